@@ -1,0 +1,49 @@
+package expr
+
+import "mrsql/internal/vector"
+
+// ColumnID names a column throughout one statement, wherever an operator moves it. 0 is no column.
+type ColumnID int32
+
+// Op is the form of an expression.
+type Op uint8
+
+// The forms of expression. Only those that do not evaluate every argument on every row are forms of
+// their own; operators such as + and = are calls.
+const (
+	// Column is the column Expr.Column.
+	Column Op = iota
+	// Const is Expr.Value.
+	Const
+	// Call is the function or operator Expr.Name of Args, which have the types that it declares.
+	Call
+	// Cast converts Args[0] to Expr.Type. Expr.Name, if set, is the user's column for an error to name.
+	Cast
+	// TryCast is a Cast that gives NULL where that fails.
+	TryCast
+	// And and Or take two or more arguments.
+	And
+	Or
+	// Case has the arguments when, then, when, then, …, else.
+	Case
+	// Coalesce is the first of Args that is not NULL.
+	Coalesce
+	// In tests Args[0] against the other arguments, which have its type.
+	In
+)
+
+// Expr is a typed scalar expression. It is plain data, and is never changed once built, so trees share parts.
+type Expr struct {
+	Op     Op
+	Type   vector.Type
+	Column ColumnID
+	Value  vector.Value
+	Name   string
+	Args   []*Expr
+}
+
+// NewColumn returns a reference to a column.
+func NewColumn(id ColumnID, t vector.Type) *Expr { return &Expr{Op: Column, Type: t, Column: id} }
+
+// NewConst returns a constant.
+func NewConst(v vector.Value) *Expr { return &Expr{Op: Const, Type: v.Type, Value: v} }

@@ -1,0 +1,39 @@
+package format
+
+import "mrsql/internal/vector"
+
+// Writer takes the result of a query. The costly half of its work, Encode, runs on all workers at
+// once; the cheap half, Write, runs in the result's order.
+type Writer interface {
+	// Encode appends b to dst. It is safe for concurrent use.
+	Encode(dst []byte, b *vector.Batch) ([]byte, error)
+	// Write takes what one or more calls of Encode appended, and does not keep it. Nothing, not even
+	// a header, is put out before the first Write or Close.
+	Write(chunk []byte) error
+	// Close finishes a complete result; it is not called after an error.
+	Close() error
+}
+
+// Batches returns a Writer that hands each batch of the result to take, in order.
+func Batches(types []vector.Type, take func(*vector.Batch) error) Writer {
+	return &batchWriter{batch: vector.NewBatch(types), take: take}
+}
+
+type batchWriter struct {
+	batch *vector.Batch
+	take  func(*vector.Batch) error
+}
+
+func (w *batchWriter) Encode(dst []byte, b *vector.Batch) ([]byte, error) { return b.Encode(dst), nil }
+
+func (w *batchWriter) Write(chunk []byte) error {
+	for len(chunk) > 0 {
+		chunk = w.batch.Decode(chunk)
+		if err := w.take(w.batch); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (w *batchWriter) Close() error { return nil }

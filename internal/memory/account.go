@@ -1,0 +1,139 @@
+package memory
+
+import "mrsql/internal/fault"
+
+// Account is the memory of one query. It is safe for concurrent use.
+type Account struct {
+	pool       *Pool
+	used, peak int64
+	closed     bool
+}
+
+// Limit returns the query's share of the pool now. Operators size their working memory from it.
+func (a *Account) Limit() int64 {
+	a.pool.mu.Lock()
+	defer a.pool.mu.Unlock()
+	return a.limit()
+}
+
+func (a *Account) limit() int64 {
+	p := a.pool
+	others := p.promised - max(a.used, Minimum)
+	return max(Minimum, min(p.capacity/int64(max(p.accounts, 1)), p.capacity-others))
+}
+
+// Used returns the bytes that are reserved now.
+func (a *Account) Used() int64 {
+	a.pool.mu.Lock()
+	defer a.pool.mu.Unlock()
+	return a.used
+}
+
+// Peak returns the most bytes that were reserved at once.
+func (a *Account) Peak() int64 {
+	a.pool.mu.Lock()
+	defer a.pool.mu.Unlock()
+	return a.peak
+}
+
+// TryReserve counts n more bytes against the account, unless that would pass its limit.
+func (a *Account) TryReserve(n int64) bool {
+	a.pool.mu.Lock()
+	defer a.pool.mu.Unlock()
+	if a.used+n > a.limit() {
+		return false
+	}
+	a.add(n)
+	return true
+}
+
+// Reserve counts n more bytes even past the limit. It is for the bounded working memory without
+// which an operator cannot go on; those that can spill then do so sooner.
+func (a *Account) Reserve(n int64) {
+	a.pool.mu.Lock()
+	defer a.pool.mu.Unlock()
+	a.add(n)
+}
+
+// Release gives back n reserved bytes.
+func (a *Account) Release(n int64) { a.Reserve(-n) }
+
+func (a *Account) add(n int64) {
+	if a.closed {
+		return
+	}
+	p := a.pool
+	p.promised += max(a.used+n, Minimum) - max(a.used, Minimum)
+	p.used += n
+	a.used += n
+	a.peak = max(a.peak, a.used)
+	p.trim()
+}
+
+// CheckValue returns an error if one value or row of n bytes is too large to work with. An
+// operator may hold several copies of it at once.
+func (a *Account) CheckValue(what string, n int64) error {
+	if n <= a.pool.capacity/4 {
+		return nil
+	}
+	return fault.New(fault.Resource, "%s takes %s, too much for this memory budget; raise --memory", what, FormatSize(n))
+}
+
+// Page reserves, even past the limit, and returns an empty slice with room for at least n bytes:
+// a recycled page, or a larger array of its own.
+func (a *Account) Page(n int) []byte {
+	page, _ := a.page(n, true)
+	return page
+}
+
+// TryPage is Page, unless that would pass the limit.
+func (a *Account) TryPage(n int) ([]byte, bool) { return a.page(n, false) }
+
+func (a *Account) page(n int, force bool) ([]byte, bool) {
+	n = max(n, PageSize)
+	p := a.pool
+	p.mu.Lock()
+	if !force && a.used+int64(n) > a.limit() {
+		p.mu.Unlock()
+		return nil, false
+	}
+	var page []byte
+	if n == PageSize && len(p.free) > 0 {
+		page = p.pop()
+	}
+	a.add(int64(n))
+	p.mu.Unlock()
+	if page == nil {
+		page = make([]byte, 0, n)
+	}
+	return page, true
+}
+
+// Free gives back pages, which nothing may use afterwards.
+func (a *Account) Free(pages ...[]byte) {
+	p := a.pool
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	for _, page := range pages {
+		if cap(page) == PageSize {
+			p.free = append(p.free, page[:0])
+		}
+		a.add(-int64(cap(page)))
+	}
+}
+
+// Close gives back all that the query still holds, and lets another in.
+func (a *Account) Close() {
+	p := a.pool
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	if a.closed {
+		return
+	}
+	a.add(-a.used)
+	a.closed = true
+	p.promised -= Minimum
+	p.accounts--
+	close(p.closed)
+	p.closed = make(chan struct{})
+}

@@ -1,0 +1,87 @@
+// Package memory keeps a process within its budget.
+//
+// A Pool is the budget. Each query is admitted to it with an Account, which guarantees it a minimum
+// and lets it grow to an equal share. Operators take pages from the account, or reserve the bytes of
+// arrays that they make themselves, and spill when they are refused. Only admission waits, so no
+// query waits for memory while it holds some.
+package memory
+
+import (
+	"context"
+	"sync"
+)
+
+const (
+	// PageSize is small enough for one open page per partition and worker under the least budget.
+	PageSize = 64 << 10
+	// MinBudget is the least budget that a process can work in.
+	MinBudget = 64 << 20
+	// Minimum is what an admitted query can always reserve.
+	Minimum = 16 << 20
+	// processReserve is what the program's code, its libraries and the Go runtime take.
+	processReserve = 32 << 20
+)
+
+// Pool is the memory budget of a process. It is safe for concurrent use.
+type Pool struct {
+	capacity int64
+
+	mu       sync.Mutex
+	promised int64 // the sum over accounts of what each uses, or of its Minimum if that is more
+	used     int64
+	accounts int
+	free     [][]byte
+	// closed is closed, and replaced, when an account closes.
+	closed chan struct{}
+}
+
+// NewPool returns the pool of a process that may take budget bytes in all. An eighth of it is left
+// for the batches in flight and for garbage.
+func NewPool(budget int64) *Pool {
+	return &Pool{capacity: max(budget-processReserve-budget/8, Minimum), closed: make(chan struct{})}
+}
+
+// Capacity returns the bytes that all queries together may reserve.
+func (p *Pool) Capacity() int64 { return p.capacity }
+
+// Used returns the bytes that are reserved now.
+func (p *Pool) Used() int64 {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	return p.used
+}
+
+// Admit waits until the pool can guarantee one more query its Minimum.
+func (p *Pool) Admit(ctx context.Context) (*Account, error) {
+	for {
+		p.mu.Lock()
+		if p.promised+Minimum <= p.capacity {
+			p.promised += Minimum
+			p.accounts++
+			p.mu.Unlock()
+			return &Account{pool: p}, nil
+		}
+		closed := p.closed
+		p.mu.Unlock()
+		select {
+		case <-closed:
+		case <-ctx.Done():
+			return nil, context.Cause(ctx)
+		}
+	}
+}
+
+// trim leaves to the collector the free pages whose room has been reserved for something else.
+func (p *Pool) trim() {
+	for len(p.free) > 0 && p.used+int64(len(p.free))*PageSize > p.capacity {
+		p.pop()
+	}
+}
+
+func (p *Pool) pop() []byte {
+	last := len(p.free) - 1
+	page := p.free[last]
+	p.free[last] = nil
+	p.free = p.free[:last]
+	return page
+}

@@ -1,0 +1,82 @@
+package storage
+
+import (
+	"context"
+	"io"
+	"time"
+)
+
+// FS is all the file access of a connection. A name is slash-separated, and is relative to the
+// connection's folder, absolute, or an s3:// URL. A missing name gives an error that is fs.ErrNotExist.
+type FS interface {
+	Stat(ctx context.Context, name string) (Info, error)
+	// List returns what is directly in a folder, sorted by name, with links followed.
+	List(ctx context.Context, folder string) ([]Info, error)
+	Open(ctx context.Context, name string) (File, error)
+	// Create starts a file that appears under name, whole, only when it is committed.
+	Create(ctx context.Context, name string, existing Existing) (Draft, error)
+	// CreateFolder starts a folder that appears under name, whole, only when it is committed.
+	CreateFolder(ctx context.Context, name string, existing Existing) (FolderDraft, error)
+	// Lock waits until no other writer, in any process, holds the file of that name.
+	Lock(ctx context.Context, name string) (io.Closer, error)
+	// Scratch returns a nameless temporary file, which is gone once it is closed or the process dies.
+	Scratch() (Scratch, error)
+}
+
+// Info describes a file or a folder.
+type Info struct {
+	// Name is what Open takes: the listed folder joined with the entry's name.
+	Name    string
+	IsDir   bool
+	Size    int64
+	ModTime time.Time
+	// Stream is set for a pipe or a device, which can only be read once, from its start.
+	Stream bool
+	// Version differs whenever the content may: an inode with size and time, or an ETag.
+	Version string
+}
+
+// File is an open file. ReadAt is safe for concurrent use; on a Stream it must be called in order.
+type File interface {
+	io.ReaderAt
+	io.Closer
+	// Info describes the file as it is now, so that a reader can tell whether it changed.
+	Info() (Info, error)
+}
+
+// Existing says what a commit does about a target that exists.
+type Existing uint8
+
+const (
+	// Refuse fails with an error that is fs.ErrExist.
+	Refuse Existing = iota
+	// Replace replaces the target; a file keeps its mode.
+	Replace
+	// ReplaceLeaves replaces only the innermost folders that a FolderDraft wrote to.
+	ReplaceLeaves
+)
+
+// Draft is a file being written.
+type Draft interface {
+	io.Writer
+	// Commit makes the content durable and then visible.
+	Commit() error
+	// Discard removes the draft unless it was committed, so it can be deferred.
+	Discard()
+}
+
+// FolderDraft is a folder being written.
+type FolderDraft interface {
+	// Create starts a file at a relative name, making its folders. Each file is committed before the folder is.
+	Create(name string) (Draft, error)
+	Commit() error
+	// Discard removes the draft unless it was committed, so it can be deferred.
+	Discard()
+}
+
+// Scratch is a temporary file. Its methods are safe for concurrent use.
+type Scratch interface {
+	io.ReaderAt
+	io.WriterAt
+	io.Closer
+}

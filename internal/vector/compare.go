@@ -1,0 +1,75 @@
+package vector
+
+import (
+	"bytes"
+	"cmp"
+)
+
+// Compare orders row i of a and row j of b, which have one type and are not NULL.
+func Compare(a *Vector, i int, b *Vector, j int) int {
+	switch {
+	case a.Type.HasSpans():
+		return bytes.Compare(a.Bytes(i), b.Bytes(j))
+	case a.Type.Kind == Double:
+		return cmp.Compare(OrderedDouble(a.Words[i]), OrderedDouble(b.Words[j]))
+	case a.High != nil || b.High != nil:
+		return a.comparable(i).Cmp(b.comparable(j))
+	default:
+		return cmp.Compare(a.Words[i], b.Words[j])
+	}
+}
+
+// Same reports whether row i of a is not distinct from row j of b: equal, or both NULL.
+func Same(a *Vector, i int, b *Vector, j int) bool {
+	return a.IsNull(i) == b.IsNull(j) && Compare(a, i, b, j) == 0
+}
+
+// MarkDistinct sets distinct[k] where row aRows[k] of a is distinct from row bRows[k] of b, and
+// reports whether it found any.
+func MarkDistinct(distinct []bool, a *Vector, aRows []int32, b *Vector, bRows []int32) (found bool) {
+	distinct, bRows = distinct[:len(aRows)], bRows[:len(aRows)]
+	if a.Nulls != nil || b.Nulls != nil {
+		for k, i := range aRows {
+			if a.IsNull(int(i)) != b.IsNull(int(bRows[k])) {
+				distinct[k], found = true, true
+			}
+		}
+	}
+	switch {
+	case a.Type.HasSpans():
+		return markDistinctSpans(distinct, a, aRows, b, bRows) || found
+	case a.Type.Kind == Double || a.High != nil || b.High != nil:
+		for k, i := range aRows {
+			if Compare(a, int(i), b, int(bRows[k])) != 0 {
+				distinct[k], found = true, true
+			}
+		}
+	default:
+		aWords, bWords := a.Words, b.Words
+		for k, i := range aRows {
+			if aWords[i] != bWords[bRows[k]] {
+				distinct[k], found = true, true
+			}
+		}
+	}
+	return found
+}
+
+func markDistinctSpans(distinct []bool, a *Vector, aRows []int32, b *Vector, bRows []int32) (found bool) {
+	aWords, bWords, aData, bData := a.Words, b.Words, a.Data, b.Data
+	for k, i := range aRows {
+		x, y := aWords[i], bWords[bRows[k]]
+		xAt, yAt, length := SpanOffset(x), SpanOffset(y), SpanLength(x)
+		switch {
+		case length != SpanLength(y):
+		case length <= 8 && xAt+8 <= len(aData) && yAt+8 <= len(bData):
+			if (load(aData, xAt)^load(bData, yAt))&lowBytes[length] == 0 {
+				continue
+			}
+		case string(aData[xAt:xAt+length]) == string(bData[yAt:yAt+length]):
+			continue
+		}
+		distinct[k], found = true, true
+	}
+	return found
+}

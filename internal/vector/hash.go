@@ -1,0 +1,75 @@
+package vector
+
+import (
+	"encoding/binary"
+	"math/bits"
+
+	"github.com/zeebo/xxh3"
+)
+
+// Odd constants with evenly spread bits. They are fixed, so that every process partitions alike.
+const (
+	spreadA = 0x9e3779b97f4a7c15
+	spreadB = 0xd6e8feb86659fd93
+)
+
+// Hash sets hashes[i] from row i of the columns. Rows that are not distinct hash alike.
+func Hash(hashes []uint64, columns []*Vector) {
+	clear(hashes)
+	for _, v := range columns {
+		switch {
+		case v.Type.HasSpans():
+			hashSpans(hashes, v)
+		case v.Type.Kind == Double:
+			for i, word := range v.Words[:len(hashes)] {
+				hashes[i] = mix(hashes[i], uint64(OrderedDouble(word)))
+			}
+		case v.Type.Kind == Interval:
+			for i := range hashes {
+				hashes[i] = mix(hashes[i], v.Interval(i).Length().Lo)
+			}
+		default:
+			for i, word := range v.Words[:len(hashes)] {
+				hashes[i] = mix(hashes[i], uint64(word))
+			}
+		}
+	}
+}
+
+// HashIsExact reports whether rows of these types that are not NULL are equal whenever their hashes are.
+func HashIsExact(types []Type) bool {
+	return len(types) == 0 || len(types) == 1 && !types[0].HasSpans() && !types[0].IsWide()
+}
+
+// mix is a bijection of word for any one hash, which HashIsExact relies on.
+func mix(hash, word uint64) uint64 {
+	x := (hash ^ word) * spreadA
+	x = (x ^ x>>32) * spreadB
+	return x ^ x>>32
+}
+
+func hashSpans(hashes []uint64, v *Vector) {
+	data := v.Data
+	for i, span := range v.Words[:len(hashes)] {
+		at, length := SpanOffset(span), SpanLength(span)
+		var word uint64
+		switch {
+		case length > 16:
+			word = xxh3.Hash(data[at : at+length])
+		case length > 8:
+			word = load(data, at) ^ bits.RotateLeft64(load(data, at+length-8)*spreadB, 29)
+		case at+8 <= len(data):
+			word = load(data, at) & lowBytes[length]
+		default:
+			var padded [8]byte
+			copy(padded[:], data[at:at+length])
+			word = load(padded[:], 0)
+		}
+		hashes[i] = mix(hashes[i], word+uint64(length)*spreadB)
+	}
+}
+
+func load(data []byte, at int) uint64 { return binary.LittleEndian.Uint64(data[at : at+8]) }
+
+// lowBytes[n] keeps the first n bytes of a loaded word.
+var lowBytes = [9]uint64{0, 1<<8 - 1, 1<<16 - 1, 1<<24 - 1, 1<<32 - 1, 1<<40 - 1, 1<<48 - 1, 1<<56 - 1, 1<<64 - 1}

@@ -1,0 +1,100 @@
+package vector
+
+import "slices"
+
+// Gather makes v the given rows of src, borrowing src's Data. v and src are different vectors.
+func (v *Vector) Gather(src *Vector, rows []int32) {
+	v.Reset(len(rows))
+	gather(v.Words, src.Words, rows)
+	if src.High != nil {
+		gather(v.Widen(), src.High, rows)
+	}
+	if src.Nulls != nil {
+		gather(v.MakeNulls(), src.Nulls, rows)
+	}
+	if src.Type.HasSpans() {
+		v.Borrow(src.Data)
+	}
+}
+
+func gather[T any](dst, src []T, rows []int32) {
+	dst = dst[:len(rows)]
+	for i, row := range rows {
+		dst[i] = src[row]
+	}
+}
+
+// Scatter copies row i of src to row rows[i] of v, with its bytes.
+func (v *Vector) Scatter(src *Vector, rows []int32) {
+	for i, row := range rows {
+		v.CopyRow(int(row), src, i)
+	}
+}
+
+// CopyRow copies row from of src to row to of v, with its bytes.
+func (v *Vector) CopyRow(to int, src *Vector, from int) {
+	if null := src.IsNull(from); null || v.Nulls != nil {
+		v.MakeNulls()[to] = null
+	}
+	switch {
+	case src.Type.HasSpans():
+		v.SetBytes(to, src.Bytes(from))
+	case src.High != nil || v.High != nil:
+		v.Widen()[to] = src.Int128(from).Hi
+		v.Words[to] = src.Words[from]
+	default:
+		v.Words[to] = src.Words[from]
+	}
+}
+
+// Append adds the given rows of src to v, with their bytes.
+func (v *Vector) Append(src *Vector, rows []int32) {
+	first := v.Extend(len(rows))
+	words := v.Words[first:]
+	gather(words, src.Words, rows)
+	if src.High != nil || v.High != nil {
+		high := v.Widen()[first:]
+		for i, row := range rows {
+			high[i] = src.Int128(int(row)).Hi
+		}
+	}
+	if src.Nulls != nil {
+		gather(v.MakeNulls()[first:], src.Nulls, rows)
+	}
+	if src.Type.HasSpans() {
+		v.own()
+		v.Data = appendSpans(v.Data, words, src.Data)
+	}
+}
+
+// appendSpans copies the bytes that spans point to from src to dst, and points them there.
+func appendSpans(dst []byte, spans []int64, src []byte) []byte {
+	total := 0
+	for _, span := range spans {
+		total += SpanLength(span)
+	}
+	if len(dst)+total > cap(dst) {
+		dst = slices.Grow(dst, max(total, len(dst)))
+	}
+	for i, span := range spans {
+		offset, length := SpanOffset(span), SpanLength(span)
+		spans[i] = Span(len(dst), length)
+		dst = append(dst, src[offset:offset+length]...)
+	}
+	return dst
+}
+
+// Slice makes v a copy of rows from to to of src, borrowing src's Data.
+func (v *Vector) Slice(src *Vector, from, to int) {
+	v.Reset(to - from)
+	copy(v.Words, src.Words[from:to])
+	if src.High != nil {
+		copy(v.Widen(), src.High[from:to])
+	}
+	if src.Nulls != nil {
+		copy(v.MakeNulls(), src.Nulls[from:to])
+	}
+	if src.Type.HasSpans() {
+		v.Borrow(src.Data)
+	}
+}

@@ -1,0 +1,179 @@
+package vector
+
+import (
+	"bytes"
+	"math"
+	"strconv"
+)
+
+// AppendText appends row i, which is not NULL, as results show it and as a cast to TEXT spells it.
+func (v *Vector) AppendText(dst []byte, i int) []byte {
+	word := v.Words[i]
+	switch v.Type.Kind {
+	case Bool:
+		return strconv.AppendBool(dst, word != 0)
+	case Decimal:
+		return AppendDecimal(dst, v.Int128(i), int(v.Type.Scale))
+	case Double:
+		return AppendDouble(dst, v.Floats()[i])
+	case Date:
+		return AppendDate(dst, word)
+	case Time:
+		return AppendTime(dst, word)
+	case Timestamp:
+		return AppendTimestamp(dst, word)
+	case Interval:
+		return appendInterval(dst, v.Interval(i))
+	case Text:
+		return append(dst, v.Bytes(i)...)
+	case List:
+		return appendList(dst, v.Type.Element(), v.Bytes(i))
+	default:
+		return strconv.AppendInt(dst, word, 10)
+	}
+}
+
+// AppendDecimal appends x / 10^scale with scale digits after the point.
+func AppendDecimal(dst []byte, x Int128, scale int) []byte {
+	if x.Hi < 0 {
+		dst, x = append(dst, '-'), x.Neg()
+	}
+	var buffer [MaxDigits + 2]byte
+	var digits []byte
+	if x.Hi == 0 {
+		digits = strconv.AppendUint(buffer[:0], x.Lo, 10)
+	} else {
+		digits = x.Big().Append(nil, 10)
+	}
+	whole := len(digits) - scale
+	if whole > 0 {
+		dst, digits = append(dst, digits[:whole]...), digits[whole:]
+	} else {
+		dst = append(dst, '0')
+	}
+	if scale == 0 {
+		return dst
+	}
+	dst = append(dst, '.')
+	for ; whole < 0; whole++ {
+		dst = append(dst, '0')
+	}
+	return append(dst, digits...)
+}
+
+// AppendDouble appends the shortest form that reads back as f: 2175.0, 0.0001, 1e+16, inf, nan.
+func AppendDouble(dst []byte, f float64) []byte {
+	size := math.Abs(f)
+	switch {
+	case math.IsNaN(f):
+		return append(dst, "nan"...)
+	case math.IsInf(f, 1):
+		return append(dst, "inf"...)
+	case math.IsInf(f, -1):
+		return append(dst, "-inf"...)
+	case size != 0 && (size < 1e-4 || size >= 1e16):
+		return strconv.AppendFloat(dst, f, 'e', -1, 64)
+	}
+	start := len(dst)
+	dst = strconv.AppendFloat(dst, f, 'f', -1, 64)
+	if bytes.IndexByte(dst[start:], '.') < 0 {
+		dst = append(dst, ".0"...)
+	}
+	return dst
+}
+
+// AppendDate appends 2024-01-31.
+func AppendDate(dst []byte, days int64) []byte {
+	year, month, day := CivilFromDays(days)
+	if year < 0 {
+		dst, year = append(dst, '-'), -year
+	}
+	dst = appendTwo(appendTwo(dst, int64(year/100)), int64(year%100))
+	return appendTwo(append(appendTwo(append(dst, '-'), int64(month)), '-'), int64(day))
+}
+
+// AppendTime appends 08:15:00, and a fraction only if there is one. micros is not negative.
+func AppendTime(dst []byte, micros int64) []byte {
+	seconds, fraction := micros/MicrosPerSecond, micros%MicrosPerSecond
+	dst = append(appendTwo(dst, seconds/3600), ':')
+	dst = appendTwo(append(appendTwo(dst, seconds/60%60), ':'), seconds%60)
+	if fraction == 0 {
+		return dst
+	}
+	dst = appendTwo(appendTwo(appendTwo(append(dst, '.'), fraction/10000), fraction/100%100), fraction%100)
+	return bytes.TrimRight(dst, "0")
+}
+
+// AppendTimestamp appends 2024-01-31 08:15:00.
+func AppendTimestamp(dst []byte, micros int64) []byte {
+	date, time := SplitTimestamp(micros)
+	return AppendTime(append(AppendDate(dst, date), ' '), time)
+}
+
+// appendTwo appends n with at least two digits.
+func appendTwo(dst []byte, n int64) []byte {
+	if n > 99 {
+		return strconv.AppendInt(dst, n, 10)
+	}
+	return append(dst, '0'+byte(n)/10, '0'+byte(n)%10)
+}
+
+func appendInterval(dst []byte, p Period) []byte {
+	start := len(dst)
+	counts := [...]int32{p.Months / 12, p.Months % 12, p.Days}
+	for i, unit := range [...]string{" year", " month", " day"} {
+		if counts[i] == 0 {
+			continue
+		}
+		dst = append(strconv.AppendInt(dst, int64(counts[i]), 10), unit...)
+		if counts[i] != 1 && counts[i] != -1 {
+			dst = append(dst, 's')
+		}
+		dst = append(dst, ' ')
+	}
+	switch {
+	case p.Micros < 0:
+		return AppendTime(append(dst, '-'), -max(p.Micros, -math.MaxInt64))
+	case p.Micros > 0 || len(dst) == start:
+		return AppendTime(dst, p.Micros)
+	default:
+		return dst[:len(dst)-1]
+	}
+}
+
+func appendList(dst []byte, elem Type, list []byte) []byte {
+	elements := New(elem)
+	elements.AppendElements(list)
+	dst = append(dst, '[')
+	for i := range elements.Len() {
+		if i > 0 {
+			dst = append(dst, ", "...)
+		}
+		switch {
+		case elements.IsNull(i):
+			dst = append(dst, "NULL"...)
+		case elem.Kind == Text && needsQuotes(elements.Bytes(i)):
+			dst = appendQuoted(dst, elements.Bytes(i))
+		default:
+			dst = elements.AppendText(dst, i)
+		}
+	}
+	return append(dst, ']')
+}
+
+// needsQuotes reports whether a text, printed bare in a list, would read as something else.
+func needsQuotes(text []byte) bool {
+	return len(text) == 0 || len(bytes.TrimSpace(text)) != len(text) ||
+		bytes.ContainsAny(text, `,[]{}()'"=:`) || bytes.EqualFold(text, []byte("null"))
+}
+
+func appendQuoted(dst, text []byte) []byte {
+	dst = append(dst, '\'')
+	for _, c := range text {
+		if c == '\'' || c == '\\' {
+			dst = append(dst, '\\')
+		}
+		dst = append(dst, c)
+	}
+	return append(dst, '\'')
+}

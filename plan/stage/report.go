@@ -1,0 +1,37 @@
+package stage
+
+import "time"
+
+// Report is what happened when a plan ran.
+type Report struct {
+	// Plan has the stages as they ran: split at their shuffle joins, each join with the strategy that
+	// it got and the reason.
+	Plan *Plan
+	// Stats has an entry for each of Plan's stages that ran, also those in loops, summed over rounds.
+	Stats      map[*Stage]*Stats
+	Elapsed    time.Duration
+	PeakMemory int64
+}
+
+// Stats is what one stage did.
+type Stats struct {
+	Tasks   int
+	Elapsed time.Duration
+	// Rows[0] counts the rows from the source, and Rows[i+1] those from Operators[i].
+	Rows []int64
+	// Written counts the rows that the exchange took, after any combiner.
+	Written int64
+	// Bytes read from tables, written to the exchange, and written to spill files.
+	Scanned, Shuffled, Spilled int64
+	// Notes tell of choices made while running, such as a join filter or a hot key.
+	Notes []string
+}
+
+// Progress is how far a running plan is.
+type Progress struct {
+	// Stage counts from 1 to Stages, which grows when a stage is split.
+	Stage, Stages int
+	Label         string
+	// Done of Total is in bytes or in tasks; Total is 0 if it is unknown.
+	Done, Total int64
+}
