@@ -1,0 +1,62 @@
+// Bench measures mrsql against DuckDB and checks its answers. See README.md.
+package main
+
+import (
+	"errors"
+	"flag"
+	"fmt"
+	"log"
+	"os"
+)
+
+// A command declares its own flags, and returns what to run once they are parsed.
+type command struct {
+	name, summary string
+	declare       func(*flag.FlagSet) func(*session) error
+}
+
+var commands = []command{
+	{"tpch", "time TPC-H from CSV against DuckDB", tpchCommand},
+	{"workloads", "time work unlike TPC-H against DuckDB", workloadsCommand},
+	{"survey", "time other formats, Polars, one thread, bare reading and start-up", surveyCommand},
+	{"strategies", "time broadcast, shuffle and auto joins", strategiesCommand},
+	{"memory", "check answers and peak memory under a small budget", memoryCommand},
+	{"serve", "load the HTTP endpoint", serveCommand},
+	{"verify", "check the answers to TPC-H and TPC-DS", verifyCommand},
+	{"random", "compare random queries with DuckDB", randomCommand},
+	{"generate", "only write data sets: " + dataSetNames, generateCommand},
+}
+
+func main() {
+	log.SetFlags(0)
+	for _, c := range commands {
+		if len(os.Args) > 1 && os.Args[1] == c.name {
+			if err := c.run(os.Args[2:]); err != nil {
+				log.Fatalln("bench:", err)
+			}
+			return
+		}
+	}
+	log.Println("usage: go run . COMMAND [flags]")
+	for _, c := range commands {
+		log.Printf("  %-11s %s", c.name, c.summary)
+	}
+	os.Exit(2)
+}
+
+func (c command) run(args []string) error {
+	flags := flag.NewFlagSet(c.name, flag.ExitOnError)
+	s := newSession(flags)
+	run := c.declare(flags)
+	if err := flags.Parse(args); err != nil {
+		return err
+	}
+	if err := s.open(); err != nil {
+		return err
+	}
+	err := run(s)
+	if err == nil && s.faults > 0 {
+		err = fmt.Errorf("failed checks: %d", s.faults)
+	}
+	return errors.Join(err, os.RemoveAll(s.scratch))
+}
