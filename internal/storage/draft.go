@@ -1,0 +1,139 @@
+package storage
+
+import (
+	"context"
+	"errors"
+	"io/fs"
+	"os"
+	"strings"
+	"syscall"
+)
+
+func (l *local) Create(_ context.Context, name string, existing Existing) (Draft, error) {
+	draft, err := l.create(name, existing)
+	if err != nil {
+		return nil, l.failure("write", name, err)
+	}
+	return draft, nil
+}
+
+func (l *local) create(name string, existing Existing) (Draft, error) {
+	old, err := l.volume.Stat(l.path(name))
+	switch {
+	case errors.Is(err, fs.ErrNotExist):
+	case err != nil:
+		return nil, err
+	case describe(name, old).Stream || namesDescriptor(name):
+		file, err := l.OpenFile(l.path(name), os.O_WRONLY|os.O_APPEND, 0)
+		return &device{plainFile{local: l, name: name, file: file}}, err
+	case existing == Refuse:
+		return nil, fs.ErrExist
+	case old.IsDir():
+		return nil, syscall.EISDIR
+	}
+	at, err := l.locate(name)
+	if err != nil {
+		return nil, err
+	}
+	d := &fileDraft{plainFile: plainFile{local: l, name: name}, at: at, existing: existing}
+	if err = d.open(); err == nil && old != nil {
+		err = inherit(d.file, old)
+	}
+	if err != nil {
+		d.Discard()
+		return nil, err
+	}
+	return d, nil
+}
+
+// namesDescriptor reports whether a name stands for an open descriptor, whose file must not be replaced.
+func namesDescriptor(name string) bool {
+	return name == "/dev/stdout" || name == "/dev/stderr" || strings.HasPrefix(name, "/dev/fd/")
+}
+
+// plainFile is a Draft that is written under its final name.
+type plainFile struct {
+	local *local
+	name  string
+	file  *os.File
+}
+
+func (f *plainFile) Write(p []byte) (int, error) {
+	n, err := f.file.Write(p)
+	return n, f.failure(err)
+}
+
+func (f *plainFile) Commit() error { return f.failure(f.file.Close()) }
+
+func (f *plainFile) Discard() { release(f.file) }
+
+func (f *plainFile) failure(err error) error {
+	if err == nil {
+		return nil
+	}
+	return f.local.failure("write", f.name, err)
+}
+
+// device is a pipe or a terminal.
+type device struct{ plainFile }
+
+// IsDevice reports whether a draft goes to a pipe or a terminal, so that Discard takes nothing back.
+func IsDevice(d Draft) bool {
+	_, is := d.(*device)
+	return is
+}
+
+// fileDraft is a file that has no name, or a hidden one, until it is committed.
+type fileDraft struct {
+	plainFile
+	at       *place
+	existing Existing
+	hidden   string
+}
+
+func (d *fileDraft) open() (err error) {
+	if d.file, err = openNameless(d.at.handle); err == nil {
+		return nil
+	}
+	d.at.sweep()
+	d.hidden = d.at.draftName()
+	if d.file, err = d.at.parent.OpenFile(d.hidden, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o666); err == nil {
+		_, _ = tryLock(d.file) // without locks there is no sweep to guard against
+	}
+	return err
+}
+
+func (d *fileDraft) Commit() error {
+	defer d.Discard()
+	err := d.file.Sync()
+	if err == nil {
+		err = d.publish()
+	}
+	if err == nil {
+		err = syncFolder(d.at.handle)
+	}
+	return d.failure(err)
+}
+
+func (d *fileDraft) publish() error {
+	if d.existing == Refuse && d.hidden == "" {
+		return giveName(d.file, d.at.handle, d.at.base)
+	} else if d.existing == Refuse {
+		return d.at.claim(d.hidden)
+	}
+	if d.hidden == "" {
+		d.hidden = d.at.draftName()
+		if err := giveName(d.file, d.at.handle, d.hidden); err != nil {
+			return err
+		}
+	}
+	return d.at.parent.Rename(d.hidden, d.at.base)
+}
+
+func (d *fileDraft) Discard() {
+	release(d.file)
+	if d.hidden != "" {
+		_ = d.at.parent.Remove(d.hidden)
+	}
+	d.at.close()
+}

@@ -1,0 +1,227 @@
+package storage
+
+import (
+	"context"
+	"errors"
+	"io"
+	"io/fs"
+	"os"
+	"path"
+)
+
+// fewFiles is how many files are flushed one by one. Past it, flushing the whole file system once is
+// far quicker, though it also waits for what other programs wrote.
+const fewFiles = 64
+
+// folderDraft is a hidden folder beside its target.
+type folderDraft struct {
+	ctx      context.Context
+	local    *local
+	name     string
+	existing Existing
+	at       *place
+	hidden   string
+	root     *os.Root
+	// handle holds the lock that tells a sweep that the draft is alive.
+	handle *os.File
+	// leaves are the folders below the top that were given files.
+	leaves map[string]bool
+	files  int
+}
+
+func (l *local) CreateFolder(ctx context.Context, name string, existing Existing) (FolderDraft, error) {
+	if _, err := l.volume.Stat(l.path(name)); err == nil && existing == Refuse {
+		return nil, l.failure("write", name, fs.ErrExist)
+	}
+	at, err := l.locate(name)
+	if err != nil {
+		return nil, l.failure("write", name, err)
+	}
+	at.sweep()
+	d := &folderDraft{ctx: ctx, local: l, name: name, existing: existing, at: at, hidden: at.draftName(), leaves: map[string]bool{}}
+	if err := d.open(); err != nil {
+		d.Discard()
+		return nil, l.failure("write", name, err)
+	}
+	return d, nil
+}
+
+func (d *folderDraft) open() (err error) {
+	if err = d.at.parent.Mkdir(d.hidden, 0o777); err != nil {
+		return err
+	}
+	if d.handle, err = d.at.parent.Open(d.hidden); err != nil {
+		return err
+	}
+	_, _ = tryLock(d.handle) // without locks there is no sweep to guard against
+	d.root, err = d.at.parent.OpenRoot(d.hidden)
+	return err
+}
+
+func (d *folderDraft) Create(name string) (Draft, error) {
+	f := &plainFile{local: d.local, name: Join(d.name, name)}
+	var err error
+	if dir := path.Dir(name); dir != "." {
+		d.leaves[dir] = true
+		err = d.root.MkdirAll(dir, 0o777)
+	}
+	if err == nil {
+		f.file, err = d.root.OpenFile(name, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o666)
+	}
+	if err != nil {
+		return nil, f.failure(err)
+	}
+	d.files++
+	return f, nil
+}
+
+func (d *folderDraft) Commit() error {
+	defer d.Discard()
+	err := d.publish()
+	if err == nil {
+		err = syncFolder(d.at.handle)
+	}
+	if err != nil {
+		return d.local.failure("write", d.name, err)
+	}
+	return nil
+}
+
+func (d *folderDraft) publish() error {
+	old, err := d.at.old()
+	if err != nil {
+		return err
+	}
+	if old != nil && d.existing != Refuse {
+		return d.replace(old)
+	}
+	if err := d.flush(); err != nil {
+		return err
+	}
+	if err = d.at.claim(d.hidden); errors.Is(err, fs.ErrExist) && d.existing != Refuse {
+		return d.publish() // another writer came first
+	}
+	return err
+}
+
+// replace swaps the draft with the old folder. To replace only some leaves, the draft first gets
+// links to all the rest, so that the change is still one step.
+func (d *folderDraft) replace(old fs.FileInfo) error {
+	if foldersLock {
+		lock, err := lockPath(d.ctx, d.at.parent, d.at.base)
+		if err != nil {
+			return err
+		}
+		defer release(lock)
+	}
+	if d.existing == ReplaceLeaves {
+		if err := d.adopt("."); err != nil {
+			return err
+		}
+	}
+	if old.IsDir() {
+		keepOwner(d.handle, old)
+		if err := d.at.parent.Chmod(d.hidden, old.Mode()); err != nil {
+			return err
+		}
+	}
+	if err := d.flush(); err != nil {
+		return err
+	}
+	return d.at.exchange(d.hidden)
+}
+
+// adopt links what the old folder has in dir, and the draft does not replace, into the draft.
+func (d *folderDraft) adopt(dir string) error {
+	entries, err := fs.ReadDir(d.at.parent.FS(), path.Join(d.at.base, dir))
+	if err != nil {
+		return err
+	}
+	for _, entry := range entries {
+		name := path.Join(dir, entry.Name())
+		switch {
+		case d.leaves[name]:
+		case entry.IsDir():
+			err = d.adoptFolder(name, entry)
+		default:
+			err = d.adoptFile(name)
+		}
+		if err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (d *folderDraft) adoptFolder(name string, entry fs.DirEntry) error {
+	info, err := entry.Info()
+	if err == nil {
+		err = d.root.MkdirAll(name, 0o777)
+	}
+	if err == nil {
+		err = d.adopt(name)
+	}
+	if err != nil {
+		return err
+	}
+	return d.root.Chmod(name, info.Mode())
+}
+
+func (d *folderDraft) adoptFile(name string) error {
+	if info, err := d.root.Lstat(name); err == nil && info.IsDir() {
+		return errors.New(name + " is a link or a file, where a folder is to be written")
+	} else if err == nil {
+		return nil
+	}
+	d.files++
+	from := path.Join(d.at.base, name)
+	if d.at.parent.Link(from, path.Join(d.hidden, name)) == nil {
+		return nil
+	}
+	// Some file systems have no hard links, and Linux refuses one to another user's file.
+	source, err := d.at.parent.Open(from)
+	if err != nil {
+		return err
+	}
+	defer release(source)
+	copied, err := d.root.Create(name)
+	if err != nil {
+		return err
+	}
+	_, err = io.Copy(copied, source)
+	return errors.Join(err, copied.Close())
+}
+
+// flush makes all of the draft durable.
+func (d *folderDraft) flush() error {
+	if d.files > fewFiles {
+		if err := syncVolume(d.handle); !errors.Is(err, errors.ErrUnsupported) {
+			return err
+		}
+	}
+	return fs.WalkDir(d.root.FS(), ".", func(name string, entry fs.DirEntry, err error) error {
+		if err != nil || !entry.IsDir() && !entry.Type().IsRegular() {
+			return err
+		}
+		flag, sync := syncFlag, (*os.File).Sync
+		if entry.IsDir() {
+			flag, sync = os.O_RDONLY, syncFolder
+		}
+		file, err := d.root.OpenFile(name, flag, 0)
+		if err != nil {
+			return err
+		}
+		defer release(file)
+		return sync(file)
+	})
+}
+
+// Discard removes what has the hidden name: the draft or, after an exchange, the old folder.
+func (d *folderDraft) Discard() {
+	if d.root != nil {
+		release(d.root)
+	}
+	release(d.handle)
+	_ = d.at.parent.RemoveAll(d.hidden)
+	d.at.close()
+}

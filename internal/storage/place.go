@@ -1,0 +1,137 @@
+package storage
+
+import (
+	"crypto/rand"
+	"errors"
+	"fmt"
+	"hash/crc32"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"strings"
+	"syscall"
+)
+
+// maxLinks ends a loop of symbolic links, at the count that Linux does.
+const maxLinks = 40
+
+// place is where a draft will appear: a name in an open folder.
+type place struct {
+	parent *os.Root
+	// handle is the same folder, for the calls that take a descriptor.
+	handle *os.File
+	base   string
+}
+
+// locate follows the links that a name is, so that a commit replaces their target and they stay links.
+func (l *local) locate(name string) (*place, error) {
+	path := l.path(name)
+	for range maxLinks {
+		dir, base := filepath.Split(strings.TrimRight(path, string(filepath.Separator)))
+		if base == "" || base == "." || base == ".." {
+			if _, err := l.volume.Stat(path); err != nil {
+				return nil, err
+			}
+			return nil, errors.New("it is a folder that cannot be replaced; give a name inside it")
+		}
+		target, err := l.Readlink(dir + base)
+		if err != nil {
+			return l.openPlace(dir+".", base)
+		}
+		if path = target; !filepath.IsAbs(target) {
+			path = dir + target
+		}
+	}
+	return nil, syscall.ELOOP
+}
+
+func (l *local) openPlace(dir, base string) (*place, error) {
+	parent, err := l.OpenRoot(dir)
+	if errors.Is(err, fs.ErrNotExist) {
+		return nil, fmt.Errorf("its folder is missing: %w", fs.ErrNotExist)
+	} else if err != nil {
+		return nil, err
+	}
+	handle, err := parent.Open(".")
+	if err != nil {
+		release(parent)
+		return nil, err
+	}
+	return &place{parent: parent, handle: handle, base: base}, nil
+}
+
+func (p *place) close() {
+	release(p.handle)
+	release(p.parent)
+}
+
+// draftPrefix starts the names of this place's drafts. The dot hides them from tables.
+func (p *place) draftPrefix() string {
+	return fmt.Sprintf(".mrsql-%08x-", crc32.ChecksumIEEE([]byte(p.base)))
+}
+
+func (p *place) draftName() string { return p.draftPrefix() + rand.Text() }
+
+// old describes what is at the place now, or is nil.
+func (p *place) old() (fs.FileInfo, error) {
+	info, err := p.parent.Lstat(p.base)
+	if errors.Is(err, fs.ErrNotExist) {
+		return nil, nil
+	}
+	return info, err
+}
+
+// claim moves a draft to the place, unless something is there.
+func (p *place) claim(draft string) error {
+	if err := renameExclusive(p.handle, draft, p.base); !errors.Is(err, errors.ErrUnsupported) {
+		return err
+	}
+	// A hard link is exclusive too, but folders and some file systems have none.
+	if err := p.parent.Link(draft, p.base); err == nil {
+		return p.parent.Remove(draft)
+	}
+	if old, err := p.old(); err != nil {
+		return err
+	} else if old != nil {
+		return fs.ErrExist
+	}
+	return p.parent.Rename(draft, p.base)
+}
+
+// exchange swaps a draft with what is at the place. Where that takes several steps, a crash between
+// them leaves the old content beside the place, under a name that no sweep removes.
+func (p *place) exchange(draft string) error {
+	if err := renameExchange(p.handle, draft, p.base); !errors.Is(err, errors.ErrUnsupported) {
+		return err
+	}
+	aside := "." + p.base + ".old-" + rand.Text()
+	if err := p.parent.Rename(p.base, aside); err != nil {
+		return err
+	}
+	if err := p.parent.Rename(draft, p.base); err != nil {
+		return errors.Join(err, p.parent.Rename(aside, p.base))
+	}
+	return p.parent.Rename(aside, draft)
+}
+
+// sweep removes the drafts for this place that killed processes left. A live draft is locked.
+func (p *place) sweep() {
+	names, _ := p.handle.Readdirnames(0)
+	for _, name := range names {
+		if !strings.HasPrefix(name, p.draftPrefix()) {
+			continue
+		}
+		if draft, err := p.parent.Open(name); err == nil {
+			if locked, _ := tryLock(draft); locked {
+				_ = p.parent.RemoveAll(name)
+			}
+			release(draft)
+		}
+	}
+}
+
+// inherit gives a draft the owner and the mode of what it replaces.
+func inherit(draft *os.File, old fs.FileInfo) error {
+	keepOwner(draft, old)
+	return draft.Chmod(old.Mode())
+}
