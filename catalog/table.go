@@ -1,36 +1,11 @@
 package catalog
 
-import "mrsql/internal/vector"
+import (
+	"slices"
 
-// Ref is a table as a query names it: by Name, or by Paths with a Reader and its Options.
-type Ref struct {
-	// Name is a declared table, stdin, the base name of a file or folder, or a path written as a name.
-	Name string
-	// Paths are files, folders and globs.
-	Paths []string
-	// Reader is "read_csv", "read_lines", "read_json", "read_parquet", or "" to go by the files' names.
-	Reader  string
-	Options []Option
-}
-
-// Option is one `name = value` of read_csv or of a declaration.
-type Option struct {
-	// Name is in lower case.
-	Name string
-	// Values holds a single value as text (true and false so spelled), or those of a list or a struct.
-	Values []string
-	// Keys holds a struct's keys.
-	Keys []string
-	// Types holds Values read as SQL types, for the options types and columns.
-	Types []vector.Type
-}
-
-// Declaration is a CREATE TABLE. Without Columns they are inferred.
-type Declaration struct {
-	Name    string
-	Columns []vector.Field
-	Options []Option
-}
+	"mrsql/internal/storage"
+	"mrsql/internal/vector"
+)
 
 // Table is a resolved table. It is plain data, so that a stage that scans it can go to another
 // process, and is not changed once it is returned.
@@ -38,11 +13,21 @@ type Table struct {
 	// ID is equal for references that read the same files in the same way.
 	ID string
 	// Name is what messages and plans call the table.
-	Name    string
+	Name string
+	// Columns holds the files' own columns, then those of column=value folders, then the hidden ones.
 	Columns []Column
 	// Rows and Bytes estimate its size.
 	Rows  float64
 	Bytes int64
+
+	// Format names the files' format. A temporary table has none, and no files.
+	Format  string
+	Files   []File
+	Options Options
+	// Ranges bound the rows that the query wants. A scan may leave out others, but need not.
+	Ranges []Range
+	// Trusted is set if the files are read through Scope.Trusted.
+	Trusted bool
 }
 
 // Column is a column of a table.
@@ -59,4 +44,118 @@ type Column struct {
 	// Ambiguity is set for a text column that has two readings. It is the error for computing with
 	// the column, sorting it or comparing its order.
 	Ambiguity string
+}
+
+// File is one file of a table.
+type File struct {
+	storage.Info
+	Rows float64
+	// Places holds, for each of the table's columns that come from inside its files, the number of
+	// this file's column that it is, or -1 if the file lacks it.
+	Places []int
+	// Folders holds the file's value for each column that comes from column=value folders.
+	Folders []vector.Value
+	// Layout is what the format found out about the file and needs to read it.
+	Layout Layout
+}
+
+// Range bounds the values of the column at Position, ends included. A NULL bound is open.
+type Range struct {
+	Position int
+	Min, Max vector.Value
+}
+
+// maxVerified is the most bytes that are read twice so that output can wait for guesses to be checked.
+const maxVerified = 1 << 30
+
+// CanVerify reports whether the table can be read ahead of a query, and soon enough.
+func (t *Table) CanVerify() bool {
+	return t.Bytes <= maxVerified && !slices.ContainsFunc(t.Files, func(f File) bool { return f.Stream })
+}
+
+// Paths returns the names of the table's files.
+func (t *Table) Paths() []string {
+	paths := make([]string, len(t.Files))
+	for i := range t.Files {
+		paths[i] = t.Files[i].Name
+	}
+	return paths
+}
+
+// OffsetPosition returns the position of the hidden column file_offset, or -1 if there is none. The
+// column goes by another name where the files have one of their own so named.
+func (t *Table) OffsetPosition() int {
+	return slices.IndexFunc(t.Columns, func(c Column) bool { return c.Hidden && !c.PerFile })
+}
+
+// PerFile returns the values of PerFile columns: one row for each file, in order.
+func (t *Table) PerFile(positions []int) []*vector.Batch {
+	var batches []*vector.Batch
+	for files := range slices.Chunk(t.Files, vector.BatchRows) {
+		b := vector.NewBatch(t.types(positions))
+		b.Len = len(files)
+		for i, position := range positions {
+			for j := range files {
+				_, value := t.source(&files[j], position)
+				b.Columns[i].AppendValue(value)
+			}
+		}
+		batches = append(batches, b)
+	}
+	return batches
+}
+
+// Keep returns the table of only the files with these numbers.
+func (t *Table) Keep(files []int) *Table {
+	kept := *t
+	kept.Files = make([]File, len(files))
+	for i, n := range files {
+		kept.Files[i] = t.Files[n]
+	}
+	kept.measure()
+	return &kept
+}
+
+// WithRanges returns the table for a query that wants only rows within ranges.
+func (t *Table) WithRanges(ranges []Range) *Table {
+	bounded := *t
+	bounded.Ranges = ranges
+	return &bounded
+}
+
+func (t *Table) measure() {
+	t.Rows, t.Bytes = 0, 0
+	for i := range t.Files {
+		t.Rows += t.Files[i].Rows
+		t.Bytes += t.Files[i].Size
+	}
+}
+
+func (t *Table) types(positions []int) []vector.Type {
+	types := make([]vector.Type, len(positions))
+	for i, position := range positions {
+		types[i] = t.Columns[position].Type
+	}
+	return types
+}
+
+// The places of columns that are not among a file's own.
+const (
+	placeConstant = -1
+	placeOffset   = -2
+)
+
+// source says where f's values of a column come from: the file's column of that number, the offsets
+// of its rows, or one value for all of them.
+func (t *Table) source(f *File, position int) (place int, constant vector.Value) {
+	column := &t.Columns[position]
+	switch {
+	case column.Hidden && column.PerFile:
+		return placeConstant, vector.TextValue(f.Name)
+	case column.Hidden:
+		return placeOffset, vector.Value{}
+	case column.PerFile:
+		return placeConstant, f.Folders[position-len(f.Places)]
+	}
+	return f.Places[position], vector.NullValue(column.Type)
 }

@@ -1,0 +1,62 @@
+package catalog
+
+import (
+	"fmt"
+	"strconv"
+	"strings"
+
+	"mrsql/internal/vector"
+)
+
+// nullFolder is Hive's spelling of NULL in a folder's name.
+const nullFolder = "__HIVE_DEFAULT_PARTITION__"
+
+// FolderName returns the column=value folder that reads back as this column and value.
+func FolderName(column string, value vector.Value) string {
+	text := nullFolder
+	if !value.Null {
+		text = EscapeFolder(value.String())
+	}
+	name := EscapeFolder(column)
+	if isLeftOut(name) {
+		name = escapeFirst(name)
+	}
+	return name + "=" + text
+}
+
+// EscapeFolder writes as %XX each byte that Hive does, and those that Windows refuses in a name.
+func EscapeFolder(text string) string {
+	if text == nullFolder {
+		return escapeFirst(text)
+	}
+	var out strings.Builder
+	for _, c := range []byte(text) {
+		if c < ' ' || c == 0x7F || strings.IndexByte(`"#%'*/:=?\{[]^<>|`, c) >= 0 {
+			fmt.Fprintf(&out, "%%%02X", c)
+		} else {
+			out.WriteByte(c)
+		}
+	}
+	return out.String()
+}
+
+func escapeFirst(text string) string { return fmt.Sprintf("%%%02X%s", text[0], text[1:]) }
+
+// UnescapeFolder undoes EscapeFolder. As in Hive, a % that starts no escape is itself.
+func UnescapeFolder(name string) string {
+	var out strings.Builder
+	for i := 0; i < len(name); i++ {
+		c := name[i]
+		if c == '%' && i+2 < len(name) {
+			if code, err := strconv.ParseUint(name[i+1:i+3], 16, 8); err == nil {
+				c = byte(code)
+				i += 2
+			}
+		}
+		out.WriteByte(c)
+	}
+	return out.String()
+}
+
+// isLeftOut reports whether a name is passed over in folders and globs.
+func isLeftOut(name string) bool { return strings.HasPrefix(name, ".") || strings.HasPrefix(name, "_") }
