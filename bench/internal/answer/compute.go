@@ -48,7 +48,7 @@ func capped(rows, limit int) int {
 	return min(rows, limit)
 }
 
-// isOrdered reports whether the last ORDER BY is outside all parentheses.
+// isOrdered reports whether an ORDER BY is outside all parentheses.
 func isOrdered(sql string) bool {
 	for _, match := range orderBy.FindAllStringIndex(sql, -1) {
 		if rest := sql[match[1]:]; strings.Count(rest, "(") == strings.Count(rest, ")") {
