@@ -34,3 +34,27 @@ type Accumulator interface {
 	// Size returns, in constant time, the bytes that the present groups take.
 	Size() int
 }
+
+// Combiner is an Accumulator that can also merge its own groups, which is how windows share work
+// between overlapping frames.
+type Combiner interface {
+	Accumulator
+	// Combine sets group to[k] to the rows of group left[k] followed by those of group right[k], for
+	// each k in turn. Any of the three may be the same group.
+	Combine(to, left, right []int32) error
+}
+
+// accumulator is what every function implements.
+type accumulator interface {
+	Accumulator
+	stateTypes() []vector.Type
+}
+
+// New returns an accumulator of no groups.
+func (f Function) New() Accumulator { return declared(f.Name).accumulator(f) }
+
+// States returns the types of the columns that hold a partial state.
+func (f Function) States() []vector.Type { return declared(f.Name).accumulator(f).stateTypes() }
+
+// IgnoresDuplicates reports whether DISTINCT makes no difference to f.
+func (f Function) IgnoresDuplicates() bool { return declared(f.Name).ignoresDuplicates }

@@ -1,0 +1,133 @@
+package aggregate
+
+import (
+	"bytes"
+	"math"
+	"slices"
+
+	"mrsql/internal/vector"
+)
+
+// Quantiles computes a quantile function from values that its caller keeps in order.
+type Quantiles struct {
+	fractions  []vector.Value
+	continuous bool
+	list       bool
+	// around holds the two values between which a quantile lies; the first becomes the quantile.
+	around *vector.Vector
+	bytes  []byte
+}
+
+// Quantiles returns nil unless f is median, quantile_cont or quantile_disc.
+func (f Function) Quantiles() *Quantiles {
+	continuous := f.Name == "median" || f.Name == "quantile_cont"
+	if !continuous && f.Name != "quantile_disc" {
+		return nil
+	}
+	return &Quantiles{fractions: f.Params, continuous: continuous, list: f.Result != f.Args[0], around: vector.New(f.Args[0])}
+}
+
+// Set sets row i of result from n > 0 values. nth returns the one of a rank, from 0, as
+// Vector.AppendElement spells it.
+func (q *Quantiles) Set(result *vector.Vector, i, n int, nth func(rank int) []byte) {
+	q.bytes = q.bytes[:0]
+	for _, fraction := range q.fractions {
+		q.around.Reset(2)
+		rank, beyond := q.position(fraction.Float(), n)
+		q.around.ReadElement(0, nth(rank))
+		if beyond > 0 {
+			q.around.ReadElement(1, nth(rank+1))
+			interpolate(q.around, beyond)
+		}
+		if !q.list {
+			result.CopyRow(i, q.around, 0)
+			return
+		}
+		q.bytes = q.around.AppendElement(q.bytes, 0)
+	}
+	result.SetBytes(i, q.bytes)
+}
+
+// position returns the rank at or before a quantile, and how far the quantile is towards the next.
+func (q *Quantiles) position(fraction float64, n int) (rank int, beyond float64) {
+	if q.continuous {
+		whole, beyond := math.Modf(fraction * float64(n-1))
+		return int(whole), beyond
+	}
+	// 0.07 * 100 is a little over 7 in binary, and must not be rounded up to 8.
+	const justUnder = 1 - 0x1p-51
+	return max(int(math.Ceil(fraction*float64(n)*justUnder)), 1) - 1, 0
+}
+
+// interpolate moves row 0 of v the given share of the way to row 1.
+func interpolate(v *vector.Vector, share float64) {
+	switch v.Type.Kind {
+	case vector.Double:
+		v.Floats()[0] = between(v.Floats()[0], v.Floats()[1], share)
+	case vector.Interval:
+		low, high := v.Interval(0).Length(), v.Interval(1).Length()
+		length := low.Add(vector.Int128From(int64(math.Round(high.Sub(low).Float(0) * share))))
+		days, micros := length.QuoRem(vector.Int128From(vector.MicrosPerDay))
+		v.SetInterval(0, vector.Period{Days: int32(days.Lo), Micros: int64(micros.Lo)})
+	default:
+		v.Words[0] += int64(math.Round(float64(v.Words[1]-v.Words[0]) * share))
+	}
+}
+
+func between(low, high, share float64) float64 {
+	if low == high {
+		return low
+	}
+	return low*(1-share) + high*share
+}
+
+// ofSortedValues returns a collection whose finish gets the values in order, as elements of a list.
+func ofSortedValues(finish func(*vector.Vector, int, []entry)) accumulator {
+	return &collection{encode: (*vector.Vector).AppendElement, finish: func(result *vector.Vector, i int, entries []entry) {
+		slices.SortFunc(entries, func(a, b entry) int { return bytes.Compare(a.value, b.value) })
+		finish(result, i, entries)
+	}}
+}
+
+func newQuantile(f Function) accumulator {
+	quantiles := f.Quantiles()
+	return ofSortedValues(func(result *vector.Vector, i int, entries []entry) {
+		quantiles.Set(result, i, len(entries), func(rank int) []byte { return entries[rank].value })
+	})
+}
+
+func newMode(Function) accumulator {
+	return ofSortedValues(func(result *vector.Vector, i int, entries []entry) {
+		best, most, start := 0, 0, 0
+		for k, e := range entries {
+			if !bytes.Equal(e.value, entries[start].value) {
+				start = k
+			}
+			if k-start > most {
+				best, most = start, k-start
+			}
+		}
+		result.ReadElement(i, entries[best].value)
+	})
+}
+
+func newDeviation(Function) accumulator {
+	values := vector.New(doubleType)
+	return ofSortedValues(func(result *vector.Vector, i int, entries []entry) {
+		values.Reset(len(entries))
+		for k, e := range entries {
+			values.ReadElement(k, e.value)
+		}
+		distances := values.Floats()
+		centre := middle(distances)
+		for k, x := range distances {
+			distances[k] = math.Abs(x - centre)
+		}
+		slices.Sort(distances)
+		result.Floats()[i] = middle(distances)
+	})
+}
+
+func middle(sorted []float64) float64 {
+	return between(sorted[(len(sorted)-1)/2], sorted[len(sorted)/2], 0.5)
+}

@@ -1,0 +1,148 @@
+package aggregate
+
+import (
+	"slices"
+
+	"mrsql/internal/vector"
+)
+
+var (
+	boolType      = vector.Bool.Type()
+	intType       = vector.Int.Type()
+	doubleType    = vector.Double.Type()
+	timestampType = vector.Timestamp.Type()
+	textType      = vector.Text.Type()
+)
+
+func (f *Function) set(result vector.Type, args ...vector.Type) bool {
+	f.Result, f.Args = result, args
+	return true
+}
+
+// fits reports whether an argument may be cast to t without being asked. Text is cast strictly, so
+// that the error names the value that is in the way.
+func fits(arg Arg, t vector.Type) bool {
+	switch from := arg.Type; {
+	case from == t || from.Kind == vector.Null || from.Kind == vector.Text:
+		return true
+	case t == intType:
+		return from.Kind == vector.Decimal && from.Scale == 0
+	default:
+		return t == doubleType && from.IsNumber()
+	}
+}
+
+// takes is the signature of a function whose types are always the same.
+func takes(result vector.Type, params ...vector.Type) signature {
+	return func(f *Function, args []Arg) bool {
+		return slices.EqualFunc(args, params, fits) && f.set(result, slices.Clone(params)...)
+	}
+}
+
+var (
+	ofNumber  = takes(doubleType, doubleType)
+	ofNumbers = takes(doubleType, doubleType, doubleType)
+)
+
+func ofAny(f *Function, args []Arg) bool { return len(args) == 1 && f.set(args[0].Type, args[0].Type) }
+
+func countOfAny(f *Function, args []Arg) bool { return len(args) == 1 && f.set(intType, args[0].Type) }
+
+func countSignature(f *Function, args []Arg) bool {
+	return len(args) == 0 && f.set(intType) || countOfAny(f, args)
+}
+
+func valueByKey(f *Function, args []Arg) bool {
+	return len(args) == 2 && f.set(args[0].Type, args[0].Type, args[1].Type)
+}
+
+func sumSignature(f *Function, args []Arg) bool {
+	if len(args) != 1 {
+		return false
+	}
+	switch t := args[0].Type; t.Kind {
+	case vector.Null:
+		return f.set(vector.HugeInt, intType)
+	case vector.Bool, vector.Int, vector.Decimal:
+		return f.set(vector.DecimalOf(vector.MaxDigits, int(t.Scale)), t)
+	case vector.Interval:
+		return f.set(t, t)
+	default:
+		return ofNumber(f, args)
+	}
+}
+
+func avgSignature(f *Function, args []Arg) bool {
+	if len(args) == 1 && (args[0].Type.Kind == vector.Int || args[0].Type.Kind == vector.Decimal) {
+		return f.set(doubleType, args[0].Type)
+	}
+	return ofContinuous(f, args)
+}
+
+// ofContinuous takes a value to a type in which there is something between any two.
+func ofContinuous(f *Function, args []Arg) bool {
+	if len(args) != 1 {
+		return false
+	}
+	switch t := args[0].Type; t.Kind {
+	case vector.Date, vector.Timestamp:
+		return f.set(timestampType, timestampType)
+	case vector.Time, vector.Interval:
+		return f.set(t, t)
+	default:
+		return ofNumber(f, args)
+	}
+}
+
+func listSignature(f *Function, args []Arg) bool {
+	return len(args) == 1 && args[0].Type.Kind != vector.List && f.set(vector.ListOf(args[0].Type), args[0].Type)
+}
+
+func joinSignature(f *Function, args []Arg) bool {
+	separator := vector.TextValue(",")
+	if len(args) == 2 && args[1].Const != nil && fits(args[1], textType) {
+		separator, args = *args[1].Const, args[:1]
+	}
+	f.Params = []vector.Value{separator}
+	return len(args) == 1 && f.set(textType, textType)
+}
+
+func medianSignature(f *Function, args []Arg) bool {
+	f.Params = []vector.Value{vector.DoubleValue(0.5)}
+	if len(args) == 1 && args[0].Type.Kind != vector.Text && ofContinuous(f, args) {
+		return true
+	}
+	f.Name = "quantile_disc"
+	return ofAny(f, args)
+}
+
+// withFractions adds to a signature of one value a constant fraction, or a list of them.
+func withFractions(value signature) signature {
+	return func(f *Function, args []Arg) bool {
+		if len(args) != 2 || args[1].Const == nil || !value(f, args[:1]) {
+			return false
+		}
+		fractions := vector.New(args[1].Const.Type)
+		if fractions.Type.Kind != vector.List {
+			fractions.AppendValue(*args[1].Const)
+			return f.addFractions(fractions)
+		}
+		fractions = vector.New(fractions.Type.Element())
+		fractions.AppendElements([]byte(args[1].Const.Text))
+		f.Result = vector.ListOf(f.Result)
+		return f.Result.Elem != vector.List && f.addFractions(fractions)
+	}
+}
+
+func (f *Function) addFractions(fractions *vector.Vector) bool {
+	for i, q := range fractions.Floats() {
+		if fractions.Type != doubleType {
+			q = fractions.Int128(i).Float(int(fractions.Type.Scale))
+		}
+		if inRange := q >= 0 && q <= 1; !inRange || fractions.IsNull(i) {
+			return false
+		}
+		f.Params = append(f.Params, vector.DoubleValue(q))
+	}
+	return fractions.Type.IsNumber() && len(f.Params) > 0
+}
