@@ -1,0 +1,207 @@
+package cell
+
+import (
+	"bytes"
+	"math"
+
+	"mrsql/internal/fault"
+	"mrsql/internal/format/datetime"
+	"mrsql/internal/format/number"
+	"mrsql/internal/vector"
+)
+
+// Parser reads the cells of one spelling. It is not safe for concurrent use.
+type Parser struct {
+	spelling Spelling
+	pattern  *datetime.Pattern
+	kernel   kernel
+	room     [64]byte
+}
+
+// NewParser returns the parser of a spelling.
+func NewParser(s Spelling) (*Parser, error) {
+	if s.Type.Kind == vector.Interval || s.Type.Kind == vector.List {
+		return nil, fault.New(fault.Query, "a column of a text file cannot be read as %s; read it as TEXT and cast it", s.Type)
+	}
+	p := &Parser{spelling: s}
+	if s.Pattern != "" {
+		var err error
+		if p.pattern, err = datetime.Compile(s.Pattern); err != nil {
+			return nil, err
+		}
+	}
+	p.kernel = p.chooseKernel()
+	return p, nil
+}
+
+// Spelling returns what p was made for. The caller does not change it.
+func (p *Parser) Spelling() *Spelling { return &p.spelling }
+
+// IsNull reports whether a bare cell means NULL.
+func (p *Parser) IsNull(cell []byte) bool {
+	isText := p.spelling.Type.Kind == vector.Text
+	if !isText {
+		cell = trim(cell)
+	}
+	if len(cell) == 0 && (!isText || !p.spelling.EmptyIsText) {
+		return true
+	}
+	for _, marker := range p.spelling.Nulls {
+		if marker == string(cell) {
+			return true
+		}
+	}
+	return false
+}
+
+// Fits reports whether a cell is NULL or a value of the spelling.
+func (p *Parser) Fits(cell []byte) bool {
+	if p.spelling.Type.Kind == vector.Text || p.IsNull(cell) {
+		return true
+	}
+	_, ok := p.parse(trim(cell))
+	return ok
+}
+
+// parse returns the words of a cell that is neither NULL nor TEXT.
+func (p *Parser) parse(cell []byte) (vector.Int128, bool) {
+	var word int64
+	var ok bool
+	switch p.spelling.Type.Kind {
+	case vector.Int, vector.Decimal, vector.Double:
+		return p.parseNumber(cell)
+	case vector.Bool:
+		word, ok = p.parseBool(cell)
+	case vector.Date, vector.Time, vector.Timestamp:
+		word, _, ok = p.Moment(cell)
+	}
+	return vector.Int128From(word), ok
+}
+
+func (p *Parser) parseBool(cell []byte) (int64, bool) {
+	if len(cell) > len("false") {
+		return 0, false
+	}
+	lower := p.room[:len(cell)]
+	for i, c := range cell {
+		if lower[i] = c; c-'A' < 26 {
+			lower[i] |= 0x20
+		}
+	}
+	switch string(lower) {
+	case "true":
+		return 1, true
+	case "false":
+		return 0, true
+	case "t", "yes", "y", "1":
+		return 1, !p.spelling.Guessed
+	case "f", "no", "n", "0":
+		return 0, !p.spelling.Guessed
+	}
+	return 0, false
+}
+
+func (p *Parser) parseNumber(cell []byte) (x vector.Int128, ok bool) {
+	t := p.spelling.Type
+	plain, ok := p.spelling.plain(p.room[:0], cell)
+	if !ok || p.spelling.Guessed && !keepsValue(plain, t) {
+		return x, false
+	}
+	switch t.Kind {
+	case vector.Int:
+		x, exact, ok := number.ParseDecimal(plain, 0)
+		return x, ok && exact && x.IsInt64()
+	case vector.Decimal:
+		x, _, ok = number.ParseDecimal(plain, int(t.Scale))
+		return x, ok && x.Fits(int(t.Precision))
+	default:
+		f, ok := number.ParseDouble(plain)
+		return vector.Int128From(int64(math.Float64bits(f))), ok
+	}
+}
+
+func keepsValue(plain []byte, t vector.Type) bool {
+	n, ok := measure(plain)
+	switch t.Kind {
+	case vector.Int:
+		return ok && n.FitsInt
+	case vector.Decimal:
+		return ok && !n.Scientific && n.Scale <= int(t.Scale) && n.Whole <= int(t.Precision-t.Scale)
+	default:
+		return ok && n.FitsDouble
+	}
+}
+
+// inDoubleRange reports whether a number with an exponent neither overflows nor vanishes.
+func inDoubleRange(plain []byte) bool {
+	e := bytes.LastIndexAny(plain, "eE")
+	if len(bytes.TrimLeft(plain[e+1:], "+-")) <= 2 && e < 200 {
+		return true
+	}
+	f, ok := number.ParseDouble(bytes.Clone(plain)) // the copy keeps callers' room on the stack
+	return ok && !math.IsInf(f, 0) && (f != 0 || !bytes.ContainsAny(plain[:e], "123456789"))
+}
+
+// Moment returns the word of a DATE, TIME or TIMESTAMP cell that is not NULL, and its kind of zone.
+func (p *Parser) Moment(cell []byte) (word int64, zone Zones, ok bool) {
+	s := &p.spelling
+	cell = trim(cell)
+	var zoned bool
+	switch {
+	case p.pattern != nil:
+		word, zoned, ok = p.pattern.Parse(cell)
+	case s.Type.Kind == vector.Time:
+		word, ok = datetime.ParseTime(cell)
+		return word, Local, ok && (!s.Guessed || keepsFraction(cell))
+	default:
+		word, zoned, ok = datetime.ParseTimestamp(cell)
+	}
+	if zone = Local; zoned {
+		zone = Zoned
+	}
+	if !ok || s.Guessed && !p.keepsMoment(cell, zone) {
+		return 0, zone, false
+	}
+	date, time := vector.SplitTimestamp(word)
+	switch s.Type.Kind {
+	case vector.Date:
+		return date, zone, time == 0
+	case vector.Time:
+		return time, zone, true
+	}
+	return word, zone, true
+}
+
+func (p *Parser) keepsMoment(cell []byte, zone Zones) bool {
+	s := &p.spelling
+	if s.Zones != 0 && s.Zones&zone == 0 {
+		return false
+	}
+	if p.pattern != nil {
+		return s.Type.Kind == vector.Time || hasFullYear(cell)
+	}
+	year, _ := cutDigits(cell)
+	if s.Type.Kind == vector.Date {
+		return len(year) == 4 && len(cell) <= len("2024-01-31")
+	}
+	return len(year) == 4 && keepsFraction(cell)
+}
+
+// hasFullYear reports whether four digits stand together, for 1/2/24 could be of any century.
+func hasFullYear(cell []byte) bool {
+	run := 0
+	for _, c := range cell {
+		if run++; c-'0' > 9 {
+			run = 0
+		} else if run == 4 {
+			return true
+		}
+	}
+	return false
+}
+
+// keepsFraction reports whether microseconds hold the fraction of a second, if there is one.
+func keepsFraction(cell []byte) bool {
+	digits, _ := cutDigits(cell[bytes.LastIndexByte(cell, '.')+1:])
+	return len(bytes.TrimRight(digits, "0")) <= 6
+}

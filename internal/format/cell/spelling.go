@@ -1,0 +1,54 @@
+package cell
+
+import (
+	"slices"
+
+	"mrsql/internal/vector"
+)
+
+// Spelling says how the values of a column are written.
+type Spelling struct {
+	// Type is of any kind but INTERVAL and LIST. Only NULLs fit the kind Null.
+	Type vector.Type
+	// Guessed is set while the spelling rests on a sample.
+	Guessed bool
+	Marks
+	// Pattern is the strptime pattern of a date, time or timestamp; "" is year first, as in ISO 8601.
+	Pattern string
+	// Zones holds the kinds of timestamp that fit a guess; 0 admits both.
+	Zones Zones
+	// Nulls are the cells, besides the empty one, that mean NULL.
+	Nulls []string
+	// EmptyIsText makes a bare empty cell of a TEXT column the empty string.
+	EmptyIsText bool
+}
+
+// Marks is the punctuation of numbers.
+type Marks struct {
+	// Decimal is the decimal mark; 0 is the point.
+	Decimal byte
+	// Thousands, if not "", may stand between groups of digits.
+	Thousands string
+}
+
+// Zones is a set of the two kinds of timestamp.
+type Zones uint8
+
+// The kinds of timestamp.
+const (
+	Local Zones = 1 << iota // without an offset
+	Zoned
+)
+
+// Equal reports whether s and t read every cell alike.
+func (s *Spelling) Equal(t *Spelling) bool {
+	return s.Type == t.Type && s.Guessed == t.Guessed && s.Marks == t.Marks && s.Pattern == t.Pattern &&
+		s.Zones == t.Zones && s.EmptyIsText == t.EmptyIsText && slices.Equal(s.Nulls, t.Nulls)
+}
+
+func (m Marks) point() byte {
+	if m.Decimal == 0 {
+		return '.'
+	}
+	return m.Decimal
+}
