@@ -52,11 +52,14 @@ func times(ratio float64) string {
 	return fmt.Sprintf("%.2f×", ratio)
 }
 
-// printMean closes a table of ratios. A failure leaves both figures blank.
+// printMean closes a table of ratios. It has no mean if a query failed.
 func printMean(ratios []float64) {
 	logs := 0.0
 	for _, ratio := range ratios {
 		logs += math.Log(ratio)
+	}
+	if math.IsNaN(logs) {
+		return
 	}
 	fmt.Printf("\nGeometric mean: %s. Lowest: %s.\n", times(math.Exp(logs/float64(len(ratios)))), times(slices.Min(ratios)))
 }

@@ -7,6 +7,7 @@ package dataset
 
 import (
 	"errors"
+	"fmt"
 	"io/fs"
 	"log"
 	"os"
@@ -53,8 +54,11 @@ func OpenReference(dir string) (*duckdb.DB, error) {
 	if err != nil {
 		return nil, err
 	}
-	_, err = db.Exec(`SET error_on_division_by_zero = false; SET ieee_floating_point_ops = false;
-		SET file_search_path = ` + duckdb.Quote(dir) + ";" + string(types))
+	// The memory limit keeps a large answer from pushing the tables out of the page cache.
+	spills := filepath.Join(dir, fmt.Sprint("_spills-", os.Getpid()))
+	_, err = db.Exec(fmt.Sprintf(`SET error_on_division_by_zero = false; SET ieee_floating_point_ops = false;
+		SET memory_limit = '4GB'; SET temp_directory = %s; SET file_search_path = %s; %s`,
+		duckdb.Quote(spills), duckdb.Quote(dir), types))
 	if err != nil {
 		return nil, errors.Join(err, db.Close())
 	}
