@@ -1,0 +1,5 @@
+// Package render shows results and errors to people.
+//
+// A Table takes a result of any size, keeps its first and last rows, and draws them to fit a width.
+// Whatever comes from a file or a query is made visible first, so that it cannot steer the terminal.
+package render

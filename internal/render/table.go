@@ -1,0 +1,106 @@
+package render
+
+import (
+	"encoding/binary"
+	"io"
+
+	"mrsql/internal/vector"
+)
+
+const (
+	// shownRows is the longest result that is shown whole; of a longer one, half as many at each end.
+	shownRows = 40
+	endRows   = shownRows / 2
+	// longestCell is the most bytes of a value that are shown, however wide the table may be.
+	longestCell = 16 << 10
+	nullCell    = "NULL"
+)
+
+// Screen is what a table is drawn on.
+type Screen struct {
+	// Width is in character cells, or 0 for no limit.
+	Width int
+	Color bool
+}
+
+// Table is a format.Writer that draws its result when it is closed.
+//
+// A chunk is a series of records: the count of rows passed over, and then the cells of one row, each
+// with its length before it. Only rows near an end of their batch can be near an end of the result.
+type Table struct {
+	w          io.Writer
+	screen     Screen
+	fields     []vector.Field
+	head, tail [][]string
+	rows       int64
+}
+
+// NewTable returns a table of these columns.
+func NewTable(w io.Writer, fields []vector.Field, screen Screen) *Table {
+	return &Table{w: w, screen: screen, fields: fields}
+}
+
+// Encode implements format.Writer.
+func (t *Table) Encode(dst []byte, b *vector.Batch) ([]byte, error) {
+	var scratch []byte
+	for i := 0; i < b.Len; i++ {
+		passed := 0
+		if i == shownRows {
+			passed = max(0, b.Len-endRows-i)
+		}
+		i += passed
+		dst = binary.AppendUvarint(dst, uint64(passed))
+		for _, column := range b.Columns {
+			cell := nullCell
+			if !column.IsNull(i) {
+				scratch = column.AppendText(scratch[:0], i)
+				cell = cellOf(scratch)
+			}
+			dst = append(binary.AppendUvarint(dst, uint64(len(cell))), cell...)
+		}
+	}
+	return dst, nil
+}
+
+func cellOf(value []byte) string {
+	switch {
+	case string(value) == nullCell:
+		return `"` + nullCell + `"`
+	case len(value) > longestCell:
+		return Visible(string(value[:longestCell])) + ellipsis
+	default:
+		return Visible(string(value))
+	}
+}
+
+// Write implements format.Writer.
+func (t *Table) Write(chunk []byte) error {
+	next := func() uint64 {
+		n, size := binary.Uvarint(chunk)
+		chunk = chunk[size:]
+		return n
+	}
+	for len(chunk) > 0 {
+		t.rows += int64(next()) + 1
+		row := make([]string, len(t.fields))
+		for i := range row {
+			length := next()
+			row[i], chunk = string(chunk[:length]), chunk[length:]
+		}
+		if len(t.head) < endRows {
+			t.head = append(t.head, row)
+		} else {
+			t.tail = append(t.tail[max(0, len(t.tail)+1-endRows):], row)
+		}
+	}
+	return nil
+}
+
+// Close implements format.Writer.
+func (t *Table) Close() error {
+	_, err := io.WriteString(t.w, t.draw())
+	return err
+}
+
+// Discard makes a table a draft: nothing is drawn before Close, so there is nothing to take back.
+func (t *Table) Discard() {}
