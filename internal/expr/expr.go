@@ -11,7 +11,7 @@ type Op uint8
 // The forms of expression. Only those that do not evaluate every argument on every row are forms of
 // their own; operators such as + and = are calls.
 const (
-	// Column is the column Expr.Column.
+	// Column is the column Expr.Column. Expr.Name, if set, is what the user calls it; a Cast of it takes that name.
 	Column Op = iota
 	// Const is Expr.Value.
 	Const
@@ -40,6 +40,8 @@ type Expr struct {
 	Value  vector.Value
 	Name   string
 	Args   []*Expr
+	// Exact marks a Cast from text that the user did not write: it fails rather than lose a digit.
+	Exact bool
 }
 
 // NewColumn returns a reference to a column.
@@ -47,3 +49,9 @@ func NewColumn(id ColumnID, t vector.Type) *Expr { return &Expr{Op: Column, Type
 
 // NewConst returns a constant.
 func NewConst(v vector.Value) *Expr { return &Expr{Op: Const, Type: v.Type, Value: v} }
+
+// isNull reports whether e is the constant NULL.
+func (e *Expr) isNull() bool { return e.Op == Const && e.Value.Null }
+
+// is reports whether e is the constant TRUE or FALSE that truth says.
+func (e *Expr) is(truth bool) bool { return e.Op == Const && e.Value == vector.BoolValue(truth) }

@@ -1,0 +1,202 @@
+package expr
+
+import (
+	"slices"
+	"strings"
+
+	"mrsql/internal/fault"
+	"mrsql/internal/function"
+	"mrsql/internal/vector"
+)
+
+// NewCall returns a call of a function or an operator, or the conditional that the name stands for.
+func NewCall(name string, args ...*Expr) (*Expr, error) {
+	name = strings.ToLower(name)
+	if !function.Exists(name) {
+		return newConditional(name, args)
+	}
+	if name == "+" && len(args) == 1 {
+		return NewCall(name, NewConst(vector.IntValue(0)), args[0])
+	}
+	if name == "not" && len(args) == 1 {
+		operand, err := condition(args[0])
+		if err != nil {
+			return nil, err
+		}
+		args = []*Expr{operand}
+	}
+	s, err := function.Resolve(name, describe(args))
+	if err != nil {
+		return nil, err
+	}
+	e := &Expr{Op: Call, Type: s.Result, Name: s.Name, Args: make([]*Expr, len(args))}
+	if isComparison(s.Name) {
+		e.Args, err = coerceCompared(args, s.Params[0])
+	} else {
+		for i := 0; i < len(args) && err == nil; i++ {
+			e.Args[i], err = Coerce(args[i], s.Params[i])
+		}
+	}
+	if err != nil {
+		return nil, err
+	}
+	// Compiling checks constant patterns and formats now, while the error can be given a position.
+	if _, err := function.Compile(e.Name, describe(e.Args), e.Type); err != nil {
+		return nil, err
+	}
+	return foldConstant(e), nil
+}
+
+func describe(exprs []*Expr) []function.Arg {
+	args := make([]function.Arg, len(exprs))
+	for i, e := range exprs {
+		if args[i].Type = e.Type; e.Op == Const {
+			args[i].Const = &e.Value
+		}
+	}
+	return args
+}
+
+func isComparison(name string) bool {
+	switch name {
+	case "=", "<>", "<", "<=", ">", ">=", "is distinct from", "is not distinct from":
+		return true
+	default:
+		return false
+	}
+}
+
+// coerceCompared casts args to t, or, if all but one are constants that its type holds exactly, to that
+// type. A column is then compared as it is.
+func coerceCompared(args []*Expr, t vector.Type) ([]*Expr, error) {
+	cast, err := coerceAll(args, t)
+	at := slices.IndexFunc(args, func(e *Expr) bool { return e.Op != Const })
+	if err != nil || at < 0 {
+		return cast, err
+	}
+	own := args[at].Type
+	if own == t || t.Kind == vector.Double || own.Kind != vector.Int && own.Kind != vector.Decimal && own.Kind != vector.Date {
+		return cast, nil
+	}
+	narrow := slices.Clone(args)
+	for i, e := range cast {
+		if i == at {
+			continue
+		}
+		if narrow[i] = exactly(e, own); narrow[i] == nil {
+			return cast, nil
+		}
+	}
+	return narrow, nil
+}
+
+// exactly returns the constant of type t that equals e, or nil.
+func exactly(e *Expr, t vector.Type) *Expr {
+	if e.Op != Const {
+		return nil
+	}
+	v, err := function.Conversion{From: e.Type, To: t}.Value(e.Value)
+	if err != nil {
+		return nil
+	}
+	if back, err := (function.Conversion{From: t, To: e.Type}).Value(v); err != nil || back != e.Value {
+		return nil
+	}
+	return NewConst(v)
+}
+
+func coerceAll(args []*Expr, t vector.Type) (cast []*Expr, err error) {
+	cast = make([]*Expr, len(args))
+	for i := 0; i < len(args) && err == nil; i++ {
+		cast[i], err = Coerce(args[i], t)
+	}
+	return cast, err
+}
+
+// NewCast returns the user's CAST of e, or e itself if it has the type.
+func NewCast(e *Expr, t vector.Type) (*Expr, error) { return newCast(Cast, e, t, false) }
+
+// NewTryCast returns a cast that gives NULL where it would fail.
+func NewTryCast(e *Expr, t vector.Type) (*Expr, error) { return newCast(TryCast, e, t, false) }
+
+// Coerce returns a cast that the user did not write. It reads text strictly and loses no digit of it;
+// a literal that cannot be read so is an error at once.
+func Coerce(e *Expr, t vector.Type) (*Expr, error) {
+	isText := e.Type.Kind == vector.Text
+	cast, err := newCast(Cast, e, t, isText)
+	if err == nil && isText && e.Op == Const && cast.Op != Const {
+		_, err = Evaluate(cast)
+		return nil, fault.New(fault.Query, "%v", err)
+	}
+	return cast, err
+}
+
+func newCast(op Op, e *Expr, t vector.Type, exact bool) (*Expr, error) {
+	if e.Type == t {
+		return e, nil
+	}
+	cast := &Expr{Op: op, Type: t, Args: []*Expr{e}, Exact: exact}
+	if e.Op == Column {
+		cast.Name = e.Name
+	}
+	if _, err := cast.conversion().Kernel(); err != nil {
+		return nil, err
+	}
+	return foldConstant(cast), nil
+}
+
+func (e *Expr) conversion() function.Conversion {
+	return function.Conversion{From: e.Args[0].Type, To: e.Type, Try: e.Op == TryCast, Exact: e.Exact, Column: e.Name}
+}
+
+// CommonType returns the type that holds the values of all exprs.
+func CommonType(exprs ...*Expr) (vector.Type, error) { return function.CommonType(describe(exprs)) }
+
+// NewAnd joins BOOLEAN arguments, leaving out nil ones. It returns nil if none is left.
+func NewAnd(args ...*Expr) *Expr { return newLogical(And, args) }
+
+// NewOr is as NewAnd.
+func NewOr(args ...*Expr) *Expr { return newLogical(Or, args) }
+
+func newLogical(op Op, args []*Expr) *Expr {
+	flat := make([]*Expr, 0, len(args))
+	for _, arg := range args {
+		switch {
+		case arg == nil:
+		case arg.Op == op:
+			flat = append(flat, arg.Args...)
+		default:
+			flat = append(flat, arg)
+		}
+	}
+	switch len(flat) {
+	case 0:
+		return nil
+	case 1:
+		return flat[0]
+	default:
+		return &Expr{Op: op, Type: vector.Bool.Type(), Args: flat}
+	}
+}
+
+// NewIn returns x IN (list).
+func NewIn(x *Expr, list ...*Expr) (*Expr, error) {
+	switch len(list) {
+	case 0:
+		return NewConst(vector.BoolValue(false)), nil
+	case 1:
+		return NewCall("=", x, list[0])
+	}
+	args := append([]*Expr{x}, list...)
+	t, err := function.ComparisonType(describe(args))
+	if err != nil {
+		return nil, err
+	}
+	if args, err = coerceCompared(args, t); err != nil {
+		return nil, err
+	}
+	return foldConstant(&Expr{Op: In, Type: vector.Bool.Type(), Args: args}), nil
+}
+
+// condition casts a test to BOOLEAN: a number is true unless it is 0.
+func condition(e *Expr) (*Expr, error) { return Coerce(e, vector.Bool.Type()) }

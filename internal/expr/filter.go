@@ -1,0 +1,157 @@
+package expr
+
+import (
+	"math"
+	"slices"
+
+	"mrsql/internal/vector"
+)
+
+// Filter finds the rows of a batch for which a condition is true. It serves one goroutine.
+type Filter struct {
+	root   *scope
+	terms  []term
+	buffer []int32
+}
+
+// term is a conjunct: a range that the branch's value must lie in, or else the branch is the test itself.
+type term struct {
+	branch
+	within *wordRange
+}
+
+// CompileFilter returns a filter for batches whose columns are input. Conjuncts are tested in their order,
+// each on the rows that passed those before it. A nil condition passes every row.
+func CompileFilter(e *Expr, input []ColumnID) (*Filter, error) {
+	f := &Filter{root: newRoot(input)}
+	for i, conjunct := range e.Conjuncts() {
+		operand, within := asRange(conjunct)
+		if within == nil {
+			operand = conjunct
+		}
+		f.add(term{f.root.branch(operand, i == 0), within})
+	}
+	if f.root.err != nil {
+		return nil, f.root.err
+	}
+	return f, nil
+}
+
+// add merges a range into an earlier one of the same value, so that BETWEEN takes one pass.
+func (f *Filter) add(t term) {
+	at := slices.IndexFunc(f.terms, func(earlier term) bool { return earlier.node == t.node && earlier.within != nil })
+	if at < 0 || t.within == nil {
+		f.terms = append(f.terms, t)
+		return
+	}
+	merged := f.terms[at].within
+	merged.low, merged.high = max(merged.low, t.within.low), min(merged.high, t.within.high)
+}
+
+// Select returns the rows that pass, in order. They hold until the next Select, and must not be changed.
+func (f *Filter) Select(b *vector.Batch) ([]int32, error) {
+	if err := f.root.runBatch(b); err != nil {
+		return nil, err
+	}
+	f.buffer = vector.Resize(f.buffer, b.Len)
+	rows := vector.All(b.Len)
+	for i := 0; i < len(f.terms) && len(rows) > 0; i++ {
+		v, at, err := f.terms[i].eval(rows)
+		switch {
+		case err != nil:
+			return nil, err
+		case f.terms[i].within != nil:
+			rows = f.terms[i].within.keep(f.buffer, rows, v, at)
+		default:
+			rows = keepTrue(f.buffer, rows, v.Words, at)
+		}
+	}
+	return rows, nil
+}
+
+// keepTrue returns in dst, which may be rows, those whose test is true. A NULL's word is 0.
+func keepTrue(dst, rows []int32, tests []int64, at []int32) []int32 {
+	count := 0
+	at = at[:len(rows)]
+	for i, row := range rows {
+		test := tests[at[i]]
+		dst[count] = row
+		count += int(test)
+	}
+	return dst[:count]
+}
+
+// wordRange is the values from low to high, of a type that is ordered as its words are.
+type wordRange struct {
+	low, high int64
+}
+
+// asRange recognises a comparison with a constant, and returns its other operand.
+func asRange(e *Expr) (*Expr, *wordRange) {
+	if e.Op != Call || !isComparison(e.Name) {
+		return nil, nil
+	}
+	operand, bound, swapped := e.Args[0], e.Args[1], false
+	if operand.Op == Const {
+		operand, bound, swapped = bound, operand, true
+	}
+	if bound.Op != Const || !isInnerWord(bound.Value) {
+		return nil, nil
+	}
+	word := bound.Value.Word
+	switch name := e.Name; {
+	case name == "=":
+		return operand, &wordRange{word, word}
+	case name == "<>" || name[0] == 'i':
+		return nil, nil
+	case (name[0] == '<') != swapped:
+		return operand, &wordRange{math.MinInt64, word - vector.BoolWord(len(name) == 1)}
+	default:
+		return operand, &wordRange{word + vector.BoolWord(len(name) == 1), math.MaxInt64}
+	}
+}
+
+// isInnerWord reports whether v is ordered as its word, and is not the least or the greatest word.
+// Those stand for the decimals that need two.
+func isInnerWord(v vector.Value) bool {
+	kind := v.Type.Kind
+	return !v.Null && !v.Type.HasSpans() && kind != vector.Double && kind != vector.Interval &&
+		(kind != vector.Decimal || v.Int128().IsInt64()) && v.Word != math.MinInt64 && v.Word != math.MaxInt64
+}
+
+// keep returns in dst, which may be rows, those whose value is in the range.
+func (r *wordRange) keep(dst, rows []int32, v *vector.Vector, at []int32) []int32 {
+	if r.low > r.high {
+		return dst[:0]
+	}
+	words, low, width, count := v.Words, r.low, uint64(r.high-r.low), 0
+	at = at[:len(rows)]
+	switch {
+	case v.High != nil || v.Nulls != nil:
+		for i, row := range rows {
+			passes := vector.BoolWord(uint64(saturated(v, at[i])-low) <= width) &^ vector.BoolWord(v.IsNull(int(at[i])))
+			dst[count] = row
+			count += int(passes)
+		}
+	case len(rows) == len(words):
+		for i, word := range words {
+			dst[count] = rows[i]
+			count += int(vector.BoolWord(uint64(word-low) <= width))
+		}
+	default:
+		for i, row := range rows {
+			word := words[at[i]]
+			dst[count] = row
+			count += int(vector.BoolWord(uint64(word-low) <= width))
+		}
+	}
+	return dst[:count]
+}
+
+// saturated returns the word nearest to a row's value.
+func saturated(v *vector.Vector, i int32) int64 {
+	if word := v.Words[i]; v.High == nil || v.High[i] == word>>63 {
+		return word
+	}
+	return v.High[i]>>63 ^ math.MaxInt64
+}

@@ -1,0 +1,154 @@
+package expr
+
+import (
+	"strings"
+
+	"mrsql/internal/function"
+	"mrsql/internal/vector"
+)
+
+// Format prints e as SQL, for people, with name giving the names of columns.
+func (e *Expr) Format(name func(ColumnID) string) string {
+	p := printer{name: name}
+	p.print(e)
+	return p.String()
+}
+
+type printer struct {
+	strings.Builder
+	name func(ColumnID) string
+}
+
+// How tightly the forms bind.
+const (
+	bindsOr = iota
+	bindsAnd
+	bindsNot
+	bindsComparison
+	bindsOther
+	bindsSum
+	bindsProduct
+	bindsSign
+	bindsWhole
+)
+
+func (e *Expr) binds() int {
+	switch {
+	case e.Op == Or:
+		return bindsOr
+	case e.Op == And:
+		return bindsAnd
+	case e.Op == In:
+		return bindsComparison
+	case e.Op != Call || !function.IsOperator(e.Name):
+		return bindsWhole
+	case e.Name == "not":
+		return bindsNot
+	case isComparison(e.Name) || e.Name[0] == 'i' || e.Name == "like":
+		return bindsComparison
+	case len(e.Args) == 1:
+		return bindsSign
+	case e.Name == "+" || e.Name == "-":
+		return bindsSum
+	case e.Name == "*" || e.Name == "/" || e.Name == "//" || e.Name == "%":
+		return bindsProduct
+	default:
+		return bindsOther
+	}
+}
+
+func (p *printer) print(e *Expr) {
+	switch e.Op {
+	case Column:
+		p.WriteString(p.name(e.Column))
+	case Const:
+		p.WriteString(literal(e.Value))
+	case Cast:
+		p.list("CAST(", e.Args, " AS "+e.Type.String()+")")
+	case TryCast:
+		p.list("TRY_CAST(", e.Args, " AS "+e.Type.String()+")")
+	case And:
+		p.join(e.Args, " AND ", bindsNot)
+	case Or:
+		p.join(e.Args, " OR ", bindsNot)
+	case Case:
+		p.printCase(e.Args)
+	case Coalesce:
+		p.list("coalesce(", e.Args, ")")
+	case In:
+		p.operand(e.Args[0], bindsOther)
+		p.list(" IN (", e.Args[1:], ")")
+	default:
+		p.printCall(e)
+	}
+}
+
+func (p *printer) printCall(e *Expr) {
+	operator := strings.ToUpper(e.Name)
+	switch binds := e.binds(); {
+	case binds == bindsWhole:
+		p.list(e.Name+"(", e.Args, ")")
+	case binds == bindsNot:
+		p.WriteString("NOT ")
+		p.operand(e.Args[0], bindsWhole)
+	case binds == bindsSign:
+		p.WriteString(operator)
+		p.operand(e.Args[0], bindsWhole)
+	case len(e.Args) == 1:
+		p.operand(e.Args[0], bindsOther)
+		p.WriteString(" " + operator)
+	case binds == bindsOther:
+		p.join(e.Args, " "+operator+" ", bindsWhole)
+	default:
+		p.operand(e.Args[0], max(binds, bindsOther))
+		p.WriteString(" " + operator + " ")
+		p.join(e.Args[1:], " ESCAPE ", binds+1)
+	}
+}
+
+func (p *printer) printCase(args []*Expr) {
+	p.WriteString("CASE")
+	for ; len(args) > 1; args = args[2:] {
+		p.list(" WHEN ", args[:1], "")
+		p.list(" THEN ", args[1:2], "")
+	}
+	if !args[0].isNull() {
+		p.list(" ELSE ", args, "")
+	}
+	p.WriteString(" END")
+}
+
+// operand prints e, in parentheses unless it binds at least so tightly.
+func (p *printer) operand(e *Expr, binds int) {
+	if e.binds() >= binds {
+		p.print(e)
+	} else {
+		p.list("(", []*Expr{e}, ")")
+	}
+}
+
+func (p *printer) join(args []*Expr, separator string, binds int) {
+	for i, arg := range args {
+		if i > 0 {
+			p.WriteString(separator)
+		}
+		p.operand(arg, binds)
+	}
+}
+
+func (p *printer) list(before string, args []*Expr, after string) {
+	p.WriteString(before)
+	p.join(args, ", ", bindsOr)
+	p.WriteString(after)
+}
+
+func literal(v vector.Value) string {
+	switch {
+	case v.Null || v.Type.IsNumber() || v.Type.Kind == vector.Bool || v.Type.Kind == vector.List:
+		return v.String()
+	case v.Type.Kind == vector.Text:
+		return "'" + strings.ReplaceAll(v.Text, "'", "''") + "'"
+	default:
+		return v.Type.String() + " '" + v.String() + "'"
+	}
+}

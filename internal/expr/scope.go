@@ -1,0 +1,210 @@
+package expr
+
+import (
+	"encoding/binary"
+	"slices"
+
+	"mrsql/internal/fault"
+	"mrsql/internal/function"
+	"mrsql/internal/vector"
+)
+
+// node is a compiled expression. out has its value for the rows of its scope, once the scope has run.
+type node struct {
+	out *vector.Vector
+}
+
+// scope is the nodes that are computed for one set of rows.
+type scope struct {
+	*compiler
+	parent *scope
+	nodes  map[identity]*node
+	// steps fill the nodes for n rows, arguments before their users.
+	steps []func(n int) error
+	// rows are the rows of the parent that this scope runs for, and n is their number.
+	rows []int32
+	n    int
+}
+
+// identity is the same for expressions that always have the same value.
+type identity int32
+
+// compiler is what the scopes of one program share.
+type compiler struct {
+	input   []ColumnID
+	batch   *vector.Batch
+	byShape map[shape]identity
+	byExpr  map[*Expr]identity
+	last    identity
+	// err is the first error of compiling.
+	err error
+}
+
+func newRoot(input []ColumnID) *scope {
+	c := &compiler{input: input, byShape: map[shape]identity{}, byExpr: map[*Expr]identity{}}
+	return &scope{compiler: c, nodes: map[identity]*node{}}
+}
+
+func (s *scope) child() *scope {
+	return &scope{compiler: s.compiler, parent: s, nodes: map[identity]*node{}}
+}
+
+func (c *compiler) fail(err error) {
+	if c.err == nil {
+		c.err = err
+	}
+}
+
+func (c *compiler) identify(e *Expr) identity {
+	if id, ok := c.byExpr[e]; ok {
+		return id
+	}
+	var args []byte
+	for _, arg := range e.Args {
+		args = binary.LittleEndian.AppendUint32(args, uint32(c.identify(arg)))
+	}
+	s := e.shape()
+	s.args = string(args)
+	id, ok := c.byShape[s]
+	if !ok || e.Op == Call && function.IsVolatile(e.Name) {
+		c.last++
+		id, c.byShape[s] = c.last, c.last
+	}
+	c.byExpr[e] = id
+	return id
+}
+
+// has reports whether the value of e is at hand in s or around it, so that it need not be computed.
+func (s *scope) has(e *Expr) bool {
+	if e.Op == Column {
+		return true
+	}
+	for id := s.identify(e); s != nil; s = s.parent {
+		if s.nodes[id] != nil {
+			return true
+		}
+	}
+	return false
+}
+
+// compile returns the node of e, adding the steps that it needs.
+func (s *scope) compile(e *Expr) *node {
+	id := s.identify(e)
+	if known := s.nodes[id]; known != nil {
+		return known
+	}
+	var made *node
+	switch {
+	case e.Op == Const:
+		made = s.constant(e)
+	case s.parent != nil && s.parent.has(e):
+		made = s.gathered(e)
+	case e.Op == Column:
+		made = s.column(e)
+	case e.Op == And || e.Op == Or:
+		made = s.logical(e)
+	case e.Op == Case:
+		made = s.choice(e)
+	case e.Op == Coalesce:
+		made = s.coalesce(e)
+	case e.Op == In:
+		made = s.in(e)
+	default:
+		made = s.call(e)
+	}
+	s.nodes[id] = made
+	return made
+}
+
+// add returns a node with a vector of its own, which step fills.
+func (s *scope) add(t vector.Type, step func(out *vector.Vector, n int) error) *node {
+	out := &vector.Vector{Type: t}
+	s.steps = append(s.steps, func(n int) error { return step(out, n) })
+	return &node{out: out}
+}
+
+func (s *scope) column(e *Expr) *node {
+	made, at := &node{}, slices.Index(s.input, e.Column)
+	if at < 0 {
+		s.fail(fault.New(fault.Bug, "internal error: column #%d is not among the input %v", e.Column, s.input))
+	}
+	s.steps = append(s.steps, func(int) error {
+		made.out = s.batch.Columns[at]
+		return nil
+	})
+	return made
+}
+
+// constant fills its vector only for a batch that is longer than any before.
+func (s *scope) constant(e *Expr) *node {
+	filled := -1
+	return s.add(e.Type, func(out *vector.Vector, n int) error {
+		if n > filled {
+			out.Fill(e.Value, n)
+			if filled = n; e.Type.HasSpans() {
+				out.Data = append(out.Data, make([]byte, 8)...) // lets kernels load a whole word
+			}
+		}
+		if out.Words = out.Words[:n]; out.High != nil {
+			out.High = out.High[:n]
+		}
+		if out.Nulls != nil {
+			out.Nulls = out.Nulls[:n]
+		}
+		return nil
+	})
+}
+
+func (s *scope) gathered(e *Expr) *node {
+	made, from, own := &node{}, s.parent.compile(e), &vector.Vector{Type: e.Type}
+	s.steps = append(s.steps, func(n int) error {
+		if made.out = from.out; n < s.parent.n {
+			own.Gather(from.out, s.rows)
+			made.out = own
+		}
+		return nil
+	})
+	return made
+}
+
+func (s *scope) runBatch(b *vector.Batch) error {
+	s.batch = b
+	return s.run(b.Len)
+}
+
+func (s *scope) run(n int) error {
+	s.n = n
+	for _, step := range s.steps {
+		if err := step(n); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// branch is an expression that is evaluated for only some rows of a scope.
+type branch struct {
+	node *node
+	// scope is nil where the value is at hand for all rows.
+	scope    *scope
+	constant bool
+}
+
+// branch compiles e. If always is set, every row will need it, so later expressions can share its parts.
+func (s *scope) branch(e *Expr, always bool) branch {
+	if always || e.Op == Const || s.has(e) {
+		return branch{node: s.compile(e), constant: e.Op == Const}
+	}
+	inner := s.child()
+	return branch{node: inner.compile(e), scope: inner}
+}
+
+// eval returns a vector whose row at[i] is the value for rows[i].
+func (b branch) eval(rows []int32) (v *vector.Vector, at []int32, err error) {
+	if b.scope == nil {
+		return b.node.out, rows, nil
+	}
+	b.scope.rows = rows
+	err = b.scope.run(len(rows))
+	return b.node.out, vector.All(len(rows)), err
+}

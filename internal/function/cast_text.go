@@ -1,0 +1,177 @@
+package function
+
+import (
+	"bytes"
+	"fmt"
+	"math"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+
+	"mrsql/internal/format/datetime"
+	"mrsql/internal/format/number"
+	"mrsql/internal/vector"
+)
+
+// fromText ignores spaces around a value.
+func (c Conversion) fromText() (body, bool) {
+	read := c.reader()
+	return partial(func(out *vector.Vector, args []*vector.Vector) error {
+		for i := range out.Words {
+			if read(out, i, bytes.TrimSpace(args[0].Bytes(i))) {
+				continue
+			}
+			if err := c.refuse(out, args[0], i); err != nil {
+				return err
+			}
+		}
+		return nil
+	}), read != nil
+}
+
+// reader returns a function that sets row i of out from a text, or nil if the type cannot be read.
+func (c Conversion) reader() func(out *vector.Vector, i int, text []byte) bool {
+	switch c.To.Kind {
+	case tBool:
+		return readBool
+	case tInt, tDecimal:
+		return c.readExact
+	case tDouble:
+		return c.readDouble
+	case tDate, tTimestamp:
+		return c.readTimestamp
+	case tTime:
+		return readTime
+	case tInterval:
+		return readInterval
+	default:
+		return nil
+	}
+}
+
+func readBool(out *vector.Vector, i int, text []byte) bool {
+	// Each false word is followed by its true one.
+	at := slices.IndexFunc([]string{"false", "true", "f", "t", "0", "1", "no", "yes", "n", "y"},
+		func(word string) bool { return strings.EqualFold(word, stringOf(text)) })
+	out.Words[i] = int64(at & 1)
+	return at >= 0
+}
+
+func (c Conversion) readExact(out *vector.Vector, i int, text []byte) (ok bool) {
+	if c.To.Kind == tInt {
+		if out.Words[i], ok = number.ParseInt(text); ok {
+			return true
+		}
+	}
+	x, exact, ok := number.ParseDecimal(text, int(c.To.Scale))
+	if ok = ok && fits(x, c.To) && (exact || !c.Exact); ok {
+		out.SetInt128(i, x)
+	}
+	return ok
+}
+
+func (c Conversion) readDouble(out *vector.Vector, i int, text []byte) bool {
+	f, ok := number.ParseDouble(text)
+	out.Floats()[i] = f
+	return ok && (!c.Exact || keepsDigits(f, text))
+}
+
+// keepsDigits reports whether the double that was read from text stands for all its digits. An integer must
+// also leave its neighbours apart, or adding 1 to a long id would not change it.
+func keepsDigits(f float64, text []byte) bool {
+	const safeDigits, largestSafe = 15, 1 << 53
+	if len(text) <= safeDigits {
+		return true
+	}
+	if math.Abs(f) >= largestSafe && !bytes.ContainsAny(text, "eE") {
+		return false
+	}
+	return significant(stringOf(text)) == significant(strconv.FormatFloat(f, 'e', -1, 64))
+}
+
+func significant(numeral string) string {
+	mantissa, _, _ := strings.Cut(strings.ToLower(numeral), "e")
+	return strings.Trim(strings.ReplaceAll(mantissa, ".", ""), "+-0")
+}
+
+func (c Conversion) readTimestamp(out *vector.Vector, i int, text []byte) bool {
+	micros, _, ok := datetime.ParseTimestamp(text)
+	if c.To.Kind == tTimestamp {
+		out.Words[i] = micros
+		return ok
+	}
+	days, time := vector.SplitTimestamp(micros)
+	out.Words[i] = days
+	return ok && (time == 0 || !c.Exact)
+}
+
+func readTime(out *vector.Vector, i int, text []byte) (ok bool) {
+	if out.Words[i], ok = datetime.ParseTime(text); ok {
+		return true
+	}
+	micros, _, ok := datetime.ParseTimestamp(text)
+	_, out.Words[i] = vector.SplitTimestamp(micros)
+	return ok && bytes.IndexByte(text, ':') >= 0
+}
+
+func readInterval(out *vector.Vector, i int, text []byte) bool {
+	p, ok := datetime.ParseInterval(text)
+	out.SetInterval(i, p)
+	return ok
+}
+
+// explain says why a text does not convert, and what would read it.
+func (c Conversion) explain(text string) string {
+	wanted := c.To.String()
+	if c.Exact && (c.To.Kind == tDouble || c.To.Precision == vector.MaxDigits) {
+		wanted = "a number"
+	}
+	problem := fmt.Sprintf("cannot read %s as %s", quote(text), wanted)
+	text = strings.TrimSpace(text)
+	if _, isNumber := number.ParseDouble([]byte(text)); isNumber && c.To.IsNumber() {
+		if c.Exact {
+			return problem + " without losing digits; compare it as text, or cast it to a DECIMAL that holds it"
+		}
+		return "overflow: " + problem
+	}
+	if option := c.option(text); option != "" && c.Column != "" {
+		return fmt.Sprintf("%s; read the file with read_csv(…, %s), or use TRY_CAST to get NULL", problem, option)
+	}
+	return problem
+}
+
+// option returns the options of read_csv under which a cell would have the wanted type, or be NULL.
+func (c Conversion) option(text string) string {
+	looksLike := func(pattern string) bool { return regexp.MustCompile(pattern).MatchString(text) }
+	switch isNumber := c.To.IsNumber(); {
+	case isNumber && looksLike(`^[-+]?\d{1,3},\d{3}$`):
+		return "thousands = ',' or decimal_separator = ','"
+	case isNumber && looksLike(`^[-+]?\d{1,3}(,\d{2,3})*,\d{3}(\.\d*)?$`):
+		return "thousands = ','"
+	case isNumber && looksLike(`^[-+]?\d*,\d+$`):
+		return "decimal_separator = ','"
+	case isNumber && looksLike(`^[-+]?\d{1,3}(\.\d{3})+(,\d*)?$`):
+		return "thousands = '.', decimal_separator = ','"
+	case isNumber && looksLike(`^[-+]?\d{1,3}([ '\x{a0}\x{202f}]\d{3})+([.,]\d*)?$`):
+		return "thousands = " + quote(string([]rune(strings.TrimLeft(text, "+-0123456789"))[0]))
+	case !looksLike(`\d`):
+		return "nullstr = " + quote(text)
+	case c.To.Kind == tDate || c.To.Kind == tTimestamp:
+		if strings.Contains(text, ":") {
+			return "timestampformat = '…'"
+		}
+		return "dateformat = '…'"
+	default:
+		return "nullstr = " + quote(text)
+	}
+}
+
+// quote spells the start of a text as a SQL literal, for a message.
+func quote(text string) string {
+	const shown = 80
+	if end := skipCharacters(text, shown); end < len(text) {
+		text = text[:end] + "…"
+	}
+	return "'" + strings.ReplaceAll(text, "'", "''") + "'"
+}

@@ -1,0 +1,200 @@
+package function
+
+import (
+	"errors"
+	"math"
+	"unsafe"
+
+	"mrsql/internal/fault"
+	"mrsql/internal/vector"
+)
+
+// Kernel sets every row of out, which has been Reset to the length of the arguments. It may borrow their text.
+type Kernel func(out *vector.Vector, args []*vector.Vector) error
+
+// call is what a kernel can be specialised for.
+type call struct {
+	name   string
+	args   []Arg
+	result vector.Type
+}
+
+// body is how an overload is computed.
+type body struct {
+	compile func(c call) (Kernel, error)
+	fails   bool
+}
+
+// total makes a body of a loop that cannot fail.
+func total(loop func(out *vector.Vector, args []*vector.Vector)) body {
+	return body{compile: func(call) (Kernel, error) {
+		return func(out *vector.Vector, args []*vector.Vector) error {
+			loop(out, args)
+			return nil
+		}, nil
+	}}
+}
+
+// partial makes a body of a kernel that can fail.
+func partial(k Kernel) body {
+	return body{compile: func(call) (Kernel, error) { return k, nil }, fails: true}
+}
+
+// special makes a body that is chosen, and may keep state, for each call.
+func special(choose func(c call) (body, error)) body {
+	return body{fails: true, compile: func(c call) (Kernel, error) {
+		b, err := choose(c)
+		if err != nil {
+			return nil, err
+		}
+		return b.compile(c)
+	}}
+}
+
+// safe marks a body that never fails at run time.
+func (b body) safe() body { b.fails = false; return b }
+
+// row is one row of a call's arguments, for functions whose work outweighs a call for each row.
+type row struct {
+	args []*vector.Vector
+	i    int
+}
+
+func (r row) has(arg int) bool               { return arg < len(r.args) }
+func (r row) null(arg int) bool              { return r.args[arg].IsNull(r.i) }
+func (r row) int(arg int) int64              { return r.args[arg].Words[r.i] }
+func (r row) float(arg int) float64          { return math.Float64frombits(uint64(r.int(arg))) }
+func (r row) bytes(arg int) []byte           { return r.args[arg].Bytes(r.i) }
+func (r row) text(arg int) string            { return r.args[arg].Text(r.i) }
+func (r row) interval(arg int) vector.Period { return r.args[arg].Interval(r.i) }
+
+// errNull is returned for a row whose result is NULL.
+var errNull = errors.New("the result is NULL")
+
+// rows makes a body of a function that sets one row of out.
+func rows(set func(out *vector.Vector, r row) error) body {
+	return partial(func(out *vector.Vector, args []*vector.Vector) error {
+		for i := range out.Words {
+			switch err := set(out, row{args, i}); {
+			case err == nil:
+			case errors.Is(err, errNull):
+				out.SetNull(i)
+			default:
+				return err
+			}
+		}
+		return checkSize(len(out.Data))
+	})
+}
+
+// words makes a body of a function that gives a value of one word and cannot fail.
+func words(f func(r row) int64) body {
+	return total(func(out *vector.Vector, args []*vector.Vector) {
+		for i := range out.Words {
+			out.Words[i] = f(row{args, i})
+		}
+	})
+}
+
+func bools(f func(r row) bool) body {
+	return words(func(r row) int64 { return vector.BoolWord(f(r)) })
+}
+
+func floats(f func(r row) float64) body {
+	return words(func(r row) int64 { return int64(math.Float64bits(f(r))) })
+}
+
+func tryWords(f func(r row) (int64, error)) body {
+	return rows(func(out *vector.Vector, r row) (err error) {
+		out.Words[r.i], err = f(r)
+		return err
+	})
+}
+
+func intervals(f func(r row) (vector.Period, error)) body {
+	return rows(func(out *vector.Vector, r row) error {
+		p, err := f(r)
+		out.SetInterval(r.i, p)
+		return err
+	})
+}
+
+// tryTexts makes a body of a function that appends a text, or the bytes of a list, to dst.
+func tryTexts(f func(dst []byte, r row) ([]byte, error)) body {
+	return rows(func(out *vector.Vector, r row) error {
+		data, err := f(out.Data, r)
+		if err != nil {
+			return err
+		}
+		out.Words[r.i], out.Data = vector.Span(len(out.Data), len(data)-len(out.Data)), data
+		return checkSize(len(data))
+	})
+}
+
+func texts(f func(dst []byte, r row) []byte) body {
+	return tryTexts(func(dst []byte, r row) ([]byte, error) { return f(dst, r), nil }).safe()
+}
+
+// pieces makes a body of a function that gives bytes from to to of its first argument, which are not copied.
+func pieces(f func(r row) (from, to int)) body {
+	return total(func(out *vector.Vector, args []*vector.Vector) {
+		out.Borrow(args[0].Data)
+		for i, span := range args[0].Words {
+			from, to := f(row{args, i})
+			out.Words[i] = vector.Span(vector.SpanOffset(span)+from, to-from)
+		}
+	})
+}
+
+// maxText bounds the text that one call makes for one batch, well below vector.MaxData.
+const maxText = 1 << 30
+
+func checkSize(bytes int) error {
+	if bytes > maxText {
+		return errTooLong()
+	}
+	return nil
+}
+
+func errTooLong() error {
+	return fault.New(fault.Resource, "the result is too long: a function may make at most 1 GB of text for %d rows", vector.BatchRows)
+}
+
+func stringOf(b []byte) string { return unsafe.String(unsafe.SliceData(b), len(b)) }
+
+// cache compiles a pattern or a format when it differs from the last row's, and so a constant only once.
+type cache[T any] struct {
+	compile func(text string) (T, error)
+	text    string
+	value   T
+	filled  bool
+}
+
+// newCache compiles argument arg at once if it is a constant, so that a wrong one is an error in the query.
+func newCache[T any](c call, arg int, compile func(string) (T, error)) (*cache[T], error) {
+	made := &cache[T]{compile: compile}
+	if text, ok := c.args[arg].literal(); ok {
+		_, err := made.get([]byte(text))
+		return made, err
+	}
+	return made, nil
+}
+
+func (c *cache[T]) get(text []byte) (T, error) {
+	if c.filled && c.text == string(text) {
+		return c.value, nil
+	}
+	var err error
+	c.text = string(text)
+	c.value, err = c.compile(c.text)
+	c.filled = err == nil
+	return c.value, err
+}
+
+// withCompiled makes a body that gets argument arg in compiled form.
+func withCompiled[T any](arg int, compile func(string) (T, error), use func(get func(row) (T, error)) body) body {
+	return special(func(c call) (body, error) {
+		compiled, err := newCache(c, arg, compile)
+		return use(func(r row) (T, error) { return compiled.get(r.bytes(arg)) }), err
+	})
+}

@@ -1,0 +1,175 @@
+package function
+
+import (
+	"strings"
+
+	"mrsql/internal/fault"
+	"mrsql/internal/format/number"
+	"mrsql/internal/vector"
+)
+
+// CommonType returns the type that holds the values of all args, as the branches of a CASE need.
+// If one of them is text that is not a literal of the others' type, that is TEXT.
+func CommonType(args []Arg) (vector.Type, error) {
+	t, hasText, err := unify(args)
+	if hasText && t.Kind != tList {
+		return tText.Type(), nil
+	}
+	return t, err
+}
+
+// ComparisonType returns the type in which args are compared. Text is read as the type of the others.
+func ComparisonType(args []Arg) (vector.Type, error) {
+	// Text may hold a long id or a long fraction. This scale has room for a double's digits and for any 64-bit id.
+	const textScale = 17
+	t, hasText, err := unify(args)
+	switch {
+	case !hasText:
+	case t.Kind == vector.Null:
+		t = tText.Type()
+	case t.Kind == tDate:
+		t = tTimestamp.Type()
+	case t.Kind == tInt || t.Kind == tDecimal:
+		whole, scale := digits(Arg{Type: t})
+		t = vector.DecimalOf(vector.MaxDigits, max(scale, min(textScale, vector.MaxDigits-whole)))
+	}
+	return t, err
+}
+
+// unify returns the common type of the args that are not text and of the literals that can take their type,
+// and whether any other text is left.
+func unify(args []Arg) (t vector.Type, hasText bool, err error) {
+	var u union
+	for _, arg := range args {
+		if arg.Type.Kind != tText && !u.add(arg) {
+			return t, false, fault.New(fault.Query, "cannot mix %s and %s; cast one of them", u.result(), arg.Type)
+		}
+	}
+	for _, arg := range args {
+		if arg.Type.Kind == tText {
+			adapted, ok := adapt(arg, u.t.Kind)
+			hasText = !ok || !u.add(adapted) || hasText
+		}
+	}
+	return u.result(), hasText, nil
+}
+
+// union is the narrowest type that holds all that was added.
+type union struct {
+	t            vector.Type
+	whole, scale int
+}
+
+func (u *union) add(arg Arg) bool {
+	whole, scale := digits(arg)
+	u.whole, u.scale = max(u.whole, whole), max(u.scale, scale)
+	kind, ok := widerKind(u.t.Kind, arg.Type.Kind)
+	elem, elemOK := widerKind(u.t.Elem, arg.Type.Elem)
+	if ok && elemOK {
+		u.t = vector.Type{Kind: kind, Elem: elem}
+	}
+	return ok && elemOK
+}
+
+func (u *union) result() vector.Type {
+	switch {
+	case u.t.Kind == tDecimal:
+		return decimalType(u.whole, u.scale)
+	case u.t.Elem == tDecimal:
+		return vector.ListOf(decimalType(u.whole, u.scale))
+	default:
+		return u.t
+	}
+}
+
+// widerKind relies on the order of the kinds: BOOLEAN, BIGINT, DECIMAL, DOUBLE.
+func widerKind(a, b vector.Kind) (vector.Kind, bool) {
+	a, b = min(a, b), max(a, b)
+	return b, a == b || a == vector.Null || b <= tDouble || a == tDate && b == tTimestamp
+}
+
+// digits returns how many digits an exact number, or an element of a list of them, has before and after the point.
+func digits(arg Arg) (whole, scale int) {
+	switch t := arg.Type; {
+	case t.Kind == tDecimal || t.Elem == tDecimal:
+		return int(t.Precision - t.Scale), int(t.Scale)
+	case t.Kind == tInt && arg.Const != nil:
+		return countDigits(vector.Int128From(arg.Const.Word)), 0
+	case t.Kind == tInt || t.Elem == tInt:
+		return vector.WordDigits + 1, 0
+	case t.Kind == tBool:
+		return 1, 0
+	default:
+		return 0, 0
+	}
+}
+
+func countDigits(x vector.Int128) int {
+	count := 1
+	for count < vector.MaxDigits && !x.Fits(count) {
+		count++
+	}
+	return count
+}
+
+// decimalType keeps the scale where the digits are too many: a value that then does not fit is an overflow.
+func decimalType(whole, scale int) vector.Type {
+	return vector.DecimalOf(max(1, min(whole+scale, vector.MaxDigits)), scale)
+}
+
+func asDecimal(arg Arg) vector.Type { return decimalType(digits(arg)) }
+
+// adapt reads a literal as a value of a kind, or of a wider one if it needs that.
+func adapt(arg Arg, kind vector.Kind) (Arg, bool) {
+	text, ok := arg.literal()
+	if !ok || kind == vector.Null || kind >= tText {
+		return arg, false
+	}
+	var v vector.Value
+	if kind.Type().IsNumber() {
+		v, ok = numberLiteral(strings.TrimSpace(text))
+	} else {
+		var err error
+		v, err = Conversion{From: arg.Type, To: kind.Type(), Exact: true}.Value(*arg.Const)
+		if err != nil && kind == tDate {
+			return adapt(arg, tTimestamp)
+		}
+		ok = err == nil
+	}
+	if !ok {
+		return arg, false
+	}
+	return Arg{Type: v.Type, Const: &v}, true
+}
+
+// numberLiteral reads a number in the narrowest type that holds it.
+func numberLiteral(text string) (vector.Value, bool) {
+	if n, ok := number.ParseInt([]byte(text)); ok {
+		return vector.IntValue(n), true
+	}
+	if _, fraction, _ := strings.Cut(text, "."); len(fraction) <= vector.MaxDigits && !strings.ContainsAny(text, "eE") {
+		if x, _, ok := number.ParseDecimal([]byte(text), len(fraction)); ok {
+			return vector.DecimalValue(vector.DecimalOf(max(countDigits(x), len(fraction)), len(fraction)), x), true
+		}
+	}
+	f, ok := number.ParseDouble([]byte(text))
+	return vector.DoubleValue(f), ok
+}
+
+// compared casts all arguments to their ComparisonType, which is also the result's unless that is declared.
+func compared(s *Signature, args []Arg) error {
+	t, err := ComparisonType(args)
+	for i := range s.Params {
+		s.Params[i] = t
+	}
+	if s.Result.Kind == tAny {
+		s.Result = t
+	}
+	return err
+}
+
+// likeFirst gives the result the type of the first parameter.
+func likeFirst(s *Signature, _ []Arg) error {
+	s.Result = s.Params[0]
+	return nil
+}
