@@ -19,6 +19,15 @@ func NewBatch(types []Type) *Batch {
 	return b
 }
 
+// Types returns the types of the columns.
+func (b *Batch) Types() []Type {
+	types := make([]Type, len(b.Columns))
+	for i, column := range b.Columns {
+		types[i] = column.Type
+	}
+	return types
+}
+
 // Reset resets every column to n rows.
 func (b *Batch) Reset(n int) {
 	b.Len = n

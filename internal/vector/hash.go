@@ -33,6 +33,11 @@ func Hash(hashes []uint64, columns []*Vector) {
 				hashes[i] = mix(hashes[i], uint64(word))
 			}
 		}
+		for i, null := range v.Nulls { // or all NULLs would share a bucket with 0 and ''
+			if null {
+				hashes[i] = ^hashes[i]
+			}
+		}
 	}
 }
 

@@ -53,6 +53,19 @@ func (v *Vector) AppendKey(dst []byte, i int, order Order) []byte {
 	return dst
 }
 
+// KeyWord returns the word that a sort key starts with, for a DOUBLE as OrderedDouble gives it.
+// It is not ok for NULL, nor for a type that one word does not order.
+func KeyWord(key []byte, t Type, order Order) (word int64, ok bool) {
+	if key[0] != markValue || t.HasSpans() || t.IsWide() {
+		return 0, false
+	}
+	bits := binary.BigEndian.Uint64(key[1:])
+	if order.Descending {
+		bits = ^bits
+	}
+	return int64(bits ^ signBit), true
+}
+
 // comparable returns the number by which a wide value is compared.
 func (v *Vector) comparable(i int) Int128 {
 	if v.Type.Kind == Interval {

@@ -1,0 +1,75 @@
+package shuffle
+
+import (
+	"bytes"
+	"slices"
+	"sort"
+
+	"mrsql/internal/memory"
+)
+
+// Range is the keys from one bound up to another. A nil bound is open.
+type Range struct {
+	from, to []byte
+}
+
+// within returns the stretch of n sorted keys that lies in the range.
+func (r Range) within(n int, key func(int) []byte) (from, to int) {
+	first := func(bound []byte) int {
+		return sort.Search(n, func(i int) bool { return bytes.Compare(key(i), bound) >= 0 })
+	}
+	if to = n; r.to != nil {
+		to = first(r.to)
+	}
+	if r.from != nil {
+		from = first(r.from)
+	}
+	return from, to
+}
+
+const (
+	// rangeBytes is small, so that a task's output can wait in memory for the tasks before it.
+	rangeBytes = 4 << 20
+	// blocksPerRange is how many blocks of each spilled run a range spans at least, as it also reads
+	// one that it shares with its neighbour.
+	blocksPerRange = 4
+)
+
+// Ranges cuts a sealed, sorted shuffle into ranges of about equal size, in order, by one sampled key
+// for each page of its runs. Rows that must stay together are in one range.
+func (s *Shuffle) Ranges() []Range {
+	var samples []bound
+	step := rangeBytes / memory.PageSize
+	if s.spec.Reducers > 0 {
+		step = max(1, int(s.summary.Bytes/memory.PageSize)/s.spec.Reducers)
+	}
+	runs := s.partitions[0].runs
+	if s.spilled {
+		step = max(step, blocksPerRange*len(runs))
+	}
+	for _, r := range runs {
+		for _, b := range r.blocks {
+			samples = append(samples, b.first)
+		}
+		for page := range len(r.pages.List) {
+			e := r.entries[page*len(r.entries)/len(r.pages.List)]
+			samples = append(samples, boundOf(s.layout.key(r.pages.At(e.ref))))
+		}
+	}
+	slices.SortFunc(samples, func(a, b bound) int { return bytes.Compare(a.bytes(), b.bytes()) })
+	ranges := []Range{{}}
+	for i := step; i < len(samples); i += step {
+		cut := bytes.Clone(samples[i].bytes())
+		if len(s.spec.Keys) > 0 {
+			cut = cut[:hashBytes]
+		}
+		if last := &ranges[len(ranges)-1]; !bytes.Equal(cut, last.from) {
+			last.to = cut
+			ranges = append(ranges, Range{from: cut})
+		}
+	}
+	return ranges
+}
+
+// ReadRange returns the records of a range in key order. The zero Range is all of them.
+func (s *Shuffle) ReadRange(keys Range) Stream { return s.merge(s.partitions[0].runs, keys, Whole) }

@@ -1,0 +1,188 @@
+package shuffle
+
+import (
+	"encoding/binary"
+
+	"mrsql/internal/vector"
+)
+
+// Record is one row and its key:
+//
+//	size (4 bytes) | hash (8), or offset of the sort key (4) | NULL bits | words | ends of texts (4 each) | texts | sort key
+type Record []byte
+
+const (
+	sizeBytes   = 4
+	hashBytes   = 8
+	offsetBytes = 4
+)
+
+var le = binary.LittleEndian
+
+// recordAt returns the record that starts a run of bytes.
+func recordAt(bytes []byte) Record { return bytes[:le.Uint32(bytes)] }
+
+// Hash returns the key of a record of a hashed shuffle. It is stored so that its bytes sort as it does.
+func (r Record) Hash() uint64 { return binary.BigEndian.Uint64(r[sizeBytes:]) }
+
+// Layout says where the columns are in a shuffle's records.
+type Layout struct {
+	types  []vector.Type
+	sorted bool
+	// offsets holds where each column's word is, or for a text, its end.
+	offsets   []int
+	nulls     int
+	firstText int
+	fixed     int
+}
+
+func newLayout(types []vector.Type, sorted bool) *Layout {
+	l := &Layout{types: types, sorted: sorted, offsets: make([]int, len(types)), nulls: sizeBytes + hashBytes}
+	if sorted {
+		l.nulls = sizeBytes + offsetBytes
+	}
+	l.fixed = l.nulls + (len(types)+7)/8
+	for i, t := range types {
+		if t.HasSpans() {
+			continue
+		}
+		l.offsets[i] = l.fixed
+		l.fixed += 8
+		if t.IsWide() {
+			l.fixed += 8
+		}
+	}
+	l.firstText = l.fixed
+	for i, t := range types {
+		if t.HasSpans() {
+			l.offsets[i] = l.fixed
+			l.fixed += offsetBytes
+		}
+	}
+	return l
+}
+
+// Types returns the types of the columns.
+func (l *Layout) Types() []vector.Type { return l.types }
+
+func (l *Layout) key(r Record) []byte {
+	if l.sorted {
+		return r[le.Uint32(r[sizeBytes:]):]
+	}
+	return r[sizeBytes : sizeBytes+hashBytes]
+}
+
+// NullRecord returns a record whose columns are all NULL.
+func (l *Layout) NullRecord() Record {
+	r := make(Record, l.fixed)
+	for i, t := range l.types {
+		r[l.nulls+i/8] |= 1 << (i % 8)
+		if t.HasSpans() {
+			le.PutUint32(r[l.offsets[i]:], uint32(l.fixed))
+		}
+	}
+	return r
+}
+
+// measure sets the size of each row's record, without a sort key.
+func (l *Layout) measure(sizes []int, columns []*vector.Vector) {
+	for i := range sizes {
+		sizes[i] = l.fixed
+	}
+	for _, v := range columns {
+		if v.Type.HasSpans() {
+			for i, span := range v.Words[:len(sizes)] {
+				sizes[i] += vector.SpanLength(span)
+			}
+		}
+	}
+}
+
+// encode writes the rows of columns into records of the measured sizes, a column at a time.
+func (l *Layout) encode(records []Record, columns []*vector.Vector) {
+	for at := l.nulls; at < l.nulls+(len(columns)+7)/8; at++ {
+		for _, r := range records {
+			r[at] = 0
+		}
+	}
+	for c, v := range columns {
+		at, words := l.offsets[c], v.Words[:len(records)]
+		if v.Type.HasSpans() {
+			l.encodeText(records, at, v)
+		} else {
+			for i, r := range records {
+				le.PutUint64(r[at:], uint64(words[i]))
+			}
+		}
+		if l.types[c].IsWide() {
+			for i, r := range records {
+				le.PutUint64(r[at+8:], uint64(v.Int128(i).Hi))
+			}
+		}
+		for i, null := range v.Nulls {
+			if null {
+				records[i][l.nulls+c/8] |= 1 << (c % 8)
+			}
+		}
+	}
+}
+
+func (l *Layout) encodeText(records []Record, at int, v *vector.Vector) {
+	for i, r := range records {
+		start := l.textStart(r, at)
+		le.PutUint32(r[at:], uint32(start+copy(r[start:], v.Bytes(i))))
+	}
+}
+
+// textStart returns where the text starts whose end is stored at the given offset.
+func (l *Layout) textStart(r Record, at int) int {
+	if at == l.firstText {
+		return l.fixed
+	}
+	return int(le.Uint32(r[at-offsetBytes:]))
+}
+
+// Decode resets v to a copy of one column of the records.
+func (l *Layout) Decode(v *vector.Vector, column int, records []Record) {
+	v.Reset(len(records))
+	at, words := l.offsets[column], v.Words[:len(records)]
+	nullByte, nullBit := l.nulls+column/8, byte(1)<<(column%8)
+	var nulls byte
+	if v.Type.HasSpans() {
+		data := v.Data
+		for i, r := range records {
+			text := r[l.textStart(r, at):le.Uint32(r[at:])]
+			words[i] = vector.Span(len(data), len(text))
+			data = append(data, text...)
+			nulls |= r[nullByte]
+		}
+		v.Data = data
+	} else {
+		for i, r := range records {
+			words[i] = int64(le.Uint64(r[at:]))
+			nulls |= r[nullByte]
+		}
+	}
+	if v.Type.IsWide() {
+		high := v.Widen()
+		for i, r := range records {
+			high[i] = int64(le.Uint64(r[at+8:]))
+		}
+		v.Narrow()
+	}
+	if nulls&nullBit != 0 {
+		for i, r := range records {
+			if r[nullByte]&nullBit != 0 {
+				v.SetNull(i)
+			}
+		}
+	}
+}
+
+// DecodeBatch resets b to a copy of the records' leading columns.
+func (l *Layout) DecodeBatch(b *vector.Batch, records []Record) {
+	b.Len = len(records)
+	for column, v := range b.Columns {
+		l.Decode(v, column, records)
+	}
+}

@@ -1,0 +1,98 @@
+package shuffle
+
+import (
+	"bytes"
+	"encoding/binary"
+
+	"mrsql/internal/vector"
+)
+
+// A sort key ends with a sequence number, the task's and then the row's, so that equal rows come out
+// in the order of the input however tasks were scheduled.
+const (
+	sequenceBytes = 8
+	rowBits       = 36
+)
+
+// sortKeys builds the sort keys of a writer's batches. For a top-N it also drops the rows that come
+// after the last one that can still be kept.
+type sortKeys struct {
+	spec     *Spec
+	sequence uint64
+	bytes    []byte
+	ends     []int
+
+	last      []byte
+	rows      []int32
+	survivors [2]*vector.Batch
+}
+
+func (k *sortKeys) at(i int) []byte { return k.bytes[k.ends[i]:k.ends[i+1]] }
+
+func (k *sortKeys) setLast(key []byte) {
+	if k.last == nil || bytes.Compare(key, k.last) < 0 {
+		k.last = append(k.last[:0], key...)
+	}
+}
+
+// build makes the keys of b's rows, and returns the rows that it kept.
+func (k *sortKeys) build(b *vector.Batch, hashes []uint64) *vector.Batch {
+	keys := k.bytes[:0]
+	k.ends, k.rows = append(k.ends[:0], 0), k.rows[:0]
+	for i := range b.Len {
+		start := len(keys)
+		if len(k.spec.Keys) > 0 {
+			keys = binary.BigEndian.AppendUint64(keys, hashes[i])
+		}
+		for _, column := range k.spec.Keys {
+			keys = b.Columns[column].AppendKey(keys, i, vector.Order{})
+		}
+		for _, key := range k.spec.Order {
+			keys = b.Columns[key.Column].AppendKey(keys, i, key.Order)
+		}
+		keys = binary.BigEndian.AppendUint64(keys, k.sequence)
+		k.sequence++
+		if k.last != nil && bytes.Compare(keys[start:], k.last) > 0 {
+			keys = keys[:start]
+			continue
+		}
+		k.ends, k.rows = append(k.ends, len(keys)), append(k.rows, int32(i))
+	}
+	k.bytes = keys
+	return k.keep(1, b)
+}
+
+// dropLate drops, without building their keys, the rows whose first sort column alone is too late.
+func (k *sortKeys) dropLate(b *vector.Batch) *vector.Batch {
+	if k.last == nil || len(k.spec.Order) == 0 {
+		return b
+	}
+	first := k.spec.Order[0]
+	v := b.Columns[first.Column]
+	last, ok := vector.KeyWord(k.last, v.Type, first.Order)
+	if !ok {
+		return b
+	}
+	k.rows = k.rows[:0]
+	for i, word := range v.Words {
+		if v.Type.Kind == vector.Double {
+			word = vector.OrderedDouble(word)
+		}
+		if word == last || word > last == first.Descending || v.IsNull(i) {
+			k.rows = append(k.rows, int32(i))
+		}
+	}
+	return k.keep(0, b)
+}
+
+// keep returns k.rows of b, in one of the two spare batches if they are not all.
+func (k *sortKeys) keep(spare int, b *vector.Batch) *vector.Batch {
+	if len(k.rows) == b.Len {
+		return b
+	}
+	if k.survivors[spare] == nil {
+		k.survivors[spare] = vector.NewBatch(b.Types())
+	}
+	k.survivors[spare].Gather(b, k.rows)
+	return k.survivors[spare]
+}

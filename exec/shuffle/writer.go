@@ -1,0 +1,224 @@
+package shuffle
+
+import (
+	"encoding/binary"
+
+	"mrsql/internal/memory"
+	"mrsql/internal/vector"
+)
+
+// Writer takes the rows of one worker.
+type Writer struct {
+	shuffle *Shuffle
+	account *memory.Account
+	worker  int
+
+	// partitions hold what has not been spilled in their pages, and count all.
+	partitions []partition
+	summary    Summary
+	// buffered and sortRoom are the bytes of the records in memory, and those reserved to sort them.
+	buffered, sortRoom int64
+	spilled            bool
+	sorter             sorter
+	keys               sortKeys
+
+	columns, keyColumns []*vector.Vector
+	hashes              []uint64
+	sizes               []int
+	records             []Record
+}
+
+// NewWriter returns a writer for one of Env.Workers. After its last row come Finish and Collect.
+func (s *Shuffle) NewWriter(worker int) *Writer {
+	return &Writer{
+		shuffle: s, account: s.env.Memory, worker: worker,
+		partitions: make([]partition, len(s.partitions)),
+		summary:    emptySummary(),
+		sorter:     sorter{layout: s.layout},
+		keys:       sortKeys{spec: &s.spec},
+	}
+}
+
+// Begin starts the rows of a task. A writer's tasks come in ascending order.
+func (w *Writer) Begin(task int) { w.keys.sequence = uint64(task) << rowBits }
+
+func pick(picked []*vector.Vector, b *vector.Batch, positions []int) []*vector.Vector {
+	picked = picked[:0]
+	for _, position := range positions {
+		picked = append(picked, b.Columns[position])
+	}
+	return picked
+}
+
+// Write adds rows, and spills if it must.
+func (w *Writer) Write(b *vector.Batch) error {
+	spec := &w.shuffle.spec
+	b = w.keys.dropLate(b)
+	w.keyColumns = pick(w.keyColumns, b, spec.Keys)
+	w.hashes = vector.Resize(w.hashes, b.Len)
+	vector.Hash(w.hashes, w.keyColumns)
+	if spec.Sorted {
+		b = w.keys.build(b, w.hashes)
+	}
+	w.columns = pick(w.columns, b, spec.Columns)
+	w.sizes, w.records = vector.Resize(w.sizes, b.Len), vector.Resize(w.records, b.Len)
+	w.shuffle.layout.measure(w.sizes, w.columns)
+	if err := w.count(); err != nil {
+		return err
+	}
+	if spec.Sorted {
+		w.placeSorted()
+	} else {
+		w.placeHashed()
+	}
+	w.shuffle.layout.encode(w.records, w.columns)
+	if spec.Keep > 0 && int64(w.partitions[0].pages.Rows)/2 >= max(spec.Keep, minPrunedRows) {
+		w.prune()
+	}
+	if w.isFull() {
+		return w.spill()
+	}
+	return nil
+}
+
+// count adds the sort keys to the measured sizes, and those to the summary.
+func (w *Writer) count() error {
+	if w.shuffle.spec.Sorted {
+		for i := range w.sizes {
+			w.sizes[i] += len(w.keys.at(i))
+		}
+	}
+	total, longest := 0, 0
+	for _, size := range w.sizes {
+		total, longest = total+size, max(longest, size)
+	}
+	w.buffered += int64(total)
+	w.summary.Rows += int64(len(w.sizes))
+	w.summary.Bytes += int64(total)
+	w.summary.Longest = max(w.summary.Longest, longest)
+	return w.account.CheckValue("one row", int64(longest))
+}
+
+func (w *Writer) placeHashed() {
+	for i, hash := range w.hashes {
+		p := &w.partitions[PartitionOf(hash, len(w.partitions))]
+		r := p.pages.allocate(w.account, w.sizes[i])
+		binary.BigEndian.PutUint64(r[sizeBytes:], hash)
+		w.records[i] = r
+	}
+	for _, v := range w.keyColumns {
+		for _, null := range v.Nulls {
+			w.summary.NullKeys = w.summary.NullKeys || null
+		}
+	}
+	if len(w.keyColumns) > 0 {
+		low, high := w.summary.Min, w.summary.Max
+		for _, word := range w.keyColumns[0].Words {
+			low, high = min(low, word), max(high, word)
+		}
+		w.summary.Min, w.summary.Max = low, high
+	}
+}
+
+func (w *Writer) placeSorted() {
+	pages := &w.partitions[0].pages
+	for i, size := range w.sizes {
+		r, key := pages.allocate(w.account, size), w.keys.at(i)
+		le.PutUint32(r[sizeBytes:], uint32(size-len(key)))
+		copy(r[size-len(key):], key)
+		w.records[i] = r
+	}
+}
+
+// isFull reserves what sorting the largest partition would take, and reports whether to spill. A
+// writer that holds little goes on, as a tiny run would free nothing.
+func (w *Writer) isFull() bool {
+	var rows int64
+	for i := range w.partitions {
+		rows = max(rows, int64(w.partitions[i].pages.Rows))
+	}
+	if more := rows*sortBytesPerRow - w.sortRoom; more > 0 {
+		w.account.Reserve(more)
+		w.sortRoom += more
+	}
+	env := &w.shuffle.env
+	if env.SortBuffer > 0 && w.buffered >= env.SortBuffer {
+		return true
+	}
+	limit := w.account.Limit()
+	return w.account.Used() > limit && w.buffered+w.sortRoom >= limit/8/int64(env.Workers)
+}
+
+// spill sorts each partition and writes it as a run.
+func (w *Writer) spill() error {
+	w.spilled, w.buffered = true, 0
+	for i := range w.partitions {
+		p := &w.partitions[i]
+		if p.pages.Rows == 0 {
+			continue
+		}
+		sorted := &entryStream{pages: &p.pages, entries: w.sorted(p)}
+		r, err := w.shuffle.spillStream(sorted, w.shuffle.file(w.worker))
+		if err != nil {
+			return err
+		}
+		p.runs = append(p.runs, r)
+		p.rows, p.bytes = p.rows+int64(p.pages.Rows), p.bytes+p.pages.Bytes
+		p.pages.Free(w.account)
+	}
+	return nil
+}
+
+// sorted returns the entries of a partition in order, without those past Spec.Keep.
+func (w *Writer) sorted(p *partition) []entry {
+	entries := w.sorter.sort(&p.pages)
+	if keep := w.shuffle.spec.Keep; keep > 0 && int64(len(entries)) >= keep {
+		entries = entries[:keep]
+		w.keys.setLast(w.shuffle.layout.key(p.pages.At(entries[keep-1].ref)))
+	}
+	return entries
+}
+
+// minPrunedRows keeps a small top-N from sorting after every few rows.
+const minPrunedRows = 512
+
+// prune keeps only the first Spec.Keep records.
+func (w *Writer) prune() {
+	p := &w.partitions[0]
+	var kept Pages
+	for _, e := range w.sorted(p) {
+		kept.Add(w.account, p.pages.At(e.ref))
+	}
+	p.pages.Free(w.account)
+	p.pages, w.buffered = kept, kept.Bytes
+}
+
+// Finish makes a run of what is left, where one is needed. Writers finish in parallel.
+func (w *Writer) Finish() error {
+	if w.spilled {
+		return w.spill()
+	}
+	if p := &w.partitions[0]; w.shuffle.spec.Sorted && p.pages.Rows > 0 {
+		r := &run{entries: w.sorted(p), pages: p.pages}
+		w.account.Reserve(entryBytes * int64(len(r.entries)))
+		p.runs, p.pages = append(p.runs, r), Pages{}
+	}
+	return nil
+}
+
+// Collect hands the writer's records to the shuffle, and returns their summary. It is called once,
+// also after an error, and for one writer at a time.
+func (w *Writer) Collect() Summary {
+	s := w.shuffle
+	for i := range w.partitions {
+		from, to := &w.partitions[i], &s.partitions[i]
+		to.pages.Join(&from.pages)
+		to.runs = append(to.runs, from.runs...)
+		to.rows += from.rows + int64(from.pages.Rows)
+		to.bytes += from.bytes + from.pages.Bytes
+	}
+	s.summary.add(w.summary)
+	s.spilled = s.spilled || w.spilled
+	w.account.Release(w.sortRoom)
+	return w.summary
+}
