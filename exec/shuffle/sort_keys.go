@@ -78,7 +78,7 @@ func (k *sortKeys) dropLate(b *vector.Batch) *vector.Batch {
 		if v.Type.Kind == vector.Double {
 			word = vector.OrderedDouble(word)
 		}
-		if word == last || word > last == first.Descending || v.IsNull(i) {
+		if word == last || (word > last) == first.Descending || v.IsNull(i) {
 			k.rows = append(k.rows, int32(i))
 		}
 	}

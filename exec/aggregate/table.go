@@ -1,0 +1,98 @@
+package aggregate
+
+import (
+	"mrsql/internal/function/aggregate"
+	"mrsql/internal/memory"
+	"mrsql/internal/vector"
+	"mrsql/plan/stage"
+	"mrsql/sql/tree"
+)
+
+// PartialTypes returns the columns of the rows that an exchange with Combine holds: its keys, then
+// the states of each call.
+func PartialTypes(x *stage.Exchange, columns *tree.Columns) []vector.Type {
+	types := columns.Types(x.Keys)
+	for _, call := range x.Calls {
+		types = append(types, call.Function.States()...)
+	}
+	return types
+}
+
+// table is groups with the state of each call.
+type table struct {
+	*groups
+	accumulators []aggregate.Accumulator
+	// Call i has the columns bounds[i] to bounds[i+1] of a partial row.
+	bounds []int
+
+	account  *memory.Account
+	reserved int64
+}
+
+func newTable(x *stage.Exchange, columns *tree.Columns, account *memory.Account) table {
+	t := table{groups: newGroups(columns.Types(x.Keys)), bounds: []int{len(x.Keys)}, account: account}
+	for i, call := range x.Calls {
+		t.accumulators = append(t.accumulators, call.Function.New())
+		t.bounds = append(t.bounds, t.bounds[i]+len(call.Function.States()))
+	}
+	return t
+}
+
+func (t *table) states(partial *vector.Batch, call int) []*vector.Vector {
+	return partial.Columns[t.bounds[call]:t.bounds[call+1]]
+}
+
+func (t *table) grow(n int) {
+	for _, accumulator := range t.accumulators {
+		accumulator.Grow(n)
+	}
+}
+
+// slack is the factor by which arrays that double may exceed what is in them.
+const slack = 2
+
+// measure reserves and returns the most that the present groups may take. The reservation never
+// shrinks, as the arrays are kept for the next groups.
+func (t *table) measure() int64 {
+	size := int64(t.size())
+	for _, accumulator := range t.accumulators {
+		size += int64(accumulator.Size())
+	}
+	if size *= slack; size > t.reserved {
+		t.account.Reserve(size - t.reserved)
+		t.reserved = size
+	}
+	return size
+}
+
+// maxRoom keeps a table's text within what spans can address.
+const maxRoom = vector.MaxData
+
+// drain gives the groups to give, a batch at a time with the keys already in out, and drops them.
+func (t *table) drain(out *vector.Batch, give func(from, to int) error) error {
+	for from := 0; from < t.len(); from += vector.BatchRows {
+		to := min(from+vector.BatchRows, t.len())
+		out.Len = to - from
+		for c, key := range t.keys.Columns {
+			out.Columns[c].Slice(key, from, to)
+		}
+		if err := give(from, to); err != nil {
+			return err
+		}
+	}
+	t.reset()
+	t.resetStates()
+	return nil
+}
+
+func (t *table) resetStates() {
+	for _, accumulator := range t.accumulators {
+		accumulator.Reset()
+	}
+}
+
+// Close gives back the memory.
+func (t *table) Close() {
+	t.account.Release(t.reserved)
+	t.reserved = 0
+}

@@ -1,0 +1,162 @@
+package join
+
+import (
+	"slices"
+
+	"mrsql/exec/shuffle"
+	"mrsql/internal/fault"
+	"mrsql/internal/vector"
+	"mrsql/sql/tree"
+)
+
+// match does what the kind of join asks for with the candidates, which all match.
+func (p *Prober) match(first bool) error {
+	c, kind := &p.candidates, p.spec.Kind
+	if len(c.rows) == 0 {
+		return nil
+	}
+	if KeepsBuildRows(kind) {
+		for i, e := range c.entries {
+			// Whoever matched a key's first entry goes on to the others.
+			if p.matches.set(e) && first && p.residual == nil {
+				p.to[c.rows[i]] = 0
+			}
+		}
+	}
+	switch {
+	case kind == tree.Inner || kind == tree.Right:
+		return p.next(p.output.of(len(c.rows), p.batch, c.rows, c.records))
+	case padsUnmatched(kind):
+		return p.matchOuter()
+	case p.test != nil:
+		return p.matchTest()
+	case testsExistence(kind):
+		for _, row := range c.rows {
+			p.states[row], p.to[row] = matched, 0
+		}
+	}
+	return nil
+}
+
+// matchOuter gives the pairs, and in their places the rows between them that have no match.
+func (p *Prober) matchOuter() error {
+	for i, row := range p.candidates.rows {
+		if p.spec.Kind == tree.Single && p.states[row] == matched {
+			return fault.New(fault.Data, "a subquery used as a value gave more than one row; aggregate it, or add LIMIT 1")
+		}
+		p.states[row] = matched
+		if err := p.padUpTo(row); err != nil {
+			return err
+		}
+		if err := p.add(p.batch, row, p.candidates.records[i]); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (p *Prober) padUpTo(row int32) error {
+	for ; p.final && p.settled < row; p.settled++ {
+		if p.states[p.settled] != matched {
+			if err := p.add(p.batch, p.settled, p.nullRecord); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
+}
+
+func (p *Prober) add(probe *vector.Batch, row int32, record shuffle.Record) error {
+	p.result.rows, p.result.records = append(p.result.rows, row), append(p.result.records, record)
+	if len(p.result.rows) < p.maxPairs {
+		return nil
+	}
+	return p.flush(probe)
+}
+
+func (p *Prober) flush(probe *vector.Batch) error {
+	defer p.result.reset()
+	return p.next(p.output.of(len(p.result.rows), probe, p.result.rows, p.result.records))
+}
+
+func (p *Prober) matchTest() error {
+	c := &p.candidates
+	results, err := p.test.Eval(p.conditions.of(len(c.rows), p.batch, c.rows, c.records))
+	if err != nil {
+		return err
+	}
+	for i, row := range c.rows {
+		if results[0].Words[i] != 0 {
+			p.states[row], p.to[row] = matched, 0
+		} else if results[0].IsNull(i) {
+			p.states[row] = max(p.states[row], unknown)
+		}
+	}
+	return nil
+}
+
+// finishBatch gives what is left of the batch's result.
+func (p *Prober) finishBatch() error {
+	switch kind := p.spec.Kind; {
+	case padsUnmatched(kind):
+		if err := p.padUpTo(int32(p.batch.Len)); err != nil {
+			return err
+		}
+		return p.flush(p.batch)
+	case !p.final || !testsExistence(kind):
+		return nil
+	}
+	if p.spec.NullAware && p.summary.Rows > 0 {
+		for row, state := range p.states {
+			if state == unmatched && (p.summary.NullKeys || p.keys[0].IsNull(row)) {
+				p.states[row] = unknown
+			}
+		}
+	}
+	switch p.spec.Kind {
+	case tree.Semi:
+		return p.giveRows(matched)
+	case tree.Anti:
+		return p.giveRows(unmatched)
+	default:
+		return p.giveMarks()
+	}
+}
+
+func (p *Prober) giveRows(wanted byte) error {
+	rows, n := vector.Resize(p.places, len(p.states)), 0
+	for row, state := range p.states {
+		rows[n] = int32(row)
+		n += int(vector.BoolWord(state == wanted))
+	}
+	p.places = rows
+	return p.next(p.output.of(n, p.batch, rows[:n], nil))
+}
+
+func (p *Prober) giveMarks() error {
+	out := p.output.of(p.batch.Len, p.batch, vector.All(p.batch.Len), nil)
+	if c := slices.Index(p.spec.Output, p.spec.Mark); c >= 0 {
+		marks := out.Columns[c]
+		marks.Reset(out.Len)
+		for row, state := range p.states {
+			if marks.Words[row] = vector.BoolWord(state == matched); state == unknown {
+				marks.SetNull(row)
+			}
+		}
+	}
+	return p.next(out)
+}
+
+// GiveBuildRows gives, once all probing is over, those of the table's rows from to to that the join
+// keeps: the matched ones for a RightSemi join, and else the unmatched ones.
+func (p *Prober) GiveBuildRows(from, to int) error {
+	wanted := p.spec.Kind == tree.RightSemi
+	for e := from; e < to; e++ {
+		if p.matches.has(uint32(e)) == wanted {
+			if err := p.add(nil, 0, p.table.pages.At(p.table.entries[e].ref)); err != nil {
+				return err
+			}
+		}
+	}
+	return p.flush(nil)
+}
