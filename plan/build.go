@@ -1,0 +1,139 @@
+package plan
+
+import (
+	"slices"
+
+	"mrsql/catalog"
+	"mrsql/internal/expr"
+	"mrsql/plan/stage"
+	"mrsql/sql/tree"
+)
+
+// Options is what planning needs besides the query.
+type Options struct {
+	// Catalog gives the samples that estimates come from.
+	Catalog  *catalog.Catalog
+	Settings stage.Settings
+	// Memory is the bytes that the query may use.
+	Memory int64
+	// Notify, if not nil, takes notices for the user.
+	Notify func(string)
+}
+
+// passes are the rewrites, in order. Filters are pushed before decorrelation, so that a subquery's
+// domain is as small as it can be, and again after it, into the joins that it made.
+var passes = []func(*planner){
+	readHints,
+	inlineShared,
+	everyNode(foldConstants),
+	everyNode(turnRightJoins),
+	everyNode(lowerSetOperations),
+	dropSorts,
+	pruneColumns,
+	everyNode(lowerGroupingSets),
+	everyNode(lowerDistinctAggregates),
+	everyTree(strengthenJoins),
+	everyTree(pushFilters),
+	everyNode(decorrelate),
+	everyNode(relaxSubqueryJoins),
+	everyNode(lowerRecursion),
+	everyTree(strengthenJoins),
+	pushFiltersIntoShared,
+	removeAliases,
+	pruneColumns,
+	everyNode(pruneFiles),
+	orderJoins,
+	everyNode(reduceAggregateInputs),
+	everyNode(lowerQuantiles),
+	everyNode(pushLimits),
+}
+
+// Build plans a query. It rewrites q in place, so q cannot be planned again.
+func Build(q *tree.Query, o Options) (*stage.Plan, error) {
+	p := &planner{
+		Options: o,
+		query:   q,
+		columns: q.Columns,
+		main:    tree.Branch{Root: q.Root, Columns: slices.Clone(q.Output)},
+	}
+	p.estimator = newEstimator(o.Catalog, q.Columns)
+	for _, pass := range passes {
+		if pass(p); p.err != nil {
+			return nil, p.err
+		}
+		p.estimator.forget()
+	}
+	return cut(p), p.err
+}
+
+// planner is the state of one Build.
+type planner struct {
+	Options
+	query     *tree.Query
+	columns   *tree.Columns
+	main      tree.Branch
+	hints     hints
+	estimator *estimator
+	// err is the first failure. A pass goes on to its end regardless, and its work is thrown away.
+	err error
+}
+
+func (p *planner) fail(err error) {
+	if p.err == nil {
+		p.err = err
+	}
+}
+
+// everyTree makes a pass of a rule that rewrites a whole tree: the query's, and each Shared's.
+func everyTree(rule func(*planner, tree.Node) tree.Node) func(*planner) {
+	return func(p *planner) {
+		for _, shared := range slices.Backward(p.shared()) {
+			shared.Root = rule(p, shared.Root)
+		}
+		p.main.Root = rule(p, p.main.Root)
+	}
+}
+
+// everyNode makes a pass of a rule that rewrites one node, whose inputs it has already rewritten.
+func everyNode(rule func(*planner, tree.Node) tree.Node) func(*planner) {
+	return everyTree(func(p *planner, root tree.Node) tree.Node {
+		return rewrite(root, func(n tree.Node) tree.Node { return rule(p, n) })
+	})
+}
+
+// shared lists the Shareds that the query reads, each before those that it reads itself.
+func (p *planner) shared() []*tree.Shared {
+	var list []*tree.Shared
+	var add func(tree.Node)
+	add = func(n tree.Node) {
+		if scan, ok := n.(*tree.SharedScan); ok && !slices.Contains(list, scan.Shared) {
+			walk(scan.Shared.Root, add)
+			list = append(list, scan.Shared)
+		}
+	}
+	walk(p.main.Root, add)
+	slices.Reverse(list)
+	return list
+}
+
+// walkAll visits every node of the query and of its Shareds.
+func (p *planner) walkAll(visit func(tree.Node)) {
+	walk(p.main.Root, visit)
+	for _, shared := range p.shared() {
+		walk(shared.Root, visit)
+	}
+}
+
+// twin makes a new column with the name and type of another.
+func (p *planner) twin(id expr.ColumnID) expr.ColumnID {
+	field := p.columns.Fields[id]
+	return p.columns.Add(field.Name, field.Type)
+}
+
+func (p *planner) twins(ids []expr.ColumnID) []expr.ColumnID {
+	twins := make([]expr.ColumnID, len(ids))
+	for i, id := range ids {
+		twins[i] = p.twin(id)
+	}
+	return twins
+}

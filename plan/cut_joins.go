@@ -1,0 +1,126 @@
+package plan
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+
+	"mrsql/internal/expr"
+	"mrsql/internal/memory"
+	"mrsql/internal/vector"
+	"mrsql/plan/stage"
+	"mrsql/sql/tree"
+)
+
+// maxCopiedChains is the most branches of a UNION ALL that each get their own copy of a join.
+const maxCopiedChains = 8
+
+// mirrored gives the kind of a join whose sides have changed places, for those that have one.
+var mirrored = map[tree.JoinKind]tree.JoinKind{
+	tree.Inner: tree.Inner, tree.Full: tree.Full, tree.Left: tree.Right, tree.Semi: tree.RightSemi, tree.Anti: tree.RightAnti,
+}
+
+// cutJoin ends the build side's stages in a hashed exchange, and adds the join to the probe side's.
+func (c *cutter) cutJoin(n *tree.Join, needed, below columnSet) flow {
+	join := c.orient(*n, below)
+	built := outputs(join.Right)
+	operator, keys := c.joinOperator(join, built)
+	x := &stage.Exchange{Arrangement: stage.Hashed}
+	var probeKeys, buildKeys []tree.Assignment
+	for _, key := range keys {
+		operator.Keys = append(operator.Keys, c.asColumn(key.left, &probeKeys))
+		x.Keys = append(x.Keys, c.asColumn(key.right, &buildKeys))
+	}
+	carried := setOf(x.Keys...)
+	carried.addSet(needed.intersect(built))
+	carried.addSet(setOf(expr.NewAnd(operator.Residual, operator.Test).Columns(nil)...).intersect(built))
+	x.Columns = carried.list()
+	operator.Build = c.exchange(x, join.Right)
+	c.cutBuildSide(join.Right, below, buildKeys, operator.Build)
+	operator.ProbeRows = c.estimator.rows(join.Left)
+	c.chooseStrategy(operator, join, x.Bytes)
+
+	f := c.cut(join.Left, below)
+	if len(f) > maxCopiedChains || len(f) > 1 && givesBuildRows(join.Kind) {
+		f = c.through(f, &stage.Exchange{}, join.Left, below)
+	}
+	for _, s := range f.project(probeKeys) {
+		s.Operators = append(s.Operators, new(*operator))
+	}
+	return f
+}
+
+func (c *cutter) cutBuildSide(n tree.Node, needed columnSet, keys []tree.Assignment, output stage.ExchangeID) {
+	if c.body != nil && !readsLoop(n) {
+		defer c.outsideLoop()()
+	}
+	c.finish(c.cut(n, needed).project(keys), output)
+}
+
+// givesBuildRows reports whether a kind of join must see all its probe rows to know its last rows.
+func givesBuildRows(kind tree.JoinKind) bool {
+	return kind == tree.Right || kind == tree.Full || kind == tree.RightSemi || kind == tree.RightAnti
+}
+
+// orient returns a join with the side to build on the right: the one that a hint names, else the smaller.
+func (c *cutter) orient(join tree.Join, used columnSet) tree.Join {
+	kind, ok := mirrored[join.Kind]
+	if !ok || join.Test != nil {
+		return join
+	}
+	size := func(side tree.Node) float64 {
+		return c.estimator.rows(side) * c.estimator.rowSize(outputs(side).intersect(used).list())
+	}
+	turn := size(join.Left) < size(join.Right)
+	if kind != join.Kind {
+		// Turning costs the tracking of matched build rows, and the order of the left side.
+		turn = 2*size(join.Left) < size(join.Right) && c.estimator.rows(join.Right) > vector.BatchRows
+	}
+	if left, right := c.hints.forSide(join.Left), c.hints.forSide(join.Right); (left == stage.Broadcast) != (right == stage.Broadcast) {
+		turn = left == stage.Broadcast
+	}
+	if turn {
+		join.Kind, join.Left, join.Right = kind, join.Right, join.Left
+	}
+	return join
+}
+
+// joinOperator sorts a join's conditions into its keys and what the operator tests on each pair.
+func (c *cutter) joinOperator(join tree.Join, built columnSet) (*stage.Join, []joinKey) {
+	keys, rest := splitCondition(join.Condition, built)
+	operator := &stage.Join{Kind: join.Kind, Mark: join.Mark, Test: join.Test}
+	if join.Test != nil && join.Condition == nil {
+		if key, ok := asKey(join.Test, built); ok && !key.nullsMatch {
+			keys, operator.Test, operator.NullAware = []joinKey{key}, nil, true
+		}
+	}
+	if operator.Test != nil && join.Kind == tree.Anti {
+		rest, operator.Test = append(rest, c.coalesce(join.Test, boolean(true))), nil
+	}
+	operator.Residual = expr.NewAnd(rest...)
+	if slices.ContainsFunc(keys, func(key joinKey) bool { return key.nullsMatch }) {
+		for _, key := range keys {
+			operator.NullsMatch = append(operator.NullsMatch, key.nullsMatch)
+		}
+	}
+	return operator, keys
+}
+
+// chooseStrategy goes by a hint, else by the setting, else by the build side's estimated size.
+func (c *cutter) chooseStrategy(operator *stage.Join, join tree.Join, size float64) {
+	if hinted := cmp.Or(c.hints.forSide(join.Right), c.hints.forSide(join.Left)); hinted != stage.Auto {
+		operator.Strategy, operator.Forced, operator.Reason = hinted, true, "a hint asks for it"
+		return
+	}
+	if c.Settings.Join != stage.Auto {
+		operator.Strategy, operator.Forced = c.Settings.Join, true
+		operator.Reason = fmt.Sprintf("--join %s asks for it", c.Settings.Join)
+		return
+	}
+	limit, relation := c.Settings.Broadcastable(c.Memory), "within"
+	if operator.Strategy = stage.Broadcast; toInteger(size) > limit {
+		operator.Strategy, relation = stage.Shuffle, "over"
+	}
+	operator.Reason = fmt.Sprintf("the build side, about %s, is %s the broadcast limit of %s",
+		memory.FormatSize(toInteger(size)), relation, memory.FormatSize(limit))
+}

@@ -1,0 +1,240 @@
+package plan
+
+import (
+	"math"
+	"slices"
+
+	"mrsql/catalog"
+	"mrsql/internal/expr"
+	"mrsql/internal/vector"
+	"mrsql/plan/stage"
+	"mrsql/sql/tree"
+)
+
+// What is assumed where nothing is known.
+const (
+	listLength      = 10
+	recursionRounds = 10
+	// maxRows keeps the product of many tables finite.
+	maxRows = 1e30
+)
+
+// estimator estimates the sizes of subtrees, from the tables' sizes and samples.
+type estimator struct {
+	catalog *catalog.Catalog
+	columns *tree.Columns
+	stats   map[expr.ColumnID]*columnStats
+	counts  map[tree.Node]float64
+	// scans holds the Scan that defines a column, for those that one does.
+	scans map[expr.ColumnID]*tree.Scan
+	// sampled holds the selectivities that were measured, by condition.
+	sampled map[*expr.Expr]float64
+}
+
+func newEstimator(c *catalog.Catalog, columns *tree.Columns) *estimator {
+	return &estimator{
+		catalog: c, columns: columns,
+		stats: map[expr.ColumnID]*columnStats{}, counts: map[tree.Node]float64{},
+		scans: map[expr.ColumnID]*tree.Scan{}, sampled: map[*expr.Expr]float64{},
+	}
+}
+
+// forget drops the row counts, which a rewrite may have made stale.
+func (e *estimator) forget() { clear(e.counts) }
+
+// rows estimates how many rows a subtree gives, at least one, and describes the columns in it.
+func (e *estimator) rows(n tree.Node) float64 {
+	rows, ok := e.counts[n]
+	if !ok {
+		for _, input := range n.Inputs() {
+			e.rows(*input)
+		}
+		rows = min(max(e.count(n), 1), maxRows)
+		e.counts[n] = rows
+		e.describe(n, rows)
+	}
+	return rows
+}
+
+func (e *estimator) count(n tree.Node) float64 {
+	switch n := n.(type) {
+	case *tree.Scan:
+		return n.Table.Rows
+	case *tree.Values:
+		return float64(len(n.Rows))
+	case *tree.SharedScan:
+		return e.rows(n.Shared.Root)
+	case *tree.WorkScan:
+		return e.rows(n.Recursion.Seed.Root)
+	case *seenScan:
+		return e.rows(n.Recursion.Seed.Root) * recursionRounds
+	case *tree.Recursion:
+		return e.rows(n.Seed.Root) + e.rows(n.Step.Root)*recursionRounds
+	case *tree.Filter:
+		return e.rows(n.Input) * e.selectivity(n.Condition)
+	case *expand:
+		return e.rows(n.Input) * float64(len(n.Rows))
+	case *tree.Unnest:
+		return e.rows(n.Input) * generated(n.Generators[0])
+	case *tree.Aggregate:
+		return e.groups(n)
+	case *tree.Join:
+		return e.countJoin(n)
+	case *tree.Limit:
+		if n.Count >= 0 {
+			return min(e.rows(n.Input), float64(n.Count))
+		}
+	}
+	total := 0.0
+	for _, input := range n.Inputs() {
+		total += e.rows(*input)
+	}
+	return total
+}
+
+func generated(g tree.Generator) float64 {
+	if g.List != nil || g.Start.Type.Kind != vector.Int || !all([]*expr.Expr{g.Start, g.Stop, g.Step}, isConst) || g.Step.Value.Word == 0 {
+		return listLength
+	}
+	return (float64(g.Stop.Value.Word)-float64(g.Start.Value.Word))/float64(g.Step.Value.Word) + 1
+}
+
+// groups estimates an aggregate's rows. Keys from one table have no more combinations than it has rows.
+func (e *estimator) groups(group *tree.Aggregate) float64 {
+	rows := e.rows(group.Input)
+	byOrigin := map[tree.Node]float64{}
+	groups := 1.0
+	for _, key := range group.Keys {
+		s := e.statsOf(key.Expr, rows)
+		before := max(byOrigin[s.origin], 1)
+		byOrigin[s.origin] = max(min(before*s.distinctIn(rows), s.rows), before)
+		groups = min(groups*byOrigin[s.origin]/before, rows)
+	}
+	return groups
+}
+
+// describe notes what is known of the columns that a node defines.
+func (e *estimator) describe(n tree.Node, rows float64) {
+	switch n := n.(type) {
+	case *tree.Scan:
+		for _, id := range n.IDs {
+			if e.scans[id] != n {
+				e.scans[id], e.stats[id] = n, e.sampledStats(n, e.columns.Ref(id))
+			}
+		}
+		return
+	case *tree.SharedScan:
+		for i, id := range n.IDs {
+			e.scans[id], e.stats[id] = nil, e.stats[n.Shared.Columns[i]]
+		}
+		return
+	}
+	parts{define: func(id *expr.ColumnID) { e.stats[*id] = &columnStats{origin: n, rows: rows} }}.visit(n)
+	switch n := n.(type) {
+	case *tree.Project:
+		e.describeComputed(n.Columns, rows)
+	case *tree.Aggregate:
+		e.describeComputed(n.Keys, rows)
+	case *tree.SetOperation:
+		for i, id := range n.IDs {
+			e.stats[id].distinct = 1
+			for _, branch := range n.Branches {
+				e.stats[id].distinct = max(e.stats[id].distinct, e.stats[branch.Columns[i]].domain(), float64(len(n.Branches)))
+			}
+		}
+	case *expand:
+		for i, id := range n.IDs {
+			e.stats[id].distinct = float64(len(n.Rows))
+			if row := slices.IndexFunc(n.Rows, func(row []*expr.Expr) bool { return !isConst(row[i]) }); row >= 0 {
+				e.stats[id] = e.statsOf(n.Rows[row][i], rows)
+			}
+		}
+	}
+}
+
+func (e *estimator) describeComputed(columns []tree.Assignment, rows float64) {
+	for _, column := range columns {
+		e.stats[column.ID] = e.statsOf(column.Expr, rows)
+	}
+}
+
+// statsOf describes an expression over some rows.
+func (e *estimator) statsOf(x *expr.Expr, rows float64) *columnStats {
+	if isColumn(x) {
+		return e.stats[x.Column]
+	}
+	if scan := e.scanOf(x); scan != nil {
+		return e.sampledStats(scan, x)
+	}
+	used := x.Columns(nil)
+	if len(used) == 1 {
+		return e.stats[used[0]]
+	}
+	s := &columnStats{rows: rows}
+	if len(used) == 0 && !x.Volatile() {
+		s.distinct = 1
+	}
+	return s
+}
+
+// scanOf returns the one Scan that defines all of an expression's columns, or nil.
+func (e *estimator) scanOf(x *expr.Expr) *tree.Scan {
+	used := x.Columns(nil)
+	if len(used) == 0 || !all(used, func(id expr.ColumnID) bool { return e.scans[id] == e.scans[used[0]] }) {
+		return nil
+	}
+	return e.scans[used[0]]
+}
+
+// sample returns rows of the columns of a scan that an expression uses, or nil.
+func (e *estimator) sample(scan *tree.Scan, x *expr.Expr) (*vector.Batch, []expr.ColumnID) {
+	if e.catalog == nil {
+		return nil, nil
+	}
+	ids := setOf(x.Columns(nil)...).list()
+	positions := make([]int, len(ids))
+	for i, id := range ids {
+		positions[i] = scan.Positions[slices.Index(scan.IDs, id)]
+	}
+	return e.catalog.Sample(scan.Table, positions), ids
+}
+
+func (e *estimator) sampledStats(scan *tree.Scan, x *expr.Expr) *columnStats {
+	return &columnStats{origin: scan, rows: max(scan.Table.Rows, 1), sample: func() *vector.Vector {
+		batch, ids := e.sample(scan, x)
+		if batch == nil {
+			return nil
+		}
+		if isColumn(x) {
+			return batch.Columns[0]
+		}
+		program, err := expr.Compile([]*expr.Expr{x}, ids)
+		if err != nil {
+			return nil
+		}
+		values, err := program.Eval(batch)
+		if err != nil {
+			return nil
+		}
+		return values[0]
+	}}
+}
+
+// rowSize estimates the bytes that a row of some columns takes in a hash table.
+func (e *estimator) rowSize(ids []expr.ColumnID) float64 {
+	text := 0.0
+	for _, id := range ids {
+		if !e.columns.Fields[id].Type.HasSpans() {
+			continue
+		}
+		if s := e.stats[id]; s != nil {
+			text += s.textWidth()
+		} else {
+			text += unknownTextWidth
+		}
+	}
+	return stage.RowSize(len(ids), text)
+}
+
+// toInteger cuts an estimate to a number that can be printed.
+func toInteger(size float64) int64 { return int64(math.Min(size, math.MaxInt64/2)) }

@@ -1,0 +1,123 @@
+package plan
+
+import (
+	"slices"
+
+	"mrsql/internal/expr"
+	"mrsql/internal/vector"
+	"mrsql/sql/tree"
+)
+
+// lowerDistinctAggregates makes two aggregates of one with DISTINCT calls: the inner groups by their
+// arguments too, which removes the duplicates and can spill, and the outer makes the calls.
+func lowerDistinctAggregates(p *planner, n tree.Node) tree.Node {
+	outer, ok := n.(*tree.Aggregate)
+	if !ok {
+		return n
+	}
+	var plain []tree.AggregateCall
+	var lists []distinctList
+	for i := range outer.Calls {
+		call := &outer.Calls[i]
+		if call.Distinct = call.Distinct && !call.Function.IgnoresDuplicates(); call.Distinct {
+			lists = addDistinctCall(lists, *call)
+		} else {
+			plain = append(plain, *call)
+		}
+	}
+	if len(lists) == 0 {
+		return n
+	}
+	inner, _ := p.groupBelow(outer)
+	if len(lists) > 1 || !all(plain, canRegroup) {
+		return p.expandDistinct(inner, outer, lists, plain)
+	}
+	outer.Calls = lists[0].callsOver(p.addKeys(inner, lists[0].values), nil)
+	var finished []tree.Assignment
+	for _, call := range plain {
+		finished = append(finished, p.regroup(call, inner, outer))
+	}
+	return project(outer, finished...)
+}
+
+// distinctList is the DISTINCT calls that take the same values: their arguments, then any filter.
+type distinctList struct {
+	values []*expr.Expr
+	calls  []tree.AggregateCall
+}
+
+func addDistinctCall(lists []distinctList, call tree.AggregateCall) []distinctList {
+	values := slices.Clone(call.Args)
+	if call.Filter != nil {
+		values = append(values, call.Filter)
+	}
+	for i, list := range lists {
+		if slices.EqualFunc(list.values, values, expr.Equal) {
+			lists[i].calls = append(list.calls, call)
+			return lists
+		}
+	}
+	return append(lists, distinctList{values, []tree.AggregateCall{call}})
+}
+
+// callsOver returns the calls without DISTINCT, over the list's distinct values in the rows that
+// picked, which may be nil, is true of.
+func (l distinctList) callsOver(values []*expr.Expr, picked *expr.Expr) []tree.AggregateCall {
+	calls := slices.Clone(l.calls)
+	for i, call := range calls {
+		calls[i].Distinct, calls[i].Args, calls[i].Filter = false, slices.Clone(values[:len(call.Args)]), picked
+		if call.Filter != nil {
+			calls[i].Filter = expr.NewAnd(picked, values[len(call.Args)])
+		}
+	}
+	return calls
+}
+
+// addKeys groups by more values, and returns references to them.
+func (p *planner) addKeys(group *tree.Aggregate, values []*expr.Expr) []*expr.Expr {
+	refs := make([]*expr.Expr, len(values))
+	for i, value := range values {
+		key := p.define(value)
+		group.Keys, refs[i] = append(group.Keys, key), p.columns.Ref(key.ID)
+	}
+	return refs
+}
+
+// expandDistinct copies each row once for every list, with the other lists' values NULL. The plain
+// calls get a copy with all of them NULL, so the inner aggregate computes them whole.
+func (p *planner) expandDistinct(inner, outer *tree.Aggregate, lists []distinctList, plain []tree.AggregateCall) tree.Node {
+	copies := &expand{Input: inner.Input, IDs: []expr.ColumnID{p.columns.Add("distinct_set", vector.Int.Type())}}
+	for number := range len(lists) + min(len(plain), 1) {
+		copies.Rows = append(copies.Rows, []*expr.Expr{integer(number)})
+	}
+	inner.Input = copies
+	copyNumber := p.columns.Ref(copies.IDs[0])
+	groupNumber := p.addKeys(inner, []*expr.Expr{copyNumber})[0]
+	for number, list := range lists {
+		values := p.addKeys(inner, p.expandOnly(copies, number, list.values))
+		outer.Calls = append(outer.Calls, list.callsOver(values, p.call("=", groupNumber, integer(number)))...)
+	}
+	finished := p.restoreEmptyGroups(plain)
+	for _, call := range plain {
+		whole := call
+		whole.ID, whole.Filter = p.twin(call.ID), expr.NewAnd(p.call("=", copyNumber, integer(len(lists))), call.Filter)
+		pick := p.aggregateCall("any_value", p.columns.Ref(whole.ID))
+		pick.ID, pick.Filter = call.ID, p.call("=", groupNumber, integer(len(lists)))
+		inner.Calls, outer.Calls = append(inner.Calls, whole), append(outer.Calls, pick)
+	}
+	return project(outer, finished...)
+}
+
+// expandOnly adds columns that have values in one of the copies and NULL in the others.
+func (p *planner) expandOnly(copies *expand, number int, values []*expr.Expr) []*expr.Expr {
+	refs := make([]*expr.Expr, len(values))
+	for i, value := range values {
+		id := p.define(value).ID
+		copies.IDs, refs[i] = append(copies.IDs, id), p.columns.Ref(id)
+		for row := range copies.Rows {
+			copies.Rows[row] = append(copies.Rows[row], null(value.Type))
+		}
+		copies.Rows[number][len(copies.IDs)-1] = value
+	}
+	return refs
+}

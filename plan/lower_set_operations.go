@@ -1,0 +1,69 @@
+package plan
+
+import (
+	"slices"
+
+	"mrsql/internal/vector"
+	"mrsql/sql/tree"
+)
+
+// lowerSetOperations spells every set operation with UNION ALL, aggregates and joins.
+func lowerSetOperations(p *planner, n tree.Node) tree.Node {
+	set, ok := n.(*tree.SetOperation)
+	switch {
+	case !ok || set.Kind == tree.Union && set.All:
+		return n
+	case set.Kind == tree.Union:
+		ids := set.IDs
+		set.All, set.IDs = true, p.twins(ids)
+		for i := range set.Branches {
+			keepDuplicates(&set.Branches[i].Root)
+		}
+		return p.distinct(ids, tree.Branch{Root: set, Columns: set.IDs})
+	case set.All:
+		return p.countCopies(set)
+	}
+	left, right := set.Branches[0], set.Branches[1]
+	join := &tree.Join{
+		Kind: tree.Semi, Left: left.Root, Right: right.Root,
+		Condition: p.compareColumns(notDistinct, left.Columns, right.Columns),
+	}
+	if set.Kind == tree.Except {
+		join.Kind = tree.Anti
+	}
+	return p.distinct(set.IDs, tree.Branch{Root: join, Columns: left.Columns})
+}
+
+// keepDuplicates takes the DISTINCT off a branch whose duplicates are removed further up.
+func keepDuplicates(root *tree.Node) {
+	if group, ok := (*root).(*tree.Aggregate); ok && len(group.Calls) == 0 && len(group.Keys) > 0 && group.Sets == nil {
+		*root = project(group.Input, group.Keys...)
+	}
+}
+
+// countCopies lowers INTERSECT ALL and EXCEPT ALL: it counts each row on both sides, and then
+// repeats it as often as the operation says.
+func (p *planner) countCopies(set *tree.SetOperation) tree.Node {
+	side := p.columns.Add("side", vector.Int.Type())
+	both := &tree.SetOperation{Kind: tree.Union, All: true, IDs: append(p.twins(set.IDs), side)}
+	group := p.distinct(set.IDs, tree.Branch{Root: both, Columns: both.IDs})
+	for i, branch := range set.Branches {
+		tag := tree.Assignment{ID: p.twin(side), Expr: integer(i)}
+		both.Branches = append(both.Branches, tree.Branch{
+			Root: project(branch.Root, tag), Columns: append(slices.Clone(branch.Columns), tag.ID),
+		})
+		count := p.aggregateCall("count")
+		count.Filter = p.call("=", p.columns.Ref(side), integer(i))
+		group.Calls = append(group.Calls, count)
+	}
+	operator := "least"
+	if set.Kind == tree.Except {
+		operator = "-"
+	}
+	return &tree.Unnest{Input: group, Generators: []tree.Generator{{
+		ID:    p.columns.Add("copy", vector.Int.Type()),
+		Start: integer(1),
+		Stop:  p.call(operator, p.columns.Ref(group.Calls[0].ID), p.columns.Ref(group.Calls[1].ID)),
+		Step:  integer(1),
+	}}}
+}

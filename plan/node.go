@@ -1,0 +1,272 @@
+package plan
+
+import (
+	"slices"
+
+	"mrsql/internal/expr"
+	"mrsql/sql/tree"
+)
+
+// expand is a node that only the planner makes: stage.Expand over an input.
+type expand struct {
+	Input tree.Node
+	IDs   []expr.ColumnID
+	Rows  [][]*expr.Expr
+}
+
+func (n *expand) Inputs() []*tree.Node { return []*tree.Node{&n.Input} }
+
+// seenScan reads, within a Step, every row that the recursion has added so far.
+type seenScan tree.WorkScan
+
+func (*seenScan) Inputs() []*tree.Node { return nil }
+
+// walk visits a tree's nodes, each before its inputs.
+func walk(n tree.Node, visit func(tree.Node)) {
+	visit(n)
+	for _, input := range n.Inputs() {
+		walk(*input, visit)
+	}
+}
+
+// rewrite replaces each node of a tree, after its inputs.
+func rewrite(n tree.Node, rule func(tree.Node) tree.Node) tree.Node {
+	for _, input := range n.Inputs() {
+		*input = rewrite(*input, rule)
+	}
+	return rule(n)
+}
+
+// parts is a visitor of what one node holds. Any of its functions may be nil.
+type parts struct {
+	// expression takes each expression that is not nil.
+	expression func(**expr.Expr)
+	// use takes each column that is used outside an expression, and define each that is defined.
+	use, define func(*expr.ColumnID)
+}
+
+func (v parts) visit(n tree.Node) {
+	switch n := n.(type) {
+	case *tree.Scan:
+		each(v.define, n.IDs)
+	case *tree.SharedScan:
+		each(v.define, n.IDs)
+	case *tree.WorkScan:
+		each(v.define, n.IDs)
+	case *seenScan:
+		each(v.define, n.IDs)
+	case *tree.Values:
+		v.rows(n.IDs, n.Rows)
+	case *expand:
+		v.rows(n.IDs, n.Rows)
+	case *tree.Filter:
+		v.expressions(&n.Condition)
+	case *tree.Project:
+		v.assignments(n.Columns)
+	case *tree.Unnest:
+		for i := range n.Generators {
+			g := &n.Generators[i]
+			v.expressions(&g.List, &g.Start, &g.Stop, &g.Step)
+			v.defines(&g.ID)
+		}
+	case *tree.Join:
+		v.expressions(&n.Condition, &n.Test)
+		v.defines(&n.Mark)
+	case *tree.Aggregate:
+		v.assignments(n.Keys)
+		for i := range n.Calls {
+			v.call(&n.Calls[i])
+		}
+		v.defines(&n.SetID)
+	case *tree.Window:
+		each(v.use, n.PartitionBy)
+		v.sortKeys(n.OrderBy)
+		for i := range n.Calls {
+			call := &n.Calls[i]
+			v.call(&call.AggregateCall)
+			v.expressions(&call.Frame.Start.Edge, &call.Frame.End.Edge)
+		}
+	case *tree.Sort:
+		v.sortKeys(n.Keys)
+	case *tree.SetOperation:
+		for _, branch := range n.Branches {
+			each(v.use, branch.Columns)
+		}
+		each(v.define, n.IDs)
+	case *tree.Recursion:
+		each(v.use, n.Seed.Columns)
+		each(v.use, n.Step.Columns)
+		each(v.define, n.IDs)
+	}
+}
+
+func each(visit func(*expr.ColumnID), ids []expr.ColumnID) {
+	if visit == nil {
+		return
+	}
+	for i := range ids {
+		visit(&ids[i])
+	}
+}
+
+func (v parts) defines(id *expr.ColumnID) {
+	if v.define != nil && *id != 0 {
+		v.define(id)
+	}
+}
+
+func (v parts) expressions(places ...**expr.Expr) {
+	for _, place := range places {
+		if v.expression != nil && *place != nil {
+			v.expression(place)
+		}
+	}
+}
+
+func (v parts) list(exprs []*expr.Expr) {
+	for i := range exprs {
+		v.expressions(&exprs[i])
+	}
+}
+
+func (v parts) rows(ids []expr.ColumnID, rows [][]*expr.Expr) {
+	for _, row := range rows {
+		v.list(row)
+	}
+	each(v.define, ids)
+}
+
+func (v parts) assignments(columns []tree.Assignment) {
+	for i := range columns {
+		v.expressions(&columns[i].Expr)
+		v.defines(&columns[i].ID)
+	}
+}
+
+func (v parts) call(call *tree.AggregateCall) {
+	v.list(call.Args)
+	v.expressions(&call.Filter)
+	v.defines(&call.ID)
+}
+
+func (v parts) sortKeys(keys []tree.SortKey) {
+	if v.use == nil {
+		return
+	}
+	for i := range keys {
+		v.use(&keys[i].Column)
+	}
+}
+
+// addUses adds the columns that the node itself uses.
+func (s *columnSet) addUses(n tree.Node) {
+	parts{
+		expression: func(e **expr.Expr) { s.addUsed(*e) },
+		use:        func(id *expr.ColumnID) { s.add(*id) },
+	}.visit(n)
+}
+
+// addDefined adds the columns that the node itself defines.
+func (s *columnSet) addDefined(n tree.Node) {
+	parts{define: func(id *expr.ColumnID) { s.add(*id) }}.visit(n)
+}
+
+func (s *columnSet) addOutputs(n tree.Node) {
+	s.addDefined(n)
+	switch n := n.(type) {
+	case *tree.Aggregate, *tree.SetOperation, *tree.Recursion:
+	case *tree.Join:
+		if n.Kind != tree.RightSemi && n.Kind != tree.RightAnti {
+			s.addOutputs(n.Left)
+		}
+		if n.Kind != tree.Semi && n.Kind != tree.Anti && n.Kind != tree.Mark {
+			s.addOutputs(n.Right)
+		}
+	default:
+		for _, input := range n.Inputs() {
+			s.addOutputs(*input)
+		}
+	}
+}
+
+// outputs returns the columns of a node's rows.
+func outputs(n tree.Node) columnSet {
+	var s columnSet
+	s.addOutputs(n)
+	return s
+}
+
+// freeColumns returns the columns that a subtree takes from outside itself.
+func freeColumns(root tree.Node) columnSet {
+	var used, defined columnSet
+	walk(root, func(n tree.Node) {
+		used.addUses(n)
+		defined.addDefined(n)
+	})
+	return used.without(defined)
+}
+
+// readsLoop reports whether a subtree reads the rows of a recursion around it, and so changes from
+// round to round.
+func readsLoop(root tree.Node) bool {
+	var inner []*tree.Recursion
+	found := false
+	walk(root, func(n tree.Node) {
+		switch n := n.(type) {
+		case *tree.Recursion:
+			inner = append(inner, n)
+		case *tree.WorkScan:
+			found = found || !slices.Contains(inner, n.Recursion)
+		case *seenScan:
+			found = found || !slices.Contains(inner, n.Recursion)
+		}
+	})
+	return found
+}
+
+// anyExpression reports whether an expression of the node itself passes a test.
+func anyExpression(n tree.Node, test func(*expr.Expr) bool) bool {
+	found := false
+	parts{expression: func(e **expr.Expr) { found = found || test(*e) }}.visit(n)
+	return found
+}
+
+// anyNode reports whether a node of a subtree passes a test.
+func anyNode(root tree.Node, test func(tree.Node) bool) bool {
+	return test(root) || slices.ContainsFunc(root.Inputs(), func(input *tree.Node) bool { return anyNode(*input, test) })
+}
+
+// filter returns the rows of input for which all conjuncts hold.
+func filter(input tree.Node, conjuncts ...*expr.Expr) tree.Node {
+	if len(conjuncts) == 0 {
+		return input
+	}
+	return &tree.Filter{Input: input, Condition: expr.NewAnd(conjuncts...)}
+}
+
+// project returns input with more columns.
+func project(input tree.Node, columns ...tree.Assignment) tree.Node {
+	if len(columns) == 0 {
+		return input
+	}
+	return &tree.Project{Input: input, Columns: columns}
+}
+
+// aliases defines each of ids as the column of sources at the same place.
+func (p *planner) aliases(ids, sources []expr.ColumnID) []tree.Assignment {
+	columns := make([]tree.Assignment, len(ids))
+	for i, id := range ids {
+		columns[i] = tree.Assignment{ID: id, Expr: p.columns.Ref(sources[i])}
+	}
+	return columns
+}
+
+// distinct returns the distinct values of a branch, as the columns ids.
+func (p *planner) distinct(ids []expr.ColumnID, b tree.Branch) *tree.Aggregate {
+	return &tree.Aggregate{Input: b.Root, Keys: p.aliases(ids, b.Columns)}
+}
+
+// keepsLeft reports whether a kind of join gives each left row, or some of them, and no others.
+func keepsLeft(kind tree.JoinKind) bool {
+	return kind == tree.Left || kind == tree.Semi || kind == tree.Anti || kind == tree.Single || kind == tree.Mark
+}

@@ -1,0 +1,140 @@
+package plan
+
+import (
+	"slices"
+
+	"mrsql/internal/expr"
+	"mrsql/sql/tree"
+)
+
+// maxSubstituted is the most nodes that a conjunct may gain by taking in the definitions of its
+// columns. Without a bound, nested subqueries could double it at each level.
+const maxSubstituted = 200
+
+// pushFilters moves each conjunct as near to the scans as it can go.
+func pushFilters(p *planner, root tree.Node) tree.Node { return p.push(root, nil) }
+
+// pushFiltersIntoShared is pushFilters for the whole query, with each Shared also filtered by the OR
+// of its readers' filters.
+func pushFiltersIntoShared(p *planner) {
+	p.main.Root = p.push(p.main.Root, nil)
+	for _, shared := range p.shared() {
+		shared.Root = p.push(shared.Root, normalize(p.wantedOf(shared)))
+	}
+}
+
+// wantedOf returns a condition that every row meets which some reader keeps, or nil.
+func (p *planner) wantedOf(shared *tree.Shared) *expr.Expr {
+	readers := 0
+	var wanted []*expr.Expr
+	reads := func(n tree.Node) bool {
+		scan, ok := n.(*tree.SharedScan)
+		return ok && scan.Shared == shared
+	}
+	p.walkAll(func(n tree.Node) {
+		if reads(n) {
+			readers++
+		} else if f, ok := n.(*tree.Filter); ok && reads(f.Input) {
+			if safe := expr.NewAnd(slices.DeleteFunc(slices.Clone(f.Condition.Conjuncts()), risky)...); safe != nil {
+				wanted = append(wanted, renamingOf(f.Input.(*tree.SharedScan).IDs, shared.Columns).expression(safe))
+			}
+		}
+	})
+	if readers == 0 || len(wanted) < readers {
+		return nil
+	}
+	return expr.NewOr(wanted...)
+}
+
+// push returns the rows of n for which the conjuncts hold. Earlier ones guard later ones.
+func (p *planner) push(n tree.Node, conjuncts []*expr.Expr) tree.Node {
+	if len(conjuncts) > 0 && slices.ContainsFunc(conjuncts, isNeverTrue) {
+		return &tree.Values{IDs: outputs(n).list()}
+	}
+	switch n := n.(type) {
+	case *tree.Filter:
+		return p.push(n.Input, appendNew(normalize(n.Condition), conjuncts...))
+	case *tree.Join:
+		return p.pushIntoJoin(n, conjuncts)
+	case *tree.SetOperation:
+		for i, branch := range n.Branches {
+			n.Branches[i].Root = p.push(branch.Root, substituteAll(conjuncts, p.aliases(n.IDs, branch.Columns)))
+		}
+		return n
+	}
+	below, above := partition(conjuncts, passesThrough(n))
+	switch n := n.(type) {
+	case *tree.Project:
+		below = substituteAll(below, n.Columns)
+	case *tree.Aggregate:
+		below = substituteAll(below, n.Keys)
+	}
+	for _, input := range n.Inputs() {
+		*input = p.push(*input, below)
+	}
+	return filter(n, above...)
+}
+
+// passesThrough returns the test for conjuncts that mean the same below a node as above it.
+func passesThrough(n tree.Node) func(*expr.Expr) bool {
+	switch n := n.(type) {
+	case *tree.Sort:
+		return func(*expr.Expr) bool { return true }
+	case *tree.Project:
+		return func(e *expr.Expr) bool { return canSubstitute(e, n.Columns) }
+	case *tree.Aggregate:
+		keys := setOf(idsOf(n.Keys)...)
+		return func(e *expr.Expr) bool {
+			return len(n.Keys) > 0 && keys.covers(e) && !e.Volatile() && canSubstitute(e, n.Keys)
+		}
+	case *tree.Window:
+		keys := setOf(n.PartitionBy...)
+		return func(e *expr.Expr) bool { return keys.covers(e) && !e.Volatile() }
+	case *tree.Unnest, *expand:
+		var defined columnSet
+		defined.addDefined(n)
+		return func(e *expr.Expr) bool { return !defined.touches(e) && !risky(e) }
+	}
+	return func(*expr.Expr) bool { return false }
+}
+
+// partition splits conjuncts into those that move and those that stay. A risky one does not move
+// ahead of one that stays, which may be its guard.
+func partition(conjuncts []*expr.Expr, moves func(*expr.Expr) bool) (moved, stay []*expr.Expr) {
+	for _, e := range conjuncts {
+		if moves(e) && (len(stay) == 0 || !risky(e)) {
+			moved = append(moved, e)
+		} else {
+			stay = append(stay, e)
+		}
+	}
+	return moved, stay
+}
+
+func canSubstitute(e *expr.Expr, columns []tree.Assignment) bool {
+	replaced := substitute(e, columns)
+	return replaced == e || !replaced.Volatile() && countNodes(replaced) <= countNodes(e)+maxSubstituted
+}
+
+func substituteAll(conjuncts []*expr.Expr, columns []tree.Assignment) []*expr.Expr {
+	var replaced []*expr.Expr
+	for _, e := range conjuncts {
+		replaced = append(replaced, normalize(expr.Fold(substitute(e, columns)))...)
+	}
+	return replaced
+}
+
+// maxCompared bounds the lists that are searched for duplicates, so that a condition of many
+// thousand terms is not planned in quadratic time.
+const maxCompared = 256
+
+// appendNew appends the conjuncts that a list does not yet have.
+func appendNew(list []*expr.Expr, conjuncts ...*expr.Expr) []*expr.Expr {
+	list = slices.Clip(list)
+	for _, e := range conjuncts {
+		if len(list) > maxCompared || !containsExpr(list, e) || e.Volatile() {
+			list = append(list, e)
+		}
+	}
+	return list
+}

@@ -1,0 +1,28 @@
+package plan
+
+import "mrsql/sql/tree"
+
+// removeAliases replaces each column that only renames another by that other, so that later rules
+// see through subqueries. It must follow decorrelation: an outer join pads an alias of a free column
+// with NULL, but not the column.
+func removeAliases(p *planner) {
+	original := renaming{}
+	remove := func(b *tree.Branch) {
+		b.Root = rewrite(b.Root, func(n tree.Node) tree.Node {
+			original.uses(n)
+			if project, ok := n.(*tree.Project); ok {
+				for _, column := range project.Columns {
+					if isColumn(column.Expr) {
+						original[column.ID] = column.Expr.Column
+					}
+				}
+			}
+			return n
+		})
+		b.Columns = original.columns(b.Columns)
+	}
+	remove(&p.main)
+	for _, shared := range p.shared() {
+		remove(&shared.Branch)
+	}
+}
