@@ -40,12 +40,14 @@ var passes = []func(*planner){
 	everyTree(strengthenJoins),
 	pushFiltersIntoShared,
 	removeAliases,
+	everyNode(dropDerivedKeys),
 	pruneColumns,
 	everyNode(pruneFiles),
 	orderJoins,
 	everyNode(reduceAggregateInputs),
 	everyNode(lowerQuantiles),
 	everyNode(pushLimits),
+	shareScans,
 }
 
 // Build plans a query. It rewrites q in place, so q cannot be planned again.
@@ -63,7 +65,8 @@ func Build(q *tree.Query, o Options) (*stage.Plan, error) {
 		}
 		p.estimator.forget()
 	}
-	return cut(p), p.err
+	plan := cut(p)
+	return plan, p.err
 }
 
 // planner is the state of one Build.
@@ -74,6 +77,8 @@ type planner struct {
 	main      tree.Branch
 	hints     hints
 	estimator *estimator
+	// sharedScans holds what is read in place of some scans. Its IDs are 0 for columns that a scan lacks.
+	sharedScans map[*tree.Scan]*tree.SharedScan
 	// err is the first failure. A pass goes on to its end regardless, and its work is thrown away.
 	err error
 }

@@ -48,7 +48,7 @@ func cut(p *planner) *stage.Plan {
 	if limit, ok := root.(*tree.Limit); ok && topN(limit) == nil {
 		root, result.Limit = limit.Input, &stage.Limit{Count: limit.Count, Offset: limit.Offset}
 	}
-	c.finish(c.cut(root, setOf(result.Columns...)), stage.Result)
+	c.finish(c.limited(c.cut(root, setOf(result.Columns...)), result), stage.Result)
 	return c.plan
 }
 
@@ -97,6 +97,9 @@ func (c *cutter) cut(n tree.Node, needed columnSet) flow {
 	below.addUses(n)
 	switch n := n.(type) {
 	case *tree.Scan:
+		if reader := c.sharedScans[n]; reader != nil {
+			return c.cut(reader, needed)
+		}
 		return flow{{Source: &stage.Scan{Table: n.Table, Positions: n.Positions, IDs: n.IDs}, Rows: n.Table.Rows}}
 	case *tree.Values:
 		return flow{{Source: &stage.Values{IDs: n.IDs, Rows: n.Rows}, Rows: float64(len(n.Rows))}}
@@ -202,7 +205,22 @@ func (c *cutter) cutLimit(limit *tree.Limit, needed columnSet) flow {
 		x.Arrangement, x.Order, input = stage.Sorted, sort.Keys, sort.Input
 		below.addUses(sort)
 	}
-	return c.through(c.cut(input, below), x, limit, needed)
+	return c.through(c.limited(c.cut(input, below), x), x, limit, needed)
+}
+
+// limited lets a recursion stop once it has the rows for a limit, if a flow gives just its rows.
+func (c *cutter) limited(f flow, x *stage.Exchange) flow {
+	read, ok := f[0].Source.(*stage.Read)
+	isProject := func(operator stage.Operator) bool { _, ok := operator.(*stage.Project); return ok }
+	if !ok || x.Arrangement != stage.InOrder || x.Limit == nil || x.Limit.Count < 0 || !all(f[0].Operators, isProject) {
+		return f
+	}
+	for _, loop := range c.loops {
+		if rows := x.Limit.Count + x.Limit.Offset; loop.All == read.Exchange && rows >= 0 {
+			c.plan.Exchanges[loop.All].Limit = &stage.Limit{Count: rows}
+		}
+	}
+	return f
 }
 
 func (c *cutter) cutRecursion(r *tree.Recursion) flow {
@@ -216,13 +234,7 @@ func (c *cutter) cutRecursion(r *tree.Recursion) flow {
 	c.finish(c.cutBranch(r.Seed, work), loop.Work)
 	outer := c.body
 	c.body = &loop.Body
-	if readsLoop(r.Step.Root) {
-		c.finish(c.cutBranch(r.Step, next), loop.Next)
-	} else {
-		// A step that reads no earlier round adds its rows once.
-		c.body = outer
-		c.finish(c.cutBranch(r.Step, work), loop.Work)
-	}
+	c.finish(c.cutBranch(r.Step, next), loop.Next)
 	c.body = outer
 	c.emit(&stage.Stage{Loop: loop})
 	return c.read(loop.All)

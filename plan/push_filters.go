@@ -35,7 +35,7 @@ func (p *planner) wantedOf(shared *tree.Shared) *expr.Expr {
 		if reads(n) {
 			readers++
 		} else if f, ok := n.(*tree.Filter); ok && reads(f.Input) {
-			if safe := expr.NewAnd(slices.DeleteFunc(slices.Clone(f.Condition.Conjuncts()), risky)...); safe != nil {
+			if safe := safePart(f.Condition); safe != nil {
 				wanted = append(wanted, renamingOf(f.Input.(*tree.SharedScan).IDs, shared.Columns).expression(safe))
 			}
 		}
@@ -44,6 +44,11 @@ func (p *planner) wantedOf(shared *tree.Shared) *expr.Expr {
 		return nil
 	}
 	return expr.NewOr(wanted...)
+}
+
+// safePart returns a condition without its risky conjuncts, or nil if none is left.
+func safePart(condition *expr.Expr) *expr.Expr {
+	return expr.NewAnd(slices.DeleteFunc(condition.Conjuncts(), risky)...)
 }
 
 // push returns the rows of n for which the conjuncts hold. Earlier ones guard later ones.
