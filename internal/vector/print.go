@@ -35,16 +35,13 @@ func (v *Vector) AppendText(dst []byte, i int) []byte {
 
 // AppendDecimal appends x / 10^scale with scale digits after the point.
 func AppendDecimal(dst []byte, x Int128, scale int) []byte {
+	if x.IsInt64() {
+		return AppendScaled(dst, int64(x.Lo), scale)
+	}
 	if x.Hi < 0 {
 		dst, x = append(dst, '-'), x.Neg()
 	}
-	var buffer [MaxDigits + 2]byte
-	var digits []byte
-	if x.Hi == 0 {
-		digits = strconv.AppendUint(buffer[:0], x.Lo, 10)
-	} else {
-		digits = x.Big().Append(nil, 10)
-	}
+	digits := x.Big().Append(nil, 10)
 	whole := len(digits) - scale
 	if whole > 0 {
 		dst, digits = append(dst, digits[:whole]...), digits[whole:]
@@ -88,8 +85,11 @@ func AppendDate(dst []byte, days int64) []byte {
 	if year < 0 {
 		dst, year = append(dst, '-'), -year
 	}
-	dst = appendTwo(appendTwo(dst, int64(year/100)), int64(year%100))
-	return appendTwo(append(appendTwo(append(dst, '-'), int64(month)), '-'), int64(day))
+	if year > 9999 {
+		dst, year = strconv.AppendInt(dst, int64(year/10000), 10), year%10000
+	}
+	d := eightDigits(uint64(year*10000+month*100+day)) | eightZeros
+	return append(dst, byte(d), byte(d>>8), byte(d>>16), byte(d>>24), '-', byte(d>>32), byte(d>>40), '-', byte(d>>48), byte(d>>56))
 }
 
 // AppendTime appends 08:15:00, and a fraction only if there is one. micros is not negative.
