@@ -29,23 +29,29 @@ func (f Function) Quantiles() *Quantiles {
 
 // Set sets row i of result from n > 0 values. nth returns the one of a rank, from 0, as
 // Vector.AppendElement spells it.
-func (q *Quantiles) Set(result *vector.Vector, i, n int, nth func(rank int) []byte) {
+func (q *Quantiles) Set(result *vector.Vector, i, n int, nth func(rank int) ([]byte, error)) error {
 	q.bytes = q.bytes[:0]
 	for _, fraction := range q.fractions {
 		q.around.Reset(2)
 		rank, beyond := q.position(fraction.Float(), n)
-		q.around.ReadElement(0, nth(rank))
+		for k := range 1 + int(vector.BoolWord(beyond > 0)) {
+			value, err := nth(rank + k)
+			if err != nil {
+				return err
+			}
+			q.around.ReadElement(k, value)
+		}
 		if beyond > 0 {
-			q.around.ReadElement(1, nth(rank+1))
 			interpolate(q.around, beyond)
 		}
 		if !q.list {
 			result.CopyRow(i, q.around, 0)
-			return
+			return nil
 		}
 		q.bytes = q.around.AppendElement(q.bytes, 0)
 	}
 	result.SetBytes(i, q.bytes)
+	return nil
 }
 
 // position returns the rank at or before a quantile, and how far the quantile is towards the next.
@@ -92,7 +98,8 @@ func ofSortedValues(finish func(*vector.Vector, int, []entry)) accumulator {
 func newQuantile(f Function) accumulator {
 	quantiles := f.Quantiles()
 	return ofSortedValues(func(result *vector.Vector, i int, entries []entry) {
-		quantiles.Set(result, i, len(entries), func(rank int) []byte { return entries[rank].value })
+		// Set fails only where nth does.
+		_ = quantiles.Set(result, i, len(entries), func(rank int) ([]byte, error) { return entries[rank].value, nil })
 	})
 }
 

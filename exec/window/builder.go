@@ -1,0 +1,28 @@
+package window
+
+import (
+	"mrsql/internal/expr"
+	"mrsql/internal/vector"
+	"mrsql/plan/stage"
+	"mrsql/sql/tree"
+)
+
+// builder is what the parts of an operator are made from.
+type builder struct {
+	window  *stage.Window
+	columns *tree.Columns
+	input   []expr.ColumnID
+	store   *store
+}
+
+func (b *builder) compile(exprs ...*expr.Expr) (*expr.Program, error) {
+	return expr.Compile(exprs, b.input)
+}
+
+// result returns a vector for a call's column.
+func (b *builder) result(call *tree.WindowCall) *vector.Vector {
+	return vector.New(b.columns.Fields[call.ID].Type)
+}
+
+// share is the memory that one set or sort may take. A call has at most three.
+func (b *builder) share() int { return int(b.store.env.Limit/6) / max(len(b.window.Calls), 1) }

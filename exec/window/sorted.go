@@ -1,0 +1,61 @@
+package window
+
+import (
+	"bytes"
+
+	"mrsql/internal/function/aggregate"
+	"mrsql/internal/vector"
+)
+
+// sorted finds quantiles, or the mode, of frames that do not overlap, by sorting each one's values.
+type sorted struct {
+	rows *reader
+	// quantiles is nil for the mode.
+	quantiles   *aggregate.Quantiles
+	sorter      *sorter
+	value, best []byte
+}
+
+func (s *sorted) aggregate(frames []span, result *vector.Vector) error {
+	result.Reset(len(frames))
+	for j, frame := range frames {
+		if err := s.rows.values(frame, &s.value, s.sorter.add); err != nil {
+			return err
+		}
+		n, err := s.sorter.sort()
+		switch {
+		case err != nil:
+		case n == 0:
+			result.SetNull(j)
+		case s.quantiles != nil:
+			err = s.quantiles.Set(result, j, n, s.sorter.nth)
+		default:
+			err = s.setMode(result, j, n)
+		}
+		if err != nil {
+			return err
+		}
+		s.sorter.reset()
+	}
+	return nil
+}
+
+func (s *sorted) setMode(result *vector.Vector, j, n int) error {
+	start, most := 0, 0
+	for k := range n {
+		value, err := s.sorter.nth(k)
+		if err != nil {
+			return err
+		}
+		if k == 0 || !bytes.Equal(value, s.value) {
+			start, s.value = k, append(s.value[:0], value...)
+		}
+		if k-start >= most {
+			most, s.best = k-start+1, append(s.best[:0], value...)
+		}
+	}
+	result.ReadElement(j, s.best)
+	return nil
+}
+
+func (*sorted) keep(bounds span) int64 { return bounds.from }
