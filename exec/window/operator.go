@@ -50,7 +50,7 @@ func New(w *stage.Window, columns *tree.Columns, input []expr.ColumnID, env Env,
 func (o *Operator) start() error {
 	o.marker = newMarker(&o.builder)
 	o.waiting = o.store.newTape(append(o.columns.Types(o.input), vector.Int.Type())...).cursor()
-	o.functions, o.queue, o.arrived = nil, nil, 0
+	o.functions, o.queue, o.arrived, o.layout = nil, nil, 0, layout{}
 	for i := range o.window.Calls {
 		f, err := o.function(&o.window.Calls[i])
 		if err != nil {

@@ -1,0 +1,180 @@
+package window
+
+import (
+	"cmp"
+	"slices"
+	"testing"
+
+	"mrsql/internal/expr"
+	"mrsql/internal/vector"
+	"mrsql/sql/tree"
+)
+
+// naive evaluates one row's call straight from the definitions, looking at the row's whole partition.
+type naive struct {
+	t     testing.TB
+	rows  *vector.Batch
+	order vector.Order
+	call  *tree.WindowCall
+	row   int
+	// partition lists the rows of the row's partition, and groups the number of each one's peers.
+	partition, groups []int
+	position          int
+}
+
+func evaluateNaively(t testing.TB, rows *vector.Batch, order vector.Order, call *tree.WindowCall, row int) vector.Value {
+	n := naive{t: t, rows: rows, order: order, call: call, row: row}
+	parts, keys := n.column(partColumn), n.column(keyColumn)
+	first := row
+	for first > 0 && vector.Same(parts, first-1, parts, row) {
+		first--
+	}
+	for i, group := first, 0; i < rows.Len && vector.Same(parts, i, parts, row); i++ {
+		if i > first && !vector.Same(keys, i, keys, i-1) {
+			group++
+		}
+		n.partition, n.groups = append(n.partition, i), append(n.groups, group)
+	}
+	n.position = row - first
+	return n.value()
+}
+
+func (n naive) column(id expr.ColumnID) *vector.Vector { return n.rows.Columns[id-1] }
+
+func (n naive) eval(e *expr.Expr, row int) vector.Value {
+	if e.Op == expr.Const {
+		return e.Value
+	}
+	return n.column(e.Column).Value(row)
+}
+
+func (n naive) value() vector.Value {
+	size, group := len(n.partition), n.groups[n.position]
+	before, _ := slices.BinarySearch(n.groups, group)
+	through, _ := slices.BinarySearch(n.groups, group+1)
+	switch n.call.Name {
+	case "row_number":
+		return vector.IntValue(int64(n.position + 1))
+	case "rank":
+		return vector.IntValue(int64(before + 1))
+	case "dense_rank":
+		return vector.IntValue(int64(group + 1))
+	case "percent_rank":
+		return vector.DoubleValue(float64(before) / float64(max(size-1, 1)))
+	case "cume_dist":
+		return vector.DoubleValue(float64(through) / float64(size))
+	case "ntile":
+		return n.ntile()
+	case "lag", "lead":
+		return n.shifted()
+	case "":
+		return n.aggregate()
+	default:
+		return n.framedValue()
+	}
+}
+
+// ntile deals the rows out like cards to find the buckets' sizes.
+func (n naive) ntile() vector.Value {
+	buckets := make([]int, len(n.partition))
+	for i := range buckets {
+		buckets[i] = i%int(n.call.Args[0].Value.Word) + 1
+	}
+	slices.Sort(buckets)
+	return vector.IntValue(int64(buckets[n.position]))
+}
+
+func (n naive) nth(rows []int, nth int64, otherwise vector.Value) vector.Value {
+	for _, row := range rows {
+		if x := n.eval(n.call.Args[0], row); !x.Null || !n.call.IgnoreNulls {
+			if nth--; nth == 0 {
+				return x
+			}
+		}
+	}
+	return otherwise
+}
+
+func (n naive) shifted() vector.Value {
+	offset, otherwise := n.eval(n.call.Args[1], n.row), n.eval(n.call.Args[2], n.row)
+	switch {
+	case offset.Null:
+		return vector.NullValue(otherwise.Type)
+	case offset.Word == 0:
+		return n.eval(n.call.Args[0], n.row)
+	case offset.Word > 0 == (n.call.Name == "lead"):
+		return n.nth(n.partition[n.position+1:], max(offset.Word, -offset.Word), otherwise)
+	default:
+		slices.Reverse(n.partition[:n.position])
+		return n.nth(n.partition[:n.position], max(offset.Word, -offset.Word), otherwise)
+	}
+}
+
+func (n naive) framedValue() vector.Value {
+	frame, nth := n.frame(), int64(1)
+	switch n.call.Name {
+	case "last_value":
+		slices.Reverse(frame)
+	case "nth_value":
+		nth = n.eval(n.call.Args[1], n.row).Word
+	}
+	return n.nth(frame, nth, vector.NullValue(n.call.Args[0].Type))
+}
+
+func (n naive) frame() (rows []int) {
+	for i, row := range n.partition {
+		if n.against(n.call.Frame.Start, i) >= 0 && n.against(n.call.Frame.End, i) <= 0 {
+			rows = append(rows, row)
+		}
+	}
+	return rows
+}
+
+// against tells whether the partition's ith row is before, at or after a bound.
+func (n naive) against(bound tree.Bound, i int) int {
+	offset := int(bound.Offset) * (int(bound.Kind) - int(tree.CurrentRow))
+	keys := n.column(keyColumn)
+	switch unit := n.call.Frame.Unit; {
+	case bound.Kind == tree.UnboundedPreceding:
+		return 1
+	case bound.Kind == tree.UnboundedFollowing:
+		return -1
+	case unit == tree.Rows:
+		return cmp.Compare(i, n.position+offset)
+	case unit == tree.Groups:
+		return cmp.Compare(n.groups[i], n.groups[n.position]+offset)
+	case bound.Kind == tree.CurrentRow || keys.IsNull(n.row) || keys.IsNull(n.partition[i]):
+		return cmp.Compare(n.groups[i], n.groups[n.position])
+	case n.order.Descending:
+		return cmp.Compare(n.column(bound.Edge.Column).Words[n.row], keys.Words[n.partition[i]])
+	default:
+		return cmp.Compare(keys.Words[n.partition[i]], n.column(bound.Edge.Column).Words[n.row])
+	}
+}
+
+func (n naive) aggregate() vector.Value {
+	var counted []int32
+	seen := map[vector.Value]bool{}
+	for _, row := range n.frame() {
+		if n.call.Filter != nil && n.eval(n.call.Filter, row).Word == 0 {
+			continue
+		}
+		if n.call.Distinct {
+			x := n.eval(n.call.Args[0], row)
+			if seen[x] {
+				continue
+			}
+			seen[x] = true
+		}
+		counted = append(counted, int32(row))
+	}
+	args := vector.NewBatch(n.call.Function.Args)
+	for i, arg := range n.call.Args {
+		args.Columns[i].Gather(n.column(arg.Column), counted)
+	}
+	accumulator, result := n.call.Function.New(), vector.New(n.call.Function.Result)
+	accumulator.Grow(1)
+	must(n.t, accumulator.Update(make([]int32, len(counted)), args.Columns))
+	must(n.t, accumulator.Results(result, 0, 1))
+	return result.Value(0)
+}
