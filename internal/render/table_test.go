@@ -1,0 +1,102 @@
+package render
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/jedib0t/go-pretty/v6/text"
+
+	"mrsql/internal/vector"
+)
+
+func drawn(t *testing.T, width, batchRows int, names []string, rows [][]vector.Value) string {
+	fields := make([]vector.Field, len(names))
+	for i, name := range names {
+		fields[i] = vector.Field{Name: name, Type: rows[0][i].Type}
+	}
+	var out strings.Builder
+	table := NewTable(&out, fields, Screen{Width: width})
+	for some := range slices.Chunk(rows, batchRows) {
+		b := vector.NewBatch(vector.TypesOf(fields))
+		b.Len = len(some)
+		for _, row := range some {
+			for i, value := range row {
+				b.Columns[i].AppendValue(value)
+			}
+		}
+		chunk, _ := table.Encode(nil, b)
+		if err := table.Write(chunk); err != nil {
+			t.Fatal(err)
+		}
+	}
+	if err := table.Close(); err != nil {
+		t.Fatal(err)
+	}
+	return out.String()
+}
+
+func TestCells(t *testing.T) {
+	got := drawn(t, 0, 10, []string{"n", "名\n"}, [][]vector.Value{
+		{vector.IntValue(1), vector.TextValue("台灯")},
+		{vector.IntValue(-200), vector.NullValue(vector.Text.Type())},
+		{vector.NullValue(vector.Int.Type()), vector.TextValue("NULL")},
+		{vector.IntValue(3), vector.TextValue("\x1b[2J\t\u202e")},
+	})
+	want := `┌────────┬─────────────────┐
+│      n │ 名\n            │
+│ BIGINT │ TEXT            │
+├────────┼─────────────────┤
+│      1 │ 台灯            │
+│   -200 │ NULL            │
+│   NULL │ "NULL"          │
+│      3 │ \x1b[2J\t\u202e │
+└────────┴─────────────────┘
+4 rows
+`
+	if got != want {
+		t.Errorf("got\n%swant\n%s", got, want)
+	}
+}
+
+func TestHeadAndTail(t *testing.T) {
+	for _, total := range []int{39, 40, 41, 61, 5000} {
+		var rows [][]vector.Value
+		var want []string
+		for i := range total {
+			rows = append(rows, []vector.Value{vector.IntValue(int64(i))})
+			if i < endRows || i >= total-endRows {
+				want = append(want, fmt.Sprint(i))
+			} else if i == endRows {
+				want = append(want, "⋮")
+			}
+		}
+		for _, batchRows := range []int{1, 7, 41, 61, vector.BatchRows} {
+			_, body, _ := strings.Cut(drawn(t, 0, batchRows, []string{"n"}, rows), "┤")
+			body, footer, _ := strings.Cut(body, "└")
+			if got := strings.Fields(strings.ReplaceAll(body, "│", "")); !slices.Equal(got, want) || !strings.Contains(footer, fmt.Sprint("\n", total, " rows")) {
+				t.Errorf("%d rows in batches of %d:\n%s%s", total, batchRows, body, footer)
+			}
+		}
+	}
+}
+
+func TestFitsTheScreen(t *testing.T) {
+	names := strings.Fields("first a b c d last")
+	long := vector.TextValue(strings.Repeat("宽 text", 20))
+	rows := [][]vector.Value{{long, vector.IntValue(1 << 62), long, vector.BoolValue(true), long, vector.IntValue(-1 << 62)}}
+	for width := 12; width < 500; width++ {
+		got := drawn(t, width, 1, names, rows)
+		frame, footer, _ := strings.Cut(got, "┘")
+		if text.LongestLineLen(frame) > width {
+			t.Fatalf("wider than %d:\n%s", width, got)
+		}
+		if strings.Contains(got, "last") && !strings.Contains(got, "-4611686018427387904") {
+			t.Fatalf("a number is cut:\n%s", got)
+		}
+		if !strings.Contains(got, " c ") && !strings.Contains(footer, "6 columns") {
+			t.Fatalf("a column is left out in silence:\n%s", got)
+		}
+	}
+}

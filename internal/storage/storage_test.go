@@ -1,0 +1,231 @@
+package storage
+
+import (
+	"context"
+	"errors"
+	"io"
+	"io/fs"
+	"maps"
+	"os"
+	"path/filepath"
+	"runtime"
+	"slices"
+	"strings"
+	"testing"
+	"time"
+
+	"mrsql/internal/fault"
+)
+
+// tree maps names to contents; a content that starts with -> is a link.
+type tree map[string]string
+
+func (files tree) make(t *testing.T) string {
+	dir := t.TempDir()
+	for name, content := range files {
+		path := filepath.Join(dir, name)
+		must(t, os.MkdirAll(filepath.Dir(path), 0o777))
+		if target, isLink := strings.CutPrefix(content, "->"); !isLink {
+			must(t, os.WriteFile(path, []byte(content), 0o666))
+		} else if err := os.Symlink(target, path); err != nil {
+			t.Skip("no symbolic links here:", err)
+		}
+	}
+	return dir
+}
+
+func (files tree) expect(t *testing.T, dir string) {
+	t.Helper()
+	got, root := tree{}, os.DirFS(dir)
+	must(t, fs.WalkDir(root, ".", func(name string, entry fs.DirEntry, err error) error {
+		if target, notLink := fs.ReadLink(root, name); notLink == nil {
+			got[name] = "->" + target
+		} else if content, notFile := fs.ReadFile(root, name); notFile == nil {
+			got[name] = string(content)
+		} else if strings.Contains(name, ".mrsql-") {
+			got[name] = "a draft"
+		}
+		return err
+	}))
+	if !maps.Equal(got, files) {
+		t.Errorf("got %q, want %q", got, files)
+	}
+}
+
+func must(t *testing.T, err error) {
+	t.Helper()
+	if err != nil {
+		t.Fatal(err)
+	}
+}
+
+func system(t *testing.T, config Config) *System {
+	s, err := New(config)
+	must(t, err)
+	t.Cleanup(func() { s.Close() })
+	return s
+}
+
+func draftOf(t *testing.T, s *System, name, content string, existing Existing) Draft {
+	d, err := s.Create(t.Context(), name, existing)
+	must(t, err)
+	t.Cleanup(d.Discard)
+	_, err = io.WriteString(d, content)
+	must(t, err)
+	return d
+}
+
+func folderOf(t *testing.T, s *System, name string, files tree, existing Existing) FolderDraft {
+	folder, err := s.CreateFolder(t.Context(), name, existing)
+	must(t, err)
+	t.Cleanup(folder.Discard)
+	for name, content := range files {
+		d, err := folder.Create(name)
+		must(t, err)
+		_, err = io.WriteString(d, content)
+		must(t, errors.Join(err, d.Commit()))
+	}
+	return folder
+}
+
+func TestReplaceKeepsLinksAndMode(t *testing.T) {
+	before := tree{"real/a": "old", "link": "->real/a"}
+	dir := before.make(t)
+	must(t, os.Chmod(filepath.Join(dir, "real/a"), 0o640))
+	s := system(t, Config{Dir: dir, Confined: true})
+	draftOf(t, s, "link", "dropped", Replace).Discard()
+	before.expect(t, dir)
+
+	must(t, draftOf(t, s, "link", "new", Replace).Commit())
+	tree{"real/a": "new", "link": "->real/a"}.expect(t, dir)
+	if info, _ := os.Stat(filepath.Join(dir, "real/a")); runtime.GOOS != "windows" && info.Mode() != 0o640 {
+		t.Errorf("the mode is %v", info.Mode())
+	}
+}
+
+func TestTheSecondOfTwoCommitsIsRefused(t *testing.T) {
+	dir := t.TempDir()
+	s := system(t, Config{Dir: dir})
+	for _, pair := range [][2]interface{ Commit() error }{
+		{draftOf(t, s, "file", "first", Refuse), draftOf(t, s, "file", "second", Refuse)},
+		{folderOf(t, s, "folder", tree{"a": "first"}, Refuse), folderOf(t, s, "folder/", tree{"b": "second"}, Refuse)},
+	} {
+		must(t, pair[0].Commit())
+		if err := pair[1].Commit(); !errors.Is(err, fs.ErrExist) {
+			t.Errorf("got %v", err)
+		}
+	}
+	tree{"file": "first", "folder/a": "first"}.expect(t, dir)
+}
+
+func TestReplacingFolders(t *testing.T) {
+	dir := tree{"out/a=1/b=1/x": "old", "out/a=1/b=2/x": "old", "out/notes": "old", "out/link": "->notes"}.make(t)
+	s := system(t, Config{Dir: dir})
+	first := folderOf(t, s, "out", tree{"a=1/b=1/y": "first", "_SUCCESS": ""}, ReplaceLeaves)
+	second := folderOf(t, s, "out", tree{"a=2/b=1/y": "second", "_SUCCESS": ""}, ReplaceLeaves)
+	must(t, errors.Join(first.Commit(), second.Commit()))
+	tree{
+		"out/a=1/b=1/y": "first", "out/a=1/b=2/x": "old", "out/a=2/b=1/y": "second",
+		"out/notes": "old", "out/link": "->notes", "out/_SUCCESS": "",
+	}.expect(t, dir)
+
+	must(t, folderOf(t, s, "out", tree{"z": "new"}, Replace).Commit())
+	tree{"out/z": "new"}.expect(t, dir)
+}
+
+func TestAnOrphanedDraftIsSwept(t *testing.T) {
+	dir := tree{(&place{base: "out"}).draftName() + "/k=1/part": "half"}.make(t)
+	must(t, folderOf(t, system(t, Config{Dir: dir}), "out", tree{"a": "whole"}, Refuse).Commit())
+	tree{"out/a": "whole"}.expect(t, dir)
+}
+
+func TestLockFollowsTheName(t *testing.T) {
+	s := system(t, Config{Dir: tree{"a": "old"}.make(t)})
+	held, err := s.Lock(t.Context(), "a")
+	must(t, err)
+	next := make(chan io.Closer)
+	go func() {
+		lock, _ := s.Lock(t.Context(), "a")
+		next <- lock
+	}()
+	must(t, draftOf(t, s, "a", "new", Replace).Commit())
+	must(t, held.Close())
+	defer (<-next).Close()
+
+	ctx, cancel := context.WithTimeout(t.Context(), 10*time.Millisecond)
+	defer cancel()
+	if _, err := s.Lock(ctx, "a"); !errors.Is(err, context.DeadlineExceeded) {
+		t.Errorf("a second lock gave %v", err)
+	}
+}
+
+func TestConfinement(t *testing.T) {
+	files := tree{"secret": "s", "in/a": "a", "in/near": "->a", "in/far": "->../secret", "in/up": "->..", "in/new": "->../made"}
+	top, ctx := files.make(t), t.Context()
+	s := system(t, Config{Dir: filepath.Join(top, "in"), Confined: true})
+	for _, name := range []string{"a", "near", "./a", filepath.Join(top, "in", "a")} {
+		_, err := s.Stat(ctx, name)
+		must(t, err)
+	}
+	for _, name := range []string{"..", "../secret", "../missing", "far", "new", "up/secret", filepath.Join(top, "secret"), "s3://bucket/key"} {
+		_, stat := s.Stat(ctx, name)
+		_, list := s.List(ctx, name)
+		_, open := s.Open(ctx, name)
+		_, create := s.Create(ctx, name, Replace)
+		_, folder := s.CreateFolder(ctx, name, Replace)
+		_, lock := s.Lock(ctx, name)
+		for i, err := range []error{stat, list, open, create, folder, lock} {
+			if fault.KindOf(err) != fault.Denied {
+				t.Errorf("%s, call %d: got %v", name, i, err)
+			}
+		}
+	}
+	_, err := s.Unconfined().Stat(ctx, "far")
+	must(t, err)
+	files.expect(t, top)
+}
+
+func TestScratchHasNoName(t *testing.T) {
+	dir := t.TempDir()
+	scratch, err := system(t, Config{TempDir: dir}).Scratch()
+	must(t, err)
+	_, err = scratch.WriteAt([]byte("x"), 5)
+	must(t, err)
+	if runtime.GOOS != "windows" {
+		tree{}.expect(t, dir)
+	}
+	must(t, scratch.Close())
+	tree{}.expect(t, dir)
+}
+
+func TestGlob(t *testing.T) {
+	s := system(t, Config{Dir: tree{
+		"a.csv": "", "_b.csv": "", "logs/c.csv": "", "logs/d.txt": "", "logs/1/e.csv": "",
+		"logs/.old/f.csv": "", "logs/1/loop": "->..", "logs/[x]/g.csv": "",
+	}.make(t)})
+	for pattern, want := range map[string]string{
+		"*.csv":            "a.csv",
+		"_*":               "_b.csv",
+		"*":                "a.csv logs",
+		"logs/*.{csv,txt}": "logs/c.csv logs/d.txt",
+		"logs/**/*.csv":    "logs/1/e.csv logs/[x]/g.csv logs/c.csv",
+		"logs/**":          "logs/1/e.csv logs/[x]/g.csv logs/c.csv logs/d.txt",
+		"*/1/e.csv":        "logs/1/e.csv",
+		"logs/.old/?.csv":  "logs/.old/f.csv",
+		"none/*":           "",
+		"a.csv/*":          "",
+	} {
+		found, err := Glob(t.Context(), s, pattern)
+		must(t, err)
+		var names []string
+		for _, info := range found {
+			names = append(names, info.Name)
+		}
+		if !slices.Equal(names, strings.Fields(want)) {
+			t.Errorf("%s: got %q, want %s", pattern, names, want)
+		}
+	}
+	if _, err := Glob(t.Context(), s, "logs/[a"); fault.KindOf(err) != fault.Query {
+		t.Errorf("an open bracket gave %v", err)
+	}
+}
