@@ -1,0 +1,90 @@
+package write
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"io/fs"
+
+	"mrsql/catalog"
+	"mrsql/internal/fault"
+	"mrsql/internal/format"
+	"mrsql/internal/format/output"
+	"mrsql/internal/storage"
+	"mrsql/internal/vector"
+	"mrsql/sql/tree"
+)
+
+// Copy returns the writer of a COPY whose query has these columns and reads these tables. It is a
+// Draft unless the target is a pipe or a terminal.
+func Copy(ctx context.Context, fsys storage.FS, c *tree.Copy, fields []vector.Field, inputs []*catalog.Table) (format.Writer, error) {
+	named, compression := output.FromPath(c.Path)
+	options := output.Options{
+		Format: cmp.Or(c.Format, named, "csv"), Compression: cmp.Or(c.Compression, compression),
+		Delimiter: c.Delimiter, NoHeader: c.NoHeader,
+	}
+	if len(c.PartitionBy) > 0 {
+		return newPartitioned(ctx, fsys, c, fields, options, inputs)
+	}
+	if c.OverwritePartitions {
+		return nil, fault.New(fault.Query, "OVERWRITE_PARTITIONS needs PARTITION_BY; OVERWRITE replaces one file")
+	}
+	existing := storage.Refuse
+	if c.Overwrite {
+		existing = storage.Replace
+	}
+	draft, err := fsys.Create(ctx, c.Path, existing)
+	if err != nil {
+		return nil, refusal(c.Path, err)
+	}
+	f, err := newFile(c.Path, draft, fields, options)
+	if err != nil {
+		return nil, err
+	}
+	if storage.IsDevice(draft) {
+		return struct{ format.Writer }{f}, nil
+	}
+	return f, nil
+}
+
+// refusal says what to do about a target that exists.
+func refusal(target string, err error) error {
+	if errors.Is(err, fs.ErrExist) {
+		return fault.New(fault.Query, "%s already exists; choose another name, or add the option OVERWRITE to replace it", target)
+	}
+	return err
+}
+
+// file is one file in one format.
+type file struct {
+	format.Writer
+	name  string
+	draft storage.Draft
+}
+
+// newFile takes over a draft, also if it fails.
+func newFile(name string, draft storage.Draft, fields []vector.Field, options output.Options) (*file, error) {
+	w, err := output.New(draft, fields, options)
+	if err != nil {
+		draft.Discard()
+		return nil, inSQL(err)
+	}
+	return &file{Writer: w, name: name, draft: draft}, nil
+}
+
+// inSQL makes a wrong output option the fault of the query that gave it, rather than of a flag.
+func inSQL(err error) error {
+	if fault.KindOf(err) == fault.Usage {
+		return fault.New(fault.Query, "%w", err)
+	}
+	return err
+}
+
+func (f *file) Close() error {
+	if err := f.Writer.Close(); err != nil {
+		return err
+	}
+	return refusal(f.name, f.draft.Commit())
+}
+
+func (f *file) Discard() { f.draft.Discard() }

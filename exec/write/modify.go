@@ -1,0 +1,70 @@
+package write
+
+import (
+	"context"
+
+	"mrsql/catalog"
+	"mrsql/internal/fault"
+	"mrsql/internal/format"
+	"mrsql/internal/storage"
+	"mrsql/sql/tree"
+)
+
+// rewrite is the next content of a table's file.
+type rewrite struct {
+	format.Writer
+	ctx     context.Context
+	fs      storage.FS
+	old     storage.Info
+	draft   storage.Draft
+	changed bool
+}
+
+// Modify returns the writer of an UPDATE or a DELETE, which takes the rows of m.Query. The caller
+// holds the file's lock, from before the table was resolved until the draft is closed.
+func Modify(ctx context.Context, fsys storage.FS, cat *catalog.Catalog, m *tree.Modify) (Draft, error) {
+	r := &rewrite{ctx: ctx, fs: fsys}
+	var err error
+	// The catalog goes first: it knows why a table cannot be rewritten.
+	if r.Writer, err = cat.Rewrite(ctx, m.Table, m.Set, draftWriter{r}); err != nil {
+		return nil, err
+	}
+	r.old = m.Table.Files[0].Info
+	if r.draft, err = fsys.Create(ctx, r.old.Name, storage.Replace); err != nil {
+		return nil, err
+	}
+	return r, nil
+}
+
+type draftWriter struct{ *rewrite }
+
+func (w draftWriter) Write(p []byte) (int, error) {
+	if err := context.Cause(w.ctx); err != nil {
+		return 0, err
+	}
+	return w.draft.Write(p)
+}
+
+func (r *rewrite) Write(chunk []byte) error {
+	r.changed = r.changed || len(chunk) > 0
+	return r.Writer.Write(chunk)
+}
+
+func (r *rewrite) Close() error {
+	defer r.draft.Discard()
+	if !r.changed {
+		return nil
+	}
+	if err := r.Writer.Close(); err != nil {
+		return err
+	}
+	// Other programs do not take the lock.
+	if now, err := r.fs.Stat(r.ctx, r.old.Name); err != nil {
+		return err
+	} else if now.Version != r.old.Version {
+		return fault.New(fault.Data, "another program changed %s meanwhile, so it was left as that program wrote it; run the statement again", r.old.Name)
+	}
+	return r.draft.Commit()
+}
+
+func (r *rewrite) Discard() { r.draft.Discard() }
