@@ -30,7 +30,7 @@ const vectorSize = 200
 
 func (s *store) newTape(types ...vector.Type) *tape { return &tape{store: s, types: types} }
 
-// append copies the given rows of b.
+// append copies the given rows of b, which are in order.
 func (t *tape) append(b *vector.Batch, rows []int32) (err error) {
 	if len(rows) == 0 {
 		return nil
@@ -38,8 +38,15 @@ func (t *tape) append(b *vector.Batch, rows []int32) (err error) {
 	if t.spare == nil {
 		t.spare = vector.NewBatch(t.types)
 	}
-	t.spare.Reset(0)
-	t.spare.Append(b, rows)
+	t.spare.Len = len(rows)
+	for i, v := range t.spare.Columns {
+		if len(rows) == b.Len && !v.Type.HasSpans() {
+			v.Slice(b.Columns[i], 0, b.Len)
+		} else {
+			v.Reset(0)
+			v.Append(b.Columns[i], rows)
+		}
+	}
 	c := chunk{span: span{t.end, t.end + int64(len(rows))}, size: int64(t.spare.Size() + vectorSize*len(t.types))}
 	if t.store.hold(c.size) {
 		c.batch, t.spare = t.spare, nil

@@ -1,6 +1,10 @@
 package aggregate
 
-import "mrsql/internal/vector"
+import (
+	"bytes"
+
+	"mrsql/internal/vector"
+)
 
 // pickRule says which of its rows a group keeps.
 type pickRule struct {
@@ -63,6 +67,31 @@ func (p *pick) beats(keys *vector.Vector, i int, kept *vector.Vector, g int) boo
 	return p.laterWins
 }
 
+// skipLosers returns the first row from i on that may win. Most rows lose, and here they do so cheaply.
+func (p *pick) skipLosers(i int, groups []int32, keys, kept *vector.Vector) int {
+	// Inverting the bits of two numbers reverses their order.
+	flip, empty := -vector.BoolWord(p.wins == least), kept.Nulls
+	switch {
+	case !p.keyed || keys.High != nil || kept.High != nil:
+	case keys.Type.HasSpans():
+		for loses := -int(flip | 1); i < len(groups) && !empty[groups[i]]; i++ {
+			if bytes.Compare(keys.Bytes(i), kept.Bytes(int(groups[i]))) != loses {
+				break
+			}
+		}
+	case keys.Type == doubleType:
+		values, best, sign := keys.Floats(), kept.Floats(), float64(flip|1)
+		for i < len(groups) && sign*values[i] < sign*best[groups[i]] && !empty[groups[i]] {
+			i++
+		}
+	default:
+		for i < len(groups) && keys.Words[i]^flip < kept.Words[groups[i]]^flip && !empty[groups[i]] {
+			i++
+		}
+	}
+	return i
+}
+
 func (p *pick) Update(groups []int32, args []*vector.Vector) error {
 	if p.present != nil {
 		p.present.Fill(vector.BoolValue(true), len(groups))
@@ -74,7 +103,8 @@ func (p *pick) Update(groups []int32, args []*vector.Vector) error {
 func (p *pick) Merge(groups []int32, rows []*vector.Vector) error {
 	last := len(p.columns) - 1
 	keys, kept := rows[last], p.columns[last].Vector
-	for i, g := range groups {
+	for i := p.skipLosers(0, groups, keys, kept); i < len(groups); i = p.skipLosers(i+1, groups, keys, kept) {
+		g := groups[i]
 		if keys.IsNull(i) || p.skipsNulls && rows[0].IsNull(i) || !p.beats(keys, i, kept, int(g)) {
 			continue
 		}

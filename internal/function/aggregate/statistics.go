@@ -1,6 +1,10 @@
 package aggregate
 
-import "math"
+import (
+	"math"
+
+	"mrsql/internal/vector"
+)
 
 // Summaries hold means and sums of powers of the distances from them, not sums of powers of the
 // values, which would cancel. They merge by the formulas of Chan, Golub and LeVeque, and of Pébay.
@@ -28,7 +32,21 @@ func nothingIfFinite(x float64) float64 { return x * 0 * x }
 
 func ofValue(s *summary, x, _ float64) { *s = summary{rows: 1, mean: x, squares: nothingIfFinite(x)} }
 
-var spread = summarizer{width: squares + 1, of: ofValue, merge: mergeSpread}
+var spread = summarizer{width: squares + 1, merge: mergeSpread, update: updateSpread}
+
+// updateSpread is Welford's method. Its division does not wait for the mean of the row before.
+func updateSpread(states []float64, groups []int32, v *vector.Vector) {
+	const width = squares + 1
+	for i, x := range v.Floats()[:len(groups)] {
+		if !v.IsNull(i) {
+			s := (*[width]float64)(states[int(groups[i])*width:])
+			s[rows]++
+			distance := x - s[mean]
+			s[mean] += distance * (1 / s[rows])
+			s[squares] += distance * (x - s[mean])
+		}
+	}
+}
 
 func mergeSpread(a, b []float64) {
 	n := a[rows] + b[rows]
