@@ -14,8 +14,10 @@ import (
 type Parser struct {
 	spelling Spelling
 	pattern  *datetime.Pattern
-	kernel   kernel
-	room     [64]byte
+	kernels  []kernel
+	// left holds the rows that the kernels have left so far.
+	left []int32
+	room [64]byte
 }
 
 // NewParser returns the parser of a spelling.
@@ -30,7 +32,7 @@ func NewParser(s Spelling) (*Parser, error) {
 			return nil, err
 		}
 	}
-	p.kernel = p.chooseKernel()
+	p.kernels = chooseKernels(&s)
 	return p, nil
 }
 
@@ -178,7 +180,7 @@ func (p *Parser) keepsMoment(cell []byte, zone Zones) bool {
 		return false
 	}
 	if p.pattern != nil {
-		return s.Type.Kind == vector.Time || hasFullYear(cell)
+		return keepsFraction(cell)
 	}
 	year, _ := cutDigits(cell)
 	if s.Type.Kind == vector.Date {
@@ -187,21 +189,9 @@ func (p *Parser) keepsMoment(cell []byte, zone Zones) bool {
 	return len(year) == 4 && keepsFraction(cell)
 }
 
-// hasFullYear reports whether four digits stand together, for 1/2/24 could be of any century.
-func hasFullYear(cell []byte) bool {
-	run := 0
-	for _, c := range cell {
-		if run++; c-'0' > 9 {
-			run = 0
-		} else if run == 4 {
-			return true
-		}
-	}
-	return false
-}
-
 // keepsFraction reports whether microseconds hold the fraction of a second, if there is one.
 func keepsFraction(cell []byte) bool {
-	digits, _ := cutDigits(cell[bytes.LastIndexByte(cell, '.')+1:])
-	return len(bytes.TrimRight(digits, "0")) <= 6
+	point := bytes.LastIndexByte(cell, '.')
+	digits, _ := cutDigits(cell[point+1:])
+	return point < 0 || len(bytes.TrimRight(digits, "0")) <= 6
 }

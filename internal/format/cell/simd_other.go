@@ -1,0 +1,5 @@
+package cell
+
+func shortNumberKernels(*numberForm) []kernel { return nil }
+
+func dateKernels(*momentForm) []kernel { return nil }

@@ -1,0 +1,110 @@
+package delimited
+
+import (
+	"mrsql/internal/format/cell"
+	"mrsql/internal/vector"
+)
+
+// column converts one Column of the current file.
+type column struct {
+	*Column
+	parser *cell.Parser
+	values *vector.Vector
+	// twin is the earlier TEXT column of the same field, if any; a cell is unescaped only once.
+	twin *column
+	// quoted is set once a cell of a column that is not TEXT has had quotes.
+	quoted bool
+	// misfits are the rows of the batch that do not fit.
+	misfits []int32
+}
+
+// bind makes c convert the given column, keeping what the last file's left that still serves.
+func (c *column) bind(to *Column) (err error) {
+	c.Column, c.twin, c.misfits = to, nil, c.misfits[:0]
+	if c.values == nil || c.values.Type != to.Type {
+		c.values = vector.New(to.Type)
+	}
+	if to.Field >= 0 && (c.parser == nil || !c.parser.Spelling().Equal(&to.Spelling)) {
+		c.parser, err = cell.NewParser(to.Spelling)
+	}
+	return err
+}
+
+func (c *column) isText() bool { return c.Field >= 0 && c.Type.Kind == vector.Text }
+
+// convert reads n rows of a field that is not TEXT. Most such columns have no quotes, even where
+// the block has, so they are looked for only after a cell failed to fit.
+func (c *column) convert(x *index, cells *vector.Vector, row, n int) {
+	cells.Reset(n)
+	cells.Borrow(x.data)
+	x.fields(cells.Words, c.Field, row)
+	if !x.listed && !c.quoted {
+		c.misfits = c.parser.Convert(c.values, cells, c.misfits[:0])
+		if c.quoted = len(c.misfits) > 0 && x.quoted(); !c.quoted {
+			return
+		}
+	}
+	if x.quoted() {
+		x.unquote(cells.Words)
+	}
+	c.misfits = c.parser.Convert(c.values, cells, c.misfits[:0])
+}
+
+// readText reads n rows of a TEXT field, in place.
+func (c *column) readText(x *index, row, n int) {
+	v := c.values
+	if c.twin != nil {
+		v.Slice(c.twin.values, 0, n)
+		return
+	}
+	v.Reset(n)
+	v.Borrow(x.data)
+	x.fields(v.Words, c.Field, row)
+	if !x.escaped() && !x.file.QuotesAll && len(c.Nulls) == 0 {
+		c.finishPlainText(x)
+		return
+	}
+	escaped := x.escaped()
+	for i, span := range v.Words {
+		quoted := x.isQuoted(span)
+		switch {
+		case !quoted:
+			v.Words[i] = span &^ bare
+		case escaped:
+			v.Words[i] = x.unescape(span)
+		default:
+			v.Words[i] = span + dropBoth
+		}
+		if (!quoted || x.file.QuotesAll) && (len(c.Nulls) > 0 || vector.SpanLength(v.Words[i]) == 0) && c.parser.IsNull(v.Bytes(i)) {
+			v.SetNull(i)
+		}
+	}
+}
+
+// finishPlainText serves where no cell has escapes, and only a bare empty one can be NULL.
+func (c *column) finishPlainText(x *index) {
+	spans := c.values.Words
+	empty := !c.EmptyIsText && hasEmpty(spans)
+	if empty {
+		nulls := c.values.MakeNulls()[:len(spans)]
+		for i, span := range spans {
+			nulls[i] = vector.SpanLength(span&^bare) == 0
+		}
+	}
+	if x.quoted() {
+		x.unquote(spans)
+	}
+	if empty {
+		for i, null := range c.values.Nulls[:len(spans)] {
+			spans[i] &= vector.BoolWord(null) - 1
+		}
+	}
+}
+
+func hasEmpty(spans []int64) bool {
+	var signs int64
+	for _, span := range spans {
+		signs |= span&^bare - 1<<32
+	}
+	return signs < 0
+}

@@ -1,0 +1,133 @@
+package delimited
+
+import (
+	"cmp"
+	"fmt"
+	"maps"
+	"slices"
+	"sync"
+
+	"mrsql/internal/fault"
+)
+
+// entry is what a split has to report.
+type entry struct {
+	split, input int
+	// blank, header and lastRow are the lines of its first skipped blank record, its first repeated
+	// header and its last row, or 0.
+	blank, header, lastRow int64
+	// total says that the last row is labelled as a total, and last that the file ends here.
+	total, last bool
+	skipped     int64
+	// rejects has the skipped rows, or at least the first.
+	rejects []Rejected
+}
+
+// sighting is the first place where a thing was seen, and in how many files it was.
+type sighting struct {
+	first        string
+	files, input int
+}
+
+// log takes the entries of splits in their order, so that notices and rejects do not depend on timing.
+type log struct {
+	files  []File
+	notify func(string)
+	reject func(Rejected) error
+
+	mu      sync.Mutex
+	next    int
+	waiting map[int]*entry
+	// disproved is set when the query will start again, and the notices be given by a whole scan.
+	disproved                  bool
+	blank, header, total, skip sighting
+	skipped                    int64
+	skipReason                 string
+	// lastRow is the entry with the last row so far.
+	lastRow *entry
+}
+
+func (l *log) add(e *entry) error {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	if l.waiting == nil {
+		l.waiting = map[int]*entry{}
+	}
+	l.waiting[e.split] = e
+	for e := l.waiting[l.next]; e != nil; e = l.waiting[l.next] {
+		delete(l.waiting, l.next)
+		l.next++
+		if err := l.take(e); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (l *log) fail(err error) {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	l.disproved = l.disproved || fault.KindOf(err) == fault.Disproved
+}
+
+func (l *log) take(e *entry) error {
+	l.see(&l.blank, e.input, e.blank)
+	l.see(&l.header, e.input, e.header)
+	if e.lastRow != 0 {
+		l.lastRow = e
+	}
+	if row := l.lastRow; e.last && row != nil && row.input == e.input && row.total {
+		l.see(&l.total, e.input, row.lastRow)
+	}
+	if e.skipped == 0 {
+		return nil
+	}
+	slices.SortFunc(e.rejects, func(a, b Rejected) int { return cmp.Compare(a.Line, b.Line) })
+	l.see(&l.skip, e.input, e.rejects[0].Line)
+	l.skipped, l.skipReason = l.skipped+e.skipped, cmp.Or(l.skipReason, e.rejects[0].Reason)
+	for i := 0; i < len(e.rejects) && l.reject != nil; i++ {
+		if err := l.reject(e.rejects[i]); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (l *log) see(s *sighting, input int, line int64) {
+	if line == 0 || s.files > 0 && s.input == input {
+		return
+	}
+	if s.files == 0 {
+		s.first = fmt.Sprintf("%s, line %d", l.files[input].Name, line)
+	}
+	s.files, s.input = s.files+1, input
+}
+
+// close takes the entries that a split which was not finished has held up, and gives the notices.
+func (l *log) close() error {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	defer func() { l.waiting, l.notify = nil, nil }()
+	for _, split := range slices.Sorted(maps.Keys(l.waiting)) {
+		if err := l.take(l.waiting[split]); err != nil {
+			return err
+		}
+	}
+	if l.notify == nil || l.disproved {
+		return nil
+	}
+	l.tell(l.blank, "skipped this and any other empty row; keep_empty_rows = true keeps them")
+	l.tell(l.header, "a row repeats the header, and is kept as data")
+	l.tell(l.total, "the last row looks like a total, and is kept as data; skip_footer = 1 leaves it out")
+	l.tell(l.skip, fmt.Sprintf("%s; skipped %s in all", l.skipReason, plural(l.skipped, "bad row")))
+	return nil
+}
+
+func (l *log) tell(s sighting, what string) {
+	switch {
+	case s.files == 1:
+		l.notify(s.first + ": " + what)
+	case s.files > 1:
+		l.notify(fmt.Sprintf("%s (and %s): %s", s.first, plural(int64(s.files-1), "other file"), what))
+	}
+}

@@ -1,0 +1,42 @@
+package delimited
+
+import (
+	"errors"
+
+	"mrsql/internal/format"
+	"mrsql/internal/format/text"
+)
+
+type scan struct {
+	*text.Splitter
+	request Request
+	mark    marker
+	log     log
+}
+
+// NewScan returns one pass over the files of a request, which must not change until it is closed.
+func NewScan(env format.Env, request Request) format.Scan {
+	return newScan(env, request, fastestMarker())
+}
+
+// newScan builds grids with mark, or none if it is nil.
+func newScan(env format.Env, request Request, mark marker) *scan {
+	inputs := make([]*text.Input, len(request.Files))
+	for i := range inputs {
+		inputs[i] = &request.Files[i].Input
+	}
+	s := &scan{Splitter: text.NewSplitter(env, inputs), request: request, mark: mark}
+	s.log = log{files: request.Files, reject: request.Reject}
+	if !request.Quiet {
+		s.log.notify = env.Notify
+	}
+	return s
+}
+
+func (s *scan) NewReader() format.Reader {
+	r := &reader{scan: s, index: index{files: s.request.Files, grid: grid{mark: s.mark}}}
+	r.worker = s.NewWorker(&r.index)
+	return r
+}
+
+func (s *scan) Close() error { return errors.Join(s.log.close(), s.Splitter.Close()) }

@@ -1,0 +1,24 @@
+// Kernels writes the assembly of the packages beside it; `go generate ./internal/format/...` runs it.
+// It is a module of its own, so that mrsql does not depend on avo.
+package main
+
+import (
+	"flag"
+	"log"
+
+	"github.com/mmcloughlin/avo/build"
+)
+
+var kernel = flag.String("kernel", "", "what to write: marks or cells")
+
+func main() {
+	flag.Parse()
+	build.ConstraintExpr("!purego")
+	switch *kernel {
+	case "marks":
+		marks()
+	default:
+		log.Fatalf("unknown kernel %q", *kernel)
+	}
+	build.Generate()
+}

@@ -1,0 +1,194 @@
+package main
+
+import (
+	. "github.com/mmcloughlin/avo/build"   //nolint:staticcheck // instructions read best bare
+	. "github.com/mmcloughlin/avo/operand" //nolint:staticcheck // and so do operands
+	"github.com/mmcloughlin/avo/reg"
+)
+
+// The words of delimited.marks, in order.
+const (
+	separatorWord = iota
+	quoteWord
+	offsetWord
+	countWord
+	breaksWord
+	insideWord
+	markedWord
+	closedWord
+	quotedWord
+	irregularWord
+	doubledWord
+	quotedBreaksWord
+	wideWord
+)
+
+// marker holds the registers of markAVX2, whose twin markPortable says what it does.
+type marker struct {
+	state, data, end, out, places reg.Register
+	// pending is inside|closed: not 0 if the next chunk needs the logic of quotes.
+	pending, marked, breakCount        reg.GPVirtual
+	separator, quote, lf, cr           reg.VecVirtual
+	offset, eights, wide, carrylessOne reg.VecVirtual
+}
+
+func (m *marker) word(i int) Mem { return Mem{Base: m.state, Disp: 8 * i} }
+
+func marks() {
+	TEXT("markAVX2", NOSPLIT, "func(m *uint64, data []byte, ends []uint32, places *[256][8]uint32)")
+	m := new(marker)
+	m.load()
+	Label("chunk")
+	CMPQ(m.data, m.end)
+	JAE(LabelRef("done"))
+	mask, breaks, quote := m.compare()
+	quotes := GP64()
+	MOVQ(quote, quotes)
+	ORQ(m.pending, quotes)
+	JZ(LabelRef("list"))
+	m.passQuotes(mask, breaks, quote)
+	Label("list")
+	MOVQ(mask, m.marked)
+	ANDQ(mask, breaks)
+	POPCNTQ(breaks, breaks)
+	ADDQ(breaks, m.breakCount)
+	m.list(mask)
+	ADDQ(Imm(64), m.data)
+	JMP(LabelRef("chunk"))
+	Label("done")
+	m.store()
+	VZEROUPPER()
+	RET()
+}
+
+func (m *marker) load() {
+	m.state, m.places = Load(Param("m"), GP64()), Load(Param("places"), GP64())
+	m.data, m.end = Load(Param("data").Base(), GP64()), Load(Param("data").Len(), GP64())
+	m.out = Load(Param("ends").Base(), GP64())
+	m.pending, m.marked, m.breakCount = GP64(), GP64(), GP64()
+	m.separator, m.quote, m.offset, m.wide, m.carrylessOne = YMM(), YMM(), YMM(), YMM(), XMM()
+	VPBROADCASTB(m.word(separatorWord), m.separator)
+	VPBROADCASTB(m.word(quoteWord), m.quote)
+	VPBROADCASTD(m.word(offsetWord), m.offset)
+	m.lf, m.cr, m.eights = broadcast('\n'*lowBits), broadcast('\r'*lowBits), broadcast(8<<32|8)
+	VPXOR(m.wide, m.wide, m.wide)
+	VPCMPEQB(m.carrylessOne, m.carrylessOne, m.carrylessOne)
+	count := GP64()
+	MOVQ(m.word(countWord), count)
+	LEAQ(Mem{Base: m.out, Index: count, Scale: 4}, m.out)
+	ADDQ(m.end, m.word(offsetWord))
+	ADDQ(m.data, m.end)
+	MOVQ(m.word(insideWord), m.pending)
+	ORQ(m.word(closedWord), m.pending)
+	MOVQ(m.word(markedWord), m.marked)
+	MOVQ(m.word(breaksWord), m.breakCount)
+}
+
+func (m *marker) store() {
+	SUBQ(Load(Param("ends").Base(), GP64()), m.out)
+	SHRQ(Imm(2), m.out)
+	MOVQ(m.out, m.word(countWord))
+	MOVQ(m.marked, m.word(markedWord))
+	MOVQ(m.breakCount, m.word(breaksWord))
+	wide := GP64()
+	VPMOVMSKB(m.wide, wide.As32())
+	ORQ(wide, m.word(wideWord))
+}
+
+// compare returns the masks of a chunk's separators with its breaks, of its breaks, and of its quotes.
+func (m *marker) compare() (mask, breaks, quote reg.GPVirtual) {
+	var masks, breakses, quotes [2]reg.VecVirtual
+	for i := range 2 {
+		text, cr := YMM(), YMM()
+		masks[i], breakses[i], quotes[i] = YMM(), YMM(), YMM()
+		VMOVDQU(Mem{Base: m.data, Disp: 32 * i}, text)
+		VPOR(text, m.wide, m.wide)
+		VPCMPEQB(text, m.lf, breakses[i])
+		VPCMPEQB(text, m.cr, cr)
+		VPOR(cr, breakses[i], breakses[i])
+		VPCMPEQB(text, m.separator, masks[i])
+		VPCMPEQB(text, m.quote, quotes[i])
+	}
+	mask, breaks, quote = topBits(masks), topBits(breakses), topBits(quotes)
+	ORQ(breaks, mask)
+	return mask, breaks, quote
+}
+
+func topBits(halves [2]reg.VecVirtual) reg.GPVirtual {
+	low, high := GP64(), GP64()
+	VPMOVMSKB(halves[0], low.As32())
+	VPMOVMSKB(halves[1], high.As32())
+	SHLQ(Imm(32), high)
+	ORQ(high, low)
+	return low
+}
+
+// passQuotes clears the bits of mask that are inside quotes.
+func (m *marker) passQuotes(mask, breaks, quote reg.GPVirtual) {
+	Comment("A carry-less product with all ones is the running parity of the quotes.")
+	product, inside, t := XMM(), GP64(), GP64()
+	VMOVQ(quote, product)
+	VPCLMULQDQ(Imm(0), m.carrylessOne, product, product)
+	VMOVQ(product, inside)
+	XORQ(m.word(insideWord), inside)
+	ORQ(quote, m.word(quotedWord))
+	ANDNQ(mask, inside, mask)
+	MOVQ(breaks, t)
+	ANDQ(inside, t)
+	ORQ(t, m.word(quotedBreaksWord))
+	MOVQ(inside, m.pending)
+	SARQ(Imm(63), m.pending)
+	MOVQ(m.pending, m.word(insideWord))
+
+	Comment("A closing quote is followed by a mark or a quote.")
+	afterClosing := GP64()
+	ANDNQ(quote, inside, t)
+	MOVQ(m.word(closedWord), afterClosing)
+	SHRQ(Imm(63), afterClosing)
+	LEAQ(Mem{Base: afterClosing, Index: t, Scale: 2}, afterClosing)
+	SHRQ(Imm(63), t)
+	SHLQ(Imm(63), t)
+	MOVQ(t, m.word(closedWord))
+	ORQ(t, m.pending)
+	ANDNQ(afterClosing, mask, t)
+	ANDNQ(t, quote, t)
+
+	Comment("An opening quote follows a mark or a closing quote.")
+	opening, allowed := inside, m.marked
+	ANDQ(quote, opening)
+	SHRQ(Imm(63), allowed)
+	LEAQ(Mem{Base: allowed, Index: mask, Scale: 2}, allowed)
+	ORQ(afterClosing, allowed)
+	ANDNQ(opening, allowed, allowed)
+	ORQ(allowed, t)
+	ORQ(t, m.word(irregularWord))
+	ANDQ(afterClosing, opening)
+	ORQ(opening, m.word(doubledWord))
+}
+
+// list stores eight places for each byte of the mask, and steps over those that count. It has no
+// branch, so its speed does not depend on how the marks fall.
+func (m *marker) list(mask reg.GPVirtual) {
+	const rowShift = 5 // a row of places has 32 bytes
+	for i := range 8 {
+		row, places := GP64(), YMM()
+		RORXQ(Imm(uint64(8*i-rowShift)&63), mask, row)
+		ANDL(U32(0xff<<rowShift), row.As32())
+		VPADDD(Mem{Base: m.places, Index: row, Scale: 1}, m.offset, places)
+		VMOVDQU(places, Mem{Base: m.out})
+		POPCNTQ(row, row)
+		LEAQ(Mem{Base: m.out, Index: row, Scale: 4}, m.out)
+		VPADDD(m.eights, m.offset, m.offset)
+	}
+}
+
+const lowBits = 0x0101010101010101
+
+// broadcast returns a register with word in each of its quarters.
+func broadcast(word uint64) reg.VecVirtual {
+	t, v := GP64(), YMM()
+	MOVQ(U64(word), t)
+	VMOVQ(t, v.AsX())
+	VPBROADCASTQ(v.AsX(), v)
+	return v
+}

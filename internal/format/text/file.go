@@ -1,0 +1,136 @@
+package text
+
+import (
+	"context"
+	"errors"
+	"io"
+	"math"
+	"sync"
+	"sync/atomic"
+
+	"mrsql/internal/storage"
+)
+
+// file is an input while it is being split.
+type file struct {
+	*Input
+	splitter  *Splitter
+	number    int
+	splitSize int64
+	// end is where the rows end, or a bound on it until that is known.
+	end atomic.Int64
+
+	opening sync.Once
+	err     error
+	stored  storage.File
+	stream  *stream
+
+	// The rest belongs to the splitter's lock.
+	next    int64
+	seam    *seam
+	readers int
+	taken   bool // no more splits will be taken
+}
+
+func (in *Input) isStream() bool { return in.Pipe != nil || in.Compression != "" || in.Encoding != "" }
+
+func newFile(s *Splitter, number int) *file {
+	in := s.inputs[number]
+	f := &file{Input: in, splitter: s, number: number, splitSize: s.splitSize(in), next: in.Start, seam: newSeam()}
+	f.seam.next, f.seam.lines = in.Start, in.Lines
+	f.seam.publish()
+	if f.end.Store(in.Size); in.isStream() {
+		f.end.Store(math.MaxInt64)
+	}
+	return f
+}
+
+// open opens the file for the first split that asks, under that claim's context.
+func (f *file) open(ctx context.Context) error {
+	f.opening.Do(func() {
+		if f.err = f.openStored(ctx); f.err == nil && f.isStream() {
+			f.stream = newStream(f)
+		}
+	})
+	return f.err
+}
+
+func (f *file) openStored(ctx context.Context) error {
+	if f.Pipe != nil {
+		return nil
+	}
+	stored, err := f.splitter.env.FS.Open(ctx, f.Name)
+	if err != nil {
+		return err
+	}
+	f.stored = stored
+	if f.Footer > 0 && !f.isStream() {
+		return f.findFooter()
+	}
+	return nil
+}
+
+// findFooter reads more and more of the file's tail, until it holds the footer.
+func (f *file) findFooter() error {
+	for size := int64(4 << 10); ; size *= 4 {
+		from := max(f.Start, f.Size-size)
+		tail := make([]byte, max(f.Size-from, 0))
+		if err := f.readStored(tail, from); err != nil {
+			return err
+		}
+		if rest := TrimFooter(tail, f.Footer); len(rest) > 0 || from == f.Start {
+			f.end.Store(from + int64(len(rest)))
+			return nil
+		}
+		if err := f.splitter.env.Memory.CheckValue("the footer of "+f.Name, 4*size); err != nil {
+			return err
+		}
+	}
+}
+
+// available returns how many of the n bytes of text at offset exist.
+func (f *file) available(ctx context.Context, offset, n int64) (int64, error) {
+	if f.stream != nil {
+		return f.stream.available(ctx, offset, n)
+	}
+	return max(min(n, f.end.Load()-offset), 0), nil
+}
+
+// read fills p with available text, and says whether the text ends there.
+func (f *file) read(p []byte, offset int64) (final bool, err error) {
+	if f.stream != nil {
+		return f.stream.read(p, offset)
+	}
+	return offset+int64(len(p)) >= f.end.Load(), f.readStored(p, offset)
+}
+
+func (f *file) readStored(p []byte, offset int64) error {
+	if len(p) == 0 {
+		return f.Check(f.stored)
+	}
+	n, err := f.stored.ReadAt(p, offset)
+	switch {
+	case n == len(p) && (err == nil || errors.Is(err, io.EOF)):
+		return f.Check(f.stored)
+	case errors.Is(err, io.EOF):
+		return f.changed()
+	}
+	return err
+}
+
+// release says that the text before offset will not be read again.
+func (f *file) release(offset int64) {
+	if f.stream != nil {
+		f.stream.release(offset)
+	}
+}
+
+func (f *file) close() error {
+	if f.stream != nil {
+		f.stream.close()
+	}
+	if f.stored == nil {
+		return nil
+	}
+	return f.stored.Close()
+}

@@ -1,0 +1,150 @@
+package text
+
+import (
+	"errors"
+	"strings"
+	"sync"
+	"sync/atomic"
+
+	"mrsql/internal/format"
+)
+
+const (
+	// remoteSplit is worth the latency of a request.
+	remoteSplit = 8 << 20
+	// A worker's buffers take up to splitShare/4 times its split, so all get a quarter of the budget.
+	splitShare = 32
+	leastSplit = 16 << 10
+	// textRatio is about how many times larger a text is than its compressed file.
+	textRatio = 4
+)
+
+// Splitter hands the splits of some inputs, in order, to its Workers. It has the methods of
+// format.Scan but NewReader, and is safe for concurrent use.
+type Splitter struct {
+	env    format.Env
+	inputs []*Input
+	// largest is the largest split that the memory budget allows.
+	largest        int64
+	done, reserved atomic.Int64
+
+	mu      sync.Mutex
+	number  int   // of the next split
+	started int   // how many inputs have had a split
+	current *file // the input of the next split, or nil
+	open    map[*file]bool
+}
+
+// NewSplitter returns the splits of inputs. It opens none of them yet.
+func NewSplitter(env format.Env, inputs []*Input) *Splitter {
+	s := &Splitter{env: env, inputs: inputs, open: map[*file]bool{}}
+	s.largest = max(leastSplit, env.Memory.Limit()/int64(splitShare*max(env.Threads, 1)))
+	return s
+}
+
+func (s *Splitter) splitSize(in *Input) int64 {
+	switch {
+	case s.env.SplitSize > 0:
+		return min(s.env.SplitSize, s.largest, remoteSplit)
+	case strings.Contains(in.Name, "://") && !in.isStream():
+		return min(remoteSplit, s.largest)
+	}
+	return min(defaultSplit, s.largest)
+}
+
+// Splits estimates how many splits there are.
+func (s *Splitter) Splits() int {
+	var n int64
+	for _, in := range s.inputs {
+		size := in.Size
+		if in.Pipe != nil {
+			size = max(size, 1<<30)
+		} else if in.Compression != "" {
+			size *= textRatio
+		}
+		n += max(size-in.Start-1, 0)/s.splitSize(in) + 1
+	}
+	return int(n)
+}
+
+// Progress returns the bytes of the files that were read, and how many they have, or 0 if unknown.
+func (s *Splitter) Progress() (done, total int64) {
+	for _, in := range s.inputs {
+		if in.Pipe != nil {
+			return s.done.Load(), 0
+		}
+		total += in.Size
+	}
+	return min(s.done.Load(), total), total
+}
+
+// Reserve counts n more bytes, or fewer, against the memory account until Close.
+func (s *Splitter) Reserve(n int) {
+	if n != 0 {
+		s.reserved.Add(int64(n))
+		s.env.Memory.Reserve(int64(n))
+	}
+}
+
+// Close closes the files that are open, once no Worker is in use.
+func (s *Splitter) Close() error {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	var err error
+	for f := range s.open {
+		err = errors.Join(err, f.close())
+	}
+	clear(s.open)
+	s.env.Memory.Release(s.reserved.Swap(0))
+	return err
+}
+
+// split is a range of one file's text.
+type split struct {
+	number   int
+	file     *file
+	from, to int64
+	// before is filled by the split before it, after by itself.
+	before, after *seam
+}
+
+// take returns the next split, or false. The end of a stream shows only when it is read, so a few
+// splits may lie beyond it.
+func (s *Splitter) take() (split, bool) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if f := s.current; f != nil && f.next >= f.end.Load() {
+		s.current = nil
+		f.taken = true
+		s.closeIfIdle(f)
+	}
+	if s.current == nil {
+		if s.started == len(s.inputs) {
+			return split{}, false
+		}
+		s.current = newFile(s, s.started)
+		s.open[s.current] = true
+		s.started++
+	}
+	f := s.current
+	t := split{number: s.number, file: f, from: f.next, to: f.next + f.splitSize, before: f.seam, after: newSeam()}
+	s.number++
+	f.next, f.seam = t.to, t.after
+	f.readers++
+	return t, true
+}
+
+// leave says that a split has been read.
+func (s *Splitter) leave(f *file) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	f.readers--
+	s.closeIfIdle(f)
+}
+
+func (s *Splitter) closeIfIdle(f *file) {
+	if f.taken && f.readers == 0 {
+		delete(s.open, f)
+		_ = f.close() // all of it has been read, so the rows stand
+	}
+}

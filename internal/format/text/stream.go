@@ -1,0 +1,227 @@
+package text
+
+import (
+	"context"
+	"errors"
+	"io"
+	"math"
+	"sync"
+	"sync/atomic"
+
+	"mrsql/internal/fault"
+)
+
+const (
+	// A stream's chunks double from the first size, so that a small one costs little.
+	firstChunk = 4 << 10
+	// chunksAhead is how many splits' worth a stream is decoded beyond what has been asked for.
+	chunksAhead = 4
+)
+
+var errReleased = errors.New("text was read after its release")
+
+// stream lets a text that can only be read in order be read at offsets. A goroutine decodes it
+// into chunks, ahead of the workers, and chunks are reused once no split needs them.
+type stream struct {
+	file *file
+	// stopped is closed when the goroutine has ended.
+	stopped chan struct{}
+
+	mu sync.Mutex
+	// changed is closed, and replaced, whenever anything below changes.
+	changed     chan struct{}
+	chunks      [][]byte
+	spare       [][]byte
+	first, last int64 // the offsets that bound the chunks
+	wanted      int64
+	reserved    int
+	// err is io.EOF at the end of a sound text.
+	err    error
+	closed bool
+}
+
+func newStream(f *file) *stream {
+	s := &stream{file: f, stopped: make(chan struct{}), changed: make(chan struct{}), first: f.Start, last: f.Start, wanted: f.Start}
+	go func() {
+		defer close(s.stopped)
+		err := s.decode()
+		s.mu.Lock()
+		defer s.mu.Unlock()
+		if s.err = err; err == nil {
+			s.err = io.EOF
+		}
+		f.end.Store(s.last)
+		s.signal()
+	}()
+	return s
+}
+
+func (s *stream) signal() {
+	close(s.changed)
+	s.changed = make(chan struct{})
+}
+
+// await waits, without the lock, for a change.
+func (s *stream) await(ctx context.Context) error {
+	changed := s.changed
+	s.mu.Unlock()
+	defer s.mu.Lock()
+	select {
+	case <-changed:
+		return nil
+	case <-ctx.Done():
+		return context.Cause(ctx)
+	}
+}
+
+func (s *stream) decode() (err error) {
+	defer fault.Recover(&err)
+	f := s.file
+	if f.Pipe != nil {
+		return s.fill(counted{f.Pipe, &f.splitter.done})
+	}
+	text, err := f.Text(counted{io.NewSectionReader(f.stored, 0, math.MaxInt64), &f.splitter.done})
+	if err == nil {
+		err = errors.Join(s.fill(text), text.Close())
+	}
+	if changed := f.Check(f.stored); changed != nil {
+		return changed
+	}
+	return err
+}
+
+func (s *stream) fill(r io.Reader) error {
+	f := s.file
+	if _, err := io.CopyN(io.Discard, r, f.Start); err != nil {
+		if errors.Is(err, io.EOF) {
+			return f.changed()
+		}
+		return err
+	}
+	if f.Footer > 0 {
+		r = &footless{text: r, file: f}
+	}
+	for size := firstChunk; ; size = min(2*size, defaultSplit, int(f.splitter.largest)) {
+		chunk := s.emptyChunk(size)
+		if chunk == nil {
+			return context.Canceled
+		}
+		var err error
+		for n := 0; err == nil && len(chunk) < cap(chunk); chunk = chunk[:len(chunk)+n] {
+			n, err = r.Read(chunk[len(chunk):cap(chunk)])
+		}
+		if s.add(chunk); err == io.EOF {
+			return nil
+		} else if err != nil {
+			return err
+		}
+	}
+}
+
+// emptyChunk waits until more text is needed and returns room for it, or nil if the stream is closed.
+func (s *stream) emptyChunk(size int) []byte {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	for !s.closed && s.last > s.wanted+int64(chunksAhead*size) {
+		_ = s.await(context.Background()) // which never ends
+	}
+	if s.closed {
+		return nil
+	}
+	for len(s.spare) > 0 {
+		chunk := s.spare[len(s.spare)-1]
+		if s.spare = s.spare[:len(s.spare)-1]; cap(chunk) == size {
+			return chunk[:0]
+		}
+		s.reserve(-cap(chunk))
+	}
+	s.reserve(size)
+	return make([]byte, 0, size)
+}
+
+func (s *stream) reserve(n int) {
+	s.reserved += n
+	s.file.splitter.Reserve(n)
+}
+
+func (s *stream) add(chunk []byte) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.chunks = append(s.chunks, chunk)
+	s.last += int64(len(chunk))
+	s.signal()
+}
+
+// demand waits until the text up to end, and the byte that tells whether it goes on, has been decoded.
+func (s *stream) demand(ctx context.Context, end int64) error {
+	if end > s.wanted {
+		s.wanted = end
+		s.signal()
+	}
+	for s.last <= end && s.err == nil {
+		if err := s.await(ctx); err != nil {
+			return err
+		}
+	}
+	if s.last <= end && s.err != io.EOF {
+		return s.err
+	}
+	return nil
+}
+
+// available returns how many of the n bytes at offset exist, once that is known.
+func (s *stream) available(ctx context.Context, offset, n int64) (int64, error) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	err := s.demand(ctx, offset+n)
+	return max(min(n, s.last-offset), 0), err
+}
+
+// read copies available text into p, and says whether the text ends there.
+func (s *stream) read(p []byte, offset int64) (final bool, err error) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if offset < s.first {
+		return false, errReleased
+	}
+	n, skip := 0, offset-s.first
+	for _, chunk := range s.chunks {
+		n += copy(p[n:], chunk[min(skip, int64(len(chunk))):])
+		skip = max(skip-int64(len(chunk)), 0)
+	}
+	return s.err == io.EOF && offset+int64(n) >= s.last, nil
+}
+
+func (s *stream) release(offset int64) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	for len(s.chunks) > 0 && s.first+int64(len(s.chunks[0])) <= offset {
+		s.first += int64(len(s.chunks[0]))
+		s.spare = append(s.spare, s.chunks[0])
+		s.chunks = s.chunks[1:]
+	}
+}
+
+func (s *stream) close() {
+	s.mu.Lock()
+	s.closed = true
+	s.reserve(-s.reserved)
+	s.signal()
+	s.mu.Unlock()
+	// A read of a pipe lasts as long as its writer likes; the goroutine ends with that read.
+	if s.file.Pipe == nil {
+		<-s.stopped
+	}
+}
+
+// counted adds the bytes that are read to a total.
+type counted struct {
+	io.Reader
+	total *atomic.Int64
+}
+
+func (c counted) Read(p []byte) (int, error) {
+	n, err := c.Reader.Read(p)
+	c.total.Add(int64(n))
+	return n, err
+}
