@@ -113,7 +113,7 @@ func (f *file) readStored(p []byte, offset int64) error {
 	case n == len(p) && (err == nil || errors.Is(err, io.EOF)):
 		return f.Check(f.stored)
 	case errors.Is(err, io.EOF):
-		return f.changed()
+		return f.Changed()
 	}
 	return err
 }

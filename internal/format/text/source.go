@@ -111,12 +111,13 @@ func (s Source) Text(r io.Reader) (io.ReadCloser, error) {
 func (s Source) Check(file storage.File) error {
 	info, err := file.Info()
 	if err == nil && s.Version != "" && !info.Stream && info.Version != s.Version {
-		return s.changed()
+		return s.Changed()
 	}
 	return err
 }
 
-func (s Source) changed() error {
+// Changed returns the error for a file that is not as it was.
+func (s Source) Changed() error {
 	return fault.New(fault.Data, "%s changed while it was being read; run the query again", s.Name)
 }
 

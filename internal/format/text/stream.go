@@ -94,7 +94,7 @@ func (s *stream) fill(r io.Reader) error {
 	f := s.file
 	if _, err := io.CopyN(io.Discard, r, f.Start); err != nil {
 		if errors.Is(err, io.EOF) {
-			return f.changed()
+			return f.Changed()
 		}
 		return err
 	}

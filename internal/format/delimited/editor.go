@@ -1,0 +1,125 @@
+package delimited
+
+import (
+	"bytes"
+	"cmp"
+	"errors"
+	"slices"
+
+	"mrsql/internal/fault"
+	"mrsql/internal/format/cell"
+	"mrsql/internal/vector"
+)
+
+// editor sets cells of records.
+type editor struct {
+	file *File
+	// set is in the order of the fields.
+	set  []assignment
+	cell []byte
+}
+
+// assignment is a column that gets new values.
+type assignment struct {
+	*Column
+	// position is its place among the values.
+	position int
+	parser   *cell.Parser
+}
+
+func newEditor(f *File) (*editor, error) {
+	e := &editor{file: f}
+	for i := range f.Columns {
+		c := &f.Columns[i]
+		// A new value need not fit the guess: the next reading makes its own.
+		spelling := c.Spelling
+		spelling.Guessed = false
+		parser, err := cell.NewParser(spelling)
+		if err != nil {
+			return nil, err
+		}
+		e.set = append(e.set, assignment{c, i, parser})
+	}
+	slices.SortFunc(e.set, func(a, b assignment) int { return cmp.Compare(a.Field, b.Field) })
+	return e, nil
+}
+
+// edit appends the record that r is at, without its line end, with one row of values in it.
+func (e *editor) edit(dst []byte, r *Records, values []*vector.Vector, row int) ([]byte, error) {
+	copied, count := r.Start, len(r.Fields)
+	for _, s := range e.set {
+		v, field, old := values[s.position], Field{Start: r.End, End: r.End}, []byte(nil)
+		if s.Field < len(r.Fields) {
+			field, old = r.Fields[s.Field], r.Cell(s.Field)
+		}
+		isText := s.Type.Kind == vector.Text
+		wasNull := (!field.Quoted || e.file.QuotesAll || !isText) && s.parser.IsNull(old)
+		if wasNull == v.IsNull(row) && (wasNull || s.parser.Holds(old, v, row)) {
+			continue
+		}
+		dst, copied = append(dst, r.data[copied:field.Start]...), field.End
+		for ; count <= s.Field; count++ {
+			dst = append(dst, e.file.Separator...)
+		}
+		if v.IsNull(row) {
+			dst = e.appendNull(dst, s)
+			continue
+		}
+		e.cell = s.parser.Append(e.cell[:0], v, row, old)
+		quoted := field.Quoted || e.file.QuotesAll || e.needsQuotes(s)
+		if err := e.check(s, v, row, quoted); err != nil {
+			return nil, fault.New(fault.Data, "%s, column %q: cannot write %s: %s",
+				e.file.Name, s.Name, cell.Show(v.AppendText(nil, row)), err.Error())
+		}
+		dst = e.appendCell(dst, quoted)
+	}
+	return append(dst, r.data[copied:r.End]...), nil
+}
+
+func (e *editor) appendNull(dst []byte, s assignment) []byte {
+	e.cell = e.cell[:0]
+	if s.EmptyIsText && len(s.Nulls) > 0 {
+		e.cell = append(e.cell, s.Nulls[0]...)
+	}
+	return e.appendCell(dst, e.file.QuotesAll)
+}
+
+// needsQuotes reports whether the cell would read as something else without them.
+func (e *editor) needsQuotes(s assignment) bool {
+	d, text := &e.file.Dialect, e.cell
+	if s.parser.IsNull(text) || bytes.ContainsAny(text, "\r\n") || bytes.ContainsAny(text, d.Separator) {
+		return true
+	}
+	quote := bytes.IndexByte(text, d.Quote)
+	return d.Quote != 0 && (quote == 0 || quote > 0 && !d.LooseQuotes) ||
+		len(text) > 0 && (s.Field == 0 && d.Comment != 0 && text[0] == d.Comment || d.SpaceAfter && text[0] == ' ')
+}
+
+// check returns why the cell would not read back as the value.
+func (e *editor) check(s assignment, v *vector.Vector, row int, quoted bool) error {
+	switch {
+	case quoted && e.file.Quote == 0:
+		return errors.New("it needs quotes, and the file is read with quote = ''")
+	case s.Type.Kind != vector.Text && s.parser.IsNull(e.cell):
+		return errors.New("nullstr would read it as NULL")
+	case !s.parser.Holds(e.cell, v, row):
+		return errors.New("the column's spelling would change it to " + cell.Show(e.cell))
+	}
+	return e.file.CheckText(e.cell)
+}
+
+func (e *editor) appendCell(dst []byte, quoted bool) []byte {
+	if !quoted {
+		return append(dst, e.cell...)
+	}
+	d := &e.file.Dialect
+	escape := cmp.Or(d.Escape, d.Quote)
+	dst = append(dst, d.Quote)
+	for _, c := range e.cell {
+		if c == d.Quote || c == escape {
+			dst = append(dst, escape)
+		}
+		dst = append(dst, c)
+	}
+	return append(dst, d.Quote)
+}

@@ -1,0 +1,184 @@
+package delimited
+
+import (
+	"bufio"
+	"context"
+	"errors"
+	"io"
+	"math"
+	"slices"
+
+	"mrsql/internal/fault"
+	"mrsql/internal/format"
+	"mrsql/internal/format/text"
+	"mrsql/internal/storage"
+	"mrsql/internal/vector"
+)
+
+const rewriteBuffer = 64 << 10
+
+// rewriter copies a file's text, but for the records that it is told to change.
+type rewriter struct {
+	format.Writer
+	ctx    context.Context
+	env    format.Env
+	file   File
+	editor *editor
+	target io.Writer
+
+	stored storage.File
+	text   io.ReadCloser
+	store  io.WriteCloser
+	out    *bufio.Writer
+	// unwatch keeps the end of ctx from closing stored.
+	unwatch func() bool
+
+	// held is the text from offset on that has been read into room; final says that it is all.
+	room, held []byte
+	offset     int64
+	final      bool
+	records    Records
+}
+
+// NewRewriter returns a writer that puts a changed copy of a file into w. Its rows are, in the
+// file's order, the offset of a row and a new value for each of file.Columns; without columns the
+// row is deleted. Every other byte of the text stays. Unless the writer is closed, the file stays
+// open until ctx ends.
+func NewRewriter(ctx context.Context, env format.Env, file File, w io.Writer) (format.Writer, error) {
+	r := &rewriter{ctx: ctx, env: env, file: file, target: w}
+	var err error
+	if r.editor, err = newEditor(&r.file); err != nil {
+		return nil, err
+	}
+	types := []vector.Type{vector.Int.Type()}
+	for _, c := range file.Columns {
+		types = append(types, c.Type)
+	}
+	r.Writer = format.Batches(types, r.change)
+	return r, nil
+}
+
+// open waits for the first row, so that a statement that fails before it has nothing to clean up.
+func (r *rewriter) open() error {
+	if r.out != nil {
+		return nil
+	}
+	stored, err := r.env.FS.Open(r.ctx, r.file.Name)
+	if err != nil {
+		return err
+	}
+	r.stored, r.unwatch = stored, context.AfterFunc(r.ctx, func() { stored.Close() })
+	if err = r.file.Check(stored); err != nil {
+		return err
+	}
+	if r.text, err = r.file.Text(io.NewSectionReader(stored, 0, math.MaxInt64)); err != nil {
+		return err
+	}
+	if r.store, err = r.file.Store(r.target); err != nil {
+		return err
+	}
+	r.out = bufio.NewWriterSize(r.store, rewriteBuffer)
+	return nil
+}
+
+func (r *rewriter) change(b *vector.Batch) error {
+	if err := r.open(); err != nil {
+		return err
+	}
+	for row, offset := range b.Columns[0].Words {
+		if err := r.copyTo(offset); err != nil {
+			return err
+		}
+		if err := r.findRecord(offset); err != nil {
+			return err
+		}
+		end := r.records.Next
+		if len(b.Columns) > 1 {
+			record, err := r.editor.edit(r.out.AvailableBuffer(), &r.records, b.Columns[1:], row)
+			if err != nil {
+				return err
+			}
+			if _, err := r.out.Write(record); err != nil {
+				return err
+			}
+			end = r.records.End
+		}
+		r.held, r.offset = r.held[end:], r.offset+int64(end)
+	}
+	return nil
+}
+
+// copyTo copies the text up to an offset, or to its end.
+func (r *rewriter) copyTo(offset int64) error {
+	for r.offset < offset && (len(r.held) > 0 || !r.final) {
+		if len(r.held) == 0 {
+			if err := r.readMore(); err != nil {
+				return err
+			}
+		}
+		n, err := r.out.Write(r.held[:min(int64(len(r.held)), offset-r.offset)])
+		if err != nil {
+			return err
+		}
+		r.held, r.offset = r.held[n:], r.offset+int64(n)
+	}
+	return nil
+}
+
+// findRecord reads the record at the start of held.
+func (r *rewriter) findRecord(offset int64) error {
+	for r.offset == offset && (len(r.held) > 0 || !r.final) {
+		lines := r.held
+		if !r.final {
+			lines = text.WholeLines(lines)
+		}
+		r.records.reset(r.file.Dialect, lines, r.final)
+		if len(lines) > 0 && r.records.read() {
+			return nil
+		}
+		if err := r.readMore(); err != nil {
+			return err
+		}
+	}
+	if err := r.file.Check(r.stored); err != nil {
+		return err
+	}
+	return fault.New(fault.Bug, "internal error: no row of %s is next at offset %d", r.file.Name, offset)
+}
+
+// readMore adds to held. The scan has seen to it that no record is too long to hold.
+func (r *rewriter) readMore() error {
+	if err := context.Cause(r.ctx); err != nil {
+		return err
+	}
+	r.room = slices.Grow(append(r.room[:0], r.held...), max(len(r.held), rewriteBuffer/2))
+	n, err := io.ReadFull(r.text, r.room[len(r.room):cap(r.room)])
+	r.held = r.room[:len(r.room)+n]
+	if r.final = errors.Is(err, io.EOF) || errors.Is(err, io.ErrUnexpectedEOF); r.final {
+		return r.checkEnd()
+	}
+	return err
+}
+
+// checkEnd returns an error unless the text ended where the file does.
+func (r *rewriter) checkEnd() error {
+	f := &r.file
+	if f.Compression == "" && f.Encoding == "" && r.offset+int64(len(r.held)) != f.Size {
+		return f.Changed()
+	}
+	return f.Check(r.stored)
+}
+
+func (r *rewriter) Close() error {
+	err := r.open()
+	if err == nil {
+		err = r.copyTo(math.MaxInt64)
+	}
+	if err == nil {
+		err = errors.Join(r.out.Flush(), r.store.Close(), r.text.Close(), r.file.Check(r.stored))
+	}
+	if r.stored != nil && r.unwatch() {
+		err = errors.Join(err, r.stored.Close())
+	}
+	return err
+}
