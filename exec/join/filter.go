@@ -14,6 +14,7 @@ import (
 type Filter struct {
 	account *memory.Account
 	words   []uint64
+	rows    int64
 	bitmap  bool
 	// The first key lies from low to low+span, if bounded.
 	bounded bool
@@ -31,7 +32,7 @@ const (
 // NewFilter builds the filter of a build side whose keys are at the given positions, in at most room bytes.
 func NewFilter(build *shuffle.Shuffle, keys []int, account *memory.Account, room int64) (*Filter, error) {
 	summary, first := build.Summary(), build.Layout().Types()[keys[0]]
-	f := &Filter{account: account, low: summary.Min, span: uint64(summary.Max - summary.Min)}
+	f := &Filter{account: account, rows: summary.Rows, low: summary.Min, span: uint64(summary.Max - summary.Min)}
 	f.bounded = summary.Rows > 0 && !first.HasSpans() && !first.IsWide() && first.Kind != vector.Double
 	most := uint64(max(room/8, 1))
 	size := min(uint64(summary.Rows)/bloomRowsPerWord+1, most)
@@ -107,6 +108,14 @@ func (f *Filter) Select(keys []*vector.Vector, rows []int32, hashes []uint64) []
 		kept += int(vector.BoolWord(uint64(keys[0].Words[row]-f.low) <= f.span))
 	}
 	return rows[:kept]
+}
+
+// Cost ranks filters, the one to test first lowest: bitmaps, which need no hash, by how full they are.
+func (f *Filter) Cost() float64 {
+	if f.bitmap {
+		return min(float64(f.rows)/(float64(f.span)+1), 1)
+	}
+	return 2
 }
 
 // Held returns the filter's size.

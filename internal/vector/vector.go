@@ -222,6 +222,17 @@ func extend[T any](s []T, n int) []T {
 	return s
 }
 
+// Truncate keeps the first n rows.
+func (v *Vector) Truncate(n int) {
+	v.Words = v.Words[:n]
+	if v.High != nil {
+		v.High = v.High[:n]
+	}
+	if v.Nulls != nil {
+		v.Nulls = v.Nulls[:n]
+	}
+}
+
 // Size returns the bytes that v's own buffers take.
 func (v *Vector) Size() int {
 	size := 8*(cap(v.Words)+cap(v.High)) + cap(v.Nulls)

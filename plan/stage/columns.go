@@ -11,7 +11,7 @@ import (
 // ascending order.
 func (p *Plan) Live(s *Stage) [][]expr.ColumnID {
 	live := make([][]expr.ColumnID, len(s.Operators)+1)
-	live[len(s.Operators)] = distinct(p.Exchanges[s.Output].Uses())
+	live[len(s.Operators)] = p.Exchanges[s.Output].Uses()
 	for i, op := range slices.Backward(s.Operators) {
 		defined := distinct(op.Defines(p))
 		live[i] = slices.DeleteFunc(distinct(append(op.Uses(), live[i+1]...)), func(id expr.ColumnID) bool {
@@ -41,13 +41,13 @@ func Positions(ids, layout []expr.ColumnID) []int {
 	return positions
 }
 
-// Uses lists the columns that the exchange takes from its writers, possibly with repeats.
+// Uses lists the columns that the exchange takes from its writers, in ascending order.
 func (x *Exchange) Uses() []expr.ColumnID {
 	ids := appendSortKeys(slices.Concat(x.Columns, x.Keys), x.Order)
 	for _, call := range x.Calls {
 		ids = appendCall(ids, call)
 	}
-	return ids
+	return distinct(ids)
 }
 
 func appendSortKeys(ids []expr.ColumnID, keys []tree.SortKey) []expr.ColumnID {

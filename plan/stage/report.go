@@ -27,6 +27,19 @@ type Stats struct {
 	Notes []string
 }
 
+// Add adds the figures of another run of the same stage.
+func (s *Stats) Add(other *Stats) {
+	s.Tasks += other.Tasks
+	s.Elapsed += other.Elapsed
+	for i, rows := range other.Rows {
+		s.Rows[i] += rows
+	}
+	s.Written += other.Written
+	s.Scanned += other.Scanned
+	s.Shuffled += other.Shuffled
+	s.Spilled += other.Spilled
+}
+
 // Progress is how far a running plan is.
 type Progress struct {
 	// Stage counts from 1 to Stages, which grows when a stage is split.

@@ -1,0 +1,147 @@
+package exec
+
+import (
+	"slices"
+
+	"mrsql/exec/join"
+	"mrsql/exec/operator"
+	"mrsql/exec/sequence"
+	"mrsql/exec/window"
+	"mrsql/internal/expr"
+	"mrsql/internal/fault"
+	"mrsql/internal/vector"
+	"mrsql/plan/stage"
+)
+
+// worker is one goroutine's copy of a stage's chain.
+type worker struct {
+	job *job
+	// task is the one being run.
+	task  int
+	first operator.Push
+	sink  sink
+	// flushers are the operators that hold rows until the end of a task, in the chain's order.
+	flushers []func() error
+	closers  []func()
+	// probers and rows are indexed as Stage.Operators and Stats.Rows, filterers as job.filters.
+	probers   []*join.Prober
+	rows      []int64
+	filterers []*filterer
+}
+
+// addWorker builds a chain, from its end back.
+func (j *job) addWorker() error {
+	sink, err := j.newSink()
+	if err != nil {
+		return err
+	}
+	operators := j.stage.Operators
+	w := &worker{
+		job: j, sink: sink,
+		probers:   make([]*join.Prober, len(operators)),
+		rows:      make([]int64, len(operators)+1),
+		filterers: make([]*filterer, len(j.filters)),
+	}
+	j.team = append(j.team, w)
+	w.first = w.link(len(operators), sink.push)
+	for i, op := range slices.Backward(operators) {
+		push, err := w.newOperator(i, op, operator.Link{Columns: j.plan.Columns, Input: j.live[i], Output: j.live[i+1], Next: w.first})
+		if err != nil {
+			return err
+		}
+		w.first = w.link(i, push)
+	}
+	return nil
+}
+
+// link leads to Operators[i]. It counts the rows, applies the join filters that have their place
+// there, stops a task that is no longer needed, and passes on no empty batch.
+func (w *worker) link(i int, next operator.Push) operator.Push {
+	j := w.job
+	next = skipEmpty(next)
+	for f, filter := range slices.Backward(j.filters) {
+		if filter.at == i {
+			w.filterers[f], next = filter.newFilterer(operator.Link{Columns: j.plan.Columns, Input: j.live[i], Output: j.live[i], Next: next})
+			next = skipEmpty(next)
+		}
+	}
+	return func(b *vector.Batch) error {
+		if j.ctx.Err() != nil || int64(w.task) > j.lastTask.Load() {
+			return sequence.ErrStopped
+		}
+		w.rows[i] += int64(b.Len)
+		return next(b)
+	}
+}
+
+func skipEmpty(next operator.Push) operator.Push {
+	return func(b *vector.Batch) error {
+		if b.Len == 0 {
+			return nil
+		}
+		return next(b)
+	}
+}
+
+func (w *worker) newOperator(i int, op stage.Operator, l operator.Link) (operator.Push, error) {
+	switch op := op.(type) {
+	case *stage.Filter:
+		return operator.Filter(op, l)
+	case *stage.Project:
+		return operator.Project(op, l)
+	case *stage.Expand:
+		return operator.Expand(op, l)
+	case *stage.Unnest:
+		return operator.Unnest(op, l)
+	case *stage.Window:
+		return w.newWindow(op, l)
+	case *stage.Join:
+		prober, err := join.NewProber(w.job.joinSpec(op, l.Input, l.Output), l.Next)
+		if err != nil {
+			return nil, err
+		}
+		prober.Use(w.job.broadcasts[i].table, w.job.broadcasts[i].matches)
+		w.probers[i] = prober
+		return prober.Push, nil
+	default:
+		return nil, fault.New(fault.Bug, "unknown operator %T", op)
+	}
+}
+
+func (w *worker) newWindow(op *stage.Window, l operator.Link) (operator.Push, error) {
+	j := w.job
+	windows := 0
+	for _, op := range j.stage.Operators {
+		if _, ok := op.(*stage.Window); ok {
+			windows++
+		}
+	}
+	env := window.Env{Memory: j.env.Memory, Limit: j.room() / int64(windows), NewFile: j.newFile}
+	next := operator.Pick(slices.Concat(l.Input, op.Defines(j.plan)), l.Output, l.Next)
+	running, err := window.New(op, l.Columns, l.Input, env, next)
+	if err != nil {
+		return nil, err
+	}
+	w.flushers, w.closers = slices.Insert(w.flushers, 0, running.Flush), append(w.closers, running.Close)
+	return running.Push, nil
+}
+
+func (j *job) joinSpec(op *stage.Join, input, output []expr.ColumnID) join.Spec {
+	build := j.exchange(op.Build)
+	return join.Spec{
+		Join: op, Columns: j.plan.Columns, Input: input, Output: output,
+		Build: build.shuffle, BuildColumns: build.Columns, BuildKeys: build.Keys,
+	}
+}
+
+// runTask runs the task that the worker has claimed, to the end of the chain.
+func (w *worker) runTask(run func(task int) error, task int) (err error) {
+	defer fault.Recover(&err)
+	err = run(task)
+	for _, flush := range w.flushers {
+		if err == nil {
+			err = flush()
+		}
+	}
+	return err
+}

@@ -1,0 +1,107 @@
+package exec
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+
+	"mrsql/exec/join"
+	"mrsql/exec/operator"
+	"mrsql/internal/expr"
+	"mrsql/internal/vector"
+	"mrsql/plan/stage"
+)
+
+// joinFilter drops, before Operators[at] of a stage, the rows that a later join would drop.
+type joinFilter struct {
+	*join.Filter
+	at   int
+	keys []expr.ColumnID
+}
+
+// leastFiltered is the input below which a join filter cannot win back the time to build it.
+const leastFiltered = 1024
+
+// placeFilters makes the filters that the first n operators of s can apply for any of its joins.
+func (r *runner) placeFilters(s *stage.Stage, n int) (filters []joinFilter, err error) {
+	for i, op := range s.Operators {
+		j, ok := op.(*stage.Join)
+		if !ok || len(j.Keys) == 0 || !join.DropsUnmatched(j.Kind) {
+			continue
+		}
+		build, rows := r.exchange(j.Build), max(s.Rows, j.ProbeRows)
+		at := r.earliest(s.Operators[:i], j.Keys)
+		if at > n || rows < leastFiltered || float64(build.shuffle.Summary().Rows) > 2*rows {
+			continue
+		}
+		if build.filter == nil {
+			keys := stage.Positions(build.Keys, build.Columns)
+			if build.filter, err = join.NewFilter(build.shuffle, keys, r.env.Memory, r.env.Memory.Limit()/16); err != nil {
+				return nil, err
+			}
+		}
+		filters = append(filters, joinFilter{Filter: build.filter, at: at, keys: j.Keys})
+	}
+	slices.SortStableFunc(filters, func(a, b joinFilter) int { return cmp.Compare(a.Cost(), b.Cost()) })
+	return filters, nil
+}
+
+// earliest returns the first place in a chain at which rows can be dropped by the given columns.
+func (r *runner) earliest(chain []stage.Operator, keys []expr.ColumnID) int {
+	for i, op := range slices.Backward(chain) {
+		_, window := op.(*stage.Window)
+		j, _ := op.(*stage.Join)
+		defines := slices.ContainsFunc(op.Defines(r.plan), func(id expr.ColumnID) bool { return slices.Contains(keys, id) })
+		if defines || window || j != nil && join.KeepsBuildRows(j.Kind) {
+			return i + 1
+		}
+	}
+	return 0
+}
+
+// A filter that drops less than a quarter of trialRows rests for restRows.
+const (
+	trialRows = 1 << 13
+	restRows  = 1 << 18
+)
+
+// filterer is one worker's use of a joinFilter.
+type filterer struct {
+	filter    *join.Filter
+	positions []int
+	keys      []*vector.Vector
+	rows      []int32
+	hashes    []uint64
+
+	tried, kept, resting int
+	dropped              int64
+}
+
+func (f joinFilter) newFilterer(l operator.Link) (*filterer, operator.Push) {
+	worker := &filterer{filter: f.Filter, positions: stage.Positions(f.keys, l.Input), keys: make([]*vector.Vector, len(f.keys))}
+	return worker, operator.Select(l, worker.choose)
+}
+
+func (f *filterer) choose(b *vector.Batch) ([]int32, error) {
+	if f.resting > 0 {
+		f.resting -= b.Len
+		return vector.All(b.Len), nil
+	}
+	for k, position := range f.positions {
+		f.keys[k] = b.Columns[position]
+	}
+	f.rows, f.hashes = vector.Resize(f.rows, b.Len), vector.Resize(f.hashes, b.Len)
+	rows := f.filter.Select(f.keys, f.rows, f.hashes)
+	f.dropped += int64(b.Len - len(rows))
+	if f.tried, f.kept = f.tried+b.Len, f.kept+len(rows); f.tried >= trialRows {
+		if 4*f.kept > 3*f.tried {
+			f.resting = restRows
+		}
+		f.tried, f.kept = 0, 0
+	}
+	return rows, nil
+}
+
+func (f joinFilter) note(p *stage.Plan, dropped int64) string {
+	return fmt.Sprintf("a join's %v on %s dropped %d rows early", f.Filter, p.Columns.Fields[f.keys[0]].Name, dropped)
+}

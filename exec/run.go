@@ -1,0 +1,124 @@
+package exec
+
+import (
+	"context"
+	"slices"
+	"sync/atomic"
+	"time"
+
+	"mrsql/catalog"
+	"mrsql/exec/spill"
+	"mrsql/internal/fault"
+	"mrsql/internal/format"
+	"mrsql/plan/stage"
+)
+
+// Env is what a plan runs with.
+type Env struct {
+	format.Env
+	Catalog *catalog.Catalog
+	// Progress, if not nil, is called after each task, by one worker at a time.
+	Progress func(stage.Progress)
+}
+
+// runner is the state of one run of a plan.
+type runner struct {
+	ctx context.Context
+	env Env
+	// plan is a copy, which gains an exchange for each shuffle join.
+	plan      *stage.Plan
+	out       format.Writer
+	workers   int
+	exchanges map[stage.ExchangeID]*exchange
+	// readers counts, for each exchange, the reads by stages that have not ended.
+	readers map[stage.ExchangeID]int
+	loops   int
+
+	stats    map[*stage.Stage]*stage.Stats
+	progress stage.Progress
+	spilled  atomic.Int64
+}
+
+// workerMemory is the least that a worker needs for its buffers and its share of the operators' room.
+const workerMemory = 6 << 20
+
+// Run runs p and gives its result to out, which it does not close. It returns an error of out as it is.
+func Run(ctx context.Context, p *stage.Plan, env Env, out format.Writer) (_ *stage.Report, err error) {
+	defer fault.Recover(&err)
+	started := time.Now()
+	ran := *p
+	ran.Exchanges, ran.Stages = slices.Clip(p.Exchanges), nil
+	r := &runner{
+		ctx: ctx, env: env, plan: &ran, out: out,
+		workers:   max(min(env.Threads, int(env.Memory.Limit()/workerMemory)), 1),
+		exchanges: map[stage.ExchangeID]*exchange{},
+		readers:   map[stage.ExchangeID]int{},
+		stats:     map[*stage.Stage]*stage.Stats{},
+		progress:  stage.Progress{Stages: len(p.Stages)},
+	}
+	defer r.close()
+	for _, s := range p.Stages {
+		for _, id := range p.Reads(s) {
+			r.readers[id]++
+		}
+	}
+	for _, s := range p.Stages {
+		r.progress.Stage++
+		stages, err := r.runStage(s)
+		if ctx.Err() != nil {
+			return nil, context.Cause(ctx)
+		}
+		if err != nil {
+			return nil, err
+		}
+		ran.Stages = append(ran.Stages, stages...)
+		for _, id := range p.Reads(s) {
+			if r.readers[id]--; r.readers[id] == 0 {
+				r.drop(id)
+			}
+		}
+	}
+	return &stage.Report{Plan: &ran, Stats: r.stats, Elapsed: time.Since(started), PeakMemory: env.Memory.Peak()}, nil
+}
+
+// runStage runs s, and returns the stages that it became.
+func (r *runner) runStage(s *stage.Stage) (ran []*stage.Stage, err error) {
+	if s.Loop != nil {
+		return r.runLoop(s)
+	}
+	for {
+		var shuffled int
+		if s, shuffled, err = r.chooseStrategies(s); err != nil {
+			return nil, err
+		}
+		first, rest := s, (*stage.Stage)(nil)
+		if shuffled >= 0 {
+			first, rest = r.plan.SplitAt(s, shuffled)
+			r.openProbe(first.Output, s.Operators[shuffled].(*stage.Join))
+		}
+		if err := r.runJob(first, s); err != nil {
+			return nil, err
+		}
+		if join, ok := first.Source.(*stage.ShuffleJoin); ok {
+			r.drop(join.Probe)
+		}
+		if ran = append(ran, first); rest == nil {
+			return ran, nil
+		}
+		if s = rest; r.loops == 0 {
+			r.progress.Stage, r.progress.Stages = r.progress.Stage+1, r.progress.Stages+1
+		}
+	}
+}
+
+// room returns the memory that one worker may give to one hash table or window. A stage starts
+// with half the memory free, and what these leave goes to its sink.
+func (r *runner) room() int64 { return r.env.Memory.Limit() / 4 / int64(r.workers) }
+
+func (r *runner) newFile() *spill.File { return spill.NewFile(r.env.FS, &r.spilled) }
+
+func (r *runner) close() {
+	for id := range r.exchanges {
+		r.drop(id)
+	}
+}

@@ -1,0 +1,94 @@
+package exec
+
+import (
+	"mrsql/exec/aggregate"
+	"mrsql/exec/operator"
+	"mrsql/exec/sequence"
+	"mrsql/exec/shuffle"
+	"mrsql/internal/vector"
+	"mrsql/plan/stage"
+)
+
+// sink is one worker's end of its stage's exchange.
+type sink interface {
+	begin(task int)
+	push(b *vector.Batch) error
+	// end follows each begin.
+	end(failed bool) error
+	// finish follows the worker's last task if none failed. Workers finish in parallel.
+	finish() error
+	// close comes last in any case, for one worker at a time.
+	close(stats *stage.Stats)
+}
+
+func (j *job) newSink() (sink, error) {
+	x, input := j.output, j.live[len(j.live)-1]
+	if x.shuffle == nil {
+		s := &orderedSink{producer: j.sequencer.NewProducer(sequence.Needed(x.Limit))}
+		s.take = operator.Pick(input, x.Columns, operator.Narrow(s.producer.Push))
+		return s, nil
+	}
+	s := &shuffleSink{writer: x.shuffle.NewWriter(len(j.team)), firstTask: x.tasks}
+	s.take = operator.Narrow(s.writer.Write)
+	if !x.Combine {
+		return s, nil
+	}
+	combiner, err := aggregate.NewCombiner(x.Exchange, j.plan.Columns, input, j.env.Memory, j.room()/2, s.take)
+	if err != nil {
+		return nil, err
+	}
+	s.combiner, s.take = combiner, combiner.Push
+	return s, nil
+}
+
+// orderedSink writes to an InOrder exchange.
+type orderedSink struct {
+	producer *sequence.Producer
+	take     operator.Push
+	rows     int64
+}
+
+func (s *orderedSink) begin(task int) { s.producer.Begin(task) }
+
+func (s *orderedSink) push(b *vector.Batch) error {
+	s.rows += int64(b.Len)
+	return s.take(b)
+}
+
+func (s *orderedSink) end(failed bool) error { return s.producer.End(failed) }
+
+func (s *orderedSink) finish() error { return nil }
+
+func (s *orderedSink) close(stats *stage.Stats) { stats.Written += s.rows }
+
+// shuffleSink writes to a Hashed or Sorted exchange, through a combiner if it has one.
+type shuffleSink struct {
+	writer    *shuffle.Writer
+	combiner  *aggregate.Combiner
+	take      operator.Push
+	firstTask int
+}
+
+func (s *shuffleSink) begin(task int) { s.writer.Begin(s.firstTask + task) }
+
+func (s *shuffleSink) push(b *vector.Batch) error { return s.take(b) }
+
+func (s *shuffleSink) end(bool) error { return nil }
+
+func (s *shuffleSink) finish() error {
+	if s.combiner != nil {
+		if err := s.combiner.Flush(); err != nil {
+			return err
+		}
+	}
+	return s.writer.Finish()
+}
+
+func (s *shuffleSink) close(stats *stage.Stats) {
+	if s.combiner != nil {
+		s.combiner.Close()
+	}
+	summary := s.writer.Collect()
+	stats.Written += summary.Rows
+	stats.Shuffled += summary.Bytes
+}
