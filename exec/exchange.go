@@ -74,7 +74,7 @@ func (r *runner) partitions(x *stage.Exchange) int {
 	if x.Arrangement == stage.Sorted || len(x.Keys) == 0 {
 		return 1
 	}
-	affordable := max(int(r.room()/2/memory.PageSize), 1)
+	affordable := max(int(r.share()/2/memory.PageSize), 1)
 	if asked := r.plan.Settings.Reducers; asked > 0 {
 		return min(asked, affordable)
 	}

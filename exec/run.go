@@ -111,9 +111,20 @@ func (r *runner) runStage(s *stage.Stage) (ran []*stage.Stage, err error) {
 	}
 }
 
-// room returns the memory that one worker may give to one hash table or window. A stage starts
-// with half the memory free, and what these leave goes to its sink.
-func (r *runner) room() int64 { return r.env.Memory.Limit() / 4 / int64(r.workers) }
+// share returns a worker's working memory. A stage starts with half the memory free, and what its
+// workers leave of that goes to its sink.
+func (r *runner) share() int64 { return r.env.Memory.Limit() / 4 / int64(r.workers) }
+
+// leastRoom keeps a sort buffer of a few bytes from making a pass of every row.
+const leastRoom = 1 << 10
+
+// room returns what a worker may buffer in one hash table or window.
+func (r *runner) room() int64 {
+	if buffer := r.plan.Settings.SortBuffer; buffer > 0 {
+		return min(r.share(), max(buffer, leastRoom))
+	}
+	return r.share()
+}
 
 func (r *runner) newFile() *spill.File { return spill.NewFile(r.env.FS, &r.spilled) }
 
