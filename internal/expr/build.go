@@ -15,15 +15,9 @@ func NewCall(name string, args ...*Expr) (*Expr, error) {
 	if !function.Exists(name) {
 		return newConditional(name, args)
 	}
-	if name == "+" && len(args) == 1 {
-		return NewCall(name, NewConst(vector.IntValue(0)), args[0])
-	}
-	if name == "not" && len(args) == 1 {
-		operand, err := condition(args[0])
-		if err != nil {
-			return nil, err
-		}
-		args = []*Expr{operand}
+	args, err := completeArgs(name, args)
+	if err != nil {
+		return nil, err
 	}
 	s, err := function.Resolve(name, describe(args))
 	if err != nil {
@@ -44,7 +38,27 @@ func NewCall(name string, args ...*Expr) (*Expr, error) {
 	if _, err := function.Compile(e.Name, describe(e.Args), e.Type); err != nil {
 		return nil, err
 	}
+	if e.Name == "timezone" {
+		return e, nil // left for Fold, so that a second AT TIME ZONE can see the first
+	}
 	return foldConstant(e), nil
+}
+
+// completeArgs applies the rules that depend on more than the types of arguments.
+func completeArgs(name string, args []*Expr) ([]*Expr, error) {
+	switch {
+	case name == "+" && len(args) == 1:
+		return []*Expr{NewConst(vector.IntValue(0)), args[0]}, nil
+	case name == "not" && len(args) == 1:
+		operand, err := condition(args[0])
+		return []*Expr{operand}, err
+	case name == "timezone" && len(args) == 2 && args[1].Op == Call && args[1].Name == name:
+		// In x AT TIME ZONE a AT TIME ZONE b, the first zone is the one that x is in.
+		utc, err := NewCall("to_utc_timestamp", args[1].Args[1], args[1].Args[0])
+		return []*Expr{args[0], utc}, err
+	default:
+		return args, nil
+	}
 }
 
 func describe(exprs []*Expr) []function.Arg {

@@ -288,11 +288,10 @@ func divideDoubles(out *vector.Vector, args []*vector.Vector) {
 
 // byNonZero makes a body of a function of two doubles that is NULL where the second is 0.
 func byNonZero(f func(x, y float64) float64) body {
-	return rows(func(out *vector.Vector, r row) error {
+	return tryFloats(func(r row) (float64, error) {
 		if r.float(1) == 0 {
-			return errNull
+			return 0, errNull
 		}
-		out.Floats()[r.i] = f(r.float(0), r.float(1))
-		return nil
+		return f(r.float(0), r.float(1)), nil
 	}).safe()
 }

@@ -32,7 +32,17 @@ type Topic struct {
 // Topics returns every declaration.
 func Topics() []Topic {
 	return []Topic{
-		{"Operators", slices.Concat(arithmeticOperators(), comparisonOperators(), likeOperators())},
+		{"Operators", slices.Concat(arithmeticOperators(), comparisonOperators(), likeOperators(), bitOperators())},
+		{"Text", slices.Concat(textFunctions(), substringFunctions(), searchFunctions(), formatFunctions())},
+		{"Regular expressions", regexpFunctions()},
+		{"Mathematics", slices.Concat(roundingFunctions(), mathFunctions())},
+		{"Parts of dates and times", datePartFunctions()},
+		{"Dates and times", slices.Concat(calendarFunctions(), timestampFunctions(), zoneFunctions())},
+		{"Intervals", intervalFunctions()},
+		{"Lists", listFunctions()},
+		{"JSON", jsonFunctions()},
+		{"Hashes and encodings", slices.Concat(hashFunctions(), encodingFunctions())},
+		{"Any type", genericFunctions()},
 	}
 }
 

@@ -3,6 +3,7 @@ package function
 import (
 	"errors"
 	"math"
+	"strings"
 	"unsafe"
 
 	"mrsql/internal/fault"
@@ -17,6 +18,17 @@ type call struct {
 	name   string
 	args   []Arg
 	result vector.Type
+}
+
+// setting returns an argument that must be a literal, in lower case; "" if it is left out or NULL.
+func (c call) setting(arg int, what string) (string, error) {
+	if arg >= len(c.args) {
+		return "", nil
+	}
+	if c.args[arg].Const == nil {
+		return "", fault.New(fault.Query, "the %s of %s must be a constant", what, c.name)
+	}
+	return strings.ToLower(c.args[arg].Const.Text), nil
 }
 
 // body is how an overload is computed.
@@ -83,7 +95,7 @@ func rows(set func(out *vector.Vector, r row) error) body {
 				return err
 			}
 		}
-		return checkSize(len(out.Data))
+		return nil
 	})
 }
 
@@ -111,6 +123,13 @@ func tryWords(f func(r row) (int64, error)) body {
 	})
 }
 
+func tryFloats(f func(r row) (float64, error)) body {
+	return rows(func(out *vector.Vector, r row) (err error) {
+		out.Floats()[r.i], err = f(r)
+		return err
+	})
+}
+
 func intervals(f func(r row) (vector.Period, error)) body {
 	return rows(func(out *vector.Vector, r row) error {
 		p, err := f(r)
@@ -126,9 +145,14 @@ func tryTexts(f func(dst []byte, r row) ([]byte, error)) body {
 		if err != nil {
 			return err
 		}
-		out.Words[r.i], out.Data = vector.Span(len(out.Data), len(data)-len(out.Data)), data
-		return checkSize(len(data))
+		return setAppended(out, r.i, data)
 	})
+}
+
+// setAppended makes row i what was appended to out's Data to give data.
+func setAppended(out *vector.Vector, i int, data []byte) error {
+	out.Words[i], out.Data = vector.Span(len(out.Data), len(data)-len(out.Data)), data
+	return checkSize(len(data))
 }
 
 func texts(f func(dst []byte, r row) []byte) body {

@@ -93,7 +93,7 @@ func castCost(arg Arg, to vector.Kind) int {
 	const widen, widenTwice, checked, readLiteral, readColumn, printed = 2, 3, 5, 8, 20, 40
 	from := arg.Type.Kind
 	switch {
-	case from == to || to == tAny:
+	case from == to || to == tAny || from == tText && to == tPrinted:
 		return 0
 	case from == vector.Null:
 		return 1
@@ -103,8 +103,6 @@ func castCost(arg Arg, to vector.Kind) int {
 		return widenTwice
 	case from == tDecimal && to == tInt && arg.Type.Scale == 0:
 		return checked
-	case to == tPrinted && from == tText:
-		return 0
 	case to == tPrinted, from == tInt && to == tText:
 		return printed
 	case from != tText || to == tList:
@@ -112,6 +110,9 @@ func castCost(arg Arg, to vector.Kind) int {
 	}
 	if adapted, ok := adapt(arg, to); ok {
 		return readLiteral + castCost(adapted, to)
+	}
+	if _, isLiteral := arg.literal(); isLiteral && to != tDecimal {
+		return printed // chosen only for want of any other, so that the error is about the literal
 	}
 	switch to {
 	case tDouble, tTimestamp:

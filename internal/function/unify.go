@@ -173,3 +173,10 @@ func likeFirst(s *Signature, _ []Arg) error {
 	s.Result = s.Params[0]
 	return nil
 }
+
+func givesType(t vector.Type) func(*Signature, []Arg) error {
+	return func(s *Signature, _ []Arg) error {
+		s.Result = t
+		return nil
+	}
+}

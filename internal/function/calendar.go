@@ -1,0 +1,171 @@
+package function
+
+import (
+	"mrsql/internal/fault"
+	"mrsql/internal/format/datetime"
+	"mrsql/internal/vector"
+)
+
+func calendarFunctions() []Function {
+	between := takes(tText, tTimestamp, tTimestamp)
+	return []Function{
+		{Names: "date_trunc datetrunc", Args: "unit, timestamp", Doc: "The start of the year, quarter, month, week (Monday), day, hour, minute or second.",
+			Example: "date_trunc('month', date '2024-02-29')", Result: "2024-02-01 00:00:00",
+			overloads: one(takes(tText, tTimestamp).gives(tTimestamp, withUnit(truncate)))},
+		{Names: "time_bucket", Args: "width, x[, origin]", Doc: "The start of the span of that width which holds x. Spans start at origin, or else on 2000-01-03, or 2000-01-01 if they are months.",
+			Example: "time_bucket(interval 15 minute, timestamp '2024-01-31 08:29:00')", Result: "2024-01-31 08:15:00",
+			overloads: []overload{
+				takes(tInterval, tDate, tDate).optional(1).gives(tDate, bucket(vector.MicrosPerDay)),
+				takes(tInterval, tTimestamp, tTimestamp).optional(1).gives(tTimestamp, bucket(1)),
+			}},
+		{Names: "date_diff datediff", Args: "unit, start, end", Doc: "How many of the unit's boundaries lie between two moments; for weeks, whole weeks.",
+			Example: "date_diff('month', date '2024-01-31', date '2024-02-01')", Result: "1", overloads: one(between.gives(tInt, withUnit(boundariesBetween)))},
+		{Names: "date_sub datesub", Args: "unit, start, end", Doc: "How many whole units lie between two moments.",
+			Example: "date_sub('year', date '2000-06-01', date '2024-05-31')", Result: "23", overloads: one(between.gives(tInt, withUnit(unitsBetween)))},
+		{Names: "date_add", Args: "x, interval or days", Doc: "The same as `+`.", Example: "date_add(date '2024-02-28', 2)", Result: "2024-03-01", overloads: timeSums()},
+		{Names: "age", Args: "end, start", Doc: "The years, months, days and time from start to end.", Example: "age(date '2024-03-05', date '2023-01-01')", Result: "1 year 2 months 4 days",
+			overloads: one(takes(tTimestamp, tTimestamp).gives(tInterval, intervals(func(r row) (vector.Period, error) { return age(r.int(0), r.int(1)) })))},
+		{Names: "last_day", Args: "date", Doc: "The last day of the month.", Example: "last_day(date '2024-02-10')", Result: "2024-02-29",
+			overloads: one(takes(tTimestamp).gives(tDate, words(func(r row) int64 { return firstOfMonth(monthOf(r.int(0))+1) - 1 })))},
+		{Names: "dayname", Args: "date", Doc: "The English name of the weekday.", Example: "dayname(date '2024-01-31')", Result: "Wednesday",
+			overloads: one(takes(tTimestamp).gives(tText, texts(func(dst []byte, r row) []byte {
+				return append(dst, datetime.DayNames[datetime.Weekday(dateOf(r.int(0)))]...)
+			})))},
+		{Names: "monthname", Args: "date", Doc: "The English name of the month.", Example: "monthname(date '2024-01-31')", Result: "January",
+			overloads: one(takes(tTimestamp).gives(tText, texts(func(dst []byte, r row) []byte {
+				_, month := yearAndMonth(monthOf(r.int(0)))
+				return append(dst, datetime.MonthNames[month-1]...)
+			})))},
+	}
+}
+
+func dateOf(micros int64) int64 { return vector.FloorDiv(micros, vector.MicrosPerDay) }
+
+// monthOf counts months from January of the year 0.
+func monthOf(micros int64) int64 {
+	year, month, _ := vector.CivilFromDays(dateOf(micros))
+	return int64(year)*12 + int64(month-1)
+}
+
+func firstOfMonth(months int64) int64 {
+	year, month := yearAndMonth(months)
+	return vector.DaysFromCivil(year, month, 1)
+}
+
+// withUnit makes a body for a function whose first argument names a unit of time.
+func withUnit(choose func(unit vector.Period) body) body {
+	return special(func(c call) (body, error) {
+		name, err := c.setting(0, "unit")
+		if err != nil || c.args[0].Const.Null {
+			return choose(vector.Period{Micros: 1}), err
+		}
+		unit, ok := datetime.Unit(name)
+		if !ok {
+			return body{}, fault.New(fault.Query, "unknown unit of time '%s'; use year, quarter, month, week, day, hour, minute, second, millisecond or microsecond", name)
+		}
+		return choose(unit), nil
+	}).safe()
+}
+
+// fixedLength returns the microseconds of a unit that has no months.
+func fixedLength(unit vector.Period) int64 { return int64(unit.Length().Lo) }
+
+// aMonday is 2000-01-03, and aNewYear is 2000-01-01.
+const (
+	aMonday  = 10959 * vector.MicrosPerDay
+	aNewYear = 10957 * vector.MicrosPerDay
+)
+
+func truncate(unit vector.Period) body {
+	length, months := fixedLength(unit), int64(unit.Months)
+	return total(func(out *vector.Vector, args []*vector.Vector) {
+		if months != 0 {
+			for i, micros := range args[1].Words {
+				out.Words[i] = firstOfMonth(vector.FloorDiv(monthOf(micros), months)*months) * vector.MicrosPerDay
+			}
+			return
+		}
+		origin := aMonday % length
+		for i, micros := range args[1].Words {
+			out.Words[i] = vector.FloorDiv(micros-origin, length)*length + origin
+		}
+	})
+}
+
+// bucket serves dates and timestamps, whose words count so many microseconds.
+func bucket(word int64) body {
+	return tryWords(func(r row) (int64, error) {
+		width, moment, origin := r.interval(0), r.int(1)*word, int64(aMonday)
+		if width.Months != 0 {
+			origin = aNewYear
+		}
+		if r.has(2) {
+			origin = r.int(2) * word
+		}
+		length := width.Length()
+		switch months := int64(width.Months); {
+		case length.Hi != 0 || int64(length.Lo) <= 0 || months != 0 && (width.Days != 0 || width.Micros != 0):
+			return 0, fault.New(fault.Data, "the width of a time_bucket must be positive, and either months or days and time; %s is not", vector.IntervalValue(width))
+		case months != 0:
+			first := monthOf(origin)
+			start, err := timestampOf(firstOfMonth(first+vector.FloorDiv(monthOf(moment)-first, months)*months), 0)
+			return start / word, err
+		default:
+			size := int64(length.Lo)
+			origin %= size
+			return vector.FloorDiv(vector.FloorDiv(moment-origin, size)*size+origin, word), nil
+		}
+	})
+}
+
+func boundariesBetween(unit vector.Period) body {
+	length, months := fixedLength(unit), int64(unit.Months)
+	return words(func(r row) int64 {
+		start, end := r.int(1), r.int(2)
+		switch {
+		case months != 0:
+			return vector.FloorDiv(monthOf(end), months) - vector.FloorDiv(monthOf(start), months)
+		case unit.Days != 0:
+			return (dateOf(end) - dateOf(start)) / int64(unit.Days)
+		default:
+			return vector.FloorDiv(end, length) - vector.FloorDiv(start, length)
+		}
+	})
+}
+
+func unitsBetween(unit vector.Period) body {
+	length := vector.Int128From(fixedLength(unit))
+	return words(func(r row) int64 {
+		if unit.Months != 0 {
+			return wholeMonths(r.int(1), r.int(2)) / int64(unit.Months)
+		}
+		count, _ := vector.Int128From(r.int(2)).Sub(vector.Int128From(r.int(1))).QuoRem(length)
+		return int64(count.Lo)
+	})
+}
+
+func wholeMonths(start, end int64) int64 {
+	if end < start {
+		return -wholeMonths(end, start)
+	}
+	months := monthOf(end) - monthOf(start)
+	if reached, err := AddInterval(start, vector.Period{Months: int32(months)}); err != nil || reached > end {
+		months--
+	}
+	return months
+}
+
+// age subtracts part by part, borrowing days from the month of start.
+func age(end, start int64) (vector.Period, error) {
+	if end < start {
+		p, _ := age(start, end)
+		return addPeriods(vector.Period{}, p, -1)
+	}
+	first := monthOf(start)
+	months := monthOf(end) - first
+	rest := (end - firstOfMonth(monthOf(end))*vector.MicrosPerDay) - (start - firstOfMonth(first)*vector.MicrosPerDay)
+	if rest < 0 {
+		months, rest = months-1, rest+int64(vector.DaysInMonth(yearAndMonth(first)))*vector.MicrosPerDay
+	}
+	return vector.Period{Months: int32(months), Days: int32(rest / vector.MicrosPerDay), Micros: rest % vector.MicrosPerDay}, nil
+}

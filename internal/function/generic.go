@@ -1,0 +1,55 @@
+package function
+
+import (
+	"mrsql/internal/fault"
+	"mrsql/internal/vector"
+)
+
+func genericFunctions() []Function {
+	values := takes(tAny).repeated()
+	return []Function{
+		{Names: "greatest", Args: "value, …", Doc: "The greatest value that is not NULL.", Example: "greatest(1, null, 2.5)", Result: "2.5", seesNulls: true,
+			overloads: one(values.typed(compared).gives(tAny, extreme(1)))},
+		{Names: "least", Args: "value, …", Doc: "The least value that is not NULL.", Example: "least('b', 'a')", Result: "a", seesNulls: true,
+			overloads: one(values.typed(compared).gives(tAny, extreme(-1)))},
+		{Names: "typeof", Args: "value", Doc: "The name of the value's type.", Example: "typeof(1 / 2)", Result: "DOUBLE", seesNulls: true,
+			overloads: one(takes(tAny).gives(tText, total(func(out *vector.Vector, args []*vector.Vector) {
+				out.Fill(vector.TextValue(args[0].Type.String()), out.Len())
+			})))},
+		{Names: "create_sort_key", Args: "value, order, …", Doc: "Bytes that sort as the values do, each in an order such as 'desc nulls last'.",
+			Example: "create_sort_key(2, 'desc') < create_sort_key(1, 'desc')", Result: "true", seesNulls: true,
+			overloads: one(values.gives(tText, special(sortKey).safe()))},
+		{Names: "error", Args: "message", Doc: "Fails the query, if a row reaches it.", Example: "if(1 < 2, 'fine', error('not so'))", Result: "fine", volatile: true,
+			overloads: one(takes(tPrinted).gives(vector.Null, tryWords(func(r row) (int64, error) { return 0, fault.New(fault.Data, "%s", r.text(0)) })))},
+	}
+}
+
+// extreme picks the argument that compares to the others with the given sign.
+func extreme(sign int) body {
+	return rows(func(out *vector.Vector, r row) error {
+		best := r.args[0]
+		for _, arg := range r.args[1:] {
+			if !arg.IsNull(r.i) && (best.IsNull(r.i) || vector.Compare(arg, r.i, best, r.i) == sign) {
+				best = arg
+			}
+		}
+		out.CopyRow(r.i, best, r.i)
+		return checkSize(len(out.Data))
+	}).safe()
+}
+
+func sortKey(c call) (_ body, err error) {
+	if len(c.args)%2 != 0 {
+		return body{}, fault.New(fault.Query, "create_sort_key takes an order after each value")
+	}
+	orders := make([]vector.Order, len(c.args)/2)
+	for i := 0; i < len(orders) && err == nil; i++ {
+		orders[i], err = c.order(2*i + 1)
+	}
+	return texts(func(dst []byte, r row) []byte {
+		for i, order := range orders {
+			dst = r.args[2*i].AppendKey(dst, r.i, order)
+		}
+		return dst
+	}), err
+}

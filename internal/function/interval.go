@@ -1,0 +1,27 @@
+package function
+
+import (
+	"mrsql/internal/format/datetime"
+	"mrsql/internal/vector"
+)
+
+func intervalFunctions() []Function {
+	var functions []Function
+	for _, unit := range [...]struct{ plural, two string }{
+		{"millennia", "2000 years"}, {"centuries", "200 years"}, {"decades", "20 years"}, {"years", "2 years"},
+		{"quarters", "6 months"}, {"months", "2 months"}, {"weeks", "14 days"}, {"days", "2 days"},
+		{"hours", "02:00:00"}, {"minutes", "00:02:00"}, {"seconds", "00:00:02"},
+		{"milliseconds", "00:00:00.002"}, {"microseconds", "00:00:00.000002"},
+	} {
+		length, _ := datetime.Unit(unit.plural)
+		functions = append(functions, Function{
+			Names: "to_" + unit.plural, Args: "n", Doc: "An interval of n " + unit.plural + ".",
+			Example: "to_" + unit.plural + "(2)", Result: unit.two,
+			overloads: []overload{
+				takes(tInt).gives(tInterval, intervals(func(r row) (vector.Period, error) { return addPeriods(vector.Period{}, length, r.int(0)) })),
+				takes(tDouble).gives(tInterval, intervals(func(r row) (vector.Period, error) { return scaleInterval(length, r.float(0), 1) })),
+			},
+		})
+	}
+	return functions
+}

@@ -1,0 +1,150 @@
+package function
+
+import (
+	"bytes"
+	"encoding/json"
+
+	"mrsql/internal/fault"
+	"mrsql/internal/vector"
+)
+
+func jsonFunctions() []Function {
+	byPath, byIndex, perhapsByPath := takes(tText, tText), takes(tText, tInt), takes(tText, tText).optional(1)
+	return []Function{
+		{Names: "json_extract_string ->> json_extract_path_text get_json_object", Args: "json, path",
+			Doc:     "The value at a path such as `$.a[0]`, a key or an index from 0, as plain text; NULL if there is none. Numbers stay as they are written.",
+			Example: `json_extract_string('{"user": {"tags": ["a", "b"]}}', '$.user.tags[1]')`, Result: "b",
+			overloads: []overload{byPath.gives(tText, withJSON(setPlainText)), byIndex.gives(tText, withJSON(setPlainText))}},
+		{Names: "json_extract -> json_extract_path", Args: "json, path", Doc: "The value at a path, as JSON.",
+			Example: `json_extract('{"a": [1, "x"]}', 'a')`, Result: `[1,"x"]`,
+			overloads: []overload{byPath.gives(tText, withJSON(setJSON)), byIndex.gives(tText, withJSON(setJSON))}},
+		{Names: "json", Args: "json", Doc: "The JSON without spaces.", Example: "json('[1, 2]')", Result: "[1,2]",
+			overloads: one(takes(tText).gives(tText, withJSON(setJSON)))},
+		{Names: "json_valid", Args: "text", Doc: "Whether the text is JSON. The other functions fail on text that is not.", Example: "json_valid('{')", Result: "false",
+			overloads: one(takes(tText).gives(tBool, bools(func(r row) bool { return json.Valid(r.bytes(0)) })))},
+		{Names: "json_type", Args: "json[, path]", Doc: "OBJECT, ARRAY, VARCHAR, BOOLEAN, UBIGINT, BIGINT, DOUBLE or NULL.", Example: `json_type('{"a": 1.5}', 'a')`, Result: "DOUBLE",
+			overloads: one(perhapsByPath.gives(tText, withJSON(func(out *vector.Vector, i int, value []byte) error {
+				out.SetText(i, jsonType(value))
+				return nil
+			})))},
+		{Names: "json_array_length", Args: "json[, path]", Doc: "The number of elements; 0 if the value is not an array.", Example: "json_array_length('[1, [2, 3]]')", Result: "2",
+			overloads: one(perhapsByPath.gives(tInt, withJSON(func(out *vector.Vector, i int, value []byte) error {
+				out.Words[i] = int64(countJSON(value)) * vector.BoolWord(value[0] == '[')
+				return nil
+			})))},
+		{Names: "json_keys", Args: "json[, path]", Doc: "The keys of an object.", Example: `json_keys('{"a": 1, "b": 2}')`, Result: "[a, b]",
+			overloads: one(perhapsByPath.typed(givesTexts).gives(tList, withJSON(setKeys)))},
+		{Names: "json_elements", Args: "json[, path]", Doc: "The elements of an array, or the values of an object, as plain text: a list for unnest.",
+			Example: `json_elements('{"tags": ["a", 1, null]}', 'tags')`, Result: "[a, 1, NULL]",
+			overloads: one(perhapsByPath.typed(givesTexts).gives(tList, withJSON(setElements)))},
+	}
+}
+
+// withJSON makes a body that sets row i from the value which the second argument, if there is one, picks from the first.
+func withJSON(set func(out *vector.Vector, i int, value []byte) error) body {
+	return special(func(c call) (_ body, err error) {
+		var paths *cache[[]jsonStep]
+		if len(c.args) > 1 && c.args[1].Type.Kind == tText {
+			paths, err = newCache(c, 1, compileJSONPath)
+		}
+		return rows(func(out *vector.Vector, r row) (err error) {
+			var path []jsonStep
+			if paths != nil {
+				if path, err = paths.get(r.bytes(1)); err != nil {
+					return err
+				}
+			} else if r.has(1) {
+				path = []jsonStep{{index: int(bounded(r.int(1))), hasIndex: true}}
+			}
+			value, err := findJSON(r.bytes(0), path)
+			if err != nil {
+				return err
+			}
+			return set(out, r.i, value)
+		}), err
+	})
+}
+
+func findJSON(text []byte, path []jsonStep) ([]byte, error) {
+	if !json.Valid(text) {
+		return nil, fault.New(fault.Data, "%s is not valid JSON; json_valid finds such rows", quote(stringOf(text)))
+	}
+	value := bytes.TrimSpace(text)
+	for _, step := range path {
+		if value = step.follow(value); value == nil {
+			return nil, errNull
+		}
+	}
+	return value, nil
+}
+
+func appendCompact(dst, value []byte) []byte {
+	buffer := bytes.NewBuffer(dst)
+	_ = json.Compact(buffer, value) // it was validated
+	return buffer.Bytes()
+}
+
+func appendPlainText(dst, value []byte) []byte {
+	switch value[0] {
+	case '"':
+		return append(dst, jsonText(value)...)
+	case '{', '[':
+		return appendCompact(dst, value)
+	default:
+		return append(dst, value...)
+	}
+}
+
+func setJSON(out *vector.Vector, i int, value []byte) error {
+	return setAppended(out, i, appendCompact(out.Data, value))
+}
+
+func setPlainText(out *vector.Vector, i int, value []byte) error {
+	if value[0] == 'n' {
+		return errNull
+	}
+	return setAppended(out, i, appendPlainText(out.Data, value))
+}
+
+func setKeys(out *vector.Vector, i int, value []byte) error {
+	list := out.Data
+	for key := range jsonChildren(value) {
+		if key != nil {
+			list = vector.AppendTextElement(list, jsonText(key))
+		}
+	}
+	return setAppended(out, i, list)
+}
+
+func setElements(out *vector.Vector, i int, value []byte) error {
+	list := out.Data
+	for _, child := range jsonChildren(value) {
+		if child[0] == 'n' {
+			list = appendNullElement(list)
+		} else {
+			list = vector.AppendTextElement(list, appendPlainText(nil, child))
+		}
+	}
+	return setAppended(out, i, list)
+}
+
+func jsonType(value []byte) string {
+	switch first := value[0]; {
+	case first == '{':
+		return "OBJECT"
+	case first == '[':
+		return "ARRAY"
+	case first == '"':
+		return "VARCHAR"
+	case first == 't' || first == 'f':
+		return "BOOLEAN"
+	case first == 'n':
+		return "NULL"
+	case bytes.ContainsAny(value, ".eE"):
+		return "DOUBLE"
+	case first == '-':
+		return "BIGINT"
+	default:
+		return "UBIGINT"
+	}
+}

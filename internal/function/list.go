@@ -1,0 +1,243 @@
+package function
+
+import (
+	"bytes"
+	"slices"
+	"strings"
+
+	"mrsql/internal/fault"
+	"mrsql/internal/vector"
+)
+
+func listFunctions() []Function {
+	aList := takes(tList).typed(likeFirst)
+	return []Function{
+		{Names: "list_value list_pack array", Args: "value, …", Doc: "A list of the values; also `[a, b]`. Lists do not hold lists.", Example: "[1, 2.5, null]", Result: "[1.0, 2.5, NULL]", seesNulls: true,
+			overloads: one(takes(tAny).optional(1).repeated().typed(listOfArgs).gives(tList, texts(func(dst []byte, r row) []byte {
+				for _, arg := range r.args {
+					dst = arg.AppendElement(dst, r.i)
+				}
+				return dst
+			})))},
+		{Names: "string_split split str_split string_to_array", Args: "text, separator", Doc: "The parts between the separators, which are literal text.",
+			Example: "string_split('a b c', ' ')", Result: "[a, b, c]",
+			overloads: one(takes(tText, tText).typed(givesTexts).gives(tList, texts(split)))},
+		{Names: "list_extract list_element array_extract", Args: "list or text, n", Doc: "The nth element, from the end if n is negative, or NULL; also `list[n]`. Of a text, the nth character.",
+			Example: "string_split('a b c', ' ')[-1]", Result: "c",
+			overloads: []overload{
+				takes(tList, tInt).typed(givesElement).gives(tAny, withElements(extractElement)),
+				takes(tText, tInt).gives(tText, pieces(func(r row) (int, int) { return oneCharacter(r.text(0), r.int(1)) })),
+			}},
+		{Names: "list_slice array_slice", Args: "list or text, first, last", Doc: "The elements or characters from first to last; negative ones count from the end.",
+			Example: "list_slice([1, 2, 3, 4], 2, -2)", Result: "[2, 3]",
+			overloads: []overload{
+				takes(tList, tInt, tInt).typed(likeFirst).gives(tList, rearranged(func(r row, _ *vector.Vector, order []int) []int {
+					from, to := sliceBounds(r, int64(len(order)))
+					return order[from:to]
+				})),
+				takes(tText, tInt, tInt).gives(tText, pieces(func(r row) (int, int) {
+					from, to := sliceBounds(r, countCharacters(r.text(0)))
+					return characterRange(r.text(0), from, to)
+				})),
+			}},
+		{Names: "list_contains list_has array_contains array_has", Args: "list, value", Doc: "Whether an element equals the value.", Example: "list_contains([1, 2], 2)", Result: "true",
+			overloads: one(listContains())},
+		{Names: "list_position list_indexof array_position", Args: "list, value", Doc: "The place of the first element that equals the value, or NULL.", Example: "list_position(['a', 'b'], 'b')", Result: "2",
+			overloads: one(takes(tList, tAny).typed(listAndElement).gives(tInt, withElements(func(out *vector.Vector, r row, elements *vector.Vector) error {
+				if out.Words[r.i] = findElement(r, elements); out.Words[r.i] == 0 {
+					return errNull
+				}
+				return nil
+			})))},
+		{Names: "list_concat list_cat array_concat array_cat", Args: "list, …", Doc: "The lists joined, leaving out NULLs.", Example: "list_concat([1], [2, 3])", Result: "[1, 2, 3]", seesNulls: true,
+			overloads: one(takes(tList).repeated().typed(sameLists).gives(tList, texts(concatenate)))},
+		{Names: "list_append array_append", Args: "list, value", Doc: "The list with one more element.", Example: "list_append([1], 2)", Result: "[1, 2]", seesNulls: true,
+			overloads: one(takes(tList, tAny).typed(listAndElement).gives(tList, texts(func(dst []byte, r row) []byte {
+				return r.args[1].AppendElement(append(dst, r.bytes(0)...), r.i)
+			})))},
+		{Names: "list_sort array_sort", Args: "list[, order]", Doc: "The list sorted, NULLs last. The order is 'asc' or 'desc', and may end in 'nulls first'.",
+			Example: "list_sort([2, null, 3], 'desc')", Result: "[3, 2, NULL]",
+			overloads: one(takes(tList, tText).optional(1).typed(likeFirst).gives(tList, special(sortList).safe()))},
+		{Names: "list_reverse array_reverse", Args: "list", Doc: "The list in reverse order.", Example: "list_reverse([1, 2])", Result: "[2, 1]",
+			overloads: one(aList.gives(tList, rearranged(func(_ row, _ *vector.Vector, order []int) []int { slices.Reverse(order); return order })))},
+		{Names: "list_distinct array_distinct", Args: "list", Doc: "The first of each value in the list, without NULLs.", Example: "list_distinct([2, 1, 2, null])", Result: "[2, 1]",
+			overloads: one(aList.gives(tList, rearranged(distinctElements)))},
+		{Names: "array_to_string list_to_string array_join", Args: "list, separator", Doc: "The elements that are not NULL, as text, with the separator between them.",
+			Example: "array_to_string([1, null, 2], '-')", Result: "1-2", overloads: one(takes(tList, tText).gives(tText, withElements(joinElements)))},
+	}
+}
+
+var givesTexts = givesType(vector.ListOf(tText.Type()))
+
+func givesElement(s *Signature, _ []Arg) error {
+	s.Result = s.Params[0].Element()
+	return nil
+}
+
+func listOf(element vector.Type) (vector.Type, error) {
+	if element.Kind == tList {
+		return element, fault.New(fault.Query, "lists of lists are not supported")
+	}
+	return vector.ListOf(element), nil
+}
+
+func listOfArgs(s *Signature, args []Arg) error {
+	element, err := CommonType(args)
+	if err != nil {
+		return err
+	}
+	for i := range s.Params {
+		s.Params[i] = element
+	}
+	s.Result, err = listOf(element)
+	return err
+}
+
+func sameLists(s *Signature, args []Arg) error {
+	s.Result = tAny.Type()
+	return compared(s, append(args, Arg{Type: tList.Type()}))
+}
+
+// listAndElement casts a list and a value to one type of element.
+func listAndElement(s *Signature, args []Arg) (err error) {
+	if s.Params[1], err = CommonType([]Arg{{Type: s.Params[0].Element()}, args[1]}); err != nil {
+		return err
+	}
+	if s.Params[0], err = listOf(s.Params[1]); s.Result.Kind == tList {
+		s.Result = s.Params[0]
+	}
+	return err
+}
+
+func appendNullElement(list []byte) []byte {
+	return (&vector.Vector{Nulls: []bool{true}}).AppendElement(list, 0)
+}
+
+// withElements makes a body of a function that gets its first argument's elements as a vector.
+func withElements(f func(out *vector.Vector, r row, elements *vector.Vector) error) body {
+	return special(func(c call) (body, error) {
+		elements := vector.New(c.args[0].Type.Element())
+		return rows(func(out *vector.Vector, r row) error {
+			elements.Reset(0)
+			elements.AppendElements(r.bytes(0))
+			return f(out, r, elements)
+		}), nil
+	}).safe()
+}
+
+// rearranged makes a body that gives those elements of a list which f picks from their places in order.
+func rearranged(f func(r row, elements *vector.Vector, order []int) []int) body {
+	return withElements(func(out *vector.Vector, r row, elements *vector.Vector) error {
+		order, list := make([]int, elements.Len()), out.Data
+		for i := range order {
+			order[i] = i
+		}
+		for _, i := range f(r, elements, order) {
+			list = elements.AppendElement(list, i)
+		}
+		return setAppended(out, r.i, list)
+	})
+}
+
+func split(list []byte, r row) []byte {
+	text, separator := r.bytes(0), r.bytes(1)
+	if len(text) == 0 {
+		return vector.AppendTextElement(list, nil)
+	}
+	for field := range bytes.SplitSeq(text, separator) {
+		list = vector.AppendTextElement(list, field)
+	}
+	return list
+}
+
+func listLength() body {
+	return withElements(func(out *vector.Vector, r row, elements *vector.Vector) error {
+		out.Words[r.i] = int64(elements.Len())
+		return nil
+	})
+}
+
+func extractElement(out *vector.Vector, r row, elements *vector.Vector) error {
+	n := int(bounded(r.int(1)))
+	if n < 0 {
+		n += elements.Len() + 1
+	}
+	if n < 1 || n > elements.Len() {
+		return errNull
+	}
+	out.CopyRow(r.i, elements, n-1)
+	return nil
+}
+
+// sliceBounds turns the arguments first and last into places from 0, the second one past the end.
+func sliceBounds(r row, length int64) (from, to int64) {
+	from, to = bounded(r.int(1))-1, bounded(r.int(2))
+	if from < -1 {
+		from += length + 1
+	}
+	if to < 0 {
+		to += length + 1
+	}
+	from = max(0, min(from, length))
+	return from, max(from, min(to, length))
+}
+
+func listContains() overload {
+	return takes(tList, tAny).typed(listAndElement).gives(tBool, withElements(func(out *vector.Vector, r row, elements *vector.Vector) error {
+		out.Words[r.i] = vector.BoolWord(findElement(r, elements) > 0)
+		return nil
+	}))
+}
+
+// findElement returns the place of the second argument from 1, or 0.
+func findElement(r row, elements *vector.Vector) int64 {
+	for i := range elements.Len() {
+		if vector.Same(elements, i, r.args[1], r.i) {
+			return int64(i + 1)
+		}
+	}
+	return 0
+}
+
+func sortList(c call) (body, error) {
+	order, err := c.order(1)
+	return rearranged(func(_ row, elements *vector.Vector, places []int) []int {
+		keys := make([][]byte, len(places))
+		for i := range keys {
+			keys[i] = elements.AppendKey(nil, i, order)
+		}
+		slices.SortFunc(places, func(a, b int) int { return bytes.Compare(keys[a], keys[b]) })
+		return places
+	}), err
+}
+
+// order reads an argument such as 'desc nulls first'.
+func (c call) order(arg int) (vector.Order, error) {
+	text, err := c.setting(arg, "order")
+	direction, nullsFirst := strings.CutSuffix(strings.TrimSuffix(text, " nulls last"), " nulls first")
+	if err == nil && direction != "" && direction != "asc" && direction != "desc" {
+		err = fault.New(fault.Query, "unknown order %s; write 'asc' or 'desc', then perhaps 'nulls first' or 'nulls last'", quote(text))
+	}
+	return vector.Order{Descending: direction == "desc", NullsFirst: nullsFirst}, err
+}
+
+func distinctElements(_ row, elements *vector.Vector, order []int) []int {
+	seen := map[string]bool{}
+	return slices.DeleteFunc(order, func(i int) bool {
+		key := string(elements.AppendKey(nil, i, vector.Order{}))
+		repeated := seen[key]
+		seen[key] = true
+		return repeated || elements.IsNull(i)
+	})
+}
+
+func joinElements(out *vector.Vector, r row, elements *vector.Vector) error {
+	dst := out.Data
+	var separator []byte
+	for i := 0; i < elements.Len() && len(dst) <= maxText; i++ {
+		if !elements.IsNull(i) {
+			dst, separator = elements.AppendText(append(dst, separator...), i), r.bytes(1)
+		}
+	}
+	return setAppended(out, r.i, dst)
+}

@@ -1,0 +1,226 @@
+package function
+
+import (
+	"regexp"
+	"regexp/syntax"
+	"strings"
+
+	"mrsql/internal/fault"
+	"mrsql/internal/vector"
+)
+
+func regexpFunctions() []Function {
+	test, extract := takes(tText, tText, tText).optional(1), takes(tText, tText, tInt, tText).optional(2)
+	return []Function{
+		{Names: "regexp_matches regexp_like", Args: "text, pattern[, options]",
+			Doc:     "Whether the pattern, in RE2's syntax, matches anywhere. Options: `i` any case, `l` literal, `s` a dot matches a line break.",
+			Example: `regexp_matches('error 503', '5\d\d')`, Result: "true", overloads: one(test.gives(tBool, matchRegexp(false)))},
+		{Names: "regexp_full_match", Args: "text, pattern[, options]", Doc: "Whether the pattern matches the whole text.",
+			Example: `regexp_full_match('error 503', '\d+')`, Result: "false", overloads: one(test.gives(tBool, matchRegexp(true)))},
+		{Names: "regexp_extract", Args: "text, pattern[, group[, options]]", Doc: "The first match, or that group of it; empty if there is none.",
+			Example: `regexp_extract('id=42;', 'id=(\d+)', 1)`, Result: "42",
+			overloads: []overload{
+				extract.gives(tText, withRegexp(3, false, extractFirst)),
+				takes(tText, tText, tText).gives(tText, withRegexp(2, false, extractFirst)),
+			}},
+		{Names: "regexp_extract_all", Args: "text, pattern[, group[, options]]", Doc: "Every match, or that group of each.",
+			Example: `regexp_extract_all('a1 b22', '\d+')`, Result: "[1, 22]",
+			overloads: one(extract.typed(givesTexts).gives(tList, withRegexp(3, false, extractAll)))},
+		{Names: "regexp_replace", Args: "text, pattern, replacement[, options]", Doc: "The text with the first match replaced; with the option `g`, every match. `\\1` is a group.",
+			Example: `regexp_replace('a1 b2', '(\w)\d', '\1', 'g')`, Result: "a b",
+			overloads: one(takes(tText, tText, tText, tText).optional(1).gives(tText, withRegexp(3, false, replaceMatches)))},
+		{Names: "regexp_split_to_array string_split_regex str_split_regex", Args: "text, pattern[, options]", Doc: "The parts between the matches.",
+			Example: `regexp_split_to_array('a  b c', '\s+')`, Result: "[a, b, c]",
+			overloads: one(test.typed(givesTexts).gives(tList, withRegexp(2, false, splitAtMatches)))},
+		{Names: "regexp_escape", Args: "text", Doc: "A pattern that matches just this text.", Example: "regexp_escape('a.b')", Result: `a\.b`,
+			overloads: one(takes(tText).gives(tText, texts(func(dst []byte, r row) []byte { return append(dst, regexp.QuoteMeta(r.text(0))...) })))},
+	}
+}
+
+// matcher is a compiled pattern with its options.
+type matcher struct {
+	*regexp.Regexp
+	// needs is text that every match holds. Looking for it first is far quicker than running the pattern.
+	needs  string
+	global bool
+}
+
+func (m *matcher) mayMatch(text string) bool { return strings.Contains(text, m.needs) }
+
+// withRegexp makes a body of a function whose second argument is a pattern.
+func withRegexp(optionsArg int, whole bool, f func(out *vector.Vector, r row, m *matcher) error) body {
+	return special(func(c call) (body, error) {
+		options, err := c.setting(optionsArg, "options")
+		if err != nil {
+			return body{}, err
+		}
+		patterns, err := newCache(c, 1, func(pattern string) (*matcher, error) { return compileRegexp(pattern, options, whole) })
+		return rows(func(out *vector.Vector, r row) error {
+			m, err := patterns.get(r.bytes(1))
+			if err != nil {
+				return err
+			}
+			return f(out, r, m)
+		}), err
+	})
+}
+
+func compileRegexp(pattern, options string, whole bool) (*matcher, error) {
+	flags, source := "", pattern
+	for _, option := range options {
+		switch option {
+		case 'i', 's':
+			flags += "(?" + string(option) + ")"
+		case 'c':
+			flags += "(?-i)"
+		case 'm', 'n', 'p':
+			flags += "(?-s)"
+		case 'l':
+			source = regexp.QuoteMeta(pattern)
+		case 'g', ' ':
+		default:
+			return nil, fault.New(fault.Query, "unknown option %q of a regular expression; the options are i, c, l, s and g", option)
+		}
+	}
+	tree, err := syntax.Parse(flags+source, syntax.Perl)
+	if source = flags + source; whole && err == nil {
+		source = `\A(?:` + tree.String() + `)\z`
+	}
+	m := &matcher{global: strings.Contains(options, "g")}
+	if err == nil {
+		m.needs = neededText(tree)
+		m.Regexp, err = regexp.Compile(source)
+	}
+	if err != nil {
+		return nil, fault.New(fault.Query, "the regular expression %s is wrong: %s", quote(pattern), strings.TrimPrefix(err.Error(), "error parsing regexp: "))
+	}
+	return m, nil
+}
+
+// neededText returns the longest literal that lies on every path through a pattern.
+func neededText(tree *syntax.Regexp) (longest string) {
+	switch tree.Op {
+	case syntax.OpLiteral:
+		if tree.Flags&syntax.FoldCase == 0 {
+			return string(tree.Rune)
+		}
+	case syntax.OpConcat, syntax.OpCapture, syntax.OpPlus:
+		for _, part := range tree.Sub {
+			if text := neededText(part); len(text) > len(longest) {
+				longest = text
+			}
+		}
+	}
+	return longest
+}
+
+func matchRegexp(whole bool) body {
+	return withRegexp(2, whole, func(out *vector.Vector, r row, m *matcher) error {
+		out.Words[r.i] = vector.BoolWord(m.mayMatch(r.text(0)) && m.MatchString(r.text(0)))
+		return nil
+	})
+}
+
+func wantedGroup(r row) (int, error) {
+	if !r.has(2) || r.args[2].Type.Kind != tInt {
+		return 0, nil
+	}
+	if r.int(2) < 0 {
+		return 0, fault.New(fault.Data, "a regular expression has no group %d", r.int(2))
+	}
+	return int(bounded(r.int(2))), nil
+}
+
+// group returns the offsets of a group within a match, if it took part.
+func group(match []int, n int) (from, to int, ok bool) {
+	if 2*n >= len(match) || match[2*n] < 0 {
+		return 0, 0, false
+	}
+	return match[2*n], match[2*n+1], true
+}
+
+func extractFirst(out *vector.Vector, r row, m *matcher) error {
+	n, err := wantedGroup(r)
+	var match []int
+	switch text := r.text(0); {
+	case !m.mayMatch(text):
+	case n == 0:
+		match = m.FindStringIndex(text)
+	default:
+		match = m.FindStringSubmatchIndex(text)
+	}
+	from, to, _ := group(match, n)
+	out.Borrow(r.args[0].Data)
+	out.Words[r.i] = vector.Span(vector.SpanOffset(r.int(0))+from, to-from)
+	return err
+}
+
+func (m *matcher) findAll(text string, most int) [][]int {
+	if !m.mayMatch(text) {
+		return nil
+	}
+	return m.FindAllStringSubmatchIndex(text, most)
+}
+
+func extractAll(out *vector.Vector, r row, m *matcher) error {
+	n, err := wantedGroup(r)
+	if err != nil {
+		return err
+	}
+	if n > m.NumSubexp() {
+		return fault.New(fault.Data, "the regular expression %s has no group %d", quote(r.text(1)), n)
+	}
+	list := out.Data
+	for _, match := range m.findAll(r.text(0), -1) {
+		if from, to, ok := group(match, n); ok {
+			list = vector.AppendTextElement(list, r.bytes(0)[from:to])
+		} else {
+			list = appendNullElement(list)
+		}
+	}
+	return setAppended(out, r.i, list)
+}
+
+func replaceMatches(out *vector.Vector, r row, m *matcher) (err error) {
+	dst, text, done, most := out.Data, r.text(0), 0, 1
+	if m.global {
+		most = -1
+	}
+	for _, match := range m.findAll(text, most) {
+		if dst, err = appendReplacement(append(dst, text[done:match[0]]...), r.text(2), text, match); err != nil {
+			return err
+		}
+		done = match[1]
+	}
+	return setAppended(out, r.i, append(dst, text[done:]...))
+}
+
+func appendReplacement(dst []byte, replacement, text string, match []int) ([]byte, error) {
+	for rest := replacement; len(dst) <= maxText; rest = rest[1:] {
+		before, after, found := strings.Cut(rest, `\`)
+		dst, rest = append(dst, before...), after
+		switch {
+		case !found:
+			return dst, nil
+		case rest != "" && rest[0] == '\\':
+			dst = append(dst, '\\')
+		case rest != "" && rest[0]-'0' <= 9 && 2*int(rest[0]-'0') < len(match):
+			from, to, _ := group(match, int(rest[0]-'0'))
+			dst = append(dst, text[from:to]...)
+		default:
+			return nil, fault.New(fault.Data, `in the replacement %s, a \ must be followed by another or by the number of a group`, quote(replacement))
+		}
+	}
+	return nil, errTooLong()
+}
+
+// splitAtMatches takes an empty match between two characters as a place to cut.
+func splitAtMatches(out *vector.Vector, r row, m *matcher) error {
+	list, text, done := out.Data, r.bytes(0), 0
+	for _, match := range m.FindAllIndex(text, -1) {
+		if match[1] > 0 && match[0] < len(text) {
+			list, done = vector.AppendTextElement(list, text[done:match[0]]), match[1]
+		}
+	}
+	return setAppended(out, r.i, vector.AppendTextElement(list, text[done:]))
+}

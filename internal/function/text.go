@@ -1,0 +1,200 @@
+package function
+
+import (
+	"slices"
+	"strings"
+	"unicode"
+	"unicode/utf8"
+
+	"golang.org/x/text/unicode/norm"
+
+	"mrsql/internal/fault"
+	"mrsql/internal/vector"
+)
+
+func textFunctions() []Function {
+	aText, padding := takes(tText), takes(tText, tInt, tText).optional(1)
+	return []Function{
+		{Names: "||", Args: "a || b", Doc: "Two values joined as text, or two lists joined; NULL if either is.", Example: "'n' || 1", Result: "n1",
+			overloads: []overload{
+				takes(tPrinted, tPrinted).gives(tText, texts(concatenate)),
+				takes(tList, tList).typed(sameLists).gives(tList, texts(concatenate)),
+			}},
+		{Names: "concat", Args: "value, …", Doc: "The values joined as text, leaving out NULLs.", Example: "concat('a', null, 1)", Result: "a1", seesNulls: true,
+			overloads: one(takes(tPrinted).repeated().gives(tText, texts(concatenate)))},
+		{Names: "concat_ws", Args: "separator, value, …", Doc: "The values that are not NULL, with the separator between them.",
+			Example: "concat_ws('-', 'a', null, 1)", Result: "a-1", seesNulls: true,
+			overloads: one(takes(tText, tPrinted).repeated().gives(tText, tryTexts(concatenateWith).safe()))},
+		{Names: "length len char_length character_length array_length", Args: "text or list", Doc: "The number of characters, or of elements.",
+			Example: "length('straße')", Result: "6",
+			overloads: []overload{aText.gives(tInt, total(lengths)), takes(tList).gives(tInt, listLength())}},
+		{Names: "strlen octet_length", Args: "text", Doc: "The number of bytes.", Example: "strlen('straße')", Result: "7",
+			overloads: one(aText.gives(tInt, words(func(r row) int64 { return int64(len(r.bytes(0))) })))},
+		{Names: "lower lcase", Args: "text", Doc: "The text in lower case.", Example: "lower('ÉCLAIR')", Result: "éclair",
+			overloads: one(aText.gives(tText, texts(func(dst []byte, r row) []byte { return appendLower(dst, r.text(0)) })))},
+		{Names: "upper ucase", Args: "text", Doc: "The text in upper case.", Example: "upper('éclair')", Result: "ÉCLAIR",
+			overloads: one(aText.gives(tText, texts(func(dst []byte, r row) []byte { return appendUpper(dst, r.text(0)) })))},
+		{Names: "initcap", Args: "text", Doc: "Each word with a capital first letter, and the rest in lower case.", Example: "initcap('new YORK')", Result: "New York",
+			overloads: one(aText.gives(tText, texts(capitalize)))},
+		{Names: "reverse", Args: "text", Doc: "The characters in reverse order; accents stay on their letters.", Example: "reverse('añb')", Result: "bña",
+			overloads: one(aText.gives(tText, texts(reverse)))},
+		{Names: "repeat", Args: "text, count", Doc: "The text count times.", Example: "repeat('ab', 3)", Result: "ababab",
+			overloads: one(takes(tText, tInt).gives(tText, tryTexts(func(dst []byte, r row) ([]byte, error) { return appendRepeated(dst, r.text(0), r.int(1)) })))},
+		{Names: "lpad", Args: "text, length[, fill]", Doc: "The text filled on the left, or cut, to a length. The fill is a space unless given.",
+			Example: "lpad('7', 3, '0')", Result: "007", overloads: one(padding.gives(tText, pad(true)))},
+		{Names: "rpad", Args: "text, length[, fill]", Doc: "The text filled on the right, or cut, to a length.",
+			Example: "rpad('a', 4, 'xy')", Result: "axyx", overloads: one(padding.gives(tText, pad(false)))},
+		{Names: "replace", Args: "text, old, new", Doc: "The text with each old replaced by new.", Example: "replace('a-b-c', '-', '+')", Result: "a+b+c",
+			overloads: one(takes(tText, tText, tText).gives(tText, tryTexts(replace).safe()))},
+		{Names: "translate", Args: "text, from, to", Doc: "Each character that is in from replaced by the one at that place in to, or dropped.",
+			Example: "translate('1.234,5', ',.', '.')", Result: "1234.5",
+			overloads: one(takes(tText, tText, tText).gives(tText, texts(translate)))},
+		{Names: "strip_accents", Args: "text", Doc: "The text without accents.", Example: "strip_accents('Zoë')", Result: "Zoe",
+			overloads: one(aText.gives(tText, texts(stripAccents)))},
+		{Names: "nfc_normalize", Args: "text", Doc: "The text in Unicode's composed form.", Example: "length(nfc_normalize('e' || chr(769)))", Result: "1",
+			overloads: one(aText.gives(tText, texts(func(dst []byte, r row) []byte { return append(dst, norm.NFC.Bytes(r.bytes(0))...) })))},
+		{Names: "ascii", Args: "text", Doc: "The code point of the first character; 0 if there is none.", Example: "ascii('A')", Result: "65",
+			overloads: one(aText.gives(tInt, words(func(r row) int64 { return max(0, firstCodePoint(r)) })))},
+		{Names: "unicode ord", Args: "text", Doc: "The code point of the first character; -1 if there is none.", Example: "unicode('é')", Result: "233",
+			overloads: one(aText.gives(tInt, words(firstCodePoint)))},
+		{Names: "chr", Args: "code", Doc: "The character with a code point.", Example: "chr(233)", Result: "é",
+			overloads: one(takes(tInt).gives(tText, tryTexts(character)))},
+	}
+}
+
+func lengths(out *vector.Vector, args []*vector.Vector) {
+	for i := range out.Words {
+		out.Words[i] = countCharacters(args[0].Text(i))
+	}
+}
+
+// concatenate relies on a NULL's text being empty.
+func concatenate(dst []byte, r row) []byte {
+	for arg := range r.args {
+		dst = append(dst, r.bytes(arg)...)
+	}
+	return dst
+}
+
+func concatenateWith(dst []byte, r row) ([]byte, error) {
+	if r.null(0) {
+		return nil, errNull
+	}
+	var separator []byte
+	for arg := 1; arg < len(r.args); arg++ {
+		if !r.null(arg) {
+			dst, separator = append(append(dst, separator...), r.bytes(arg)...), r.bytes(0)
+		}
+	}
+	return dst, nil
+}
+
+func capitalize(dst []byte, r row) []byte {
+	convert := unicode.ToTitle
+	for _, c := range r.text(0) {
+		dst = utf8.AppendRune(dst, convert(c))
+		if convert = unicode.ToTitle; unicode.In(c, unicode.Letter, unicode.Digit, unicode.Mark) {
+			convert = unicode.ToLower
+		}
+	}
+	return dst
+}
+
+func reverse(dst []byte, r row) []byte {
+	text := r.text(0)
+	for end, at := len(text), len(text); at > 0; {
+		c, size := utf8.DecodeLastRuneInString(text[:at])
+		if at -= size; at == 0 || c < utf8.RuneSelf || !unicode.IsMark(c) {
+			dst, end = append(dst, text[at:end]...), at
+		}
+	}
+	return dst
+}
+
+func appendRepeated(dst []byte, text string, count int64) ([]byte, error) {
+	if text == "" || count <= 0 {
+		return dst, nil
+	}
+	if count > int64((maxText-len(dst))/len(text)) {
+		return nil, errTooLong()
+	}
+	start, end := len(dst), len(dst)+int(count)*len(text)
+	dst = append(slices.Grow(dst, end-start), text...)
+	for len(dst) < end {
+		dst = append(dst, dst[start:start+min(len(dst)-start, end-len(dst))]...)
+	}
+	return dst, nil
+}
+
+func pad(left bool) body {
+	return tryTexts(func(dst []byte, r row) ([]byte, error) {
+		text, length, fill := r.text(0), r.int(1), " "
+		if r.has(2) {
+			fill = r.text(2)
+		}
+		has, each := countCharacters(text), countCharacters(fill)
+		switch {
+		case length <= has:
+			return append(dst, text[:skipCharacters(text, length)]...), nil
+		case each == 0:
+			return nil, fault.New(fault.Data, "cannot pad %s with an empty text", quote(text))
+		case !left:
+			dst, text = append(dst, text...), ""
+		}
+		dst, err := appendRepeated(dst, fill, (length-has)/each)
+		return append(append(dst, fill[:skipCharacters(fill, (length-has)%each)]...), text...), err
+	})
+}
+
+func replace(dst []byte, r row) ([]byte, error) {
+	text, old := r.text(0), r.text(1)
+	for old != "" && len(dst) <= maxText {
+		before, after, found := strings.Cut(text, old)
+		if !found {
+			break
+		}
+		dst, text = append(append(dst, before...), r.bytes(2)...), after
+	}
+	return append(dst, text...), checkSize(len(dst))
+}
+
+func translate(dst []byte, r row) []byte {
+	from, to := r.text(1), r.text(2)
+	for _, c := range r.text(0) {
+		if at := strings.IndexRune(from, c); at < 0 {
+			dst = utf8.AppendRune(dst, c)
+		} else {
+			rest := to[skipCharacters(to, countCharacters(from[:at])):]
+			dst = append(dst, rest[:skipCharacters(rest, 1)]...)
+		}
+	}
+	return dst
+}
+
+func stripAccents(dst []byte, r row) []byte {
+	if isASCII(r.text(0)) {
+		return append(dst, r.text(0)...)
+	}
+	bare := strings.Map(func(c rune) rune {
+		if unicode.IsMark(c) {
+			return -1
+		}
+		return c
+	}, norm.NFD.String(r.text(0)))
+	return append(dst, norm.NFC.String(bare)...)
+}
+
+func firstCodePoint(r row) int64 {
+	for _, c := range r.text(0) {
+		return int64(c)
+	}
+	return -1
+}
+
+func character(dst []byte, r row) ([]byte, error) {
+	code := r.int(0)
+	if int64(rune(code)) != code || !utf8.ValidRune(rune(code)) {
+		return nil, fault.New(fault.Data, "chr: %d is not a Unicode code point", code)
+	}
+	return utf8.AppendRune(dst, rune(code)), nil
+}
