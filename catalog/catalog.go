@@ -2,44 +2,201 @@ package catalog
 
 import (
 	"context"
-	"errors"
 	"io"
+	"slices"
+	"strings"
+	"sync"
 
+	"mrsql/internal/fault"
 	"mrsql/internal/format"
 	"mrsql/internal/storage"
 	"mrsql/internal/vector"
 )
 
-// Layout is a format's own plain data about one file.
-type Layout interface{}
-
-// Scope is what a connection knows about tables besides its files.
+// Scope is what a connection knows about tables, besides its files.
 type Scope struct {
+	// Declarations and Temporary tables hide files of their names; of two alike the later counts.
 	Declarations []Declaration
 	Temporary    []*Temporary
-	Header       *bool
-	Stdin        *Stdin
-	Trusted      storage.FS
-	Writable     bool
+	// Header, if not nil, says whether undeclared files have one.
+	Header *bool
+	// Stdin is nil where standard input is not a table.
+	Stdin *Stdin
+	// Trusted, if not nil, opens the paths of trusted declarations.
+	Trusted storage.FS
+	// Writable allows the option rejects, which writes a file.
+	Writable bool
 }
 
-// Catalog resolves the tables of one statement.
-type Catalog struct{}
+// Catalog resolves the tables of one statement, each once, and keeps them across its restarts. It is
+// safe for concurrent use.
+type Catalog struct {
+	env   format.Env
+	scope Scope
 
-var errPending = errors.New("reading files is not built yet")
-
-func New(env format.Env, scope Scope) *Catalog                        { return &Catalog{} }
-func (c *Catalog) Table(ctx context.Context, ref Ref) (*Table, error) { return nil, errPending }
-func (c *Catalog) Names(ctx context.Context) ([]string, error)        { return nil, errPending }
-func (c *Catalog) Sample(t *Table, positions []int) *vector.Batch     { return nil }
-func (c *Catalog) Scan(ctx context.Context, t *Table, positions []int) (format.Scan, error) {
-	return nil, errPending
+	mu      sync.Mutex
+	entries []*entry
+	listing []storage.Info
+	// pipes holds the named pipes that were opened, and closers what must be closed with them.
+	pipes   map[string]*Stdin
+	closers []io.Closer
 }
-func (c *Catalog) Widen(ctx context.Context, id string) (changed bool, err error) { return false, nil }
-func (c *Catalog) WidenAll(ctx context.Context) (changed bool, err error)         { return false, nil }
-func (c *Catalog) Verify(ctx context.Context, t *Table, positions []int) error    { return errPending }
-func (c *Catalog) Close() error                                                   { return nil }
-func (t *Table) Describe() string                                                 { return "" }
-func (c *Catalog) Rewrite(ctx context.Context, t *Table, set []int, w io.Writer) (format.Writer, error) {
-	return nil, errPending
+
+// entry is a table that was resolved.
+type entry struct {
+	id        string
+	temporary *Temporary
+	request   *request
+	format    *fileFormat
+	files     []located
+	pipes     map[string]*Stdin
+	// outcome is replaced when the table is widened.
+	*outcome
+	widened bool
+}
+
+// New returns the catalog of a statement.
+func New(env format.Env, scope Scope) *Catalog {
+	if env.Notify == nil {
+		env.Notify = func(string) {}
+	}
+	env.Threads = max(env.Threads, 1)
+	return &Catalog{env: env, scope: scope, pipes: map[string]*Stdin{}}
+}
+
+// Close closes the pipes that the statement opened.
+func (c *Catalog) Close() error {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	err := closeAll(c.closers)
+	c.closers = nil
+	return err
+}
+
+// Table resolves a reference, and gives the notices about how its files are read.
+func (c *Catalog) Table(ctx context.Context, ref Ref) (*Table, error) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	e, err := c.resolve(ctx, ref)
+	if err != nil {
+		return nil, err
+	}
+	for _, notice := range e.notices {
+		c.env.Notify(notice)
+	}
+	return e.table, nil
+}
+
+// Locate returns the names of a table's files without looking into them.
+func (c *Catalog) Locate(ctx context.Context, ref Ref) ([]string, error) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	if c.temporary(ref) != nil {
+		return nil, nil
+	}
+	r, err := c.request(ctx, ref)
+	if err != nil {
+		return nil, err
+	}
+	l, err := c.locate(ctx, r)
+	if err != nil {
+		return nil, err
+	}
+	names := make([]string, len(l.files))
+	for i, file := range l.files {
+		names[i] = file.Name
+	}
+	return names, nil
+}
+
+func (c *Catalog) temporary(ref Ref) *Temporary {
+	for _, t := range slices.Backward(c.scope.Temporary) {
+		if ref.Name != "" && strings.EqualFold(t.Name, ref.Name) {
+			return t
+		}
+	}
+	return nil
+}
+
+func (c *Catalog) resolve(ctx context.Context, ref Ref) (*entry, error) {
+	if t := c.temporary(ref); t != nil {
+		id := "temporary " + t.Name
+		if c.find(id) == nil {
+			c.entries = append(c.entries, &entry{id: id, temporary: t, outcome: &outcome{table: t.table(id)}})
+		}
+		return c.find(id), nil
+	}
+	r, err := c.request(ctx, ref)
+	if err != nil {
+		return nil, err
+	}
+	e := &entry{id: r.id(), request: r}
+	if known := c.find(e.id); known != nil {
+		return known, nil
+	}
+	if r.options.Rejects != "" && !c.scope.Writable {
+		return nil, fault.New(fault.Denied, "option rejects writes a file, which is not allowed here")
+	}
+	l, err := c.locate(ctx, r)
+	if err != nil {
+		return nil, err
+	}
+	e.files, e.pipes = l.files, l.pipes
+	if e.format, err = formatOf(r.reader, e.files); err != nil {
+		return nil, err
+	}
+	if e.outcome, err = c.inspect(ctx, e, false); err != nil {
+		return nil, err
+	}
+	c.entries = append(c.entries, e)
+	return e, nil
+}
+
+func (c *Catalog) find(id string) *entry {
+	for _, e := range c.entries {
+		if e.id == id {
+			return e
+		}
+	}
+	return nil
+}
+
+// known returns a copy of a table's entry, which is zero if the table was resolved in another process.
+func (c *Catalog) known(t *Table) entry {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	if e := c.find(t.ID); e != nil {
+		return *e
+	}
+	return entry{}
+}
+
+func (c *Catalog) fs(trusted bool) storage.FS {
+	if trusted && c.scope.Trusted != nil {
+		return c.scope.Trusted
+	}
+	return c.env.FS
+}
+
+// envFor returns the environment in which a table's files are read.
+func (c *Catalog) envFor(trusted bool, pipes map[string]*Stdin) format.Env {
+	env := c.env
+	if env.FS = c.fs(trusted); pipes != nil {
+		env.FS = pipeFS{FS: env.FS, pipes: pipes}
+	}
+	return env
+}
+
+// Sample returns some rows of a table for estimates, or nil if there are none at hand. It reads no file.
+func (c *Catalog) Sample(t *Table, positions []int) *vector.Batch {
+	var b *vector.Batch
+	if e := c.known(t); e.temporary != nil {
+		b = project(e.temporary.sample, positions)
+	} else if e.outcome != nil {
+		b = e.sample(t, positions)
+	}
+	if b == nil || b.Len == 0 {
+		return nil
+	}
+	return b
 }

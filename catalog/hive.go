@@ -5,6 +5,7 @@ import (
 	"strconv"
 	"strings"
 
+	"mrsql/internal/storage"
 	"mrsql/internal/vector"
 )
 
@@ -18,7 +19,7 @@ func FolderName(column string, value vector.Value) string {
 		text = EscapeFolder(value.String())
 	}
 	name := EscapeFolder(column)
-	if isLeftOut(name) {
+	if name != "" && storage.IsHidden(name) {
 		name = escapeFirst(name)
 	}
 	return name + "=" + text
@@ -57,6 +58,3 @@ func UnescapeFolder(name string) string {
 	}
 	return out.String()
 }
-
-// isLeftOut reports whether a name is passed over in folders and globs.
-func isLeftOut(name string) bool { return strings.HasPrefix(name, ".") || strings.HasPrefix(name, "_") }

@@ -1,6 +1,7 @@
 package catalog
 
 import (
+	"cmp"
 	"maps"
 	"slices"
 	"strconv"
@@ -8,6 +9,7 @@ import (
 
 	"mrsql/internal/fault"
 	"mrsql/internal/format/datetime"
+	"mrsql/internal/format/text"
 	"mrsql/internal/memory"
 	"mrsql/internal/vector"
 )
@@ -18,8 +20,9 @@ type Options struct {
 	// Names renames the first columns. Types fixes the types of some: by name, or without one by position.
 	Names []string
 	Types []vector.Field
-	// Columns are all the columns, from the option of that name or from a declaration.
-	Columns []vector.Field
+	// Columns are all the columns, from the option of that name or, if Declared, from CREATE TABLE.
+	Columns  []vector.Field
+	Declared bool
 
 	Delimiter              string
 	Quote, Escape, Comment Character
@@ -61,7 +64,7 @@ var csvOptions = map[string]func(*Options, Option) error{
 	"comment":           func(o *Options, x Option) error { return x.character(&o.Comment) },
 	"skip":              func(o *Options, x Option) error { o.HasSkip = true; return x.count(&o.Skip) },
 	"skip_footer":       func(o *Options, x Option) error { return x.count(&o.SkipFooter) },
-	"encoding":          func(o *Options, x Option) error { return x.text(&o.Encoding) },
+	"encoding":          setEncoding,
 	"nullstr":           func(o *Options, x Option) error { o.NullStrings = x.Values; return nil },
 	"dateformat":        func(o *Options, x Option) error { return x.pattern(&o.DateFormat) },
 	"timestampformat":   func(o *Options, x Option) error { return x.pattern(&o.TimestampFormat) },
@@ -81,7 +84,7 @@ var csvOptions = map[string]func(*Options, Option) error{
 // OptionNames returns the options of a reader such as "read_csv", sorted.
 func OptionNames(reader string) []string {
 	switch reader {
-	case "read_lines":
+	case linesReader:
 		return []string{"encoding", "max_line_size", "skip", "skip_footer"}
 	case "read_json":
 		return []string{"columns", "dateformat", "max_line_size", "timestampformat", "types", "union_by_name"}
@@ -95,7 +98,7 @@ func parseOptions(reader string, given []Option) (Options, error) {
 	var o Options
 	for i, x := range given {
 		if known := OptionNames(reader); !slices.Contains(known, x.Name) {
-			return o, fault.New(fault.Query, "%s has no option %q%s", reader, x.Name, fault.Suggest(x.Name, known))
+			return o, fault.New(fault.Query, "%s has no option %q%s", cmp.Or(reader, "a table"), x.Name, fault.Suggest(x.Name, known))
 		}
 		if slices.ContainsFunc(given[:i], func(earlier Option) bool { return earlier.Name == x.Name }) {
 			return o, x.wrong("is given twice")
@@ -148,6 +151,13 @@ func setDecimalSeparator(o *Options, x Option) error {
 		return x.wrong("is '.' or ','")
 	}
 	return nil
+}
+
+func setEncoding(o *Options, x Option) error {
+	if err := x.text(&o.Encoding); err != nil {
+		return err
+	}
+	return text.CheckEncoding(o.Encoding)
 }
 
 func setOnError(o *Options, x Option) error {

@@ -20,14 +20,18 @@ type Table struct {
 	Rows  float64
 	Bytes int64
 
-	// Format names the files' format. A temporary table has none, and no files.
-	Format  string
+	// Reader names the files' format, as read_csv does. A temporary table has none, and no files.
+	Reader string
+	// Sources are the paths and globs that were asked for, and Files what they came to.
+	Sources []string
 	Files   []File
 	Options Options
 	// Ranges bound the rows that the query wants. A scan may leave out others, but need not.
 	Ranges []Range
 	// Trusted is set if the files are read through Scope.Trusted.
 	Trusted bool
+	// Local is set for a pipe or a temporary table, which no other process can read.
+	Local bool
 }
 
 // Column is a column of a table.
@@ -37,6 +41,8 @@ type Column struct {
 	Hidden bool
 	// PerFile columns, filename and those of column=value folders, have one value in each file.
 	PerFile bool
+	// Declared is set if the user gave the type.
+	Declared bool
 	// Guessed is set while the type rests on a sample, so that a later row may disprove it.
 	Guessed bool
 	// Notice is given to the user when a query names the column.
@@ -57,6 +63,14 @@ type File struct {
 	Folders []vector.Value
 	// Layout is what the format found out about the file and needs to read it.
 	Layout Layout
+}
+
+// size returns the file's bytes; a pipe is taken to be large.
+func (f *File) size() int64 {
+	if f.Stream {
+		return keptBytes
+	}
+	return f.Size
 }
 
 // Range bounds the values of the column at Position, ends included. A NULL bound is open.
@@ -127,7 +141,7 @@ func (t *Table) measure() {
 	t.Rows, t.Bytes = 0, 0
 	for i := range t.Files {
 		t.Rows += t.Files[i].Rows
-		t.Bytes += t.Files[i].Size
+		t.Bytes += t.Files[i].size()
 	}
 }
 

@@ -81,7 +81,7 @@ func (t *Temporary) Drop() { _ = t.file.Close() }
 func (t *Temporary) size() int64 { return t.bounds[len(t.bounds)-1] }
 
 func (t *Temporary) table(id string) *Table {
-	table := &Table{ID: id, Name: t.Name, Rows: float64(t.rows), Bytes: t.size()}
+	table := &Table{ID: id, Name: t.Name, Rows: float64(t.rows), Bytes: t.size(), Local: true}
 	for _, field := range t.Fields {
 		table.Columns = append(table.Columns, Column{Field: field})
 	}

@@ -1,0 +1,94 @@
+package catalog
+
+import (
+	"slices"
+	"strings"
+
+	"mrsql/catalog/sniff"
+	"mrsql/internal/fault"
+	"mrsql/internal/vector"
+)
+
+// setColumns gives a table its columns: the files' own, those of folders, and the hidden ones.
+func (t *Table) setColumns(own []foundColumn, folders []folderColumn, offsets bool) error {
+	found := slices.Clip(own)
+	for _, folder := range folders {
+		found = append(found, folder.foundColumn)
+	}
+	names := make([]string, len(found), len(found)+2)
+	for i := range found {
+		names[i] = found[i].name
+	}
+	declared, err := t.Options.declaredTypes(names, t.Name)
+	if err != nil {
+		return err
+	}
+	t.Columns = make([]Column, len(found), len(found)+2)
+	for i := range found {
+		t.Columns[i] = found[i].decide(declared[i], t.Options.AllText)
+	}
+	for i := range folders {
+		column := &t.Columns[len(own)+i]
+		column.PerFile = true
+		if err := folders[i].convert(t.Files, column); err != nil {
+			return err
+		}
+	}
+	names = append(names, "filename", "file_offset")
+	sniff.DistinctNames(names)
+	t.Columns = append(t.Columns, Column{Field: vector.Field{Name: names[len(found)], Type: vector.Text.Type()}, Hidden: true, PerFile: true})
+	if offsets {
+		t.Columns = append(t.Columns, Column{Field: vector.Field{Name: names[len(found)+1], Type: vector.Int.Type()}, Hidden: true})
+	}
+	return nil
+}
+
+// declaredTypes returns the type that the user gave each column, which is of kind Null where none was.
+func (o *Options) declaredTypes(names []string, table string) ([]vector.Type, error) {
+	types := make([]vector.Type, len(names))
+	if o.Types == nil && o.Columns == nil {
+		return types, nil
+	}
+	index := make(map[string]int, len(names))
+	for i, name := range names {
+		index[strings.ToLower(name)] = i
+	}
+	for position, field := range slices.Concat(o.Types, o.Columns) {
+		i, found := index[strings.ToLower(field.Name)]
+		switch {
+		case field.Name == "" && position >= len(names):
+			return nil, fault.New(fault.Query, "option types gives %d types, but %s has %d columns", len(o.Types), table, len(names))
+		case field.Name == "":
+			i = position
+		case !found:
+			return nil, fault.New(fault.Query, "option types names %q, which is no column of %s%s", field.Name, table, fault.Suggest(field.Name, names))
+		}
+		types[i] = field.Type
+	}
+	return types, nil
+}
+
+// decide returns the column that the findings and the user's word make.
+func (c *foundColumn) decide(declared vector.Type, allText bool) Column {
+	v := &c.verdict
+	column := Column{Field: vector.Field{Name: c.name}}
+	if declared.Kind == vector.Null && allText {
+		declared = vector.Text.Type()
+	}
+	switch {
+	case declared.Kind != vector.Null:
+		column.Type, column.Declared = declared, true
+		// The type is given, but the marks and the order of day and month are still found out.
+		column.Guessed = v.Sampled && v.LeavesOpen(declared)
+		if v.AmbiguousAs(declared) {
+			column.Ambiguity = v.Ambiguity(c.name)
+			column.Notice = column.Ambiguity
+		}
+	case c.stored.Kind != vector.Null:
+		column.Type = c.stored
+	default:
+		column.Type, column.Guessed = v.Type(), v.Guessed()
+		column.Notice, column.Ambiguity = v.Notice(c.name), v.Ambiguity(c.name)
+	}
+	return column
+}

@@ -1,0 +1,129 @@
+package catalog
+
+import (
+	"context"
+	"path"
+	"slices"
+	"strings"
+
+	"mrsql/catalog/sniff"
+	"mrsql/internal/fault"
+	"mrsql/internal/format"
+	"mrsql/internal/format/text"
+	"mrsql/internal/storage"
+	"mrsql/internal/vector"
+)
+
+// formats lists the file formats. The first is that of a file with an unknown extension.
+var formats = []fileFormat{
+	{reader: "read_csv", extensions: []string{".csv", ".tsv", ".txt", ".psv", ".tbl", ".dat"}, offsets: true, adapter: delimitedAdapter{}},
+	{reader: linesReader, offsets: true, adapter: linesAdapter{}},
+}
+
+// fileFormat is a kind of file that can be a table.
+type fileFormat struct {
+	// reader is the table function that reads a file of any name so.
+	reader     string
+	extensions []string
+	// offsets is set if its tables have the hidden column file_offset.
+	offsets bool
+	adapter
+}
+
+// adapter joins a format's reader to the catalog.
+type adapter interface {
+	// inspect says what one file holds, or returns nil for a file that holds nothing, not even
+	// columns. It is called for several files at once.
+	inspect(ctx context.Context, p *probe) (*finding, error)
+	// scan reads the columns at positions from all files of a table; Table.source says where each
+	// comes from. Values take the table's type, which may be wider than a file's own, or declared.
+	scan(ctx context.Context, env format.Env, t *Table, positions []int) (format.Scan, error)
+}
+
+// Layout is what an adapter notes about a file in order to scan it: plain data, registered with gob.
+type Layout interface{ isLayout() }
+
+// probe is a file to inspect.
+type probe struct {
+	// env.Threads is this file's share of the workers.
+	env     format.Env
+	file    storage.Info
+	options *Options
+	// budget is about how many bytes a sample may take. If whole is set, no sample will do.
+	budget int
+	whole  bool
+	// headerless is set if the table's other files have no header.
+	headerless bool
+}
+
+// finding is what one file holds.
+type finding struct {
+	columns []foundColumn
+	// rows estimates how many there are.
+	rows float64
+	// header is sniff.NoHeader if the columns have no names, and so go by position. A format that
+	// always has names says sniff.Certain.
+	header sniff.Header
+	// spare is set if the file may have one more column, with no values in it.
+	spare bool
+	// open is set if rows beyond the sample may have further columns.
+	open    bool
+	layout  Layout
+	notices []string
+	// sample, if not nil, returns at most limit rows of some columns, from memory, as the given types.
+	sample func(places []int, types []vector.Type, limit int) *vector.Batch
+}
+
+// foundColumn is a column of one file.
+type foundColumn struct {
+	// name differs from those of the file's other columns, in any letter case.
+	name string
+	// stored is the type, in a format that stores types. In any other the verdict gives it.
+	stored  vector.Type
+	verdict sniff.Verdict
+}
+
+func formatByReader(reader string) *fileFormat {
+	for i := range formats {
+		if formats[i].reader == reader {
+			return &formats[i]
+		}
+	}
+	return nil
+}
+
+func formatByExtension(name string) *fileFormat {
+	extension := strings.ToLower(path.Ext(text.TrimCompression(name)))
+	for i := range formats {
+		if slices.Contains(formats[i].extensions, extension) {
+			return &formats[i]
+		}
+	}
+	return nil
+}
+
+// formatOf returns the format of a table's files: the reader's, or else that which their names agree on.
+func formatOf(reader string, files []located) (*fileFormat, error) {
+	if reader != "" {
+		if f := formatByReader(reader); f != nil {
+			return f, nil
+		}
+		return nil, fault.New(fault.Query, "unknown table function %s", reader)
+	}
+	common, first := &formats[0], ""
+	for _, file := range files {
+		f := formatByExtension(file.Name)
+		if f == nil {
+			f = &formats[0]
+		}
+		switch {
+		case file.Size == 0 && !file.named:
+		case first == "":
+			common, first = f, file.Name
+		case f != common:
+			return nil, fault.New(fault.Data, "%s and %s are of different formats, and cannot be one table; choose one kind with a glob such as '*%s'",
+				first, file.Name, path.Ext(first))
+		}
+	}
+	return common, nil
+}

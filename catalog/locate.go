@@ -1,0 +1,168 @@
+package catalog
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"io"
+	"io/fs"
+	"math"
+	"path"
+	"slices"
+
+	"mrsql/internal/fault"
+	"mrsql/internal/storage"
+)
+
+const (
+	// stdinPath is standard input, written as a path.
+	stdinPath = "-"
+	// declarationsFile holds a folder's declarations, and so is none of its data.
+	declarationsFile = "mrsql.sql"
+)
+
+// located is a file of a table.
+type located struct {
+	storage.Info
+	// named is set if the user gave this very file, and not a folder or glob that holds it.
+	named bool
+}
+
+// locator collects the files that paths stand for.
+type locator struct {
+	catalog *Catalog
+	fs      storage.FS
+	// mayBeEmpty is set if the columns are known, so that a folder without files is a table too.
+	mayBeEmpty bool
+	files      []located
+	pipes      map[string]*Stdin
+}
+
+func (c *Catalog) locate(ctx context.Context, r *request) (*locator, error) {
+	l := &locator{catalog: c, fs: c.fs(r.trusted), mayBeEmpty: r.options.Columns != nil}
+	for _, name := range r.paths {
+		if err := l.add(ctx, name); err != nil {
+			return nil, err
+		}
+	}
+	return l, nil
+}
+
+func (l *locator) add(ctx context.Context, name string) error {
+	if name == "" {
+		return fault.New(fault.Query, "a table's path cannot be empty")
+	}
+	if name == stdinPath {
+		if l.catalog.scope.Stdin == nil {
+			return fault.New(fault.Query, "standard input cannot be read as a table here")
+		}
+		return l.addPipe(l.catalog.scope.Stdin)
+	}
+	before := len(l.files)
+	info, err := l.fs.Stat(ctx, name)
+	switch {
+	case err == nil && info.Stream:
+		return l.openPipe(ctx, info.Name)
+	case err == nil && !info.IsDir:
+		l.files = append(l.files, located{Info: info, named: true})
+		return nil
+	case err == nil:
+		if err := l.addFolder(ctx, info, nil); err != nil || len(l.files) > before || l.mayBeEmpty {
+			return err
+		}
+		return fault.New(fault.Query, "folder '%s' has no files to read (names that start with . or _ are left out)", name)
+	case storage.IsPattern(name) && fault.KindOf(err) == fault.System:
+		if err := l.addGlob(ctx, name); err != nil || len(l.files) > before {
+			return err
+		}
+		return fault.New(fault.Query, "no file matches '%s'", name)
+	case errors.Is(err, fs.ErrNotExist):
+		return fault.New(fault.Query, "there is no file or folder '%s'%s", name, l.suggest(ctx, name))
+	}
+	return err
+}
+
+func (l *locator) suggest(ctx context.Context, name string) string {
+	folder, base := path.Split(name)
+	entries, _ := l.fs.List(ctx, cmp.Or(folder, ".")) // Without a listing there is no suggestion.
+	names := make([]string, len(entries))
+	for i, entry := range entries {
+		names[i] = path.Base(entry.Name)
+	}
+	return fault.Suggest(base, names)
+}
+
+func (l *locator) addGlob(ctx context.Context, pattern string) error {
+	matches, err := storage.Glob(ctx, l.fs, pattern)
+	if err != nil {
+		return err
+	}
+	for _, match := range matches {
+		if err := l.addEntry(ctx, match, nil); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// addFolder adds all that is below a folder. above holds the versions of the folders that lead to it.
+func (l *locator) addFolder(ctx context.Context, folder storage.Info, above []string) error {
+	if folder.Version != "" && slices.Contains(above, folder.Version) {
+		return nil // A link leads back up.
+	}
+	if err := context.Cause(ctx); err != nil {
+		return err
+	}
+	entries, err := l.fs.List(ctx, folder.Name)
+	if err != nil {
+		return err
+	}
+	for _, entry := range entries {
+		if storage.IsHidden(entry.Name) {
+			continue
+		}
+		if err := l.addEntry(ctx, entry, append(above, folder.Version)); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (l *locator) addEntry(ctx context.Context, entry storage.Info, above []string) error {
+	switch {
+	case entry.IsDir:
+		return l.addFolder(ctx, entry, above)
+	case entry.Stream:
+		return fault.New(fault.Data, "%s is a pipe or a device, which is read only if it is named itself", entry.Name)
+	case path.Base(entry.Name) != declarationsFile:
+		l.files = append(l.files, located{Info: entry})
+	}
+	return nil
+}
+
+// openPipe adds a named pipe, which all references of the statement share.
+func (l *locator) openPipe(ctx context.Context, name string) error {
+	c := l.catalog
+	if c.pipes[name] == nil {
+		file, err := l.fs.Open(ctx, name)
+		if err != nil {
+			return err
+		}
+		c.pipes[name] = &Stdin{name: name, source: io.NewSectionReader(file, 0, math.MaxInt64)}
+		c.closers = append(c.closers, file, c.pipes[name])
+	}
+	return l.addPipe(c.pipes[name])
+}
+
+func (l *locator) addPipe(pipe *Stdin) error {
+	info, err := pipe.start(l.fs)
+	if err != nil {
+		return err
+	}
+	if l.pipes == nil {
+		l.pipes = map[string]*Stdin{}
+	}
+	l.pipes[info.Name] = pipe
+	l.files = append(l.files, located{Info: info, named: true})
+	return nil
+}

@@ -1,0 +1,173 @@
+package catalog
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io/fs"
+	"path"
+	"slices"
+	"strings"
+
+	"mrsql/internal/fault"
+	"mrsql/internal/format/text"
+	"mrsql/internal/storage"
+)
+
+// request is a Ref whose name has been looked up.
+type request struct {
+	name    string
+	paths   []string
+	reader  string
+	options Options
+	trusted bool
+}
+
+func (r *request) id() string {
+	return fmt.Sprintf("%s%q%+v%t", r.reader, r.paths, r.options, r.trusted)
+}
+
+// request looks a name up among the declarations, then the files, then takes it as a path.
+func (c *Catalog) request(ctx context.Context, ref Ref) (*request, error) {
+	if ref.Name == "" {
+		if len(ref.Paths) == 0 {
+			return nil, fault.New(fault.Query, "a table needs a name or a path")
+		}
+		return c.undeclared(strings.Join(ref.Paths, ", "), ref)
+	}
+	for _, d := range slices.Backward(c.scope.Declarations) {
+		if strings.EqualFold(d.Name, ref.Name) {
+			return c.declared(ctx, d)
+		}
+	}
+	found, err := c.pathOf(ctx, ref.Name)
+	if err != nil {
+		return nil, err
+	}
+	if found == "" {
+		names, _ := c.names(ctx) // pathOf has made the listing.
+		return nil, fault.New(fault.Query, "unknown table %q%s", ref.Name, fault.Suggest(ref.Name, names))
+	}
+	ref.Paths = []string{found}
+	return c.undeclared(ref.Name, ref)
+}
+
+func (c *Catalog) undeclared(name string, ref Ref) (*request, error) {
+	options, err := parseOptions(ref.Reader, ref.Options)
+	if !options.Header.Given && c.scope.Header != nil {
+		options.Header = Switch{Given: true, On: *c.scope.Header}
+	}
+	return &request{name: name, paths: ref.Paths, reader: ref.Reader, options: options}, err
+}
+
+func (c *Catalog) declared(ctx context.Context, d Declaration) (*request, error) {
+	r := &request{name: d.Name, trusted: d.Trusted}
+	var given []Option
+	for _, x := range d.Options {
+		if x.Name == "path" {
+			r.paths = x.Values
+		} else {
+			given = append(given, x)
+		}
+	}
+	var err error
+	if r.options, err = parseOptions("", given); err == nil && len(d.Columns) > 0 {
+		r.options.Columns, r.options.Declared = d.Columns, true
+		err = r.options.checkTogether()
+	}
+	if err != nil {
+		return nil, fault.New(fault.Query, "in the declaration of table %q: %w", d.Name, err)
+	}
+	if len(r.paths) > 0 {
+		return r, nil
+	}
+	found, err := c.pathOf(ctx, d.Name)
+	if err == nil && found == "" {
+		err = fault.New(fault.Query, "table %q is declared, but no file or folder has that name; add WITH (path = '…')", d.Name)
+	}
+	// A file that is found by its name alone may be a link to anywhere: the declaration did not choose it.
+	r.paths, r.trusted = []string{found}, false
+	return r, err
+}
+
+// pathOf returns the path that a name stands for, or "".
+func (c *Catalog) pathOf(ctx context.Context, name string) (string, error) {
+	if strings.EqualFold(name, stdinName) && c.scope.Stdin != nil {
+		return stdinPath, nil
+	}
+	if name == stdinPath || strings.Contains(name, "/") {
+		return name, nil
+	}
+	entries, err := c.list(ctx)
+	if err != nil {
+		return "", err
+	}
+	var found []string
+	for _, entry := range entries {
+		if table := tableName(entry); table != "" && strings.EqualFold(table, name) {
+			found = append(found, entry.Name)
+		}
+	}
+	switch len(found) {
+	case 0:
+		if _, err := c.env.FS.Stat(ctx, name); errors.Is(err, fs.ErrNotExist) && !storage.IsPattern(name) {
+			return "", nil
+		}
+		return name, nil
+	case 1:
+		return found[0], nil
+	}
+	return "", fault.New(fault.Query, "table %q could be '%s'; write the path of the one that is meant, in quotes", name, strings.Join(found, "' or '"))
+}
+
+// tableName returns the name by which a file or folder is a table, or "".
+func tableName(entry storage.Info) string {
+	name := path.Base(entry.Name)
+	if entry.IsDir {
+		return name
+	}
+	plain := text.TrimCompression(name)
+	if formatByExtension(plain) != nil {
+		return strings.TrimSuffix(plain, path.Ext(plain))
+	}
+	if plain != name {
+		return plain
+	}
+	return ""
+}
+
+func (c *Catalog) list(ctx context.Context) ([]storage.Info, error) {
+	if c.listing != nil {
+		return c.listing, nil
+	}
+	var err error
+	if c.listing, err = c.env.FS.List(ctx, "."); errors.Is(err, fs.ErrNotExist) {
+		return nil, nil // An S3 prefix with nothing in it.
+	}
+	return c.listing, err
+}
+
+// Names returns the names of all tables, sorted.
+func (c *Catalog) Names(ctx context.Context) ([]string, error) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	return c.names(ctx)
+}
+
+func (c *Catalog) names(ctx context.Context) ([]string, error) {
+	var names []string
+	for _, t := range c.scope.Temporary {
+		names = append(names, t.Name)
+	}
+	for _, d := range c.scope.Declarations {
+		names = append(names, d.Name)
+	}
+	entries, err := c.list(ctx)
+	for _, entry := range entries {
+		if name := tableName(entry); name != "" && !storage.IsHidden(name) {
+			names = append(names, name)
+		}
+	}
+	slices.SortStableFunc(names, func(a, b string) int { return strings.Compare(strings.ToLower(a), strings.ToLower(b)) })
+	return slices.CompactFunc(names, strings.EqualFold), err
+}

@@ -1,0 +1,79 @@
+package sniff
+
+import (
+	"bytes"
+	"slices"
+
+	"mrsql/internal/format/cell"
+	"mrsql/internal/vector"
+)
+
+// Markers are the cells that mean NULL in a column that is otherwise not text.
+var Markers = []string{"NA", "N/A", "n/a", "NULL", "null", `\N`}
+
+// Style is what is known of how a file writes its values before any is seen. It is plain data.
+type Style struct {
+	// Marks is how numbers are punctuated. Under OrComma the decimal mark may also be a comma.
+	Marks   cell.Marks
+	OrComma bool
+	// Nulls mean NULL in any column.
+	Nulls                       []string
+	DateFormat, TimestampFormat string
+}
+
+// Judge tries the readings of one style. It is not safe for concurrent use, nor are its columns.
+type Judge struct {
+	style   Style
+	marks   []cell.Marks
+	parsers map[string]*cell.Parser
+}
+
+// NewJudge returns the judge of a style, whose formats are valid patterns.
+func NewJudge(style Style) *Judge {
+	j := &Judge{style: style, marks: []cell.Marks{style.Marks}}
+	if style.OrComma {
+		j.marks = append(j.marks, cell.Marks{Decimal: ',', Thousands: style.Marks.Thousands})
+	}
+	return j
+}
+
+// Columns returns n columns of which nothing was seen.
+func (j *Judge) Columns(n int) []Column {
+	columns := make([]Column, n)
+	for i := range columns {
+		columns[i].judge = j
+	}
+	return columns
+}
+
+func isAmong(text []byte, words []string) bool {
+	return slices.ContainsFunc(words, func(word string) bool { return word == string(text) })
+}
+
+func isMarker(text []byte) bool { return len(text) <= len("NULL") && isAmong(text, Markers) }
+
+func isBool(text []byte) bool {
+	return len(text) <= len("false") && (bytes.EqualFold(text, []byte("true")) || bytes.EqualFold(text, []byte("false")))
+}
+
+func isDigit(c byte) bool { return c-'0' <= 9 }
+
+func trim(text []byte) []byte {
+	if len(text) > 0 && text[0] != ' ' && text[len(text)-1] != ' ' {
+		return text
+	}
+	return bytes.Trim(text, " ")
+}
+
+// parser returns the strict parser of a pattern, or nil if it is none.
+func (j *Judge) parser(pattern string) *cell.Parser {
+	p, known := j.parsers[pattern]
+	if !known {
+		if j.parsers == nil {
+			j.parsers = map[string]*cell.Parser{}
+		}
+		p, _ = cell.NewParser(cell.Spelling{Type: vector.Timestamp.Type(), Guessed: true, Pattern: pattern})
+		j.parsers[pattern] = p
+	}
+	return p
+}

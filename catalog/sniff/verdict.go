@@ -1,0 +1,258 @@
+package sniff
+
+import (
+	"cmp"
+	"fmt"
+
+	"mrsql/internal/format/cell"
+	"mrsql/internal/vector"
+)
+
+// Family is a group of types, any two of which have a common one.
+type Family uint8
+
+// The families. The zero Family is none: text, or no values.
+const (
+	Booleans Family = iota + 1
+	Numbers
+	Dates
+)
+
+func (f Family) String() string { return [...]string{"text", "true and false", "numbers", "dates"}[f] }
+
+// Extent is what a type must hold.
+type Extent struct {
+	// Whole and Scale are the most digits before and after a decimal mark.
+	Whole, Scale int
+	// Digits is set by any number but NaN and the infinities.
+	Digits, Scientific, BeyondInt, BeyondDouble bool
+	// Clock is set by a date with a time of day.
+	Clock bool
+	Zones cell.Zones
+}
+
+func (e *Extent) addNumber(n cell.Number) {
+	e.Whole, e.Scale = max(e.Whole, n.Whole), max(e.Scale, n.Scale)
+	e.Digits, e.Scientific = e.Digits || !n.Word, e.Scientific || n.Scientific
+	e.BeyondInt, e.BeyondDouble = e.BeyondInt || !n.FitsInt, e.BeyondDouble || !n.FitsDouble
+}
+
+func (e *Extent) add(other Extent) {
+	e.addNumber(cell.Number{
+		Whole: other.Whole, Scale: other.Scale, Scientific: other.Scientific,
+		Word: !other.Digits, FitsInt: !other.BeyondInt, FitsDouble: !other.BeyondDouble,
+	})
+	e.Clock, e.Zones = e.Clock || other.Clock, e.Zones|other.Zones
+}
+
+const (
+	// moneyScale is the most decimals that are taken as written by people, not printed from a double.
+	moneyScale = 9
+	// headroom is how many more digits than a sample's a guessed decimal holds.
+	headroom = 3
+)
+
+// numberType returns the type that changes none of the numbers, or TEXT.
+func (e *Extent) numberType(sampled bool) vector.Type {
+	digits := e.Whole + e.Scale
+	switch {
+	case !e.Digits:
+	case !e.BeyondInt:
+		return vector.Int.Type()
+	case !e.BeyondDouble && (e.Scientific || e.Scale > moneyScale):
+		return vector.Double.Type()
+	case e.Scientific, e.Scale == 0: // The latter is an id longer than any integer.
+	case digits <= vector.WordDigits-headroom, digits <= vector.WordDigits && !sampled:
+		return vector.DecimalOf(vector.WordDigits, e.Scale)
+	case digits <= vector.MaxDigits:
+		return vector.DecimalOf(vector.MaxDigits, e.Scale)
+	}
+	return vector.Text.Type()
+}
+
+// Doubt is two readings that both fit a column and give it different values.
+type Doubt struct {
+	Example Example
+	// Readings is nil where there is no doubt. A cell that does not fit both settles it.
+	Readings []cell.Spelling
+	// Choice says what the two are, and which options choose.
+	Choice string
+}
+
+func dayOrMonthFirst(a, b *reading, first Example) Doubt {
+	patterns := []string{min(a.pattern, b.pattern), max(a.pattern, b.pattern)}
+	d := Doubt{Example: first}
+	for _, pattern := range patterns {
+		d.Readings = append(d.Readings, cell.Spelling{Type: vector.Timestamp.Type(), Pattern: pattern})
+	}
+	date := len("%d/%m/%Y")
+	d.Choice = fmt.Sprintf("may have the day or the month first; say which with read_csv(…, dateformat = '%s') or '%s'",
+		patterns[0][:min(date, len(patterns[0]))], patterns[1][:min(date, len(patterns[1]))])
+	return d
+}
+
+func decimalOrThousands(r *reading) Doubt {
+	mark, other := cmp.Or(r.marks.Decimal, '.'), byte(',')
+	if mark == ',' {
+		other = '.'
+	}
+	return Doubt{
+		Example: r.grouped,
+		Readings: []cell.Spelling{
+			{Type: vector.DecimalOf(vector.MaxDigits, 3), Marks: r.marks},
+			{Type: vector.Int.Type(), Marks: cell.Marks{Decimal: other, Thousands: string(mark)}},
+		},
+		Choice: fmt.Sprintf("may be a fraction or thousands; say which with read_csv(…, decimal_separator = '%c') or thousands = '%c'", mark, mark),
+	}
+}
+
+// Verdict is what is known of a column's values, in one file or in several.
+type Verdict struct {
+	// Values counts the cells that are not empty, blank or markers; First is the first.
+	Values int64
+	First  Example
+	// Family is that of the reading which fits the most values, Fit how many it does, and Misfit
+	// the first that it does not.
+	Family Family
+	Fit    int64
+	Misfit Example
+	Extent Extent
+	Doubt  Doubt
+	// Blank is set by an empty string or spaces, and Marker is the first marker.
+	Blank  bool
+	Marker Example
+	// EitherMark is set if a file may have decimal commas, and no value has shown whether it does.
+	EitherMark bool
+	// Sampled is set if some rows were not seen.
+	Sampled bool
+	// Marks and Pattern are how a single file writes the column's numbers and dates.
+	Marks   cell.Marks
+	Pattern string
+}
+
+// Add takes in the verdict on the same column of a later file.
+func (v *Verdict) Add(next *Verdict) {
+	switch {
+	case next.Values == 0:
+	case v.Values == 0 || next.Family != v.Family && next.Fit > v.Fit:
+		v.Family, v.Fit, v.Extent, v.Doubt = next.Family, next.Fit, next.Extent, next.Doubt
+		v.Misfit = firstOf(v.First, next.Misfit)
+	case next.Family != v.Family:
+		v.Misfit = firstOf(v.Misfit, next.First)
+	default:
+		v.Fit += next.Fit
+		v.Extent.add(next.Extent)
+		v.Misfit = firstOf(v.Misfit, next.Misfit)
+		if v.Doubt.Readings == nil {
+			v.Doubt = next.Doubt
+		}
+	}
+	v.Values += next.Values
+	v.First, v.Marker = firstOf(v.First, next.First), firstOf(v.Marker, next.Marker)
+	v.EitherMark = v.EitherMark || next.EitherMark
+	v.Blank, v.Sampled = v.Blank || next.Blank, v.Sampled || next.Sampled
+}
+
+func firstOf(a, b Example) Example {
+	if a.Value == "" {
+		return b
+	}
+	return a
+}
+
+// Type returns the narrowest type that changes no value. That of a column with no values is of kind Null.
+func (v *Verdict) Type() vector.Type {
+	switch {
+	case v.Values == 0 && !v.Blank:
+		return vector.Null.Type()
+	case v.Values == 0, v.Fit < v.Values, v.Ambiguous():
+		return vector.Text.Type()
+	case v.Family == Booleans:
+		return vector.Bool.Type()
+	case v.Family == Numbers:
+		return v.Extent.numberType(v.Sampled)
+	case v.Extent.Clock:
+		return vector.Timestamp.Type()
+	}
+	return vector.Date.Type()
+}
+
+// Ambiguous reports whether two readings fit every value.
+func (v *Verdict) Ambiguous() bool { return v.Doubt.Readings != nil && v.Fit == v.Values }
+
+// AmbiguousAs reports whether the two readings remain if the column is declared to have a type. Three
+// decimals say that 1.200 is a fraction.
+func (v *Verdict) AmbiguousAs(t vector.Type) bool {
+	return v.Ambiguous() && familyOf(t) == v.Family && t.Scale != 3
+}
+
+// LeavesOpen reports whether further rows could still show how the values of a declared type are spelled.
+func (v *Verdict) LeavesOpen(t vector.Type) bool {
+	switch familyOf(t) {
+	case Dates:
+		return v.Values == 0 || v.Ambiguous()
+	case Numbers:
+		return v.Ambiguous() || v.EitherMark && t.Kind != vector.Int
+	}
+	return false
+}
+
+func familyOf(t vector.Type) Family {
+	switch t.Kind {
+	case vector.Int, vector.Decimal, vector.Double:
+		return Numbers
+	case vector.Date, vector.Timestamp:
+		return Dates
+	}
+	return 0
+}
+
+// Guessed reports whether a row that was not seen could change the type.
+func (v *Verdict) Guessed() bool {
+	return v.Sampled && (v.Values == 0 || v.Ambiguous() || v.Type().Kind != vector.Text)
+}
+
+// Ambiguity says why a column cannot be computed with, or is "".
+func (v *Verdict) Ambiguity(column string) string {
+	if !v.Ambiguous() {
+		return ""
+	}
+	return fmt.Sprintf("column %q has two readings: %s %s", column, v.Doubt.Example, v.Doubt.Choice)
+}
+
+// Notice returns what whoever uses the column should know of its type, or "".
+func (v *Verdict) Notice(column string) string {
+	const few = 4 // A quarter of the values, or just one.
+	switch kind, misfits := v.Type().Kind, v.Values-v.Fit; {
+	case v.Ambiguous():
+		return v.Ambiguity(column) + "; until then it is text"
+	case misfits > 0 && v.Fit > 0 && (misfits == 1 || few*misfits <= v.Values):
+		return fmt.Sprintf("column %q is text, not %s, because of %s; it sorts and compares as text", column, v.Family, v.Misfit)
+	case kind == vector.Text && misfits == 0 && v.Extent.Digits:
+		return fmt.Sprintf("column %q is text, as no type of number holds all its digits; it sorts and compares as text", column)
+	case kind == vector.Timestamp && v.Extent.Zones == cell.Local|cell.Zoned:
+		return fmt.Sprintf("column %q mixes timestamps with and without an offset; the former became UTC, the latter are as written", column)
+	case kind == vector.Null && v.Marker.Value != "":
+		return fmt.Sprintf("column %q has only values like %s, which are read as NULL; keep them with read_csv(…, types = {'%s': 'TEXT'})", column, v.Marker, column)
+	}
+	return ""
+}
+
+// Checks returns the spellings that every cell of a file fits for as long as a guess of TEXT holds.
+func (v *Verdict) Checks() []cell.Spelling {
+	switch {
+	case !v.Sampled:
+	case v.Ambiguous():
+		return v.Doubt.Readings
+	case v.Values == 0:
+		return []cell.Spelling{{Type: vector.Null.Type()}}
+	}
+	return nil
+}
+
+func (e Example) String() string {
+	if e.Line == 0 {
+		return fmt.Sprintf("'%s' (%s)", e.Value, e.File)
+	}
+	return fmt.Sprintf("'%s' (%s, line %d)", e.Value, e.File, e.Line)
+}
