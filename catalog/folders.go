@@ -88,24 +88,25 @@ func (m *merger) readFolders(name string) folderColumn {
 
 // convert appends the column's value to each file's Folders.
 func (c *folderColumn) convert(files []File, column *Column) error {
-	values := c.cells
-	if column.Type.Kind != vector.Text {
-		spelling := cell.Spelling{Type: column.Type, Nulls: sniff.Markers}
-		if isMoment(column.Type) {
-			spelling.Pattern = c.verdict.Pattern
-		}
-		parser, err := cell.NewParser(spelling)
-		if err != nil {
-			return err
-		}
-		values = vector.New(column.Type)
-		if misfits := parser.Convert(values, c.cells, nil); len(misfits) > 0 {
-			i := int(misfits[0])
-			return fault.New(fault.Data, "%s: its folder gives column %q the value '%s', which is no %s", files[i].Name, c.name, c.cells.Bytes(i), column.Type)
-		}
+	spelling := cell.Spelling{Type: column.Type, Nulls: sniff.Markers}
+	if isMoment(column.Type) {
+		spelling.Pattern = c.verdict.Pattern
 	}
+	parser, err := cell.NewParser(spelling)
+	if err != nil {
+		return err
+	}
+	text, typed := vector.New(vector.Text.Type()), vector.New(column.Type)
 	for i := range files {
-		files[i].Folders = append(files[i].Folders, values.Value(i))
+		value := c.cells.Value(i)
+		if column.Type.Kind != vector.Text {
+			text.Fill(value, 1)
+			if len(parser.Convert(typed, text, nil)) > 0 {
+				return fault.New(fault.Data, "%s: its folder gives column %q the value %s, which is no %s", files[i].Name, c.name, cell.Show(text.Bytes(0)), column.Type)
+			}
+			value = typed.Value(0)
+		}
+		files[i].Folders = append(files[i].Folders, value)
 	}
 	return nil
 }
