@@ -1,3 +1,5 @@
+//go:build !amd64 || purego
+
 package cell
 
 func shortNumberKernels(*numberForm) []kernel { return nil }

@@ -17,6 +17,8 @@ func main() {
 	switch *kernel {
 	case "marks":
 		marks()
+	case "cells":
+		cells()
 	default:
 		log.Fatalf("unknown kernel %q", *kernel)
 	}

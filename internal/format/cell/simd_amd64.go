@@ -1,0 +1,103 @@
+//go:build !purego
+
+package cell
+
+import (
+	"encoding/binary"
+
+	"golang.org/x/sys/cpu"
+
+	"mrsql/internal/vector"
+)
+
+//go:generate go run -C ../kernels . -kernel cells -out ../cell/simd_amd64.s
+
+// tables are the vectors that tell a SIMD kernel its form.
+type tables [5][32]byte
+
+// Each of these converts len(spans) cells, a multiple of four, lists in left the rows that are not
+// of its form, and returns how many those are. A number is of its form only up to eight bytes.
+
+//go:noescape
+func intsAVX2(words, spans []int64, data []byte, left []int32, t *tables) int
+
+//go:noescape
+func decimalsAVX2(words, spans []int64, data []byte, left []int32, t *tables) int
+
+//go:noescape
+func doublesAVX2(words, spans []int64, data []byte, left []int32, t *tables) int
+
+//go:noescape
+func datesAVX2(words, spans []int64, data []byte, left []int32, t *tables) int
+
+// kernels makes a first kernel of a SIMD function, if the processor can run it.
+func (t *tables) kernels(convert func(words, spans []int64, data []byte, left []int32, t *tables) int) []kernel {
+	if !cpu.X86.HasAVX2 || !cpu.X86.HasPOPCNT {
+		return nil
+	}
+	return []kernel{func(words, spans []int64, data []byte, rows, left []int32) []int32 {
+		n := len(rows) &^ 3
+		return append(left[:convert(words[:n], spans[:n], data, left[:n], t)], rows[n:]...)
+	}}
+}
+
+func (t *tables) setWords(row int, word uint64) {
+	for i := 0; i < len(t[row]); i += 8 {
+		binary.LittleEndian.PutUint64(t[row][i:], word)
+	}
+}
+
+// setByte sets an entry of a table for byte shuffles, which look into each half on its own.
+func (t *tables) setByte(row, i, value int) { t[row][i], t[row][16+i] = byte(value), byte(value) }
+
+func shortNumberKernels(f *numberForm) []kernel {
+	const pointRow, wholeRow, takenRow, powerRow = 0, 1, 2, 3
+	const largestPower, tooMany = 9, 100
+	if f.kind == vector.Decimal && f.scale > largestPower {
+		return nil
+	}
+	t := new(tables)
+	t.setWords(pointRow, uint64(f.point)*lowBits^zeros)
+	t.setWords(wholeRow, uint64(f.whole-1))
+	// By the place of the mark in a word that ends with the number, from 1, or 0 for none: how many
+	// bytes it takes with the fraction, and the power of ten to multiply or divide by.
+	for place := 0; place <= 8; place++ {
+		scale := (8 - place) % 8
+		if place > 0 && (scale == 0 || scale > f.scale) {
+			t.setByte(takenRow, place, tooMany)
+			continue
+		}
+		if place > 0 {
+			t.setByte(takenRow, place, scale+1)
+		}
+		if f.kind == vector.Decimal {
+			scale = f.scale - scale
+		}
+		binary.LittleEndian.PutUint32(t[powerRow][4*place:], uint32(pow10[scale]))
+	}
+	switch f.kind {
+	case vector.Decimal:
+		return t.kernels(decimalsAVX2)
+	case vector.Double:
+		return t.kernels(doublesAVX2)
+	}
+	return t.kernels(intsAVX2)
+}
+
+func dateKernels(f *momentForm) []kernel {
+	const marksRow, orderRow, monthRow, sinceRow, sinceHighRow = 0, 1, 2, 3, 4
+	const zero = 0x80 // what a shuffle takes for no byte
+	t := new(tables)
+	t.setWords(marksRow, uint64(vector.Span(int(f.mark)*0x0101, dateSize)))
+	first, second := f.marks()
+	for i, from := range [16]int{
+		f.year, f.year + 1, f.year + 2, f.year + 3, f.month, f.month + 1, f.day, f.day + 1,
+		first, second, zero, zero, zero, zero, zero, zero,
+	} {
+		t.setByte(orderRow, i, from)
+		t.setByte(monthRow, i, int(shortestMonth[i]))
+		t.setByte(sinceRow, i, int(daysSinceMarch[i]))
+		t.setByte(sinceHighRow, i, int(daysSinceMarch[i]>>8))
+	}
+	return t.kernels(datesAVX2)
+}
