@@ -116,7 +116,7 @@ func (w *worker) newWindow(op *stage.Window, l operator.Link) (operator.Push, er
 			windows++
 		}
 	}
-	env := window.Env{Memory: j.env.Memory, Limit: j.room() / int64(windows), NewFile: j.newFile}
+	env := window.Env{Context: j.ctx, Memory: j.env.Memory, Limit: j.share() / int64(windows), NewFile: j.newFile}
 	next := operator.Pick(slices.Concat(l.Input, op.Defines(j.plan)), l.Output, l.Next)
 	running, err := window.New(op, l.Columns, l.Input, env, next)
 	if err != nil {

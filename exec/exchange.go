@@ -172,7 +172,7 @@ func (x *exchange) appendAll(from *exchange) error {
 	for i := range from.spool.Len() {
 		block, err := from.spool.Read(i, &buffer)
 		if err == nil {
-			_, err = x.spool.Append(block)
+			err = x.writer.Write(block)
 		}
 		if err != nil {
 			return err

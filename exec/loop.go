@@ -1,6 +1,9 @@
 package exec
 
 import (
+	"errors"
+
+	"mrsql/exec/sequence"
 	"mrsql/plan/stage"
 )
 
@@ -11,7 +14,9 @@ func (r *runner) runLoop(s *stage.Stage) ([]*stage.Stage, error) {
 	loop := *s.Loop
 	work, next, all := r.exchange(loop.Work), r.exchange(loop.Next), r.exchange(loop.All)
 	for round := 0; work.spool.Len() > 0; round++ {
-		if err := all.appendAll(work); err != nil {
+		if err := all.appendAll(work); errors.Is(err, sequence.ErrEnough) {
+			break
+		} else if err != nil {
 			return nil, err
 		}
 		body, err := r.runRound(s.Loop)
@@ -47,6 +52,7 @@ func (r *runner) dropWritten(loop *stage.Loop) {
 		switch {
 		case s.Loop != nil:
 			r.drop(s.Loop.All)
+			r.drop(s.Loop.Work)
 		case s.Output != loop.Next:
 			r.drop(s.Output)
 		}

@@ -118,7 +118,7 @@ func (r *runner) share() int64 { return r.env.Memory.Limit() / 4 / int64(r.worke
 // leastRoom keeps a sort buffer of a few bytes from making a pass of every row.
 const leastRoom = 1 << 10
 
-// room returns what a worker may buffer in one hash table or window.
+// room returns what a worker may buffer in one hash table.
 func (r *runner) room() int64 {
 	if buffer := r.plan.Settings.SortBuffer; buffer > 0 {
 		return min(r.share(), max(buffer, leastRoom))

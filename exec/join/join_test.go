@@ -1,0 +1,230 @@
+package join_test
+
+import (
+	"slices"
+	"strings"
+	"testing"
+
+	"pgregory.net/rapid"
+
+	"mrsql/exec/exectest"
+	"mrsql/exec/join"
+	"mrsql/exec/shuffle"
+	"mrsql/internal/expr"
+	"mrsql/internal/seeded"
+	"mrsql/internal/vector"
+	"mrsql/plan/stage"
+	"mrsql/sql/tree"
+)
+
+// problem is a random join. Each side has its keys, a BIGINT for the residual and the test, and its row's number.
+type problem struct {
+	spec         join.Spec
+	probe, build *vector.Batch
+	keys         []int
+}
+
+func drawProblem(t *rapid.T) *problem {
+	keyTypes := rapid.SliceOfN(rapid.SampledFrom(exectest.Types), 0, 2).Draw(t, "keys")
+	types, n := append(slices.Clone(keyTypes), vector.Int.Type()), len(keyTypes)
+	p := &problem{probe: exectest.Rows(t, types, 60), build: exectest.Rows(t, types, 60)}
+	columns := new(tree.Columns)
+	var left, right []expr.ColumnID
+	for c, of := range p.probe.Types() {
+		if left, right = append(left, columns.Add("l", of)), append(right, columns.Add("r", of)); c < n {
+			p.keys = append(p.keys, c)
+		}
+	}
+	j := &stage.Join{Kind: tree.JoinKind(rapid.IntRange(0, int(tree.Mark)).Draw(t, "kind")), Keys: left[:n]}
+	j.NullsMatch = rapid.SliceOfN(rapid.Bool(), n, n).Draw(t, "nulls match")
+	less, err := expr.NewCall("<", columns.Ref(left[n]), columns.Ref(right[n]))
+	exectest.Check(t, err)
+	switch extra := rapid.IntRange(0, 2).Draw(t, "extra"); {
+	case extra == 1:
+		j.Residual = less
+	case extra == 2 && n == 1 && (j.Kind == tree.Mark || j.Kind == tree.Anti):
+		j.NullAware, j.NullsMatch[0] = true, false
+	case extra == 2 && j.Kind == tree.Mark:
+		j.Test = less
+	}
+	p.spec = join.Spec{Join: j, Columns: columns, Input: left, BuildColumns: right, BuildKeys: right[:n]}
+	switch j.Kind {
+	case tree.Semi, tree.Anti:
+		p.spec.Output = left
+	case tree.RightSemi, tree.RightAnti:
+		p.spec.Output = right
+	case tree.Mark:
+		j.Mark = columns.Add("mark", vector.Bool.Type())
+		p.spec.Output = append(slices.Clone(left), j.Mark)
+	default:
+		p.spec.Output = slices.Concat(left, right)
+	}
+	return p
+}
+
+// pair returns whether two rows match, in three-valued logic.
+func (p *problem) pair(l, r int) (matches, unknown bool) {
+	for _, c := range p.keys {
+		a, b := p.probe.Columns[c], p.build.Columns[c]
+		if (a.IsNull(l) || b.IsNull(r)) && !p.spec.NullsMatch[c] {
+			return false, p.spec.NullAware
+		}
+		if !vector.Same(a, l, b, r) {
+			return false, false
+		}
+	}
+	if p.spec.Residual == nil && p.spec.Test == nil {
+		return true, false
+	}
+	a, b := p.probe.Columns[len(p.keys)], p.build.Columns[len(p.keys)]
+	if a.IsNull(l) || b.IsNull(r) {
+		return false, p.spec.Test != nil
+	}
+	return a.Words[l] < b.Words[r], false
+}
+
+// nestedLoop returns the join's rows, and whether a Single join has a second match.
+func (p *problem) nestedLoop() (lines []string, fails bool) {
+	left, right, kind := exectest.Lines(p.probe), exectest.Lines(p.build), p.spec.Kind
+	nulls := strings.Repeat("NULL|", len(p.probe.Columns))
+	hit := make([]bool, len(right))
+	for l := range left {
+		count, mark := 0, "false|"
+		for r := range right {
+			matches, unknown := p.pair(l, r)
+			if unknown && count == 0 {
+				mark = "NULL|"
+			}
+			if !matches {
+				continue
+			}
+			if count, mark, hit[r] = count+1, "true|", true; kind <= tree.Full || kind == tree.Single {
+				lines = append(lines, left[l]+right[r])
+			}
+		}
+		switch {
+		case kind == tree.Single && count > 1:
+			return nil, true
+		case count == 0 && (kind == tree.Left || kind == tree.Full || kind == tree.Single):
+			lines = append(lines, left[l]+nulls)
+		case kind == tree.Semi && count > 0, kind == tree.Anti && mark == "false|":
+			lines = append(lines, left[l])
+		case kind == tree.Mark:
+			lines = append(lines, left[l]+mark)
+		}
+	}
+	for r := range right {
+		switch {
+		case !hit[r] && (kind == tree.Right || kind == tree.Full):
+			lines = append(lines, nulls+right[r])
+		case hit[r] && kind == tree.RightSemi, !hit[r] && kind == tree.RightAnti:
+			lines = append(lines, right[r])
+		}
+	}
+	return lines, false
+}
+
+func (p *problem) shuffled(t *rapid.T, side *vector.Batch, partitions int, env shuffle.Env) *shuffle.Shuffle {
+	spec := shuffle.Spec{Types: side.Types(), Keys: p.keys, Partitions: partitions}
+	for c := range side.Columns {
+		spec.Columns = append(spec.Columns, c)
+	}
+	env.SortBuffer = exectest.SortBuffer(t)
+	s := shuffle.New(t.Context(), spec, env)
+	t.Cleanup(s.Close)
+	exectest.Fill(t, s, side)
+	return s
+}
+
+// agree checks the rows that run pushes through a prober against a nested loop.
+func agree(t *testing.T, run func(*rapid.T, *problem, *join.Prober, shuffle.Env) error) {
+	env := exectest.NewEnv(t)
+	seeded.Check(t, func(t *rapid.T) {
+		for range 5 {
+			p := drawProblem(t)
+			p.spec.Build = p.shuffled(t, p.build, rapid.IntRange(1, 3).Draw(t, "partitions"), env)
+			var got []string
+			prober, err := join.NewProber(p.spec, func(b *vector.Batch) error {
+				got = append(got, exectest.Lines(b)...)
+				return nil
+			})
+			exectest.Check(t, err)
+			err = run(t, p, prober, env)
+			want, fails := p.nestedLoop()
+			slices.Sort(got)
+			slices.Sort(want)
+			if fails != (err != nil) || !fails && !slices.Equal(got, want) {
+				t.Fatalf("%v join: got %q, %v; want %q", p.spec.Kind, got, err, want)
+			}
+		}
+	})
+}
+
+func TestBroadcastJoinAgreesWithNestedLoop(t *testing.T) {
+	agree(t, func(t *rapid.T, p *problem, prober *join.Prober, env shuffle.Env) (failed error) {
+		table, err := join.Broadcast(p.spec.Build, env.Memory, 2)
+		exectest.Check(t, err)
+		defer table.Close()
+		prober.Use(table, join.NewMatches(table))
+		exectest.Pieces(t, p.probe, func(b *vector.Batch) error {
+			if failed == nil {
+				failed = prober.Push(b)
+			}
+			return nil
+		})
+		if join.KeepsBuildRows(p.spec.Kind) {
+			return prober.GiveBuildRows(0, table.Rows())
+		}
+		return failed
+	})
+}
+
+func TestShuffleJoinAgreesWithNestedLoop(t *testing.T) {
+	agree(t, func(t *rapid.T, p *problem, prober *join.Prober, env shuffle.Env) error {
+		build := p.spec.Build
+		probe := p.shuffled(t, p.probe, build.Partitions(), env)
+		room := rapid.SampledFrom([]int64{1, 300, 1500, 1 << 20}).Draw(t, "room")
+		if room < 1<<20 {
+			exectest.Check(t, build.Evict())
+			exectest.Check(t, probe.Evict())
+		}
+		reducer := join.NewReducer(prober, probe, env, room)
+		defer reducer.Close()
+		slices := 1
+		if !join.KeepsBuildRows(p.spec.Kind) {
+			slices = rapid.IntRange(1, 3).Draw(t, "slices")
+		}
+		for task := range build.Partitions() * slices {
+			if err := reducer.Join(task/slices, shuffle.Slice{Index: task % slices, Of: slices}); err != nil {
+				return err
+			}
+		}
+		return nil
+	})
+}
+
+func TestFilterKeepsEveryMatch(t *testing.T) {
+	env, dropped := exectest.NewEnv(t), 0
+	seeded.Check(t, func(t *rapid.T) {
+		p := drawProblem(t)
+		if len(p.keys) == 0 {
+			return
+		}
+		room := rapid.SampledFrom([]int64{8, 1 << 20}).Draw(t, "room")
+		filter, err := join.NewFilter(p.shuffled(t, p.build, 2, env), p.keys, env.Memory, room)
+		exectest.Check(t, err)
+		defer filter.Close()
+		kept := filter.Select(p.probe.Columns[:len(p.keys)], make([]int32, p.probe.Len), make([]uint64, p.probe.Len))
+		dropped += p.probe.Len - len(kept)
+		for l := range p.probe.Len {
+			for r := range p.build.Len {
+				if matches, _ := p.pair(l, r); matches && !slices.Contains(kept, int32(l)) {
+					t.Fatalf("the %v dropped row %d", filter, l)
+				}
+			}
+		}
+	})
+	if dropped == 0 {
+		t.Error("no filter dropped a row")
+	}
+}
