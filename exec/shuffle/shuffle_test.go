@@ -98,8 +98,8 @@ func TestSortIsStableAtAnyBufferSize(t *testing.T) {
 func manyRows() *vector.Batch {
 	random := rand.New(rand.NewPCG(1, 2))
 	b := vector.NewBatch([]vector.Type{vector.Int.Type(), vector.Text.Type(), vector.Int.Type()})
-	for ; b.Len < 120_000; b.Len++ {
-		text := fmt.Sprintf("%s%d", strings.Repeat("x", random.IntN(3)*45), random.IntN(50_000))
+	for ; b.Len < 150_000; b.Len++ {
+		text := fmt.Sprintf("%s%d", strings.Repeat("x", random.IntN(3)*60), random.IntN(50_000))
 		if b.Len%50_000 == 7 {
 			text += strings.Repeat("y", 200_000)
 		}
