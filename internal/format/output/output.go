@@ -10,6 +10,7 @@ import (
 	"mrsql/internal/fault"
 	"mrsql/internal/format"
 	"mrsql/internal/format/arrow"
+	"mrsql/internal/format/parquet"
 	"mrsql/internal/vector"
 )
 
@@ -68,6 +69,8 @@ func New(w io.Writer, fields []vector.Field, o Options) (format.Writer, error) {
 		return newText(w, jsonLinesLayout(distinctNames(fields)), o.Compression)
 	case "markdown":
 		return newText(w, markdownLayout(fields), o.Compression)
+	case "parquet":
+		return parquet.NewWriter(w, distinctNames(fields), o.Compression)
 	case "arrow":
 		return arrow.NewWriter(w, fields, o.Compression)
 	default:

@@ -1,0 +1,11 @@
+// Package parquet reads Parquet files into batches, and writes batches as Parquet. Its API may change.
+//
+// A file is row groups, each a split of a scan. A row group has a chunk for each leaf of the schema:
+// pages of values, perhaps after a dictionary. Levels say which values are NULL (definition) and
+// where lists go on (repetition). A column is a child of the schema's root; one that is not a plain
+// leaf is put together from its leaves as JSON text.
+//
+// parquet-go supplies the footer, the codecs, the encodings and the writer. The loop over pages is
+// here, so that every size is checked against the memory budget before it is allocated, a page with
+// too few values is an error, and plain text and dictionary entries are used where they lie.
+package parquet

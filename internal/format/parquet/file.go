@@ -1,0 +1,143 @@
+package parquet
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"strings"
+
+	pq "github.com/parquet-go/parquet-go"
+	meta "github.com/parquet-go/parquet-go/format"
+
+	"mrsql/internal/fault"
+	"mrsql/internal/storage"
+	"mrsql/internal/vector"
+)
+
+// Magic is how a Parquet file starts and ends.
+const Magic = "PAR1"
+
+// file is an open file and its footer.
+type file struct {
+	storage.Info
+	stored storage.File
+	footer *meta.FileMetaData
+	root   *node
+	leaves []*node
+}
+
+// Inspect returns the columns of a file, and how many rows it has.
+func Inspect(ctx context.Context, fs storage.FS, info storage.Info) (fields []vector.Field, rows int64, err error) {
+	f, err := open(ctx, fs, info)
+	if err != nil {
+		return nil, 0, err
+	}
+	for _, column := range f.root.children {
+		fields = append(fields, vector.Field{Name: column.Name, Type: column.columnType()})
+	}
+	return fields, f.footer.NumRows, f.stored.Close()
+}
+
+func open(ctx context.Context, fs storage.FS, info storage.Info) (*file, error) {
+	if info.Stream {
+		return nil, fault.New(fault.Data, "%s is a pipe, but Parquet is read from its end; save it as a file first", info.Name)
+	}
+	stored, err := fs.Open(ctx, info.Name)
+	if err != nil {
+		return nil, err
+	}
+	f := &file{Info: info, stored: stored}
+	if err = f.readFooter(); err != nil {
+		err = f.explain("", err)
+	} else {
+		err = f.checkVersion()
+	}
+	if err != nil {
+		_ = stored.Close() // the first error says more
+		return nil, err
+	}
+	return f, nil
+}
+
+func (f *file) readFooter() (err error) {
+	defer recoverDamage(&err)
+	if f.Size < int64(3*len(Magic)) {
+		return fmt.Errorf("it has only %d bytes", f.Size)
+	}
+	opened, err := pq.OpenFile(f, f.Size, pq.SkipPageIndex(true), pq.SkipBloomFilters(true))
+	if err != nil {
+		return err
+	}
+	f.footer = opened.Metadata()
+	if f.root, f.leaves, err = readSchema(f.footer.Schema); err != nil {
+		return err
+	}
+	left := f.footer.NumRows
+	for i := range f.footer.RowGroups {
+		group := &f.footer.RowGroups[i]
+		if group.NumRows < 0 || group.NumRows > left || len(group.Columns) != len(f.leaves) {
+			return errRowGroups
+		}
+		left -= group.NumRows
+	}
+	if left != 0 {
+		return errRowGroups
+	}
+	for i := range f.footer.Schema {
+		f.footer.Schema[i].Name = strings.ToValidUTF8(strings.Clone(f.footer.Schema[i].Name), "\ufffd")
+	}
+	return nil
+}
+
+var errRowGroups = errors.New("its row groups do not add up to its rows and columns")
+
+// recoverDamage makes an error of a panic in parquet-go, whose decoders trust some of what they read.
+func recoverDamage(err *error) {
+	if cause := recover(); cause != nil {
+		*err = fmt.Errorf("it cannot be decoded (%v)", cause)
+	}
+}
+
+// storageError is a failure to read, as opposed to a fault in what was read.
+type storageError struct{ error }
+
+// ReadAt fills p or fails.
+func (f *file) ReadAt(p []byte, offset int64) (int, error) {
+	if len(p) == 0 {
+		return 0, nil
+	}
+	n, err := f.stored.ReadAt(p, offset)
+	switch {
+	case n == len(p) && (err == nil || errors.Is(err, io.EOF)):
+		return n, nil
+	case errors.Is(err, io.EOF):
+		return n, errors.New("it is cut short")
+	}
+	return n, storageError{err}
+}
+
+func (f *file) checkVersion() error {
+	now, err := f.stored.Info()
+	if err == nil && f.Version != "" && now.Version != f.Version {
+		return fault.New(fault.Data, "%s changed while it was being read; run the query again", f.Name)
+	}
+	return err
+}
+
+// explain gives an error of reading its true cause, and names the file and the place in it.
+func (f *file) explain(place string, err error) error {
+	if failure, ok := errors.AsType[storageError](err); ok {
+		return failure.error
+	}
+	if changed := f.checkVersion(); changed != nil {
+		return changed
+	}
+	if kind := fault.KindOf(err); kind != fault.System {
+		return fault.New(kind, "%s%s: %w", f.Name, place, err)
+	}
+	if place == "" {
+		return fault.New(fault.Data, "%s is not a Parquet file, or is cut short or damaged: %s", f.Name, err.Error())
+	}
+	return fault.New(fault.Data, "%s%s is damaged or cannot be read: %s", f.Name, place, err.Error())
+}

@@ -1,0 +1,208 @@
+package parquet
+
+import (
+	"encoding/binary"
+	"errors"
+	"fmt"
+	"math"
+	"math/big"
+	"strconv"
+	"time"
+
+	"mrsql/internal/vector"
+)
+
+func toNulls(dst, src *vector.Vector) error {
+	dst.ResetNull(src.Len())
+	return nil
+}
+
+func fromUint32(dst, src *vector.Vector) error {
+	dst.Reset(src.Len())
+	for i, word := range src.Words {
+		dst.Words[i] = int64(uint32(word))
+	}
+	return nil
+}
+
+func fromUint64(dst, src *vector.Vector) error {
+	dst.Reset(src.Len())
+	for i, word := range src.Words {
+		dst.SetInt128(i, vector.Int128{Lo: uint64(word)})
+	}
+	return nil
+}
+
+func tooManyDigits(t vector.Type) error {
+	return fmt.Errorf("a value has more digits than %s holds", t)
+}
+
+func fromScaled(dst, src *vector.Vector) error {
+	dst.Reset(src.Len())
+	copy(dst.Words, src.Words)
+	if dst.Type.IsWide() {
+		return nil
+	}
+	most := vector.Pow10[dst.Type.Precision] - 1
+	for _, word := range dst.Words {
+		if uint64(word+most) > uint64(2*most) {
+			return tooManyDigits(dst.Type)
+		}
+	}
+	return nil
+}
+
+func fromBigEndian(dst, src *vector.Vector) error {
+	dst.Reset(src.Len())
+	for i := range src.Words {
+		x, ok := bigEndian(src.Bytes(i))
+		if !ok || !x.Fits(int(dst.Type.Precision)) {
+			return tooManyDigits(dst.Type)
+		}
+		dst.SetInt128(i, x)
+	}
+	return nil
+}
+
+// bigEndian reads a number in two's complement, of any length.
+func bigEndian(b []byte) (x vector.Int128, ok bool) {
+	if len(b) == 16 {
+		return vector.Int128{Hi: int64(binary.BigEndian.Uint64(b)), Lo: binary.BigEndian.Uint64(b[8:])}, true
+	}
+	if len(b) > 0 && b[0] >= 0x80 {
+		x = vector.Int128From(-1)
+	}
+	for _, c := range b {
+		if x.Hi<<8>>8 != x.Hi {
+			return x, false
+		}
+		x = vector.Int128{Hi: x.Hi<<8 | int64(x.Lo>>56), Lo: x.Lo<<8 | uint64(c)}
+	}
+	return x, true
+}
+
+// longDecimals spells decimals that no DECIMAL holds, so that they keep every digit.
+func longDecimals(scale int) func(dst, src *vector.Vector) error {
+	unit := new(big.Int).Exp(big.NewInt(10), big.NewInt(int64(scale)), nil)
+	return func(dst, src *vector.Vector) error {
+		dst.Reset(src.Len())
+		for i := range src.Words {
+			b := src.Bytes(i)
+			n := new(big.Int).SetBytes(b)
+			if len(b) > 0 && b[0] >= 0x80 {
+				n.Sub(n, new(big.Int).Lsh(big.NewInt(1), uint(8*len(b))))
+			}
+			dst.SetText(i, new(big.Rat).SetFrac(n, unit).FloatString(scale))
+		}
+		return nil
+	}
+}
+
+func fromFloat32(dst, src *vector.Vector) error {
+	dst.Reset(src.Len())
+	for i, word := range src.Words {
+		dst.Floats()[i] = widen(math.Float32frombits(uint32(word)))
+	}
+	return nil
+}
+
+// widen returns the double of the shortest decimal that reads back as f, so that what was stored
+// as 0.1 prints as 0.1, and equals it.
+func widen(f float32) float64 {
+	x := float64(f)
+	if size := math.Abs(x); size >= 1e-12 && size < 1e6 {
+		// Six digits always survive a float, so shorter decimals are among those of six; nine always do.
+		_, exponent := math.Frexp(size)
+		first := 5 - (exponent*1233)>>12 // 1233/4096 is the logarithm of 2
+		for decimals := max(first, 0); decimals <= 22; decimals++ {
+			unit := math.Pow10(decimals)
+			if rounded := math.RoundToEven(x*unit) / unit; float32(rounded) == f {
+				return rounded
+			}
+		}
+	}
+	if f == 0 || math.IsNaN(x) || math.IsInf(x, 0) {
+		return x
+	}
+	x, _ = strconv.ParseFloat(strconv.FormatFloat(x, 'e', -1, 32), 64)
+	return x
+}
+
+func fromFloat16(dst, src *vector.Vector) error {
+	dst.Reset(src.Len())
+	for i := range src.Words {
+		bits := binary.LittleEndian.Uint16(src.Bytes(i))
+		exponent, fraction := int(bits>>10&31), float64(bits&1023)
+		var f float64
+		switch {
+		case exponent == 0:
+			f = math.Ldexp(fraction, -24)
+		case exponent < 31:
+			f = math.Ldexp(1024+fraction, exponent-25)
+		case fraction == 0:
+			f = math.Inf(1)
+		default:
+			f = math.NaN()
+		}
+		dst.Floats()[i] = math.Copysign(f, float64(int16(bits)))
+	}
+	return nil
+}
+
+var errTimeRange = errors.New("a time is out of range")
+
+func moments(unit time.Duration) func(dst, src *vector.Vector) error {
+	return func(dst, src *vector.Vector) (err error) {
+		dst.Reset(src.Len())
+		for i, word := range src.Words {
+			switch unit {
+			case time.Millisecond:
+				if word > math.MaxInt64/1000 || word < math.MinInt64/1000 {
+					return errTimeRange
+				}
+				word *= 1000
+			case time.Nanosecond:
+				if word%1000 != 0 {
+					err = errFraction
+				}
+				word = vector.FloorDiv(word, 1000)
+			}
+			if dst.Type.Kind == vector.Time && uint64(word) > vector.MicrosPerDay {
+				return errTimeRange
+			}
+			dst.Words[i] = word
+		}
+		return err
+	}
+}
+
+// fromInt96 reads the timestamps of Hive, Impala and Spark: nanoseconds in a Julian day.
+func fromInt96(dst, src *vector.Vector) (err error) {
+	const julianEpoch = 2440588
+	dst.Reset(src.Len())
+	for i := range src.Words {
+		b := src.Bytes(i)
+		nanos, day := int64(binary.LittleEndian.Uint64(b)), int64(int32(binary.LittleEndian.Uint32(b[8:])))
+		micros := vector.Mul64(day-julianEpoch, vector.MicrosPerDay).Add(vector.Int128From(vector.FloorDiv(nanos, 1000)))
+		if !micros.IsInt64() {
+			return errTimeRange
+		}
+		if dst.Words[i] = int64(micros.Lo); nanos%1000 != 0 {
+			err = errFraction
+		}
+	}
+	return err
+}
+
+func fromInterval(dst, src *vector.Vector) error {
+	dst.Reset(src.Len())
+	for i := range src.Words {
+		b := src.Bytes(i)
+		dst.SetInterval(i, vector.Period{
+			Months: int32(binary.LittleEndian.Uint32(b)),
+			Days:   int32(binary.LittleEndian.Uint32(b[4:])),
+			Micros: int64(binary.LittleEndian.Uint32(b[8:])) * 1000,
+		})
+	}
+	return nil
+}

@@ -1,0 +1,121 @@
+package parquet
+
+import (
+	"errors"
+	"fmt"
+	"time"
+
+	"github.com/parquet-go/parquet-go/deprecated"
+	meta "github.com/parquet-go/parquet-go/format"
+
+	"mrsql/internal/vector"
+)
+
+// reading says what the stored values of a leaf mean.
+type reading struct {
+	Type vector.Type
+	// convert makes dst the values of src, which has no NULLs and is as loadPlain gives it. If it
+	// is nil, the stored words are the values.
+	convert func(dst, src *vector.Vector) error
+	// ordered is set if the chunks' statistics bound the values as SQL orders them.
+	ordered bool
+}
+
+// errFraction is returned with values that are right, but for digits below a microsecond.
+var errFraction = errors.New("nanoseconds were dropped")
+
+func readingOf(n *node) reading {
+	physical := n.Type.V
+	isInteger := physical == meta.Int32 || physical == meta.Int64
+	isBinary := physical == meta.ByteArray || physical == meta.FixedLenByteArray
+	switch t := n.logical.(type) {
+	case *meta.NullType:
+		return reading{Type: vector.Null.Type(), convert: toNulls}
+	case *meta.DecimalType:
+		if isInteger || isBinary {
+			return decimalReading(int(t.Precision), int(t.Scale), isBinary)
+		}
+	case *meta.DateType:
+		if physical == meta.Int32 {
+			return reading{Type: vector.Date.Type(), ordered: true}
+		}
+	case *meta.TimeType:
+		if isInteger {
+			return momentReading(vector.Time, unitOf(t.Unit))
+		}
+	case *meta.TimestampType:
+		if isInteger {
+			return momentReading(vector.Timestamp, unitOf(t.Unit))
+		}
+	case *meta.IntType:
+		if !t.IsSigned && physical == meta.Int32 {
+			return reading{vector.Int.Type(), fromUint32, true}
+		} else if !t.IsSigned && physical == meta.Int64 {
+			return reading{vector.DecimalOf(20, 0), fromUint64, true}
+		}
+	case *meta.StringType, *meta.EnumType, *meta.JsonType:
+		if isBinary {
+			return reading{vector.Text.Type(), fromUTF8, true}
+		}
+	case *meta.UUIDType:
+		if n.isFixed(16) {
+			return reading{Type: vector.Text.Type(), convert: fromUUID}
+		}
+	case *meta.Float16Type:
+		if n.isFixed(2) {
+			return reading{Type: vector.Double.Type(), convert: fromFloat16}
+		}
+	case *meta.VariantType:
+		return refused(errors.New("VARIANT is not supported"))
+	}
+	return physicalReading(n)
+}
+
+func (n *node) isFixed(size int32) bool {
+	return n.Type.V == meta.FixedLenByteArray && n.TypeLength.V == size
+}
+
+func physicalReading(n *node) reading {
+	switch n.Type.V {
+	case meta.Boolean:
+		return reading{Type: vector.Bool.Type()}
+	case meta.Int32, meta.Int64:
+		return reading{Type: vector.Int.Type(), ordered: true}
+	case meta.Int96:
+		return reading{Type: vector.Timestamp.Type(), convert: fromInt96}
+	case meta.Float:
+		return reading{vector.Double.Type(), fromFloat32, true}
+	case meta.Double:
+		return reading{Type: vector.Double.Type(), ordered: true}
+	}
+	if n.isFixed(12) && n.isConverted(deprecated.Interval) {
+		return reading{Type: vector.Interval.Type(), convert: fromInterval}
+	}
+	return reading{Type: vector.Text.Type(), convert: fromBinary}
+}
+
+func decimalReading(precision, scale int, isBinary bool) reading {
+	const mostDigits = 1000 // PostgreSQL's limit; no other writer goes as far
+	switch {
+	case precision < 1 || scale < 0 || scale > precision || precision > mostDigits || precision > vector.MaxDigits && !isBinary:
+		return refused(fmt.Errorf("DECIMAL(%d,%d) is not a valid type", precision, scale))
+	case precision > vector.MaxDigits:
+		return reading{Type: vector.Text.Type(), convert: longDecimals(scale)}
+	case isBinary:
+		return reading{vector.DecimalOf(precision, scale), fromBigEndian, true}
+	default:
+		return reading{vector.DecimalOf(precision, scale), fromScaled, true}
+	}
+}
+
+func momentReading(kind vector.Kind, unit time.Duration) reading {
+	if unit == 0 {
+		return refused(errors.New("its unit of time is unknown"))
+	}
+	return reading{kind.Type(), moments(unit), true}
+}
+
+// refused is the reading of a column that fails only the queries that name it.
+func refused(err error) reading {
+	return reading{Type: vector.Text.Type(), convert: func(_, _ *vector.Vector) error { return err }}
+}

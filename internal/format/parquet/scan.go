@@ -1,0 +1,172 @@
+package parquet
+
+import (
+	"context"
+	"errors"
+	"slices"
+	"sync"
+	"sync/atomic"
+
+	meta "github.com/parquet-go/parquet-go/format"
+
+	"mrsql/internal/format"
+	"mrsql/internal/storage"
+	"mrsql/internal/vector"
+)
+
+// Request is what to scan.
+type Request struct {
+	// Files are read in order, and each is open only while it is read.
+	Files []File
+	// Types are those of the batches.
+	Types []vector.Type
+	// NewCast returns the conversion for a file whose column has another type than the batches'.
+	NewCast func(from, to vector.Type) (Cast, error)
+}
+
+// Cast converts a vector. Its result holds until the next call.
+type Cast func(*vector.Vector) (*vector.Vector, error)
+
+// File is a file to scan.
+type File struct {
+	storage.Info
+	// Rows is an estimate.
+	Rows    int64
+	Columns []Column
+	// Ranges let the scan leave out row groups.
+	Ranges []Range
+}
+
+// Column is a column of a scan: the file's column of number Field, or if that is negative, Value in every row.
+type Column struct {
+	Field int
+	Value vector.Value
+}
+
+type scan struct {
+	Request
+	env  format.Env
+	done atomic.Int64
+
+	mu sync.Mutex
+	// started counts the files that were opened, and splits the row groups that were claimed.
+	started, splits int
+	current         *input
+	failed          bool
+	open            map[*input]bool
+	readers         []*reader
+}
+
+// input is a file while it is being scanned.
+type input struct {
+	*file
+	request *File
+	// next is the first row group that nobody has claimed.
+	next int
+	// users counts the readers of its row groups, and the scan itself while some are left.
+	users int
+}
+
+// NewScan returns a scan whose splits are row groups.
+func NewScan(env format.Env, r Request) format.Scan {
+	return &scan{Request: r, env: env, open: map[*input]bool{}}
+}
+
+func (s *scan) Splits() int {
+	const usualGroup = 1 << 16
+	splits := 0
+	for i := range s.Files {
+		splits += int(min(s.Files[i].Rows/usualGroup, 1<<20)) + 1
+	}
+	return splits
+}
+
+func (s *scan) Progress() (done, total int64) {
+	for i := range s.Files {
+		total += s.Files[i].Size
+	}
+	return min(s.done.Load(), total), total
+}
+
+func (s *scan) NewReader() format.Reader {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	r := newReader(s)
+	s.readers = append(s.readers, r)
+	return r
+}
+
+func (s *scan) Close() (err error) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	for in := range s.open {
+		err = errors.Join(err, in.stored.Close())
+	}
+	for _, r := range s.readers {
+		s.env.Memory.Release(r.memory.held)
+	}
+	clear(s.open)
+	s.readers = nil
+	return err
+}
+
+// split is a row group that was claimed.
+type split struct {
+	*input
+	number, ordinal int
+	group           *meta.RowGroup
+}
+
+// take gives back a reader's last split, and returns the next. At the end that has no input.
+func (s *scan) take(ctx context.Context, last split) (split, error) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.leave(last.input)
+	for !s.failed {
+		if in := s.current; in != nil && in.next < len(in.footer.RowGroups) {
+			group := &in.footer.RowGroups[in.next]
+			in.next++
+			s.done.Add(in.Size / int64(len(in.footer.RowGroups)))
+			if group.NumRows == 0 || slices.ContainsFunc(in.request.Ranges, func(r Range) bool { return in.excludes(group, r) }) {
+				continue
+			}
+			in.users++
+			s.splits++
+			return split{in, s.splits - 1, in.next, group}, nil
+		}
+		s.leave(s.current)
+		if s.current = nil; s.started == len(s.Files) {
+			break
+		}
+		if err := s.openNext(ctx); err != nil {
+			s.failed = true
+			return split{number: s.splits}, err
+		}
+	}
+	return split{}, nil
+}
+
+func (s *scan) openNext(ctx context.Context) error {
+	if ctx.Err() != nil {
+		return context.Cause(ctx)
+	}
+	request := &s.Files[s.started]
+	f, err := open(ctx, s.env.FS, request.Info)
+	if err != nil {
+		return err
+	}
+	s.started++
+	s.current = &input{file: f, request: request, users: 1}
+	s.open[s.current] = true
+	return nil
+}
+
+func (s *scan) leave(in *input) {
+	if in == nil {
+		return
+	}
+	if in.users--; in.users == 0 {
+		delete(s.open, in)
+		_ = in.stored.Close() // all of it has been read, so the rows stand
+	}
+}

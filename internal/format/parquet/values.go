@@ -1,0 +1,170 @@
+package parquet
+
+import (
+	"encoding/binary"
+	"errors"
+	"fmt"
+
+	"github.com/parquet-go/bitpack/unsafecast"
+	pq "github.com/parquet-go/parquet-go"
+	"github.com/parquet-go/parquet-go/encoding"
+	meta "github.com/parquet-go/parquet-go/format"
+
+	"mrsql/internal/vector"
+)
+
+// plain is stored values, one after another, as the PLAIN encoding lays them out.
+type plain struct {
+	data []byte
+	// at counts the bytes that have been read; of booleans, the bits.
+	at int
+	// offsets, if not nil, bound byte arrays that have no lengths between them.
+	offsets []uint32
+}
+
+// width returns the bytes of one stored value, or 0 for booleans and byte arrays.
+func (n *node) width() int {
+	switch n.Type.V {
+	case meta.Int32, meta.Float:
+		return 4
+	case meta.Int64, meta.Double:
+		return 8
+	case meta.Int96:
+		return 12
+	case meta.FixedLenByteArray:
+		return max(int(n.TypeLength.V), 0)
+	}
+	return 0
+}
+
+// load makes dst the next n values of a leaf: numbers as words, and all else as spans of p.data.
+func (p *plain) load(dst *vector.Vector, leaf *node, n int) error {
+	dst.Reset(n)
+	switch leaf.Type.V {
+	case meta.Boolean:
+		return p.loadBits(dst.Words)
+	case meta.ByteArray:
+		dst.Borrow(p.data)
+		return p.loadSpans(dst.Words)
+	}
+	width, rest := leaf.width(), p.data[p.at:]
+	if width == 0 || len(rest)/width < n {
+		return errShortPage
+	}
+	switch leaf.Type.V {
+	case meta.Int32, meta.Float:
+		for i := range dst.Words {
+			dst.Words[i] = int64(int32(binary.LittleEndian.Uint32(rest[4*i:])))
+		}
+	case meta.Int64, meta.Double:
+		copy(unsafecast.Slice[byte](dst.Words), rest)
+	default:
+		dst.Borrow(p.data)
+		for i := range dst.Words {
+			dst.Words[i] = vector.Span(p.at+i*width, width)
+		}
+	}
+	p.at += n * width
+	return nil
+}
+
+func (p *plain) loadBits(words []int64) error {
+	if p.at+len(words) > 8*len(p.data) {
+		return errShortPage
+	}
+	for i := range words {
+		words[i] = int64(p.data[p.at/8] >> (p.at % 8) & 1)
+		p.at++
+	}
+	return nil
+}
+
+func (p *plain) loadSpans(spans []int64) error {
+	if p.offsets != nil {
+		if len(p.offsets) <= len(spans) {
+			return errShortPage
+		}
+		for i := range spans {
+			spans[i] = vector.Span(int(p.offsets[i]), int(p.offsets[i+1]-p.offsets[i]))
+		}
+		p.offsets = p.offsets[len(spans):]
+		return nil
+	}
+	data, at := p.data, p.at
+	for i := range spans {
+		if at+4 > len(data) {
+			return errShortPage
+		}
+		size := int(binary.LittleEndian.Uint32(data[at:]))
+		spans[i] = vector.Span(at+4, size)
+		at += 4 + size
+	}
+	if p.at = at; at > len(data) {
+		return errShortPage
+	}
+	return nil
+}
+
+// decoder expands the pages whose encoding cannot be read a batch at a time.
+type decoder struct {
+	data    []byte
+	offsets []uint32
+}
+
+func (d *decoder) size() int64 { return int64(cap(d.data) + 4*cap(d.offsets)) }
+
+// decode returns the values in src, of which there are at most count.
+func (d *decoder) decode(m *buffers, leaf *node, e meta.Encoding, src []byte, count int) (p plain, err error) {
+	if len(src) == 0 {
+		return plain{}, nil
+	}
+	if e == meta.DeltaBinaryPacked || e == meta.DeltaLengthByteArray || e == meta.DeltaByteArray {
+		if deltaCount(src) > uint64(count) {
+			return p, errors.New("a page has more values than it says")
+		}
+	}
+	if d.data, err = m.resize(d.data, count*max(leaf.width(), 4)); err != nil {
+		return p, err
+	}
+	before := d.size()
+	values, err := d.expand(leaf, pq.LookupEncoding(e), src)
+	if err != nil {
+		return p, fmt.Errorf("a page cannot be decoded: %s", err.Error())
+	}
+	if p.data, p.offsets = values.Data(); cap(p.data) > cap(d.data) {
+		d.data = p.data
+	}
+	if p.offsets != nil {
+		d.offsets = p.offsets
+	}
+	return p, m.reserve(d.size() - before)
+}
+
+func (d *decoder) expand(leaf *node, e encoding.Encoding, src []byte) (encoding.Values, error) {
+	dst := d.data[:0]
+	switch leaf.Type.V {
+	case meta.Int32:
+		return encoding.DecodeInt32(encoding.Int32ValuesFromBytes(dst), src, e)
+	case meta.Int64:
+		return encoding.DecodeInt64(encoding.Int64ValuesFromBytes(dst), src, e)
+	case meta.Float:
+		return encoding.DecodeFloat(encoding.FloatValuesFromBytes(dst), src, e)
+	case meta.Double:
+		return encoding.DecodeDouble(encoding.DoubleValuesFromBytes(dst), src, e)
+	case meta.ByteArray:
+		return encoding.DecodeByteArray(encoding.ByteArrayValues(dst, d.offsets[:0]), src, e)
+	case meta.FixedLenByteArray:
+		return encoding.DecodeFixedLenByteArray(encoding.FixedLenByteArrayValues(dst, leaf.width()), src, e)
+	}
+	return encoding.Values{}, fmt.Errorf("%s is no encoding of %s", e, leaf.Type.V)
+}
+
+// deltaCount returns the third number in the header of a delta encoding: that of its values.
+func deltaCount(src []byte) (count uint64) {
+	for range 3 {
+		var size int
+		count, size = binary.Uvarint(src)
+		src = src[max(size, 0):]
+	}
+	return count
+}

@@ -1,0 +1,213 @@
+package parquet
+
+import (
+	"cmp"
+	"encoding/binary"
+	"fmt"
+	"io"
+	"math"
+	"reflect"
+
+	pq "github.com/parquet-go/parquet-go"
+	"github.com/parquet-go/parquet-go/compress"
+
+	"mrsql/internal/fault"
+	"mrsql/internal/format"
+	"mrsql/internal/vector"
+)
+
+const (
+	// A row group is held in memory until it has so many rows or bytes.
+	groupRows  = 60 * vector.BatchRows
+	groupBytes = 6 << 20
+	// openPageBytes is shared among the columns, for the pages that are being filled.
+	openPageBytes = 2 << 20
+)
+
+var codecs = map[string]compress.Codec{
+	"snappy": &pq.Snappy, "zstd": &pq.Zstd, "gzip": &pq.Gzip, "brotli": &pq.Brotli, "lz4": &pq.Lz4Raw, "none": &pq.Uncompressed,
+}
+
+type writer struct {
+	format.Writer
+	out    io.Writer
+	fields []vector.Field
+	codec  compress.Codec
+	// file is made at the first row, so that a writer that only encodes costs nothing.
+	file *pq.Writer
+	// rows counts those of the open row group, which starts at groupStart.
+	rows       int
+	groupStart int64
+	values     []pq.Value
+	fixed      []byte
+}
+
+// NewWriter returns a writer of a file with the given fields, whose names differ. The compression
+// is snappy unless another is named.
+func NewWriter(out io.Writer, fields []vector.Field, compression string) (format.Writer, error) {
+	w := &writer{out: out, fields: fields, codec: codecs[cmp.Or(compression, "snappy")]}
+	if w.codec == nil {
+		return nil, fault.New(fault.Usage, "Parquet cannot be compressed with %q; choose snappy, zstd, gzip, brotli, lz4 or none", compression)
+	}
+	w.Writer = format.Batches(vector.TypesOf(fields), w.add)
+	return w, nil
+}
+
+// start chooses version 1 pages and the oldest encodings, which every reader knows.
+func (w *writer) start() {
+	if w.file != nil {
+		return
+	}
+	root := orderedGroup{}
+	for _, field := range w.fields {
+		root.fields = append(root.fields, namedNode{pq.Optional(nodeOf(field.Type)), field.Name})
+	}
+	page := min(max(openPageBytes/max(len(w.fields), 1), 1<<10), 256<<10)
+	w.file = pq.NewWriter(w.out, pq.NewSchema("schema", root), pq.Compression(w.codec), pq.DataPageVersion(1),
+		pq.PageBufferSize(page), pq.DictionaryMaxBytes(int64(page)), pq.DataPageStatistics(false))
+}
+
+func (w *writer) add(b *vector.Batch) error {
+	w.start()
+	for i, column := range w.file.ColumnWriters() {
+		w.values, w.fixed = w.values[:0], w.fixed[:0]
+		if err := w.appendColumn(b.Columns[i], i); err != nil {
+			return fault.New(fault.Data, "column %q: %w", w.fields[i].Name, err)
+		}
+		if _, err := column.WriteRowValues(w.values); err != nil {
+			return err
+		}
+	}
+	if w.rows += b.Len; w.rows < groupRows && w.file.Size()-w.groupStart < groupBytes {
+		return nil
+	}
+	err := w.file.Flush()
+	w.rows, w.groupStart = 0, w.file.Size()
+	return err
+}
+
+func (w *writer) Close() error {
+	w.start()
+	return w.file.Close()
+}
+
+func nodeOf(t vector.Type) pq.Node {
+	inDictionary := func(n pq.Node) pq.Node { return pq.Encoded(n, &pq.RLEDictionary) }
+	switch t.Kind {
+	case vector.Bool:
+		return pq.Leaf(pq.BooleanType)
+	case vector.Decimal:
+		if t.IsWide() {
+			return pq.Decimal(int(t.Scale), int(t.Precision), pq.FixedLenByteArrayType(16))
+		}
+		return inDictionary(pq.Decimal(int(t.Scale), int(t.Precision), pq.Int64Type))
+	case vector.Double:
+		return pq.Leaf(pq.DoubleType)
+	case vector.Date:
+		return inDictionary(pq.Date())
+	case vector.Time:
+		return pq.TimeAdjusted(pq.Microsecond, false)
+	case vector.Timestamp:
+		return pq.TimestampAdjusted(pq.Microsecond, false)
+	case vector.Interval:
+		return pq.IntervalNode()
+	case vector.Text:
+		return inDictionary(pq.String())
+	case vector.List:
+		return pq.List(pq.Optional(nodeOf(t.Element())))
+	default:
+		return inDictionary(pq.Int(64))
+	}
+}
+
+// The definition levels of a list: it is present, it has elements, the element is not NULL.
+const (
+	emptyList = iota + 1
+	nullElement
+	presentElement
+)
+
+func (w *writer) appendColumn(v *vector.Vector, column int) error {
+	for i := range v.Words {
+		switch {
+		case v.IsNull(i):
+			w.values = append(w.values, pq.Value{}.Level(0, 0, column))
+		case v.Type.Kind == vector.List:
+			if err := w.appendList(v.Type.Element(), v.Bytes(i), column); err != nil {
+				return err
+			}
+		default:
+			value, err := w.value(v, i)
+			if err != nil {
+				return err
+			}
+			w.values = append(w.values, value.Level(0, 1, column))
+		}
+	}
+	return nil
+}
+
+func (w *writer) appendList(elem vector.Type, list []byte, column int) error {
+	elements := vector.New(elem)
+	if elements.AppendElements(list); elements.Len() == 0 {
+		w.values = append(w.values, pq.Value{}.Level(0, emptyList, column))
+	}
+	for i := range elements.Words {
+		if elements.IsNull(i) {
+			w.values = append(w.values, pq.Value{}.Level(min(i, 1), nullElement, column))
+			continue
+		}
+		value, err := w.value(elements, i)
+		if err != nil {
+			return err
+		}
+		w.values = append(w.values, value.Level(min(i, 1), presentElement, column))
+	}
+	return nil
+}
+
+func (w *writer) value(v *vector.Vector, i int) (pq.Value, error) {
+	start := len(w.fixed)
+	switch kind := v.Type.Kind; {
+	case kind == vector.Text:
+		return pq.ByteArrayValue(v.Bytes(i)), nil
+	case kind == vector.Bool:
+		return pq.BooleanValue(v.Words[i] != 0), nil
+	case kind == vector.Double:
+		return pq.DoubleValue(v.Floats()[i]), nil
+	case kind == vector.Date:
+		return pq.Int32Value(int32(v.Words[i])), nil
+	case kind == vector.Interval:
+		p := v.Interval(i)
+		if min(p.Months, p.Days) < 0 || p.Micros < 0 || p.Micros%1000 != 0 || p.Micros/1000 > math.MaxUint32 {
+			return pq.Value{}, fmt.Errorf("an interval in Parquet is not negative and has whole milliseconds, at most 49 days of them, so it cannot be %s; cast it to TEXT", v.Value(i))
+		}
+		for _, part := range [...]uint32{uint32(p.Months), uint32(p.Days), uint32(p.Micros / 1000)} {
+			w.fixed = binary.LittleEndian.AppendUint32(w.fixed, part)
+		}
+	case v.Type.IsWide():
+		x := v.Int128(i)
+		w.fixed = binary.BigEndian.AppendUint64(binary.BigEndian.AppendUint64(w.fixed, uint64(x.Hi)), x.Lo)
+	default:
+		return pq.Int64Value(v.Words[i]), nil
+	}
+	return pq.FixedLenByteArrayValue(w.fixed[start:]), nil
+}
+
+// orderedGroup keeps its fields in their order, where a pq.Group would sort them by name.
+type orderedGroup struct {
+	pq.Group
+	fields []pq.Field
+}
+
+func (g orderedGroup) Fields() []pq.Field { return g.fields }
+
+type namedNode struct {
+	pq.Node
+	name string
+}
+
+func (n namedNode) Name() string { return n.name }
+
+// Value is for writing Go structs, which this package does not do.
+func (namedNode) Value(reflect.Value) reflect.Value { return reflect.Value{} }
