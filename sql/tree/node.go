@@ -33,8 +33,10 @@ func (c *Columns) Add(name string, t vector.Type) expr.ColumnID {
 	return expr.ColumnID(len(c.Fields) - 1)
 }
 
-// Ref returns a reference to a column.
-func (c *Columns) Ref(id expr.ColumnID) *expr.Expr { return expr.NewColumn(id, c.Fields[id].Type) }
+// Ref returns a reference to a column. It has the column's name, for the errors of casts.
+func (c *Columns) Ref(id expr.ColumnID) *expr.Expr {
+	return &expr.Expr{Op: expr.Column, Type: c.Fields[id].Type, Column: id, Name: c.Fields[id].Name}
+}
 
 // Types returns the types of some columns.
 func (c *Columns) Types(ids []expr.ColumnID) []vector.Type {

@@ -1,0 +1,191 @@
+package bind
+
+import (
+	"cmp"
+	"slices"
+
+	"github.com/pingcap/tidb/pkg/parser/ast"
+
+	"mrsql/internal/expr"
+	"mrsql/internal/function/aggregate"
+	"mrsql/internal/vector"
+	"mrsql/sql/respell"
+	"mrsql/sql/token"
+	"mrsql/sql/tree"
+)
+
+// aggregate binds an aggregate call in the block that it belongs to.
+func (k *block) aggregate(c functionCall) *expr.Expr {
+	if owner := k.ownerOf(c); owner != k.scope {
+		e := owner.block.aggregate(c)
+		if k.err != nil {
+			return null
+		}
+		return k.borrow(owner, e)
+	}
+	if !k.place.grouped {
+		return k.misplaced(c, "an aggregate")
+	}
+	var call tree.AggregateCall
+	k.in(k.beforeGrouping("another aggregate"), func() { call = k.aggregateCall(c, k.expression) })
+	return k.columns.Ref(k.addCall(call))
+}
+
+// misplaced fails for a call that the present place cannot hold.
+func (k *block) misplaced(c functionCall, what string) *expr.Expr {
+	k.notAKey = k.err == nil
+	advice := ""
+	switch {
+	case k.place.clause != "WHERE":
+	case c.over != nil:
+		advice = "; use QUALIFY"
+	case aggregate.Is(c.name):
+		advice = "; use HAVING"
+	}
+	return k.failf(c.At, "%s is %s, which cannot stand in %s%s", c.name, what, k.place.clause, advice)
+}
+
+// ownerOf returns the scope whose rows an aggregate runs over: the innermost that its columns come from.
+func (k *block) ownerOf(c functionCall) *scope {
+	if k.scope.parent == nil {
+		return k.scope
+	}
+	owners := map[*scope]bool{}
+	for i := c.N - 1; k.text.Marks[i] != c.Mark; i-- {
+		switch mark := k.text.Marks[i]; mark.Role {
+		case respell.Column:
+			owner, _ := k.scope.search(mark.Name)
+			owners[cmp.Or(owner, k.scope)] = true
+		case respell.Item, respell.Star:
+			return k.scope
+		}
+	}
+	for s := k.scope; s != nil; s = s.parent {
+		if owners[s] && s.block == nil {
+			k.failf(c.At, "%s has only columns of an earlier table of FROM, which is not supported", c.name)
+		} else if owners[s] {
+			return s
+		}
+	}
+	return k.scope
+}
+
+// rankedArgument holds, for the aggregates that compare values' order, the argument that they compare.
+var rankedArgument = map[string]int{
+	"min": 0, "max": 0, "median": 0, "quantile_cont": 0, "quantile_disc": 0,
+	"arg_min": 1, "arg_max": 1, "arg_min_null": 1, "arg_max_null": 1,
+}
+
+// aggregateCall resolves an aggregate, with its parts bound by value. It sets no ID.
+func (k *block) aggregateCall(c functionCall, value func(ast.ExprNode) *expr.Expr) tree.AggregateCall {
+	if c.Has(respell.StarArgument) && (c.name != "count" || c.Has(respell.Distinct)) {
+		k.failf(c.At, "only count(*) takes *, and without DISTINCT")
+	}
+	args := make([]*expr.Expr, len(c.args))
+	for i, node := range c.args {
+		args[i] = value(node)
+	}
+	var order []*expr.Expr
+	for _, node := range c.order {
+		mark, key := k.sortKey(node)
+		e := value(key)
+		k.refuseAmbiguous(mark.At, e)
+		order = append(order, e, text(orderWords(mark)))
+	}
+	call := k.resolve(c.At, c.name, args, order)
+	if i, ranks := rankedArgument[call.Function.Name]; ranks {
+		k.refuseAmbiguous(c.At, args[i])
+	}
+	if call.Distinct = c.Has(respell.Distinct) && !call.Function.IgnoresDuplicates(); call.Distinct && call.Function.Ordered {
+		k.checkDistinctOrder(c, args, order)
+	}
+	if c.filter != nil {
+		call.Filter = k.cast(k.start(c.filter), value(c.filter), vector.Bool.Type())
+	}
+	return call
+}
+
+// checkDistinctOrder makes sure that equal values have equal sort keys.
+func (k *block) checkDistinctOrder(c functionCall, args, order []*expr.Expr) {
+	for i := 0; i < len(order); i += 2 {
+		if !slices.ContainsFunc(args, func(arg *expr.Expr) bool { return expr.Equal(arg, order[i]) }) {
+			k.failf(c.At, "with DISTINCT, %s can be ordered only by its own argument", c.name)
+		}
+	}
+}
+
+func orderWords(key *respell.Mark) string {
+	direction, nulls := "asc", " nulls last"
+	if key.Has(respell.Descending) {
+		direction = "desc"
+	}
+	if key.Has(respell.NullsFirst) {
+		nulls = " nulls first"
+	}
+	return direction + nulls
+}
+
+// resolve makes the call of an aggregate function. order holds the arguments of create_sort_key.
+func (b *binder) resolve(at token.Pos, name string, args, order []*expr.Expr) tree.AggregateCall {
+	known := make([]aggregate.Arg, len(args))
+	for i, arg := range args {
+		if known[i].Type = arg.Type; i > 0 || arg.Op == expr.Const {
+			if folded := expr.Fold(arg); folded.Op == expr.Const {
+				known[i].Const = &folded.Value
+			}
+		}
+	}
+	f, err := aggregate.Resolve(name, known, order != nil)
+	if b.built(at, null, err, args...); b.err != nil {
+		f, _ = aggregate.Resolve("count", nil, false)
+		return tree.AggregateCall{Function: f}
+	}
+	call := tree.AggregateCall{Function: f, Args: make([]*expr.Expr, len(f.Args))}
+	for i, t := range f.Args {
+		if f.Ordered && i == len(f.Args)-1 {
+			call.Args[i] = b.call(at, "create_sort_key", order...)
+		} else {
+			call.Args[i] = b.coerce(at, args[i], t)
+		}
+	}
+	return call
+}
+
+// addCall returns the column of an aggregate call, which equal calls share.
+func (k *block) addCall(call tree.AggregateCall) expr.ColumnID {
+	var bucket expr.ColumnID
+	for _, arg := range slices.Concat(call.Args, []*expr.Expr{call.Filter}) {
+		bucket = max(bucket, slices.Max(arg.Columns([]expr.ColumnID{0})))
+	}
+	similar := k.callsOn[bucket]
+	for _, i := range similar[:min(len(similar), maxCompared)] {
+		if sameCall(k.calls[i], call) {
+			return k.calls[i].ID
+		}
+	}
+	if k.callsOn == nil {
+		k.callsOn = map[expr.ColumnID][]int{}
+	}
+	call.ID = k.columns.Add(k.describeCall(call.Function.Name, call.Args), call.Function.Result)
+	k.callsOn[bucket], k.calls = append(similar, len(k.calls)), append(k.calls, call)
+	return call.ID
+}
+
+// maxCompared keeps the search for an equal call, which only saves work, from being quadratic.
+const maxCompared = 256
+
+func sameCall(a, b tree.AggregateCall) bool {
+	return a.Function.Name == b.Function.Name && a.Distinct == b.Distinct &&
+		slices.Equal(a.Function.Params, b.Function.Params) && slices.EqualFunc(a.Args, b.Args, expr.Equal) &&
+		(a.Filter == b.Filter || a.Filter != nil && b.Filter != nil && expr.Equal(a.Filter, b.Filter))
+}
+
+func (b *binder) describeCall(name string, args []*expr.Expr) string {
+	switch {
+	case len(args) > 0:
+		return name + "(" + b.describe(args[0]) + ")"
+	case name == "count":
+		return "count(*)"
+	}
+	return name + "()"
+}

@@ -1,0 +1,126 @@
+package bind
+
+import (
+	"context"
+	"strings"
+
+	"mrsql/catalog"
+	"mrsql/internal/expr"
+	"mrsql/internal/fault"
+	"mrsql/internal/vector"
+	"mrsql/sql/respell"
+	"mrsql/sql/token"
+	"mrsql/sql/tree"
+)
+
+// Env is what a statement is bound against.
+type Env struct {
+	Catalog *catalog.Catalog
+	Views   []tree.View
+	// Params are this statement's parameters. A TEXT adapts to its use, as a string literal does.
+	Params []vector.Value
+	// Notify, if not nil, is given the notices of the columns that the statement uses.
+	Notify func(string)
+}
+
+// MaxColumns limits the width of a table and of a result.
+const MaxColumns = 16384
+
+// maxWork bounds the queries and columns of one statement. The text's length does not: * stands for
+// many columns, and a WITH query that refers outward is bound at each use.
+const maxWork = 2_000_000
+
+type binder struct {
+	ctx context.Context
+	env Env
+	// text is the statement's query, or that of the view being bound.
+	text    *respell.Query
+	columns *tree.Columns
+	origins map[expr.ColumnID]*origin
+	views   map[string]*namedQuery
+	hints   []tree.Hint
+	// sampledNames is set once a table is read whose columns themselves come from a sample.
+	sampledNames bool
+	// openReads counts the reads of recursive queries that are still being bound.
+	openReads   int
+	depth, work int
+	err         error
+}
+
+func newBinder(ctx context.Context, env Env, text *respell.Query, hints []tree.Hint) *binder {
+	return &binder{ctx: ctx, env: env, text: text, hints: hints, columns: &tree.Columns{}, origins: map[expr.ColumnID]*origin{}}
+}
+
+// Query binds a query.
+func Query(ctx context.Context, env Env, text *respell.Query, hints []tree.Hint) (*tree.Query, error) {
+	b := newBinder(ctx, env, text, hints)
+	r := b.query(text.Root, nil)
+	b.mentionAll(r.ids)
+	return b.finish(r)
+}
+
+// Stored binds a query whose result is kept as a table, and so needs distinct names.
+func Stored(ctx context.Context, env Env, text *respell.Query, hints []tree.Hint, names []respell.Name) (*tree.Query, error) {
+	b := newBinder(ctx, env, text, hints)
+	r := b.query(text.Root, nil)
+	b.mentionAll(r.ids)
+	r.names = b.rename(r.names, names)
+	return b.finish(r)
+}
+
+func (b *binder) finish(r result) (*tree.Query, error) {
+	if b.err != nil {
+		return nil, b.err
+	}
+	return &tree.Query{Root: r.root, Output: r.ids, Names: r.names, Columns: b.columns, Hints: b.hints}, nil
+}
+
+func (b *binder) notify(notice string) {
+	if b.env.Notify != nil && notice != "" {
+		b.env.Notify(notice)
+	}
+}
+
+var null = expr.NewConst(vector.NullValue(vector.Null.Type()))
+
+// fail keeps the first error, and returns NULL to stand for the expression that was wanted.
+func (b *binder) fail(at token.Pos, err error) *expr.Expr {
+	if b.err == nil {
+		b.err = b.text.Source.Place(at, err)
+	}
+	return null
+}
+
+func (b *binder) failf(at token.Pos, format string, args ...any) *expr.Expr {
+	if b.err != nil {
+		return null
+	}
+	return b.fail(at, fault.New(fault.Query, format, args...))
+}
+
+// enter starts one level of a nesting that the text does not show, such as a view in a view. Unless it
+// reports false, leave must follow.
+func (b *binder) enter(at token.Pos) bool {
+	if b.depth >= 2*respell.MaxDepth {
+		b.fail(at, respell.TooDeep())
+	}
+	if b.err != nil {
+		return false
+	}
+	b.depth++
+	return true
+}
+
+func (b *binder) leave() { b.depth-- }
+
+// spend counts work against maxWork.
+func (b *binder) spend(at token.Pos, n int) {
+	if b.work += n; b.work > maxWork && b.err == nil {
+		b.fail(at, fault.New(fault.TooLarge, "the query is too large: its subqueries and their columns pass the limit of 2,000,000"))
+	}
+}
+
+func (b *binder) typeOf(id expr.ColumnID) vector.Type { return b.columns.Fields[id].Type }
+
+// fold returns the form in which names are compared.
+func fold(name string) string { return strings.ToLower(name) }

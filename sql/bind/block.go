@@ -1,0 +1,238 @@
+package bind
+
+import (
+	"mrsql/internal/expr"
+	"mrsql/sql/respell"
+	"mrsql/sql/token"
+	"mrsql/sql/tree"
+)
+
+// step is a node whose first input is still to be set.
+type step struct {
+	node tree.Node
+	// uses lists the columns that it needs from that input, and defines the one that it is there for.
+	uses    []expr.ColumnID
+	defines expr.ColumnID
+}
+
+type steps []step
+
+func (s steps) over(input tree.Node) tree.Node {
+	for _, step := range s {
+		*step.node.Inputs()[0] = input
+		input = step.node
+	}
+	return input
+}
+
+// place is where in a select an expression stands, which decides what it may hold.
+type place struct {
+	// clause names the place in messages.
+	clause string
+	steps  *steps
+	// grouped places come after GROUP BY, and may hold aggregates.
+	grouped             bool
+	windows, generators bool
+	// aliasesFirst places take a select alias before a column of an outer query, or one that is not grouped.
+	aliasesFirst bool
+}
+
+// block is one select, or a lone expression such as an ON, while it is bound. Its nodes will be, from
+// the bottom: FROM, rows, the Aggregate, groups, the Windows, results, the Unnest, generated, output.
+type block struct {
+	*binder
+	scope *scope
+	place place
+
+	rows, groups, results, generated steps
+
+	items []*item
+	// aliases holds the items that have one, by that name.
+	aliases map[string]*item
+	// foreign holds the columns of outer queries that the block uses.
+	foreign map[expr.ColumnID]bool
+
+	grouping
+	windowing
+	unnest *tree.Unnest
+	// fromUnnest holds the columns of unnest, and those computed from them.
+	fromUnnest map[expr.ColumnID]bool
+	output     []tree.Assignment
+}
+
+func (b *binder) newBlock(from relation, parent *scope, clause string) *block {
+	k := &block{binder: b, scope: &scope{parent: parent, relation: from}}
+	k.scope.block = k
+	k.place = k.beforeGrouping(clause)
+	return k
+}
+
+func (k *block) beforeGrouping(clause string) place { return place{clause: clause, steps: &k.rows} }
+
+// in runs bind with expressions standing in another place.
+func (k *block) in(p place, bind func()) {
+	outer := k.place
+	k.place = p
+	bind()
+	k.place = outer
+}
+
+// add makes a step for the present place.
+func (k *block) add(s step) {
+	for _, id := range s.uses {
+		if k.fromUnnest[id] {
+			k.generated, k.fromUnnest[s.defines] = append(k.generated, s), true
+			return
+		}
+	}
+	*k.place.steps = append(*k.place.steps, s)
+}
+
+func (k *block) filter(condition *expr.Expr) {
+	*k.place.steps = append(*k.place.steps, step{node: &tree.Filter{Condition: k.lift(condition)}})
+}
+
+// isOwn reports whether e is a column of the block's own rows.
+func (k *block) isOwn(e *expr.Expr) bool { return e.Op == expr.Column && !k.foreign[e.Column] }
+
+// compute returns a column that holds e, from a step of its own.
+func (k *block) compute(e *expr.Expr) *expr.Expr {
+	if e = k.lift(e); k.isOwn(e) {
+		return e
+	}
+	id := k.define(k.describe(e), e)
+	k.add(step{node: &tree.Project{Columns: []tree.Assignment{{ID: id, Expr: e}}}, uses: e.Columns(nil), defines: id})
+	return k.columns.Ref(id)
+}
+
+// maxRepeated is the size, in nodes, of the largest expression that is written out at each of several
+// uses. Without a bound, BETWEEN within BETWEEN would double the tree at each level.
+const maxRepeated = 256
+
+// repeatable returns an expression with e's value that can be used more than once.
+func (k *block) repeatable(e *expr.Expr) *expr.Expr {
+	if size(e, maxRepeated) >= maxRepeated || e.Volatile() {
+		return k.compute(e)
+	}
+	return e
+}
+
+// size counts the nodes of e, up to limit.
+func size(e *expr.Expr, limit int) int {
+	n := 1
+	for _, arg := range e.Args {
+		if n >= limit {
+			break
+		}
+		n += size(arg, limit-n)
+	}
+	return n
+}
+
+// maxDescribed is the size of the largest expression that serves as its column's name in plans.
+const maxDescribed = 16
+
+// describe names, for plans, a column that the user did not name.
+func (b *binder) describe(e *expr.Expr) string {
+	if size(e, maxDescribed) >= maxDescribed {
+		return "expression"
+	}
+	return e.Format(func(id expr.ColumnID) string { return b.columns.Fields[id].Name })
+}
+
+// emit returns the column of the block's last Project that holds e, which is lifted.
+func (k *block) emit(name string, e *expr.Expr) expr.ColumnID {
+	if k.isOwn(e) {
+		return e.Column
+	}
+	id := k.define(name, e)
+	k.output = append(k.output, tree.Assignment{ID: id, Expr: e})
+	return id
+}
+
+// assemble stacks the block's nodes.
+func (k *block) assemble() tree.Node {
+	node := k.groups.over(k.aggregateOver(k.rows.over(k.scope.node)))
+	for _, w := range k.windows {
+		w.Input, node = node, w
+	}
+	node = k.results.over(node)
+	if k.unnest != nil {
+		k.unnest.Input = node
+		node = k.generated.over(k.unnest)
+	}
+	if k.output != nil {
+		node = &tree.Project{Input: node, Columns: k.output}
+	}
+	return node
+}
+
+// reference binds a name: to a column of FROM, a select alias, or a column of an outer query.
+func (k *block) reference(mark *respell.Mark) *expr.Expr {
+	owner, found := k.scope.search(mark.Name)
+	if alias := k.aliases[fold(mark.Text)]; mark.Qualifier == "" && alias != nil && !alias.busy && k.prefersAlias(owner, found) {
+		return k.aliased(alias)
+	}
+	if owner == nil {
+		return k.unboundName(mark)
+	}
+	c := k.only(mark.Name, found)
+	id := k.idOf(c)
+	k.mention(id)
+	if owner == k.scope {
+		return k.own(c, mark.At)
+	}
+	if owner.block == nil {
+		return k.borrow(owner, k.columns.Ref(id))
+	}
+	return k.borrow(owner, owner.block.lift(owner.block.own(c, mark.At)))
+}
+
+func (k *block) prefersAlias(owner *scope, found []*column) bool {
+	if owner != k.scope {
+		return owner == nil || k.place.aliasesFirst
+	}
+	if !k.place.aliasesFirst || !k.place.grouped {
+		return len(found) > 1 && k.place.aliasesFirst
+	}
+	return len(found) > 1 || k.aggregates() && k.keyOf(found[0].id) == 0
+}
+
+// clockWords are the functions that are called without parentheses, where no column has their name.
+var clockWords = map[string]string{
+	"current_date": "current_date", "current_time": "current_time", "localtime": "current_time",
+	"current_timestamp": "now", "localtimestamp": "now",
+}
+
+func (k *block) unboundName(mark *respell.Mark) *expr.Expr {
+	if function := clockWords[fold(mark.Text)]; function != "" && mark.Qualifier == "" && !mark.Has(respell.DoubleQuoted) {
+		return k.call(mark.At, function)
+	}
+	var aliases []string
+	for _, it := range k.items {
+		if it.hasAlias && !it.busy {
+			aliases = append(aliases, it.name)
+		}
+	}
+	return k.unknownColumn(k.scope, mark, aliases)
+}
+
+// own refers to a column of the block's FROM.
+func (k *block) own(c *column, at token.Pos) *expr.Expr {
+	id := k.idOf(c)
+	if k.place.grouped {
+		k.noteUngrouped(id, respell.Name{Text: c.name, At: at})
+	}
+	return k.columns.Ref(id)
+}
+
+// borrow records that the block uses e, a column of the outer scope owner.
+func (k *block) borrow(owner *scope, e *expr.Expr) *expr.Expr {
+	k.scope.parent.visit(owner)
+	owner.used = append(owner.used, e.Column)
+	if k.foreign == nil {
+		k.foreign = map[expr.ColumnID]bool{}
+	}
+	k.foreign[e.Column] = true
+	return e
+}

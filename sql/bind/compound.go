@@ -1,0 +1,160 @@
+package bind
+
+import (
+	"slices"
+
+	"github.com/pingcap/tidb/pkg/parser/ast"
+
+	"mrsql/internal/expr"
+	"mrsql/internal/vector"
+	"mrsql/sql/token"
+	"mrsql/sql/tree"
+)
+
+// setOperator is what stands before a branch of a compound query.
+type setOperator struct {
+	kind        tree.SetKind
+	all, byName bool
+}
+
+var setOperators = map[ast.SetOprType]setOperator{
+	ast.Union: {kind: tree.Union}, ast.UnionAll: {kind: tree.Union, all: true},
+	ast.Intersect: {kind: tree.Intersect}, ast.IntersectAll: {kind: tree.Intersect, all: true},
+	ast.Except: {kind: tree.Except}, ast.ExceptAll: {kind: tree.Except, all: true},
+}
+
+func (b *binder) operatorBefore(node ast.Node) setOperator {
+	term := node.(*ast.SelectStmt)
+	op := setOperators[*term.AfterSetOperator]
+	op.byName = b.isByName(term)
+	return op
+}
+
+// operand is a bound branch, and where it starts.
+type operand struct {
+	result
+	at token.Pos
+}
+
+// compound binds branches with set operators between them. INTERSECT binds tightest, and a run of
+// equal UNIONs becomes one node.
+func (b *binder) compound(terms []ast.Node, outer *scope) result {
+	first, terms := b.intersections(terms, outer)
+	run := []operand{first}
+	for len(terms) > 0 {
+		op := b.operatorBefore(terms[0])
+		var next operand
+		next, terms = b.intersections(terms, outer)
+		if run = append(run, next); len(terms) == 0 || op.kind != tree.Union || b.operatorBefore(terms[0]) != op {
+			run = []operand{{b.combine(op, run), first.at}}
+		}
+	}
+	return run[0].result
+}
+
+// intersections binds the first term with those that INTERSECT ties to it, and returns the rest.
+func (b *binder) intersections(terms []ast.Node, outer *scope) (operand, []ast.Node) {
+	bind := func(node ast.Node) operand { return operand{b.term(node.(*ast.SelectStmt), nil, outer), b.start(node)} }
+	left := bind(terms[0])
+	for terms = terms[1:]; len(terms) > 0 && b.operatorBefore(terms[0]).kind == tree.Intersect; terms = terms[1:] {
+		left.result = b.combine(b.operatorBefore(terms[0]), []operand{left, bind(terms[0])})
+	}
+	return left, terms
+}
+
+func (b *binder) combine(op setOperator, operands []operand) result {
+	if b.err != nil {
+		return failed()
+	}
+	names, cells := operands[0].names, make([][]*expr.Expr, len(operands))
+	if op.byName {
+		names, cells = b.alignByName(operands)
+	} else {
+		for i, o := range operands {
+			cells[i] = b.cellsOf(o, len(names))
+		}
+	}
+	if b.err != nil {
+		return failed()
+	}
+	node := &tree.SetOperation{Kind: op.kind, All: op.all}
+	column := make([]*expr.Expr, len(operands))
+	for j, name := range names {
+		for i := range operands {
+			column[i] = cells[i][j]
+		}
+		node.IDs = append(node.IDs, b.combinedColumn(operands[1].at, name, column))
+	}
+	types := b.columns.Types(node.IDs)
+	for i, o := range operands {
+		node.Branches = append(node.Branches, b.converted(o.at, o.root, cells[i], types))
+	}
+	return result{root: node, ids: node.IDs, names: names}
+}
+
+// cellsOf returns the columns of a branch, which must be as many as the first's.
+func (b *binder) cellsOf(o operand, width int) []*expr.Expr {
+	if len(o.ids) != width {
+		b.failf(o.at, "this branch has %d columns, and the first has %d", len(o.ids), width)
+	}
+	b.mentionAll(o.ids)
+	cells := make([]*expr.Expr, len(o.ids))
+	for i, id := range o.ids {
+		cells[i] = b.columns.Ref(id)
+	}
+	return cells
+}
+
+// alignByName returns all the branches' names, and each branch's values for them: NULL where it has none.
+func (b *binder) alignByName(operands []operand) (names []string, cells [][]*expr.Expr) {
+	places := map[string]int{}
+	for _, o := range operands {
+		for _, name := range o.names {
+			if _, known := places[fold(name)]; !known {
+				places[fold(name)], names = len(names), append(names, name)
+			}
+		}
+	}
+	for _, o := range operands {
+		if b.spend(o.at, len(names)); b.err != nil {
+			break
+		}
+		row := slices.Repeat([]*expr.Expr{null}, len(names))
+		for i, cell := range b.cellsOf(o, len(o.ids)) {
+			place := places[fold(o.names[i])]
+			if row[place] != null {
+				b.failf(o.at, "UNION BY NAME needs distinct names, and this branch has %q twice", o.names[i])
+			}
+			row[place] = cell
+		}
+		cells = append(cells, row)
+	}
+	return names, cells
+}
+
+// combinedColumn makes the column that holds the values of several. As in DuckDB, if one is text, all become text.
+func (b *binder) combinedColumn(at token.Pos, name string, values []*expr.Expr) expr.ColumnID {
+	if i := slices.IndexFunc(values, func(e *expr.Expr) bool { return b.ambiguity(e) != "" }); i >= 0 {
+		return b.derive(name, values[i].Column)
+	}
+	if slices.ContainsFunc(values, func(e *expr.Expr) bool { return e.Type.Kind == vector.Text }) {
+		return b.columns.Add(name, vector.Text.Type())
+	}
+	return b.columns.Add(name, b.commonType(at, values...))
+}
+
+// converted returns the branch that gives cells, over root, as these types.
+func (b *binder) converted(at token.Pos, root tree.Node, cells []*expr.Expr, types []vector.Type) tree.Branch {
+	project := &tree.Project{Input: root}
+	branch := tree.Branch{Root: root}
+	for i, cell := range cells {
+		id := cell.Column
+		if cell.Op != expr.Column || cell.Type != types[i] {
+			id = b.columns.Add(b.describe(cell), types[i])
+			project.Columns = append(project.Columns, tree.Assignment{ID: id, Expr: b.cast(at, cell, types[i])})
+			branch.Root = project
+		}
+		branch.Columns = append(branch.Columns, id)
+	}
+	return branch
+}

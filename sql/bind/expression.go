@@ -1,0 +1,293 @@
+package bind
+
+import (
+	"slices"
+
+	"github.com/pingcap/tidb/pkg/parser/ast"
+	"github.com/pingcap/tidb/pkg/parser/opcode"
+
+	"mrsql/internal/expr"
+	"mrsql/internal/vector"
+	"mrsql/sql/respell"
+	"mrsql/sql/token"
+)
+
+// expression binds any expression. It is not lifted.
+func (k *block) expression(node ast.ExprNode) *expr.Expr {
+	if k.err != nil {
+		return null
+	}
+	switch node := node.(type) {
+	case *ast.ColumnNameExpr, *ast.FuncCallExpr:
+		return k.marked(k.text.Marker(node))
+	case *ast.ParenthesesExpr:
+		return k.expression(node.Expr)
+	case *ast.BinaryOperationExpr:
+		return k.binary(node)
+	case *ast.UnaryOperationExpr:
+		return k.unary(node)
+	case *ast.IsNullExpr:
+		return k.isNull(node)
+	case *ast.IsTruthExpr:
+		return k.isTruth(node)
+	case *ast.BetweenExpr:
+		return k.between(node)
+	case *ast.PatternInExpr:
+		return k.membership(node)
+	case *ast.CaseExpr:
+		return k.caseExpression(node)
+	case *ast.SubqueryExpr:
+		return k.scalarSubquery(node)
+	case *ast.ExistsSubqueryExpr:
+		return k.exists(node)
+	case *ast.CompareSubqueryExpr:
+		return k.quantified(node)
+	case *ast.RowExpr:
+		return k.failf(k.start(node), "a row of values is supported only in =, <> and IN")
+	}
+	return k.failf(k.start(node), "this kind of expression is not supported")
+}
+
+func (k *block) expressions(nodes []ast.ExprNode) []*expr.Expr {
+	bound := make([]*expr.Expr, len(nodes))
+	for i, node := range nodes {
+		bound[i] = k.expression(node)
+	}
+	return bound
+}
+
+// condition binds an expression as a BOOLEAN.
+func (k *block) condition(node ast.ExprNode) *expr.Expr {
+	e := k.expression(node)
+	if e.Type.Kind == vector.Bool {
+		return e
+	}
+	return k.coerce(k.start(node), e, vector.Bool.Type())
+}
+
+func (k *block) marked(mark *respell.Mark, args []ast.ExprNode) *expr.Expr {
+	switch mark.Role {
+	case respell.Column:
+		return k.reference(mark)
+	case respell.Call:
+		return k.function(mark, args)
+	case respell.Cast:
+		e := k.expression(args[0])
+		if mark.Has(respell.Try) {
+			cast, err := expr.NewTryCast(e, mark.Type)
+			return k.built(mark.At, cast, err, e)
+		}
+		return k.cast(mark.At, e, mark.Type)
+	case respell.Subscript:
+		return k.subscript(mark, k.expression(args[0]), k.expression(args[1]))
+	}
+	return k.literal(mark)
+}
+
+func (b *binder) cast(at token.Pos, e *expr.Expr, t vector.Type) *expr.Expr {
+	cast, err := expr.NewCast(e, t)
+	return b.built(at, cast, err, e)
+}
+
+func (b *binder) coerce(at token.Pos, e *expr.Expr, t vector.Type) *expr.Expr {
+	cast, err := expr.Coerce(e, t)
+	return b.built(at, cast, err, e)
+}
+
+func (b *binder) commonType(at token.Pos, values ...*expr.Expr) vector.Type {
+	t, err := expr.CommonType(values...)
+	if err != nil {
+		b.fail(at, err)
+	}
+	return t
+}
+
+// ordering holds the functions that compare their arguments' order.
+var ordering = map[string]bool{"<": true, "<=": true, ">": true, ">=": true, "least": true, "greatest": true}
+
+func (b *binder) call(at token.Pos, name string, args ...*expr.Expr) *expr.Expr {
+	if ordering[name] {
+		b.refuseAmbiguous(at, args...)
+	}
+	if b.err != nil {
+		return null
+	}
+	e, err := expr.NewCall(name, args...)
+	return b.built(at, e, err, args...)
+}
+
+func (b *binder) negatedIf(not bool, at token.Pos, e *expr.Expr) *expr.Expr {
+	if not {
+		return b.call(at, "not", e)
+	}
+	return e
+}
+
+var operators = map[opcode.Op]string{
+	opcode.Plus: "+", opcode.Minus: "-", opcode.Mul: "*", opcode.Div: "/", opcode.IntDiv: "//", opcode.Mod: "%",
+	opcode.Xor: "^", opcode.EQ: "=", opcode.NE: "<>", opcode.LT: "<", opcode.LE: "<=", opcode.GT: ">", opcode.GE: ">=",
+}
+
+func (k *block) binary(node *ast.BinaryOperationExpr) *expr.Expr {
+	if node.Op == opcode.LogicAnd || node.Op == opcode.LogicOr {
+		return k.logic(node)
+	}
+	if left, mark := k.tagged(node); mark != nil {
+		return k.operator(mark, left, node.R)
+	}
+	at, name := k.start(node), operators[node.Op]
+	if node.Op == opcode.EQ || node.Op == opcode.NE {
+		if left, right := rowOf(node.L), rowOf(node.R); len(left) > 1 || len(right) > 1 {
+			return k.negatedIf(node.Op == opcode.NE, at, k.rowsEqual(at, k.expressions(left), k.expressions(right)))
+		}
+	}
+	return k.call(at, name, k.expression(node.L), k.expression(node.R))
+}
+
+// tagged returns the left operand and the mark of an operator that went as left OP mark OP right.
+func (b *binder) tagged(node *ast.BinaryOperationExpr) (ast.ExprNode, *respell.Mark) {
+	if inner, ok := node.L.(*ast.BinaryOperationExpr); ok && inner.Op == node.Op {
+		if mark, _ := b.text.Marker(inner.R); mark.Role == respell.Operator || mark.Role == respell.Escape {
+			return inner.L, mark
+		}
+	}
+	return nil, nil
+}
+
+func (k *block) operator(mark *respell.Mark, left, right ast.ExprNode) *expr.Expr {
+	if mark.Role == respell.Escape {
+		return k.failf(mark.At, "syntax error: ESCAPE takes one string; put an expression in parentheses")
+	}
+	x, y := k.expression(left), k.expression(right)
+	if mark.Text == "timezone" {
+		x, y = y, x
+	}
+	return k.negatedIf(mark.Has(respell.Negated), mark.At, k.call(mark.At, mark.Text, x, y))
+}
+
+// logic binds a chain of AND, or of OR, without recursion along it.
+func (k *block) logic(node *ast.BinaryOperationExpr) *expr.Expr {
+	var operands []ast.ExprNode
+	var rest ast.ExprNode = node
+	for link := node; link != nil && link.Op == node.Op; link, _ = rest.(*ast.BinaryOperationExpr) {
+		operands, rest = append(operands, link.R), link.L
+	}
+	operands = append(operands, rest)
+	args := make([]*expr.Expr, 0, len(operands))
+	for _, operand := range slices.Backward(operands) {
+		args = append(args, k.condition(operand))
+	}
+	if node.Op == opcode.LogicAnd {
+		return expr.NewAnd(args...)
+	}
+	return expr.NewOr(args...)
+}
+
+func (k *block) unary(node *ast.UnaryOperationExpr) *expr.Expr {
+	at := k.start(node)
+	switch node.Op {
+	case opcode.Not:
+		return k.call(at, "not", k.condition(node.V))
+	case opcode.Minus:
+		if mark, _ := k.text.Marker(node.V); mark.Role == respell.Number {
+			return k.number(at, "-"+mark.Text)
+		}
+		return k.call(at, "-", k.expression(node.V))
+	case opcode.BitNeg:
+		return k.call(at, "~", k.expression(node.V))
+	}
+	e := k.expression(node.V)
+	if e.Type.IsNumber() || e.Type.Kind == vector.Interval {
+		return e
+	}
+	return k.call(at, "+", e)
+}
+
+func (k *block) caseExpression(node *ast.CaseExpr) *expr.Expr {
+	var subject *expr.Expr
+	if node.Value != nil {
+		subject = k.repeatable(k.expression(node.Value))
+	}
+	args := make([]*expr.Expr, 0, 2*len(node.WhenClauses)+1)
+	for _, when := range node.WhenClauses {
+		if subject == nil {
+			args = append(args, k.condition(when.Expr))
+		} else {
+			args = append(args, k.call(k.start(when.Expr), "=", subject, k.expression(when.Expr)))
+		}
+		args = append(args, k.expression(when.Result))
+	}
+	if args = append(args, null); node.ElseClause != nil {
+		args[len(args)-1] = k.expression(node.ElseClause)
+	}
+	e, err := expr.NewCase(args...)
+	return k.built(k.start(node), e, err, args...)
+}
+
+func (k *block) subscript(mark *respell.Mark, list, index *expr.Expr) *expr.Expr {
+	if index.Op == expr.Const && index.Value == vector.IntValue(0) {
+		return k.failf(mark.At, "lists start at 1: write [1] for the first element, where Hive has [0]")
+	}
+	return k.call(mark.At, "list_extract", list, index)
+}
+
+// start returns where a node's first name or literal is.
+func (b *binder) start(node ast.Node) token.Pos {
+	for {
+		switch n := node.(type) {
+		case *ast.ColumnNameExpr:
+			return b.text.Mark(n.Name.Name).At
+		case *ast.FuncCallExpr:
+			return b.text.Mark(n.FnName).At
+		default:
+			if node = firstChild(node); node == nil {
+				return 0
+			}
+		}
+	}
+}
+
+func firstChild(node ast.Node) ast.Node {
+	switch n := node.(type) {
+	case *ast.BinaryOperationExpr:
+		return n.L
+	case *ast.UnaryOperationExpr:
+		return n.V
+	case *ast.ParenthesesExpr:
+		return n.Expr
+	case *ast.IsNullExpr:
+		return n.Expr
+	case *ast.IsTruthExpr:
+		return n.Expr
+	case *ast.BetweenExpr:
+		return n.Expr
+	case *ast.PatternInExpr:
+		return n.Expr
+	case *ast.CaseExpr:
+		return n.WhenClauses[0].Expr
+	case *ast.RowExpr:
+		return n.Values[0]
+	case *ast.CompareSubqueryExpr:
+		return n.L
+	case *ast.ExistsSubqueryExpr:
+		return n.Sel
+	case *ast.SubqueryExpr:
+		return n.Query
+	case *ast.SetOprStmt:
+		return n.SelectList.Selects[0]
+	case *ast.SelectStmt:
+		return n.Fields.Fields[0].Expr
+	}
+	return nil
+}
+
+// bare returns node without the parentheses around it.
+func bare(node ast.ExprNode) ast.ExprNode {
+	for {
+		inner, ok := node.(*ast.ParenthesesExpr)
+		if !ok {
+			return node
+		}
+		node = inner.Expr
+	}
+}

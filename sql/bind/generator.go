@@ -1,0 +1,96 @@
+package bind
+
+import (
+	"slices"
+
+	"github.com/pingcap/tidb/pkg/parser/ast"
+
+	"mrsql/internal/expr"
+	"mrsql/internal/vector"
+	"mrsql/sql/respell"
+	"mrsql/sql/tree"
+)
+
+// unnestFunction binds unnest in a select list. All such calls of a block run side by side.
+func (k *block) unnestFunction(c functionCall) *expr.Expr {
+	if !k.place.generators {
+		return k.misplaced(c, "a function that makes rows")
+	}
+	inner := k.place
+	inner.clause, inner.generators = "another unnest", false
+	var g tree.Generator
+	k.in(inner, func() { g = k.generator(c.Mark, c.args) })
+	for _, e := range []*expr.Expr{g.List, g.Start, g.Stop, g.Step} {
+		if slices.ContainsFunc(e.Columns(nil), func(id expr.ColumnID) bool { return k.fromUnnest[id] }) {
+			return k.failf(c.At, "unnest of what another unnest gives is not supported in one select; use a subquery")
+		}
+	}
+	if k.unnest == nil {
+		k.unnest, k.fromUnnest = &tree.Unnest{}, map[expr.ColumnID]bool{}
+	}
+	k.unnest.Generators, k.fromUnnest[g.ID] = append(k.unnest.Generators, g), true
+	return k.columns.Ref(g.ID)
+}
+
+// tableFunction binds a generator in FROM.
+func (b *binder) tableFunction(mark *respell.Mark, args []ast.ExprNode, outer *scope) result {
+	k := b.newBlock(relation{node: oneRow()}, outer, "a table function")
+	g := k.generator(mark, args)
+	root := &tree.Unnest{Input: k.assemble(), Generators: []tree.Generator{g}}
+	return result{root: root, ids: []expr.ColumnID{g.ID}, names: []string{mark.Text}}
+}
+
+func isSeries(mark *respell.Mark) bool { return mark.Text == "generate_series" || mark.Text == "range" }
+
+func (k *block) generator(mark *respell.Mark, args []ast.ExprNode) tree.Generator {
+	if isSeries(mark) {
+		return k.series(mark, args)
+	}
+	list := null
+	if len(args) != 1 {
+		k.failf(mark.At, "%s takes one list", mark.Text)
+	} else if inner, bounds := k.text.Marker(args[0]); inner.Role == respell.Call && isSeries(inner) {
+		return k.series(inner, bounds)
+	} else {
+		list = k.lifted(args[0])
+	}
+	if list.Type.Kind == vector.Null {
+		list = expr.NewConst(vector.NullValue(vector.ListOf(list.Type)))
+	} else if list.Type.Kind != vector.List {
+		k.failf(mark.At, "%s takes a list, not %s; string_split makes a list of a text", mark.Text, list.Type)
+	}
+	return tree.Generator{ID: k.columns.Add(mark.Text, list.Type.Element()), List: list}
+}
+
+// series binds generate_series and range, which take (stop), (start, stop) or (start, stop, step).
+func (k *block) series(mark *respell.Mark, nodes []ast.ExprNode) tree.Generator {
+	args := []*expr.Expr{integer(0), integer(0), integer(1)}
+	switch len(nodes) {
+	case 1:
+		args[1] = k.lifted(nodes[0])
+	case 2, 3:
+		for i, node := range nodes {
+			args[i] = k.lifted(node)
+		}
+	default:
+		k.failf(mark.At, "%s takes (stop), (start, stop) or (start, stop, step)", mark.Text)
+	}
+	value, stride := vector.Int.Type(), vector.Int.Type()
+	if slices.ContainsFunc(args, isTemporal) {
+		if value, stride = vector.Timestamp.Type(), vector.Interval.Type(); len(nodes) != 3 {
+			k.failf(mark.At, "%s over dates needs a step, such as INTERVAL 1 DAY", mark.Text)
+		}
+	}
+	if slices.ContainsFunc(args, func(e *expr.Expr) bool { return e.Type.Kind == vector.Double || e.Type.Scale > 0 }) {
+		k.failf(mark.At, "%s takes whole numbers, or timestamps and an interval", mark.Text)
+	}
+	return tree.Generator{
+		ID:    k.columns.Add(mark.Text, value),
+		Start: k.cast(mark.At, args[0], value), Stop: k.cast(mark.At, args[1], value), Step: k.cast(mark.At, args[2], stride),
+		Exclusive: mark.Text == "range",
+	}
+}
+
+func isTemporal(e *expr.Expr) bool {
+	return e.Type.Kind == vector.Date || e.Type.Kind == vector.Timestamp || e.Type.Kind == vector.Interval
+}

@@ -1,0 +1,296 @@
+package bind
+
+import (
+	"slices"
+	"strconv"
+
+	"github.com/pingcap/tidb/pkg/parser/ast"
+
+	"mrsql/internal/expr"
+	"mrsql/internal/fault"
+	"mrsql/internal/vector"
+	"mrsql/sql/respell"
+	"mrsql/sql/token"
+	"mrsql/sql/tree"
+)
+
+// grouping is a block's GROUP BY and aggregate calls.
+type grouping struct {
+	// explicit is set by GROUP BY or HAVING; an aggregate call alone also makes one group.
+	explicit bool
+	keys     []tree.Assignment
+	// columnKeys finds the keys that are plain columns, and computedKeys lists the others.
+	columnKeys   map[expr.ColumnID]int
+	computedKeys []int
+	sets         [][]int
+	setID        expr.ColumnID
+	calls        []tree.AggregateCall
+	// callsOn indexes calls by the highest column that they use.
+	callsOn map[expr.ColumnID][]int
+	// ungrouped holds the latest use of each column of FROM after grouping, and firstUngrouped the first of all.
+	ungrouped      map[expr.ColumnID]respell.Name
+	firstUngrouped *respell.Name
+	// notAKey is set if the binder's error is an aggregate or a window function before grouping.
+	notAKey bool
+}
+
+func (g *grouping) aggregates() bool { return g.explicit || g.calls != nil }
+
+func (g *grouping) keyOf(id expr.ColumnID) expr.ColumnID {
+	if i, ok := g.columnKeys[id]; ok {
+		return g.keys[i].ID
+	}
+	return 0
+}
+
+// findKey returns the index of the key that equals e, or -1.
+func (g *grouping) findKey(e *expr.Expr) int {
+	if e.Op == expr.Column {
+		if i, ok := g.columnKeys[e.Column]; ok {
+			return i
+		}
+		return -1
+	}
+	for _, i := range g.computedKeys {
+		if expr.Equal(g.keys[i].Expr, e) {
+			return i
+		}
+	}
+	return -1
+}
+
+func (k *block) noteUngrouped(id expr.ColumnID, use respell.Name) {
+	if k.explicit {
+		k.ungrouped[id] = use
+	} else if k.firstUngrouped == nil {
+		k.firstUngrouped = &respell.Name{Text: use.Text, At: use.At}
+	}
+}
+
+func (k *block) refuseUngrouped(use respell.Name) *expr.Expr {
+	return k.failf(use.At, "column %q must be in GROUP BY, or inside an aggregate such as any_value(%s)", use.Text, use.Text)
+}
+
+// lift restates e over the keys, if it stands after a GROUP BY.
+func (k *block) lift(e *expr.Expr) *expr.Expr {
+	if !k.explicit || !k.place.grouped || k.err != nil {
+		return e
+	}
+	return e.Replace(func(part *expr.Expr) *expr.Expr {
+		if part.Op == expr.Const {
+			return part
+		}
+		if i := k.findKey(part); i >= 0 {
+			return k.columns.Ref(k.keys[i].ID)
+		}
+		if use, ok := k.ungrouped[part.Column]; ok && part.Op == expr.Column {
+			k.refuseUngrouped(use)
+		}
+		return nil
+	})
+}
+
+func (k *block) aggregateOver(input tree.Node) tree.Node {
+	if !k.aggregates() {
+		return input
+	}
+	if k.firstUngrouped != nil {
+		k.refuseUngrouped(*k.firstUngrouped)
+	}
+	return &tree.Aggregate{Input: input, Keys: k.keys, Calls: k.calls, Sets: k.sets, SetID: k.setID}
+}
+
+func (k *block) startGrouping() {
+	k.explicit, k.ungrouped, k.columnKeys = true, map[expr.ColumnID]respell.Name{}, map[expr.ColumnID]int{}
+}
+
+// The limits of GROUP BY. Each set multiplies the rows that are aggregated.
+const (
+	maxGroupingSets = 4096
+	maxComputedKeys = 4096
+)
+
+func (k *block) groupBy(items []*ast.ByItem) {
+	k.place = k.beforeGrouping("GROUP BY")
+	k.place.aliasesFirst = true
+	if mark, _ := k.text.Marker(items[0].Expr); mark.Role == respell.GroupAll {
+		k.groupByAll()
+		return
+	}
+	k.startGrouping()
+	sets := [][]int{nil}
+	for _, item := range items {
+		sets = k.product(k.start(item.Expr), sets, k.groupingSets(item.Expr))
+	}
+	if len(sets) > 1 {
+		for i := range sets {
+			slices.Sort(sets[i])
+			sets[i] = slices.Compact(sets[i])
+		}
+		k.sets, k.setID = sets, k.columns.Add("grouping set", vector.Int.Type())
+	}
+}
+
+// groupByAll makes a key of each item that can be one, and is no constant.
+func (k *block) groupByAll() {
+	k.startGrouping()
+	for _, it := range k.items {
+		if k.err != nil {
+			return
+		}
+		k.notAKey = false
+		if e := k.item(it); k.notAKey {
+			k.err = nil
+		} else if len(e.Columns(nil)) > 0 {
+			k.keyFromItem(it)
+		}
+	}
+	k.explicit = k.keys != nil
+}
+
+// product returns the union of each of sets with each of others.
+func (k *block) product(at token.Pos, sets, others [][]int) [][]int {
+	if len(sets) == 1 && len(others) == 1 {
+		return [][]int{append(sets[0], others[0]...)}
+	}
+	if !k.allowSets(at, len(sets)*len(others)) {
+		return [][]int{nil}
+	}
+	var product [][]int
+	for _, set := range sets {
+		for _, other := range others {
+			if k.spend(at, len(set)+len(other)); k.err != nil {
+				return [][]int{nil}
+			}
+			product = append(product, slices.Concat(set, other))
+		}
+	}
+	return product
+}
+
+func (k *block) allowSets(at token.Pos, n int) bool {
+	if n > maxGroupingSets {
+		k.fail(at, fault.New(fault.TooLarge, "GROUP BY has more grouping sets than the limit of %d", maxGroupingSets))
+	}
+	return k.err == nil
+}
+
+// groupingSets returns the sets of one item of GROUP BY, as indexes of keys.
+func (k *block) groupingSets(node ast.ExprNode) [][]int {
+	mark, parts := k.text.Marker(node)
+	sets := [][]int{nil}
+	switch mark.Role {
+	case respell.GroupList:
+	case respell.Rollup:
+		for _, part := range parts {
+			if k.spend(mark.At, len(sets[0])); k.allowSets(mark.At, len(sets)+1) {
+				sets = slices.Insert(sets, 0, slices.Concat(sets[0], k.keyList(part)))
+			}
+		}
+	case respell.Cube:
+		for _, part := range parts {
+			sets = k.product(mark.At, sets, [][]int{k.keyList(part), nil})
+		}
+	case respell.GroupingSets:
+		sets = nil
+		for _, part := range parts {
+			if k.allowSets(mark.At, len(sets)) {
+				sets = append(sets, k.groupingSets(part)...)
+			}
+		}
+	default:
+		sets[0] = k.keyList(node)
+	}
+	return sets
+}
+
+func (k *block) keyList(node ast.ExprNode) []int {
+	var keys []int
+	for _, key := range rowOf(node) {
+		keys = append(keys, k.key(key))
+	}
+	return keys
+}
+
+// key binds an expression, an alias or a position, and returns its index among the keys.
+func (k *block) key(node ast.ExprNode) int {
+	switch mark, _ := k.text.Marker(bare(node)); mark.Role {
+	case respell.Number:
+		if i := k.ordinal(mark, len(k.items)); i >= 0 {
+			return k.keyFromItem(k.items[i])
+		}
+	case respell.Column:
+		if it := k.aliases[fold(mark.Text)]; it != nil && mark.Qualifier == "" && len(k.scope.find(mark.Name)) != 1 {
+			return k.keyFromItem(it)
+		}
+	case respell.GroupList, respell.Rollup, respell.Cube, respell.GroupingSets:
+		k.failf(mark.At, "ROLLUP and CUBE take only keys, and lists of keys")
+	}
+	e := k.expression(node)
+	return k.addKey(k.start(node), k.describe(e), e)
+}
+
+// ordinal returns the index that a number in GROUP BY or ORDER BY stands for, or -1.
+func (b *binder) ordinal(mark *respell.Mark, items int) int {
+	n, err := strconv.Atoi(mark.Text)
+	if err != nil || n < 1 || n > items {
+		b.failf(mark.At, "%.20s is no position in the select list, which has the columns 1 to %d", mark.Text, items)
+		return -1
+	}
+	return n - 1
+}
+
+func (k *block) keyFromItem(it *item) int {
+	i := k.addKey(it.at, it.name, k.item(it))
+	it.key = k.keys[i].ID
+	return i
+}
+
+func (k *block) addKey(at token.Pos, name string, e *expr.Expr) int {
+	if i := k.findKey(e); i >= 0 {
+		return i
+	}
+	if e.Op == expr.Column {
+		k.mention(e.Column)
+		k.columnKeys[e.Column] = len(k.keys)
+	} else if k.computedKeys = append(k.computedKeys, len(k.keys)); len(k.computedKeys) > maxComputedKeys {
+		k.fail(at, fault.New(fault.TooLarge, "GROUP BY has more expressions than the limit of %d", maxComputedKeys))
+	}
+	k.keys = append(k.keys, tree.Assignment{ID: k.define(name, e), Expr: e})
+	return len(k.keys) - 1
+}
+
+// groupingFunction binds grouping(a, b): a bit for each argument, set in the sets that lack it.
+func (k *block) groupingFunction(c functionCall) *expr.Expr {
+	if !k.place.grouped {
+		return k.misplaced(c, "an aggregate")
+	}
+	if len(c.args) == 0 || len(c.args) > 62 {
+		return k.failf(c.At, "%s takes 1 to 62 keys of GROUP BY", c.name)
+	}
+	masks := make([]int64, len(k.sets))
+	for _, arg := range c.args {
+		e := k.lift(k.expression(arg))
+		key := slices.IndexFunc(k.keys, func(key tree.Assignment) bool { return e.Op == expr.Column && key.ID == e.Column })
+		if key < 0 {
+			return k.failf(k.start(arg), "the arguments of %s must be keys of GROUP BY", c.name)
+		}
+		for i, set := range k.sets {
+			if masks[i] *= 2; !slices.Contains(set, key) {
+				masks[i]++
+			}
+		}
+	}
+	k.spend(c.At, len(masks))
+	var cases []*expr.Expr
+	for i, mask := range masks {
+		if mask != 0 {
+			cases = append(cases, k.call(c.At, "=", k.columns.Ref(k.setID), integer(int64(i))), integer(mask))
+		}
+	}
+	if cases == nil {
+		return integer(0)
+	}
+	e, err := expr.NewCase(append(cases, integer(0))...)
+	return k.built(c.At, e, err)
+}

@@ -1,0 +1,118 @@
+package bind
+
+import (
+	"context"
+	"slices"
+	"strings"
+
+	"mrsql/internal/expr"
+	"mrsql/internal/vector"
+	"mrsql/sql/respell"
+	"mrsql/sql/tree"
+)
+
+var nullText = expr.NewConst(vector.NullValue(vector.Text.Type()))
+
+// textRows returns a query of constant text.
+func textRows(names []string, rows [][]*expr.Expr) *tree.Query {
+	q := &tree.Query{Names: names, Columns: &tree.Columns{}}
+	for _, name := range names {
+		q.Output = append(q.Output, q.Columns.Add(name, vector.Text.Type()))
+	}
+	q.Root = &tree.Values{IDs: q.Output, Rows: rows}
+	return q
+}
+
+// ShowTables returns the query of the names of all tables and views.
+func ShowTables(ctx context.Context, env Env) (*tree.Query, error) {
+	tables, err := env.Catalog.Names(ctx)
+	if err != nil {
+		return nil, err
+	}
+	var names []string
+	for _, view := range env.Views {
+		names = append(names, view.Name)
+	}
+	names = append(names, tables...)
+	slices.SortStableFunc(names, func(a, b string) int { return strings.Compare(fold(a), fold(b)) })
+	var rows [][]*expr.Expr
+	for _, name := range slices.CompactFunc(names, strings.EqualFold) {
+		rows = append(rows, []*expr.Expr{text(name)})
+	}
+	return textRows([]string{"name"}, rows), nil
+}
+
+// Describe returns the query of another's columns and their types. If that one only reads a table, the
+// first row also has the call that reads it as it was found to be written.
+func Describe(ctx context.Context, env Env, described *respell.Query) (*tree.Query, error) {
+	q, err := Query(ctx, env, described, nil)
+	if err != nil {
+		return nil, err
+	}
+	rows := make([][]*expr.Expr, len(q.Output))
+	for i, t := range q.Columns.Types(q.Output) {
+		rows[i] = []*expr.Expr{text(q.Names[i]), text(t.String()), nullText}
+	}
+	if call := readCall(q.Root); call != "" {
+		rows[0][2] = text(call)
+	}
+	return textRows([]string{"column_name", "column_type", "read_as"}, rows), nil
+}
+
+func readCall(root tree.Node) string {
+	if scan, ok := root.(*tree.Scan); ok && len(scan.Table.Files) > 0 {
+		return scan.Table.Describe()
+	}
+	return ""
+}
+
+var summaryNames = []string{
+	"column_name", "column_type", "min", "max", "approx_unique", "avg", "std", "q25", "q50", "q75", "count", "null_percentage",
+}
+
+// Summarize returns the query of statistics for each column of another. One Aggregate computes them all,
+// and an Unnest of one list for each statistic turns its row into a row for each column.
+func Summarize(ctx context.Context, env Env, summarized *respell.Query) (*tree.Query, error) {
+	b := newBinder(ctx, env, summarized, nil)
+	input := b.query(summarized.Root, nil)
+	b.mentionAll(input.ids)
+	k := b.newBlock(relation{node: input.root}, nil, "SUMMARIZE")
+	lists := make([][]*expr.Expr, len(summaryNames))
+	for i, id := range input.ids {
+		for j, statistic := range k.statistics(input.names[i], b.columns.Ref(id)) {
+			lists[j] = append(lists[j], statistic)
+		}
+	}
+	unnest := &tree.Unnest{Input: k.assemble()}
+	r := result{root: unnest, names: summaryNames}
+	for j, name := range summaryNames {
+		list := b.call(0, "list_value", lists[j]...)
+		r.ids = append(r.ids, b.columns.Add(name, list.Type.Element()))
+		unnest.Generators = append(unnest.Generators, tree.Generator{ID: r.ids[j], List: list})
+	}
+	return b.finish(r)
+}
+
+// statistics returns a column's value for each of summaryNames.
+func (k *block) statistics(name string, x *expr.Expr) []*expr.Expr {
+	of := func(function string, args ...*expr.Expr) *expr.Expr {
+		return k.columns.Ref(k.addCall(k.resolve(0, function, args, nil)))
+	}
+	textIf := func(applies bool, function string, args ...*expr.Expr) *expr.Expr {
+		if !applies {
+			return nullText
+		}
+		return k.cast(0, of(function, args...), vector.Text.Type())
+	}
+	ordered, numeric := k.ambiguity(x) == "", x.Type.IsNumber()
+	quantile := func(fraction float64) *expr.Expr {
+		return textIf(numeric || isTemporal(x), "quantile_disc", x, expr.NewConst(vector.DoubleValue(fraction)))
+	}
+	rows := of("count")
+	missing := k.call(0, "/", k.call(0, "*", k.call(0, "-", rows, of("count", x)), integer(100)), rows)
+	return []*expr.Expr{
+		text(name), text(x.Type.String()), textIf(ordered, "min", x), textIf(ordered, "max", x),
+		of("approx_count_distinct", x), textIf(numeric, "avg", x), textIf(numeric, "stddev_samp", x),
+		quantile(0.25), quantile(0.5), quantile(0.75), rows, k.cast(0, missing, vector.DecimalOf(9, 2)),
+	}
+}

@@ -1,0 +1,154 @@
+package bind
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/pingcap/tidb/pkg/parser/ast"
+
+	"mrsql/internal/expr"
+	"mrsql/internal/fault"
+	"mrsql/sql/respell"
+	"mrsql/sql/token"
+)
+
+// item is one column of a select list: an expression, or a column that * stands for.
+type item struct {
+	name     string
+	hasAlias bool
+	at       token.Pos
+	node     ast.ExprNode
+	column   *column
+	// key is the key of GROUP BY that it is, if it was named as one.
+	key expr.ColumnID
+	// bound holds what it means in each place where it was used, by that place's steps.
+	bound    []boundItem
+	volatile bool
+	// busy is set while it is bound, so that its alias cannot refer to itself.
+	busy bool
+}
+
+type boundItem struct {
+	steps *steps
+	value *expr.Expr
+}
+
+func (k *block) listItems(fields []*ast.SelectField) {
+	for _, field := range fields {
+		if mark, replacements := k.text.Marker(field.Expr); mark.Role == respell.Star {
+			k.expandStar(mark, replacements)
+		} else {
+			k.listItem(field.Expr, k.text.Mark(field.AsName))
+		}
+		if len(k.items) > MaxColumns {
+			k.fail(k.start(field.Expr), fault.New(fault.TooLarge, "the select list has more columns than the limit of 16,384"))
+			return
+		}
+	}
+}
+
+func (k *block) listItem(node ast.ExprNode, mark *respell.Mark) {
+	it := &item{name: mark.Text, hasAlias: mark.Has(respell.Aliased), at: mark.At, node: node}
+	k.items = append(k.items, it)
+	if it.hasAlias {
+		if k.aliases == nil {
+			k.aliases = map[string]*item{}
+		}
+		k.aliases[fold(it.name)] = it
+	} else if name, _ := k.text.Marker(bare(node)); name.Role == respell.Column {
+		it.name = name.Text
+		if _, found := k.scope.search(name.Name); found != nil {
+			it.name = found[0].name
+		}
+	}
+}
+
+func (k *block) expandStar(star *respell.Mark, replacements []ast.ExprNode) {
+	changes := map[*column]ast.ExprNode{}
+	for _, name := range star.Names {
+		k.changeColumn(changes, star, name, nil)
+	}
+	for _, replacement := range replacements {
+		mark, value := k.text.Marker(replacement)
+		k.changeColumn(changes, star, mark.Name, value[0])
+	}
+	before := len(k.items)
+	for _, c := range k.starColumns(star) {
+		if value, changed := changes[c]; value != nil {
+			k.items = append(k.items, &item{name: c.name, at: star.At, node: value})
+		} else if !changed && !c.hidden {
+			k.items = append(k.items, &item{name: c.name, at: star.At, column: c})
+		}
+	}
+	if len(k.items) == before && len(changes) == 0 {
+		k.failf(star.At, "* needs a table in FROM")
+	}
+}
+
+// changeColumn notes that a star replaces a column with value, or for nil excludes it.
+func (k *block) changeColumn(changes map[*column]ast.ExprNode, star *respell.Mark, name respell.Name, value ast.ExprNode) {
+	if name.Qualifier == "" {
+		name.Qualifier = star.Qualifier
+	}
+	found := k.scope.find(name)
+	if found == nil {
+		k.unknownColumn(k.scope, &respell.Mark{Name: name}, nil)
+	}
+	for _, c := range found {
+		if _, twice := changes[c]; twice {
+			k.failf(name.At, "column %q is named twice after *", name.Text)
+		}
+		changes[c] = value
+	}
+}
+
+func (k *block) starColumns(star *respell.Mark) []*column {
+	if star.Qualifier == "" {
+		return k.scope.columns.all
+	}
+	var names []string
+	var columns []*column
+	for _, t := range k.scope.tables {
+		if names = append(names, t.name); strings.EqualFold(t.name, star.Qualifier) {
+			columns = append(columns, t.columns.all...)
+		}
+	}
+	if columns == nil {
+		k.unknownQualifier(star.Name, names)
+	}
+	return columns
+}
+
+// item binds an item in the present place. It is not lifted.
+func (k *block) item(it *item) *expr.Expr {
+	switch {
+	case it.key != 0 && k.place.grouped:
+		return k.columns.Ref(it.key)
+	case it.column != nil:
+		return k.own(it.column, it.at)
+	}
+	if i := slices.IndexFunc(it.bound, func(b boundItem) bool { return b.steps == k.place.steps }); i >= 0 {
+		return it.bound[i].value
+	}
+	if it.volatile {
+		return k.failf(it.at, "%q is random, so another clause cannot use its alias; select it in a subquery", it.name)
+	}
+	if !k.enter(it.at) {
+		return null
+	}
+	defer k.leave()
+	own := k.place
+	own.aliasesFirst, it.busy = false, true
+	var e *expr.Expr
+	k.in(own, func() { e = k.expression(it.node) })
+	if it.busy = false; it.hasAlias && e.Volatile() {
+		e, it.volatile = k.compute(e), true
+	}
+	if k.err == nil {
+		it.bound = append(it.bound, boundItem{k.place.steps, e})
+	}
+	return e
+}
+
+// aliased binds a use of an item's alias.
+func (k *block) aliased(it *item) *expr.Expr { return k.repeatable(k.item(it)) }

@@ -1,0 +1,193 @@
+package bind
+
+import (
+	"slices"
+
+	"github.com/pingcap/tidb/pkg/parser/ast"
+
+	"mrsql/internal/expr"
+	"mrsql/internal/fault"
+	"mrsql/internal/vector"
+	"mrsql/sql/respell"
+	"mrsql/sql/token"
+	"mrsql/sql/tree"
+)
+
+// join binds a join, or a comma. The right side can see the left.
+func (b *binder) join(node *ast.Join, outer *scope) relation {
+	beside := &scope{parent: outer, relation: b.from(node.Left, outer)}
+	left, right := beside.relation, b.from(node.Right, beside)
+	mark := &respell.Mark{}
+	var condition []ast.ExprNode
+	if node.On != nil {
+		mark, condition = b.text.Marker(node.On.Expr)
+	}
+	j := &tree.Join{Kind: tree.JoinKind(mark.N), Left: left.node, Right: right.node, Lateral: beside.used != nil}
+	if j.Lateral && (j.Kind == tree.Right || j.Kind == tree.Full) {
+		b.failf(mark.At, "the right side of a %s join cannot use columns of its left", j.Kind)
+	}
+	if b.spend(mark.At, (len(left.columns.all)+len(right.columns.all))/16); b.err != nil {
+		return noTable()
+	}
+	joined := relation{
+		node:    j,
+		columns: &columnList{all: slices.Concat(left.columns.all, right.columns.all)},
+		tables:  slices.Concat(left.tables, right.tables),
+	}
+	switch {
+	case mark.Has(respell.Natural):
+		joined = b.using(j, joined, left, right, b.commonNames(mark.At, left, right))
+	case mark.Names != nil:
+		joined = b.using(j, joined, left, right, mark.Names)
+	case len(condition) > 0:
+		joined.node = b.on(j, b.newBlock(joined, outer, "ON"), condition[0], left, right)
+	}
+	if j.Kind == tree.Semi || j.Kind == tree.Anti {
+		joined.columns, joined.tables = left.columns, left.tables
+	}
+	if joined.node == j && j.Lateral {
+		joined.node = unnestInPlace(j)
+	}
+	return joined
+}
+
+// unnestInPlace turns the lateral join of a table function into an Unnest of the left rows.
+func unnestInPlace(j *tree.Join) tree.Node {
+	unnest, ok := j.Right.(*tree.Unnest)
+	if !ok || j.Kind != tree.Inner && (j.Kind != tree.Left || j.Condition != nil) {
+		return j
+	}
+	if input, ok := unnest.Input.(*tree.Values); !ok || len(input.IDs) > 0 {
+		return j
+	}
+	unnest.Input, unnest.Outer = j.Left, j.Kind == tree.Left
+	if j.Condition != nil {
+		return &tree.Filter{Input: unnest, Condition: j.Condition}
+	}
+	return unnest
+}
+
+// on gives j its condition, and returns the node that does the join.
+func (b *binder) on(j *tree.Join, k *block, node ast.ExprNode, left, right relation) tree.Node {
+	condition := k.condition(node)
+	switch {
+	case condition.Op == expr.Const && condition.Value == vector.BoolValue(true):
+		return j
+	case k.rows == nil:
+		j.Condition = condition
+		return j
+	case j.Kind == tree.Inner:
+		k.filter(condition)
+		return k.assemble()
+	}
+	onLeft, onRight, onBoth := splitSteps(k.rows, left, right)
+	j.Left, j.Right, j.Condition = onLeft.over(j.Left), onRight.over(j.Right), condition
+	if onBoth == nil {
+		return j
+	}
+	// Only a lateral join can compute something for each pair before it knows which rows match.
+	switch j.Kind {
+	case tree.Full:
+		b.failf(b.start(node), "a subquery that uses both sides of a FULL JOIN is not supported in its ON")
+	case tree.Right:
+		j.Kind, j.Left, j.Right = tree.Left, j.Right, j.Left
+	}
+	for _, s := range onBoth {
+		if inner, ok := s.node.(*tree.Join); ok {
+			inner.Lateral = true
+		}
+	}
+	j.Right, j.Condition, j.Lateral = &tree.Filter{Input: onBoth.over(j.Right), Condition: condition}, nil, true
+	return j
+}
+
+// splitSteps sorts the steps of an ON by the sides whose columns they need.
+func splitSteps(all steps, left, right relation) (onLeft, onRight, onBoth steps) {
+	const usesLeft, usesRight = 1, 2
+	sides := map[expr.ColumnID]int{}
+	for side, r := range map[int]relation{usesLeft: left, usesRight: right} {
+		for _, t := range append(slices.Clip(r.tables), table{columns: r.columns}) {
+			for _, c := range t.columns.all {
+				sides[c.id] = side
+			}
+		}
+	}
+	for _, s := range all {
+		side := 0
+		for _, id := range s.uses {
+			side |= sides[id]
+		}
+		switch side {
+		case usesLeft:
+			onLeft = append(onLeft, s)
+		case usesLeft | usesRight:
+			onBoth = append(onBoth, s)
+		default:
+			onRight, side = append(onRight, s), usesRight
+		}
+		sides[s.defines] = side
+	}
+	return onLeft, onRight, onBoth
+}
+
+func (b *binder) commonNames(at token.Pos, left, right relation) []respell.Name {
+	var names []respell.Name
+	for _, c := range left.columns.all {
+		if found := right.columns.find(c.name); !c.hidden && found != nil && !found[0].hidden {
+			names = append(names, respell.Name{Text: c.name, At: at})
+		}
+	}
+	if names == nil {
+		b.failf(at, "the tables of this NATURAL JOIN have no column in common; a join of all pairs is written CROSS JOIN")
+	}
+	return names
+}
+
+// using joins on columns of equal names. Each pair shows as one column, in the place of the left one.
+func (b *binder) using(j *tree.Join, joined, left, right relation, names []respell.Name) relation {
+	merged := map[*column]*column{}
+	merge := &tree.Project{Input: j}
+	var equalities []*expr.Expr
+	for _, name := range names {
+		l, r := b.usingColumn(name, left, "left"), b.usingColumn(name, right, "right")
+		if b.err != nil {
+			return noTable()
+		}
+		if _, twice := merged[r]; twice {
+			continue
+		}
+		x, y := b.columns.Ref(l.id), b.columns.Ref(r.id)
+		equalities = append(equalities, b.call(name.At, "=", x, y))
+		switch merged[r] = nil; j.Kind {
+		case tree.Right:
+			merged[l] = r
+		case tree.Full:
+			either := b.call(name.At, "coalesce", x, y)
+			merged[l] = &column{name: l.name, id: b.columns.Add(l.name, either.Type)}
+			merge.Columns = append(merge.Columns, tree.Assignment{ID: merged[l].id, Expr: either})
+			joined.node = merge
+		}
+	}
+	j.Condition = expr.NewAnd(equalities...)
+	var columns []*column
+	for _, c := range joined.columns.all {
+		if replacement, changed := merged[c]; !changed {
+			columns = append(columns, c)
+		} else if replacement != nil {
+			columns = append(columns, replacement)
+		}
+	}
+	joined.columns = &columnList{all: columns}
+	return joined
+}
+
+func (b *binder) usingColumn(name respell.Name, side relation, which string) *column {
+	found := side.columns.find(name.Text)
+	if found == nil {
+		b.failf(name.At, "the %s side of this join has no column %q%s", which, name.Text, fault.Suggest(name.Text, side.columns.names()))
+		return nil
+	}
+	c := b.only(name, found)
+	b.mention(b.idOf(c))
+	return c
+}

@@ -1,0 +1,148 @@
+package bind
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/pingcap/tidb/pkg/parser/ast"
+
+	"mrsql/internal/expr"
+	"mrsql/internal/vector"
+	"mrsql/sql/respell"
+	"mrsql/sql/tree"
+)
+
+func orderOf(key *respell.Mark) vector.Order {
+	return vector.Order{Descending: key.Has(respell.Descending), NullsFirst: key.Has(respell.NullsFirst)}
+}
+
+// sortKey opens an item of an ORDER BY that cannot be ALL.
+func (b *binder) sortKey(node ast.ExprNode) (*respell.Mark, ast.ExprNode) {
+	mark, key := b.text.Marker(node)
+	if len(key) == 0 {
+		b.failf(mark.At, "ALL must be the only item of a query's ORDER BY")
+		return mark, node
+	}
+	return mark, key[0]
+}
+
+// sortKeys binds a query's ORDER BY. A column that is sorted by twice counts once.
+func (k *block) sortKeys(order []ast.ExprNode, r result) []tree.SortKey {
+	var keys []tree.SortKey
+	seen := map[expr.ColumnID]bool{}
+	for _, node := range order {
+		mark, args := k.text.Marker(node)
+		ids := r.ids
+		if len(args) > 0 || len(order) > 1 {
+			_, key := k.sortKey(node)
+			ids = []expr.ColumnID{k.sortColumn(key, r)}
+		}
+		for _, id := range ids {
+			k.mention(id)
+			if k.refuseAmbiguous(mark.At, k.columns.Ref(id)); !seen[id] {
+				keys, seen[id] = append(keys, tree.SortKey{Column: id, Order: orderOf(mark)}), true
+			}
+		}
+	}
+	return keys
+}
+
+// sortColumn binds a key of ORDER BY or DISTINCT ON: a position or a name in the result, or an expression.
+func (k *block) sortColumn(node ast.ExprNode, r result) expr.ColumnID {
+	switch mark, _ := k.text.Marker(bare(node)); mark.Role {
+	case respell.Number:
+		if i := k.ordinal(mark, len(r.ids)); i >= 0 {
+			return r.ids[i]
+		}
+	case respell.Column:
+		if id := k.resultColumn(mark, r); id != 0 {
+			return id
+		}
+	case respell.String, respell.Param:
+		k.failf(mark.At, "sorting by a constant does nothing; a column's name goes in double quotes")
+	}
+	e := k.lifted(node)
+	k.refuseAmbiguous(k.start(node), e)
+	for _, column := range k.output[:min(len(k.output), maxCompared)] {
+		if expr.Equal(column.Expr, e) && !e.Volatile() {
+			return column.ID
+		}
+	}
+	return k.emit(k.describe(e), e)
+}
+
+// resultColumn returns the column of the result that a name means, or 0. An alias comes first.
+func (k *block) resultColumn(name *respell.Mark, r result) expr.ColumnID {
+	if name.Qualifier != "" && k.items != nil {
+		return 0
+	}
+	if alias := k.aliases[fold(name.Text)]; alias != nil {
+		return r.ids[slices.Index(k.items, alias)]
+	}
+	var id expr.ColumnID
+	for i, candidate := range r.names {
+		if !strings.EqualFold(candidate, name.Text) {
+			continue
+		}
+		if id != 0 && id != r.ids[i] {
+			k.failf(name.At, "%q is ambiguous: the result has two columns of that name", name.Text)
+		}
+		id = r.ids[i]
+	}
+	return id
+}
+
+// orderResult sorts what is no plain select, where ORDER BY sees only the result's columns.
+func (b *binder) orderResult(r result, order []ast.ExprNode, outer *scope) result {
+	if order == nil || b.err != nil {
+		return r
+	}
+	k := b.newBlock(b.relationOf(r, &respell.Mark{}), outer, "this ORDER BY")
+	keys := k.sortKeys(order, r)
+	r.root = k.assemble()
+	return r.sorted(keys)
+}
+
+func (r result) sorted(keys []tree.SortKey) result {
+	if keys != nil {
+		r.root = &tree.Sort{Input: r.root, Keys: keys}
+	}
+	return r
+}
+
+// ending is a query's ORDER BY, LIMIT and OFFSET.
+type ending struct {
+	order         []ast.ExprNode
+	limit, offset ast.ExprNode
+}
+
+func (b *binder) ending(clause *ast.OrderByClause) (e ending) {
+	if clause == nil {
+		return e
+	}
+	for _, item := range clause.Items {
+		switch mark, args := b.text.Marker(item.Expr); mark.Role {
+		case respell.Limit:
+			e.limit = args[0]
+		case respell.Offset:
+			e.offset = args[0]
+		default:
+			e.order = append(e.order, item.Expr)
+		}
+	}
+	return e
+}
+
+func (b *binder) limited(r result, e ending) result {
+	count, offset := int64(-1), int64(0)
+	if e.limit != nil {
+		count = b.count(e.limit, "LIMIT")
+	}
+	if e.offset != nil {
+		offset = max(b.count(e.offset, "OFFSET"), 0)
+	}
+	if count >= 0 || offset > 0 {
+		r.root = &tree.Limit{Input: r.root, Count: count, Offset: offset}
+	}
+	return r
+}

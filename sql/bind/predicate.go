@@ -1,0 +1,86 @@
+package bind
+
+import (
+	"github.com/pingcap/tidb/pkg/parser/ast"
+
+	"mrsql/internal/expr"
+	"mrsql/sql/respell"
+	"mrsql/sql/token"
+)
+
+func (k *block) isNull(node *ast.IsNullExpr) *expr.Expr {
+	if node.Not {
+		return k.call(k.start(node), "is not null", k.expression(node.Expr))
+	}
+	return k.call(k.start(node), "is null", k.expression(node.Expr))
+}
+
+func (k *block) isTruth(node *ast.IsTruthExpr) *expr.Expr {
+	name := "is not distinct from"
+	if node.Not {
+		name = "is distinct from"
+	}
+	return k.call(k.start(node), name, k.condition(node.Expr), boolean(node.True != 0))
+}
+
+func (k *block) between(node *ast.BetweenExpr) *expr.Expr {
+	if mark, _ := k.text.Marker(node.Left); mark.Role == respell.Pattern {
+		return k.negatedIf(node.Not, mark.At, k.match(mark, node.Expr, node.Right))
+	}
+	at, x := k.start(node), k.repeatable(k.expression(node.Expr))
+	low, high := k.expression(node.Left), k.expression(node.Right)
+	if node.Not {
+		return expr.NewOr(k.call(at, "<", x, low), k.call(at, ">", x, high))
+	}
+	return expr.NewAnd(k.call(at, ">=", x, low), k.call(at, "<=", x, high))
+}
+
+// match binds LIKE and its kin.
+func (k *block) match(mark *respell.Mark, subject, pattern ast.ExprNode) *expr.Expr {
+	args := []ast.ExprNode{subject, pattern}
+	if outer, ok := pattern.(*ast.BinaryOperationExpr); ok {
+		if left, escape := k.tagged(outer); escape != nil && escape.Role == respell.Escape {
+			args = []ast.ExprNode{subject, left, outer.R}
+		}
+	}
+	return k.call(mark.At, mark.Text, k.expressions(args)...)
+}
+
+func (k *block) membership(node *ast.PatternInExpr) *expr.Expr {
+	at, row := k.start(node), k.expressions(rowOf(node.Expr))
+	if node.Sel != nil {
+		return k.negatedIf(node.Not, at, k.anyRow(at, "=", row, node.Sel))
+	}
+	if len(row) == 1 {
+		list := k.expressions(node.List)
+		e, err := expr.NewIn(row[0], list...)
+		return k.negatedIf(node.Not, at, k.built(at, e, err, append(list, row[0])...))
+	}
+	for i := range row {
+		row[i] = k.repeatable(row[i])
+	}
+	matches := make([]*expr.Expr, len(node.List))
+	for i, candidate := range node.List {
+		matches[i] = k.rowsEqual(k.start(candidate), row, k.expressions(rowOf(candidate)))
+	}
+	return k.negatedIf(node.Not, at, expr.NewOr(matches...))
+}
+
+// rowOf returns the values of (a, b), or any other expression as a row of one.
+func rowOf(node ast.ExprNode) []ast.ExprNode {
+	if row, ok := bare(node).(*ast.RowExpr); ok {
+		return row.Values
+	}
+	return []ast.ExprNode{node}
+}
+
+func (b *binder) rowsEqual(at token.Pos, left, right []*expr.Expr) *expr.Expr {
+	if len(left) != len(right) {
+		return b.failf(at, "cannot compare %d columns with %d", len(left), len(right))
+	}
+	pairs := make([]*expr.Expr, len(left))
+	for i := range left {
+		pairs[i] = b.call(at, "=", left[i], right[i])
+	}
+	return expr.NewAnd(pairs...)
+}

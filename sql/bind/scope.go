@@ -1,0 +1,177 @@
+package bind
+
+import (
+	"slices"
+	"strconv"
+	"strings"
+
+	"mrsql/internal/expr"
+	"mrsql/sql/respell"
+	"mrsql/sql/tree"
+)
+
+// column is a column that a name can refer to.
+type column struct {
+	name string
+	// table is the name of its table, as the query spells it; a subquery may have none.
+	table string
+	// id is 0 until a column of scan is first used.
+	id       expr.ColumnID
+	scan     *tree.Scan
+	position int
+	// hidden columns are left out of *, and give way to others of their name.
+	hidden bool
+}
+
+// idOf returns a column's ID, adding it to its scan at its first use.
+func (b *binder) idOf(c *column) expr.ColumnID {
+	if c.id == 0 {
+		field := c.scan.Table.Columns[c.position].Field
+		c.id = b.columns.Add(field.Name, field.Type)
+		c.scan.Positions, c.scan.IDs = append(c.scan.Positions, c.position), append(c.scan.IDs, c.id)
+		b.origins[c.id] = &origin{scan: c.scan, position: c.position}
+	}
+	return c.id
+}
+
+// columnList is columns in their order, to be found by name.
+type columnList struct {
+	all []*column
+	// index is built once the searches without it have compared more names than building it does.
+	index    map[string][]*column
+	compared int
+}
+
+const comparedBeforeIndex = 2048
+
+// find returns the columns of a name: the visible ones if there are any, and else the hidden.
+func (l *columnList) find(name string) []*column {
+	var found []*column
+	if l.compared += len(l.all); l.compared < comparedBeforeIndex+4*len(l.all) {
+		for _, c := range l.all {
+			if strings.EqualFold(c.name, name) {
+				found = append(found, c)
+			}
+		}
+	} else {
+		found = l.indexed()[fold(name)]
+	}
+	if len(found) > 1 && slices.ContainsFunc(found, func(c *column) bool { return !c.hidden }) {
+		return slices.DeleteFunc(slices.Clone(found), func(c *column) bool { return c.hidden })
+	}
+	return found
+}
+
+func (l *columnList) indexed() map[string][]*column {
+	if l.index == nil {
+		l.index = make(map[string][]*column, len(l.all))
+		for _, c := range l.all {
+			l.index[fold(c.name)] = append(l.index[fold(c.name)], c)
+		}
+	}
+	return l.index
+}
+
+func (l *columnList) names() []string {
+	names := make([]string, len(l.all))
+	for i, c := range l.all {
+		names[i] = c.name
+	}
+	return names
+}
+
+// table is a table of FROM, under the name by which the query knows it.
+type table struct {
+	name    string
+	columns *columnList
+}
+
+// relation is a part of FROM: its rows, and the names for their columns.
+type relation struct {
+	node tree.Node
+	// columns are those of * and of bare names; a column of USING is there once.
+	columns *columnList
+	tables  []table
+}
+
+func oneRow() *tree.Values { return &tree.Values{Rows: [][]*expr.Expr{{}}} }
+
+// scope is one level of names: the columns of a relation, or one WITH query.
+type scope struct {
+	parent *scope
+	relation
+	with *namedQuery
+	// block is the select that has the relation as its FROM. The left side of a join has none.
+	block *block
+	// visits counts the names that inner queries found here or further out, and used lists the
+	// columns that they found here.
+	visits int
+	used   []expr.ColumnID
+}
+
+// find returns the columns that a name may mean in this scope alone.
+func (s *scope) find(name respell.Name) []*column {
+	if s.columns == nil {
+		return nil
+	}
+	if name.Qualifier == "" {
+		return s.columns.find(name.Text)
+	}
+	var found []*column
+	for _, t := range s.tables {
+		if strings.EqualFold(t.name, name.Qualifier) {
+			found = append(found, t.columns.find(name.Text)...)
+		}
+	}
+	return found
+}
+
+// search returns the innermost scope that has the name, with its columns of that name.
+func (s *scope) search(name respell.Name) (*scope, []*column) {
+	for ; s != nil; s = s.parent {
+		if found := s.find(name); found != nil {
+			return s, found
+		}
+	}
+	return nil, nil
+}
+
+// visit records that something in s, or within it, depends on the outer scope target.
+func (s *scope) visit(target *scope) {
+	for ; s != target; s = s.parent {
+		s.visits++
+	}
+	target.visits++
+}
+
+// only returns the one column that a name means.
+func (b *binder) only(name respell.Name, found []*column) *column {
+	if len(found) > 1 {
+		first, second := found[0], found[1]
+		if first.table == "" || second.table == "" || strings.EqualFold(first.table, second.table) {
+			b.failf(name.At, "column %q is ambiguous; give each table its own alias, and write alias.%s", name.Text, first.name)
+		}
+		b.failf(name.At, "column %q is ambiguous; write %s.%s or %s.%s", name.Text, first.table, first.name, second.table, second.name)
+	}
+	return found[0]
+}
+
+// rename gives the leading columns new names, and makes all distinct: a second a becomes a_1.
+func (b *binder) rename(names []string, leading []respell.Name) []string {
+	if len(leading) > len(names) {
+		b.failf(leading[len(names)].At, "%d names are given for %d columns", len(leading), len(names))
+		return names
+	}
+	renamed := slices.Clone(names)
+	for i, name := range leading {
+		renamed[i] = name.Text
+	}
+	repeats := make(map[string]int, len(names))
+	for i, name := range renamed {
+		for key := fold(name); repeats[fold(renamed[i])] > 0; repeats[key]++ {
+			renamed[i] = name + "_" + strconv.Itoa(repeats[key])
+		}
+		repeats[fold(renamed[i])]++
+	}
+	return renamed
+}

@@ -1,0 +1,141 @@
+package bind
+
+import (
+	"slices"
+
+	"github.com/pingcap/tidb/pkg/parser/ast"
+
+	"mrsql/internal/expr"
+	"mrsql/internal/vector"
+	"mrsql/sql/respell"
+	"mrsql/sql/tree"
+)
+
+// laterClauses is what the token pass carries in the place of HAVING.
+type laterClauses struct {
+	having, qualify ast.ExprNode
+}
+
+// selectBlock binds one SELECT, with the keys of an ORDER BY that can see its FROM.
+func (b *binder) selectBlock(node *ast.SelectStmt, fields []*ast.SelectField, order []ast.ExprNode, outer *scope) result {
+	k := b.newBlock(b.from(node.From.TableRefs, outer), outer, "WHERE")
+	var distinctOn []ast.ExprNode
+	if mark, keys := b.text.Marker(fields[0].Expr); mark.Role == respell.DistinctOn {
+		distinctOn, fields = keys, fields[1:]
+	}
+	if k.listItems(fields); len(k.items) == 0 {
+		k.failf(k.start(node), "no column is left to select")
+	}
+	if k.spend(k.start(node), len(k.items)); k.err != nil {
+		return failed()
+	}
+	later := k.laterClauses(node.Having)
+	if node.Where != nil {
+		k.filter(k.condition(node.Where))
+	}
+	if node.GroupBy != nil {
+		k.groupBy(node.GroupBy.Items)
+	}
+	if later.having != nil {
+		k.having(later.having)
+	}
+	r := k.selectList()
+	k.place = place{clause: "QUALIFY", steps: &k.results, grouped: true, windows: true, aliasesFirst: true}
+	if later.qualify != nil {
+		k.qualify(later.qualify)
+	}
+	k.place.clause = "ORDER BY"
+	keys := k.sortKeys(order, r)
+	var groups []expr.ColumnID
+	for _, key := range distinctOn {
+		groups = append(groups, k.sortColumn(key, r))
+	}
+	r.root = k.assemble()
+	if groups != nil {
+		r.root = b.firstOfEach(r.root, groups, keys)
+	} else if node.Distinct {
+		r = b.distinct(r, keys)
+	}
+	return r.sorted(keys)
+}
+
+func (k *block) laterClauses(clause *ast.HavingClause) (later laterClauses) {
+	if clause == nil {
+		return later
+	}
+	_, parts := k.text.Marker(clause.Expr)
+	for _, part := range parts {
+		switch mark, args := k.text.Marker(part); mark.Role {
+		case respell.Having:
+			later.having = args[0]
+		case respell.Qualify:
+			later.qualify = args[0]
+		default:
+			k.defineWindow(mark, args[0])
+		}
+	}
+	return later
+}
+
+func (k *block) having(condition ast.ExprNode) {
+	if !k.explicit {
+		k.startGrouping()
+	}
+	k.place = place{clause: "HAVING", steps: &k.groups, grouped: true, aliasesFirst: true}
+	k.filter(k.condition(condition))
+}
+
+func (k *block) qualify(node ast.ExprNode) {
+	condition := k.lift(k.condition(node))
+	if k.windows == nil {
+		k.failf(k.start(node), "QUALIFY needs a window function, in it or in the select list; use WHERE or HAVING")
+	}
+	k.add(step{node: &tree.Filter{Condition: condition}, uses: condition.Columns(nil)})
+}
+
+// selectList binds the items. The result has no root yet.
+func (k *block) selectList() result {
+	k.place = place{clause: "the select list", steps: &k.results, grouped: true, windows: true, generators: true}
+	r := result{ids: make([]expr.ColumnID, len(k.items)), names: make([]string, len(k.items))}
+	for i, it := range k.items {
+		r.ids[i], r.names[i] = k.emit(it.name, k.lift(k.item(it))), it.name
+	}
+	return r
+}
+
+// distinct keeps one row of each kind. A sort key that is not selected takes its value from the row
+// that would sort first.
+func (b *binder) distinct(r result, keys []tree.SortKey) result {
+	node := &tree.Aggregate{Input: r.root}
+	grouped := make(map[expr.ColumnID]expr.ColumnID, len(r.ids))
+	ids := make([]expr.ColumnID, len(r.ids))
+	for i, id := range r.ids {
+		if grouped[id] == 0 {
+			b.mention(id)
+			grouped[id] = b.derive(r.names[i], id)
+			node.Keys = append(node.Keys, tree.Assignment{ID: grouped[id], Expr: b.columns.Ref(id)})
+		}
+		ids[i] = grouped[id]
+	}
+	for i, key := range keys {
+		if grouped[key.Column] == 0 {
+			extreme := "min"
+			if key.Descending {
+				extreme = "max"
+			}
+			call := b.resolve(0, extreme, []*expr.Expr{b.columns.Ref(key.Column)}, nil)
+			call.ID = b.columns.Add(b.describeCall(extreme, call.Args), call.Function.Result)
+			node.Calls, grouped[key.Column] = append(node.Calls, call), call.ID
+		}
+		keys[i].Column = grouped[key.Column]
+	}
+	return result{root: node, ids: ids, names: r.names}
+}
+
+// firstOfEach is DISTINCT ON: it keeps the row of each group that sorts first.
+func (b *binder) firstOfEach(input tree.Node, groups []expr.ColumnID, keys []tree.SortKey) tree.Node {
+	call := tree.WindowCall{Name: "row_number", Frame: tree.Frame{End: tree.Bound{Kind: tree.CurrentRow}}}
+	call.ID = b.columns.Add("row_number()", vector.Int.Type())
+	numbered := &tree.Window{Input: input, PartitionBy: groups, OrderBy: slices.Clone(keys), Calls: []tree.WindowCall{call}}
+	return &tree.Filter{Input: numbered, Condition: b.call(0, "=", b.columns.Ref(call.ID), integer(1))}
+}

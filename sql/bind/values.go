@@ -1,0 +1,79 @@
+package bind
+
+import (
+	"strconv"
+
+	"github.com/pingcap/tidb/pkg/parser/ast"
+
+	"mrsql/internal/expr"
+	"mrsql/sql/tree"
+)
+
+// values binds VALUES, whose columns are col0, col1, ….
+func (b *binder) values(fields []*ast.SelectField, outer *scope) result {
+	rows := make([][]*expr.Expr, len(fields))
+	blocks := map[int]*block{}
+	k := b.newBlock(relation{node: oneRow()}, outer, "VALUES")
+	for i, field := range fields {
+		mark, cells := b.text.Marker(field.Expr)
+		if rows[i] = k.expressions(cells); len(cells) != len(rows[0]) {
+			b.failf(mark.At, "this row of VALUES has %d values, and the first has %d", len(cells), len(rows[0]))
+		}
+		if k.rows != nil || k.foreign != nil {
+			blocks[i], k = k, b.newBlock(relation{node: oneRow()}, outer, "VALUES")
+		}
+	}
+	if b.err != nil {
+		return failed()
+	}
+	r := result{}
+	cells := make([]*expr.Expr, len(rows))
+	for j := range rows[0] {
+		for i, row := range rows {
+			cells[i] = row[j]
+		}
+		t := b.commonType(b.start(fields[0].Expr), cells...)
+		for i, row := range rows {
+			row[j] = b.coerce(b.start(fields[i].Expr), row[j], t)
+		}
+		r.names = append(r.names, "col"+strconv.Itoa(j))
+		r.ids = append(r.ids, b.columns.Add(r.names[j], t))
+	}
+	if r.root = (&tree.Values{IDs: r.ids, Rows: rows}); len(blocks) > 0 {
+		r.root = b.computedRows(r, rows, blocks)
+	}
+	return r
+}
+
+// computedRows is VALUES in which some rows, those that have a block, use subqueries or outer columns.
+// A Values node can do neither, so each row becomes a select.
+func (b *binder) computedRows(r result, rows [][]*expr.Expr, blocks map[int]*block) tree.Node {
+	union := &tree.SetOperation{Kind: tree.Union, All: true, IDs: r.ids}
+	for i, row := range rows {
+		project := &tree.Project{Input: oneRow()}
+		if blocks[i] != nil {
+			project.Input = blocks[i].assemble()
+		}
+		ids := r.ids
+		if len(rows) > 1 {
+			ids = b.deriveAll(r)
+		}
+		for j, cell := range row {
+			project.Columns = append(project.Columns, tree.Assignment{ID: ids[j], Expr: cell})
+		}
+		union.Branches = append(union.Branches, tree.Branch{Root: project, Columns: ids})
+	}
+	if len(rows) == 1 {
+		return union.Branches[0].Root
+	}
+	return union
+}
+
+// deriveAll makes new columns for the values of a result's.
+func (b *binder) deriveAll(r result) []expr.ColumnID {
+	ids := make([]expr.ColumnID, len(r.ids))
+	for i, id := range r.ids {
+		ids[i] = b.derive(r.names[i], id)
+	}
+	return ids
+}

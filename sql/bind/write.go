@@ -1,0 +1,131 @@
+package bind
+
+import (
+	"context"
+	"slices"
+	"strings"
+
+	"github.com/pingcap/tidb/pkg/parser/ast"
+
+	"mrsql/catalog"
+	"mrsql/internal/expr"
+	"mrsql/internal/fault"
+	"mrsql/internal/vector"
+	"mrsql/sql/respell"
+	"mrsql/sql/token"
+	"mrsql/sql/tree"
+)
+
+// Partition sets the PartitionBy of a COPY, and sorts its query by those columns first.
+func Partition(c *tree.Copy, source token.Source, names []respell.Name) error {
+	q := c.Query
+	var keys []tree.SortKey
+	for _, name := range names {
+		i := slices.IndexFunc(q.Names, func(n string) bool { return strings.EqualFold(n, name.Text) })
+		switch {
+		case i < 0:
+			return source.Errorf(name.At, "the query has no column %q to partition by%s", name.Text, fault.Suggest(name.Text, q.Names))
+		case slices.Contains(c.PartitionBy, i):
+			return source.Errorf(name.At, "PARTITION_BY names %q twice", name.Text)
+		case len(c.PartitionBy)+1 == len(q.Names):
+			return source.Errorf(name.At, "PARTITION_BY takes every column, which leaves none for the files")
+		}
+		c.PartitionBy, keys = append(c.PartitionBy, i), append(keys, tree.SortKey{Column: q.Output[i]})
+	}
+	if keys == nil {
+		return nil
+	}
+	sort := &tree.Sort{Input: q.Root, Keys: keys}
+	if own, ok := q.Root.(*tree.Sort); ok {
+		sort.Input, sort.Keys = own.Input, append(keys, own.Keys...)
+	}
+	q.Root = sort
+	return nil
+}
+
+func targetOf(text *respell.Query) (node *ast.SelectStmt, mark *respell.Mark) {
+	node = text.Root.(*ast.SelectStmt)
+	source := node.From.TableRefs.Left.(*ast.TableSource)
+	return node, text.Mark(source.Source.(*ast.TableName).Name)
+}
+
+// Target returns the table of an UPDATE or a DELETE.
+func Target(text *respell.Query) (catalog.Ref, error) {
+	_, mark := targetOf(text)
+	return tableRef(text.Source, mark, Env{})
+}
+
+// Modify binds an UPDATE or a DELETE.
+func Modify(ctx context.Context, env Env, text *respell.Query, hints []tree.Hint) (*tree.Modify, error) {
+	b := newBinder(ctx, env, text, hints)
+	node, mark := targetOf(text)
+	from := b.from(node.From.TableRefs, nil)
+	scan, ok := from.node.(*tree.Scan)
+	if !ok || scan.Table.OffsetPosition() < 0 {
+		b.failf(mark.At, "UPDATE and DELETE change a table that is one delimited file, which this is not")
+		return nil, b.err
+	}
+	k := b.newBlock(from, nil, "WHERE")
+	if node.Where != nil {
+		k.filter(k.condition(node.Where))
+	}
+	m := &tree.Modify{Table: scan.Table}
+	r := result{ids: []expr.ColumnID{b.idOf(from.columns.all[scan.Table.OffsetPosition()])}, names: []string{"file_offset"}}
+	k.place.clause = "SET"
+	for _, field := range node.Fields.Fields {
+		if field.AsName.O != "" {
+			k.assign(m, &r, text.Mark(field.AsName), field.Expr)
+		}
+	}
+	r.root = k.assemble()
+	if slices.ContainsFunc(k.rows, func(s step) bool { _, joins := s.node.(*tree.Join); return joins }) {
+		r = r.sorted([]tree.SortKey{{Column: r.ids[0]}})
+	}
+	var err error
+	m.Query, err = b.finish(r)
+	return m, err
+}
+
+// assign adds one column = value of an UPDATE.
+func (k *block) assign(m *tree.Modify, r *result, target *respell.Mark, value ast.ExprNode) {
+	found := k.scope.find(target.Name)
+	if found == nil {
+		k.unknownColumn(k.scope, target, nil)
+		return
+	}
+	position := found[0].position
+	column := &m.Table.Columns[position]
+	if column.Hidden || column.PerFile {
+		k.failf(target.At, "column %q is not in the file, so it cannot be set", column.Name)
+	}
+	if slices.Contains(m.Set, position) {
+		k.failf(target.At, "column %q is set twice", column.Name)
+	}
+	k.mention(k.idOf(found[0]))
+	e := k.stored(k.start(value), k.expression(value), column.Type, isDeclared(m.Table, position))
+	m.Set = append(m.Set, position)
+	r.ids, r.names = append(r.ids, k.emit(column.Name, e)), append(r.names, column.Name)
+}
+
+// isDeclared reports whether the user gave a column its type.
+func isDeclared(t *catalog.Table, position int) bool {
+	for i, field := range t.Options.Types {
+		if field.Name == "" && i == position || strings.EqualFold(field.Name, t.Columns[position].Name) {
+			return true
+		}
+	}
+	return t.Options.Columns != nil
+}
+
+// stored converts a new value for a column. A type that was only inferred is no reason to round a number.
+func (b *binder) stored(at token.Pos, e *expr.Expr, t vector.Type, declared bool) *expr.Expr {
+	switch {
+	case t.Kind == vector.Null:
+		return e
+	case declared || !t.IsNumber():
+		return b.cast(at, e, t)
+	case e.Type.IsNumber() || e.Op == expr.Const:
+		return b.coerce(at, e, b.commonType(at, e, expr.NewColumn(0, t)))
+	}
+	return b.coerce(at, e, t)
+}

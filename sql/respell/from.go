@@ -1,0 +1,206 @@
+package respell
+
+import (
+	"strings"
+
+	"mrsql/internal/fault"
+	"mrsql/sql/token"
+	"mrsql/sql/tree"
+)
+
+func (p *pass) from() {
+	p.emit("FROM")
+	if !p.Accept("from") {
+		p.leaf(OneRow, p.Pos(), "")
+		return
+	}
+	tallest := p.height
+	p.height = 0
+	for p.joins(); p.Accept(","); p.joins() {
+		p.emit(",")
+		p.chain()
+	}
+	p.height = max(p.height, tallest)
+}
+
+// join is a JOIN that waits for its condition.
+type join struct {
+	at    token.Pos
+	kind  tree.JoinKind
+	flags Flags
+	cross bool
+}
+
+// joins reads tables with joins between them. Every join goes as JOIN … ON marker: TiDB lacks most
+// kinds, and regroups those without ON.
+func (p *pass) joins() {
+	p.table()
+	var waiting []join
+	for {
+		if p.At("lateral", "view") {
+			p.lateralView()
+		} else if next, ok := p.joinWords(); ok {
+			p.emit("JOIN")
+			p.chain()
+			p.table()
+			if next.cross || next.flags == Natural {
+				p.on(next, func() {})
+			} else {
+				waiting = append(waiting, next)
+			}
+		} else if last := len(waiting) - 1; last >= 0 {
+			p.joinCondition(waiting[last])
+			waiting = waiting[:last]
+		} else {
+			return
+		}
+	}
+}
+
+func (p *pass) joinWords() (join, bool) {
+	next := join{at: p.Pos()}
+	if p.Accept("natural") {
+		next.flags = Natural
+	}
+	switch {
+	case next.flags != Natural && p.Accept("cross"):
+		next.cross = true
+	case p.Accept("semi"), p.Accept("left", "semi"):
+		next.kind = tree.Semi
+	case p.Accept("anti"), p.Accept("left", "anti"):
+		next.kind = tree.Anti
+	case p.Accept("left", "outer"), p.Accept("left"):
+		next.kind = tree.Left
+	case p.Accept("right", "outer"), p.Accept("right"):
+		next.kind = tree.Right
+	case p.Accept("full", "outer"), p.Accept("full"):
+		next.kind = tree.Full
+	case p.Accept("inner"), p.At("join"), next.flags == Natural:
+	default:
+		return next, false
+	}
+	p.Expect("join")
+	return next, true
+}
+
+func (p *pass) joinCondition(j join) {
+	switch {
+	case p.Accept("on"):
+		p.on(j, p.expression)
+	case p.At("using", "("):
+		p.Next()
+		p.on(j, func() {}).Names = ReadNames(p.Cursor)
+	default:
+		Unexpected(p.Cursor, "ON or USING; a join of all pairs is written CROSS JOIN")
+	}
+}
+
+func (p *pass) on(j join, condition func()) *Mark {
+	p.emit("ON")
+	mark := p.open(Join, j.at)
+	mark.N, mark.Flags = int32(j.kind), j.flags
+	condition()
+	p.emit(")")
+	return mark
+}
+
+// lateralView reads Hive's LATERAL VIEW [OUTER] explode(x) t AS c, as a join.
+func (p *pass) lateralView() {
+	j := join{at: p.Pos()}
+	if p.Expect("lateral", "view"); p.Accept("outer") {
+		j.kind = tree.Left
+	}
+	p.emit("JOIN")
+	p.chain()
+	p.generator()
+	p.emit("AS")
+	alias := p.leaf(Alias, p.Pos(), "")
+	if p.atBareAlias() {
+		alias.Text = p.Name("a name")
+	}
+	alias.Names = []Name{{At: p.Pos(), Text: "col"}}
+	if p.Accept("as") {
+		alias.Names[0].Text = p.Name("a column")
+	}
+	p.on(j, func() {})
+}
+
+// table reads one table with its alias. LATERAL changes nothing: any table may use those before it.
+func (p *pass) table() {
+	p.Accept("lateral")
+	switch t := p.Peek(0); {
+	case p.atQuery(0) && p.At("("):
+		p.subquery()
+	case p.At("values", "("):
+		p.emit("(")
+		p.term(false)
+		p.emit(")")
+	case p.At("("):
+		if !p.joinsInParentheses() {
+			return
+		}
+	case t.Kind == token.String, t.Kind == token.Param:
+		p.leaf(Files, t.Start, "").Reader = &Reader{Paths: []Literal{p.literal()}}
+	case !t.IsName() || reserved[t.Key()] || p.Peek(1).Key() == "by":
+		p.Expected("a table")
+	case p.Peek(1).Key() != "(":
+		p.leaf(Table, t.Start, "").Text = p.tableName()
+	case readers[t.Value] != "":
+		p.leaf(Files, t.Start, "").Reader = p.reader()
+	default:
+		p.generator()
+	}
+	p.tableAlias()
+}
+
+// joinsInParentheses reports whether they have an alias, which makes them a subquery.
+func (p *pass) joinsInParentheses() bool {
+	first := len(p.pieces)
+	p.emit("(")
+	p.parenthesized(p.joins)
+	p.emit(")")
+	if !p.At("as") && !p.atBareAlias() {
+		return false
+	}
+	_, star := p.placeholder(Star, p.Pos(), "()")
+	p.pieces[first].text = "(SELECT " + star + " FROM"
+	return true
+}
+
+// tableName reads a name, with the dots of one such as sales.csv.
+func (p *pass) tableName() string {
+	parts := []string{p.Name("a table")}
+	for p.Accept(".") {
+		parts = append(parts, p.Name("a table"))
+	}
+	if p.At("/") || p.At("-") {
+		p.Failf(p.Pos(), "syntax error: a path or a name with %q needs quotes, as in FROM 'data/my-file.csv'", p.Key())
+	}
+	return strings.Join(parts, ".")
+}
+
+func (p *pass) tableAlias() {
+	at := p.Pos()
+	if alias, ok := p.alias(); ok {
+		p.emit("AS")
+		p.leaf(Alias, at, alias).Names = ReadNames(p.Cursor)
+	}
+}
+
+// IsGenerator reports whether a function makes rows.
+func IsGenerator(name string) bool {
+	return name == "unnest" || name == "explode" || name == "generate_series" || name == "range"
+}
+
+// generator writes a table function as the subquery that selects it.
+func (p *pass) generator() {
+	at, name := p.Pos(), strings.ToLower(p.Name("a table function"))
+	if !IsGenerator(name) {
+		known := []string{"read_csv", "read_json", "read_lines", "read_parquet", "generate_series", "range", "unnest", "explode"}
+		p.Failf(at, "unknown table function %q%s", name, fault.Suggest(name, known))
+	}
+	p.emit("(")
+	p.emit("SELECT")
+	p.marker(Generator, at, func() { p.parenthesized(func() { p.list(p.argument) }) }).Text = name
+	p.emit(")")
+}

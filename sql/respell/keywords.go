@@ -1,0 +1,74 @@
+package respell
+
+import (
+	"maps"
+	"slices"
+	"strings"
+
+	"mrsql/sql/token"
+)
+
+func set(words string) map[string]bool {
+	members := map[string]bool{}
+	for word := range strings.FieldsSeq(words) {
+		members[word] = true
+	}
+	return members
+}
+
+// reserved words are names only in quotes, after a dot, or after AS.
+var reserved = set(`all and as between case distinct else except from having in intersect is join like not
+	on or select then union using when where with`)
+
+// continuing words carry on a statement after an expression or a table, so they are no alias without AS.
+// Where an operand is due they are names.
+var continuing = set(`anti asc asof at by collate cross desc end escape false fetch for full glob group ilike
+	inner into isnull lateral left limit natural notnull null offset order outer over pivot positional
+	qualify returning right semi similar tablesample to true unpivot window`)
+
+// unsupported names the syntax that a word starts, where no rule has taken that word.
+var unsupported = map[string]string{
+	"asof": "ASOF JOIN", "positional": "POSITIONAL JOIN", "pivot": "PIVOT", "unpivot": "UNPIVOT",
+	"tablesample": "TABLESAMPLE", "collate": "COLLATE", "into": "SELECT INTO", "returning": "RETURNING",
+	"glob": "GLOB", "for": "FOR (locking, time travel)", "exclude": "EXCLUDE in a window frame",
+	"<=>": "the operator <=> (write IS NOT DISTINCT FROM)", "overlaps": "OVERLAPS",
+}
+
+// Unexpected fails at the next token: by the name of the syntax that it starts, if that is known.
+func Unexpected(c *token.Cursor, expected string) {
+	switch {
+	case unsupported[c.Key()] != "":
+		c.Refuse(unsupported[c.Key()])
+	case c.At("using", "sample"):
+		c.Refuse("USING SAMPLE")
+	case c.At("with", "rollup"), c.At("with", "cube"):
+		c.Failf(c.Pos(), "WITH %[1]s is not supported; write GROUP BY %[1]s (…)", c.Peek(1).Upper())
+	case c.At("with", "ordinality"):
+		c.Refuse("WITH ORDINALITY")
+	default:
+		c.Expected(expected)
+	}
+}
+
+// atBareAlias reports whether the next token is an alias without AS.
+func (p *pass) atBareAlias() bool {
+	t := p.Peek(0)
+	if t.Kind != token.Word {
+		return t.Kind == token.Quoted
+	}
+	if p.Peek(1).Key() == "by" && !reserved[t.Value] && !continuing[t.Value] {
+		p.Refuse(t.Upper() + " BY here")
+	}
+	return !reserved[t.Value] && !continuing[t.Value]
+}
+
+// Keywords returns the words of queries, in lower case.
+func Keywords() []string {
+	words := set(`cast cube current date exclude exists extract filter first following grouping groups ignore
+		interval last nulls partition preceding range recursive replace rollup row rows separator sets time
+		timestamp try_cast unbounded values view within zone`)
+	maps.Copy(words, reserved)
+	maps.Copy(words, continuing)
+	maps.DeleteFunc(words, func(word string, _ bool) bool { return unsupported[word] != "" && word != "exclude" })
+	return slices.Sorted(maps.Keys(words))
+}

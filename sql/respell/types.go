@@ -1,0 +1,104 @@
+package respell
+
+import (
+	"maps"
+	"slices"
+	"strconv"
+	"strings"
+
+	"mrsql/internal/fault"
+	"mrsql/internal/vector"
+	"mrsql/sql/token"
+)
+
+// typeNames maps each name of a type to the type that holds its values.
+var typeNames = func() map[string]vector.Type {
+	names := map[string]vector.Type{}
+	for t, spellings := range map[vector.Type]string{
+		vector.Bool.Type(): "boolean bool logical",
+		vector.Int.Type(): `bigint integer int smallint tinyint mediumint int1 int2 int4 int8 int16 int32 int64
+			long short signed utinyint usmallint uinteger`,
+		vector.DecimalOf(20, 0): "ubigint",
+		vector.HugeInt:          "hugeint int128",
+		vector.DecimalOf(18, 3): "decimal numeric dec",
+		vector.Double.Type():    "double float real float4 float8",
+		vector.Date.Type():      "date",
+		vector.Time.Type():      "time",
+		vector.Timestamp.Type(): "timestamp datetime timestamptz timestamp_us",
+		vector.Interval.Type():  "interval",
+		vector.Text.Type():      "text varchar char character bpchar string nvarchar varchar2 json uuid",
+	} {
+		for name := range strings.FieldsSeq(spellings) {
+			names[name] = t
+		}
+	}
+	return names
+}()
+
+// ReadType reads the name of a type.
+func ReadType(c *token.Cursor) vector.Type {
+	at, name := c.Pos(), strings.ToLower(c.Name("a type"))
+	t, known := typeNames[name]
+	if !known {
+		c.Failf(at, "the type %s is not supported%s", name, fault.Suggest(name, slices.Sorted(maps.Keys(typeNames))))
+	}
+	switch name {
+	case "double":
+		c.Accept("precision")
+	case "char", "character":
+		c.Accept("varying")
+	case "signed":
+		c.Accept("integer")
+	}
+	if c.Accept("(") {
+		t = readTypeSize(c, t, at)
+	}
+	if !c.Accept("without", "time", "zone") && t.Kind == vector.Timestamp {
+		c.Accept("with", "time", "zone")
+	}
+	if c.Accept("[", "]") {
+		t = vector.ListOf(t)
+	}
+	if c.At("[", "]") {
+		c.Refuse("a list of lists")
+	}
+	return t
+}
+
+// readTypeSize reads the rest of (n) or (p, s). As in DuckDB, the length of a text type means nothing.
+func readTypeSize(c *token.Cursor, t vector.Type, at token.Pos) vector.Type {
+	size, scale := readSize(c), 0
+	switch {
+	case t.Kind == vector.Decimal:
+		if c.Accept(",") {
+			scale = readSize(c)
+		}
+		if size < 1 || size > vector.MaxDigits || scale > size {
+			c.Failf(at, "a DECIMAL has 1 to %d digits, and no more of them after the point", vector.MaxDigits)
+		}
+		t = vector.DecimalOf(size, scale)
+	case (t.Kind == vector.Timestamp || t.Kind == vector.Time) && size != 6:
+		c.Failf(at, "%s(%d) is not supported: times hold microseconds", t, size)
+	}
+	c.Expect(")")
+	return t
+}
+
+func readSize(c *token.Cursor) int {
+	n, err := strconv.Atoi(c.Peek(0).Value)
+	if c.Peek(0).Kind != token.Number || err != nil {
+		c.Expected("a whole number")
+	}
+	c.Next()
+	return n
+}
+
+// parseType reads a type from the text of an option. Its error has no place.
+func parseType(text string) (vector.Type, error) {
+	c := token.NewCursor(token.Source(text), token.Lex(token.Source(text)))
+	t := ReadType(c)
+	if c.Err() != nil || !c.Done() {
+		return t, fault.New(fault.Query, "%.40q is not a type%s", text, fault.Suggest(text, slices.Sorted(maps.Keys(typeNames))))
+	}
+	return t, nil
+}
