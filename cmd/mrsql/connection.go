@@ -1,0 +1,76 @@
+package main
+
+import (
+	"errors"
+	"os"
+	"strconv"
+
+	"github.com/spf13/cobra"
+
+	"mrsql/internal/engine"
+	"mrsql/internal/fault"
+	"mrsql/internal/memory"
+)
+
+// connectionFlags are the engine's flags, which every subcommand that runs queries takes.
+type connectionFlags struct {
+	options          engine.Options
+	header, noHeader bool
+}
+
+func (f *connectionFlags) register(cmd *cobra.Command) {
+	flags, o := cmd.Flags(), &f.options
+	flags.StringVarP(&o.Dir, "dir", "d", ".", "`DIR` where the tables are, and where relative paths in SQL start")
+	flags.BoolVar(&f.header, "header", false, "undeclared input files have a header (default: guessed)")
+	flags.BoolVar(&f.noHeader, "no-header", false, "undeclared input files have no header")
+	flags.Func("join", "join `STRATEGY`: auto, broadcast or shuffle (default auto)", func(name string) (err error) {
+		o.Join, err = engine.ParseStrategy(name)
+		return err
+	})
+	flags.Func("broadcast-limit", "`SIZE` of the largest build side that auto broadcasts (default: from --memory)", size(&o.BroadcastLimit))
+	flags.Func("memory", "`SIZE` that the whole process may take, 64MB or more (default: half of what is allowed)", size(&o.Memory))
+	flags.Func("threads", "`N` workers (default: one for each core)", positive(&o.Threads))
+	flags.Func("reducers", "`N` shuffle partitions (default: from the size of the data)", positive(&o.Reducers))
+	flags.Func("split-size", "`SIZE` of the input of one map task, such as 64KB (default: by format)", size(&o.SplitSize))
+	flags.Func("sort-buffer", "`SIZE` that a task buffers before it sorts and spills (default: from --memory)", size(&o.SortBuffer))
+	flags.StringVar(&o.TempDir, "temp-dir", "", "`DIR` where spills go (default: the system's)")
+	offer(cmd, "join", "auto", "broadcast", "shuffle")
+	_ = cmd.MarkFlagDirname("dir")
+	_ = cmd.MarkFlagDirname("temp-dir")
+}
+
+func size(target *int64) func(string) error {
+	return func(text string) (err error) {
+		*target, err = memory.ParseSize(text)
+		return err
+	}
+}
+
+func positive(target *int) func(string) error {
+	return func(text string) (err error) {
+		if *target, err = strconv.Atoi(text); err != nil || *target < 1 {
+			return errors.New("give a whole number, 1 or more")
+		}
+		return nil
+	}
+}
+
+// open connects as the flags say, and holds the whole process to the memory budget.
+func (f *connectionFlags) open() (*engine.Conn, error) {
+	if f.header && f.noHeader {
+		return nil, fault.New(fault.Usage, "--header and --no-header contradict each other")
+	} else if f.header || f.noHeader {
+		f.options.Header = &f.header
+	}
+	if dir := f.options.TempDir; dir != "" {
+		if info, err := os.Stat(dir); err != nil || !info.IsDir() {
+			return nil, fault.New(fault.Usage, "--temp-dir %s is not a folder", dir)
+		}
+	}
+	conn, err := engine.Open(f.options)
+	if err != nil {
+		return nil, err
+	}
+	tuneCollector(conn.Options().Memory)
+	return conn, nil
+}

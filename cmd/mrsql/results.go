@@ -1,0 +1,170 @@
+package main
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"io"
+	"os"
+	"runtime"
+	"slices"
+	"strings"
+	"syscall"
+
+	"github.com/spf13/cobra"
+
+	"mrsql/internal/engine"
+	"mrsql/internal/fault"
+	"mrsql/internal/format"
+	"mrsql/internal/format/output"
+	"mrsql/internal/render"
+	"mrsql/internal/storage"
+	"mrsql/internal/vector"
+)
+
+const tableFormat = "table"
+
+var errClosedPipe = errors.New("standard output was closed")
+
+// resultFlags say where results go, and in what form.
+type resultFlags struct {
+	path    string
+	options output.Options
+}
+
+func formats() []string { return append([]string{tableFormat}, output.Formats()...) }
+
+func (f *resultFlags) register(cmd *cobra.Command) {
+	flags := cmd.Flags()
+	flags.StringVar(&f.options.Format, "format", "", "result `FORMAT`: "+strings.Join(formats(), ", ")+
+		"\n(default: by the extension of -o; else table on a terminal and csv in a pipe)")
+	flags.StringVarP(&f.path, "output", "o", "", "write the result to `FILE`, whole or not at all, replacing it")
+	flags.BoolVar(&f.options.NoHeader, "no-output-header", false, "CSV and TSV without the line of names")
+	flags.BoolVar(&f.options.EscapeFormulas, "escape-formulas", false, "CSV and TSV: put ' before text that a spreadsheet would run")
+	offer(cmd, "format", formats()...)
+}
+
+// results is the destination of a run's results.
+type results struct {
+	resultFlags
+	screen render.Screen
+	// plainPlans is set if EXPLAIN prints its text as it is, rather than as rows in the format.
+	plainPlans bool
+	// draft is the file of -o, from the first result on; filled is set once it has a whole one.
+	draft  storage.Draft
+	filled bool
+}
+
+func (f *resultFlags) open() (*results, error) {
+	r := &results{resultFlags: *f}
+	asked, fallback := strings.ToLower(f.options.Format), "csv"
+	if asked != "" && !slices.Contains(formats(), asked) {
+		return nil, fault.New(fault.Usage, "%q is not a format; --format takes %s", asked, strings.Join(formats(), ", "))
+	}
+	if r.path == "-" {
+		r.path = ""
+	}
+	var named string
+	var terminal bool
+	if r.path != "" {
+		named, r.options.Compression = output.FromPath(r.path)
+	} else if r.screen, terminal = render.ScreenOf(os.Stdout); terminal {
+		fallback = tableFormat
+	}
+	r.options.Format = cmp.Or(asked, named, fallback)
+	r.plainPlans = r.options.Compression == "" && cmp.Or(asked, named, tableFormat) == tableFormat
+	switch {
+	case terminal && r.isBinary():
+		return nil, fault.New(fault.Usage, "%s is not for a terminal; add -o FILE or a pipe", asked)
+	case asked == tableFormat && r.options.Compression != "":
+		return nil, fault.New(fault.Usage, "a table cannot be compressed; choose another --format")
+	}
+	return r, nil
+}
+
+func (r *results) isBinary() bool {
+	return r.options.Format == "parquet" || r.options.Format == "arrow"
+}
+
+// attach sends a request's results here.
+func (r *results) attach(ctx context.Context, request *engine.Request) {
+	request.Output = func(fields []vector.Field) (format.Writer, error) { return r.writer(ctx, fields) }
+	request.Finished = func(engine.Outcome) { r.filled = r.draft != nil }
+	if r.plainPlans {
+		request.Explain = func(text string) error {
+			w, err := r.destination(ctx)
+			if err == nil {
+				_, err = io.WriteString(w, render.Lines(text))
+			}
+			return err
+		}
+	}
+}
+
+func (r *results) writer(ctx context.Context, fields []vector.Field) (format.Writer, error) {
+	if r.filled && (r.isBinary() || r.options.Format == "json") {
+		return nil, fault.New(fault.Usage, "a %s file holds one result, and this script has more; write the others with COPY", r.options.Format)
+	}
+	to, err := r.destination(ctx)
+	if err != nil {
+		return nil, err
+	}
+	if r.options.Format == tableFormat {
+		return render.NewTable(to, fields, r.screen), nil
+	}
+	w, err := output.New(to, fields, r.options)
+	if err != nil || r.draft == nil || r.filled || storage.IsDevice(r.draft) {
+		return w, err
+	}
+	return firstResult{w, r}, nil
+}
+
+// firstResult is alone in its file, so that starting the file again takes it back.
+type firstResult struct {
+	format.Writer
+	results *results
+}
+
+func (f firstResult) Discard() { f.results.discard() }
+
+func (r *results) destination(ctx context.Context) (io.Writer, error) {
+	if r.path == "" {
+		return standardOutput{}, nil
+	}
+	if r.draft != nil {
+		return r.draft, nil
+	}
+	files, err := storage.New(storage.Config{})
+	if err != nil {
+		return nil, err
+	}
+	defer files.Close()
+	r.draft, err = files.Create(ctx, r.path, storage.Replace)
+	return r.draft, err
+}
+
+func (r *results) commit() error {
+	if r.draft == nil {
+		return nil
+	}
+	return r.draft.Commit()
+}
+
+func (r *results) discard() {
+	if r.draft != nil {
+		r.draft.Discard()
+		r.draft = nil
+	}
+}
+
+// standardOutput tells its reader's leaving from other failures.
+type standardOutput struct{}
+
+func (standardOutput) Write(p []byte) (int, error) {
+	const brokenPipe, noData = syscall.Errno(109), syscall.Errno(232) // Windows's EPIPE
+	n, err := os.Stdout.Write(p)
+	if errors.Is(err, syscall.EPIPE) || runtime.GOOS == "windows" && (errors.Is(err, brokenPipe) || errors.Is(err, noData)) {
+		err = errClosedPipe
+	}
+	return n, err
+}

@@ -1,0 +1,196 @@
+package engine
+
+import (
+	"context"
+	"slices"
+	"sync/atomic"
+
+	"mrsql/catalog"
+	"mrsql/exec"
+	"mrsql/exec/write"
+	"mrsql/internal/fault"
+	"mrsql/internal/format"
+	"mrsql/internal/vector"
+	"mrsql/plan"
+	"mrsql/sql"
+	"mrsql/sql/tree"
+)
+
+// attempt binds the statement under the catalog's present guesses, and carries it out.
+func (s *statement) attempt(ctx context.Context) error {
+	bound, err := s.parsed.Bind(ctx, sql.Env{Catalog: s.catalog, Views: s.defined.views(), Params: s.request.Params, Notify: s.env.Notify})
+	if err != nil {
+		return err
+	}
+	if explain, is := bound.(*tree.Explain); is {
+		return s.explain(ctx, explain)
+	}
+	return s.carryOut(ctx, bound, s.request.Output)
+}
+
+func (s *statement) carryOut(ctx context.Context, bound tree.Statement, out Output) error {
+	switch bound := bound.(type) {
+	case *tree.Query:
+		return s.execute(ctx, bound, out)
+	case *tree.Copy:
+		return s.copy(ctx, bound)
+	case *tree.Modify:
+		return s.modify(ctx, bound)
+	case *tree.CreateTableAs:
+		return s.createTableAs(ctx, bound)
+	case *tree.Drop:
+		s.settled = true
+		return s.conn.session.drop(bound)
+	}
+	d, how, defines := definitionOf(bound)
+	if !defines {
+		return fault.New(fault.Bug, "internal error: cannot run a %T", bound)
+	}
+	s.settled = true
+	return s.conn.session.define(d, how, s.defined)
+}
+
+func (s *statement) copy(ctx context.Context, c *tree.Copy) error {
+	inputs := tablesOf(c.Query.Root, map[*tree.Shared]bool{})
+	err := s.execute(ctx, c.Query, func(fields []vector.Field) (format.Writer, error) {
+		return write.Copy(ctx, s.env.FS, c, fields, inputs)
+	})
+	if err == nil {
+		s.env.Notify(count(s.outcome.Rows, "row") + " written to " + c.Path)
+	}
+	return err
+}
+
+// tablesOf lists the tables that a query names, with all their files, before any is pruned.
+func tablesOf(node tree.Node, seen map[*tree.Shared]bool) (tables []*catalog.Table) {
+	switch node := node.(type) {
+	case *tree.Scan:
+		return []*catalog.Table{node.Table}
+	case *tree.SharedScan:
+		if !seen[node.Shared] {
+			seen[node.Shared] = true
+			return tablesOf(node.Shared.Root, seen)
+		}
+	}
+	for _, input := range node.Inputs() {
+		tables = append(tables, tablesOf(*input, seen)...)
+	}
+	return tables
+}
+
+func (s *statement) modify(ctx context.Context, m *tree.Modify) error {
+	err := s.execute(ctx, m.Query, func([]vector.Field) (format.Writer, error) {
+		draft, err := write.Modify(ctx, s.env.FS, s.catalog, m)
+		if err == nil && !slices.Equal(m.Table.Paths(), []string{s.locked}) {
+			draft.Discard()
+			return nil, fault.New(fault.Data, "%s changed while it was being locked; run the statement again", m.Table.Name)
+		}
+		return draft, err
+	})
+	if err != nil {
+		return err
+	}
+	done := " updated in "
+	if len(m.Set) == 0 {
+		done = " deleted from "
+	}
+	s.env.Notify(count(s.outcome.Rows, "row") + done + s.locked)
+	return nil
+}
+
+func (s *statement) createTableAs(ctx context.Context, c *tree.CreateTableAs) error {
+	how := creation{replace: c.Replace, ifNotExists: c.IfNotExists}
+	if proceed, err := how.allows(c.Name, s.defined); !proceed {
+		s.settled = true
+		return err
+	}
+	var table *catalog.Temporary
+	err := s.execute(ctx, c.Query, func(fields []vector.Field) (_ format.Writer, err error) {
+		table, err = catalog.NewTemporary(c.Name, fields, s.env.FS)
+		return temporaryDraft{table}, err
+	})
+	if err != nil {
+		return err
+	}
+	return s.conn.session.define(definition{name: c.Name, rows: newSharedRows(table)}, how, s.defined)
+}
+
+type temporaryDraft struct{ *catalog.Temporary }
+
+func (d temporaryDraft) Discard() { d.Drop() }
+
+func (s *statement) plan(q *tree.Query) (err error) {
+	settings := s.conn.options.Settings
+	if s.request.Join != nil {
+		settings.Join = *s.request.Join
+	}
+	s.outcome.Plan, err = plan.Build(q, plan.Options{Catalog: s.catalog, Settings: settings, Memory: s.env.Memory.Limit(), Notify: s.env.Notify})
+	return err
+}
+
+// execute plans a query and runs it into the writer that out gives.
+func (s *statement) execute(ctx context.Context, q *tree.Query, out Output) error {
+	fields := make([]vector.Field, len(q.Output))
+	for i, t := range q.Columns.Types(q.Output) {
+		fields[i] = vector.Field{Name: q.Names[i], Type: t}
+	}
+	if err := s.plan(q); err != nil {
+		return err
+	}
+	draft, err := s.openDraft(ctx, fields, out)
+	if err != nil {
+		s.settled = true
+		return err
+	}
+	complete := false
+	defer func() {
+		if !complete {
+			draft.Discard()
+		}
+	}()
+	counted := &rowCounter{Writer: draft}
+	env := exec.Env{Env: s.env, Catalog: s.catalog, Progress: s.request.Progress}
+	if s.outcome.Report, err = exec.Run(ctx, s.outcome.Plan, env, counted); err != nil {
+		return err
+	}
+	if err := context.Cause(ctx); err != nil {
+		return err
+	}
+	s.outcome.Rows, s.settled = counted.rows.Load(), true
+	err = draft.Close()
+	complete = err == nil
+	return err
+}
+
+// openDraft returns out's writer in a form that can be abandoned.
+func (s *statement) openDraft(ctx context.Context, fields []vector.Field, out Output) (write.Draft, error) {
+	if out == nil {
+		return nowhere{}, nil
+	}
+	w, err := out(fields)
+	if err != nil {
+		return nil, err
+	}
+	if draft, is := w.(write.Draft); is {
+		return draft, nil
+	}
+	return s.holdBack(ctx, w), nil
+}
+
+type rowCounter struct {
+	format.Writer
+	rows atomic.Int64
+}
+
+func (c *rowCounter) Encode(dst []byte, b *vector.Batch) ([]byte, error) {
+	c.rows.Add(int64(b.Len))
+	return c.Writer.Encode(dst, b)
+}
+
+// nowhere takes a result that nobody wants.
+type nowhere struct{}
+
+func (nowhere) Encode(dst []byte, _ *vector.Batch) ([]byte, error) { return dst, nil }
+func (nowhere) Write([]byte) error                                 { return nil }
+func (nowhere) Close() error                                       { return nil }
+func (nowhere) Discard()                                           {}

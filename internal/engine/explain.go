@@ -1,0 +1,80 @@
+package engine
+
+import (
+	"context"
+	"slices"
+	"strings"
+
+	"mrsql/internal/fault"
+	"mrsql/internal/vector"
+	"mrsql/plan"
+	"mrsql/sql/tree"
+)
+
+func (s *statement) explain(ctx context.Context, e *tree.Explain) error {
+	query := queryOf(e.Statement)
+	if query == nil {
+		return fault.New(fault.Query, "this statement has no plan to explain")
+	}
+	if !e.Analyze {
+		if err := s.plan(query); err != nil {
+			return err
+		}
+		return s.show(plan.Explain(s.outcome.Plan))
+	}
+	if err := s.carryOut(ctx, e.Statement, nil); err != nil || s.outcome.Report == nil {
+		return err
+	}
+	text := plan.ExplainReport(s.outcome.Report)
+	if n := int64(s.outcome.Restarts); n > 0 {
+		text = strings.TrimSuffix(text, "\n") + "\nThis was after " + count(n, "restart") + " for guessed types that the data disproved."
+	}
+	return s.show(text)
+}
+
+func queryOf(bound tree.Statement) *tree.Query {
+	switch bound := bound.(type) {
+	case *tree.Query:
+		return bound
+	case *tree.Copy:
+		return bound.Query
+	case *tree.Modify:
+		return bound.Query
+	case *tree.CreateTableAs:
+		return bound.Query
+	default:
+		return nil
+	}
+}
+
+// show hands a plan's text to the caller, as it is or as a result.
+func (s *statement) show(text string) error {
+	s.settled = true
+	text = strings.TrimSuffix(text, "\n")
+	if s.request.Explain != nil {
+		return s.request.Explain(text + "\n")
+	}
+	if s.request.Output == nil {
+		return nil
+	}
+	fields := []vector.Field{{Name: "plan", Type: vector.Text.Type()}}
+	w, err := s.request.Output(fields)
+	if err != nil {
+		return err
+	}
+	var chunk []byte
+	b := vector.NewBatch(vector.TypesOf(fields))
+	for lines := range slices.Chunk(strings.Split(text, "\n"), vector.BatchRows) {
+		b.Reset(len(lines))
+		for i, line := range lines {
+			b.Columns[0].SetText(i, line)
+		}
+		if chunk, err = w.Encode(chunk, b); err != nil {
+			return err
+		}
+	}
+	if err := w.Write(chunk); err != nil {
+		return err
+	}
+	return w.Close()
+}

@@ -1,0 +1,116 @@
+package engine
+
+import (
+	"context"
+	"slices"
+	"sync/atomic"
+
+	"mrsql/exec/spill"
+	"mrsql/internal/format"
+	"mrsql/plan/stage"
+)
+
+// heldBytes of a result wait for its end. Most results are smaller, and need no second look at their input.
+const heldBytes = 4 << 20
+
+// holdback keeps rows from a writer that cannot take them back, until no guess behind them can be
+// disproved or it would take too long to find out.
+type holdback struct {
+	format.Writer
+	ctx       context.Context
+	statement *statement
+	spool     *spill.Spool
+	held      int
+	// patient is set when the rest of the result is to be spooled; flowing, once nothing is held.
+	patient, flowing bool
+}
+
+func (s *statement) holdBack(ctx context.Context, w format.Writer) *holdback {
+	file := spill.NewFile(s.env.FS, new(atomic.Int64))
+	return &holdback{Writer: w, ctx: ctx, statement: s, spool: spill.NewSpool(s.env.Memory, file, heldBytes)}
+}
+
+func (h *holdback) Write(chunk []byte) error {
+	if len(chunk) == 0 {
+		return nil
+	}
+	if h.held += len(chunk); h.held > heldBytes && !h.flowing && !h.patient {
+		if err := h.overflow(); err != nil {
+			return err
+		}
+	}
+	if h.flowing {
+		return h.Writer.Write(chunk)
+	}
+	_, err := h.spool.Append(chunk)
+	return err
+}
+
+// overflow checks the guesses that are still open, and lets the rows go. Under a LIMIT, rows after the
+// last one needed must disprove nothing, so it waits for the query's end instead.
+func (h *holdback) overflow() error {
+	open, limited := openGuesses(h.statement.outcome.Plan)
+	checkable := slices.DeleteFunc(slices.Clone(open), func(scan stage.Scan) bool { return !scan.Table.CanVerify() })
+	if limited {
+		if h.patient = len(open) > 0 && len(checkable) == len(open); h.patient {
+			return nil
+		}
+		return h.letGo()
+	}
+	for _, scan := range checkable {
+		if err := h.statement.catalog.Verify(h.ctx, scan.Table, scan.Positions); err != nil {
+			return err
+		}
+	}
+	return h.letGo()
+}
+
+func (h *holdback) letGo() error {
+	h.flowing, h.statement.settled = true, true
+	h.statement.notices.release()
+	defer h.spool.Reset()
+	var buffer []byte
+	for i := range h.spool.Len() {
+		chunk, err := h.spool.Read(i, &buffer)
+		if err == nil {
+			err = context.Cause(h.ctx)
+		}
+		if err == nil {
+			err = h.Writer.Write(chunk)
+		}
+		if err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (h *holdback) Close() error {
+	if err := h.letGo(); err != nil {
+		return err
+	}
+	return h.Writer.Close()
+}
+
+func (h *holdback) Discard() { h.spool.Reset() }
+
+// openGuesses returns the scans, cut down to their guessed columns, that may still be running or
+// waiting when the result's first row comes, and whether a LIMIT may stop one of them early.
+func openGuesses(p *stage.Plan) (open []stage.Scan, limited bool) {
+	first := slices.IndexFunc(p.Stages, func(s *stage.Stage) bool { return s.Loop == nil && s.Output == stage.Result })
+	for pending := slices.Clone(p.Stages[max(first, 0):]); len(pending) > 0; pending = pending[1:] {
+		if loop := pending[0].Loop; loop != nil {
+			pending = append(pending, loop.Body...)
+			continue
+		}
+		out := p.Exchanges[pending[0].Output]
+		limited = limited || out.Arrangement == stage.InOrder && out.Limit != nil && out.Limit.Count >= 0
+		if scan, is := pending[0].Source.(*stage.Scan); is {
+			guessed := slices.DeleteFunc(slices.Clone(scan.Positions), func(at int) bool { return !scan.Table.Columns[at].Guessed })
+			if len(guessed) > 0 {
+				open = append(open, stage.Scan{Table: scan.Table, Positions: guessed})
+			}
+		}
+	}
+	return open, limited
+}

@@ -1,0 +1,62 @@
+package engine
+
+import (
+	"slices"
+	"strconv"
+	"sync"
+)
+
+// maxNotices bounds what a table of many odd files can make a statement keep and print.
+const maxNotices = 100
+
+// notices keeps a statement's notices until the attempt that gave them is known to be the last.
+type notices struct {
+	deliver func(string)
+
+	mu       sync.Mutex
+	given    []string
+	released bool
+}
+
+func (n *notices) add(notice string) {
+	n.mu.Lock()
+	defer n.mu.Unlock()
+	if n.deliver == nil || len(n.given) > maxNotices || slices.Contains(n.given, notice) {
+		return
+	}
+	if len(n.given) == maxNotices {
+		notice = "further notices are left out"
+	}
+	n.given = append(n.given, notice)
+	if n.released {
+		n.deliver(notice)
+	}
+}
+
+// drop forgets the notices of an abandoned attempt.
+func (n *notices) drop() {
+	n.mu.Lock()
+	defer n.mu.Unlock()
+	n.given = nil
+}
+
+// release delivers the notices so far, and later ones as they come.
+func (n *notices) release() {
+	n.mu.Lock()
+	defer n.mu.Unlock()
+	if n.released {
+		return
+	}
+	n.released = true
+	for _, notice := range n.given {
+		n.deliver(notice)
+	}
+}
+
+// count prints a number with its noun.
+func count(n int64, noun string) string {
+	if n != 1 {
+		noun += "s"
+	}
+	return strconv.FormatInt(n, 10) + " " + noun
+}

@@ -1,0 +1,140 @@
+package engine
+
+import (
+	"context"
+	"errors"
+	"strings"
+	"time"
+
+	"mrsql/catalog"
+	"mrsql/internal/fault"
+	"mrsql/internal/format"
+	"mrsql/sql"
+)
+
+// treeBytes is about what the syntax tree takes for each byte of SQL.
+const treeBytes = 200
+
+// statement is one statement on its way, across its attempts.
+type statement struct {
+	conn    *Conn
+	request Request
+	parsed  *sql.Statement
+	env     format.Env
+	defined definitions
+	catalog *catalog.Catalog
+	notices notices
+	// locked is the file that an UPDATE or a DELETE holds.
+	locked string
+	// settled is set once no further attempt can help: rows were shown, or the output is at fault.
+	settled bool
+	outcome Outcome
+}
+
+func (c *Conn) runStatement(ctx context.Context, parsed *sql.Statement, r Request) (Outcome, error) {
+	started := time.Now()
+	account, err := c.pool.Admit(ctx)
+	if err != nil {
+		return Outcome{}, err
+	}
+	defer account.Close()
+	account.Reserve(min(treeBytes*int64(len(r.SQL)), account.Limit()/2))
+
+	s := &statement{conn: c, request: r, parsed: parsed, notices: notices{deliver: r.Notify}}
+	s.env = format.Env{FS: c.fs, Memory: account, Threads: c.options.Threads, SplitSize: c.options.SplitSize, Notify: s.notices.add}
+	defer s.notices.release()
+	declared, err := c.catalogFile.load(ctx, c.trusted)
+	if err != nil {
+		return Outcome{}, err
+	}
+	if s.defined, err = c.session.snapshot(declared); err != nil {
+		return Outcome{}, err
+	}
+	defer s.defined.release()
+	err = s.run(ctx)
+	s.outcome.Elapsed = time.Since(started)
+	return s.outcome, err
+}
+
+func (s *statement) newCatalog() *catalog.Catalog {
+	scope := catalog.Scope{Header: s.conn.options.Header, Stdin: s.conn.stdin, Trusted: s.conn.trusted, Writable: !s.request.ReadOnly}
+	scope.Declarations, scope.Temporary = s.defined.tables()
+	return catalog.New(s.env, scope)
+}
+
+func (s *statement) run(ctx context.Context) (err error) {
+	s.catalog = s.newCatalog()
+	defer func() {
+		if closeErr := s.catalog.Close(); err == nil {
+			err = closeErr
+		}
+	}()
+	unlock, err := s.lockTarget(ctx)
+	if err != nil {
+		return err
+	}
+	defer unlock()
+	for {
+		failure := s.attempt(ctx)
+		if failure == nil {
+			return nil
+		}
+		if err := s.widen(ctx, failure); err != nil {
+			return err
+		}
+		s.notices.drop()
+		s.outcome = Outcome{Restarts: s.outcome.Restarts + 1}
+	}
+}
+
+// lockTarget locks the file of an UPDATE or a DELETE before anything is read from it. A target that
+// is not one file is left for the binder to refuse, with its place in the SQL.
+func (s *statement) lockTarget(ctx context.Context) (unlock func(), err error) {
+	ref, modifies := s.parsed.Target()
+	if !modifies {
+		return func() {}, nil
+	}
+	names, err := s.catalog.Locate(ctx, ref)
+	if err != nil && fault.KindOf(err) != fault.Query {
+		return nil, err
+	} else if len(names) != 1 {
+		return func() {}, nil
+	}
+	lock, err := s.env.FS.Lock(ctx, names[0])
+	if err != nil {
+		return nil, err
+	}
+	s.locked = names[0]
+	return func() { _ = lock.Close() }, nil
+}
+
+// widen replaces the guesses that may have caused a failure. It returns nil if another attempt may
+// now succeed, and else the error to report.
+func (s *statement) widen(ctx context.Context, failure error) error {
+	cause, known := errors.AsType[*fault.Error](failure)
+	switch {
+	case !known || ctx.Err() != nil, errors.Is(failure, sql.ErrUnknownName):
+	case cause.Kind == fault.Disproved:
+		if !s.settled {
+			if changed, err := s.catalog.Widen(ctx, cause.Table); changed || err != nil {
+				return err
+			}
+		}
+		return tooLate(cause)
+	case (cause.Kind == fault.Query || cause.Kind == fault.Data) && !s.settled:
+		// What goes wrong while looking further matters less than what went wrong first.
+		if changed, err := s.catalog.WidenAll(ctx); changed && err == nil {
+			return nil
+		}
+	}
+	return failure
+}
+
+// tooLate is the error for a disproved guess when the statement cannot start again.
+func tooLate(disproof *fault.Error) error {
+	advice := ""
+	if !strings.Contains(disproof.Message, "types") {
+		advice = "; give the column's type with read_csv(…, types = {'column': 'TEXT'})"
+	}
+	return fault.New(fault.Data, "%w%s (it was too late to start again with a wider type, so any output is incomplete)", disproof, advice)
+}
