@@ -76,6 +76,10 @@ func (c *cutter) orient(join tree.Join, used columnSet) tree.Join {
 		// Turning costs the tracking of matched build rows, and the order of the left side.
 		turn = 2*size(join.Left) < size(join.Right) && c.estimator.rows(join.Right) > vector.BatchRows
 	}
+	if c.body != nil && readsLoop(join.Left) != readsLoop(join.Right) && !givesBuildRows(kind) {
+		// The side that does not change is built once for all rounds.
+		turn = readsLoop(join.Right)
+	}
 	if left, right := c.hints.forSide(join.Left), c.hints.forSide(join.Right); (left == stage.Broadcast) != (right == stage.Broadcast) {
 		turn = left == stage.Broadcast
 	}

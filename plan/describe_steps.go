@@ -64,7 +64,9 @@ func (d *describer) join(name string, join *stage.Join, probe string) StepView {
 		}
 		conditions = append(conditions, d.name(key)+operator+d.name(d.plan.Exchanges[join.Build].Keys[i]))
 	}
-	if join.Residual != nil {
+	if join.Residual != nil && join.Residual.Op == expr.Or {
+		conditions = append(conditions, "("+d.format(join.Residual)+")")
+	} else if join.Residual != nil {
 		conditions = append(conditions, d.format(join.Residual))
 	}
 	detail := join.Kind.String()

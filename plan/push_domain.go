@@ -110,8 +110,8 @@ func (d *domain) attach(n tree.Node, conjuncts []*expr.Expr) (tree.Node, []expr.
 			return &tree.Join{Kind: tree.Inner, Left: n, Right: rows}, copies
 		}
 	}
-	for i, id := range d.outer {
-		values[i].ID = d.p.twin(id)
+	for i := range values {
+		values[i] = d.p.define(values[i].Expr)
 		conjuncts[places[i]] = d.p.call("is not null", values[i].Expr)
 	}
 	return project(n, values...), idsOf(values)
@@ -212,10 +212,13 @@ func (d *domain) pushLimit(limit *tree.Limit) (tree.Node, []expr.ColumnID) {
 	window.Input = limit.Input
 	copies := d.pushInput(window, &window.Input)
 	window.PartitionBy = slices.Clone(copies)
-	place := d.p.call("-", d.p.columns.Ref(window.Calls[0].ID), expr.NewConst(vector.IntValue(limit.Offset)))
-	conjuncts := []*expr.Expr{d.p.call(">", place, integer(0))}
-	if limit.Count >= 0 {
-		conjuncts = append(conjuncts, d.p.call("<=", place, expr.NewConst(vector.IntValue(limit.Count))))
+	var conjuncts []*expr.Expr
+	number := d.p.columns.Ref(window.Calls[0].ID)
+	if limit.Offset > 0 {
+		conjuncts = append(conjuncts, d.p.call(">", number, expr.NewConst(vector.IntValue(limit.Offset))))
+	}
+	if last := limit.Offset + limit.Count; limit.Count >= 0 && last >= 0 {
+		conjuncts = append(conjuncts, d.p.call("<=", number, expr.NewConst(vector.IntValue(last))))
 	}
 	return filter(window, conjuncts...), copies
 }

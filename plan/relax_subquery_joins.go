@@ -16,7 +16,9 @@ func relaxSubqueryJoins(_ *planner, n tree.Node) tree.Node {
 	switch join.Kind {
 	case tree.Single:
 		if join.Condition == nil && hasOneRow(join.Right) {
-			join.Kind = tree.Inner
+			if join.Kind = tree.Inner; isOneEmptyRow(join.Left) {
+				return join.Right
+			}
 		} else if isUniqueBy(join.Right, matchedColumns(join)) {
 			join.Kind = tree.Left
 		}
