@@ -1,0 +1,109 @@
+package mrsql
+
+import (
+	"context"
+	"io"
+	"slices"
+	"sync"
+
+	"mrsql/internal/format"
+	"mrsql/internal/vector"
+)
+
+// stream turns a running query, which pushes batches, into something to pull them from. The query
+// waits for its reader, so memory does not grow with the result.
+type stream struct {
+	// fields are final once open has returned.
+	fields  []vector.Field
+	cancel  context.CancelFunc
+	batches chan *vector.Batch
+	first   *vector.Batch
+	// err is set before batches is closed.
+	err error
+
+	mu      sync.Mutex
+	notices []string
+}
+
+// open starts a query, and waits for its first rows or its end, so that most errors come from here.
+func (db *DB) open(ctx context.Context, sql string, args []any) (*stream, error) {
+	r, err := db.request(sql, args)
+	if err != nil {
+		return nil, err
+	}
+	ctx, leave, err := db.enter(ctx)
+	if err != nil {
+		return nil, err
+	}
+	s := &stream{batches: make(chan *vector.Batch)}
+	ctx, s.cancel = context.WithCancel(ctx)
+	r.Output = func(fields []vector.Field) (format.Writer, error) {
+		s.fields = fields
+		return format.Batches(vector.TypesOf(fields), func(b *vector.Batch) error { return s.send(ctx, b) }), nil
+	}
+	r.Notify = func(notice string) {
+		s.note(notice)
+		if db.options.Notify != nil {
+			db.options.Notify(notice)
+		}
+	}
+	go func() {
+		defer close(s.batches)
+		defer leave()
+		_, err := db.conn.Run(ctx, r)
+		s.err = exported(err)
+	}()
+	if s.first = <-s.batches; s.first == nil && s.err != nil {
+		return nil, s.err
+	}
+	return s, nil
+}
+
+func (s *stream) send(ctx context.Context, b *vector.Batch) error {
+	if b.Len == 0 {
+		return nil
+	}
+	own := vector.NewBatch(vector.TypesOf(s.fields))
+	own.Append(b, vector.All(b.Len))
+	select {
+	case s.batches <- own:
+		return nil
+	case <-ctx.Done():
+		return context.Cause(ctx)
+	}
+}
+
+// next returns a batch that has rows, or io.EOF after the last.
+func (s *stream) next() (*vector.Batch, error) {
+	b := s.first
+	if s.first = nil; b == nil {
+		b = <-s.batches
+	}
+	switch {
+	case b != nil:
+		return b, nil
+	case s.err != nil:
+		return nil, s.err
+	default:
+		return nil, io.EOF
+	}
+}
+
+// close cancels the query and waits for it to let go of all that it holds.
+func (s *stream) close() {
+	s.cancel()
+	for range s.batches {
+	}
+}
+
+func (s *stream) note(notice string) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.notices = append(s.notices, notice)
+}
+
+func (s *stream) noted() []string {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	return slices.Clone(s.notices)
+}
