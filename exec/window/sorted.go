@@ -14,12 +14,14 @@ type sorted struct {
 	quantiles   *aggregate.Quantiles
 	sorter      *sorter
 	value, best []byte
+	// element holds the marker that every value starts with, then the rest of the last one read.
+	element []byte
 }
 
 func (s *sorted) aggregate(frames []span, result *vector.Vector) error {
 	result.Reset(len(frames))
 	for j, frame := range frames {
-		if err := s.rows.values(frame, &s.value, s.sorter.add); err != nil {
+		if err := s.rows.values(frame, &s.value, s.add); err != nil {
 			return err
 		}
 		n, err := s.sorter.sort()
@@ -28,7 +30,7 @@ func (s *sorted) aggregate(frames []span, result *vector.Vector) error {
 		case n == 0:
 			result.SetNull(j)
 		case s.quantiles != nil:
-			err = s.quantiles.Set(result, j, n, s.sorter.nth)
+			err = s.quantiles.Set(result, j, n, s.nth)
 		default:
 			err = s.setMode(result, j, n)
 		}
@@ -40,10 +42,22 @@ func (s *sorted) aggregate(frames []span, result *vector.Vector) error {
 	return nil
 }
 
+// add leaves out the marker, so that a number is compared in one step.
+func (s *sorted) add(value []byte) error {
+	s.element = append(s.element[:0], value[0])
+	return s.sorter.add(value[1:])
+}
+
+func (s *sorted) nth(rank int) ([]byte, error) {
+	rest, err := s.sorter.nth(rank)
+	s.element = append(s.element[:1], rest...)
+	return s.element, err
+}
+
 func (s *sorted) setMode(result *vector.Vector, j, n int) error {
 	start, most := 0, 0
 	for k := range n {
-		value, err := s.sorter.nth(k)
+		value, err := s.nth(k)
 		if err != nil {
 			return err
 		}

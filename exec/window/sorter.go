@@ -27,13 +27,13 @@ type sorter struct {
 	peak  int
 }
 
-// sortKey is a span of sorter.data, with its first bytes at hand: enough for a number after its marker.
+// sortKey is a span of sorter.data, with its first bytes at hand.
 type sortKey struct {
 	head uint64
 	span int64
 }
 
-const sortKeySize = 16
+const headSize, sortKeySize = 8, 16
 
 type run struct {
 	*cursor
@@ -46,7 +46,7 @@ func newSorter(b *builder) *sorter {
 }
 
 func (s *sorter) add(key []byte) error {
-	var head [8]byte
+	var head [headSize]byte
 	copy(head[:], key)
 	s.keys = append(s.keys, sortKey{binary.BigEndian.Uint64(head[:]), vector.Span(len(s.data), len(key))})
 	s.data = append(s.data, key...)
@@ -73,6 +73,9 @@ func (s *sorter) sortKeys() {
 	slices.SortFunc(s.keys, func(a, b sortKey) int {
 		if a.head != b.head {
 			return cmp.Compare(a.head, b.head)
+		}
+		if m, n := vector.SpanLength(a.span), vector.SpanLength(b.span); max(m, n) <= headSize {
+			return m - n
 		}
 		return bytes.Compare(s.bytes(a), s.bytes(b))
 	})

@@ -20,11 +20,11 @@ type collection struct {
 	ordered, keepsNulls bool
 	// encode appends the bytes by which a value is kept.
 	encode func(v *vector.Vector, dst []byte, i int) []byte
-	// finish sets row i from a group's entries, of which there is at least one. It may reorder them.
-	finish func(result *vector.Vector, i int, entries []entry)
+	// finish sets row i from a group's values, of which there is at least one. It may overwrite their spans.
+	finish func(result *vector.Vector, i int, v values)
 
-	value   []byte
-	entries []entry
+	value []byte
+	spans []int64
 }
 
 // chain and piece number pieces from 1, so that 0 is none.
@@ -37,7 +37,21 @@ type piece struct {
 
 const pieceSize = 12
 
-type entry struct{ value, key []byte }
+// values are one group's values, as spans of data.
+type values struct {
+	data  []byte
+	spans []int64
+}
+
+func (v values) bytes(span int64) []byte { return v.data[vector.SpanOffset(span):endOf(span)] }
+
+// sizedAt returns the span of what appendSized put at an offset.
+func (v values) sizedAt(offset int) int64 {
+	length, n := binary.Uvarint(v.data[offset:])
+	return vector.Span(offset+n, int(length))
+}
+
+func endOf(span int64) int { return vector.SpanOffset(span) + vector.SpanLength(span) }
 
 func (*collection) stateTypes() []vector.Type { return []vector.Type{textType} }
 
@@ -60,11 +74,6 @@ func (c *collection) link(g int32, from int) {
 
 func appendSized(dst, b []byte) []byte {
 	return append(binary.AppendUvarint(dst, uint64(len(b))), b...)
-}
-
-func cutSized(src []byte) (b, rest []byte) {
-	length, n := binary.Uvarint(src)
-	return src[n:][:length], src[n:][length:]
 }
 
 func (c *collection) Update(groups []int32, args []*vector.Vector) error {
@@ -118,27 +127,29 @@ func (c *collection) Results(result *vector.Vector, from, to int) error {
 		if chain.first == 0 {
 			result.SetNull(i)
 		} else {
-			c.finish(result, i, c.entriesOf(chain))
+			c.finish(result, i, c.valuesOf(chain))
 		}
 	}
 	return checkAddressable(len(result.Data))
 }
 
-func (c *collection) entriesOf(chain chain) []entry {
-	c.entries = c.entries[:0]
+func (c *collection) valuesOf(chain chain) values {
+	v := values{data: c.data, spans: c.spans[:0]}
 	for at := chain.first; at != 0; at = c.pieces[at-1].next {
-		for rest := c.data[c.pieces[at-1].from:c.pieces[at-1].to]; len(rest) > 0; {
-			var e entry
-			if e.value, rest = cutSized(rest); c.ordered {
-				e.key, rest = cutSized(rest)
+		for from, to := int(c.pieces[at-1].from), int(c.pieces[at-1].to); from < to; {
+			span := v.sizedAt(from)
+			v.spans = append(v.spans, span)
+			if from = endOf(span); c.ordered {
+				from = endOf(v.sizedAt(from))
 			}
-			c.entries = append(c.entries, e)
 		}
 	}
-	if c.ordered {
-		slices.SortStableFunc(c.entries, func(a, b entry) int { return bytes.Compare(a.key, b.key) })
+	if c.spans = v.spans; c.ordered {
+		slices.SortStableFunc(v.spans, func(a, b int64) int {
+			return bytes.Compare(v.bytes(v.sizedAt(endOf(a))), v.bytes(v.sizedAt(endOf(b))))
+		})
 	}
-	return c.entries
+	return v
 }
 
 func (c *collection) Reset() {
@@ -155,17 +166,17 @@ func newList(f Function) accumulator {
 func newJoin(f Function) accumulator {
 	c := &collection{ordered: f.Ordered, encode: (*vector.Vector).AppendText, finish: joinedBy(f.Params[0].Text)}
 	if f.Params[0].Null {
-		c.finish = func(result *vector.Vector, i int, _ []entry) { result.SetNull(i) }
+		c.finish = func(result *vector.Vector, i int, _ values) { result.SetNull(i) }
 	}
 	return c
 }
 
-func joinedBy(separator string) func(*vector.Vector, int, []entry) {
-	return func(result *vector.Vector, i int, entries []entry) {
+func joinedBy(separator string) func(*vector.Vector, int, values) {
+	return func(result *vector.Vector, i int, v values) {
 		start := len(result.Data)
-		result.Data = append(result.Data, entries[0].value...)
-		for _, e := range entries[1:] {
-			result.Data = append(append(result.Data, separator...), e.value...)
+		result.Data = append(result.Data, v.bytes(v.spans[0])...)
+		for _, span := range v.spans[1:] {
+			result.Data = append(append(result.Data, separator...), v.bytes(span)...)
 		}
 		result.Words[i] = vector.Span(start, len(result.Data)-start)
 	}

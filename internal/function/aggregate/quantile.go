@@ -1,9 +1,7 @@
 package aggregate
 
 import (
-	"bytes"
 	"math"
-	"slices"
 
 	"mrsql/internal/vector"
 )
@@ -85,56 +83,4 @@ func between(low, high, share float64) float64 {
 		return low
 	}
 	return low*(1-share) + high*share
-}
-
-// ofSortedValues returns a collection whose finish gets the values in order, as elements of a list.
-func ofSortedValues(finish func(*vector.Vector, int, []entry)) accumulator {
-	return &collection{encode: (*vector.Vector).AppendElement, finish: func(result *vector.Vector, i int, entries []entry) {
-		slices.SortFunc(entries, func(a, b entry) int { return bytes.Compare(a.value, b.value) })
-		finish(result, i, entries)
-	}}
-}
-
-func newQuantile(f Function) accumulator {
-	quantiles := f.Quantiles()
-	return ofSortedValues(func(result *vector.Vector, i int, entries []entry) {
-		// Set fails only where nth does.
-		_ = quantiles.Set(result, i, len(entries), func(rank int) ([]byte, error) { return entries[rank].value, nil })
-	})
-}
-
-func newMode(Function) accumulator {
-	return ofSortedValues(func(result *vector.Vector, i int, entries []entry) {
-		best, most, start := 0, 0, 0
-		for k, e := range entries {
-			if !bytes.Equal(e.value, entries[start].value) {
-				start = k
-			}
-			if k-start > most {
-				best, most = start, k-start
-			}
-		}
-		result.ReadElement(i, entries[best].value)
-	})
-}
-
-func newDeviation(Function) accumulator {
-	values := vector.New(doubleType)
-	return ofSortedValues(func(result *vector.Vector, i int, entries []entry) {
-		values.Reset(len(entries))
-		for k, e := range entries {
-			values.ReadElement(k, e.value)
-		}
-		distances := values.Floats()
-		centre := middle(distances)
-		for k, x := range distances {
-			distances[k] = math.Abs(x - centre)
-		}
-		slices.Sort(distances)
-		result.Floats()[i] = middle(distances)
-	})
-}
-
-func middle(sorted []float64) float64 {
-	return between(sorted[(len(sorted)-1)/2], sorted[len(sorted)/2], 0.5)
 }

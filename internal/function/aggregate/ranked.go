@@ -1,0 +1,133 @@
+package aggregate
+
+import (
+	"bytes"
+	"encoding/binary"
+	"math"
+	"math/rand/v2"
+	"slices"
+
+	"mrsql/internal/vector"
+)
+
+// ranked finds a group's values by rank. They are kept as elements of a list, whose bytes compare as
+// the values do. The element of a word is a marker and eight bytes, which then replace its span.
+type ranked struct {
+	values
+	areWords bool
+	element  [9]byte
+}
+
+// ofRanked returns an accumulator that finishes each group from its ranked values.
+func ofRanked(t vector.Type, finish func(result *vector.Vector, i int, r *ranked)) accumulator {
+	r := &ranked{areWords: !t.HasSpans() && !t.IsWide()}
+	return &collection{encode: (*vector.Vector).AppendElement, finish: func(result *vector.Vector, i int, v values) {
+		if r.values = v; r.areWords {
+			r.element[0] = v.bytes(v.spans[0])[0]
+			for k, span := range v.spans {
+				v.spans[k] = int64(binary.BigEndian.Uint64(v.bytes(span)[1:])) ^ math.MinInt64
+			}
+		} else {
+			slices.SortFunc(v.spans, func(a, b int64) int { return bytes.Compare(v.bytes(a), v.bytes(b)) })
+		}
+		finish(result, i, r)
+	}}
+}
+
+// nth returns the value of a rank, from 0. It holds until the next call.
+func (r *ranked) nth(rank int) []byte {
+	if r.areWords {
+		selectNth(r.spans, rank)
+	}
+	return r.at(rank)
+}
+
+// sort makes at as good as nth.
+func (r *ranked) sort() {
+	if r.areWords {
+		slices.Sort(r.spans)
+	}
+}
+
+func (r *ranked) at(k int) []byte {
+	if !r.areWords {
+		return r.bytes(r.spans[k])
+	}
+	binary.BigEndian.PutUint64(r.element[1:], uint64(r.spans[k]^math.MinInt64))
+	return r.element[:]
+}
+
+// selectNth puts at words[rank] what sorting would, in linear expected time.
+func selectNth(words []int64, rank int) {
+	const fewWords = 16
+	for len(words) > fewWords {
+		pivot := words[rand.IntN(len(words))]
+		less := moveToFront(words, pivot, 0)
+		if rank < less {
+			words = words[:less]
+			continue
+		}
+		through := less + moveToFront(words[less:], pivot, 1)
+		if rank < through {
+			return
+		}
+		words, rank = words[through:], rank-through
+	}
+	slices.Sort(words)
+}
+
+// moveToFront moves and counts the words below the pivot, and those equal to it too if equal is 1.
+// It does not branch on them, as no branch could be predicted.
+func moveToFront(words []int64, pivot, equal int64) (moved int) {
+	for k, word := range words {
+		words[k], words[moved] = words[moved], word
+		moved += int(vector.BoolWord(word < pivot) | vector.BoolWord(word == pivot)&equal)
+	}
+	return moved
+}
+
+func newQuantile(f Function) accumulator {
+	quantiles := f.Quantiles()
+	return ofRanked(f.Args[0], func(result *vector.Vector, i int, r *ranked) {
+		// Set fails only where nth does.
+		_ = quantiles.Set(result, i, len(r.spans), func(rank int) ([]byte, error) { return r.nth(rank), nil })
+	})
+}
+
+func newMode(f Function) accumulator {
+	return ofRanked(f.Args[0], func(result *vector.Vector, i int, r *ranked) {
+		r.sort()
+		best, most, start := 0, 0, 0
+		for k, span := range r.spans {
+			if first := r.spans[start]; span != first && (r.areWords || !bytes.Equal(r.bytes(span), r.bytes(first))) {
+				start = k
+			}
+			if k-start > most {
+				best, most = start, k-start
+			}
+		}
+		result.ReadElement(i, r.at(best))
+	})
+}
+
+func newDeviation(Function) accumulator {
+	numbers := vector.New(doubleType)
+	return ofRanked(doubleType, func(result *vector.Vector, i int, r *ranked) {
+		r.sort()
+		numbers.Reset(len(r.spans))
+		for k := range r.spans {
+			numbers.ReadElement(k, r.at(k))
+		}
+		distances := numbers.Floats()
+		centre := middle(distances)
+		for k, x := range distances {
+			distances[k] = math.Abs(x - centre)
+		}
+		slices.Sort(distances)
+		result.Floats()[i] = middle(distances)
+	})
+}
+
+func middle(sorted []float64) float64 {
+	return between(sorted[(len(sorted)-1)/2], sorted[len(sorted)/2], 0.5)
+}
