@@ -171,6 +171,9 @@ func place(out *vector.Vector, rows []int32, src *vector.Vector, at []int32) err
 	case src.Type.HasSpans():
 		for i, row := range rows {
 			text := src.Bytes(int(at[i]))
+			if out.Words[row] = 0; len(text) == 0 {
+				continue
+			}
 			if len(out.Data)+len(text) > vector.MaxData {
 				return fault.New(fault.Resource, "the result is too long: %d rows may hold at most 4 GB of text", vector.BatchRows)
 			}

@@ -56,7 +56,7 @@ func arithmeticOperators() []Function {
 			overloads: []overload{
 				takes(tInt, tInt).gives(tInt, partial(divideExact)),
 				takes(tDecimal, tDecimal).typed(quotientType).gives(tDecimal, partial(divideExact)),
-				takes(tDouble, tDouble).gives(tDouble, total(divideDoubles)),
+				takes(tDouble, tDouble).typed(textQuotientType).gives(tDouble, total(divideDoubles)),
 			},
 		},
 		{
@@ -112,6 +112,17 @@ func quotientType(s *Signature, _ []Arg) error {
 		s.Params[0], s.Params[1] = tDouble.Type(), tDouble.Type()
 	}
 	s.Result = s.Params[0]
+	return nil
+}
+
+// textQuotientType reads text as an integer beside another, since '7' // 2 must not be 3.5.
+func textQuotientType(s *Signature, args []Arg) error {
+	for _, arg := range args {
+		if _, isLiteral := arg.literal(); isLiteral || arg.Type.Kind == tDouble || arg.Type.Scale > 0 {
+			return nil
+		}
+	}
+	s.Params[0], s.Params[1], s.Result = vector.HugeInt, vector.HugeInt, vector.HugeInt
 	return nil
 }
 

@@ -33,6 +33,9 @@ func extreme(sign int) body {
 				best = arg
 			}
 		}
+		if best.IsNull(r.i) {
+			return errNull
+		}
 		out.CopyRow(r.i, best, r.i)
 		return checkSize(len(out.Data))
 	}).safe()

@@ -162,7 +162,7 @@ func extractElement(out *vector.Vector, r row, elements *vector.Vector) error {
 	if n < 0 {
 		n += elements.Len() + 1
 	}
-	if n < 1 || n > elements.Len() {
+	if n < 1 || n > elements.Len() || elements.IsNull(n-1) {
 		return errNull
 	}
 	out.CopyRow(r.i, elements, n-1)

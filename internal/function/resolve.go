@@ -114,15 +114,18 @@ func castCost(arg Arg, to vector.Kind) int {
 	if _, isLiteral := arg.literal(); isLiteral && to != tDecimal {
 		return printed // chosen only for want of any other, so that the error is about the literal
 	}
+	// So text + 1 is a number, text - date is days, and year(text) takes a time of day too.
 	switch to {
-	case tDouble, tTimestamp:
+	case tDouble:
 		return readColumn
+	case tTimestamp:
+		return readColumn + widenTwice
 	case tDecimal:
 		return impossible
 	case tDate:
-		return readColumn + 1
+		return readColumn + widenTwice + 1
 	default:
-		return readColumn + checked
+		return readColumn + 2*checked
 	}
 }
 

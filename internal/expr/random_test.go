@@ -1,0 +1,123 @@
+package expr_test
+
+import (
+	"math"
+	"math/rand/v2"
+	"slices"
+
+	"mrsql/internal/expr"
+	"mrsql/internal/vector"
+)
+
+func must[T any](v T, err error) T {
+	if err != nil {
+		panic(err)
+	}
+	return v
+}
+
+func call(name string, args ...*expr.Expr) *expr.Expr { return must(expr.NewCall(name, args...)) }
+func text(s string) *expr.Expr                        { return expr.NewConst(vector.TextValue(s)) }
+func integer(n int64) *expr.Expr                      { return expr.NewConst(vector.IntValue(n)) }
+func typed(t vector.Type, s string) *expr.Expr        { return must(expr.Coerce(text(s), t)) }
+
+func values(t vector.Type, texts ...string) []vector.Value {
+	list := []vector.Value{vector.NullValue(t)}
+	for _, s := range texts {
+		list = append(list, typed(t, s).Value)
+	}
+	return list
+}
+
+// samples holds, for each type, the values that kernels treat apart.
+var samples = [][]vector.Value{
+	values(vector.Bool.Type(), "true", "false"),
+	values(vector.Int.Type(), "0", "1", "-1", "2", "3", "-7", "12", "4000000000", "9223372036854775807", "-9223372036854775808"),
+	values(vector.DecimalOf(9, 2), "0", "1", "-2.5", "0.05", "9999999.99"),
+	values(vector.DecimalOf(38, 4), "0", "1", "-2.5", "922337203685477.5807", "-123456789012345678901234.5678", "9999999999999999999999999999999999.9999"),
+	values(vector.HugeInt, "0", "2", "-3", "18446744073709551618"),
+	append(values(vector.Double.Type(), "0", "-0", "1", "-2.5", "1e300", "nan"), vector.DoubleValue(math.Inf(-1))),
+	append(values(vector.Date.Type(), "1970-01-01", "2024-02-29", "0001-01-01"), vector.Value{Type: vector.Date.Type(), Word: 106751990}),
+	values(vector.Timestamp.Type(), "2024-02-29", "1969-12-31 23:59:59.5", "9999-12-31 12:00:00"),
+	values(vector.Time.Type(), "00:00", "08:15:00.25", "24:00"),
+	values(vector.Interval.Type(), "0 days", "1 month", "30 days", "-1 day 90 minutes", "2147483647 months"),
+	values(vector.Text.Type(), "", "a", "abcdefgh", "abcdefghi", "abcdefghj", "é_ü%", " 12 ", "2.5", "2024-02-29", "%Y %b", "{} %d", `{"a": [1, "x"]}`, "$.a[1]", `(a)|\d*`, "month", "UTC"),
+	{vector.NullValue(vector.ListOf(vector.Text.Type())), call("string_split", text("b,,é,b"), text(",")).Value},
+	{call("list_value", integer(2), expr.NewConst(vector.NullValue(vector.Int.Type())), integer(1)).Value},
+	{vector.NullValue(vector.Null.Type())},
+}
+
+// generator makes batches with a column for each list of samples, and expressions over them.
+type generator struct{ *rand.Rand }
+
+func pick[T any](g generator, from ...T) T { return from[g.IntN(len(from))] }
+
+var sampleColumns = func() (ids []expr.ColumnID) {
+	for i := range samples {
+		ids = append(ids, expr.ColumnID(i+1))
+	}
+	return ids
+}()
+
+// batch draws each column from a few of its samples, so that some batches have no NULLs, and some no wide values.
+func (g generator) batch(rows int) *vector.Batch {
+	b := &vector.Batch{Len: rows}
+	for _, all := range samples {
+		some, column := []vector.Value{pick(g, all...), pick(g, all...), pick(g, all...)}, vector.New(all[0].Type)
+		for range rows {
+			column.AppendValue(pick(g, some...))
+		}
+		b.Columns = append(b.Columns, column)
+	}
+	return b
+}
+
+func (g generator) leaf(kinds ...vector.Kind) *expr.Expr {
+	for {
+		i := g.IntN(len(samples))
+		switch t := samples[i][0].Type; {
+		case len(kinds) > 0 && !slices.Contains(kinds, t.Kind):
+		case g.IntN(3) == 0:
+			return expr.NewConst(pick(g, samples[i]...))
+		default:
+			return expr.NewColumn(sampleColumns[i], t)
+		}
+	}
+}
+
+var (
+	numbers = []vector.Kind{vector.Int, vector.Decimal, vector.Double}
+	truths  = []vector.Kind{vector.Bool}
+)
+
+// expression returns a tree of conditionals and operators whose type is one of kinds.
+func (g generator) expression(depth int, kinds []vector.Kind) *expr.Expr {
+	if depth == 0 {
+		return g.leaf(kinds...)
+	}
+	of := func(kinds []vector.Kind) *expr.Expr { return g.expression(g.IntN(depth), kinds) }
+	operands := pick(g, numbers, numbers[:2], []vector.Kind{vector.Text}, []vector.Kind{vector.Date, vector.Timestamp}, []vector.Kind{vector.Interval})
+	switch form := g.IntN(8); {
+	case form == 0:
+		return must(expr.NewCase(of(truths), of(kinds), of(truths), of(kinds), of(kinds)))
+	case form == 1:
+		return must(expr.NewCoalesce(of(kinds), of(kinds), of(kinds)))
+	case form == 2:
+		return call("nullif", of(kinds), of(kinds))
+	case kinds[0] == vector.Int:
+		return call(pick(g, "+", "-", "*", "//", "%"), of(kinds), of(kinds))
+	case kinds[0] == vector.Text:
+		return call("||", of(kinds), of(kinds))
+	case kinds[0] != vector.Bool:
+		return of(kinds)
+	case form == 3:
+		return must(expr.NewIn(of(operands), g.leaf(operands...), g.leaf(operands...)))
+	case form == 4:
+		return pick(g, expr.NewAnd, expr.NewOr)(of(truths), of(truths), call("not", of(truths)))
+	case form == 5:
+		x := of(operands)
+		return expr.NewAnd(call(">=", x, g.leaf(operands...)), of(truths), call("<", x, g.leaf(operands...)))
+	default:
+		return call(pick(g, "=", "<>", "<", "<=", ">", ">=", "is distinct from"), of(operands), of(operands))
+	}
+}
