@@ -30,6 +30,9 @@ type votes struct {
 	names int
 	// values look like those below them; labels do too, but count up like the years in country,2021,2022.
 	values, labels int
+	// gaps and markers stand above values too, as NULLs would. The first cell is no gap: pandas and R
+	// leave the column of row numbers unnamed.
+	gaps, markers int
 }
 
 // isClearHeader reports whether there is evidence of a header, beyond the lack of any against.
@@ -41,8 +44,10 @@ func (v votes) header() Header {
 		return Disputed
 	case v.isClearHeader():
 		return Certain
-	case v.values > 0:
+	case v.values > 0, v.markers > 0:
 		return NoHeader
+	case v.gaps > 0:
+		return Disputed
 	}
 	return Presumed
 }
@@ -54,7 +59,11 @@ func vote(r *row, below []columnKind) votes {
 	for j := range min(len(r.fields), len(below)) {
 		text := r.cell(j)
 		switch k, column := kindOf(text), below[j]; {
-		case k == emptyKind, column.kind == wordKind:
+		case column.kind == wordKind, k == emptyKind && column.kind == emptyKind:
+		case k == emptyKind && len(text) > 0:
+			v.markers++
+		case k == emptyKind:
+			v.gaps += min(j, 1)
 		case k == wordKind:
 			if column.kind != emptyKind {
 				v.names++
