@@ -110,14 +110,11 @@ func (p *probe) hints() sniff.Hints {
 // style returns how values are written in a file with this separator, as far as the options say.
 func (o *Options) style(separator string) sniff.Style {
 	style := sniff.Style{Nulls: o.NullStrings, DateFormat: o.DateFormat, TimestampFormat: o.TimestampFormat}
-	thousands := o.Thousands.Byte
-	if thousands != 0 {
-		style.Marks.Thousands = string(thousands)
-	}
-	if o.DecimalSeparator.Byte == ',' || thousands == '.' {
+	style.Marks.Thousands = o.Thousands
+	if o.DecimalSeparator.Byte == ',' || o.Thousands == "." {
 		style.Marks.Decimal = ','
 	} else {
-		style.OrComma = separator == ";" && !o.DecimalSeparator.Given && thousands != ','
+		style.OrComma = separator == ";" && !o.DecimalSeparator.Given && o.Thousands != ","
 	}
 	return style
 }

@@ -78,7 +78,7 @@ func (o *Options) arguments() []argument {
 	a.addCharacter("escape", o.Escape)
 	a.addCharacter("comment", o.Comment)
 	a.addCharacter("decimal_separator", o.DecimalSeparator)
-	a.addCharacter("thousands", o.Thousands)
+	a.addText("thousands", o.Thousands)
 	a.addText("encoding", o.Encoding)
 	a.addText("dateformat", o.DateFormat)
 	a.addText("timestampformat", o.TimestampFormat)

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"unicode/utf8"
 
 	"mrsql/internal/fault"
 	"mrsql/internal/format/datetime"
@@ -34,7 +35,8 @@ type Options struct {
 
 	NullStrings                 []string
 	DateFormat, TimestampFormat string
-	DecimalSeparator, Thousands Character
+	DecimalSeparator Character
+	Thousands string
 
 	AllText, NullPadding, KeepEmptyRows bool
 	SkipErrors                          bool
@@ -69,7 +71,7 @@ var csvOptions = map[string]func(*Options, Option) error{
 	"dateformat":        func(o *Options, x Option) error { return x.pattern(&o.DateFormat) },
 	"timestampformat":   func(o *Options, x Option) error { return x.pattern(&o.TimestampFormat) },
 	"decimal_separator": setDecimalSeparator,
-	"thousands":         func(o *Options, x Option) error { return x.character(&o.Thousands) },
+	"thousands":         setThousands,
 	"all_varchar":       func(o *Options, x Option) error { return x.flag(&o.AllText) },
 	"null_padding":      func(o *Options, x Option) error { return x.flag(&o.NullPadding) },
 	"keep_empty_rows":   func(o *Options, x Option) error { return x.flag(&o.KeepEmptyRows) },
@@ -112,7 +114,7 @@ func parseOptions(reader string, given []Option) (Options, error) {
 
 func (o *Options) checkTogether() error {
 	switch quote := o.Quote.Byte; {
-	case o.Thousands.Byte != 0 && o.Thousands == o.DecimalSeparator:
+	case o.Thousands == string(o.DecimalSeparator.Byte):
 		return fault.New(fault.Query, "options thousands and decimal_separator must differ")
 	case quote != 0 && strings.IndexByte(o.Delimiter, quote) >= 0, !o.Quote.Given && o.Delimiter == `"`:
 		return fault.New(fault.Query, "options delim and quote must differ")
@@ -149,6 +151,16 @@ func setDecimalSeparator(o *Options, x Option) error {
 	}
 	if mark := o.DecimalSeparator.Byte; mark != '.' && mark != ',' {
 		return x.wrong("is '.' or ','")
+	}
+	return nil
+}
+
+func setThousands(o *Options, x Option) error {
+	if err := x.text(&o.Thousands); err != nil {
+		return err
+	}
+	if utf8.RuneCountInString(o.Thousands) > 1 || strings.ContainsAny(o.Thousands, "0123456789+-") {
+		return x.wrong("is one character that is no digit or sign")
 	}
 	return nil
 }

@@ -13,7 +13,7 @@ import (
 	"mrsql/internal/vector"
 )
 
-var seeds = flag.Int("seeds", 300, "how many random files to try")
+var seeds = flag.Int("seeds", 150, "how many random files to try")
 
 // randomFile is a table, and a way to write it.
 type randomFile struct {

@@ -70,7 +70,7 @@ func (r *reading) take(text []byte, line int64) bool {
 			if r.grouped.Value == "" {
 				r.grouped = example(text, line)
 			}
-		} else if n.Scale > 0 {
+		} else if n.Scale > 0 || n.Scientific {
 			r.settled = true
 		}
 	case Dates:

@@ -100,7 +100,7 @@ func decimalOrThousands(r *reading) Doubt {
 		Example: r.grouped,
 		Readings: []cell.Spelling{
 			{Type: vector.DecimalOf(vector.MaxDigits, 3), Marks: r.marks},
-			{Type: vector.Int.Type(), Marks: cell.Marks{Decimal: other, Thousands: string(mark)}},
+			{Type: vector.HugeInt, Marks: cell.Marks{Decimal: other, Thousands: string(mark)}},
 		},
 		Choice: fmt.Sprintf("may be a fraction or thousands; say which with read_csv(…, decimal_separator = '%c') or thousands = '%c'", mark, mark),
 	}
