@@ -51,7 +51,7 @@ func (r *rewrite) Write(chunk []byte) error {
 }
 
 func (r *rewrite) Close() error {
-	defer r.draft.Discard()
+	defer r.Discard()
 	if !r.changed {
 		return nil
 	}
@@ -67,4 +67,9 @@ func (r *rewrite) Close() error {
 	return r.draft.Commit()
 }
 
-func (r *rewrite) Discard() { r.draft.Discard() }
+func (r *rewrite) Discard() {
+	if rewriter, holdsFiles := r.Writer.(Draft); holdsFiles {
+		rewriter.Discard()
+	}
+	r.draft.Discard()
+}
