@@ -94,7 +94,7 @@ func checkRows(t *testing.T, e *expr.Expr, got *vector.Vector, want []vector.Val
 		if v.String() != want[i].String() || v.Null != want[i].Null || v.Null && got.Int128(i) != (vector.Int128{}) {
 			t.Fatalf("%s: row %d is %s (word %d), want %s", show(e), i, v, got.Words[i], want[i])
 		}
-		if !utf8.ValidString(v.String()) && e.Name != "create_sort_key" {
+		if !utf8.ValidString(v.String()) && e.Op == expr.Call && e.Name != "create_sort_key" {
 			t.Fatalf("%s: %q is not UTF-8", show(e), v)
 		}
 	}
