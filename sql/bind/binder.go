@@ -26,9 +26,12 @@ type Env struct {
 // MaxColumns limits the width of a table and of a result.
 const MaxColumns = 16384
 
-// maxWork bounds the queries and columns of one statement. The text's length does not: * stands for
+// maxWork bounds the expressions and columns of one statement. The text's length does not: * stands for
 // many columns, and a WITH query that refers outward is bound at each use.
 const maxWork = 2_000_000
+
+// maxDepth bounds the binder's recursion. A level that the text shows takes at most two of it.
+const maxDepth = 2*respell.MaxDepth + 2
 
 type binder struct {
 	ctx context.Context
@@ -101,7 +104,7 @@ func (b *binder) failf(at token.Pos, format string, args ...any) *expr.Expr {
 // enter starts one level of a nesting that the text does not show, such as a view in a view. Unless it
 // reports false, leave must follow.
 func (b *binder) enter(at token.Pos) bool {
-	if b.depth >= 2*respell.MaxDepth {
+	if b.depth >= maxDepth {
 		b.fail(at, respell.TooDeep())
 	}
 	if b.err != nil {
@@ -116,7 +119,7 @@ func (b *binder) leave() { b.depth-- }
 // spend counts work against maxWork.
 func (b *binder) spend(at token.Pos, n int) {
 	if b.work += n; b.work > maxWork && b.err == nil {
-		b.fail(at, fault.New(fault.TooLarge, "the query is too large: its subqueries and their columns pass the limit of 2,000,000"))
+		b.fail(at, fault.New(fault.TooLarge, "the query is too large: written out, it has more expressions and columns than the limit of 2,000,000"))
 	}
 }
 

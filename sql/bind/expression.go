@@ -14,7 +14,7 @@ import (
 
 // expression binds any expression. It is not lifted.
 func (k *block) expression(node ast.ExprNode) *expr.Expr {
-	if k.err != nil {
+	if k.work++; k.err != nil {
 		return null
 	}
 	switch node := node.(type) {

@@ -54,6 +54,9 @@ func (s *scope) findWith(name string) *scope {
 	return s
 }
 
+// withWork is what binding a WITH query counts as, besides its expressions and columns.
+const withWork = 100
+
 // readWith binds a use, in the scope from, of the WITH query of the scope home.
 func (b *binder) readWith(from, home *scope, at token.Pos, alias string) result {
 	q := home.with
@@ -68,6 +71,7 @@ func (b *binder) readWith(from, home *scope, at token.Pos, alias string) result 
 		b.failf(at, "%q can read itself only in the last branch of a UNION or UNION ALL", q.mark.Text)
 		return failed()
 	}
+	b.spend(at, withWork)
 	visits, openReads := home.parent.visits, b.openReads
 	q.busy = true
 	r := b.withBody(home)

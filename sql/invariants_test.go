@@ -1,0 +1,192 @@
+package sql
+
+import (
+	"fmt"
+	"maps"
+	"slices"
+
+	"mrsql/internal/expr"
+	"mrsql/internal/vector"
+	"mrsql/sql/tree"
+)
+
+// checkStatement returns the first promise of package tree that a bound statement breaks.
+func checkStatement(s tree.Statement) error {
+	switch s := s.(type) {
+	case *tree.Explain:
+		return checkStatement(s.Statement)
+	case *tree.Copy:
+		return checkStatement(s.Query)
+	case *tree.Modify:
+		return checkStatement(s.Query)
+	case *tree.CreateTableAs:
+		return checkStatement(s.Query)
+	case *tree.Query:
+		c := &checker{columns: s.Columns, defined: reach{}, shared: map[*tree.Shared]bool{}}
+		c.branch(tree.Branch{Root: s.Root, Columns: s.Output}, s.Output, nil)
+		return c.err
+	}
+	return nil
+}
+
+// reach is a set of columns that can be used.
+type reach map[expr.ColumnID]bool
+
+func union(a, b reach) reach {
+	both := reach{}
+	maps.Copy(both, a)
+	maps.Copy(both, b)
+	return both
+}
+
+type checker struct {
+	columns *tree.Columns
+	defined reach
+	shared  map[*tree.Shared]bool
+	err     error
+}
+
+func (c *checker) require(holds bool, id expr.ColumnID, broken string) {
+	if !holds && c.err == nil {
+		c.err = fmt.Errorf("column %d %v %s", id, c.columns.Fields[id], broken)
+	}
+}
+
+func (c *checker) define(in reach, ids ...expr.ColumnID) reach {
+	for _, id := range ids {
+		if id != 0 {
+			c.require(!c.defined[id], id, "is defined twice")
+			c.defined[id], in[id] = true, true
+		}
+	}
+	return in
+}
+
+func (c *checker) use(in, outer reach, exprs ...*expr.Expr) {
+	for _, e := range exprs {
+		for _, id := range e.Columns(nil) {
+			c.require(in[id] || outer[id], id, "is out of reach")
+		}
+	}
+}
+
+func (c *checker) test(in, outer reach, condition *expr.Expr) {
+	c.use(in, outer, condition)
+	if condition != nil && condition.Type.Kind != vector.Bool && c.err == nil {
+		c.err = fmt.Errorf("a condition is %s", condition.Type)
+	}
+}
+
+func (c *checker) assign(in, outer, out reach, columns []tree.Assignment) reach {
+	for _, a := range columns {
+		c.use(in, outer, a.Expr)
+		c.require(c.columns.Fields[a.ID].Type == a.Expr.Type, a.ID, "has another type than its value")
+	}
+	for _, a := range columns {
+		c.define(out, a.ID)
+	}
+	return out
+}
+
+func (c *checker) branch(b tree.Branch, becomes []expr.ColumnID, outer reach) {
+	in := c.node(b.Root, outer)
+	for i, id := range b.Columns {
+		c.require(in[id], id, "is not in its branch")
+		c.require(c.columns.Fields[id].Type == c.columns.Fields[becomes[i]].Type, id, "has another type than its result")
+	}
+}
+
+func (c *checker) call(in, outer reach, call tree.AggregateCall) {
+	c.use(in, outer, call.Args...)
+	c.test(in, outer, call.Filter)
+	for i, t := range call.Function.Args {
+		c.require(call.Args[i].Type == t, call.ID, "has an argument of the wrong type")
+	}
+}
+
+func (c *checker) sortKeys(in reach, keys []tree.SortKey) {
+	for _, key := range keys {
+		c.require(in[key.Column], key.Column, "is a key out of reach")
+	}
+}
+
+// node returns the columns that a node gives.
+func (c *checker) node(n tree.Node, outer reach) reach {
+	switch n := n.(type) {
+	case *tree.Scan:
+		return c.define(reach{}, n.IDs...)
+	case *tree.WorkScan:
+		return c.define(reach{}, n.IDs...)
+	case *tree.Values:
+		c.use(nil, nil, slices.Concat(n.Rows...)...)
+		return c.define(reach{}, n.IDs...)
+	case *tree.SharedScan:
+		if !c.shared[n.Shared] {
+			c.shared[n.Shared] = true
+			c.branch(n.Shared.Branch, n.IDs, nil)
+		}
+		return c.define(reach{}, n.IDs...)
+	case *tree.SetOperation:
+		for _, b := range n.Branches {
+			c.branch(b, n.IDs, outer)
+		}
+		return c.define(reach{}, n.IDs...)
+	case *tree.Recursion:
+		c.branch(n.Seed, n.IDs, outer)
+		c.branch(n.Step, n.IDs, outer)
+		return c.define(reach{}, n.IDs...)
+	case *tree.Join:
+		return c.join(n, outer)
+	}
+	return c.unary(n, c.node(*n.Inputs()[0], outer), outer)
+}
+
+func (c *checker) join(n *tree.Join, outer reach) reach {
+	left, beside := c.node(n.Left, outer), outer
+	if n.Lateral {
+		beside = union(left, outer)
+	} else if n.Kind == tree.Single || n.Kind == tree.Mark {
+		beside = nil
+	}
+	both := union(left, c.node(n.Right, beside))
+	c.test(both, outer, n.Condition)
+	c.test(both, outer, n.Test)
+	if n.Kind == tree.Semi || n.Kind == tree.Anti || n.Kind == tree.Mark {
+		return c.define(left, n.Mark)
+	}
+	return both
+}
+
+func (c *checker) unary(n tree.Node, in, outer reach) reach {
+	switch n := n.(type) {
+	case *tree.Filter:
+		c.test(in, outer, n.Condition)
+	case *tree.Project:
+		c.assign(in, outer, in, n.Columns)
+	case *tree.Sort:
+		c.sortKeys(in, n.Keys)
+	case *tree.Unnest:
+		for _, g := range n.Generators {
+			c.use(in, outer, g.List, g.Start, g.Stop, g.Step)
+			defer c.define(in, g.ID)
+		}
+	case *tree.Window:
+		c.sortKeys(in, n.OrderBy)
+		for _, id := range n.PartitionBy {
+			c.require(in[id], id, "is a key out of reach")
+		}
+		for _, call := range n.Calls {
+			c.call(in, outer, call.AggregateCall)
+			c.use(in, outer, call.Frame.Start.Edge, call.Frame.End.Edge)
+			defer c.define(in, call.ID)
+		}
+	case *tree.Aggregate:
+		out := c.assign(in, outer, reach{}, n.Keys)
+		for _, call := range n.Calls {
+			c.call(in, outer, call)
+			c.define(out, call.ID)
+		}
+		return c.define(out, n.SetID)
+	}
+	return in
+}

@@ -1,0 +1,174 @@
+package sql
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+	"testing"
+
+	"mrsql/internal/fault"
+	"mrsql/internal/vector"
+	"mrsql/sql/tree"
+)
+
+// In these texts, ‸ stands where the error must point.
+var wrongStatements = map[string]string{
+	"select 1;\nselect a\nfrom t where a = ‸= 1": "expected an expression",
+	"‸selct 1":                                                   `did you mean "select"`,
+	"select ‸nmae from t":                                        `did you mean "name"`,
+	"select ‸x.a from t":                                         `no table or alias "x"`,
+	"select ‸t.c from t, u":                                      `t has no column "c"`,
+	"select ‸a from t, u":                                        "write t.a or u.a",
+	"select ‸cuont(*) from t":                                    `did you mean "count"`,
+	"select ‸lenght(name) from t":                                `did you mean "length"`,
+	"with totals as (select 1) from ‸totls":                      `did you mean "totals"`,
+	"from read_csv('t.csv', ‸headr = true)":                      `did you mean "header"`,
+	"from read_csv('t.csv', types = {a: ‸'integr'})":             `did you mean "integer"`,
+	"from t ‸asof join u on t.a > u.a":                           "ASOF JOIN is not supported",
+	"from t ‸tablesample 10":                                     "TABLESAMPLE is not supported",
+	"from t join u ‸where true":                                  "ON or USING",
+	"from t, ‸loop":                                              "reads itself",
+	"select name ‸collate nocase from t":                         "COLLATE is not supported",
+	"select 'a' ‸'b'":                                            "two strings",
+	"select 1 ‸# remark":                                         "starts with --",
+	"select a is null ‸+ 1 from t":                               "parentheses",
+	"select a from t ‸limit 1, 2":                                "LIMIT count OFFSET offset",
+	"select a from t group by a ‸with rollup":                    "GROUP BY ROLLUP",
+	"select ‸b, sum(a) from t":                                   "GROUP BY",
+	"select a + ‸b from t group by a":                            "GROUP BY",
+	"select (select ‸t.b) from t group by a":                     "GROUP BY",
+	"select a from t where ‸sum(b) > 1":                          "use HAVING",
+	"select sum(‸sum(a)) from t":                                 "another aggregate",
+	"select a from t order by ‸2":                                "1 to 1",
+	"select 1 union select ‸1, 2":                                "2 columns",
+	"select string_split(name, ' ')‸[0] from t":                  "write [1]",
+	`select split(name, ‸'\s+') from t`:                          "regexp_split_to_array",
+	"select /*+ ‸fast(t) */ a from t":                            "hint FAST",
+	"select ‸$3":                                                 "parameter 3",
+	"select id from days order by ‸day":                          "dateformat",
+	"select ‸year(day) from (from days)":                         "dateformat",
+	"with d as (from days) select ‸max(day) from d":              "dateformat",
+	"select id from days where ‸day > '2024-01-01'":              "dateformat",
+	"‸insert into t values (1)":                                  "INSERT is not supported",
+	"create table d (a int ‸primary key)":                        "PRIMARY KEY is not supported",
+	"copy t to 'x' (‸formt csv)":                                 `did you mean "format"`,
+	"copy t to 'x' (partition_by (‸nme))":                        `did you mean "name"`,
+	"update t set ‸filename = 'x'":                               "cannot be set",
+	"update ‸v set x = 1":                                        "one delimited file",
+	"with recursive r as (select 1 from ‸r) from r":              "UNION",
+	"select sum(a) over (rows ‸1 following) from t":              "starts after it ends",
+	"select sum(a) over (rows 1 preceding ‸exclude ties) from t": "EXCLUDE",
+}
+
+func TestErrorsNameTheirCauseAndPlace(t *testing.T) {
+	env := testEnv(t)
+	for marked, want := range wrongStatements {
+		before, after, _ := strings.Cut(marked, "‸")
+		line, column := 1+strings.Count(before, "\n"), len(before)-strings.LastIndex(before, "\n")
+		_, err := bindLast(env, before+after)
+		if e, ok := errors.AsType[*fault.Error](err); !ok || e.Line != line || e.Column != column || !strings.Contains(e.Message, want) {
+			t.Errorf("%s: got %v, want %q at line %d, column %d", marked, err, want, line, column)
+		}
+	}
+}
+
+func TestOnlyUnknownNamesMatchErrUnknownName(t *testing.T) {
+	env := testEnv(t)
+	for text, want := range map[string]bool{
+		"select z from t": true, "from z": true, "select z(1)": true, "from t where a = 'RX77'": false,
+	} {
+		if _, err := bindLast(env, text); err == nil || errors.Is(err, ErrUnknownName) != want {
+			t.Errorf("%s: got %v", text, err)
+		}
+	}
+}
+
+func TestResultNames(t *testing.T) {
+	env := testEnv(t)
+	for text, want := range map[string][]string{
+		`select PRICE, t.A, (b), a  +  1, a "My Name", COUNT(*) over () from t`: {"Price", "a", "b", "a  +  1", "My Name", "COUNT(*) over ()"},
+		"select * from u, u w":        {"a", "c", "a", "c"},
+		"from (select * from u, u w)": {"a", "c", "a_1", "c_1"},
+		"from v":                      {"x", "c"},
+		"values (1, 2)":               {"col0", "col1"},
+	} {
+		if got := mustBind[*tree.Query](t, env, text).Names; !slices.Equal(got, want) {
+			t.Errorf("%s: got %q, want %q", text, got, want)
+		}
+	}
+}
+
+func TestScanHoldsOnlyTheColumnsUsed(t *testing.T) {
+	q := mustBind[*tree.Query](t, testEnv(t), "select name from t where b > 1")
+	if got := q.Root.(*tree.Filter).Input.(*tree.Scan).Positions; !slices.Equal(got, []int{1, 4}) {
+		t.Errorf("got the positions %v", got)
+	}
+}
+
+func TestOnlyOutwardReferencesAreLateral(t *testing.T) {
+	env := testEnv(t)
+	for text, want := range map[string]bool{
+		"select (select max(a) from u) from t":     false,
+		"select (select max(a + b) from u) from t": true,
+		"from t, lateral (select a from u)":        false,
+		"from t, (select b from u)":                true,
+	} {
+		if got := mustBind[*tree.Query](t, env, text).Root.(*tree.Join).Lateral; got != want {
+			t.Errorf("%s: Lateral is %v", text, got)
+		}
+	}
+}
+
+func TestPartitionsSortFirst(t *testing.T) {
+	c := mustBind[*tree.Copy](t, testEnv(t), "copy (select b, a from t order by b desc) to 'out' (partition_by (a))")
+	want := []tree.SortKey{{Column: c.Query.Output[1]}, {Column: c.Query.Output[0], Order: vector.Order{Descending: true}}}
+	if got := c.Query.Root.(*tree.Sort).Keys; !slices.Equal(got, want) || !slices.Equal(c.PartitionBy, []int{1}) {
+		t.Errorf("got the keys %v and the partitions %v", got, c.PartitionBy)
+	}
+}
+
+func TestStatementProperties(t *testing.T) {
+	for text, want := range map[string]string{
+		"select ?, '?', ? -- ?":                 "2 false false ",
+		"select $2":                             "2 false false ",
+		"copy t to 'x'":                         "0 true false ",
+		"delete from t where a = ?":             "1 true false t",
+		"explain update t set a = 1":            "0 false false ",
+		"explain analyze update t set a = 1":    "0 true false t",
+		"create view w as from t":               "0 false true ",
+		"create table w as from t":              "0 false false ",
+		";; create table w with (path = 'x') ;": "0 false true ",
+	} {
+		parsed, err := Parse(text)
+		if err != nil || len(parsed) != 1 {
+			t.Fatalf("%s: %d statements, %v", text, len(parsed), err)
+		}
+		s := parsed[0]
+		target, _ := s.Target()
+		if got := fmt.Sprintf("%d %v %v %s", s.Params(), s.Writes(), s.IsDeclaration(), target.Name); got != want {
+			t.Errorf("%s: got %q, want %q", text, got, want)
+		}
+	}
+}
+
+func TestComplete(t *testing.T) {
+	for text, want := range map[string]bool{
+		"select 1;": true, "select 1; -- done\n": true, "select #;": true,
+		"": false, "select 1": false, "select ';": false, "select 1 -- ;": false, "select 1; /* ;": false,
+	} {
+		if Complete(text) != want {
+			t.Errorf("%q: want %v", text, want)
+		}
+	}
+}
+
+func BenchmarkSmallQuery(b *testing.B) {
+	env := testEnv(b)
+	b.ReportAllocs()
+	for b.Loop() {
+		if _, err := bindLast(env, "select name, sum(price) as total from t join u using (a) where b > 1 group by name order by total desc limit 5"); err != nil {
+			b.Fatal(err)
+		}
+	}
+}
