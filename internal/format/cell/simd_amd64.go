@@ -4,6 +4,7 @@ package cell
 
 import (
 	"encoding/binary"
+	"math/bits"
 
 	"golang.org/x/sys/cpu"
 
@@ -15,29 +16,38 @@ import (
 // tables are the vectors that tell a SIMD kernel its form.
 type tables [5][32]byte
 
-// Each of these converts len(spans) cells, a multiple of four, lists in left the rows that are not
-// of its form, and returns how many those are. A number is of its form only up to eight bytes.
+// Each of these converts len(spans) cells, a multiple of four. For every four it sets a byte of
+// misses, with a bit for each that is not of its form. A number is of its form only up to eight bytes.
 
 //go:noescape
-func intsAVX2(words, spans []int64, data []byte, left []int32, t *tables) int
+func intsAVX2(words, spans []int64, data, misses []byte, t *tables)
 
 //go:noescape
-func decimalsAVX2(words, spans []int64, data []byte, left []int32, t *tables) int
+func decimalsAVX2(words, spans []int64, data, misses []byte, t *tables)
 
 //go:noescape
-func doublesAVX2(words, spans []int64, data []byte, left []int32, t *tables) int
+func doublesAVX2(words, spans []int64, data, misses []byte, t *tables)
 
 //go:noescape
-func datesAVX2(words, spans []int64, data []byte, left []int32, t *tables) int
+func datesAVX2(words, spans []int64, data, misses []byte, t *tables)
 
 // kernels makes a first kernel of a SIMD function, if the processor can run it.
-func (t *tables) kernels(convert func(words, spans []int64, data []byte, left []int32, t *tables) int) []kernel {
+func (t *tables) kernels(convert func(words, spans []int64, data, misses []byte, t *tables)) []kernel {
 	if !cpu.X86.HasAVX2 || !cpu.X86.HasPOPCNT {
 		return nil
 	}
+	misses := make([]byte, vector.BatchRows/4)
 	return []kernel{func(words, spans []int64, data []byte, rows, left []int32) []int32 {
-		n := len(rows) &^ 3
-		return append(left[:convert(words[:n], spans[:n], data, left[:n], t)], rows[n:]...)
+		quartets := len(rows) / 4
+		clear(misses[quartets:])
+		convert(words[:4*quartets], spans[:4*quartets], data, misses, t)
+		for at := 0; at < quartets; at += 8 {
+			for mask := load(misses, at); mask != 0; mask &= mask - 1 {
+				bit := bits.TrailingZeros64(mask)
+				left = append(left, int32(4*(at+bit>>3)+bit&7))
+			}
+		}
+		return append(left, rows[4*quartets:]...)
 	}}
 }
 

@@ -4,143 +4,69 @@
 
 #include "textflag.h"
 
-DATA lanes<>+0(SB)/4, $0x00000000
-DATA lanes<>+4(SB)/4, $0x00000000
-DATA lanes<>+8(SB)/4, $0x00000000
-DATA lanes<>+12(SB)/4, $0x00000000
-DATA lanes<>+16(SB)/4, $0x00000000
-DATA lanes<>+20(SB)/4, $0x00000000
-DATA lanes<>+24(SB)/4, $0x00000000
-DATA lanes<>+28(SB)/4, $0x00000000
-DATA lanes<>+32(SB)/4, $0x00000001
-DATA lanes<>+36(SB)/4, $0x00000000
-DATA lanes<>+40(SB)/4, $0x00000000
-DATA lanes<>+44(SB)/4, $0x00000000
-DATA lanes<>+48(SB)/4, $0x00000000
-DATA lanes<>+52(SB)/4, $0x00000001
-DATA lanes<>+56(SB)/4, $0x00000000
-DATA lanes<>+60(SB)/4, $0x00000000
-DATA lanes<>+64(SB)/4, $0x00000002
-DATA lanes<>+68(SB)/4, $0x00000000
-DATA lanes<>+72(SB)/4, $0x00000000
-DATA lanes<>+76(SB)/4, $0x00000000
-DATA lanes<>+80(SB)/4, $0x00000000
-DATA lanes<>+84(SB)/4, $0x00000002
-DATA lanes<>+88(SB)/4, $0x00000000
-DATA lanes<>+92(SB)/4, $0x00000000
-DATA lanes<>+96(SB)/4, $0x00000001
-DATA lanes<>+100(SB)/4, $0x00000002
-DATA lanes<>+104(SB)/4, $0x00000000
-DATA lanes<>+108(SB)/4, $0x00000000
-DATA lanes<>+112(SB)/4, $0x00000000
-DATA lanes<>+116(SB)/4, $0x00000001
-DATA lanes<>+120(SB)/4, $0x00000002
-DATA lanes<>+124(SB)/4, $0x00000000
-DATA lanes<>+128(SB)/4, $0x00000003
-DATA lanes<>+132(SB)/4, $0x00000000
-DATA lanes<>+136(SB)/4, $0x00000000
-DATA lanes<>+140(SB)/4, $0x00000000
-DATA lanes<>+144(SB)/4, $0x00000000
-DATA lanes<>+148(SB)/4, $0x00000003
-DATA lanes<>+152(SB)/4, $0x00000000
-DATA lanes<>+156(SB)/4, $0x00000000
-DATA lanes<>+160(SB)/4, $0x00000001
-DATA lanes<>+164(SB)/4, $0x00000003
-DATA lanes<>+168(SB)/4, $0x00000000
-DATA lanes<>+172(SB)/4, $0x00000000
-DATA lanes<>+176(SB)/4, $0x00000000
-DATA lanes<>+180(SB)/4, $0x00000001
-DATA lanes<>+184(SB)/4, $0x00000003
-DATA lanes<>+188(SB)/4, $0x00000000
-DATA lanes<>+192(SB)/4, $0x00000002
-DATA lanes<>+196(SB)/4, $0x00000003
-DATA lanes<>+200(SB)/4, $0x00000000
-DATA lanes<>+204(SB)/4, $0x00000000
-DATA lanes<>+208(SB)/4, $0x00000000
-DATA lanes<>+212(SB)/4, $0x00000002
-DATA lanes<>+216(SB)/4, $0x00000003
-DATA lanes<>+220(SB)/4, $0x00000000
-DATA lanes<>+224(SB)/4, $0x00000001
-DATA lanes<>+228(SB)/4, $0x00000002
-DATA lanes<>+232(SB)/4, $0x00000003
-DATA lanes<>+236(SB)/4, $0x00000000
-DATA lanes<>+240(SB)/4, $0x00000000
-DATA lanes<>+244(SB)/4, $0x00000001
-DATA lanes<>+248(SB)/4, $0x00000002
-DATA lanes<>+252(SB)/4, $0x00000003
-GLOBL lanes<>(SB), RODATA|NOPTR, $256
-
-// func intsAVX2(words []int64, spans []int64, data []byte, left []int32, t *[5][4]uint64) int
-// Requires: AVX, AVX2, POPCNT
-TEXT ·intsAVX2(SB), NOSPLIT, $0-112
-	MOVQ  spans_base+24(FP), AX
-	MOVQ  data_base+48(FP), CX
-	MOVQ  t+96(FP), DX
-	MOVQ  words_base+0(FP), BX
-	MOVQ  left_base+72(FP), SI
-	MOVQ  spans_len+32(FP), DI
-	LEAQ  (AX)(DI*8), DI
-	LEAQ  lanes<>+0(SB), R9
-	XORQ  R8, R8
-	VPXOR X0, X0, X0
-	JMP   test
+// func intsAVX2(words []int64, spans []int64, data []byte, misses []byte, t *[5][32]byte)
+// Requires: AVX, AVX2
+TEXT ·intsAVX2(SB), NOSPLIT, $0-104
+	MOVQ spans_base+24(FP), AX
+	MOVQ data_base+48(FP), CX
+	MOVQ t+96(FP), DX
+	MOVQ words_base+0(FP), BX
+	MOVQ misses_base+72(FP), SI
+	MOVQ spans_len+32(FP), DI
+	LEAQ (AX)(DI*8), DI
+	JMP  test
 
 quartet:
-	MOVL        (AX), R10
-	VMOVQ       (CX)(R10*1), X1
-	MOVL        8(AX), R10
-	VMOVHPS     (CX)(R10*1), X1, X1
-	MOVL        16(AX), R10
-	VMOVQ       (CX)(R10*1), X2
-	MOVL        24(AX), R10
-	VMOVHPS     (CX)(R10*1), X2, X2
-	VINSERTI128 $0x01, X2, Y1, Y1
-	VMOVDQU     (AX), Y2
+	MOVL        (AX), R8
+	VMOVQ       (CX)(R8*1), X0
+	MOVL        8(AX), R8
+	VMOVHPS     (CX)(R8*1), X0, X0
+	MOVL        16(AX), R8
+	VMOVQ       (CX)(R8*1), X1
+	MOVL        24(AX), R8
+	VMOVHPS     (CX)(R8*1), X1, X1
+	VINSERTI128 $0x01, X1, Y0, Y0
+	VMOVDQU     (AX), Y1
+	VPSRLQ      $0x20, Y1, Y1
+	VPCMPGTQ    all8<>+0(SB), Y1, Y2
+	VPAND       allff<>+0(SB), Y0, Y3
+	VPCMPEQQ    all2d<>+0(SB), Y3, Y3
+	VPADDQ      Y3, Y1, Y1
+	VPAND       all8<>+0(SB), Y3, Y4
+	VPSRLVQ     Y4, Y0, Y4
+	VPXOR       all3030303030303030<>+0(SB), Y4, Y4
+	VPAND       allff<>+0(SB), Y4, Y5
+	VPCMPEQQ    all0<>+0(SB), Y5, Y5
+	VPSLLQ      $0x03, Y1, Y6
+	VMOVDQU     all40<>+0(SB), Y7
+	VPSUBQ      Y6, Y7, Y6
+	VPSLLVQ     Y6, Y4, Y4
+	VPSUBQ      all1<>+0(SB), Y1, Y1
+	VPANDN      32(DX), Y5, Y5
+	VPSUBQ      Y1, Y5, Y5
+	VPSUBUSB    all909090909090909<>+0(SB), Y4, Y6
+	VPSADBW     all0<>+0(SB), Y6, Y6
+	VPCMPGTQ    all0<>+0(SB), Y6, Y6
+	VPOR        Y1, Y2, Y1
+	VPOR        Y5, Y1, Y1
+	VPOR        Y6, Y1, Y1
+	VPMADDUBSW  all10a010a010a010a<>+0(SB), Y4, Y2
+	VPMADDWD    all1006400010064<>+0(SB), Y2, Y2
+	VPMULUDQ    all2710<>+0(SB), Y2, Y4
 	VPSRLQ      $0x20, Y2, Y2
-	VPCMPGTQ    all8<>+0(SB), Y2, Y3
-	VPAND       allff<>+0(SB), Y1, Y4
-	VPCMPEQQ    all2d<>+0(SB), Y4, Y4
 	VPADDQ      Y4, Y2, Y2
-	VPAND       all8<>+0(SB), Y4, Y5
-	VPSRLVQ     Y5, Y1, Y5
-	VPXOR       all3030303030303030<>+0(SB), Y5, Y5
-	VPAND       allff<>+0(SB), Y5, Y6
-	VPCMPEQQ    all0<>+0(SB), Y6, Y6
-	VPSLLQ      $0x03, Y2, Y7
-	VMOVDQU     all40<>+0(SB), Y8
-	VPSUBQ      Y7, Y8, Y7
-	VPSLLVQ     Y7, Y5, Y5
-	VPSUBQ      all1<>+0(SB), Y2, Y2
-	VPANDN      32(DX), Y6, Y6
-	VPSUBQ      Y2, Y6, Y6
-	VPSUBUSB    all909090909090909<>+0(SB), Y5, Y7
-	VPSADBW     all0<>+0(SB), Y7, Y7
-	VPCMPGTQ    all0<>+0(SB), Y7, Y7
-	VPOR        Y2, Y3, Y2
-	VPOR        Y6, Y2, Y2
-	VPOR        Y7, Y2, Y2
-	VPMADDUBSW  all10a010a010a010a<>+0(SB), Y5, Y3
-	VPMADDWD    all1006400010064<>+0(SB), Y3, Y3
-	VPMULUDQ    all2710<>+0(SB), Y3, Y5
-	VPSRLQ      $0x20, Y3, Y3
-	VPADDQ      Y5, Y3, Y3
-	VPXOR       Y3, Y4, Y3
-	VPSUBQ      Y4, Y3, Y3
-	VMOVDQU     Y3, (BX)
-	VMOVMSKPD   Y2, R10
-	SHLQ        $0x04, R10
-	VPADDD      (R9)(R10*1), X0, X1
-	VMOVDQU     X1, (SI)(R8*4)
-	POPCNTQ     R10, R10
-	ADDQ        R10, R8
-	VPADDD      all400000004<>+0(SB), X0, X0
+	VPXOR       Y2, Y3, Y2
+	VPSUBQ      Y3, Y2, Y2
+	VMOVDQU     Y2, (BX)
+	VMOVMSKPD   Y1, R8
+	MOVB        R8, (SI)
+	INCQ        SI
 	ADDQ        $0x20, AX
 	ADDQ        $0x20, BX
 
 test:
 	CMPQ AX, DI
 	JB   quartet
-	MOVQ R8, ret+104(FP)
 	VZEROUPPER
 	RET
 
@@ -210,99 +136,85 @@ DATA all2710<>+16(SB)/8, $0x0000000000002710
 DATA all2710<>+24(SB)/8, $0x0000000000002710
 GLOBL all2710<>(SB), RODATA|NOPTR, $32
 
-DATA all400000004<>+0(SB)/8, $0x0000000400000004
-DATA all400000004<>+8(SB)/8, $0x0000000400000004
-DATA all400000004<>+16(SB)/8, $0x0000000400000004
-DATA all400000004<>+24(SB)/8, $0x0000000400000004
-GLOBL all400000004<>(SB), RODATA|NOPTR, $32
-
-// func decimalsAVX2(words []int64, spans []int64, data []byte, left []int32, t *[5][4]uint64) int
-// Requires: AVX, AVX2, POPCNT
-TEXT ·decimalsAVX2(SB), NOSPLIT, $0-112
-	MOVQ  spans_base+24(FP), AX
-	MOVQ  data_base+48(FP), CX
-	MOVQ  t+96(FP), DX
-	MOVQ  words_base+0(FP), BX
-	MOVQ  left_base+72(FP), SI
-	MOVQ  spans_len+32(FP), DI
-	LEAQ  (AX)(DI*8), DI
-	LEAQ  lanes<>+0(SB), R9
-	XORQ  R8, R8
-	VPXOR X0, X0, X0
-	JMP   test
+// func decimalsAVX2(words []int64, spans []int64, data []byte, misses []byte, t *[5][32]byte)
+// Requires: AVX, AVX2
+TEXT ·decimalsAVX2(SB), NOSPLIT, $0-104
+	MOVQ spans_base+24(FP), AX
+	MOVQ data_base+48(FP), CX
+	MOVQ t+96(FP), DX
+	MOVQ words_base+0(FP), BX
+	MOVQ misses_base+72(FP), SI
+	MOVQ spans_len+32(FP), DI
+	LEAQ (AX)(DI*8), DI
+	JMP  test
 
 quartet:
-	MOVL        (AX), R10
-	VMOVQ       (CX)(R10*1), X1
-	MOVL        8(AX), R10
-	VMOVHPS     (CX)(R10*1), X1, X1
-	MOVL        16(AX), R10
-	VMOVQ       (CX)(R10*1), X2
-	MOVL        24(AX), R10
-	VMOVHPS     (CX)(R10*1), X2, X2
-	VINSERTI128 $0x01, X2, Y1, Y1
-	VMOVDQU     (AX), Y2
-	VPSRLQ      $0x20, Y2, Y2
-	VPCMPGTQ    all8<>+0(SB), Y2, Y3
-	VPAND       allff<>+0(SB), Y1, Y4
-	VPCMPEQQ    all2d<>+0(SB), Y4, Y4
-	VPADDQ      Y4, Y2, Y2
-	VPAND       all8<>+0(SB), Y4, Y5
-	VPSRLVQ     Y5, Y1, Y5
-	VPXOR       all3030303030303030<>+0(SB), Y5, Y5
-	VPAND       allff<>+0(SB), Y5, Y6
+	MOVL        (AX), R8
+	VMOVQ       (CX)(R8*1), X0
+	MOVL        8(AX), R8
+	VMOVHPS     (CX)(R8*1), X0, X0
+	MOVL        16(AX), R8
+	VMOVQ       (CX)(R8*1), X1
+	MOVL        24(AX), R8
+	VMOVHPS     (CX)(R8*1), X1, X1
+	VINSERTI128 $0x01, X1, Y0, Y0
+	VMOVDQU     (AX), Y1
+	VPSRLQ      $0x20, Y1, Y1
+	VPCMPGTQ    all8<>+0(SB), Y1, Y2
+	VPAND       allff<>+0(SB), Y0, Y3
+	VPCMPEQQ    all2d<>+0(SB), Y3, Y3
+	VPADDQ      Y3, Y1, Y1
+	VPAND       all8<>+0(SB), Y3, Y4
+	VPSRLVQ     Y4, Y0, Y4
+	VPXOR       all3030303030303030<>+0(SB), Y4, Y4
+	VPAND       allff<>+0(SB), Y4, Y5
+	VPCMPEQQ    all0<>+0(SB), Y5, Y5
+	VPSLLQ      $0x03, Y1, Y6
+	VMOVDQU     all40<>+0(SB), Y7
+	VPSUBQ      Y6, Y7, Y6
+	VPSLLVQ     Y6, Y4, Y4
+	VPCMPEQB    (DX), Y4, Y6
+	VPSUBQ      all1<>+0(SB), Y6, Y7
+	VPANDN      Y7, Y6, Y7
+	VPSLLQ      $0x08, Y7, Y7
+	VPOR        allff<>+0(SB), Y7, Y7
 	VPCMPEQQ    all0<>+0(SB), Y6, Y6
-	VPSLLQ      $0x03, Y2, Y7
-	VMOVDQU     all40<>+0(SB), Y8
-	VPSUBQ      Y7, Y8, Y7
-	VPSLLVQ     Y7, Y5, Y5
-	VPCMPEQB    (DX), Y5, Y7
-	VPSUBQ      all1<>+0(SB), Y7, Y8
-	VPANDN      Y8, Y7, Y8
-	VPSLLQ      $0x08, Y8, Y8
-	VPOR        allff<>+0(SB), Y8, Y8
-	VPCMPEQQ    all0<>+0(SB), Y7, Y7
-	VPANDN      Y8, Y7, Y7
-	VPSLLQ      $0x08, Y5, Y8
-	VPBLENDVB   Y7, Y8, Y5, Y5
-	VPAND       all101010101010101<>+0(SB), Y7, Y7
+	VPANDN      Y7, Y6, Y6
+	VPSLLQ      $0x08, Y4, Y7
+	VPBLENDVB   Y6, Y7, Y4, Y4
+	VPAND       all101010101010101<>+0(SB), Y6, Y6
+	VPSADBW     all0<>+0(SB), Y6, Y6
+	VMOVDQU     64(DX), Y7
+	VPSHUFB     Y6, Y7, Y7
+	VPSUBQ      Y7, Y1, Y1
+	VPERMD      96(DX), Y6, Y6
+	VPSUBQ      all1<>+0(SB), Y1, Y1
+	VPANDN      32(DX), Y5, Y5
+	VPSUBQ      Y1, Y5, Y5
+	VPSUBUSB    all909090909090909<>+0(SB), Y4, Y7
 	VPSADBW     all0<>+0(SB), Y7, Y7
-	VMOVDQU     64(DX), Y8
-	VPSHUFB     Y7, Y8, Y8
-	VPSUBQ      Y8, Y2, Y2
-	VPERMD      96(DX), Y7, Y7
-	VPSUBQ      all1<>+0(SB), Y2, Y2
-	VPANDN      32(DX), Y6, Y6
-	VPSUBQ      Y2, Y6, Y6
-	VPSUBUSB    all909090909090909<>+0(SB), Y5, Y8
-	VPSADBW     all0<>+0(SB), Y8, Y8
-	VPCMPGTQ    all0<>+0(SB), Y8, Y8
-	VPOR        Y2, Y3, Y2
-	VPOR        Y6, Y2, Y2
-	VPOR        Y8, Y2, Y2
-	VPMADDUBSW  all10a010a010a010a<>+0(SB), Y5, Y3
-	VPMADDWD    all1006400010064<>+0(SB), Y3, Y3
-	VPMULUDQ    all2710<>+0(SB), Y3, Y5
-	VPSRLQ      $0x20, Y3, Y3
-	VPADDQ      Y5, Y3, Y3
-	VPMULUDQ    Y7, Y3, Y3
-	VPXOR       Y3, Y4, Y3
-	VPSUBQ      Y4, Y3, Y3
-	VMOVDQU     Y3, (BX)
-	VMOVMSKPD   Y2, R10
-	SHLQ        $0x04, R10
-	VPADDD      (R9)(R10*1), X0, X1
-	VMOVDQU     X1, (SI)(R8*4)
-	POPCNTQ     R10, R10
-	ADDQ        R10, R8
-	VPADDD      all400000004<>+0(SB), X0, X0
+	VPCMPGTQ    all0<>+0(SB), Y7, Y7
+	VPOR        Y1, Y2, Y1
+	VPOR        Y5, Y1, Y1
+	VPOR        Y7, Y1, Y1
+	VPMADDUBSW  all10a010a010a010a<>+0(SB), Y4, Y2
+	VPMADDWD    all1006400010064<>+0(SB), Y2, Y2
+	VPMULUDQ    all2710<>+0(SB), Y2, Y4
+	VPSRLQ      $0x20, Y2, Y2
+	VPADDQ      Y4, Y2, Y2
+	VPMULUDQ    Y6, Y2, Y2
+	VPXOR       Y2, Y3, Y2
+	VPSUBQ      Y3, Y2, Y2
+	VMOVDQU     Y2, (BX)
+	VMOVMSKPD   Y1, R8
+	MOVB        R8, (SI)
+	INCQ        SI
 	ADDQ        $0x20, AX
 	ADDQ        $0x20, BX
 
 test:
 	CMPQ AX, DI
 	JB   quartet
-	MOVQ R8, ret+104(FP)
 	VZEROUPPER
 	RET
 
@@ -312,98 +224,90 @@ DATA all101010101010101<>+16(SB)/8, $0x0101010101010101
 DATA all101010101010101<>+24(SB)/8, $0x0101010101010101
 GLOBL all101010101010101<>(SB), RODATA|NOPTR, $32
 
-// func doublesAVX2(words []int64, spans []int64, data []byte, left []int32, t *[5][4]uint64) int
-// Requires: AVX, AVX2, POPCNT
-TEXT ·doublesAVX2(SB), NOSPLIT, $0-112
-	MOVQ  spans_base+24(FP), AX
-	MOVQ  data_base+48(FP), CX
-	MOVQ  t+96(FP), DX
-	MOVQ  words_base+0(FP), BX
-	MOVQ  left_base+72(FP), SI
-	MOVQ  spans_len+32(FP), DI
-	LEAQ  (AX)(DI*8), DI
-	LEAQ  lanes<>+0(SB), R9
-	XORQ  R8, R8
-	VPXOR X0, X0, X0
-	JMP   test
+// func doublesAVX2(words []int64, spans []int64, data []byte, misses []byte, t *[5][32]byte)
+// Requires: AVX, AVX2
+TEXT ·doublesAVX2(SB), NOSPLIT, $0-104
+	MOVQ spans_base+24(FP), AX
+	MOVQ data_base+48(FP), CX
+	MOVQ t+96(FP), DX
+	MOVQ words_base+0(FP), BX
+	MOVQ misses_base+72(FP), SI
+	MOVQ spans_len+32(FP), DI
+	LEAQ (AX)(DI*8), DI
+	JMP  test
 
 quartet:
-	MOVL        (AX), R10
-	VMOVQ       (CX)(R10*1), X1
-	MOVL        8(AX), R10
-	VMOVHPS     (CX)(R10*1), X1, X1
-	MOVL        16(AX), R10
-	VMOVQ       (CX)(R10*1), X2
-	MOVL        24(AX), R10
-	VMOVHPS     (CX)(R10*1), X2, X2
-	VINSERTI128 $0x01, X2, Y1, Y1
-	VMOVDQU     (AX), Y2
-	VPSRLQ      $0x20, Y2, Y2
-	VPCMPGTQ    all8<>+0(SB), Y2, Y3
-	VPAND       allff<>+0(SB), Y1, Y4
-	VPCMPEQQ    all2d<>+0(SB), Y4, Y4
-	VPADDQ      Y4, Y2, Y2
-	VPAND       all8<>+0(SB), Y4, Y5
-	VPSRLVQ     Y5, Y1, Y5
-	VPXOR       all3030303030303030<>+0(SB), Y5, Y5
-	VPAND       allff<>+0(SB), Y5, Y6
+	MOVL        (AX), R8
+	VMOVQ       (CX)(R8*1), X0
+	MOVL        8(AX), R8
+	VMOVHPS     (CX)(R8*1), X0, X0
+	MOVL        16(AX), R8
+	VMOVQ       (CX)(R8*1), X1
+	MOVL        24(AX), R8
+	VMOVHPS     (CX)(R8*1), X1, X1
+	VINSERTI128 $0x01, X1, Y0, Y0
+	VMOVDQU     (AX), Y1
+	VPSRLQ      $0x20, Y1, Y1
+	VPCMPGTQ    all8<>+0(SB), Y1, Y2
+	VPAND       allff<>+0(SB), Y0, Y3
+	VPCMPEQQ    all2d<>+0(SB), Y3, Y3
+	VPADDQ      Y3, Y1, Y1
+	VPAND       all8<>+0(SB), Y3, Y4
+	VPSRLVQ     Y4, Y0, Y4
+	VPXOR       all3030303030303030<>+0(SB), Y4, Y4
+	VPAND       allff<>+0(SB), Y4, Y5
+	VPCMPEQQ    all0<>+0(SB), Y5, Y5
+	VPSLLQ      $0x03, Y1, Y6
+	VMOVDQU     all40<>+0(SB), Y7
+	VPSUBQ      Y6, Y7, Y6
+	VPSLLVQ     Y6, Y4, Y4
+	VPCMPEQB    (DX), Y4, Y6
+	VPSUBQ      all1<>+0(SB), Y6, Y7
+	VPANDN      Y7, Y6, Y7
+	VPSLLQ      $0x08, Y7, Y7
+	VPOR        allff<>+0(SB), Y7, Y7
 	VPCMPEQQ    all0<>+0(SB), Y6, Y6
-	VPSLLQ      $0x03, Y2, Y7
-	VMOVDQU     all40<>+0(SB), Y8
-	VPSUBQ      Y7, Y8, Y7
-	VPSLLVQ     Y7, Y5, Y5
-	VPCMPEQB    (DX), Y5, Y7
-	VPSUBQ      all1<>+0(SB), Y7, Y8
-	VPANDN      Y8, Y7, Y8
-	VPSLLQ      $0x08, Y8, Y8
-	VPOR        allff<>+0(SB), Y8, Y8
-	VPCMPEQQ    all0<>+0(SB), Y7, Y7
-	VPANDN      Y8, Y7, Y7
-	VPSLLQ      $0x08, Y5, Y8
-	VPBLENDVB   Y7, Y8, Y5, Y5
-	VPAND       all101010101010101<>+0(SB), Y7, Y7
+	VPANDN      Y7, Y6, Y6
+	VPSLLQ      $0x08, Y4, Y7
+	VPBLENDVB   Y6, Y7, Y4, Y4
+	VPAND       all101010101010101<>+0(SB), Y6, Y6
+	VPSADBW     all0<>+0(SB), Y6, Y6
+	VMOVDQU     64(DX), Y7
+	VPSHUFB     Y6, Y7, Y7
+	VPSUBQ      Y7, Y1, Y1
+	VPERMD      96(DX), Y6, Y6
+	VPAND       allffffffff<>+0(SB), Y6, Y6
+	VPOR        all4330000000000000<>+0(SB), Y6, Y6
+	VSUBPD      all4330000000000000<>+0(SB), Y6, Y6
+	VPSUBQ      all1<>+0(SB), Y1, Y1
+	VPANDN      32(DX), Y5, Y5
+	VPSUBQ      Y1, Y5, Y5
+	VPSUBUSB    all909090909090909<>+0(SB), Y4, Y7
 	VPSADBW     all0<>+0(SB), Y7, Y7
-	VMOVDQU     64(DX), Y8
-	VPSHUFB     Y7, Y8, Y8
-	VPSUBQ      Y8, Y2, Y2
-	VPERMD      96(DX), Y7, Y7
-	VPAND       allffffffff<>+0(SB), Y7, Y7
-	VPOR        all4330000000000000<>+0(SB), Y7, Y7
-	VSUBPD      all4330000000000000<>+0(SB), Y7, Y7
-	VPSUBQ      all1<>+0(SB), Y2, Y2
-	VPANDN      32(DX), Y6, Y6
-	VPSUBQ      Y2, Y6, Y6
-	VPSUBUSB    all909090909090909<>+0(SB), Y5, Y8
-	VPSADBW     all0<>+0(SB), Y8, Y8
-	VPCMPGTQ    all0<>+0(SB), Y8, Y8
-	VPOR        Y2, Y3, Y2
-	VPOR        Y6, Y2, Y2
-	VPOR        Y8, Y2, Y2
-	VPMADDUBSW  all10a010a010a010a<>+0(SB), Y5, Y3
-	VPMADDWD    all1006400010064<>+0(SB), Y3, Y3
-	VPMULUDQ    all2710<>+0(SB), Y3, Y5
-	VPSRLQ      $0x20, Y3, Y3
-	VPADDQ      Y5, Y3, Y3
-	VPOR        all4330000000000000<>+0(SB), Y3, Y3
-	VSUBPD      all4330000000000000<>+0(SB), Y3, Y3
-	VDIVPD      Y7, Y3, Y3
-	VPSLLQ      $0x3f, Y4, Y4
-	VPOR        Y4, Y3, Y3
-	VMOVDQU     Y3, (BX)
-	VMOVMSKPD   Y2, R10
-	SHLQ        $0x04, R10
-	VPADDD      (R9)(R10*1), X0, X1
-	VMOVDQU     X1, (SI)(R8*4)
-	POPCNTQ     R10, R10
-	ADDQ        R10, R8
-	VPADDD      all400000004<>+0(SB), X0, X0
+	VPCMPGTQ    all0<>+0(SB), Y7, Y7
+	VPOR        Y1, Y2, Y1
+	VPOR        Y5, Y1, Y1
+	VPOR        Y7, Y1, Y1
+	VPMADDUBSW  all10a010a010a010a<>+0(SB), Y4, Y2
+	VPMADDWD    all1006400010064<>+0(SB), Y2, Y2
+	VPMULUDQ    all2710<>+0(SB), Y2, Y4
+	VPSRLQ      $0x20, Y2, Y2
+	VPADDQ      Y4, Y2, Y2
+	VPOR        all4330000000000000<>+0(SB), Y2, Y2
+	VSUBPD      all4330000000000000<>+0(SB), Y2, Y2
+	VDIVPD      Y6, Y2, Y2
+	VPSLLQ      $0x3f, Y3, Y3
+	VPOR        Y3, Y2, Y2
+	VMOVDQU     Y2, (BX)
+	VMOVMSKPD   Y1, R8
+	MOVB        R8, (SI)
+	INCQ        SI
 	ADDQ        $0x20, AX
 	ADDQ        $0x20, BX
 
 test:
 	CMPQ AX, DI
 	JB   quartet
-	MOVQ R8, ret+104(FP)
 	VZEROUPPER
 	RET
 
@@ -419,91 +323,83 @@ DATA all4330000000000000<>+16(SB)/8, $0x4330000000000000
 DATA all4330000000000000<>+24(SB)/8, $0x4330000000000000
 GLOBL all4330000000000000<>(SB), RODATA|NOPTR, $32
 
-// func datesAVX2(words []int64, spans []int64, data []byte, left []int32, t *[5][4]uint64) int
-// Requires: AVX, AVX2, POPCNT
-TEXT ·datesAVX2(SB), NOSPLIT, $0-112
-	MOVQ  spans_base+24(FP), AX
-	MOVQ  data_base+48(FP), CX
-	MOVQ  t+96(FP), DX
-	MOVQ  words_base+0(FP), BX
-	MOVQ  left_base+72(FP), SI
-	MOVQ  spans_len+32(FP), DI
-	LEAQ  (AX)(DI*8), DI
-	LEAQ  lanes<>+0(SB), R9
-	XORQ  R8, R8
-	VPXOR X0, X0, X0
-	JMP   test
+// func datesAVX2(words []int64, spans []int64, data []byte, misses []byte, t *[5][32]byte)
+// Requires: AVX, AVX2
+TEXT ·datesAVX2(SB), NOSPLIT, $0-104
+	MOVQ spans_base+24(FP), AX
+	MOVQ data_base+48(FP), CX
+	MOVQ t+96(FP), DX
+	MOVQ words_base+0(FP), BX
+	MOVQ misses_base+72(FP), SI
+	MOVQ spans_len+32(FP), DI
+	LEAQ (AX)(DI*8), DI
+	JMP  test
 
 quartet:
-	MOVL        (AX), R10
-	VMOVDQU     (CX)(R10*1), X1
-	MOVL        16(AX), R10
-	VINSERTI128 $0x01, (CX)(R10*1), Y1, Y1
-	VPSHUFB     32(DX), Y1, Y2
-	MOVL        8(AX), R10
-	VMOVDQU     (CX)(R10*1), X3
-	MOVL        24(AX), R10
-	VINSERTI128 $0x01, (CX)(R10*1), Y3, Y3
-	VPSHUFB     32(DX), Y3, Y4
-	VPUNPCKLQDQ Y4, Y2, Y5
-	VPXOR       all3030303030303030<>+0(SB), Y5, Y5
-	VPUNPCKHQDQ Y4, Y2, Y2
-	VPBLENDD    $0xaa, (AX), Y2, Y2
-	VPCMPEQQ    (DX), Y2, Y2
-	VPMADDUBSW  all10a010a010a010a<>+0(SB), Y5, Y4
-	VPMADDWD    all10064<>+0(SB), Y4, Y6
-	VPSRLQ      $0x20, Y4, Y7
-	VPAND       allff<>+0(SB), Y7, Y7
-	VPSRLQ      $0x30, Y4, Y4
-	VPSUBUSB    all909090909090909<>+0(SB), Y5, Y5
-	VPSADBW     all0<>+0(SB), Y5, Y5
-	VPCMPGTQ    all0<>+0(SB), Y5, Y5
-	VPXOR       all8000000000000000<>+0(SB), Y2, Y2
-	VPSUBQ      all1<>+0(SB), Y6, Y8
-	VPCMPGTQ    allc<>+0(SB), Y7, Y9
-	VPSUBQ      all1<>+0(SB), Y4, Y10
-	VMOVDQU     64(DX), Y11
-	VPSHUFB     Y7, Y11, Y11
-	VPSUBQ      Y4, Y11, Y11
-	VPOR        Y2, Y5, Y2
-	VPOR        Y8, Y2, Y2
-	VPOR        Y9, Y2, Y2
-	VPOR        Y10, Y2, Y2
-	VPOR        Y11, Y2, Y2
-	VMOVDQU     all3<>+0(SB), Y5
-	VPCMPGTQ    Y7, Y5, Y5
-	VPADDQ      Y5, Y6, Y5
-	VPMULUDQ    all147b<>+0(SB), Y5, Y6
-	VPSRLQ      $0x13, Y6, Y6
-	VPMULUDQ    all5b5<>+0(SB), Y5, Y5
-	VPSRLQ      $0x02, Y5, Y5
-	VPSRLQ      $0x02, Y6, Y8
-	VPSUBQ      Y6, Y5, Y5
-	VPADDQ      Y8, Y5, Y5
-	VMOVDQU     96(DX), Y6
-	VPSHUFB     Y7, Y6, Y6
-	VMOVDQU     128(DX), Y8
-	VPSHUFB     Y7, Y8, Y7
-	VPSLLQ      $0x08, Y7, Y7
-	VPOR        Y6, Y7, Y6
-	VPADDQ      Y6, Y4, Y4
+	MOVL        (AX), R8
+	VMOVDQU     (CX)(R8*1), X0
+	MOVL        16(AX), R8
+	VINSERTI128 $0x01, (CX)(R8*1), Y0, Y0
+	VPSHUFB     32(DX), Y0, Y1
+	MOVL        8(AX), R8
+	VMOVDQU     (CX)(R8*1), X2
+	MOVL        24(AX), R8
+	VINSERTI128 $0x01, (CX)(R8*1), Y2, Y2
+	VPSHUFB     32(DX), Y2, Y3
+	VPUNPCKLQDQ Y3, Y1, Y4
+	VPXOR       all3030303030303030<>+0(SB), Y4, Y4
+	VPUNPCKHQDQ Y3, Y1, Y1
+	VPBLENDD    $0xaa, (AX), Y1, Y1
+	VPCMPEQQ    (DX), Y1, Y1
+	VPMADDUBSW  all10a010a010a010a<>+0(SB), Y4, Y3
+	VPMADDWD    all10064<>+0(SB), Y3, Y5
+	VPSRLQ      $0x20, Y3, Y6
+	VPAND       allff<>+0(SB), Y6, Y6
+	VPSRLQ      $0x30, Y3, Y3
+	VPSUBUSB    all909090909090909<>+0(SB), Y4, Y4
+	VPSADBW     all0<>+0(SB), Y4, Y4
+	VPCMPGTQ    all0<>+0(SB), Y4, Y4
+	VPXOR       all8000000000000000<>+0(SB), Y1, Y1
+	VPSUBQ      all1<>+0(SB), Y5, Y7
+	VPCMPGTQ    allc<>+0(SB), Y6, Y8
+	VPSUBQ      all1<>+0(SB), Y3, Y9
+	VMOVDQU     64(DX), Y10
+	VPSHUFB     Y6, Y10, Y10
+	VPSUBQ      Y3, Y10, Y10
+	VPOR        Y1, Y4, Y1
+	VPOR        Y7, Y1, Y1
+	VPOR        Y8, Y1, Y1
+	VPOR        Y9, Y1, Y1
+	VPOR        Y10, Y1, Y1
+	VMOVDQU     all3<>+0(SB), Y4
+	VPCMPGTQ    Y6, Y4, Y4
 	VPADDQ      Y4, Y5, Y4
-	VPSUBQ      allafa6d<>+0(SB), Y4, Y4
-	VMOVDQU     Y4, (BX)
-	VMOVMSKPD   Y2, R10
-	SHLQ        $0x04, R10
-	VPADDD      (R9)(R10*1), X0, X1
-	VMOVDQU     X1, (SI)(R8*4)
-	POPCNTQ     R10, R10
-	ADDQ        R10, R8
-	VPADDD      all400000004<>+0(SB), X0, X0
+	VPMULUDQ    all147b<>+0(SB), Y4, Y5
+	VPSRLQ      $0x13, Y5, Y5
+	VPMULUDQ    all5b5<>+0(SB), Y4, Y4
+	VPSRLQ      $0x02, Y4, Y4
+	VPSRLQ      $0x02, Y5, Y7
+	VPSUBQ      Y5, Y4, Y4
+	VPADDQ      Y7, Y4, Y4
+	VMOVDQU     96(DX), Y5
+	VPSHUFB     Y6, Y5, Y5
+	VMOVDQU     128(DX), Y7
+	VPSHUFB     Y6, Y7, Y6
+	VPSLLQ      $0x08, Y6, Y6
+	VPOR        Y5, Y6, Y5
+	VPADDQ      Y5, Y3, Y3
+	VPADDQ      Y3, Y4, Y3
+	VPSUBQ      allafa6d<>+0(SB), Y3, Y3
+	VMOVDQU     Y3, (BX)
+	VMOVMSKPD   Y1, R8
+	MOVB        R8, (SI)
+	INCQ        SI
 	ADDQ        $0x20, AX
 	ADDQ        $0x20, BX
 
 test:
 	CMPQ AX, DI
 	JB   quartet
-	MOVQ R8, ret+104(FP)
 	VZEROUPPER
 	RET
 

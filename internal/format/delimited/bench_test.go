@@ -29,18 +29,16 @@ var benchColumns = []struct {
 		if r.IntN(10) == 0 {
 			return `"late, again"`
 		}
-		return "handle with care, or not"[:1+r.IntN(16)]
+		return "handle with care"[:1+r.IntN(16)]
 	}},
 }
 
 func someTime(r *rand.Rand) time.Time { return time.UnixMilli(r.Int64N(2e12)).UTC() }
 
-const benchRows = 200_000
-
-func benchText(lineEnd string) string {
+func benchText(lineEnd string, rows int) string {
 	r := rand.New(rand.NewPCG(1, 2))
 	var content strings.Builder
-	for range benchRows {
+	for range rows {
 		for i, c := range benchColumns {
 			if i > 0 {
 				content.WriteByte(',')
@@ -52,29 +50,48 @@ func benchText(lineEnd string) string {
 	return content.String()
 }
 
-// BenchmarkScan reads no column, which times the index, and then each column, which adds its conversion.
+// BenchmarkScan reads and indexes a file, and converts no column.
 func BenchmarkScan(b *testing.B) {
-	d := newFolder(b)
-	run := func(name string, f File, mark marker, columns ...Column) {
-		f.Columns = columns
+	const rows = 100_000
+	d, content := newFolder(b), benchText("\n", rows)
+	run := func(name, content string, mark marker) {
 		b.Run(name, func(b *testing.B) {
+			f := d.file(name, content, csv, len(benchColumns))
+			f.Columns = nil
 			b.SetBytes(f.Size)
 			for b.Loop() {
 				d.drain(f, mark)
 			}
-			b.ReportMetric(float64(b.Elapsed())/float64(b.N*benchRows), "ns/row")
 		})
 	}
-	content := benchText("\n")
-	f := d.file("lf.csv", content, csv, len(benchColumns))
-	run("index", f, fastestMarker())
-	run("index-crlf", d.file("crlf.csv", benchText("\r\n"), csv, f.Width), fastestMarker())
-	run("index-accents", d.file("accents.csv", strings.ReplaceAll(content, "with", "où"), csv, f.Width), fastestMarker())
-	run("index-portable", f, markPortable)
-	run("index-state-machine", f, nil)
+	run("plain", content, fastestMarker())
+	run("crlf", benchText("\r\n", rows), fastestMarker())
+	run("accents", strings.ReplaceAll(content, "with", "où"), fastestMarker())
+	run("stray-quotes", strings.ReplaceAll(content, "with care", `3" wide`), fastestMarker())
+	run("portable", content, markPortable)
+	run("state-machine", content, nil)
+}
+
+// BenchmarkColumn times the step from an indexed split to the vectors of one column.
+func BenchmarkColumn(b *testing.B) {
+	d := newFolder(b)
+	f := d.file("lf.csv", benchText("\n", 4*vector.BatchRows), csv, len(benchColumns))
 	for i, c := range benchColumns {
-		c.spelling.Guessed = true
-		run(c.name, f, fastestMarker(), Column{Field: i, Spelling: c.spelling})
+		b.Run(c.name, func(b *testing.B) {
+			c.spelling.Guessed = true
+			f.Columns = []Column{{Field: i, Spelling: c.spelling}}
+			s := NewScan(d.env, Request{Files: []File{f}})
+			defer s.Close()
+			r := s.NewReader().(*reader)
+			if _, _, err := r.Claim(b.Context()); err != nil {
+				b.Fatal(err)
+			}
+			for b.Loop() {
+				r.row = 0
+				r.read(vector.BatchRows)
+			}
+			b.ReportMetric(float64(b.Elapsed())/float64(b.N*vector.BatchRows), "ns/cell")
+		})
 	}
 }
 

@@ -3,7 +3,8 @@ package delimited
 import (
 	"bytes"
 	"encoding/binary"
-	"unicode/utf8"
+
+	"github.com/segmentio/asm/utf8"
 
 	"mrsql/internal/format/text"
 	"mrsql/internal/vector"

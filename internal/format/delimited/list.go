@@ -2,8 +2,9 @@ package delimited
 
 import (
 	"math"
-	"unicode/utf8"
 	"unsafe"
+
+	"github.com/segmentio/asm/utf8"
 
 	"mrsql/internal/vector"
 )

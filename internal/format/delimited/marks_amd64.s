@@ -35,9 +35,16 @@ TEXT ·markAVX2(SB), NOSPLIT, $0-64
 	MOVQ         48(AX), R8
 	MOVQ         32(AX), R9
 
+	// The marks of a chunk are listed only after the next has been read. Where loads may not
+	// pass stores of unknown address, that keeps the two from waiting for each other.
+	XORQ         R10, R10
+	MOVQ         $0x0000004000000040, R11
+	VMOVQ        R11, X8
+	VPBROADCASTQ X8, Y8
+	VPSUBD       Y8, Y2, Y2
+	JMP          test
+
 chunk:
-	CMPQ      DX, BX
-	JAE       done
 	VMOVDQU   (DX), Y8
 	VPOR      Y8, Y3, Y3
 	VPCMPEQB  Y8, Y5, Y10
@@ -52,39 +59,95 @@ chunk:
 	VPOR      Y12, Y13, Y13
 	VPCMPEQB  Y11, Y0, Y12
 	VPCMPEQB  Y11, Y1, Y11
-	VPMOVMSKB Y9, R10
-	VPMOVMSKB Y12, R11
-	SHLQ      $0x20, R11
-	ORQ       R11, R10
-	VPMOVMSKB Y10, R11
-	VPMOVMSKB Y13, R12
+	VPMOVMSKB Y9, R11
+	VPMOVMSKB Y12, R12
 	SHLQ      $0x20, R12
 	ORQ       R12, R11
-	VPMOVMSKB Y8, R12
-	VPMOVMSKB Y11, R13
+	VPMOVMSKB Y10, R12
+	VPMOVMSKB Y13, R13
 	SHLQ      $0x20, R13
 	ORQ       R13, R12
-	ORQ       R11, R10
-	MOVQ      R12, R13
-	ORQ       DI, R13
-	JZ        list
+	VPMOVMSKB Y8, R13
+	VPMOVMSKB Y11, R14
+	SHLQ      $0x20, R14
+	ORQ       R14, R13
+	ORQ       R12, R11
+	RORXQ     $0x3b, R10, R14
+	ANDL      $0x00001fe0, R14
+	VPADDD    (CX)(R14*1), Y2, Y8
+	VMOVDQU   Y8, (SI)
+	POPCNTQ   R14, R14
+	LEAQ      (SI)(R14*4), SI
+	VPADDD    Y7, Y2, Y2
+	RORXQ     $0x03, R10, R14
+	ANDL      $0x00001fe0, R14
+	VPADDD    (CX)(R14*1), Y2, Y8
+	VMOVDQU   Y8, (SI)
+	POPCNTQ   R14, R14
+	LEAQ      (SI)(R14*4), SI
+	VPADDD    Y7, Y2, Y2
+	RORXQ     $0x0b, R10, R14
+	ANDL      $0x00001fe0, R14
+	VPADDD    (CX)(R14*1), Y2, Y8
+	VMOVDQU   Y8, (SI)
+	POPCNTQ   R14, R14
+	LEAQ      (SI)(R14*4), SI
+	VPADDD    Y7, Y2, Y2
+	RORXQ     $0x13, R10, R14
+	ANDL      $0x00001fe0, R14
+	VPADDD    (CX)(R14*1), Y2, Y8
+	VMOVDQU   Y8, (SI)
+	POPCNTQ   R14, R14
+	LEAQ      (SI)(R14*4), SI
+	VPADDD    Y7, Y2, Y2
+	RORXQ     $0x1b, R10, R14
+	ANDL      $0x00001fe0, R14
+	VPADDD    (CX)(R14*1), Y2, Y8
+	VMOVDQU   Y8, (SI)
+	POPCNTQ   R14, R14
+	LEAQ      (SI)(R14*4), SI
+	VPADDD    Y7, Y2, Y2
+	RORXQ     $0x23, R10, R14
+	ANDL      $0x00001fe0, R14
+	VPADDD    (CX)(R14*1), Y2, Y8
+	VMOVDQU   Y8, (SI)
+	POPCNTQ   R14, R14
+	LEAQ      (SI)(R14*4), SI
+	VPADDD    Y7, Y2, Y2
+	RORXQ     $0x2b, R10, R14
+	ANDL      $0x00001fe0, R14
+	VPADDD    (CX)(R14*1), Y2, Y8
+	VMOVDQU   Y8, (SI)
+	POPCNTQ   R14, R14
+	LEAQ      (SI)(R14*4), SI
+	VPADDD    Y7, Y2, Y2
+	RORXQ     $0x33, R10, R10
+	ANDL      $0x00001fe0, R10
+	VPADDD    (CX)(R10*1), Y2, Y8
+	VMOVDQU   Y8, (SI)
+	POPCNTQ   R10, R10
+	LEAQ      (SI)(R10*4), SI
+	VPADDD    Y7, Y2, Y2
+	MOVQ      R13, R10
+	ORQ       DI, R10
+	JZ        marked
 
 	// A carry-less product with all ones is the running parity of the quotes.
-	VMOVQ      R12, X8
+	VMOVQ      R13, X8
 	VPCLMULQDQ $0x00, X4, X8, X8
-	VMOVQ      X8, R13
-	XORQ       40(AX), R13
-	ORQ        R12, 64(AX)
-	ANDNQ      R10, R13, R10
-	MOVQ       R11, R14
-	ANDQ       R13, R14
+	VMOVQ      X8, R10
+	XORQ       40(AX), R10
+	ORQ        R13, 64(AX)
+	ANDNQ      R11, R10, R11
+	MOVQ       R12, R14
+	ANDQ       R10, R14
 	ORQ        R14, 88(AX)
-	MOVQ       R13, DI
+	MOVQ       R10, DI
 	SARQ       $0x3f, DI
 	MOVQ       DI, 40(AX)
 
 	// A closing quote is followed by a mark or a quote.
-	ANDNQ R12, R13, R14
+	ANDNQ R13, R10, R14
 	MOVQ  56(AX), R15
 	SHRQ  $0x3f, R15
 	LEAQ  (R15)(R14*2), R15
@@ -92,85 +155,87 @@ chunk:
 	SHLQ  $0x3f, R14
 	MOVQ  R14, 56(AX)
 	ORQ   R14, DI
-	ANDNQ R15, R10, R14
-	ANDNQ R14, R12, R14
+	ANDNQ R15, R11, R14
+	ANDNQ R14, R13, R14
 
 	// An opening quote follows a mark or a closing quote.
-	ANDQ  R12, R13
+	ANDQ  R13, R10
 	SHRQ  $0x3f, R8
-	LEAQ  (R8)(R10*2), R8
+	LEAQ  (R8)(R11*2), R8
 	ORQ   R15, R8
-	ANDNQ R13, R8, R8
+	ANDNQ R10, R8, R8
 	ORQ   R8, R14
 	ORQ   R14, 72(AX)
-	ANDQ  R15, R13
-	ORQ   R13, 80(AX)
+	ANDQ  R15, R10
+	ORQ   R10, 80(AX)
 
-list:
-	MOVQ    R10, R8
-	ANDQ    R10, R11
-	POPCNTQ R11, R11
-	ADDQ    R11, R9
-	RORXQ   $0x3b, R10, R11
-	ANDL    $0x00001fe0, R11
-	VPADDD  (CX)(R11*1), Y2, Y8
-	VMOVDQU Y8, (SI)
-	POPCNTQ R11, R11
-	LEAQ    (SI)(R11*4), SI
-	VPADDD  Y7, Y2, Y2
-	RORXQ   $0x03, R10, R11
-	ANDL    $0x00001fe0, R11
-	VPADDD  (CX)(R11*1), Y2, Y8
-	VMOVDQU Y8, (SI)
-	POPCNTQ R11, R11
-	LEAQ    (SI)(R11*4), SI
-	VPADDD  Y7, Y2, Y2
-	RORXQ   $0x0b, R10, R11
-	ANDL    $0x00001fe0, R11
-	VPADDD  (CX)(R11*1), Y2, Y8
-	VMOVDQU Y8, (SI)
-	POPCNTQ R11, R11
-	LEAQ    (SI)(R11*4), SI
-	VPADDD  Y7, Y2, Y2
-	RORXQ   $0x13, R10, R11
-	ANDL    $0x00001fe0, R11
-	VPADDD  (CX)(R11*1), Y2, Y8
-	VMOVDQU Y8, (SI)
-	POPCNTQ R11, R11
-	LEAQ    (SI)(R11*4), SI
-	VPADDD  Y7, Y2, Y2
-	RORXQ   $0x1b, R10, R11
-	ANDL    $0x00001fe0, R11
-	VPADDD  (CX)(R11*1), Y2, Y8
-	VMOVDQU Y8, (SI)
-	POPCNTQ R11, R11
-	LEAQ    (SI)(R11*4), SI
-	VPADDD  Y7, Y2, Y2
-	RORXQ   $0x23, R10, R11
-	ANDL    $0x00001fe0, R11
-	VPADDD  (CX)(R11*1), Y2, Y8
-	VMOVDQU Y8, (SI)
-	POPCNTQ R11, R11
-	LEAQ    (SI)(R11*4), SI
-	VPADDD  Y7, Y2, Y2
-	RORXQ   $0x2b, R10, R11
-	ANDL    $0x00001fe0, R11
-	VPADDD  (CX)(R11*1), Y2, Y8
-	VMOVDQU Y8, (SI)
-	POPCNTQ R11, R11
-	LEAQ    (SI)(R11*4), SI
-	VPADDD  Y7, Y2, Y2
-	RORXQ   $0x33, R10, R10
-	ANDL    $0x00001fe0, R10
-	VPADDD  (CX)(R10*1), Y2, Y8
-	VMOVDQU Y8, (SI)
-	POPCNTQ R10, R10
-	LEAQ    (SI)(R10*4), SI
-	VPADDD  Y7, Y2, Y2
+marked:
+	MOVQ    R11, R8
+	MOVQ    R11, R10
+	ANDQ    R11, R12
+	POPCNTQ R12, R12
+	ADDQ    R12, R9
 	ADDQ    $0x40, DX
-	JMP     chunk
 
-done:
+test:
+	CMPQ      DX, BX
+	JB        chunk
+	RORXQ     $0x3b, R10, DX
+	ANDL      $0x00001fe0, DX
+	VPADDD    (CX)(DX*1), Y2, Y0
+	VMOVDQU   Y0, (SI)
+	POPCNTQ   DX, DX
+	LEAQ      (SI)(DX*4), SI
+	VPADDD    Y7, Y2, Y2
+	RORXQ     $0x03, R10, DX
+	ANDL      $0x00001fe0, DX
+	VPADDD    (CX)(DX*1), Y2, Y0
+	VMOVDQU   Y0, (SI)
+	POPCNTQ   DX, DX
+	LEAQ      (SI)(DX*4), SI
+	VPADDD    Y7, Y2, Y2
+	RORXQ     $0x0b, R10, DX
+	ANDL      $0x00001fe0, DX
+	VPADDD    (CX)(DX*1), Y2, Y0
+	VMOVDQU   Y0, (SI)
+	POPCNTQ   DX, DX
+	LEAQ      (SI)(DX*4), SI
+	VPADDD    Y7, Y2, Y2
+	RORXQ     $0x13, R10, DX
+	ANDL      $0x00001fe0, DX
+	VPADDD    (CX)(DX*1), Y2, Y0
+	VMOVDQU   Y0, (SI)
+	POPCNTQ   DX, DX
+	LEAQ      (SI)(DX*4), SI
+	VPADDD    Y7, Y2, Y2
+	RORXQ     $0x1b, R10, DX
+	ANDL      $0x00001fe0, DX
+	VPADDD    (CX)(DX*1), Y2, Y0
+	VMOVDQU   Y0, (SI)
+	POPCNTQ   DX, DX
+	LEAQ      (SI)(DX*4), SI
+	VPADDD    Y7, Y2, Y2
+	RORXQ     $0x23, R10, DX
+	ANDL      $0x00001fe0, DX
+	VPADDD    (CX)(DX*1), Y2, Y0
+	VMOVDQU   Y0, (SI)
+	POPCNTQ   DX, DX
+	LEAQ      (SI)(DX*4), SI
+	VPADDD    Y7, Y2, Y2
+	RORXQ     $0x2b, R10, DX
+	ANDL      $0x00001fe0, DX
+	VPADDD    (CX)(DX*1), Y2, Y0
+	VMOVDQU   Y0, (SI)
+	POPCNTQ   DX, DX
+	LEAQ      (SI)(DX*4), SI
+	VPADDD    Y7, Y2, Y2
+	RORXQ     $0x33, R10, DX
+	ANDL      $0x00001fe0, DX
+	VPADDD    (CX)(DX*1), Y2, Y0
+	VMOVDQU   Y0, (SI)
+	POPCNTQ   DX, DX
+	LEAQ      (SI)(DX*4), SI
+	VPADDD    Y7, Y2, Y2
 	MOVQ      ends_base+32(FP), CX
 	SUBQ      CX, SI
 	SHRQ      $0x02, SI

@@ -34,54 +34,32 @@ func (q *quartet) cell(i int) Mem {
 }
 
 func cells() {
-	lanes := GLOBL("lanes", RODATA|NOPTR)
-	for mask := range 16 {
-		var set [4]uint32
-		for lane, n := 0, 0; lane < 4; lane++ {
-			if mask>>lane&1 == 1 {
-				set[n] = uint32(lane)
-				n++
-			}
-		}
-		for i, lane := range set {
-			DATA(16*mask+4*i, U32(lane))
-		}
-	}
-	loop("intsAVX2", lanes, ints)
-	loop("decimalsAVX2", lanes, decimals)
-	loop("doublesAVX2", lanes, doubles)
-	loop("datesAVX2", lanes, dates)
+	loop("intsAVX2", ints)
+	loop("decimalsAVX2", decimals)
+	loop("doublesAVX2", doubles)
+	loop("datesAVX2", dates)
 }
 
 // loop writes a function around convert, which returns the words of four cells, and a vector that
-// is negative where a cell is not of the usual form. Those rows are listed without a branch.
-func loop(name string, lanes Mem, convert func(*quartet) (words, bad reg.VecVirtual)) {
-	TEXT(name, NOSPLIT, "func(words, spans []int64, data []byte, left []int32, t *[5][4]uint64) int")
+// is negative where a cell is not of the usual form.
+func loop(name string, convert func(*quartet) (words, bad reg.VecVirtual)) {
+	TEXT(name, NOSPLIT, "func(words, spans []int64, data, misses []byte, t *[5][32]byte)")
 	q := &quartet{spans: Load(Param("spans").Base(), GP64()), data: Load(Param("data").Base(), GP64()), tables: Load(Param("t"), GP64())}
-	out, left := Load(Param("words").Base(), GP64()), Load(Param("left").Base(), GP64())
-	end, count, laneTable, row := Load(Param("spans").Len(), GP64()), GP64(), GP64(), XMM()
+	out, misses, end := Load(Param("words").Base(), GP64()), Load(Param("misses").Base(), GP64()), Load(Param("spans").Len(), GP64())
 	LEAQ(Mem{Base: q.spans, Index: end, Scale: 8}, end)
-	LEAQ(lanes, laneTable)
-	XORQ(count, count)
-	VPXOR(row, row, row)
 	JMP(LabelRef("test"))
 	Label("quartet")
 	words, bad := convert(q)
 	VMOVDQU(words, Mem{Base: out})
-	mask, rows := GP64(), XMM()
-	VMOVMSKPD(bad, mask.As32())
-	SHLQ(Imm(4), mask)
-	VPADDD(Mem{Base: laneTable, Index: mask, Scale: 1}, row, rows)
-	VMOVDQU(rows, Mem{Base: left, Index: count, Scale: 4})
-	POPCNTQ(mask, mask)
-	ADDQ(mask, count)
-	VPADDD(all(4<<32|4), row, row)
+	mask := GP32()
+	VMOVMSKPD(bad, mask)
+	MOVB(mask.As8L(), Mem{Base: misses})
+	INCQ(misses)
 	ADDQ(Imm(32), q.spans)
 	ADDQ(Imm(32), out)
 	Label("test")
 	CMPQ(q.spans, end)
 	JB(LabelRef("quartet"))
-	Store(count, ReturnIndex(0))
 	VZEROUPPER()
 	RET()
 }

@@ -1,0 +1,130 @@
+package delimited
+
+import (
+	"context"
+	"fmt"
+	"io"
+	"math/rand/v2"
+	"slices"
+	"strconv"
+	"strings"
+	"testing"
+
+	"mrsql/internal/format/cell"
+	"mrsql/internal/format/text"
+	"mrsql/internal/vector"
+)
+
+// offsets returns where the rows of f start.
+func (d *folder) offsets(f File) (offsets []int64) {
+	f.Columns = []Column{{Field: Offset, Spelling: spelled(vector.Int)}}
+	for _, row := range d.scan(Request{Files: []File{f}}, setting{threads: 1}).rows {
+		offset, _ := strconv.ParseInt(row, 10, 64)
+		offsets = append(offsets, offset)
+	}
+	return offsets
+}
+
+// rewrite gives the rows at offsets the same values for f.Columns, and returns the new file.
+func (d *folder) rewrite(f File, offsets []int64, values ...vector.Value) (string, error) {
+	ctx, cancel := context.WithCancel(d.Context())
+	defer cancel()
+	var out strings.Builder
+	w, err := NewRewriter(ctx, d.env, f, &out)
+	for i := 0; i < len(offsets) && err == nil; i++ {
+		b := &vector.Batch{Len: 1}
+		for _, x := range slices.Concat([]vector.Value{vector.IntValue(offsets[i])}, values) {
+			b.Columns = append(b.Columns, vector.New(x.Type))
+			b.Columns[len(b.Columns)-1].AppendValue(x)
+		}
+		err = w.Write(b.Encode(nil))
+	}
+	if err == nil {
+		err = w.Close()
+	}
+	return out.String(), err
+}
+
+func TestUpdateSpellsCells(t *testing.T) {
+	money := vector.DecimalOf(18, 2)
+	price, day := vector.DecimalValue(money, vector.Int128From(150)), vector.Value{Type: vector.Date.Type(), Word: 30}
+	noon := vector.Value{Type: vector.Timestamp.Type(), Word: vector.MicrosPerDay / 2}
+	for _, c := range []struct {
+		before   string
+		spelling cell.Spelling
+		value    vector.Value
+		after    string
+	}{
+		{"a,1.5\r\nb,\"2\"\nc\n\nd,3,", cell.Spelling{}, price, "a,1.5\r\nb,\"1.50\"\nc,1.50\n\nd,1.50,"},
+		{"a,2\n", cell.Spelling{Marks: cell.Marks{Decimal: ','}}, price, "a,\"1,50\"\n"},
+		{"a,NA\nb,\"2\"\n", cell.Spelling{Nulls: []string{"NA"}}, vector.NullValue(money), "a,NA\nb,\n"},
+		{"a,17.12.1980\n", cell.Spelling{Pattern: "%d.%m.%Y"}, day, "a,31.01.1970\n"},
+		{"a,1981/2/20\n", cell.Spelling{}, day, "a,1970/01/31\n"},
+		{"a,2024-01-31T08:15:00Z\n", cell.Spelling{}, noon, "a,1970-01-01T12:00:00Z\n"},
+		{"a,31.01.2024\n", cell.Spelling{Pattern: "%d.%m.%Y"}, noon, "error"},
+		{"a,FALSE\nb,False\n", cell.Spelling{}, vector.BoolValue(true), "a,TRUE\nb,True\n"},
+		{"a,\n", cell.Spelling{}, vector.TextValue(""), "a,\"\"\n"},
+		{"a,b\n", cell.Spelling{}, vector.TextValue("3\" x\n"), "a,\"3\"\" x\n\"\n"},
+	} {
+		d := newFolder(t)
+		f := d.file("t.csv", c.before, csv, 2)
+		c.spelling.Type = c.value.Type
+		f.NullPadding, f.Columns = true, []Column{{Name: "c", Field: 1, Spelling: c.spelling}}
+		got, err := d.rewrite(f, d.offsets(f), c.value)
+		if err != nil {
+			got = "error"
+		}
+		if got != c.after {
+			t.Errorf("%q set to %v: got %q (%v), want %q", c.before, c.value, got, err, c.after)
+		}
+	}
+}
+
+func TestRewritingKeepsHowAFileIsStored(t *testing.T) {
+	d := newFolder(t)
+	content, _ := numbered(9000)
+	for _, s := range storages {
+		f := d.file("t", stored(t, s, text.Mark+content), csv, 2)
+		f.Start, f.Columns = int64(len(text.Mark)), nil
+		offsets := d.offsets(f)
+		out, err := d.rewrite(f, offsets[1:len(offsets)-1])
+		if err != nil {
+			t.Fatal(err)
+		}
+		r, source, err := text.Decode(strings.NewReader(out), "t", "")
+		if err != nil {
+			t.Fatal(err)
+		}
+		got, err := io.ReadAll(r)
+		if want := text.Mark + "0,\"é\n0,x\"\n8999,\"é\n8999,x\"\n"; string(got) != want || source.Compression != s.Compression || source.Encoding != s.Encoding {
+			t.Errorf("%+v: got %q as %+v, error %v", s, got, source, err)
+		}
+	}
+}
+
+func TestUpdateLeavesOtherBytesAlone(t *testing.T) {
+	d := newFolder(t)
+	for seed := range uint64(200) {
+		r := rand.New(rand.NewPCG(seed, 4))
+		table := randomTable(r)
+		if len(table.rows) == 0 {
+			continue
+		}
+		f := d.file("t.csv", table.content, table.Dialect, table.width)
+		row, field, value := r.IntN(len(table.rows)), r.IntN(table.width), pick(r, "new", "", " x:", "\"'\\,;\t\n")
+		offset := d.offsets(f)[row]
+		f.Columns = f.Columns[field : field+1]
+		out, err := d.rewrite(f, []int64{offset}, vector.TextValue(value))
+
+		old := NewRecords(table.Dialect, []byte(table.content[offset:]), true)
+		old.Scan()
+		before, after := table.content[:int(offset)+old.Fields[field].Start], table.content[int(offset)+old.Fields[field].End:]
+		cells := strings.Split(table.rows[row], "|")
+		cells[field] = value
+		table.rows[row] = strings.Join(cells, "|")
+		got := d.read(nil, d.file("u.csv", out, table.Dialect, table.width))
+		if err != nil || !strings.HasPrefix(out, before) || !strings.HasSuffix(out, after) || fmt.Sprint(got.rows) != fmt.Sprint(table.rows) {
+			t.Fatalf("seed %d: %q became %q, error %v", seed, table.content, out, err)
+		}
+	}
+}
