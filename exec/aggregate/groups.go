@@ -1,6 +1,7 @@
 package aggregate
 
 import (
+	"mrsql/internal/memory"
 	"mrsql/internal/vector"
 )
 
@@ -98,7 +99,7 @@ func (g *groups) add(at, hash uint64) int32 {
 }
 
 func (g *groups) grow() {
-	g.slots = vector.Resize(g.slots, 2*len(g.slots))
+	g.slots = memory.Resize(g.slots, 2*len(g.slots))
 	clear(g.slots)
 	mask := uint64(len(g.slots) - 1)
 	for id, hash := range g.hashes {

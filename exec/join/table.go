@@ -7,7 +7,6 @@ import (
 
 	"mrsql/exec/shuffle"
 	"mrsql/internal/memory"
-	"mrsql/internal/vector"
 )
 
 // Table finds the build side's records by hash. Its entries are grouped by bucket, so the rows of a
@@ -81,8 +80,8 @@ func (t *Table) index(parts []*shuffle.Pages, workers int) {
 	}
 	t.partitions = len(parts)
 	t.bucketBits = uint(bits.Len(uint(t.pages.Rows / len(parts))))
-	t.starts = vector.Resize(t.starts, len(parts)<<t.bucketBits+1)
-	t.entries = vector.Resize(t.entries, t.pages.Rows)
+	t.starts = memory.Resize(t.starts, len(parts)<<t.bucketBits+1)
+	t.entries = memory.Resize(t.entries, t.pages.Rows)
 	size := int64(4*cap(t.starts) + 16*cap(t.entries))
 	t.account.Reserve(size - t.reserved)
 	t.reserved = size

@@ -4,7 +4,7 @@ import (
 	"encoding/binary"
 	"math/bits"
 
-	"mrsql/internal/vector"
+	"mrsql/internal/memory"
 )
 
 // entry stands for a record while it is sorted: eight bytes of its key, as a number.
@@ -27,7 +27,7 @@ type sorter struct {
 // sort returns the entries of pages in key order. They hold until the next call.
 func (s *sorter) sort(pages *Pages) []entry {
 	s.pages = pages
-	s.entries, s.spare = vector.Resize(s.entries, pages.Rows)[:0], vector.Resize(s.spare, pages.Rows)
+	s.entries, s.spare = memory.Resize(s.entries, pages.Rows)[:0], memory.Resize(s.spare, pages.Rows)
 	if !s.layout.sorted {
 		pages.Each(func(ref Ref, r Record) { s.entries = append(s.entries, entry{r.Hash(), ref}) })
 		radixSort(s.entries, s.spare)

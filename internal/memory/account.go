@@ -98,8 +98,8 @@ func (a *Account) page(n int, force bool) ([]byte, bool) {
 		return nil, false
 	}
 	var page []byte
-	if n == PageSize && len(p.free) > 0 {
-		page = p.pop()
+	if n == PageSize {
+		page = p.take()
 	}
 	a.add(int64(n))
 	p.mu.Unlock()

@@ -31,6 +31,9 @@ type Pool struct {
 	used     int64
 	accounts int
 	free     [][]byte
+	// slab is what is left of the last slab; slabs counts the bytes of all.
+	slab  []byte
+	slabs int64
 	// closed is closed, and replaced, when an account closes.
 	closed chan struct{}
 }
@@ -69,6 +72,31 @@ func (p *Pool) Admit(ctx context.Context) (*Account, error) {
 			return nil, context.Cause(ctx)
 		}
 	}
+}
+
+// Pages are cut from slabs of large pages once a query has shown that it needs many. A slab is freed
+// only with the last of its pages, so slabs stop at a part of the budget that can be spared.
+const (
+	slabBytes     = 8 * hugePage
+	slabsFrom     = hugePage
+	slabsCapacity = 4
+)
+
+// take returns a page that costs little, or nil.
+func (p *Pool) take() []byte {
+	if len(p.free) > 0 {
+		return p.pop()
+	}
+	if len(p.slab) == 0 && p.used >= slabsFrom && p.slabs+slabBytes <= p.capacity/slabsCapacity {
+		p.slab = hugePages(Make[byte](slabBytes))
+		p.slabs += slabBytes
+	}
+	if len(p.slab) == 0 {
+		return nil
+	}
+	page := p.slab[:0:PageSize]
+	p.slab = p.slab[PageSize:]
+	return page
 }
 
 // trim leaves to the collector the free pages whose room has been reserved for something else.

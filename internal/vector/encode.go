@@ -2,11 +2,13 @@ package vector
 
 import (
 	"encoding/binary"
+	"math"
+	"slices"
 	"unsafe"
 )
 
-// An encoded batch is its row count, then for each column a byte of these flags, its words (for
-// spans, their lengths and their bytes) and the flagged parts. Words are in the machine's
+// An encoded batch is its row count, then for each column a byte of these flags, its packed words (for
+// spans, their packed lengths and their bytes) and the flagged parts. Numbers are in the machine's
 // byte order, which is little-endian on every platform that mrsql is built for.
 const (
 	encodedHigh = 1 << iota
@@ -27,21 +29,14 @@ func (b *Batch) Encode(dst []byte) []byte {
 		}
 		dst = append(dst, flags)
 		if v.Type.HasSpans() {
-			dst = v.encodeSpans(dst)
+			dst = pack(dst, v.Words, 32)
+			for i := range v.Words {
+				dst = append(dst, v.Bytes(i)...)
+			}
 		} else {
-			dst = append(dst, bytesOf(v.Words)...)
+			dst = pack(dst, v.Words, 0)
 		}
 		dst = append(append(dst, bytesOf(v.High)...), bytesOf(v.Nulls)...)
-	}
-	return dst
-}
-
-func (v *Vector) encodeSpans(dst []byte) []byte {
-	for _, span := range v.Words {
-		dst = binary.LittleEndian.AppendUint32(dst, uint32(SpanLength(span)))
-	}
-	for i := range v.Words {
-		dst = append(dst, v.Bytes(i)...)
 	}
 	return dst
 }
@@ -52,11 +47,15 @@ func (b *Batch) Decode(src []byte) []byte {
 	src = src[4:]
 	for _, v := range b.Columns {
 		flags := src[0]
-		src = src[1:]
+		src = unpack(v.Words, src[1:])
 		if v.Type.HasSpans() {
-			src = v.decodeSpans(src)
-		} else {
-			src = src[copy(bytesOf(v.Words), src):]
+			offset := 0
+			for i, length := range v.Words {
+				v.Words[i] = Span(offset, int(length))
+				offset += int(length)
+			}
+			v.Borrow(src[:offset])
+			src = src[offset:]
 		}
 		if flags&encodedHigh != 0 {
 			src = src[copy(bytesOf(v.Widen()), src):]
@@ -68,16 +67,68 @@ func (b *Batch) Decode(src []byte) []byte {
 	return src
 }
 
-func (v *Vector) decodeSpans(src []byte) []byte {
-	offset := 0
-	for i := range v.Words {
-		length := int(binary.LittleEndian.Uint32(src[4*i:]))
-		v.Words[i] = Span(offset, length)
-		offset += length
+// pack appends words, shifted right, as a width, the least of them, and each one's distance from that
+// in so many bytes. Most columns need two, and memory that is not touched is time saved.
+func pack(dst []byte, words []int64, shift uint) []byte {
+	low, high := int64(math.MaxInt64), int64(math.MinInt64)
+	for _, word := range words {
+		low, high = min(low, word), max(high, word)
 	}
-	src = src[4*len(v.Words):]
-	v.Borrow(src[:offset])
-	return src[offset:]
+	low, high = low>>shift, high>>shift
+	switch span := uint64(high - low); {
+	case span <= math.MaxUint8:
+		return packAs[uint8](dst, words, shift, low)
+	case span <= math.MaxUint16:
+		return packAs[uint16](dst, words, shift, low)
+	case span <= math.MaxUint32:
+		return packAs[uint32](dst, words, shift, low)
+	default:
+		return packAs[uint64](dst, words, shift, low)
+	}
+}
+
+type packed interface {
+	uint8 | uint16 | uint32 | uint64
+}
+
+func packAs[T packed](dst []byte, words []int64, shift uint, low int64) []byte {
+	width := int(unsafe.Sizeof(T(0)))
+	dst = binary.LittleEndian.AppendUint64(append(dst, byte(width)), uint64(low))
+	dst = slices.Grow(dst, width*len(words))
+	distances := viewAs[T](dst[len(dst):], len(words))
+	for i, word := range words {
+		distances[i] = T(word>>(shift&63) - low)
+	}
+	return dst[:len(dst)+width*len(words)]
+}
+
+func unpack(words []int64, src []byte) []byte {
+	width, low, src := int(src[0]), int64(binary.LittleEndian.Uint64(src[1:])), src[9:]
+	switch packed := src[:width*len(words)]; width {
+	case 1:
+		unpackFrom[uint8](words, packed, low)
+	case 2:
+		unpackFrom[uint16](words, packed, low)
+	case 4:
+		unpackFrom[uint32](words, packed, low)
+	default:
+		unpackFrom[uint64](words, packed, low)
+	}
+	return src[width*len(words):]
+}
+
+func unpackFrom[T packed](words []int64, src []byte, low int64) {
+	for i, distance := range viewAs[T](src, len(words)) {
+		words[i] = low + int64(distance)
+	}
+}
+
+// viewAs returns n numbers in the array of bytes, which has room for them. They need not be aligned.
+func viewAs[T packed](bytes []byte, n int) []T {
+	if n == 0 {
+		return nil
+	}
+	return unsafe.Slice((*T)(unsafe.Pointer(unsafe.SliceData(bytes))), n)
 }
 
 func bytesOf[T int64 | bool](s []T) []byte {
