@@ -25,8 +25,10 @@ func (p *Parser) Convert(dst, cells *vector.Vector, misfits []int32) []int32 {
 	rows := vector.All(len(spans))
 	if cap(data)-len(data) >= Padding {
 		p.left = vector.Resize(p.left, len(spans))
-		for _, k := range p.kernels {
-			rows = k(dst.Words, spans, data[:len(data)+Padding], rows, p.left[:0])
+		for i, k := range p.kernels {
+			if rows = k(dst.Words, spans, data[:len(data)+Padding], rows, p.left[:0]); i == 0 && len(rows) > 0 {
+				rows = takeEmpty(dst, spans, rows)
+			}
 		}
 	}
 	for _, row := range rows {
@@ -42,6 +44,22 @@ func (p *Parser) Convert(dst, cells *vector.Vector, misfits []int32) []int32 {
 		}
 	}
 	return misfits
+}
+
+// takeEmpty makes the empty cells among rows NULL, and returns the others, in place.
+func takeEmpty(dst *vector.Vector, spans []int64, rows []int32) []int32 {
+	left, words, nulls := rows[:0], dst.Words, dst.Nulls
+	for _, row := range rows {
+		if vector.SpanLength(spans[row]) > 0 {
+			left = append(left, row)
+			continue
+		}
+		if nulls == nil {
+			nulls = dst.MakeNulls()
+		}
+		words[row], nulls[row] = 0, true
+	}
+	return left
 }
 
 // chooseKernels returns the kernels for a spelling, those for the narrowest forms first.

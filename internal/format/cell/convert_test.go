@@ -159,13 +159,34 @@ func randomCell(r *rand.Rand) string {
 
 func TestKernelsAgreeWithTheParser(t *testing.T) {
 	r := rand.New(rand.NewPCG(1, 1))
-	for range 40 {
+	for round := range 40 {
 		texts := make([]string, vector.BatchRows-r.IntN(4))
 		for i := range texts {
 			texts[i] = randomCell(r)
 		}
+		if round%2 == 0 { // short cells first choose the kernels for short numbers
+			slices.SortStableFunc(texts, func(a, b string) int { return len(a) - len(b) })
+		}
 		for _, s := range kernelSpellings {
 			checkKernels(t, s, texts)
+		}
+	}
+}
+
+// Nothing but time would show that a kernel has come to leave its cells to the parser.
+func TestFirstKernelsTakeUsualCells(t *testing.T) {
+	for kind, cells := range map[vector.Type][]string{
+		vector.Int.Type():       {"0", "-1234567", "-123456789012345678"},
+		vector.DecimalOf(18, 2): {"0.04", "-17", "1234567.5"},
+		vector.Double.Type():    {"-0.25", "0.00012345678901234567", "63.942679845788376"},
+		vector.Date.Type():      {"1969-12-31"},
+		vector.Timestamp.Type(): {"2024-01-31 08:15:00", "2024-01-31T08:15:00.123Z", "1960-01-31 08:15:00.123456-09:30", "2024-01-31 08:15:00+00"},
+	} {
+		for _, cell := range cells {
+			v, p := cellsOf(slices.Repeat([]string{cell}, 8)), newParser(t, Spelling{Type: kind, Guessed: true})
+			if left := p.kernels[0](make([]int64, 8), v.Words, v.Data[:len(v.Data)+Padding], vector.All(8), make([]int32, 0, 8)); len(left) > 0 {
+				t.Errorf("%q is left as a %s", cell, kind)
+			}
 		}
 	}
 }

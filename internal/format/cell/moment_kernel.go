@@ -34,12 +34,12 @@ func momentKernels(s *Spelling) []kernel {
 		f.zones = s.Zones
 	}
 	if timed {
-		return []kernel{f.convertTimestamps}
+		return append(f.simdKernels(true), f.convertTimestamps)
 	}
 	if f.zones&Local == 0 {
 		return nil
 	}
-	return append(dateKernels(f), f.convertDates)
+	return append(f.simdKernels(false), f.convertDates)
 }
 
 func dateForm(pattern string) (*momentForm, bool) {

@@ -28,7 +28,7 @@ func numberKernels(s *Spelling) []kernel {
 	if f.whole < 1 || s.Thousands == string(f.point) {
 		return nil
 	}
-	return append(shortNumberKernels(f), f.convert)
+	return append(f.simdKernels(), f.convert)
 }
 
 func (f *numberForm) convert(words, spans []int64, data []byte, rows, left []int32) []int32 {

@@ -13,11 +13,15 @@ import (
 
 //go:generate go run -C ../kernels . -kernel cells -out ../cell/simd_amd64.s
 
-// tables are the vectors that tell a SIMD kernel its form.
-type tables [5][32]byte
+// tables are the vectors that tell a SIMD function its form.
+type tables [9][32]byte
 
-// Each of these converts len(spans) cells, a multiple of four. For every four it sets a byte of
-// misses, with a bit for each that is not of its form. A number is of its form only up to eight bytes.
+// A simd function converts len(spans) cells, a multiple of four. For every four it sets a byte of
+// misses, with a bit for each that is not of its form.
+type simd func(words, spans []int64, data, misses []byte, t *tables)
+
+// shortNumber is the most bytes of a number for the first three functions. The long ones take three times that.
+const shortNumber = 8
 
 //go:noescape
 func intsAVX2(words, spans []int64, data, misses []byte, t *tables)
@@ -29,11 +33,20 @@ func decimalsAVX2(words, spans []int64, data, misses []byte, t *tables)
 func doublesAVX2(words, spans []int64, data, misses []byte, t *tables)
 
 //go:noescape
+func longDecimalsAVX2(words, spans []int64, data, misses []byte, t *tables)
+
+//go:noescape
+func longDoublesAVX2(words, spans []int64, data, misses []byte, t *tables)
+
+//go:noescape
 func datesAVX2(words, spans []int64, data, misses []byte, t *tables)
 
+//go:noescape
+func timestampsAVX2(words, spans []int64, data, misses []byte, t *tables)
+
 // kernels makes a first kernel of a SIMD function, if the processor can run it.
-func (t *tables) kernels(convert func(words, spans []int64, data, misses []byte, t *tables)) []kernel {
-	if !cpu.X86.HasAVX2 || !cpu.X86.HasPOPCNT {
+func (t *tables) kernels(convert simd) []kernel {
+	if !cpu.X86.HasAVX2 || !cpu.X86.HasFMA {
 		return nil
 	}
 	misses := make([]byte, vector.BatchRows/4)
@@ -51,6 +64,22 @@ func (t *tables) kernels(convert func(words, spans []int64, data, misses []byte,
 	}}
 }
 
+// byLength returns a function that calls short, unless a glance shows many cells to be too long for it.
+func byLength(short, long simd) simd {
+	const looks, many = 32, 4
+	return func(words, spans []int64, data, misses []byte, t *tables) {
+		tooLong := int64(0)
+		for _, span := range spans[:min(looks, len(spans))] {
+			tooLong += vector.BoolWord(vector.SpanLength(span) > shortNumber)
+		}
+		if tooLong < many {
+			short(words, spans, data, misses, t)
+		} else {
+			long(words, spans, data, misses, t)
+		}
+	}
+}
+
 func (t *tables) setWords(row int, word uint64) {
 	for i := 0; i < len(t[row]); i += 8 {
 		binary.LittleEndian.PutUint64(t[row][i:], word)
@@ -60,15 +89,16 @@ func (t *tables) setWords(row int, word uint64) {
 // setByte sets an entry of a table for byte shuffles, which look into each half on its own.
 func (t *tables) setByte(row, i, value int) { t[row][i], t[row][16+i] = byte(value), byte(value) }
 
-func shortNumberKernels(f *numberForm) []kernel {
-	const pointRow, wholeRow, takenRow, powerRow = 0, 1, 2, 3
+func (f *numberForm) simdKernels() []kernel {
+	const pointRow, wholeRow, scaleRow, takenRow, powerRow = 0, 1, 2, 3, 4
 	const largestPower, tooMany = 9, 100
-	if f.kind == vector.Decimal && f.scale > largestPower {
-		return nil
-	}
 	t := new(tables)
 	t.setWords(pointRow, uint64(f.point)*lowBits^zeros)
 	t.setWords(wholeRow, uint64(f.whole-1))
+	t.setWords(scaleRow, uint64(f.scale))
+	if f.kind == vector.Decimal && f.scale > largestPower {
+		return t.kernels(longDecimalsAVX2)
+	}
 	// By the place of the mark in a word that ends with the number, from 1, or 0 for none: how many
 	// bytes it takes with the fraction, and the power of ten to multiply or divide by.
 	for place := 0; place <= 8; place++ {
@@ -87,18 +117,19 @@ func shortNumberKernels(f *numberForm) []kernel {
 	}
 	switch f.kind {
 	case vector.Decimal:
-		return t.kernels(decimalsAVX2)
+		return t.kernels(byLength(decimalsAVX2, longDecimalsAVX2))
 	case vector.Double:
-		return t.kernels(doublesAVX2)
+		return t.kernels(byLength(doublesAVX2, longDoublesAVX2))
 	}
-	return t.kernels(intsAVX2)
+	return t.kernels(byLength(intsAVX2, longDecimalsAVX2))
 }
 
-func dateKernels(f *momentForm) []kernel {
+func (f *momentForm) simdKernels(timed bool) []kernel {
 	const marksRow, orderRow, monthRow, sinceRow, sinceHighRow = 0, 1, 2, 3, 4
+	const otherGapRow, plainRow, zonedRow, tailRow = 5, 6, 7, 8
 	const zero = 0x80 // what a shuffle takes for no byte
 	t := new(tables)
-	t.setWords(marksRow, uint64(vector.Span(int(f.mark)*0x0101, dateSize)))
+	t.setWords(marksRow, uint64(f.mark)*0x0101)
 	first, second := f.marks()
 	for i, from := range [16]int{
 		f.year, f.year + 1, f.year + 2, f.year + 3, f.month, f.month + 1, f.day, f.day + 1,
@@ -109,5 +140,15 @@ func dateKernels(f *momentForm) []kernel {
 		t.setByte(sinceRow, i, int(daysSinceMarch[i]))
 		t.setByte(sinceHighRow, i, int(daysSinceMarch[i]>>8))
 	}
-	return t.kernels(datesAVX2)
+	if !timed {
+		return t.kernels(datesAVX2)
+	}
+	t.setWords(otherGapRow, ' ')
+	if f.iso {
+		t.setWords(otherGapRow, 'T')
+		t.setWords(tailRow, uint64(len(".123456+01:00")))
+	}
+	t.setWords(plainRow, uint64(-vector.BoolWord(f.zones&Local != 0)))
+	t.setWords(zonedRow, uint64(-vector.BoolWord(f.zones&Zoned != 0)))
+	return t.kernels(timestampsAVX2)
 }

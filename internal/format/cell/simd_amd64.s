@@ -4,29 +4,29 @@
 
 #include "textflag.h"
 
-// func intsAVX2(words []int64, spans []int64, data []byte, misses []byte, t *[5][32]byte)
+// func intsAVX2(words []int64, spans []int64, data []byte, misses []byte, t *[9][32]byte)
 // Requires: AVX, AVX2
 TEXT ·intsAVX2(SB), NOSPLIT, $0-104
-	MOVQ spans_base+24(FP), AX
-	MOVQ data_base+48(FP), CX
-	MOVQ t+96(FP), DX
-	MOVQ words_base+0(FP), BX
-	MOVQ misses_base+72(FP), SI
+	MOVQ data_base+48(FP), AX
+	MOVQ t+96(FP), CX
+	MOVQ words_base+0(FP), DX
+	MOVQ misses_base+72(FP), BX
+	MOVQ spans_base+24(FP), SI
 	MOVQ spans_len+32(FP), DI
-	LEAQ (AX)(DI*8), DI
+	LEAQ (SI)(DI*8), DI
 	JMP  test
 
 quartet:
-	MOVL        (AX), R8
-	VMOVQ       (CX)(R8*1), X0
-	MOVL        8(AX), R8
-	VMOVHPS     (CX)(R8*1), X0, X0
-	MOVL        16(AX), R8
-	VMOVQ       (CX)(R8*1), X1
-	MOVL        24(AX), R8
-	VMOVHPS     (CX)(R8*1), X1, X1
+	MOVL        (SI), R8
+	VMOVQ       (AX)(R8*1), X0
+	MOVL        8(SI), R8
+	VMOVHPS     (AX)(R8*1), X0, X0
+	MOVL        16(SI), R8
+	VMOVQ       (AX)(R8*1), X1
+	MOVL        24(SI), R8
+	VMOVHPS     (AX)(R8*1), X1, X1
 	VINSERTI128 $0x01, X1, Y0, Y0
-	VMOVDQU     (AX), Y1
+	VMOVDQU     (SI), Y1
 	VPSRLQ      $0x20, Y1, Y1
 	VPCMPGTQ    all8<>+0(SB), Y1, Y2
 	VPAND       allff<>+0(SB), Y0, Y3
@@ -42,14 +42,14 @@ quartet:
 	VPSUBQ      Y6, Y7, Y6
 	VPSLLVQ     Y6, Y4, Y4
 	VPSUBQ      all1<>+0(SB), Y1, Y1
-	VPANDN      32(DX), Y5, Y5
+	VPANDN      32(CX), Y5, Y5
 	VPSUBQ      Y1, Y5, Y5
-	VPSUBUSB    all909090909090909<>+0(SB), Y4, Y6
-	VPSADBW     all0<>+0(SB), Y6, Y6
-	VPCMPGTQ    all0<>+0(SB), Y6, Y6
 	VPOR        Y1, Y2, Y1
 	VPOR        Y5, Y1, Y1
-	VPOR        Y6, Y1, Y1
+	VPSUBUSB    all909090909090909<>+0(SB), Y4, Y2
+	VPSADBW     all0<>+0(SB), Y2, Y2
+	VPCMPGTQ    all0<>+0(SB), Y2, Y2
+	VPOR        Y2, Y1, Y1
 	VPMADDUBSW  all10a010a010a010a<>+0(SB), Y4, Y2
 	VPMADDWD    all1006400010064<>+0(SB), Y2, Y2
 	VPMULUDQ    all2710<>+0(SB), Y2, Y4
@@ -57,15 +57,15 @@ quartet:
 	VPADDQ      Y4, Y2, Y2
 	VPXOR       Y2, Y3, Y2
 	VPSUBQ      Y3, Y2, Y2
-	VMOVDQU     Y2, (BX)
+	VMOVDQU     Y2, (DX)
 	VMOVMSKPD   Y1, R8
-	MOVB        R8, (SI)
-	INCQ        SI
-	ADDQ        $0x20, AX
-	ADDQ        $0x20, BX
+	MOVB        R8, (BX)
+	INCQ        BX
+	ADDQ        $0x20, DX
+	ADDQ        $0x20, SI
 
 test:
-	CMPQ AX, DI
+	CMPQ SI, DI
 	JB   quartet
 	VZEROUPPER
 	RET
@@ -136,29 +136,29 @@ DATA all2710<>+16(SB)/8, $0x0000000000002710
 DATA all2710<>+24(SB)/8, $0x0000000000002710
 GLOBL all2710<>(SB), RODATA|NOPTR, $32
 
-// func decimalsAVX2(words []int64, spans []int64, data []byte, misses []byte, t *[5][32]byte)
+// func decimalsAVX2(words []int64, spans []int64, data []byte, misses []byte, t *[9][32]byte)
 // Requires: AVX, AVX2
 TEXT ·decimalsAVX2(SB), NOSPLIT, $0-104
-	MOVQ spans_base+24(FP), AX
-	MOVQ data_base+48(FP), CX
-	MOVQ t+96(FP), DX
-	MOVQ words_base+0(FP), BX
-	MOVQ misses_base+72(FP), SI
+	MOVQ data_base+48(FP), AX
+	MOVQ t+96(FP), CX
+	MOVQ words_base+0(FP), DX
+	MOVQ misses_base+72(FP), BX
+	MOVQ spans_base+24(FP), SI
 	MOVQ spans_len+32(FP), DI
-	LEAQ (AX)(DI*8), DI
+	LEAQ (SI)(DI*8), DI
 	JMP  test
 
 quartet:
-	MOVL        (AX), R8
-	VMOVQ       (CX)(R8*1), X0
-	MOVL        8(AX), R8
-	VMOVHPS     (CX)(R8*1), X0, X0
-	MOVL        16(AX), R8
-	VMOVQ       (CX)(R8*1), X1
-	MOVL        24(AX), R8
-	VMOVHPS     (CX)(R8*1), X1, X1
+	MOVL        (SI), R8
+	VMOVQ       (AX)(R8*1), X0
+	MOVL        8(SI), R8
+	VMOVHPS     (AX)(R8*1), X0, X0
+	MOVL        16(SI), R8
+	VMOVQ       (AX)(R8*1), X1
+	MOVL        24(SI), R8
+	VMOVHPS     (AX)(R8*1), X1, X1
 	VINSERTI128 $0x01, X1, Y0, Y0
-	VMOVDQU     (AX), Y1
+	VMOVDQU     (SI), Y1
 	VPSRLQ      $0x20, Y1, Y1
 	VPCMPGTQ    all8<>+0(SB), Y1, Y2
 	VPAND       allff<>+0(SB), Y0, Y3
@@ -173,7 +173,7 @@ quartet:
 	VMOVDQU     all40<>+0(SB), Y7
 	VPSUBQ      Y6, Y7, Y6
 	VPSLLVQ     Y6, Y4, Y4
-	VPCMPEQB    (DX), Y4, Y6
+	VPCMPEQB    (CX), Y4, Y6
 	VPSUBQ      all1<>+0(SB), Y6, Y7
 	VPANDN      Y7, Y6, Y7
 	VPSLLQ      $0x08, Y7, Y7
@@ -184,19 +184,19 @@ quartet:
 	VPBLENDVB   Y6, Y7, Y4, Y4
 	VPAND       all101010101010101<>+0(SB), Y6, Y6
 	VPSADBW     all0<>+0(SB), Y6, Y6
-	VMOVDQU     64(DX), Y7
+	VMOVDQU     96(CX), Y7
 	VPSHUFB     Y6, Y7, Y7
 	VPSUBQ      Y7, Y1, Y1
-	VPERMD      96(DX), Y6, Y6
+	VPERMD      128(CX), Y6, Y6
 	VPSUBQ      all1<>+0(SB), Y1, Y1
-	VPANDN      32(DX), Y5, Y5
+	VPANDN      32(CX), Y5, Y5
 	VPSUBQ      Y1, Y5, Y5
-	VPSUBUSB    all909090909090909<>+0(SB), Y4, Y7
-	VPSADBW     all0<>+0(SB), Y7, Y7
-	VPCMPGTQ    all0<>+0(SB), Y7, Y7
 	VPOR        Y1, Y2, Y1
 	VPOR        Y5, Y1, Y1
-	VPOR        Y7, Y1, Y1
+	VPSUBUSB    all909090909090909<>+0(SB), Y4, Y2
+	VPSADBW     all0<>+0(SB), Y2, Y2
+	VPCMPGTQ    all0<>+0(SB), Y2, Y2
+	VPOR        Y2, Y1, Y1
 	VPMADDUBSW  all10a010a010a010a<>+0(SB), Y4, Y2
 	VPMADDWD    all1006400010064<>+0(SB), Y2, Y2
 	VPMULUDQ    all2710<>+0(SB), Y2, Y4
@@ -205,15 +205,15 @@ quartet:
 	VPMULUDQ    Y6, Y2, Y2
 	VPXOR       Y2, Y3, Y2
 	VPSUBQ      Y3, Y2, Y2
-	VMOVDQU     Y2, (BX)
+	VMOVDQU     Y2, (DX)
 	VMOVMSKPD   Y1, R8
-	MOVB        R8, (SI)
-	INCQ        SI
-	ADDQ        $0x20, AX
-	ADDQ        $0x20, BX
+	MOVB        R8, (BX)
+	INCQ        BX
+	ADDQ        $0x20, DX
+	ADDQ        $0x20, SI
 
 test:
-	CMPQ AX, DI
+	CMPQ SI, DI
 	JB   quartet
 	VZEROUPPER
 	RET
@@ -224,29 +224,29 @@ DATA all101010101010101<>+16(SB)/8, $0x0101010101010101
 DATA all101010101010101<>+24(SB)/8, $0x0101010101010101
 GLOBL all101010101010101<>(SB), RODATA|NOPTR, $32
 
-// func doublesAVX2(words []int64, spans []int64, data []byte, misses []byte, t *[5][32]byte)
+// func doublesAVX2(words []int64, spans []int64, data []byte, misses []byte, t *[9][32]byte)
 // Requires: AVX, AVX2
 TEXT ·doublesAVX2(SB), NOSPLIT, $0-104
-	MOVQ spans_base+24(FP), AX
-	MOVQ data_base+48(FP), CX
-	MOVQ t+96(FP), DX
-	MOVQ words_base+0(FP), BX
-	MOVQ misses_base+72(FP), SI
+	MOVQ data_base+48(FP), AX
+	MOVQ t+96(FP), CX
+	MOVQ words_base+0(FP), DX
+	MOVQ misses_base+72(FP), BX
+	MOVQ spans_base+24(FP), SI
 	MOVQ spans_len+32(FP), DI
-	LEAQ (AX)(DI*8), DI
+	LEAQ (SI)(DI*8), DI
 	JMP  test
 
 quartet:
-	MOVL        (AX), R8
-	VMOVQ       (CX)(R8*1), X0
-	MOVL        8(AX), R8
-	VMOVHPS     (CX)(R8*1), X0, X0
-	MOVL        16(AX), R8
-	VMOVQ       (CX)(R8*1), X1
-	MOVL        24(AX), R8
-	VMOVHPS     (CX)(R8*1), X1, X1
+	MOVL        (SI), R8
+	VMOVQ       (AX)(R8*1), X0
+	MOVL        8(SI), R8
+	VMOVHPS     (AX)(R8*1), X0, X0
+	MOVL        16(SI), R8
+	VMOVQ       (AX)(R8*1), X1
+	MOVL        24(SI), R8
+	VMOVHPS     (AX)(R8*1), X1, X1
 	VINSERTI128 $0x01, X1, Y0, Y0
-	VMOVDQU     (AX), Y1
+	VMOVDQU     (SI), Y1
 	VPSRLQ      $0x20, Y1, Y1
 	VPCMPGTQ    all8<>+0(SB), Y1, Y2
 	VPAND       allff<>+0(SB), Y0, Y3
@@ -261,7 +261,7 @@ quartet:
 	VMOVDQU     all40<>+0(SB), Y7
 	VPSUBQ      Y6, Y7, Y6
 	VPSLLVQ     Y6, Y4, Y4
-	VPCMPEQB    (DX), Y4, Y6
+	VPCMPEQB    (CX), Y4, Y6
 	VPSUBQ      all1<>+0(SB), Y6, Y7
 	VPANDN      Y7, Y6, Y7
 	VPSLLQ      $0x08, Y7, Y7
@@ -272,22 +272,22 @@ quartet:
 	VPBLENDVB   Y6, Y7, Y4, Y4
 	VPAND       all101010101010101<>+0(SB), Y6, Y6
 	VPSADBW     all0<>+0(SB), Y6, Y6
-	VMOVDQU     64(DX), Y7
+	VMOVDQU     96(CX), Y7
 	VPSHUFB     Y6, Y7, Y7
 	VPSUBQ      Y7, Y1, Y1
-	VPERMD      96(DX), Y6, Y6
+	VPERMD      128(CX), Y6, Y6
 	VPAND       allffffffff<>+0(SB), Y6, Y6
 	VPOR        all4330000000000000<>+0(SB), Y6, Y6
 	VSUBPD      all4330000000000000<>+0(SB), Y6, Y6
 	VPSUBQ      all1<>+0(SB), Y1, Y1
-	VPANDN      32(DX), Y5, Y5
+	VPANDN      32(CX), Y5, Y5
 	VPSUBQ      Y1, Y5, Y5
-	VPSUBUSB    all909090909090909<>+0(SB), Y4, Y7
-	VPSADBW     all0<>+0(SB), Y7, Y7
-	VPCMPGTQ    all0<>+0(SB), Y7, Y7
 	VPOR        Y1, Y2, Y1
 	VPOR        Y5, Y1, Y1
-	VPOR        Y7, Y1, Y1
+	VPSUBUSB    all909090909090909<>+0(SB), Y4, Y2
+	VPSADBW     all0<>+0(SB), Y2, Y2
+	VPCMPGTQ    all0<>+0(SB), Y2, Y2
+	VPOR        Y2, Y1, Y1
 	VPMADDUBSW  all10a010a010a010a<>+0(SB), Y4, Y2
 	VPMADDWD    all1006400010064<>+0(SB), Y2, Y2
 	VPMULUDQ    all2710<>+0(SB), Y2, Y4
@@ -298,15 +298,15 @@ quartet:
 	VDIVPD      Y6, Y2, Y2
 	VPSLLQ      $0x3f, Y3, Y3
 	VPOR        Y3, Y2, Y2
-	VMOVDQU     Y2, (BX)
+	VMOVDQU     Y2, (DX)
 	VMOVMSKPD   Y1, R8
-	MOVB        R8, (SI)
-	INCQ        SI
-	ADDQ        $0x20, AX
-	ADDQ        $0x20, BX
+	MOVB        R8, (BX)
+	INCQ        BX
+	ADDQ        $0x20, DX
+	ADDQ        $0x20, SI
 
 test:
-	CMPQ AX, DI
+	CMPQ SI, DI
 	JB   quartet
 	VZEROUPPER
 	RET
@@ -323,34 +323,590 @@ DATA all4330000000000000<>+16(SB)/8, $0x4330000000000000
 DATA all4330000000000000<>+24(SB)/8, $0x4330000000000000
 GLOBL all4330000000000000<>(SB), RODATA|NOPTR, $32
 
-// func datesAVX2(words []int64, spans []int64, data []byte, misses []byte, t *[5][32]byte)
+// func longDecimalsAVX2(words []int64, spans []int64, data []byte, misses []byte, t *[9][32]byte)
 // Requires: AVX, AVX2
-TEXT ·datesAVX2(SB), NOSPLIT, $0-104
-	MOVQ spans_base+24(FP), AX
-	MOVQ data_base+48(FP), CX
-	MOVQ t+96(FP), DX
-	MOVQ words_base+0(FP), BX
-	MOVQ misses_base+72(FP), SI
+TEXT ·longDecimalsAVX2(SB), NOSPLIT, $0-104
+	MOVQ data_base+48(FP), AX
+	MOVQ t+96(FP), CX
+	MOVQ words_base+0(FP), DX
+	MOVQ misses_base+72(FP), BX
+	MOVQ spans_base+24(FP), SI
 	MOVQ spans_len+32(FP), DI
-	LEAQ (AX)(DI*8), DI
+	LEAQ (SI)(DI*8), DI
 	JMP  test
 
 quartet:
-	MOVL        (AX), R8
-	VMOVDQU     (CX)(R8*1), X0
-	MOVL        16(AX), R8
-	VINSERTI128 $0x01, (CX)(R8*1), Y0, Y0
-	VPSHUFB     32(DX), Y0, Y1
-	MOVL        8(AX), R8
-	VMOVDQU     (CX)(R8*1), X2
-	MOVL        24(AX), R8
-	VINSERTI128 $0x01, (CX)(R8*1), Y2, Y2
-	VPSHUFB     32(DX), Y2, Y3
+	VMOVDQU     (SI), Y0
+	VPSRLQ      $0x20, Y0, Y0
+	VPCMPGTQ    all18<>+0(SB), Y0, Y4
+	MOVL        (SI), R8
+	VMOVQ       (AX)(R8*1), X1
+	MOVL        8(SI), R8
+	VMOVHPS     (AX)(R8*1), X1, X1
+	MOVL        16(SI), R8
+	VMOVQ       (AX)(R8*1), X2
+	MOVL        24(SI), R8
+	VMOVHPS     (AX)(R8*1), X2, X2
+	VINSERTI128 $0x01, X2, Y1, Y1
+	VPXOR       all3030303030303030<>+0(SB), Y1, Y5
+	VPAND       allff<>+0(SB), Y5, Y6
+	VPCMPEQQ    all1d<>+0(SB), Y6, Y6
+	VPAND       all8<>+0(SB), Y6, Y7
+	VPSRLVQ     Y7, Y5, Y7
+	VPAND       allff<>+0(SB), Y7, Y7
+	VPCMPEQQ    all0<>+0(SB), Y7, Y7
+	VPAND       allff<>+0(SB), Y6, Y8
+	VPANDN      Y5, Y8, Y5
+	VMOVDQU     all8<>+0(SB), Y8
+	VPSUBUSW    Y0, Y8, Y8
+	VPSLLQ      $0x03, Y8, Y8
+	VPSLLVQ     Y8, Y5, Y5
+	VPCMPEQB    (CX), Y5, Y8
+	VPSUBQ      all1<>+0(SB), Y8, Y9
+	VPANDN      Y9, Y8, Y9
+	VPSLLQ      $0x08, Y9, Y9
+	VPOR        allff<>+0(SB), Y9, Y9
+	VPCMPEQQ    all0<>+0(SB), Y8, Y8
+	VPANDN      Y9, Y8, Y8
+	VPSLLQ      $0x08, Y5, Y9
+	VPBLENDVB   Y8, Y9, Y5, Y5
+	VPAND       all101010101010101<>+0(SB), Y8, Y8
+	VPSADBW     all0<>+0(SB), Y8, Y8
+	VPSUBUSB    all909090909090909<>+0(SB), Y5, Y9
+	VPSADBW     all0<>+0(SB), Y9, Y9
+	VPCMPGTQ    all0<>+0(SB), Y9, Y9
+	VPOR        Y9, Y4, Y4
+	VPCMPGTQ    all0<>+0(SB), Y8, Y9
+	VMOVDQU     all8<>+0(SB), Y10
+	VPSUBQ      Y8, Y10, Y8
+	VPAND       Y9, Y8, Y8
+	VPMADDUBSW  all10a010a010a010a<>+0(SB), Y5, Y5
+	VPMADDWD    all1006400010064<>+0(SB), Y5, Y5
+	VPMULUDQ    all2710<>+0(SB), Y5, Y10
+	VPSRLQ      $0x20, Y5, Y5
+	VPADDQ      Y10, Y5, Y5
+	MOVL        (SI), R8
+	VMOVQ       8(AX)(R8*1), X2
+	MOVL        8(SI), R8
+	VMOVHPS     8(AX)(R8*1), X2, X2
+	MOVL        16(SI), R8
+	VMOVQ       8(AX)(R8*1), X1
+	MOVL        24(SI), R8
+	VMOVHPS     8(AX)(R8*1), X1, X1
+	VINSERTI128 $0x01, X1, Y2, Y2
+	VPXOR       all3030303030303030<>+0(SB), Y2, Y10
+	VMOVDQU     all10<>+0(SB), Y11
+	VPSUBUSW    Y0, Y11, Y11
+	VPSLLQ      $0x03, Y11, Y12
+	VPSLLVQ     Y12, Y10, Y10
+	VPCMPEQB    (CX), Y10, Y12
+	VPSUBQ      all1<>+0(SB), Y12, Y13
+	VPANDN      Y13, Y12, Y13
+	VPSLLQ      $0x08, Y13, Y13
+	VPOR        allff<>+0(SB), Y13, Y13
+	VPCMPEQQ    all0<>+0(SB), Y12, Y12
+	VPANDN      Y13, Y12, Y12
+	VPSLLQ      $0x08, Y10, Y13
+	VPBLENDVB   Y12, Y13, Y10, Y10
+	VPAND       all101010101010101<>+0(SB), Y12, Y12
+	VPSADBW     all0<>+0(SB), Y12, Y12
+	VPSUBUSB    all909090909090909<>+0(SB), Y10, Y13
+	VPSADBW     all0<>+0(SB), Y13, Y13
+	VPCMPGTQ    all0<>+0(SB), Y13, Y13
+	VPOR        Y13, Y4, Y4
+	VPCMPGTQ    all0<>+0(SB), Y12, Y13
+	VMOVDQU     all8<>+0(SB), Y14
+	VPSUBQ      Y12, Y14, Y12
+	VPAND       Y13, Y12, Y12
+	VMOVDQU     all8<>+0(SB), Y14
+	VPSUBUSW    Y11, Y14, Y11
+	VPADDQ      Y13, Y11, Y11
+	VPCMPEQQ    all8<>+0(SB), Y11, Y14
+	VPAND       all5f5e0ff<>+0(SB), Y14, Y14
+	VPERMD      powers<>+0(SB), Y11, Y15
+	VPADDD      Y14, Y15, Y14
+	VPMADDUBSW  all10a010a010a010a<>+0(SB), Y10, Y10
+	VPMADDWD    all1006400010064<>+0(SB), Y10, Y10
+	VPMULUDQ    all2710<>+0(SB), Y10, Y15
+	VPSRLQ      $0x20, Y10, Y10
+	VPADDQ      Y15, Y10, Y10
+	VPSRLQ      $0x20, Y5, Y15
+	VPMULUDQ    Y14, Y15, Y15
+	VPMULUDQ    Y14, Y5, Y5
+	VPSLLQ      $0x20, Y15, Y14
+	VPADDQ      Y5, Y14, Y5
+	VPADDQ      Y10, Y5, Y5
+	VPAND       Y9, Y11, Y10
+	VPOR        Y12, Y10, Y10
+	VPADDQ      Y10, Y8, Y8
+	VPAND       Y9, Y13, Y10
+	VPOR        Y10, Y4, Y4
+	VPOR        Y9, Y13, Y9
+	MOVL        (SI), R8
+	VMOVQ       16(AX)(R8*1), X3
+	MOVL        8(SI), R8
+	VMOVHPS     16(AX)(R8*1), X3, X3
+	MOVL        16(SI), R8
+	VMOVQ       16(AX)(R8*1), X1
+	MOVL        24(SI), R8
+	VMOVHPS     16(AX)(R8*1), X1, X1
+	VINSERTI128 $0x01, X1, Y3, Y3
+	VPXOR       all3030303030303030<>+0(SB), Y3, Y10
+	VMOVDQU     all18<>+0(SB), Y11
+	VPSUBUSW    Y0, Y11, Y11
+	VPSLLQ      $0x03, Y11, Y12
+	VPSLLVQ     Y12, Y10, Y10
+	VPCMPEQB    (CX), Y10, Y12
+	VPSUBQ      all1<>+0(SB), Y12, Y13
+	VPANDN      Y13, Y12, Y13
+	VPSLLQ      $0x08, Y13, Y13
+	VPOR        allff<>+0(SB), Y13, Y13
+	VPCMPEQQ    all0<>+0(SB), Y12, Y12
+	VPANDN      Y13, Y12, Y12
+	VPSLLQ      $0x08, Y10, Y13
+	VPBLENDVB   Y12, Y13, Y10, Y10
+	VPAND       all101010101010101<>+0(SB), Y12, Y12
+	VPSADBW     all0<>+0(SB), Y12, Y12
+	VPSUBUSB    all909090909090909<>+0(SB), Y10, Y13
+	VPSADBW     all0<>+0(SB), Y13, Y13
+	VPCMPGTQ    all0<>+0(SB), Y13, Y13
+	VPOR        Y13, Y4, Y4
+	VPCMPGTQ    all0<>+0(SB), Y12, Y13
+	VMOVDQU     all8<>+0(SB), Y14
+	VPSUBQ      Y12, Y14, Y12
+	VPAND       Y13, Y12, Y12
+	VMOVDQU     all8<>+0(SB), Y14
+	VPSUBUSW    Y11, Y14, Y11
+	VPADDQ      Y13, Y11, Y11
+	VPCMPEQQ    all8<>+0(SB), Y11, Y14
+	VPAND       all5f5e0ff<>+0(SB), Y14, Y14
+	VPERMD      powers<>+0(SB), Y11, Y15
+	VPADDD      Y14, Y15, Y14
+	VPSRLQ      $0x20, Y5, Y15
+	VPMULUDQ    Y14, Y15, Y15
+	VPCMPGTQ    all40000000<>+0(SB), Y15, Y15
+	VPOR        Y15, Y4, Y4
+	VPMADDUBSW  all10a010a010a010a<>+0(SB), Y10, Y10
+	VPMADDWD    all1006400010064<>+0(SB), Y10, Y10
+	VPMULUDQ    all2710<>+0(SB), Y10, Y15
+	VPSRLQ      $0x20, Y10, Y10
+	VPADDQ      Y15, Y10, Y10
+	VPSRLQ      $0x20, Y5, Y15
+	VPMULUDQ    Y14, Y15, Y15
+	VPMULUDQ    Y14, Y5, Y5
+	VPSLLQ      $0x20, Y15, Y14
+	VPADDQ      Y5, Y14, Y5
+	VPADDQ      Y10, Y5, Y5
+	VPAND       Y9, Y11, Y10
+	VPOR        Y12, Y10, Y10
+	VPADDQ      Y10, Y8, Y8
+	VPAND       Y9, Y13, Y10
+	VPOR        Y10, Y4, Y4
+	VPOR        Y9, Y13, Y9
+	VPADDQ      Y9, Y8, Y10
+	VPCMPGTQ    64(CX), Y8, Y11
+	VPOR        Y10, Y4, Y4
+	VPOR        Y11, Y4, Y4
+	VPADDQ      Y6, Y0, Y0
+	VPADDQ      Y9, Y0, Y0
+	VPSUBQ      Y8, Y0, Y0
+	VPSUBQ      all1<>+0(SB), Y0, Y0
+	VPANDN      32(CX), Y7, Y7
+	VPSUBQ      Y0, Y7, Y7
+	VPOR        Y0, Y4, Y0
+	VPOR        Y7, Y0, Y0
+	VMOVDQU     64(CX), Y4
+	VPSUBQ      Y8, Y4, Y4
+	VPCMPEQQ    all8<>+0(SB), Y4, Y7
+	VPAND       all5f5e0ff<>+0(SB), Y7, Y7
+	VPERMD      powers<>+0(SB), Y4, Y8
+	VPADDD      Y7, Y8, Y7
+	VPSRLQ      $0x20, Y5, Y8
+	VPMULUDQ    Y7, Y8, Y8
+	VPMULUDQ    Y7, Y5, Y5
+	VPSLLQ      $0x20, Y8, Y7
+	VPADDQ      Y5, Y7, Y5
+	VPXOR       Y5, Y6, Y5
+	VPSUBQ      Y6, Y5, Y5
+	VPCMPGTQ    all8<>+0(SB), Y4, Y4
+	VPOR        Y4, Y0, Y0
+	VMOVDQU     Y5, (DX)
+	VMOVMSKPD   Y0, R8
+	MOVB        R8, (BX)
+	INCQ        BX
+	ADDQ        $0x20, DX
+	ADDQ        $0x20, SI
+
+test:
+	CMPQ SI, DI
+	JB   quartet
+	VZEROUPPER
+	RET
+
+DATA all18<>+0(SB)/8, $0x0000000000000018
+DATA all18<>+8(SB)/8, $0x0000000000000018
+DATA all18<>+16(SB)/8, $0x0000000000000018
+DATA all18<>+24(SB)/8, $0x0000000000000018
+GLOBL all18<>(SB), RODATA|NOPTR, $32
+
+DATA all1d<>+0(SB)/8, $0x000000000000001d
+DATA all1d<>+8(SB)/8, $0x000000000000001d
+DATA all1d<>+16(SB)/8, $0x000000000000001d
+DATA all1d<>+24(SB)/8, $0x000000000000001d
+GLOBL all1d<>(SB), RODATA|NOPTR, $32
+
+DATA all10<>+0(SB)/8, $0x0000000000000010
+DATA all10<>+8(SB)/8, $0x0000000000000010
+DATA all10<>+16(SB)/8, $0x0000000000000010
+DATA all10<>+24(SB)/8, $0x0000000000000010
+GLOBL all10<>(SB), RODATA|NOPTR, $32
+
+DATA all5f5e0ff<>+0(SB)/8, $0x0000000005f5e0ff
+DATA all5f5e0ff<>+8(SB)/8, $0x0000000005f5e0ff
+DATA all5f5e0ff<>+16(SB)/8, $0x0000000005f5e0ff
+DATA all5f5e0ff<>+24(SB)/8, $0x0000000005f5e0ff
+GLOBL all5f5e0ff<>(SB), RODATA|NOPTR, $32
+
+DATA powers<>+0(SB)/4, $0x00000001
+DATA powers<>+4(SB)/4, $0x0000000a
+DATA powers<>+8(SB)/4, $0x00000064
+DATA powers<>+12(SB)/4, $0x000003e8
+DATA powers<>+16(SB)/4, $0x00002710
+DATA powers<>+20(SB)/4, $0x000186a0
+DATA powers<>+24(SB)/4, $0x000f4240
+DATA powers<>+28(SB)/4, $0x00989680
+GLOBL powers<>(SB), RODATA|NOPTR, $32
+
+DATA all40000000<>+0(SB)/8, $0x0000000040000000
+DATA all40000000<>+8(SB)/8, $0x0000000040000000
+DATA all40000000<>+16(SB)/8, $0x0000000040000000
+DATA all40000000<>+24(SB)/8, $0x0000000040000000
+GLOBL all40000000<>(SB), RODATA|NOPTR, $32
+
+// func longDoublesAVX2(words []int64, spans []int64, data []byte, misses []byte, t *[9][32]byte)
+// Requires: AVX, AVX2, FMA3
+TEXT ·longDoublesAVX2(SB), NOSPLIT, $0-104
+	MOVQ data_base+48(FP), AX
+	MOVQ t+96(FP), CX
+	MOVQ words_base+0(FP), DX
+	MOVQ misses_base+72(FP), BX
+	MOVQ spans_base+24(FP), SI
+	MOVQ spans_len+32(FP), DI
+	LEAQ (SI)(DI*8), DI
+	JMP  test
+
+quartet:
+	VMOVDQU      (SI), Y0
+	VPSRLQ       $0x20, Y0, Y0
+	VPCMPGTQ     all18<>+0(SB), Y0, Y4
+	MOVL         (SI), R8
+	VMOVQ        (AX)(R8*1), X1
+	MOVL         8(SI), R8
+	VMOVHPS      (AX)(R8*1), X1, X1
+	MOVL         16(SI), R8
+	VMOVQ        (AX)(R8*1), X2
+	MOVL         24(SI), R8
+	VMOVHPS      (AX)(R8*1), X2, X2
+	VINSERTI128  $0x01, X2, Y1, Y1
+	VPXOR        all3030303030303030<>+0(SB), Y1, Y5
+	VPAND        allff<>+0(SB), Y5, Y6
+	VPCMPEQQ     all1d<>+0(SB), Y6, Y6
+	VPAND        all8<>+0(SB), Y6, Y7
+	VPSRLVQ      Y7, Y5, Y7
+	VPAND        allff<>+0(SB), Y7, Y7
+	VPCMPEQQ     all0<>+0(SB), Y7, Y7
+	VPAND        allff<>+0(SB), Y6, Y8
+	VPANDN       Y5, Y8, Y5
+	VMOVDQU      all8<>+0(SB), Y8
+	VPSUBUSW     Y0, Y8, Y8
+	VPSLLQ       $0x03, Y8, Y8
+	VPSLLVQ      Y8, Y5, Y5
+	VPCMPEQB     (CX), Y5, Y8
+	VPSUBQ       all1<>+0(SB), Y8, Y9
+	VPANDN       Y9, Y8, Y9
+	VPSLLQ       $0x08, Y9, Y9
+	VPOR         allff<>+0(SB), Y9, Y9
+	VPCMPEQQ     all0<>+0(SB), Y8, Y8
+	VPANDN       Y9, Y8, Y8
+	VPSLLQ       $0x08, Y5, Y9
+	VPBLENDVB    Y8, Y9, Y5, Y5
+	VPAND        all101010101010101<>+0(SB), Y8, Y8
+	VPSADBW      all0<>+0(SB), Y8, Y8
+	VPSUBUSB     all909090909090909<>+0(SB), Y5, Y9
+	VPSADBW      all0<>+0(SB), Y9, Y9
+	VPCMPGTQ     all0<>+0(SB), Y9, Y9
+	VPOR         Y9, Y4, Y4
+	VPCMPGTQ     all0<>+0(SB), Y8, Y9
+	VMOVDQU      all8<>+0(SB), Y10
+	VPSUBQ       Y8, Y10, Y8
+	VPAND        Y9, Y8, Y8
+	VPMADDUBSW   all10a010a010a010a<>+0(SB), Y5, Y5
+	VPMADDWD     all1006400010064<>+0(SB), Y5, Y5
+	VPMULUDQ     all2710<>+0(SB), Y5, Y10
+	VPSRLQ       $0x20, Y5, Y5
+	VPADDQ       Y10, Y5, Y5
+	MOVL         (SI), R8
+	VMOVQ        8(AX)(R8*1), X2
+	MOVL         8(SI), R8
+	VMOVHPS      8(AX)(R8*1), X2, X2
+	MOVL         16(SI), R8
+	VMOVQ        8(AX)(R8*1), X1
+	MOVL         24(SI), R8
+	VMOVHPS      8(AX)(R8*1), X1, X1
+	VINSERTI128  $0x01, X1, Y2, Y2
+	VPXOR        all3030303030303030<>+0(SB), Y2, Y10
+	VMOVDQU      all10<>+0(SB), Y11
+	VPSUBUSW     Y0, Y11, Y11
+	VPSLLQ       $0x03, Y11, Y12
+	VPSLLVQ      Y12, Y10, Y10
+	VPCMPEQB     (CX), Y10, Y12
+	VPSUBQ       all1<>+0(SB), Y12, Y13
+	VPANDN       Y13, Y12, Y13
+	VPSLLQ       $0x08, Y13, Y13
+	VPOR         allff<>+0(SB), Y13, Y13
+	VPCMPEQQ     all0<>+0(SB), Y12, Y12
+	VPANDN       Y13, Y12, Y12
+	VPSLLQ       $0x08, Y10, Y13
+	VPBLENDVB    Y12, Y13, Y10, Y10
+	VPAND        all101010101010101<>+0(SB), Y12, Y12
+	VPSADBW      all0<>+0(SB), Y12, Y12
+	VPSUBUSB     all909090909090909<>+0(SB), Y10, Y13
+	VPSADBW      all0<>+0(SB), Y13, Y13
+	VPCMPGTQ     all0<>+0(SB), Y13, Y13
+	VPOR         Y13, Y4, Y4
+	VPCMPGTQ     all0<>+0(SB), Y12, Y13
+	VMOVDQU      all8<>+0(SB), Y14
+	VPSUBQ       Y12, Y14, Y12
+	VPAND        Y13, Y12, Y12
+	VMOVDQU      all8<>+0(SB), Y14
+	VPSUBUSW     Y11, Y14, Y11
+	VPADDQ       Y13, Y11, Y11
+	VPCMPEQQ     all8<>+0(SB), Y11, Y14
+	VPAND        all5f5e0ff<>+0(SB), Y14, Y14
+	VPERMD       powers<>+0(SB), Y11, Y15
+	VPADDD       Y14, Y15, Y14
+	VPMADDUBSW   all10a010a010a010a<>+0(SB), Y10, Y10
+	VPMADDWD     all1006400010064<>+0(SB), Y10, Y10
+	VPMULUDQ     all2710<>+0(SB), Y10, Y15
+	VPSRLQ       $0x20, Y10, Y10
+	VPADDQ       Y15, Y10, Y10
+	VPSRLQ       $0x20, Y5, Y15
+	VPMULUDQ     Y14, Y15, Y15
+	VPMULUDQ     Y14, Y5, Y5
+	VPSLLQ       $0x20, Y15, Y14
+	VPADDQ       Y5, Y14, Y5
+	VPADDQ       Y10, Y5, Y5
+	VPAND        Y9, Y11, Y10
+	VPOR         Y12, Y10, Y10
+	VPADDQ       Y10, Y8, Y8
+	VPAND        Y9, Y13, Y10
+	VPOR         Y10, Y4, Y4
+	VPOR         Y9, Y13, Y9
+	MOVL         (SI), R8
+	VMOVQ        16(AX)(R8*1), X3
+	MOVL         8(SI), R8
+	VMOVHPS      16(AX)(R8*1), X3, X3
+	MOVL         16(SI), R8
+	VMOVQ        16(AX)(R8*1), X1
+	MOVL         24(SI), R8
+	VMOVHPS      16(AX)(R8*1), X1, X1
+	VINSERTI128  $0x01, X1, Y3, Y3
+	VPXOR        all3030303030303030<>+0(SB), Y3, Y10
+	VMOVDQU      all18<>+0(SB), Y11
+	VPSUBUSW     Y0, Y11, Y11
+	VPSLLQ       $0x03, Y11, Y12
+	VPSLLVQ      Y12, Y10, Y10
+	VPCMPEQB     (CX), Y10, Y12
+	VPSUBQ       all1<>+0(SB), Y12, Y13
+	VPANDN       Y13, Y12, Y13
+	VPSLLQ       $0x08, Y13, Y13
+	VPOR         allff<>+0(SB), Y13, Y13
+	VPCMPEQQ     all0<>+0(SB), Y12, Y12
+	VPANDN       Y13, Y12, Y12
+	VPSLLQ       $0x08, Y10, Y13
+	VPBLENDVB    Y12, Y13, Y10, Y10
+	VPAND        all101010101010101<>+0(SB), Y12, Y12
+	VPSADBW      all0<>+0(SB), Y12, Y12
+	VPSUBUSB     all909090909090909<>+0(SB), Y10, Y13
+	VPSADBW      all0<>+0(SB), Y13, Y13
+	VPCMPGTQ     all0<>+0(SB), Y13, Y13
+	VPOR         Y13, Y4, Y4
+	VPCMPGTQ     all0<>+0(SB), Y12, Y13
+	VMOVDQU      all8<>+0(SB), Y14
+	VPSUBQ       Y12, Y14, Y12
+	VPAND        Y13, Y12, Y12
+	VMOVDQU      all8<>+0(SB), Y14
+	VPSUBUSW     Y11, Y14, Y11
+	VPADDQ       Y13, Y11, Y11
+	VPCMPEQQ     all8<>+0(SB), Y11, Y14
+	VPAND        all5f5e0ff<>+0(SB), Y14, Y14
+	VPERMD       powers<>+0(SB), Y11, Y15
+	VPADDD       Y14, Y15, Y14
+	VPSRLQ       $0x20, Y5, Y15
+	VPMULUDQ     Y14, Y15, Y15
+	VPCMPGTQ     all40000000<>+0(SB), Y15, Y15
+	VPOR         Y15, Y4, Y4
+	VPMADDUBSW   all10a010a010a010a<>+0(SB), Y10, Y10
+	VPMADDWD     all1006400010064<>+0(SB), Y10, Y10
+	VPMULUDQ     all2710<>+0(SB), Y10, Y15
+	VPSRLQ       $0x20, Y10, Y10
+	VPADDQ       Y15, Y10, Y10
+	VPSRLQ       $0x20, Y5, Y15
+	VPMULUDQ     Y14, Y15, Y15
+	VPMULUDQ     Y14, Y5, Y5
+	VPSLLQ       $0x20, Y15, Y14
+	VPADDQ       Y5, Y14, Y5
+	VPADDQ       Y10, Y5, Y5
+	VPAND        Y9, Y11, Y10
+	VPOR         Y12, Y10, Y10
+	VPADDQ       Y10, Y8, Y8
+	VPAND        Y9, Y13, Y10
+	VPOR         Y10, Y4, Y4
+	VPOR         Y9, Y13, Y9
+	VPADDQ       Y9, Y8, Y10
+	VPCMPGTQ     64(CX), Y8, Y11
+	VPOR         Y10, Y4, Y4
+	VPOR         Y11, Y4, Y4
+	VPADDQ       Y6, Y0, Y0
+	VPADDQ       Y9, Y0, Y0
+	VPSUBQ       Y8, Y0, Y0
+	VPSUBQ       all1<>+0(SB), Y0, Y0
+	VPANDN       32(CX), Y7, Y7
+	VPSUBQ       Y0, Y7, Y7
+	VPOR         Y0, Y4, Y0
+	VPOR         Y7, Y0, Y0
+	VPCMPGTQ     all16345785d89ffff<>+0(SB), Y5, Y4
+	VPOR         Y4, Y0, Y0
+	VMOVDQU      all3ff0000000000000<>+0(SB), Y4
+	VPMINUD      all8<>+0(SB), Y8, Y7
+	VPCMPEQQ     all8<>+0(SB), Y7, Y9
+	VPAND        all5f5e0ff<>+0(SB), Y9, Y9
+	VPERMD       powers<>+0(SB), Y7, Y10
+	VPADDD       Y9, Y10, Y9
+	VPAND        allffffffff<>+0(SB), Y9, Y9
+	VPOR         all4330000000000000<>+0(SB), Y9, Y9
+	VSUBPD       all4330000000000000<>+0(SB), Y9, Y9
+	VMULPD       Y9, Y4, Y4
+	VPSUBQ       Y7, Y8, Y7
+	VPMINUD      all8<>+0(SB), Y7, Y8
+	VPCMPEQQ     all8<>+0(SB), Y8, Y9
+	VPAND        all5f5e0ff<>+0(SB), Y9, Y9
+	VPERMD       powers<>+0(SB), Y8, Y10
+	VPADDD       Y9, Y10, Y9
+	VPAND        allffffffff<>+0(SB), Y9, Y9
+	VPOR         all4330000000000000<>+0(SB), Y9, Y9
+	VSUBPD       all4330000000000000<>+0(SB), Y9, Y9
+	VMULPD       Y9, Y4, Y4
+	VPSUBQ       Y8, Y7, Y7
+	VPMINUD      all8<>+0(SB), Y7, Y8
+	VPCMPEQQ     all8<>+0(SB), Y8, Y9
+	VPAND        all5f5e0ff<>+0(SB), Y9, Y9
+	VPERMD       powers<>+0(SB), Y8, Y10
+	VPADDD       Y9, Y10, Y9
+	VPAND        allffffffff<>+0(SB), Y9, Y9
+	VPOR         all4330000000000000<>+0(SB), Y9, Y9
+	VSUBPD       all4330000000000000<>+0(SB), Y9, Y9
+	VMULPD       Y9, Y4, Y4
+	VPSUBQ       Y8, Y7, Y7
+	VPSRLQ       $0x20, Y5, Y7
+	VPOR         all4330000000000000<>+0(SB), Y7, Y7
+	VSUBPD       all4330000000000000<>+0(SB), Y7, Y7
+	VMULPD       all41f0000000000000<>+0(SB), Y7, Y7
+	VPAND        allffffffff<>+0(SB), Y5, Y5
+	VPOR         all4330000000000000<>+0(SB), Y5, Y5
+	VSUBPD       all4330000000000000<>+0(SB), Y5, Y5
+	VADDPD       Y7, Y5, Y8
+	VSUBPD       Y7, Y8, Y7
+	VSUBPD       Y7, Y5, Y5
+	VDIVPD       Y4, Y8, Y7
+	VFNMADD231PD Y7, Y4, Y8
+	VADDPD       Y5, Y8, Y5
+	VDIVPD       Y4, Y5, Y4
+	VMULPD       all3fefffffffffe000<>+0(SB), Y4, Y5
+	VADDPD       Y7, Y5, Y5
+	VMULPD       all3ff0000000001000<>+0(SB), Y4, Y4
+	VADDPD       Y7, Y4, Y4
+	VPSLLQ       $0x3f, Y6, Y6
+	VPOR         Y6, Y5, Y6
+	VPCMPEQQ     Y5, Y4, Y4
+	VPXOR        allffffffffffffffff<>+0(SB), Y4, Y4
+	VPOR         Y4, Y0, Y0
+	VMOVDQU      Y6, (DX)
+	VMOVMSKPD    Y0, R8
+	MOVB         R8, (BX)
+	INCQ         BX
+	ADDQ         $0x20, DX
+	ADDQ         $0x20, SI
+
+test:
+	CMPQ SI, DI
+	JB   quartet
+	VZEROUPPER
+	RET
+
+DATA all16345785d89ffff<>+0(SB)/8, $0x016345785d89ffff
+DATA all16345785d89ffff<>+8(SB)/8, $0x016345785d89ffff
+DATA all16345785d89ffff<>+16(SB)/8, $0x016345785d89ffff
+DATA all16345785d89ffff<>+24(SB)/8, $0x016345785d89ffff
+GLOBL all16345785d89ffff<>(SB), RODATA|NOPTR, $32
+
+DATA all3ff0000000000000<>+0(SB)/8, $0x3ff0000000000000
+DATA all3ff0000000000000<>+8(SB)/8, $0x3ff0000000000000
+DATA all3ff0000000000000<>+16(SB)/8, $0x3ff0000000000000
+DATA all3ff0000000000000<>+24(SB)/8, $0x3ff0000000000000
+GLOBL all3ff0000000000000<>(SB), RODATA|NOPTR, $32
+
+DATA all41f0000000000000<>+0(SB)/8, $0x41f0000000000000
+DATA all41f0000000000000<>+8(SB)/8, $0x41f0000000000000
+DATA all41f0000000000000<>+16(SB)/8, $0x41f0000000000000
+DATA all41f0000000000000<>+24(SB)/8, $0x41f0000000000000
+GLOBL all41f0000000000000<>(SB), RODATA|NOPTR, $32
+
+DATA all3fefffffffffe000<>+0(SB)/8, $0x3fefffffffffe000
+DATA all3fefffffffffe000<>+8(SB)/8, $0x3fefffffffffe000
+DATA all3fefffffffffe000<>+16(SB)/8, $0x3fefffffffffe000
+DATA all3fefffffffffe000<>+24(SB)/8, $0x3fefffffffffe000
+GLOBL all3fefffffffffe000<>(SB), RODATA|NOPTR, $32
+
+DATA all3ff0000000001000<>+0(SB)/8, $0x3ff0000000001000
+DATA all3ff0000000001000<>+8(SB)/8, $0x3ff0000000001000
+DATA all3ff0000000001000<>+16(SB)/8, $0x3ff0000000001000
+DATA all3ff0000000001000<>+24(SB)/8, $0x3ff0000000001000
+GLOBL all3ff0000000001000<>(SB), RODATA|NOPTR, $32
+
+DATA allffffffffffffffff<>+0(SB)/8, $0xffffffffffffffff
+DATA allffffffffffffffff<>+8(SB)/8, $0xffffffffffffffff
+DATA allffffffffffffffff<>+16(SB)/8, $0xffffffffffffffff
+DATA allffffffffffffffff<>+24(SB)/8, $0xffffffffffffffff
+GLOBL allffffffffffffffff<>(SB), RODATA|NOPTR, $32
+
+// func datesAVX2(words []int64, spans []int64, data []byte, misses []byte, t *[9][32]byte)
+// Requires: AVX, AVX2
+TEXT ·datesAVX2(SB), NOSPLIT, $0-104
+	MOVQ data_base+48(FP), AX
+	MOVQ t+96(FP), CX
+	MOVQ words_base+0(FP), DX
+	MOVQ misses_base+72(FP), BX
+	MOVQ spans_base+24(FP), SI
+	MOVQ spans_len+32(FP), DI
+	LEAQ (SI)(DI*8), DI
+	JMP  test
+
+quartet:
+	MOVL        (SI), R8
+	VMOVDQU     (AX)(R8*1), X0
+	MOVL        16(SI), R8
+	VINSERTI128 $0x01, (AX)(R8*1), Y0, Y0
+	VPSHUFB     32(CX), Y0, Y1
+	MOVL        8(SI), R8
+	VMOVDQU     (AX)(R8*1), X2
+	MOVL        24(SI), R8
+	VINSERTI128 $0x01, (AX)(R8*1), Y2, Y2
+	VPSHUFB     32(CX), Y2, Y3
 	VPUNPCKLQDQ Y3, Y1, Y4
 	VPXOR       all3030303030303030<>+0(SB), Y4, Y4
 	VPUNPCKHQDQ Y3, Y1, Y1
-	VPBLENDD    $0xaa, (AX), Y1, Y1
-	VPCMPEQQ    (DX), Y1, Y1
+	VPCMPEQQ    (CX), Y1, Y1
 	VPMADDUBSW  all10a010a010a010a<>+0(SB), Y4, Y3
 	VPMADDWD    all10064<>+0(SB), Y3, Y5
 	VPSRLQ      $0x20, Y3, Y6
@@ -359,11 +915,11 @@ quartet:
 	VPSUBUSB    all909090909090909<>+0(SB), Y4, Y4
 	VPSADBW     all0<>+0(SB), Y4, Y4
 	VPCMPGTQ    all0<>+0(SB), Y4, Y4
-	VPXOR       all8000000000000000<>+0(SB), Y1, Y1
+	VPXOR       allffffffffffffffff<>+0(SB), Y1, Y1
 	VPSUBQ      all1<>+0(SB), Y5, Y7
 	VPCMPGTQ    allc<>+0(SB), Y6, Y8
 	VPSUBQ      all1<>+0(SB), Y3, Y9
-	VMOVDQU     64(DX), Y10
+	VMOVDQU     64(CX), Y10
 	VPSHUFB     Y6, Y10, Y10
 	VPSUBQ      Y3, Y10, Y10
 	VPOR        Y1, Y4, Y1
@@ -381,24 +937,29 @@ quartet:
 	VPSRLQ      $0x02, Y5, Y7
 	VPSUBQ      Y5, Y4, Y4
 	VPADDQ      Y7, Y4, Y4
-	VMOVDQU     96(DX), Y5
+	VMOVDQU     96(CX), Y5
 	VPSHUFB     Y6, Y5, Y5
-	VMOVDQU     128(DX), Y7
+	VMOVDQU     128(CX), Y7
 	VPSHUFB     Y6, Y7, Y6
 	VPSLLQ      $0x08, Y6, Y6
 	VPOR        Y5, Y6, Y5
 	VPADDQ      Y5, Y3, Y3
 	VPADDQ      Y3, Y4, Y3
 	VPSUBQ      allafa6d<>+0(SB), Y3, Y3
-	VMOVDQU     Y3, (BX)
+	VMOVDQU     (SI), Y4
+	VPSRLQ      $0x20, Y4, Y4
+	VPCMPEQQ    alla<>+0(SB), Y4, Y4
+	VPXOR       allffffffffffffffff<>+0(SB), Y4, Y4
+	VPOR        Y4, Y1, Y1
+	VMOVDQU     Y3, (DX)
 	VMOVMSKPD   Y1, R8
-	MOVB        R8, (SI)
-	INCQ        SI
-	ADDQ        $0x20, AX
-	ADDQ        $0x20, BX
+	MOVB        R8, (BX)
+	INCQ        BX
+	ADDQ        $0x20, DX
+	ADDQ        $0x20, SI
 
 test:
-	CMPQ AX, DI
+	CMPQ SI, DI
 	JB   quartet
 	VZEROUPPER
 	RET
@@ -408,12 +969,6 @@ DATA all10064<>+8(SB)/8, $0x0000000000010064
 DATA all10064<>+16(SB)/8, $0x0000000000010064
 DATA all10064<>+24(SB)/8, $0x0000000000010064
 GLOBL all10064<>(SB), RODATA|NOPTR, $32
-
-DATA all8000000000000000<>+0(SB)/8, $0x8000000000000000
-DATA all8000000000000000<>+8(SB)/8, $0x8000000000000000
-DATA all8000000000000000<>+16(SB)/8, $0x8000000000000000
-DATA all8000000000000000<>+24(SB)/8, $0x8000000000000000
-GLOBL all8000000000000000<>(SB), RODATA|NOPTR, $32
 
 DATA allc<>+0(SB)/8, $0x000000000000000c
 DATA allc<>+8(SB)/8, $0x000000000000000c
@@ -444,3 +999,366 @@ DATA allafa6d<>+8(SB)/8, $0x00000000000afa6d
 DATA allafa6d<>+16(SB)/8, $0x00000000000afa6d
 DATA allafa6d<>+24(SB)/8, $0x00000000000afa6d
 GLOBL allafa6d<>(SB), RODATA|NOPTR, $32
+
+DATA alla<>+0(SB)/8, $0x000000000000000a
+DATA alla<>+8(SB)/8, $0x000000000000000a
+DATA alla<>+16(SB)/8, $0x000000000000000a
+DATA alla<>+24(SB)/8, $0x000000000000000a
+GLOBL alla<>(SB), RODATA|NOPTR, $32
+
+// func timestampsAVX2(words []int64, spans []int64, data []byte, misses []byte, t *[9][32]byte)
+// Requires: AVX, AVX2, CMOV
+TEXT ·timestampsAVX2(SB), NOSPLIT, $0-104
+	MOVQ data_base+48(FP), AX
+	MOVQ t+96(FP), CX
+	MOVQ words_base+0(FP), DX
+	MOVQ misses_base+72(FP), BX
+	MOVQ spans_base+24(FP), SI
+	MOVQ spans_len+32(FP), DI
+	LEAQ (SI)(DI*8), DI
+	JMP  test
+
+quartet:
+	MOVL        (SI), R8
+	VMOVDQU     (AX)(R8*1), X0
+	MOVL        16(SI), R8
+	VINSERTI128 $0x01, (AX)(R8*1), Y0, Y0
+	VPSHUFB     32(CX), Y0, Y1
+	MOVL        8(SI), R8
+	VMOVDQU     (AX)(R8*1), X2
+	MOVL        24(SI), R8
+	VINSERTI128 $0x01, (AX)(R8*1), Y2, Y2
+	VPSHUFB     32(CX), Y2, Y3
+	VPUNPCKLQDQ Y3, Y1, Y4
+	VPXOR       all3030303030303030<>+0(SB), Y4, Y4
+	VPUNPCKHQDQ Y3, Y1, Y1
+	VPCMPEQQ    (CX), Y1, Y1
+	VPMADDUBSW  all10a010a010a010a<>+0(SB), Y4, Y3
+	VPMADDWD    all10064<>+0(SB), Y3, Y9
+	VPSRLQ      $0x20, Y3, Y10
+	VPAND       allff<>+0(SB), Y10, Y10
+	VPSRLQ      $0x30, Y3, Y3
+	VPSUBUSB    all909090909090909<>+0(SB), Y4, Y4
+	VPSADBW     all0<>+0(SB), Y4, Y4
+	VPCMPGTQ    all0<>+0(SB), Y4, Y4
+	VPXOR       allffffffffffffffff<>+0(SB), Y1, Y1
+	VPSUBQ      all1<>+0(SB), Y9, Y11
+	VPCMPGTQ    allc<>+0(SB), Y10, Y12
+	VPSUBQ      all1<>+0(SB), Y3, Y13
+	VMOVDQU     64(CX), Y14
+	VPSHUFB     Y10, Y14, Y14
+	VPSUBQ      Y3, Y14, Y14
+	VPOR        Y1, Y4, Y1
+	VPOR        Y11, Y1, Y1
+	VPOR        Y12, Y1, Y1
+	VPOR        Y13, Y1, Y1
+	VPOR        Y14, Y1, Y1
+	VMOVDQU     all3<>+0(SB), Y4
+	VPCMPGTQ    Y10, Y4, Y4
+	VPADDQ      Y4, Y9, Y4
+	VPMULUDQ    all147b<>+0(SB), Y4, Y9
+	VPSRLQ      $0x13, Y9, Y9
+	VPMULUDQ    all5b5<>+0(SB), Y4, Y4
+	VPSRLQ      $0x02, Y4, Y4
+	VPSRLQ      $0x02, Y9, Y11
+	VPSUBQ      Y9, Y4, Y4
+	VPADDQ      Y11, Y4, Y4
+	VMOVDQU     96(CX), Y9
+	VPSHUFB     Y10, Y9, Y9
+	VMOVDQU     128(CX), Y11
+	VPSHUFB     Y10, Y11, Y10
+	VPSLLQ      $0x08, Y10, Y10
+	VPOR        Y9, Y10, Y9
+	VPADDQ      Y9, Y3, Y3
+	VPADDQ      Y3, Y4, Y3
+	VPSUBQ      allafa6d<>+0(SB), Y3, Y3
+	MOVL        (SI), R8
+	VMOVQ       10(AX)(R8*1), X5
+	MOVL        8(SI), R8
+	VMOVHPS     10(AX)(R8*1), X5, X5
+	MOVL        16(SI), R8
+	VMOVQ       10(AX)(R8*1), X0
+	MOVL        24(SI), R8
+	VMOVHPS     10(AX)(R8*1), X0, X0
+	VINSERTI128 $0x01, X0, Y5, Y5
+	VPAND       allff<>+0(SB), Y5, Y4
+	VPCMPEQQ    all20<>+0(SB), Y4, Y9
+	VPCMPEQQ    160(CX), Y4, Y4
+	VPOR        Y9, Y4, Y4
+	VPXOR       allffffffffffffffff<>+0(SB), Y4, Y4
+	VPOR        Y4, Y1, Y1
+	MOVL        (SI), R8
+	VMOVQ       11(AX)(R8*1), X6
+	MOVL        8(SI), R8
+	VMOVHPS     11(AX)(R8*1), X6, X6
+	MOVL        16(SI), R8
+	VMOVQ       11(AX)(R8*1), X0
+	MOVL        24(SI), R8
+	VMOVHPS     11(AX)(R8*1), X0, X0
+	VINSERTI128 $0x01, X0, Y6, Y6
+	VPXOR       all30303a30303a3030<>+0(SB), Y6, Y4
+	VPSUBUSB    all909090909090909<>+0(SB), Y4, Y9
+	VPSADBW     all0<>+0(SB), Y9, Y9
+	VPCMPGTQ    all0<>+0(SB), Y9, Y9
+	VPAND       allff0000ff0000<>+0(SB), Y4, Y10
+	VPCMPGTQ    all0<>+0(SB), Y10, Y10
+	VPOR        Y10, Y9, Y9
+	VPSRLQ      $0x08, Y4, Y10
+	VPAND       allffff0000<>+0(SB), Y10, Y10
+	VPAND       allffff00000000ffff<>+0(SB), Y4, Y4
+	VPOR        Y10, Y4, Y4
+	VPMADDUBSW  all10a010a010a010a<>+0(SB), Y4, Y4
+	VPSUBUSW    all3b0000003b0017<>+0(SB), Y4, Y10
+	VPSADBW     all0<>+0(SB), Y10, Y10
+	VPCMPGTQ    all0<>+0(SB), Y10, Y10
+	VPOR        Y10, Y9, Y9
+	VPMADDWD    all10000003c0e10<>+0(SB), Y4, Y4
+	VPSRLQ      $0x20, Y4, Y10
+	VPAND       allffffffff<>+0(SB), Y4, Y4
+	VPADDQ      Y10, Y4, Y4
+	VPMULDQ     all15180<>+0(SB), Y3, Y3
+	VPADDQ      Y3, Y4, Y3
+	VMOVDQU     (SI), Y4
+	VPSRLQ      $0x20, Y4, Y4
+	VPSUBQ      all13<>+0(SB), Y4, Y4
+	VPCMPGTQ    256(CX), Y4, Y10
+	VPOR        Y9, Y1, Y1
+	VPOR        Y10, Y1, Y1
+	MOVL        (SI), R8
+	MOVL        4(SI), R9
+	MOVL        $0x00000008, R10
+	CMPL        R9, R10
+	CMOVLCS     R10, R9
+	ADDL        R9, R8
+	VMOVQ       -8(AX)(R8*1), X7
+	MOVL        8(SI), R8
+	MOVL        12(SI), R9
+	MOVL        $0x00000008, R10
+	CMPL        R9, R10
+	CMOVLCS     R10, R9
+	ADDL        R9, R8
+	VMOVHPS     -8(AX)(R8*1), X7, X7
+	MOVL        16(SI), R8
+	MOVL        20(SI), R9
+	MOVL        $0x00000008, R10
+	CMPL        R9, R10
+	CMOVLCS     R10, R9
+	ADDL        R9, R8
+	VMOVQ       -8(AX)(R8*1), X0
+	MOVL        24(SI), R8
+	MOVL        28(SI), R9
+	MOVL        $0x00000008, R10
+	CMPL        R9, R10
+	CMOVLCS     R10, R9
+	ADDL        R9, R8
+	VMOVHPS     -8(AX)(R8*1), X0, X0
+	VINSERTI128 $0x01, X0, Y7, Y7
+	VPSRLQ      $0x10, Y7, Y9
+	VPAND       allff<>+0(SB), Y9, Y9
+	VPCMPEQQ    all2b<>+0(SB), Y9, Y10
+	VPCMPEQQ    all2d<>+0(SB), Y9, Y9
+	VPOR        Y10, Y9, Y9
+	VPAND       all6<>+0(SB), Y9, Y9
+	VPSRLQ      $0x28, Y7, Y10
+	VPAND       allff<>+0(SB), Y10, Y10
+	VPCMPEQQ    all2b<>+0(SB), Y10, Y11
+	VPCMPEQQ    all2d<>+0(SB), Y10, Y10
+	VPOR        Y11, Y10, Y10
+	VPAND       all3<>+0(SB), Y10, Y10
+	VPMAXUD     Y9, Y10, Y9
+	VPSRLQ      $0x38, Y7, Y10
+	VPAND       allff<>+0(SB), Y10, Y10
+	VPCMPEQQ    all5a<>+0(SB), Y10, Y10
+	VPAND       all1<>+0(SB), Y10, Y10
+	VPMAXUD     Y10, Y9, Y9
+	VPCMPGTQ    all0<>+0(SB), Y9, Y10
+	VPAND       224(CX), Y10, Y11
+	VPANDN      192(CX), Y10, Y10
+	VPOR        Y11, Y10, Y10
+	VPXOR       allffffffffffffffff<>+0(SB), Y10, Y10
+	VPSLLQ      $0x03, Y9, Y11
+	VMOVDQU     all40<>+0(SB), Y12
+	VPSUBQ      Y11, Y12, Y12
+	VPSRLVQ     Y12, Y7, Y12
+	VPSUBUSW    all8<>+0(SB), Y11, Y11
+	VMOVDQU     allffffffffffffffff<>+0(SB), Y13
+	VPSLLVQ     Y11, Y13, Y11
+	VPAND       all30303a30303a3030<>+0(SB), Y11, Y11
+	VPSRLQ      $0x08, Y12, Y13
+	VPOR        Y11, Y13, Y11
+	VPXOR       all30303a30303a3030<>+0(SB), Y11, Y11
+	VPSUBUSB    all909090909090909<>+0(SB), Y11, Y13
+	VPSADBW     all0<>+0(SB), Y13, Y13
+	VPCMPGTQ    all0<>+0(SB), Y13, Y13
+	VPAND       allff0000ff0000<>+0(SB), Y11, Y14
+	VPCMPGTQ    all0<>+0(SB), Y14, Y14
+	VPOR        Y14, Y13, Y13
+	VPSRLQ      $0x08, Y11, Y14
+	VPAND       allffff0000<>+0(SB), Y14, Y14
+	VPAND       allffff00000000ffff<>+0(SB), Y11, Y11
+	VPOR        Y14, Y11, Y11
+	VPMADDUBSW  all10a010a010a010a<>+0(SB), Y11, Y11
+	VPSUBUSW    all3b0000003b0017<>+0(SB), Y11, Y14
+	VPSADBW     all0<>+0(SB), Y14, Y14
+	VPCMPGTQ    all0<>+0(SB), Y14, Y14
+	VPOR        Y14, Y13, Y13
+	VPMADDWD    all10000003c0e10<>+0(SB), Y11, Y11
+	VPSRLQ      $0x20, Y11, Y14
+	VPAND       allffffffff<>+0(SB), Y11, Y11
+	VPADDQ      Y14, Y11, Y11
+	VPAND       allff<>+0(SB), Y12, Y12
+	VPCMPEQQ    all2d<>+0(SB), Y12, Y12
+	VPCMPGTQ    allc4e0<>+0(SB), Y11, Y14
+	VPOR        Y13, Y10, Y10
+	VPOR        Y14, Y10, Y10
+	VPXOR       Y12, Y11, Y11
+	VPSUBQ      Y12, Y11, Y11
+	VPOR        Y10, Y1, Y1
+	MOVL        (SI), R8
+	VMOVQ       19(AX)(R8*1), X8
+	MOVL        8(SI), R8
+	VMOVHPS     19(AX)(R8*1), X8, X8
+	MOVL        16(SI), R8
+	VMOVQ       19(AX)(R8*1), X0
+	MOVL        24(SI), R8
+	VMOVHPS     19(AX)(R8*1), X0, X0
+	VINSERTI128 $0x01, X0, Y8, Y8
+	VPSUBQ      Y9, Y4, Y4
+	VPSLLQ      $0x03, Y4, Y9
+	VMOVDQU     allffffffffffffffff<>+0(SB), Y10
+	VPSLLVQ     Y9, Y10, Y9
+	VPXOR       all303030303030302e<>+0(SB), Y8, Y10
+	VPANDN      Y10, Y9, Y9
+	VPSUBUSB    all909090909090909<>+0(SB), Y9, Y10
+	VPSADBW     all0<>+0(SB), Y10, Y10
+	VPCMPGTQ    all0<>+0(SB), Y10, Y10
+	VPAND       allff<>+0(SB), Y9, Y12
+	VPCMPGTQ    all0<>+0(SB), Y12, Y12
+	VPCMPEQQ    all1<>+0(SB), Y4, Y13
+	VPCMPGTQ    all7<>+0(SB), Y4, Y14
+	VPOR        Y12, Y10, Y10
+	VPOR        Y4, Y10, Y4
+	VPOR        Y13, Y4, Y4
+	VPOR        Y14, Y4, Y4
+	VPSLLQ      $0x08, Y9, Y9
+	VPMADDUBSW  all10a010a010a010a<>+0(SB), Y9, Y9
+	VPMADDWD    all1006400010064<>+0(SB), Y9, Y9
+	VPMULUDQ    all2710<>+0(SB), Y9, Y10
+	VPSRLQ      $0x20, Y9, Y9
+	VPADDQ      Y10, Y9, Y9
+	VPSUBQ      Y11, Y3, Y3
+	VPSRLQ      $0x20, Y3, Y10
+	VPMULUDQ    allf4240<>+0(SB), Y10, Y10
+	VPMULUDQ    allf4240<>+0(SB), Y3, Y3
+	VPSLLQ      $0x20, Y10, Y10
+	VPADDQ      Y3, Y10, Y3
+	VPADDQ      Y9, Y3, Y3
+	VPOR        Y4, Y1, Y1
+	VMOVDQU     Y3, (DX)
+	VMOVMSKPD   Y1, R8
+	MOVB        R8, (BX)
+	INCQ        BX
+	ADDQ        $0x20, DX
+	ADDQ        $0x20, SI
+
+test:
+	CMPQ SI, DI
+	JB   quartet
+	VZEROUPPER
+	RET
+
+DATA all20<>+0(SB)/8, $0x0000000000000020
+DATA all20<>+8(SB)/8, $0x0000000000000020
+DATA all20<>+16(SB)/8, $0x0000000000000020
+DATA all20<>+24(SB)/8, $0x0000000000000020
+GLOBL all20<>(SB), RODATA|NOPTR, $32
+
+DATA all30303a30303a3030<>+0(SB)/8, $0x30303a30303a3030
+DATA all30303a30303a3030<>+8(SB)/8, $0x30303a30303a3030
+DATA all30303a30303a3030<>+16(SB)/8, $0x30303a30303a3030
+DATA all30303a30303a3030<>+24(SB)/8, $0x30303a30303a3030
+GLOBL all30303a30303a3030<>(SB), RODATA|NOPTR, $32
+
+DATA allff0000ff0000<>+0(SB)/8, $0x0000ff0000ff0000
+DATA allff0000ff0000<>+8(SB)/8, $0x0000ff0000ff0000
+DATA allff0000ff0000<>+16(SB)/8, $0x0000ff0000ff0000
+DATA allff0000ff0000<>+24(SB)/8, $0x0000ff0000ff0000
+GLOBL allff0000ff0000<>(SB), RODATA|NOPTR, $32
+
+DATA allffff0000<>+0(SB)/8, $0x00000000ffff0000
+DATA allffff0000<>+8(SB)/8, $0x00000000ffff0000
+DATA allffff0000<>+16(SB)/8, $0x00000000ffff0000
+DATA allffff0000<>+24(SB)/8, $0x00000000ffff0000
+GLOBL allffff0000<>(SB), RODATA|NOPTR, $32
+
+DATA allffff00000000ffff<>+0(SB)/8, $0xffff00000000ffff
+DATA allffff00000000ffff<>+8(SB)/8, $0xffff00000000ffff
+DATA allffff00000000ffff<>+16(SB)/8, $0xffff00000000ffff
+DATA allffff00000000ffff<>+24(SB)/8, $0xffff00000000ffff
+GLOBL allffff00000000ffff<>(SB), RODATA|NOPTR, $32
+
+DATA all3b0000003b0017<>+0(SB)/8, $0x003b0000003b0017
+DATA all3b0000003b0017<>+8(SB)/8, $0x003b0000003b0017
+DATA all3b0000003b0017<>+16(SB)/8, $0x003b0000003b0017
+DATA all3b0000003b0017<>+24(SB)/8, $0x003b0000003b0017
+GLOBL all3b0000003b0017<>(SB), RODATA|NOPTR, $32
+
+DATA all10000003c0e10<>+0(SB)/8, $0x00010000003c0e10
+DATA all10000003c0e10<>+8(SB)/8, $0x00010000003c0e10
+DATA all10000003c0e10<>+16(SB)/8, $0x00010000003c0e10
+DATA all10000003c0e10<>+24(SB)/8, $0x00010000003c0e10
+GLOBL all10000003c0e10<>(SB), RODATA|NOPTR, $32
+
+DATA all15180<>+0(SB)/8, $0x0000000000015180
+DATA all15180<>+8(SB)/8, $0x0000000000015180
+DATA all15180<>+16(SB)/8, $0x0000000000015180
+DATA all15180<>+24(SB)/8, $0x0000000000015180
+GLOBL all15180<>(SB), RODATA|NOPTR, $32
+
+DATA all13<>+0(SB)/8, $0x0000000000000013
+DATA all13<>+8(SB)/8, $0x0000000000000013
+DATA all13<>+16(SB)/8, $0x0000000000000013
+DATA all13<>+24(SB)/8, $0x0000000000000013
+GLOBL all13<>(SB), RODATA|NOPTR, $32
+
+DATA all6<>+0(SB)/8, $0x0000000000000006
+DATA all6<>+8(SB)/8, $0x0000000000000006
+DATA all6<>+16(SB)/8, $0x0000000000000006
+DATA all6<>+24(SB)/8, $0x0000000000000006
+GLOBL all6<>(SB), RODATA|NOPTR, $32
+
+DATA all2b<>+0(SB)/8, $0x000000000000002b
+DATA all2b<>+8(SB)/8, $0x000000000000002b
+DATA all2b<>+16(SB)/8, $0x000000000000002b
+DATA all2b<>+24(SB)/8, $0x000000000000002b
+GLOBL all2b<>(SB), RODATA|NOPTR, $32
+
+DATA all5a<>+0(SB)/8, $0x000000000000005a
+DATA all5a<>+8(SB)/8, $0x000000000000005a
+DATA all5a<>+16(SB)/8, $0x000000000000005a
+DATA all5a<>+24(SB)/8, $0x000000000000005a
+GLOBL all5a<>(SB), RODATA|NOPTR, $32
+
+DATA allc4e0<>+0(SB)/8, $0x000000000000c4e0
+DATA allc4e0<>+8(SB)/8, $0x000000000000c4e0
+DATA allc4e0<>+16(SB)/8, $0x000000000000c4e0
+DATA allc4e0<>+24(SB)/8, $0x000000000000c4e0
+GLOBL allc4e0<>(SB), RODATA|NOPTR, $32
+
+DATA all303030303030302e<>+0(SB)/8, $0x303030303030302e
+DATA all303030303030302e<>+8(SB)/8, $0x303030303030302e
+DATA all303030303030302e<>+16(SB)/8, $0x303030303030302e
+DATA all303030303030302e<>+24(SB)/8, $0x303030303030302e
+GLOBL all303030303030302e<>(SB), RODATA|NOPTR, $32
+
+DATA all7<>+0(SB)/8, $0x0000000000000007
+DATA all7<>+8(SB)/8, $0x0000000000000007
+DATA all7<>+16(SB)/8, $0x0000000000000007
+DATA all7<>+24(SB)/8, $0x0000000000000007
+GLOBL all7<>(SB), RODATA|NOPTR, $32
+
+DATA allf4240<>+0(SB)/8, $0x00000000000f4240
+DATA allf4240<>+8(SB)/8, $0x00000000000f4240
+DATA allf4240<>+16(SB)/8, $0x00000000000f4240
+DATA allf4240<>+24(SB)/8, $0x00000000000f4240
+GLOBL allf4240<>(SB), RODATA|NOPTR, $32

@@ -2,6 +2,6 @@
 
 package cell
 
-func shortNumberKernels(*numberForm) []kernel { return nil }
+func (*numberForm) simdKernels() []kernel { return nil }
 
-func dateKernels(*momentForm) []kernel { return nil }
+func (*momentForm) simdKernels(bool) []kernel { return nil }

@@ -60,50 +60,44 @@ func (c *column) readText(x *index, row, n int) {
 	v.Reset(n)
 	v.Borrow(x.data)
 	x.fields(v.Words, c.Field, row)
-	if !x.escaped() && !x.file.QuotesAll && len(c.Nulls) == 0 {
-		c.finishPlainText(x)
-		return
+	// Quotes keep a cell from being NULL, unless every field has them.
+	if !x.file.QuotesAll {
+		c.findNulls(x)
 	}
-	escaped := x.escaped()
-	for i, span := range v.Words {
-		quoted := x.isQuoted(span)
-		switch {
-		case !quoted:
-			v.Words[i] = span &^ bare
-		case escaped:
-			v.Words[i] = x.unescape(span)
-		default:
-			v.Words[i] = span + dropBoth
-		}
-		if (!quoted || x.file.QuotesAll) && (len(c.Nulls) > 0 || vector.SpanLength(v.Words[i]) == 0) && c.parser.IsNull(v.Bytes(i)) {
-			v.SetNull(i)
-		}
+	if x.escaped() {
+		x.unescape(v.Words)
+	} else if x.quoted() {
+		x.unquote(v.Words)
+	}
+	if x.file.QuotesAll {
+		c.findNulls(x)
+	}
+	for i, null := range v.Nulls {
+		v.Words[i] &= vector.BoolWord(null) - 1
 	}
 }
 
-// finishPlainText serves where no cell has escapes, and only a bare empty one can be NULL.
-func (c *column) finishPlainText(x *index) {
+// findNulls sets the Nulls of a TEXT column, and leaves its spans.
+func (c *column) findNulls(x *index) {
 	spans := c.values.Words
-	empty := !c.EmptyIsText && hasEmpty(spans)
-	if empty {
+	switch {
+	case len(c.Nulls) > 0:
+		for i, span := range spans {
+			if span &^= bare; c.parser.IsNull(x.data[vector.SpanOffset(span):][:vector.SpanLength(span)]) {
+				c.values.MakeNulls()[i] = true
+			}
+		}
+	case !c.EmptyIsText && hasEmpty(spans):
 		nulls := c.values.MakeNulls()[:len(spans)]
 		for i, span := range spans {
 			nulls[i] = vector.SpanLength(span&^bare) == 0
 		}
 	}
-	if x.quoted() {
-		x.unquote(spans)
-	}
-	if empty {
-		for i, null := range c.values.Nulls[:len(spans)] {
-			spans[i] &= vector.BoolWord(null) - 1
-		}
-	}
 }
 
 func hasEmpty(spans []int64) bool {
-	var signs int64
-	for _, span := range spans {
+	done, signs := emptySIMD(spans)
+	for _, span := range spans[done:] {
 		signs |= span&^bare - 1<<32
 	}
 	return signs < 0

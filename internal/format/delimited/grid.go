@@ -37,6 +37,7 @@ func (g *grid) build(f *File, data []byte, limit int) (end int, ok bool) {
 	m := &g.marks
 	switch {
 	case m.quotedBreaks != 0 && f.LooseQuotes,
+		m.stray != 0 && f.SpaceAfter,
 		m.quoted != 0 && f.hasEscape() && bytes.IndexByte(data, f.Escape) >= 0,
 		m.wide != 0 && !utf8.Valid(data):
 		return 0, false
@@ -145,11 +146,9 @@ func (g *grid) start(row int) int { return int(g.starts[row*g.stride]) }
 
 // fields fills spans with one field of the rows from the given one on.
 func (g *grid) fields(spans []int64, field, row int) {
-	starts, stride := g.starts, g.stride
-	at := row*stride + field
-	for i := range spans {
-		pair := starts[at : at+2 : at+2]
+	starts, stride := g.starts[row*g.stride+field:], g.stride
+	for i := fieldsSIMD(spans, starts, stride); i < len(spans); i++ {
+		pair := starts[i*stride:][:2]
 		spans[i] = vector.Span(int(pair[0]), int(pair[1]-pair[0]-1))
-		at += stride
 	}
 }

@@ -111,6 +111,7 @@ func (x *index) unquote(spans []int64) {
 		return
 	}
 	data, quote := x.data, x.file.Quote
+	spans = spans[unquoteSIMD(spans, data, quote):]
 	for i, span := range spans {
 		var drop int64
 		if data[vector.SpanOffset(span)] == quote {
@@ -125,19 +126,24 @@ func (x *index) isQuoted(span int64) bool {
 	return span >= 0 && x.file.Quote != 0 && x.data[vector.SpanOffset(span)] == x.file.Quote
 }
 
-// unescape turns the span of a quoted field into that of its cell, which takes its place in the
-// block. The bytes that this frees are made quotes, so that the block keeps its count of lines.
-func (x *index) unescape(span int64) int64 {
-	span += dropBoth
-	inner := x.data[vector.SpanOffset(span):][:vector.SpanLength(span)]
-	if !x.file.hasEscapes(inner) {
-		return span
+// unescape is unquote that also undoes escapes. A cell takes its field's place in the block, and
+// the bytes that this frees are made quotes, so that the block keeps its count of lines.
+func (x *index) unescape(spans []int64) {
+	for i, span := range spans {
+		if !x.isQuoted(span) {
+			spans[i] = span &^ bare
+			continue
+		}
+		spans[i] += dropBoth
+		at := vector.SpanOffset(spans[i])
+		if inner := x.data[at:][:vector.SpanLength(spans[i])]; x.file.hasEscapes(inner) {
+			n := len(x.file.appendUnescaped(inner[:0], inner))
+			for j := n; j < len(inner); j++ {
+				inner[j] = x.file.Quote
+			}
+			spans[i] = vector.Span(at, n)
+		}
 	}
-	n := len(x.file.appendUnescaped(inner[:0], inner))
-	for i := n; i < len(inner); i++ {
-		inner[i] = x.file.Quote
-	}
-	return vector.Span(vector.SpanOffset(span), n)
 }
 
 func (x *index) size() int { return 4*cap(x.grid.starts) + x.list.size() }

@@ -22,9 +22,9 @@ type marks struct {
 	// inside is all ones within quotes. The top bits of marked and closed tell whether the last
 	// byte was a mark, or a closing quote.
 	inside, marked, closed uint64
-	// Each of these is not 0 once there has been: a quote; one that neither opens a field, ends
-	// one nor is doubled; a doubled one; a line end inside quotes; a byte beyond ASCII.
-	quoted, irregular, doubled, quotedBreaks, wide uint64
+	// Each of these is not 0 once there has been: a quote; one in the midst of a bare field, which
+	// quotes nothing; text after a closing one; a doubled one; a line end inside quotes; a byte beyond ASCII.
+	quoted, stray, irregular, doubled, quotedBreaks, wide uint64
 }
 
 // A marker passes over whole chunks, and puts the offset that follows each mark into
@@ -66,20 +66,27 @@ func markPortable(m *marks, data []byte, ends []uint32) {
 
 // passQuotes returns the bits of mask that are outside quotes.
 func (m *marks) passQuotes(mask, breaks, quote uint64) uint64 {
-	inside := quote
-	for shift := 1; shift < chunk; shift *= 2 {
-		inside ^= inside << shift
-	}
-	inside ^= m.inside
-	mask &^= inside
-	opening, closing := quote&inside, quote&^inside
-	afterMark, afterClosing := mask<<1|m.marked>>63, closing<<1|m.closed>>63
 	m.quoted |= quote
-	m.irregular |= opening&^(afterMark|afterClosing) | afterClosing&^(mask|quote)
-	m.doubled |= opening & afterClosing
-	m.quotedBreaks |= breaks & inside
-	m.inside, m.closed = uint64(int64(inside)>>63), closing&(1<<63)
-	return mask
+	for {
+		inside := quote
+		for shift := 1; shift < chunk; shift *= 2 {
+			inside ^= inside << shift
+		}
+		inside ^= m.inside
+		opening, closing := quote&inside, quote&^inside
+		afterMark, afterClosing := mask<<1|m.marked>>63, closing<<1|m.closed>>63
+		// What follows the first stray quote was misjudged, so it is judged again without that.
+		if stray := opening &^ (afterMark | afterClosing); stray != 0 {
+			m.stray |= stray & -stray
+			quote ^= stray & -stray
+			continue
+		}
+		m.irregular |= afterClosing &^ (mask | quote)
+		m.doubled |= opening & afterClosing
+		m.quotedBreaks |= breaks & inside
+		m.inside, m.closed = uint64(int64(inside)>>63), closing&(1<<63)
+		return mask &^ inside
+	}
 }
 
 // zeroBytes sets the top bit of each byte that is 0, and clears the rest.

@@ -131,7 +131,7 @@ func TestMarkersAgree(t *testing.T) {
 
 // The grid is what makes a scan fast, and nothing but time would show that it was passed over.
 func TestCommonFilesGetAGrid(t *testing.T) {
-	for _, row := range []string{"a,b\n", "a,b\r\n", "a,\r", "a,b,\n", "\"a\"\"\n,\",é\r\n"} {
+	for _, row := range []string{"a,b\n", "a,b\r\n", "a,\r", "a,b,\n", "3\" a,\"b\"\n", "\"a\"\"\n,\",é\r\n"} {
 		data := append(make([]byte, 0, 2000), strings.Repeat(row, 100)...)
 		x := index{files: []File{{Dialect: csv, Width: 2, Header: "x,y"}}, grid: grid{mark: fastestMarker()}}
 		if end, _, _ := x.Index(0, data, 50*len(row)+1, false); x.listed || end != 51*len(row) {

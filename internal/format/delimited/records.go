@@ -154,7 +154,10 @@ func (r *Records) read() bool {
 			at++
 		}
 	}
-	r.End, r.Next = at, text.NextLine(data, at)
+	r.End, r.Next = at, min(at+1, len(data))
+	if r.Next < len(data) && data[at] == '\r' && data[r.Next] == '\n' {
+		r.Next++
+	}
 	r.Blank = filled == 0 || r.Count == 1 && len(bytes.TrimLeft(r.Text(), " \t")) == 0
 	if r.lines++; quoted {
 		r.lines += text.CountLines(r.Text())

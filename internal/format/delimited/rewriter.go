@@ -30,8 +30,6 @@ type rewriter struct {
 	text   io.ReadCloser
 	store  io.WriteCloser
 	out    *bufio.Writer
-	// unwatch keeps the end of ctx from closing stored.
-	unwatch func() bool
 
 	// held is the text from offset on that has been read into room; final says that it is all.
 	room, held []byte
@@ -42,8 +40,8 @@ type rewriter struct {
 
 // NewRewriter returns a writer that puts a changed copy of a file into w. Its rows are, in the
 // file's order, the offset of a row and a new value for each of file.Columns; without columns the
-// row is deleted. Every other byte of the text stays. Unless the writer is closed, the file stays
-// open until ctx ends.
+// row is deleted. Every other byte of the text stays. A writer that is not closed holds the
+// file until its method Discard is called.
 func NewRewriter(ctx context.Context, env format.Env, file File, w io.Writer) (format.Writer, error) {
 	r := &rewriter{ctx: ctx, env: env, file: file, target: w}
 	var err error
@@ -58,7 +56,6 @@ func NewRewriter(ctx context.Context, env format.Env, file File, w io.Writer) (f
 	return r, nil
 }
 
-// open waits for the first row, so that a statement that fails before it has nothing to clean up.
 func (r *rewriter) open() error {
 	if r.out != nil {
 		return nil
@@ -67,7 +64,7 @@ func (r *rewriter) open() error {
 	if err != nil {
 		return err
 	}
-	r.stored, r.unwatch = stored, context.AfterFunc(r.ctx, func() { stored.Close() })
+	r.stored = stored
 	if err = r.file.Check(stored); err != nil {
 		return err
 	}
@@ -170,15 +167,23 @@ func (r *rewriter) checkEnd() error {
 }
 
 func (r *rewriter) Close() error {
-	err := r.open()
-	if err == nil {
-		err = r.copyTo(math.MaxInt64)
+	defer r.Discard()
+	if err := r.open(); err != nil {
+		return err
 	}
-	if err == nil {
-		err = errors.Join(r.out.Flush(), r.store.Close(), r.text.Close(), r.file.Check(r.stored))
+	if err := r.copyTo(math.MaxInt64); err != nil {
+		return err
 	}
-	if r.stored != nil && r.unwatch() {
-		err = errors.Join(err, r.stored.Close())
+	return errors.Join(r.out.Flush(), r.store.Close(), r.file.Check(r.stored))
+}
+
+// Discard closes what is only read, and so cannot fail. It may be called again, and after Close.
+func (r *rewriter) Discard() {
+	if r.text != nil {
+		r.text.Close()
 	}
-	return err
+	if r.stored != nil {
+		r.stored.Close()
+	}
+	r.text, r.stored = nil, nil
 }

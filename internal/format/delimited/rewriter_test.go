@@ -1,7 +1,6 @@
 package delimited
 
 import (
-	"context"
 	"fmt"
 	"io"
 	"math/rand/v2"
@@ -27,10 +26,11 @@ func (d *folder) offsets(f File) (offsets []int64) {
 
 // rewrite gives the rows at offsets the same values for f.Columns, and returns the new file.
 func (d *folder) rewrite(f File, offsets []int64, values ...vector.Value) (string, error) {
-	ctx, cancel := context.WithCancel(d.Context())
-	defer cancel()
 	var out strings.Builder
-	w, err := NewRewriter(ctx, d.env, f, &out)
+	w, err := NewRewriter(d.Context(), d.env, f, &out)
+	if err == nil {
+		defer w.(*rewriter).Discard()
+	}
 	for i := 0; i < len(offsets) && err == nil; i++ {
 		b := &vector.Batch{Len: 1}
 		for _, x := range slices.Concat([]vector.Value{vector.IntValue(offsets[i])}, values) {

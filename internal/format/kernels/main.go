@@ -9,14 +9,17 @@ import (
 	"github.com/mmcloughlin/avo/build"
 )
 
-var kernel = flag.String("kernel", "", "what to write: marks or cells")
+var kernel = flag.String("kernel", "", "what to write: index or cells")
 
 func main() {
 	flag.Parse()
 	build.ConstraintExpr("!purego")
 	switch *kernel {
-	case "marks":
+	case "index":
 		marks()
+		fields()
+		unquote()
+		empty()
 	case "cells":
 		cells()
 	default:

@@ -17,6 +17,7 @@ const (
 	markedWord
 	closedWord
 	quotedWord
+	strayWord
 	irregularWord
 	doubledWord
 	quotedBreaksWord
@@ -131,45 +132,49 @@ func topBits(halves [2]reg.VecVirtual) reg.GPVirtual {
 
 // passQuotes clears the bits of mask that are inside quotes.
 func (m *marker) passQuotes(mask, breaks, quote reg.GPVirtual) {
+	product, inside, afterClosing, t := XMM(), GP64(), GP64(), GP64()
+	ORQ(quote, m.word(quotedWord))
+	afterMark := m.marked
+	SHRQ(Imm(63), afterMark)
+	LEAQ(Mem{Base: afterMark, Index: mask, Scale: 2}, afterMark)
+	Label("judge")
 	Comment("A carry-less product with all ones is the running parity of the quotes.")
-	product, inside, t := XMM(), GP64(), GP64()
 	VMOVQ(quote, product)
 	VPCLMULQDQ(Imm(0), m.carrylessOne, product, product)
 	VMOVQ(product, inside)
 	XORQ(m.word(insideWord), inside)
-	ORQ(quote, m.word(quotedWord))
-	ANDNQ(mask, inside, mask)
+	closing := m.pending
+	ANDNQ(quote, inside, closing)
+	MOVQ(m.word(closedWord), afterClosing)
+	SHRQ(Imm(63), afterClosing)
+	LEAQ(Mem{Base: afterClosing, Index: closing, Scale: 2}, afterClosing)
+
+	Comment("An opening quote that follows neither a mark nor a closing quote is stray.")
+	ANDNQ(quote, afterMark, t)
+	ANDNQ(t, afterClosing, t)
+	ANDQ(inside, t)
+	JZ(LabelRef("judged"))
+	BLSIQ(t, t)
+	ORQ(t, m.word(strayWord))
+	XORQ(t, quote)
+	JMP(LabelRef("judge"))
+
+	Label("judged")
+	ANDNQ(afterClosing, mask, t)
+	ANDNQ(t, quote, t)
+	ORQ(t, m.word(irregularWord))
+	ANDQ(quote, afterClosing)
+	ORQ(afterClosing, m.word(doubledWord))
 	MOVQ(breaks, t)
 	ANDQ(inside, t)
 	ORQ(t, m.word(quotedBreaksWord))
-	MOVQ(inside, m.pending)
-	SARQ(Imm(63), m.pending)
-	MOVQ(m.pending, m.word(insideWord))
-
-	Comment("A closing quote is followed by a mark or a quote.")
-	afterClosing := GP64()
-	ANDNQ(quote, inside, t)
-	MOVQ(m.word(closedWord), afterClosing)
-	SHRQ(Imm(63), afterClosing)
-	LEAQ(Mem{Base: afterClosing, Index: t, Scale: 2}, afterClosing)
-	SHRQ(Imm(63), t)
-	SHLQ(Imm(63), t)
-	MOVQ(t, m.word(closedWord))
-	ORQ(t, m.pending)
-	ANDNQ(afterClosing, mask, t)
-	ANDNQ(t, quote, t)
-
-	Comment("An opening quote follows a mark or a closing quote.")
-	opening, allowed := inside, m.marked
-	ANDQ(quote, opening)
-	SHRQ(Imm(63), allowed)
-	LEAQ(Mem{Base: allowed, Index: mask, Scale: 2}, allowed)
-	ORQ(afterClosing, allowed)
-	ANDNQ(opening, allowed, allowed)
-	ORQ(allowed, t)
-	ORQ(t, m.word(irregularWord))
-	ANDQ(afterClosing, opening)
-	ORQ(opening, m.word(doubledWord))
+	ANDNQ(mask, inside, mask)
+	SARQ(Imm(63), inside)
+	MOVQ(inside, m.word(insideWord))
+	SHRQ(Imm(63), closing)
+	SHLQ(Imm(63), closing)
+	MOVQ(closing, m.word(closedWord))
+	ORQ(inside, m.pending)
 }
 
 // list stores eight places for each byte of the mask, and steps over those that count. It has no

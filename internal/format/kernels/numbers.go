@@ -16,13 +16,7 @@ type numeral struct {
 }
 
 func (q *quartet) numeral() *numeral {
-	text, high := YMM(), XMM()
-	VMOVQ(q.cell(0), text.AsX())
-	VMOVHPS(q.cell(1), text.AsX(), text.AsX())
-	VMOVQ(q.cell(2), high)
-	VMOVHPS(q.cell(3), high, high)
-	VINSERTI128(Imm(1), high, text, text)
-	length := do(VPSRLQ, Imm(32), do(load, Mem{Base: q.spans}))
+	text, length := q.text(0), q.length()
 	n := &numeral{quartet: q, bad: do(VPCMPGTQ, all(8), length)}
 	n.minus = do(VPCMPEQQ, all('-'), do(and, all(0xff), text))
 	n.length = do(VPADDQ, n.minus, length)
@@ -32,48 +26,56 @@ func (q *quartet) numeral() *numeral {
 	return n
 }
 
-func load(ops ...Op) { VMOVDQU(ops[0], ops[1]) }
-
-// dropPoint closes up the digits over the decimal mark, leaves length those before it, and returns
-// the entry of powerRow for its place, in the low half of each quarter.
-func (n *numeral) dropPoint() (power reg.VecVirtual) {
-	point := do(VPCMPEQB, n.row(pointRow), n.values)
+// closeUp moves the digits before the first decimal mark up over it, and returns the mark's place from 1, or 0.
+func (q *quartet) closeUp(values reg.VecVirtual) (place reg.VecVirtual) {
+	point := do(VPCMPEQB, q.row(pointRow), values)
 	before := do(andNot, do(VPSUBQ, all(1), point), point)
 	moved := do(andNot, do(or, all(0xff), do(VPSLLQ, Imm(8), before)), do(VPCMPEQQ, all(0), point))
-	VPBLENDVB(moved, do(VPSLLQ, Imm(8), n.values), n.values, n.values)
-	place := sumBytes(do(and, all(lowBits), moved))
+	VPBLENDVB(moved, do(VPSLLQ, Imm(8), values), values, values)
+	return sumBytes(do(and, all(lowBits), moved))
+}
+
+// dropPoint leaves length the digits before the decimal mark, and returns the entry of powerRow
+// for its place, in the low half of each quarter.
+func (n *numeral) dropPoint() (power reg.VecVirtual) {
+	place := n.closeUp(n.values)
 	n.length = do(VPSUBQ, do(VPSHUFB, place, do(load, n.row(takenRow))), n.length)
 	return do(VPERMD, n.row(powerRow), place)
 }
 
-// number checks the digits, and returns what they spell.
-func (n *numeral) number() reg.VecVirtual {
+// checkWhole checks the digits before the mark, which length counts.
+func (n *numeral) checkWhole() {
 	more := do(VPSUBQ, all(1), n.length)
 	allowed := do(andNot, n.row(wholeRow), n.zeroFirst)
-	n.bad = anyOf(n.bad, more, do(VPSUBQ, more, allowed), nonDigits(n.values))
-	fours := do(VPMADDWD, all(0x0001006400010064), pairs(n.values))
-	return do(VPADDQ, do(VPMULUDQ, all(10000), fours), do(VPSRLQ, Imm(32), fours))
+	n.bad = anyOf(n.bad, more, do(VPSUBQ, more, allowed))
+}
+
+// number checks the digits, and returns what they spell.
+func (n *numeral) number() reg.VecVirtual {
+	n.checkWhole()
+	n.bad = anyOf(n.bad, nonDigits(n.values))
+	return eightDigits(n.values)
 }
 
 func (n *numeral) signed(magnitude Op) reg.VecVirtual {
 	return do(VPSUBQ, n.minus, do(xor, magnitude, n.minus))
 }
 
-func ints(q *quartet) (words, bad reg.VecVirtual) {
+func ints(q *quartet) (values, bad reg.VecVirtual) {
 	n := q.numeral()
-	words = n.signed(n.number())
-	return words, n.bad
+	values = n.signed(n.number())
+	return values, n.bad
 }
 
-func decimals(q *quartet) (words, bad reg.VecVirtual) {
+func decimals(q *quartet) (values, bad reg.VecVirtual) {
 	n := q.numeral()
 	power := n.dropPoint()
-	words = n.signed(do(VPMULUDQ, power, n.number()))
-	return words, n.bad
+	values = n.signed(do(VPMULUDQ, power, n.number()))
+	return values, n.bad
 }
 
 // doubles divides one exact double by another, which rounds correctly.
-func doubles(q *quartet) (words, bad reg.VecVirtual) {
+func doubles(q *quartet) (values, bad reg.VecVirtual) {
 	n := q.numeral()
 	power := n.dropPoint()
 	quotient := do(VDIVPD, toDouble(do(and, all(1<<32-1), power)), toDouble(n.number()))
