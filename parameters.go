@@ -2,10 +2,8 @@ package mrsql
 
 import (
 	"database/sql/driver"
-	"errors"
 	"fmt"
 	"time"
-	"unicode/utf8"
 
 	"mrsql/internal/vector"
 )
@@ -41,17 +39,10 @@ func parameter(arg any) (vector.Value, error) {
 	case time.Time:
 		return vector.Value{Type: vector.Timestamp.Type(), Word: plain.UnixMicro()}, nil
 	case string:
-		return textParameter(plain)
+		return vector.TextValue(plain), nil
 	case []byte:
-		return textParameter(string(plain))
+		return vector.TextValue(string(plain)), nil
 	default:
 		return vector.Value{}, fmt.Errorf("a %T has no SQL type; pass it as a string", arg)
 	}
-}
-
-func textParameter(text string) (vector.Value, error) {
-	if !utf8.ValidString(text) {
-		return vector.Value{}, errors.New("the text is not UTF-8")
-	}
-	return vector.TextValue(text), nil
 }

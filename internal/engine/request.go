@@ -4,6 +4,7 @@ import (
 	"context"
 	"slices"
 	"time"
+	"unicode/utf8"
 
 	"mrsql/internal/fault"
 	"mrsql/internal/format"
@@ -88,6 +89,9 @@ func (c *Conn) Run(ctx context.Context, r Request) (last Outcome, err error) {
 }
 
 func (r *Request) check(script []*sql.Statement) error {
+	if i := slices.IndexFunc(r.Params, func(p vector.Value) bool { return p.Type.Kind == vector.Text && !utf8.ValidString(p.Text) }); i >= 0 {
+		return fault.New(fault.Query, "parameter %d is not UTF-8 text", i+1)
+	}
 	wanted := 0
 	for _, parsed := range script {
 		if r.ReadOnly && parsed.Writes() {

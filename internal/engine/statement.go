@@ -3,6 +3,7 @@ package engine
 import (
 	"context"
 	"errors"
+	"io/fs"
 	"strings"
 	"time"
 
@@ -101,7 +102,9 @@ func (s *statement) lockTarget(ctx context.Context) (unlock func(), err error) {
 		return func() {}, nil
 	}
 	lock, err := s.env.FS.Lock(ctx, names[0])
-	if err != nil {
+	if errors.Is(err, fs.ErrNotExist) {
+		return func() {}, nil
+	} else if err != nil {
 		return nil, err
 	}
 	s.locked = names[0]

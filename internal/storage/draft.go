@@ -20,6 +20,8 @@ func (l *local) Create(_ context.Context, name string, existing Existing) (Draft
 func (l *local) create(name string, existing Existing) (Draft, error) {
 	old, err := l.volume.Stat(l.path(name))
 	switch {
+	case strings.HasSuffix(name, "/") && (err == nil || errors.Is(err, fs.ErrNotExist)):
+		return nil, errors.New("a file's name cannot end in /")
 	case errors.Is(err, fs.ErrNotExist):
 	case err != nil:
 		return nil, err
