@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"fmt"
 	"strconv"
+	"strings"
 	"unicode/utf8"
 
 	"mrsql/internal/vector"
@@ -22,6 +23,29 @@ func Show(text []byte) string {
 	return strconv.Quote(string(text[:n])) + "…"
 }
 
+// FindMarks returns the first of the common punctuations under which a cell is a number.
+func FindMarks(cell []byte) (Marks, bool) {
+	common := []Marks{{'.', ""}, {'.', ","}, {',', ""}, {',', "."}}
+	for _, thousands := range []string{" ", "'", "\u00a0", "\u202f"} {
+		common = append(common, Marks{'.', thousands}, Marks{',', thousands})
+	}
+	for _, m := range common {
+		if _, ok := m.Measure(cell); ok {
+			return m, true
+		}
+	}
+	return Marks{}, false
+}
+
+// Options spells m as options of read_csv.
+func (m Marks) Options() string {
+	options := fmt.Sprintf("decimal_separator = '%c'", m.point())
+	if m.Thousands != "" {
+		options += fmt.Sprintf(", thousands = '%s'", strings.ReplaceAll(m.Thousands, "'", "''"))
+	}
+	return options
+}
+
 // Advice names the option that would read a cell which does not fit s.
 func (s *Spelling) Advice(cell []byte) string {
 	hasDigit := bytes.ContainsAny(cell, "0123456789")
@@ -36,10 +60,8 @@ func (s *Spelling) Advice(cell []byte) string {
 		if _, ok := s.Measure(cell); ok {
 			break
 		}
-		for _, m := range []Marks{{'.', ","}, {',', ""}, {',', "."}, {'.', ""}, {',', " "}, {'.', " "}} {
-			if _, ok := m.Measure(cell); ok {
-				return fmt.Sprintf("decimal_separator = '%c', thousands = '%s' reads it", m.Decimal, m.Thousands)
-			}
+		if m, ok := FindMarks(cell); ok {
+			return m.Options() + " reads it"
 		}
 	}
 	return "types changes the column's type"

@@ -149,21 +149,11 @@ func (r *rewriter) readMore() error {
 		return err
 	}
 	r.room = slices.Grow(append(r.room[:0], r.held...), max(len(r.held), rewriteBuffer/2))
-	n, err := io.ReadFull(r.text, r.room[len(r.room):cap(r.room)])
-	r.held = r.room[:len(r.room)+n]
-	if r.final = errors.Is(err, io.EOF) || errors.Is(err, io.ErrUnexpectedEOF); r.final {
-		return r.checkEnd()
+	held, err := text.Fill(r.room, r.text)
+	if r.held, r.final = held, err == io.EOF; r.final {
+		return nil
 	}
 	return err
-}
-
-// checkEnd returns an error unless the text ended where the file does.
-func (r *rewriter) checkEnd() error {
-	f := &r.file
-	if f.Compression == "" && f.Encoding == "" && r.offset+int64(len(r.held)) != f.Size {
-		return f.Changed()
-	}
-	return f.Check(r.stored)
 }
 
 func (r *rewriter) Close() error {

@@ -33,9 +33,6 @@ func (f *footless) refill() {
 	if f.err = f.file.splitter.env.Memory.CheckValue("the footer of "+f.file.Name, int64(2*len(f.held))); f.err != nil {
 		return
 	}
-	f.held = slices.Grow(f.held, max(len(f.held), leastSplit))
-	for n := 0; f.err == nil && len(f.held) < cap(f.held); f.held = f.held[:len(f.held)+n] {
-		n, f.err = f.text.Read(f.held[len(f.held):cap(f.held)])
-	}
+	f.held, f.err = Fill(slices.Grow(f.held, max(len(f.held), leastSplit)), f.text)
 	f.free = len(TrimFooter(f.held, f.file.Footer))
 }

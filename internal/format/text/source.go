@@ -121,6 +121,15 @@ func (s Source) Changed() error {
 	return fault.New(fault.Data, "%s changed while it was being read; run the query again", s.Name)
 }
 
+// Fill reads into the spare capacity of buffer, until that is full or there is an error. Unlike
+// io.ReadFull it gives io.EOF at the end, which no failure of r can be taken for.
+func Fill(buffer []byte, r io.Reader) (_ []byte, err error) {
+	for n := 0; err == nil && len(buffer) < cap(buffer); buffer = buffer[:len(buffer)+n] {
+		n, err = r.Read(buffer[len(buffer):cap(buffer)])
+	}
+	return buffer, err
+}
+
 // peek returns the first four bytes of r, and a reader of all.
 func peek(r io.Reader) ([]byte, io.Reader, error) {
 	head, err := io.ReadAll(io.LimitReader(r, 4))

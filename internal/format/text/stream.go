@@ -106,10 +106,7 @@ func (s *stream) fill(r io.Reader) error {
 		if chunk == nil {
 			return context.Canceled
 		}
-		var err error
-		for n := 0; err == nil && len(chunk) < cap(chunk); chunk = chunk[:len(chunk)+n] {
-			n, err = r.Read(chunk[len(chunk):cap(chunk)])
-		}
+		chunk, err := Fill(chunk, r)
 		if s.add(chunk); err == io.EOF {
 			return nil
 		} else if err != nil {

@@ -29,6 +29,14 @@ type Indexer interface {
 	Index(input int, data []byte, limit int, final bool) (end, lines int, complete bool)
 }
 
+// Unlined is the Indexer of a format whose records need not start lines. The data that it is given
+// ends anywhere, unless it is final, and it may write to the Padding.
+type Unlined interface {
+	Indexer
+	// GuessStart returns where a record probably starts in data, after its first byte, or len(data).
+	GuessStart(input int, data []byte) int
+}
+
 // Block is the records of a split.
 type Block struct {
 	// Input is the number of the input.
@@ -124,6 +132,9 @@ func (w *Worker) read(ctx context.Context, t split) error {
 func (w *Worker) guess(ctx context.Context, t split) extent {
 	if w.load(ctx, t, t.from-1) != nil {
 		return extent{start: -1}
+	}
+	if unlined, ok := w.indexer.(Unlined); ok {
+		return w.index(t, w.base+int64(unlined.GuessStart(t.file.number, w.lines)))
 	}
 	return w.index(t, w.base+int64(NextLine(w.lines, 0)))
 }
@@ -221,7 +232,9 @@ func (w *Worker) extend(ctx context.Context, f *file, n int64) error {
 	if w.final, err = f.read(w.buffer[held:], w.base+int64(held)); err != nil {
 		return err
 	}
-	switch {
+	switch _, unlined := w.indexer.(Unlined); {
+	case !w.final && unlined:
+		w.lines = w.buffer
 	case !w.final:
 		w.lines = WholeLines(w.buffer)
 	case size > 0 && w.buffer[size-1] != '\n' && w.buffer[size-1] != '\r':
