@@ -18,6 +18,8 @@ import (
 var formats = []fileFormat{
 	{reader: "read_csv", extensions: []string{".csv", ".tsv", ".txt", ".psv", ".tbl", ".dat"}, offsets: true, adapter: delimitedAdapter{}},
 	{reader: linesReader, offsets: true, adapter: linesAdapter{}},
+	{reader: "read_json", extensions: []string{".jsonl", ".ndjson", ".json"}, offsets: true, adapter: jsonAdapter{}},
+	{reader: "read_parquet", extensions: []string{".parquet"}, adapter: parquetAdapter{}},
 }
 
 // fileFormat is a kind of file that can be a table.

@@ -1,0 +1,80 @@
+package catalog
+
+import (
+	"context"
+	"encoding/gob"
+
+	"mrsql/catalog/sniff"
+	"mrsql/internal/expr"
+	"mrsql/internal/fault"
+	"mrsql/internal/format"
+	"mrsql/internal/format/parquet"
+	"mrsql/internal/vector"
+)
+
+// parquetAdapter reads Parquet, whose files say all that there is to know: nothing is guessed.
+type parquetAdapter struct{}
+
+// parquetLayout is what a Parquet file's footer says.
+type parquetLayout struct{ Rows int64 }
+
+func init() { gob.Register(&parquetLayout{}) }
+
+func (*parquetLayout) isLayout() {}
+
+func (parquetAdapter) inspect(ctx context.Context, p *probe) (*finding, error) {
+	fields, rows, err := parquet.Inspect(ctx, p.env.FS, p.file)
+	if err != nil {
+		return nil, err
+	}
+	if len(fields) == 0 {
+		return nil, fault.New(fault.Data, "%s has no columns", p.file.Name)
+	}
+	names := make([]string, len(fields))
+	for i, field := range fields {
+		names[i] = field.Name
+	}
+	sniff.DistinctNames(names)
+	found := &finding{rows: float64(rows), header: sniff.Certain, layout: &parquetLayout{Rows: rows}}
+	for i, field := range fields {
+		found.columns = append(found.columns, foundColumn{name: names[i], stored: field.Type})
+	}
+	return found, nil
+}
+
+func (parquetAdapter) scan(_ context.Context, env format.Env, t *Table, positions []int) (format.Scan, error) {
+	request := parquet.Request{Files: make([]parquet.File, len(t.Files)), Types: t.types(positions), NewCast: newCast}
+	for i := range t.Files {
+		f := &t.Files[i]
+		file := parquet.File{Info: f.Info, Rows: f.Layout.(*parquetLayout).Rows}
+		for _, position := range positions {
+			place, constant := t.source(f, position)
+			file.Columns = append(file.Columns, parquet.Column{Field: place, Value: constant})
+		}
+		for _, r := range t.Ranges {
+			if place, _ := t.source(f, r.Position); place >= 0 {
+				file.Ranges = append(file.Ranges, parquet.Range{Field: place, Min: r.Min, Max: r.Max})
+			}
+		}
+		request.Files[i] = file
+	}
+	return parquet.NewScan(env, request), nil
+}
+
+func newCast(from, to vector.Type) (parquet.Cast, error) {
+	cast, err := expr.NewCast(expr.NewColumn(0, from), to)
+	if err != nil {
+		return nil, err
+	}
+	program, err := expr.Compile([]*expr.Expr{cast}, []expr.ColumnID{0})
+	if err != nil {
+		return nil, err
+	}
+	return func(v *vector.Vector) (*vector.Vector, error) {
+		results, err := program.Eval(&vector.Batch{Len: v.Len(), Columns: []*vector.Vector{v}})
+		if err != nil {
+			return nil, err
+		}
+		return results[0], nil
+	}, nil
+}
