@@ -123,7 +123,7 @@ func (d *decoder) decode(m *buffers, leaf *node, e meta.Encoding, src []byte, co
 			return p, errors.New("a page has more values than it says")
 		}
 	}
-	if d.data, err = m.resize(d.data, count*max(leaf.width(), 4)); err != nil {
+	if d.data, err = m.resize(d.data, count*max(leaf.width(), 8)); err != nil {
 		return p, err
 	}
 	before := d.size()
@@ -144,6 +144,9 @@ func (d *decoder) expand(leaf *node, e encoding.Encoding, src []byte) (encoding.
 	dst := d.data[:0]
 	switch leaf.Type.V {
 	case meta.Int32:
+		if e.Encoding() == meta.DeltaBinaryPacked {
+			return decodeWrapping(dst, src, e)
+		}
 		return encoding.DecodeInt32(encoding.Int32ValuesFromBytes(dst), src, e)
 	case meta.Int64:
 		return encoding.DecodeInt64(encoding.Int64ValuesFromBytes(dst), src, e)
@@ -157,6 +160,17 @@ func (d *decoder) expand(leaf *node, e encoding.Encoding, src []byte) (encoding.
 		return encoding.DecodeFixedLenByteArray(encoding.FixedLenByteArrayValues(dst, leaf.width()), src, e)
 	}
 	return encoding.Values{}, fmt.Errorf("%s is no encoding of %s", e, leaf.Type.V)
+}
+
+// decodeWrapping decodes deltas of 32-bit numbers in 64 bits, as DuckDB computes those of unsigned
+// ones. The low halves are the same either way.
+func decodeWrapping(dst, src []byte, e encoding.Encoding) (encoding.Values, error) {
+	wide, err := e.DecodeInt64(unsafecast.Slice[int64](dst), src)
+	narrow := unsafecast.Slice[int32](wide)[:len(wide)]
+	for i, n := range wide {
+		narrow[i] = int32(n)
+	}
+	return encoding.Int32Values(narrow), err
 }
 
 // deltaCount returns the third number in the header of a delta encoding: that of its values.
