@@ -151,15 +151,6 @@ func (o *overload) accepts(count int) bool {
 
 func (o *overload) param(i int) vector.Kind { return o.params[min(i, len(o.params)-1)] }
 
-// Signatures lists the parameter and result types of each overload: (TEXT, BIGINT[, BIGINT]) → TEXT.
-func (f *Function) Signatures() []string {
-	signatures := make([]string, len(f.overloads))
-	for i := range f.overloads {
-		signatures[i] = f.overloads[i].String() + " → " + kindName(f.overloads[i].result)
-	}
-	return signatures
-}
-
 func (o *overload) String() string {
 	var list strings.Builder
 	for i, kind := range o.params {
