@@ -47,7 +47,6 @@ type entry struct {
 	id        string
 	temporary *Temporary
 	request   *request
-	format    *fileFormat
 	files     []located
 	pipes     map[string]*Stdin
 	// outcome is replaced when the table is widened.
@@ -142,7 +141,7 @@ func (c *Catalog) resolve(ctx context.Context, ref Ref) (*entry, error) {
 		return nil, err
 	}
 	e.files, e.pipes = l.files, l.pipes
-	if e.format, err = formatOf(r.reader, e.files); err != nil {
+	if err := assignFormats(r.reader, e.files); err != nil {
 		return nil, err
 	}
 	if e.outcome, err = c.inspect(ctx, e, false); err != nil {

@@ -47,6 +47,10 @@ func TestManyFiles(t *testing.T) {
 		{name: "words among files without headers", files: files{"t/a": "ant,3\n", "t/b": "bee,many\n"}, rows: "ant~3 / bee~many", notice: "no header"},
 		{name: "a header in the first file alone", files: files{"t/a": "x,y\n1,2\n", "t/b": "3,4\n"}, columns: "x BIGINT, y BIGINT", rows: "1~2 / 3~4", notice: "t/b + position"},
 		{name: "a last column that one file leaves empty", files: files{"t/a": "1,2,\n", "t/b": "3,4,5\n"}, rows: "1~2~∅ / 3~4~5", notice: "no header"},
+		{
+			name: "several formats", columns: "n DECIMAL(18,1), s TEXT", rows: "1.0~a / 3.0~c / 2.5~b",
+			files: files{"t/a.csv": "n,s\n1,a\n", "t/b.jsonl": `{"s": "b", "n": 2.5}`, "t/c.tsv": "n\ts\n3\tc\n"},
+		},
 		{name: "unequal widths", files: files{"t/a": "1,2\n", "t/b": "3,4,5\n"}, err: "t/a + t/b + equally wide"},
 		{
 			name: "column=value folders", columns: "n BIGINT, day DATE, k TEXT", rows: "1~2024-01-31~a/b / 2~∅~007",

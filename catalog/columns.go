@@ -85,7 +85,9 @@ func (c *foundColumn) decide(declared vector.Type, allText bool) Column {
 			column.Notice = column.Ambiguity
 		}
 	case c.stored.Kind != vector.Null:
-		column.Type = c.stored
+		// Where files of other formats have the column too, their cells have a say.
+		column.Type = commonType(c.stored, v.Type())
+		column.Guessed = v.Guessed() && column.Type.Kind != vector.Text
 	default:
 		column.Type, column.Guessed = v.Type(), v.Guessed()
 		column.Notice, column.Ambiguity = v.Notice(c.name), v.Ambiguity(c.name)

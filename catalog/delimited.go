@@ -53,7 +53,7 @@ func (delimitedAdapter) inspect(ctx context.Context, p *probe) (found *finding, 
 	}
 	defer func() { err = errors.Join(err, h.Close()) }()
 	hints := p.hints()
-	l, err := findLayout(h, hints, p.options)
+	l, err := findLayout(h, hints, p)
 	if err != nil || l.Width == 0 {
 		return nil, err
 	}
@@ -120,7 +120,8 @@ func (o *Options) style(separator string) sniff.Style {
 }
 
 // findLayout sniffs the head, which it makes longer while that holds too few rows.
-func findLayout(h *head, hints sniff.Hints, o *Options) (sniff.Layout, error) {
+func findLayout(h *head, hints sniff.Hints, p *probe) (sniff.Layout, error) {
+	o := p.options
 	limit := int(cmp.Or(o.MaxLineSize, text.DefaultMaxRecord))
 	for {
 		l := sniff.Find(h.rows(o), h.final, hints)
@@ -132,7 +133,10 @@ func findLayout(h *head, hints sniff.Hints, o *Options) (sniff.Layout, error) {
 			return l, fault.New(fault.Data, "%s, line %d: the record is longer than %s; if no quote is left open, raise max_line_size",
 				h.source.Name, hints.Skip+1, memory.FormatSize(int64(limit)))
 		}
-		if err := h.grow(min(4*len(h.data), max(start+limit, len(h.data))+mostBudget)); err != nil {
+		if err := p.env.Memory.CheckValue("the first record of "+h.source.Name, int64(len(h.data)-start)); err != nil && l.Rows == 0 {
+			return l, err
+		}
+		if err := h.grow(min(2*len(h.data), max(start+limit, len(h.data))+mostBudget)); err != nil {
 			return l, err
 		}
 	}
@@ -157,8 +161,8 @@ func checkHeader(l *sniff.Layout, h *head) error {
 	case !utf8.ValidString(l.HeaderText):
 		return fault.New(fault.Data, "%s, line %d: the header is not valid %s; name the file's encoding, as in read_csv(…, encoding = 'windows-1252')",
 			name, line, cmp.Or(h.source.Encoding, "UTF-8"))
-	case l.HeaderFlawed:
-		return fault.New(fault.Data, "%s, line %d: a quote in the header is not closed at the end of its field; if quotes are data, use read_csv(…, quote = '')", name, line)
+	case l.Problem != "":
+		return fault.New(fault.Data, "%s, %s", name, l.Problem)
 	}
 	return nil
 }

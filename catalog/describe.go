@@ -11,12 +11,13 @@ import (
 )
 
 // Describe returns a call such as read_csv(…) that reads the table as it is read now, and spells out
-// what was decided. What differs from file to file is left out, to be found again. A temporary table has none.
+// what was decided. What differs from file to file is left out, to be found again. Files of
+// several formats have only their path, and a temporary table has nothing.
 func (t *Table) Describe() string {
-	if t.Reader == "" {
-		return ""
-	}
 	paths := quoteAll(t.Sources)
+	if t.Reader == "" {
+		return strings.Join(paths, ", ")
+	}
 	arguments := []string{paths[0]}
 	if len(paths) > 1 {
 		arguments[0] = "[" + strings.Join(paths, ", ") + "]"

@@ -1,6 +1,7 @@
 package catalog
 
 import (
+	"cmp"
 	"context"
 	"path"
 	"slices"
@@ -104,28 +105,22 @@ func formatByExtension(name string) *fileFormat {
 	return nil
 }
 
-// formatOf returns the format of a table's files: the reader's, or else that which their names agree on.
-func formatOf(reader string, files []located) (*fileFormat, error) {
-	if reader != "" {
-		if f := formatByReader(reader); f != nil {
-			return f, nil
-		}
-		return nil, fault.New(fault.Query, "unknown table function %s", reader)
+// assignFormats gives each file the reader's format, or else that of its name, and then puts the
+// files of each format together.
+func assignFormats(reader string, files []located) error {
+	named := formatByReader(reader)
+	if named == nil && reader != "" {
+		return fault.New(fault.Query, "unknown table function %s", reader)
 	}
-	common, first := &formats[0], ""
-	for _, file := range files {
-		f := formatByExtension(file.Name)
-		if f == nil {
-			f = &formats[0]
-		}
-		switch {
-		case file.Size == 0 && !file.named:
-		case first == "":
-			common, first = f, file.Name
-		case f != common:
-			return nil, fault.New(fault.Data, "%s and %s are of different formats, and cannot be one table; choose one kind with a glob such as '*%s'",
-				first, file.Name, path.Ext(first))
+	var met []*fileFormat
+	for i := range files {
+		f := cmp.Or(named, formatByExtension(files[i].Name), &formats[0])
+		if files[i].format = f; !slices.Contains(met, f) {
+			met = append(met, f)
 		}
 	}
-	return common, nil
+	if len(met) > 1 {
+		slices.SortStableFunc(files, func(a, b located) int { return slices.Index(met, a.format) - slices.Index(met, b.format) })
+	}
+	return nil
 }

@@ -26,7 +26,6 @@ const (
 type outcome struct {
 	table   *Table
 	notices []string
-	open    bool
 	// samples holds those of some files, by name.
 	samples map[string]func(places []int, types []vector.Type, limit int) *vector.Batch
 }
@@ -67,7 +66,7 @@ func mergeFiles(ctx context.Context, e *entry, template probe) (*merger, error) 
 				p.env.Threads = max(1, int(math.Ceil(float64(threads)*float64(p.file.Size)/total)))
 			}
 			if failures[i] = context.Cause(ctx); failures[i] == nil && (p.file.Size > 0 || files[i].named) {
-				findings[i], failures[i] = e.format.inspect(ctx, &p)
+				findings[i], failures[i] = files[i].format.inspect(ctx, &p)
 			}
 		})
 		for i := range files {

@@ -25,7 +25,8 @@ const (
 type located struct {
 	storage.Info
 	// named is set if the user gave this very file, and not a folder or glob that holds it.
-	named bool
+	named  bool
+	format *fileFormat
 }
 
 // locator collects the files that paths stand for.

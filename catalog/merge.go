@@ -20,6 +20,7 @@ type merger struct {
 	options *Options
 	outcome
 	files []File
+	open  bool
 	// columns are matched by name. index holds their numbers by their names in lower case.
 	columns []foundColumn
 	index   map[string]int
@@ -65,7 +66,7 @@ func (m *merger) add(file located, found *finding) error {
 		}
 		return nil
 	}
-	f := File{Info: file.Info, Rows: found.rows, Layout: found.layout}
+	f := File{Info: file.Info, Reader: file.format.reader, Rows: found.rows, Layout: found.layout}
 	if found.header == sniff.NoHeader {
 		m.addByPosition(found)
 	} else if f.Places = m.addByName(file.Name, found); len(m.columns) > delimited.MaxColumns {
@@ -216,15 +217,27 @@ func (m *merger) finish() (*outcome, error) {
 	folders := m.findFolderColumns()
 	m.noteMissing()
 	m.table = &Table{
-		ID: e.id, Name: e.request.name, Reader: e.format.reader, Sources: e.request.paths, Files: m.files, Options: *m.options,
-		Trusted: e.request.trusted, Local: e.pipes != nil,
+		ID: e.id, Name: e.request.name, Reader: m.reader(), Sources: e.request.paths, Files: m.files, Options: *m.options,
+		Trusted: e.request.trusted, Local: e.pipes != nil, Open: m.open,
 	}
 	m.table.measure()
-	if err := m.table.setColumns(m.columns, folders, e.format.offsets); err != nil {
+	offsets := !slices.ContainsFunc(m.files, func(f File) bool { return !formatByReader(f.Reader).offsets })
+	if err := m.table.setColumns(m.columns, folders, offsets); err != nil {
 		return nil, err
 	}
 	result := m.outcome
 	return &result, nil
+}
+
+// reader returns that of all the files, or "".
+func (m *merger) reader() string {
+	if len(m.files) == 0 {
+		return formats[0].reader
+	}
+	if first := m.files[0].Reader; first == m.files[len(m.files)-1].Reader {
+		return first
+	}
+	return ""
 }
 
 // noteMissing tells of columns that some files lack.

@@ -35,8 +35,8 @@ type Options struct {
 
 	NullStrings                 []string
 	DateFormat, TimestampFormat string
-	DecimalSeparator Character
-	Thousands string
+	DecimalSeparator            Character
+	Thousands                   string
 
 	AllText, NullPadding, KeepEmptyRows bool
 	SkipErrors                          bool

@@ -20,16 +20,19 @@ func (c *Catalog) Scan(ctx context.Context, t *Table, positions []int) (format.S
 }
 
 func (c *Catalog) scan(ctx context.Context, t *Table, positions []int, notify func(string)) (format.Scan, error) {
-	e, f := c.known(t), formatByReader(t.Reader)
+	e := c.known(t)
 	switch {
 	case e.temporary != nil:
 		return &temporaryScan{table: e.temporary, positions: positions}, nil
-	case f == nil, t.Local && e.pipes == nil:
+	case t.Local && e.pipes == nil:
 		return nil, fault.New(fault.Query, "table %s exists only in the process that was given the query; save it to a file", t.Name)
 	}
 	env := c.envFor(t.Trusted, e.pipes)
 	env.Notify = notify
-	return f.scan(ctx, env, t, positions)
+	if f := formatByReader(t.Reader); f != nil {
+		return f.scan(ctx, env, t, positions)
+	}
+	return scanMixed(ctx, env, t, positions)
 }
 
 // Verify reads the columns at positions in every row, and returns the first error that a scan would.

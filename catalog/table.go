@@ -20,7 +20,8 @@ type Table struct {
 	Rows  float64
 	Bytes int64
 
-	// Reader names the files' format, as read_csv does. A temporary table has none, and no files.
+	// Reader names the files' format, as read_csv does; it is "" if they have several, and for a
+	// temporary table, which has no files.
 	Reader string
 	// Sources are the paths and globs that were asked for, and Files what they came to.
 	Sources []string
@@ -28,6 +29,8 @@ type Table struct {
 	Options Options
 	// Ranges bound the rows that the query wants. A scan may leave out others, but need not.
 	Ranges []Range
+	// Open is set while rows beyond the sample may have further columns.
+	Open bool
 	// Trusted is set if the files are read through Scope.Trusted.
 	Trusted bool
 	// Local is set for a pipe or a temporary table, which no other process can read.
@@ -55,7 +58,9 @@ type Column struct {
 // File is one file of a table.
 type File struct {
 	storage.Info
-	Rows float64
+	// Reader names its format. The files of one format stand together in a table.
+	Reader string
+	Rows   float64
 	// Places holds, for each of the table's columns that come from inside its files, the number of
 	// this file's column that it is, or -1 if the file lacks it.
 	Places []int

@@ -38,11 +38,11 @@ func (c *Catalog) WidenAll(ctx context.Context) (changed bool, err error) {
 func (c *Catalog) Open() bool {
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	return slices.ContainsFunc(c.entries, func(e *entry) bool { return e.open })
+	return slices.ContainsFunc(c.entries, func(e *entry) bool { return e.table.Open })
 }
 
 func (c *Catalog) widen(ctx context.Context, e *entry) (bool, error) {
-	if e.widened || !e.open && !slices.ContainsFunc(e.table.Columns, func(c Column) bool { return c.Guessed }) {
+	if e.widened || !e.table.Open && !slices.ContainsFunc(e.table.Columns, func(c Column) bool { return c.Guessed }) {
 		return false, nil
 	}
 	for _, pipe := range e.pipes {

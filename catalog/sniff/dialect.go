@@ -2,6 +2,7 @@ package sniff
 
 import (
 	"bytes"
+	"slices"
 
 	"mrsql/internal/format/delimited"
 )
@@ -85,19 +86,27 @@ func (s *sniffer) escapesByBackslash(d delimited.Dialect) bool {
 }
 
 // spacesAfterSeparators is the rule that spaces are data, unless one follows every separator.
+// A few quoted fields may go without, as most readers see a quote only right after the separator.
 func (s *sniffer) spacesAfterSeparators(d delimited.Dialect) bool {
 	if d.Separator == "" || d.Separator[len(d.Separator)-1] == ' ' || !bytes.Contains(s.text, []byte(d.Separator+" ")) {
 		return false
 	}
 	d.SpaceAfter = true
+	spaced, excused := 0, 0
 	for r := delimited.NewRecords(d, s.text, s.final); r.Scan(); {
 		for _, f := range r.Fields[1:] {
-			if !r.Blank && s.text[f.Start-1] != ' ' && f.Start != r.End {
+			switch {
+			case r.Blank, f.Start == r.End:
+			case s.text[f.Start-1] == ' ':
+				spaced++
+			case f.Quoted:
+				excused++
+			default:
 				return false
 			}
 		}
 	}
-	return true
+	return spaced > 2*excused
 }
 
 // commonWidth returns the number of fields above one that most rows have, or wanted if any has that.
@@ -140,7 +149,11 @@ func (s *sniffer) isTable(t *trial) bool {
 	}
 	firstDivided := len(t.rows[0].fields) > 1
 	switch {
-	case 2*t.agreeing > len(t.rows), t.width == len(s.hints.Columns):
+	case t.width == len(s.hints.Columns):
+		return true
+	case t.isProse():
+		return false
+	case 2*t.agreeing > len(t.rows):
 		return true
 	case firstDivided && (divided == len(t.rows) || len(t.rows) == 2 || s.hints.Ragged):
 		return true
@@ -151,6 +164,15 @@ func (s *sniffer) isTable(t *trial) bool {
 		return false
 	}
 	return vote(&table[0], kindsOf(table[1:], t.width)).isClearHeader()
+}
+
+// isProse is the rule that a name above lines like "Ng, Ana" heads one column, and is no title above two.
+func (t *trial) isProse() bool {
+	if t.dialect.Separator != "," || !t.dialect.SpaceAfter || len(t.rows[0].fields) > 1 {
+		return false
+	}
+	first := slices.IndexFunc(t.rows, func(r row) bool { return r.has(t.width) })
+	return !t.rows[first].afterBlank && !vote(&t.rows[first], kindsOf(t.rows[first+1:], t.width)).isClearHeader()
 }
 
 // beats settles between two separators: by the declared width, then by how many rows agree, then by

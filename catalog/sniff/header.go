@@ -126,15 +126,16 @@ func (s *sniffer) findHeader(t *trial) (int, Header) {
 		if s.spellsColumns(r) && s.areTitles(t, i, Certain) {
 			return i, Certain
 		}
-		if !t.mayBeTitle(r) && i > 0 {
+		if t.mayBeTitle(r) || t.groupsNames(i) {
+			continue
+		}
+		if i > 0 && (!h.Declared || h.Header == Present) {
 			header := vote(r, kindsOf(t.rows[i+1:], t.width)).header()
-			if header != NoHeader && (!h.Declared || h.Header == Present) && s.areTitles(t, i, header) {
+			if s.overrule(header) != NoHeader && s.areTitles(t, i, header) {
 				return i, s.overrule(header)
 			}
 		}
-		if !t.mayBeTitle(r) {
-			break
-		}
+		break
 	}
 	first := &t.rows[0]
 	return 0, s.overrule(vote(first, kindsOf(t.rows[1:], len(first.fields))).header())
@@ -158,6 +159,15 @@ func (s *sniffer) overrule(header Header) Header {
 // mayBeTitle reports whether a row has another width than the table, or is padded to it and at least half empty.
 func (t *trial) mayBeTitle(r *row) bool {
 	return t.width > 1 && (!r.has(t.width) || 2*r.filled() <= t.width && len(r.cell(t.width-1)) == 0)
+}
+
+// groupsNames reports whether row i has gaps, as merged cells leave, and the next is plainly the header.
+func (t *trial) groupsNames(i int) bool {
+	if i+2 >= len(t.rows) || t.rows[i].filled() >= t.width || t.rows[i+1].filled() < t.width {
+		return false
+	}
+	v := vote(&t.rows[i+1], kindsOf(t.rows[i+2:], t.width))
+	return v.names > 1 && v.values == 0
 }
 
 // areTitles reports whether the rows above a header may be skipped. None may look like data, and

@@ -53,8 +53,6 @@ type Layout struct {
 	// Names are the header's cells, and HeaderText all of it as written.
 	Names      []string
 	HeaderText string
-	// HeaderFlawed is set if a quote in the header is not closed where its field ends.
-	HeaderFlawed bool
 	// Spelled is set if the header spells the names that the user gave.
 	Spelled bool
 	// Skip counts the lines above the header, or above the first row.
@@ -65,6 +63,8 @@ type Layout struct {
 	Rows int
 	// Notices tell of decisions that the user may want to overrule. They are about the file, and do not name it.
 	Notices []string
+	// Problem, if set, is why the header cannot be used. It starts with a line's number.
+	Problem string
 }
 
 type sniffer struct {
@@ -101,6 +101,7 @@ func Find(head []byte, final bool, hints Hints) Layout {
 	l.Dialect.QuotesAll = s.quotesAll(&l, t.rows[at].start)
 	if l.Header != NoHeader {
 		s.takeHeader(&l, &t.rows[at])
+		l.Problem = s.problem(&l, t.rows[at:])
 	}
 	l.Notices = s.notices(&l, t, at)
 	return l
@@ -168,8 +169,22 @@ func (s *sniffer) takeHeader(l *Layout, header *row) {
 		l.Names[i] = strings.TrimSpace(string(r.Cell(i)))
 	}
 	l.HeaderText = string(r.Text())
-	l.HeaderFlawed = header.flawed
 	l.Start, l.Skip, l.Lines = l.Start+header.next, l.Skip+header.line, l.Lines+header.lines
+}
+
+// problem explains what a scan would miss, or blame on a row that is like all the others.
+func (s *sniffer) problem(l *Layout, rows []row) string {
+	header, body := &rows[0], rows[1:]
+	if header.flawed {
+		return fmt.Sprintf("line %d: a quote in the header is not closed at the end of its field; if quotes are data, use read_csv(…, quote = '')", l.Skip+1)
+	}
+	if s.hints.Ragged || len(s.hints.Columns) > 0 || len(body) < 2 ||
+		slices.ContainsFunc(body, func(r row) bool { return r.flawed || r.has(l.Width) || len(r.fields) < l.Width }) {
+		return ""
+	}
+	return fmt.Sprintf("line %d: the row has %d fields divided by %q, but the header in line %d has %d, and no row is that short; "+
+		"if that line is a title or leaves a column unnamed, use read_csv(…, skip = %d, names = […]); if the separator is another, name it with delim",
+		l.Skip+1+body[0].line-header.line, len(body[0].fields), l.Dialect.Separator, l.Skip+1, l.Width, l.Skip+1)
 }
 
 func (s *sniffer) notices(l *Layout, t *trial, titles int) (notices []string) {
