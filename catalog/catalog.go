@@ -177,11 +177,14 @@ func (c *Catalog) fs(trusted bool) storage.FS {
 	return c.env.FS
 }
 
-// envFor returns the environment in which a table's files are read.
-func (c *Catalog) envFor(trusted bool, pipes map[string]*Stdin) format.Env {
+// envFor returns the environment in which a table's files are read, by a query or ahead of one.
+func (c *Catalog) envFor(trusted bool, pipes map[string]*Stdin, ahead bool) format.Env {
 	env := c.env
 	if env.FS = c.fs(trusted); pipes != nil {
-		env.FS = pipeFS{FS: env.FS, pipes: pipes}
+		env.FS = pipeFS{FS: env.FS, pipes: pipes, ahead: ahead}
+	}
+	if ahead {
+		env.Notify = func(string) {}
 	}
 	return env
 }

@@ -114,7 +114,7 @@ func (c *Catalog) Rewrite(ctx context.Context, t *Table, set []int, w io.Writer)
 			return nil, fault.New(fault.Query, "column %q cannot be set, as it is not stored in %s", t.Columns[position].Name, f.Name)
 		}
 	}
-	return delimited.NewRewriter(ctx, c.envFor(t.Trusted, nil), t.delimitedFile(f, set), w)
+	return delimited.NewRewriter(ctx, c.envFor(t.Trusted, nil, false), t.delimitedFile(f, set), w)
 }
 
 func firstLayout(t *Table) Layout {

@@ -33,7 +33,7 @@ type outcome struct {
 // inspect looks into all files of a table, at a sample of each or at the whole.
 func (c *Catalog) inspect(ctx context.Context, e *entry, whole bool) (*outcome, error) {
 	template := probe{
-		env: c.envFor(e.request.trusted, e.pipes), options: &e.request.options, whole: whole,
+		env: c.envFor(e.request.trusted, e.pipes, whole), options: &e.request.options, whole: whole,
 		budget: min(max(tableBudget/max(len(e.files), 1), leastBudget), mostBudget),
 	}
 	m, err := mergeFiles(ctx, e, template)

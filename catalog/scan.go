@@ -16,34 +16,38 @@ import (
 // Scan starts a pass over the columns at positions. Unless the table is Local it may have been
 // resolved by another Catalog.
 func (c *Catalog) Scan(ctx context.Context, t *Table, positions []int) (format.Scan, error) {
-	return c.scan(ctx, t, positions, c.env.Notify)
+	e := c.known(t)
+	return c.scan(ctx, &e, t, positions, false)
 }
 
-func (c *Catalog) scan(ctx context.Context, t *Table, positions []int, notify func(string)) (format.Scan, error) {
+// Verify reads the columns at positions in every row, and returns the first error that a scan would.
+func (c *Catalog) Verify(ctx context.Context, t *Table, positions []int) error {
 	e := c.known(t)
+	return c.verify(ctx, &e, t, positions)
+}
+
+func (c *Catalog) verify(ctx context.Context, e *entry, t *Table, positions []int) error {
+	unseen := *t
+	unseen.Options.Rejects = ""
+	scan, err := c.scan(ctx, e, &unseen, positions, true)
+	if err != nil {
+		return err
+	}
+	return drain(ctx, scan, c.env.Threads, func(int, *vector.Batch) {})
+}
+
+func (c *Catalog) scan(ctx context.Context, e *entry, t *Table, positions []int, ahead bool) (format.Scan, error) {
 	switch {
 	case e.temporary != nil:
 		return &temporaryScan{table: e.temporary, positions: positions}, nil
 	case t.Local && e.pipes == nil:
 		return nil, fault.New(fault.Query, "table %s exists only in the process that was given the query; save it to a file", t.Name)
 	}
-	env := c.envFor(t.Trusted, e.pipes)
-	env.Notify = notify
+	env := c.envFor(t.Trusted, e.pipes, ahead)
 	if f := formatByReader(t.Reader); f != nil {
 		return f.scan(ctx, env, t, positions)
 	}
 	return scanMixed(ctx, env, t, positions)
-}
-
-// Verify reads the columns at positions in every row, and returns the first error that a scan would.
-func (c *Catalog) Verify(ctx context.Context, t *Table, positions []int) error {
-	unseen := *t
-	unseen.Options.Rejects = ""
-	scan, err := c.scan(ctx, &unseen, positions, func(string) {})
-	if err != nil {
-		return err
-	}
-	return drain(ctx, scan, c.env.Threads, func(int, *vector.Batch) {})
 }
 
 // drain reads a whole scan with up to the given number of workers, and closes it. take is told

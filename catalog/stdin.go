@@ -98,7 +98,7 @@ func (s *Stdin) readSome(p []byte, offset int64) (int, error) {
 	case offset < held:
 		return copy(p, s.held[offset:]), nil
 	case offset < s.read && s.lost:
-		return 0, fault.New(fault.Data, "%s is a pipe too long to be read twice; save it to a file, or give the types of its columns with read_csv(…, types = {…})", s.name)
+		return 0, s.tooLong()
 	case offset < s.read:
 		return s.kept.ReadAt(p[:min(int64(len(p)), s.read-offset)], offset-held)
 	case s.err != nil:
@@ -111,6 +111,10 @@ func (s *Stdin) readSome(p []byte, offset int64) (int, error) {
 	s.keep(p[:n])
 	s.read += int64(n)
 	return n, nil
+}
+
+func (s *Stdin) tooLong() error {
+	return fault.New(fault.Data, "%s is a pipe too long to be read twice; save it to a file", s.name)
 }
 
 // keep saves the next bytes if it can. A failure is no error until they are wanted again.
@@ -138,21 +142,32 @@ func (s *Stdin) forget() {
 }
 
 // pipeFile is one opening of a pipe.
-type pipeFile struct{ pipe *Stdin }
+type pipeFile struct {
+	pipe  *Stdin
+	ahead bool
+}
 
-func (f pipeFile) ReadAt(p []byte, offset int64) (int, error) { return f.pipe.readAt(p, offset) }
-func (f pipeFile) Info() (storage.Info, error)                { return f.pipe.info(), nil }
-func (f pipeFile) Close() error                               { return nil }
+func (f pipeFile) ReadAt(p []byte, offset int64) (int, error) {
+	if f.ahead && !f.pipe.canReplay() {
+		return 0, f.pipe.tooLong()
+	}
+	return f.pipe.readAt(p, offset)
+}
+
+func (f pipeFile) Info() (storage.Info, error) { return f.pipe.info(), nil }
+func (f pipeFile) Close() error                { return nil }
 
 // pipeFS opens the pipes of a table through what remembers them.
 type pipeFS struct {
 	storage.FS
 	pipes map[string]*Stdin
+	// ahead is set for a pass that is of use only if the pipe can be read again after it.
+	ahead bool
 }
 
 func (fs pipeFS) Open(ctx context.Context, name string) (storage.File, error) {
 	if pipe := fs.pipes[name]; pipe != nil {
-		return pipeFile{pipe}, nil
+		return pipeFile{pipe, fs.ahead}, nil
 	}
 	return fs.FS.Open(ctx, name)
 }

@@ -3,6 +3,8 @@ package catalog
 import (
 	"context"
 	"slices"
+
+	"mrsql/internal/fault"
 )
 
 // Widen infers a table again from all its rows, after a fault.Disproved that named it. Table then
@@ -24,7 +26,15 @@ func (c *Catalog) WidenAll(ctx context.Context) (changed bool, err error) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	for _, e := range c.entries {
+		if !e.canWiden() {
+			continue
+		}
 		before := e.table
+		if holds, err := c.guessesHold(ctx, e); err != nil {
+			return false, err
+		} else if holds {
+			continue
+		}
 		widened, err := c.widen(ctx, e)
 		if err != nil {
 			return false, err
@@ -34,6 +44,24 @@ func (c *Catalog) WidenAll(ctx context.Context) (changed bool, err error) {
 	return changed, nil
 }
 
+// guessesHold checks a table's guesses in every row, which is quicker than inferring anew. A scan
+// does not tell of further columns, or of how declared ones are spelled.
+func (c *Catalog) guessesHold(ctx context.Context, e *entry) (bool, error) {
+	var guessed []int
+	for position, column := range e.table.Columns {
+		if e.table.Open || column.Guessed && column.Declared {
+			return false, nil
+		} else if column.Guessed {
+			guessed = append(guessed, position)
+		}
+	}
+	err := c.verify(ctx, e, e.table, guessed)
+	if fault.KindOf(err) == fault.Disproved || !e.canWiden() {
+		return false, nil
+	}
+	return err == nil, err
+}
+
 // Open reports whether a table resolved so far may have columns that its sample lacked.
 func (c *Catalog) Open() bool {
 	c.mu.Lock()
@@ -41,17 +69,24 @@ func (c *Catalog) Open() bool {
 	return slices.ContainsFunc(c.entries, func(e *entry) bool { return e.table.Open })
 }
 
-func (c *Catalog) widen(ctx context.Context, e *entry) (bool, error) {
-	if e.widened || !e.table.Open && !slices.ContainsFunc(e.table.Columns, func(c Column) bool { return c.Guessed }) {
-		return false, nil
-	}
+// canWiden reports whether a table has guesses, and can be read once more.
+func (e *entry) canWiden() bool {
 	for _, pipe := range e.pipes {
 		if !pipe.canReplay() {
-			return false, nil
+			return false
 		}
 	}
+	return !e.widened && (e.table.Open || slices.ContainsFunc(e.table.Columns, func(c Column) bool { return c.Guessed }))
+}
+
+func (c *Catalog) widen(ctx context.Context, e *entry) (bool, error) {
+	if !e.canWiden() {
+		return false, nil
+	}
 	whole, err := c.inspect(ctx, e, true)
-	if err != nil {
+	if !e.canWiden() {
+		return false, nil // A pipe has grown too long to keep.
+	} else if err != nil {
 		return false, err
 	}
 	e.outcome, e.widened = whole, true

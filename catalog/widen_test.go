@@ -1,12 +1,14 @@
 package catalog
 
 import (
+	"errors"
 	"fmt"
 	"slices"
 	"strings"
 	"testing"
 
 	"mrsql/internal/fault"
+	"mrsql/internal/storage"
 	"mrsql/internal/vector"
 )
 
@@ -115,10 +117,14 @@ func TestPipes(t *testing.T) {
 	}
 }
 
+type noScratch struct{ storage.FS }
+
+func (noScratch) Scratch() (storage.Scratch, error) { return nil, errors.New("no room") }
+
 func TestPipeThatWasNotKept(t *testing.T) {
 	f := newFixture(t, nil)
 	f.scope.Stdin = NewStdin(strings.NewReader(long("id,x\n", "10,1000", "1,2.5")))
-	f.scope.Stdin.forget()
+	f.env.FS = noScratch{f.env.FS}
 	_, err := f.read(Ref{Name: "stdin"})
 	wantWords(t, "error", fmt.Sprint(err), "stdin + line 20001 + 2.5")
 }

@@ -7,7 +7,6 @@ import (
 
 	"mrsql/internal/format/cell"
 	"mrsql/internal/format/datetime"
-	"mrsql/internal/vector"
 )
 
 // maxReadings bounds the work for a column; one that needs more is text anyway.
@@ -129,15 +128,6 @@ func (c *Column) Add(text []byte, line int64) {
 	}
 	if !taken && len(c.readings) < maxReadings {
 		c.discover(text, line)
-	}
-}
-
-// AddAll takes in a vector of cells, in which bare empty ones are NULL, with the line of each.
-func (c *Column) AddAll(cells *vector.Vector, lines []int64) {
-	for i, line := range lines {
-		if !cells.IsNull(i) {
-			c.Add(cells.Bytes(i), line)
-		}
 	}
 }
 

@@ -107,8 +107,25 @@ func TestVerdictsDoNotDependOnWorkers(t *testing.T) {
 			got.Type().Kind != vector.Text && !reflect.DeepEqual(got, want) {
 			t.Fatalf("seed %d, %q:\n got %+v\nwant %+v", seed, cells, got, want)
 		}
+		if got := verdictInBatches(style, cells); !reflect.DeepEqual(got, want) && (got.Type() != want.Type() || got.Notice("x") != want.Notice("x")) {
+			t.Fatalf("seed %d, %q in batches:\n got %+v\nwant %+v", seed, cells, got, want)
+		}
 		checkVerdictFits(t, style, cells)
 	}
+}
+
+func verdictInBatches(style Style, cells []string) Verdict {
+	column, line := &NewJudge(style).Columns(1)[0], int64(0)
+	for batch := range slices.Chunk(cells, 2) {
+		v, lines := vector.New(vector.Text.Type()), []int64(nil)
+		for _, text := range batch {
+			line++
+			v.AppendValue(vector.TextValue(text))
+			lines = append(lines, line)
+		}
+		column.AddAll(v, lines)
+	}
+	return column.Verdict("t")
 }
 
 func TestDistinctNames(t *testing.T) {

@@ -26,6 +26,9 @@ type Judge struct {
 	style   Style
 	marks   []cell.Marks
 	parsers map[string]*cell.Parser
+	// converted and misfits are room for AddAll.
+	converted vector.Vector
+	misfits   []int32
 }
 
 // NewJudge returns the judge of a style, whose formats are valid patterns.
