@@ -21,11 +21,8 @@ type Example struct {
 }
 
 func example(text []byte, line int64) Example {
-	const longest = 60
-	if len(text) > longest {
-		return Example{Value: strings.ToValidUTF8(string(text[:longest]), "") + "…", Line: line}
-	}
-	return Example{Value: string(text), Line: line}
+	const longest = 128 // More than a message shows.
+	return Example{Value: string(text[:min(len(text), longest)]), Line: line}
 }
 
 // earlier returns whichever of two examples from one file comes first.

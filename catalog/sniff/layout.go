@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"mrsql/internal/format/cell"
 	"mrsql/internal/format/delimited"
 	"mrsql/internal/format/text"
 )
@@ -190,8 +191,8 @@ func (s *sniffer) problem(l *Layout, rows []row) string {
 func (s *sniffer) notices(l *Layout, t *trial, titles int) (notices []string) {
 	if titles > 0 {
 		first := &t.rows[0]
-		notices = append(notices, fmt.Sprintf("skipped what is above the header in line %d, starting with '%s'; choose the first line with read_csv(…, skip = N)",
-			l.Skip+1, example(s.text[first.start:first.end], 0).Value))
+		notices = append(notices, fmt.Sprintf("skipped what is above the header in line %d, starting with %s; choose the first line with read_csv(…, skip = N)",
+			l.Skip+1, cell.Show(s.text[first.start:first.end])))
 	}
 	if l.Header == Disputed {
 		notices = append(notices, fmt.Sprintf("line %d is taken as the header, though some of it looks like data; if it is data, use read_csv(…, header = false)", l.Skip+1))

@@ -223,9 +223,14 @@ func (v *Verdict) Ambiguity(column string) string {
 // Notice returns what whoever uses the column should know of its type, or "".
 func (v *Verdict) Notice(column string) string {
 	const few = 4 // A quarter of the values, or just one.
-	switch kind, misfits := v.Type().Kind, v.Values-v.Fit; {
+	kind, misfits := v.Type().Kind, v.Values-v.Fit
+	stray := firstOf(v.Misfit, v.First)
+	marks, isNumber := cell.FindMarks([]byte(stray.Value))
+	switch {
 	case v.Ambiguous():
 		return v.Ambiguity(column) + "; until then it is text"
+	case misfits > 0 && isNumber && v.Family != Dates && (marks.Decimal == ',' || marks.Thousands != ""):
+		return fmt.Sprintf("column %q is text because of %s; if that is a number, use read_csv(…, %s)", column, stray, marks.Options())
 	case misfits > 0 && v.Fit > 0 && (misfits == 1 || few*misfits <= v.Values):
 		return fmt.Sprintf("column %q is text, not %s, because of %s; it sorts and compares as text", column, v.Family, v.Misfit)
 	case kind == vector.Text && misfits == 0 && v.Extent.Digits:
@@ -252,7 +257,7 @@ func (v *Verdict) Checks() []cell.Spelling {
 
 func (e Example) String() string {
 	if e.Line == 0 {
-		return fmt.Sprintf("'%s' (%s)", e.Value, e.File)
+		return fmt.Sprintf("%s (%s)", cell.Show([]byte(e.Value)), e.File)
 	}
-	return fmt.Sprintf("'%s' (%s, line %d)", e.Value, e.File, e.Line)
+	return fmt.Sprintf("%s (%s, line %d)", cell.Show([]byte(e.Value)), e.File, e.Line)
 }
