@@ -62,6 +62,8 @@ func (g *generator) window(rows scope, k kind) string {
 		call = pick(g.Rand, "rank()", "dense_rank()")
 	case g.chance(30):
 		call, order = g.aggregate(rows, k, nil), ""
+	case g.chance(25):
+		call, frame = g.aggregate(rows, k, nil), g.frame("GROUPS")
 	case key.kind == integer || key.kind == decimal || key.kind == double:
 		call, frame = g.aggregate(rows, k, nil), g.frame("RANGE")
 	default:
@@ -75,9 +77,9 @@ func (g *generator) positional(rows scope, k kind) (call, frame string) {
 	case k == integer && g.chance(30):
 		return pick(g.Rand, "row_number()", "ntile(3)"), ""
 	case g.chance(30):
-		return g.fill(pick(g.Rand, "lag({x})", "lead({x}, {small})", "lag({x}, {small}, NULL)"), rows, k, 1), ""
+		return g.fill(pick(g.Rand, "lag({x})", "lead({x}, {small})", "lag({x}, {signed}, {x})", "lead({x}{nulls})"), rows, k, 1), ""
 	case g.chance(35):
-		return g.fill(pick(g.Rand, "first_value({x})", "last_value({x})", "nth_value({x}, 2)"), rows, k, 1), g.frame("ROWS")
+		return g.fill(pick(g.Rand, "first_value({x}{nulls})", "last_value({x}{nulls})", "nth_value({x}, 2{nulls})"), rows, k, 1), g.frame("ROWS")
 	}
 	return g.aggregate(rows, k, nil), g.frame("ROWS")
 }

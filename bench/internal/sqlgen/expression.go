@@ -65,7 +65,7 @@ func (g *generator) expression(s scope, k kind, depth int) string {
 func (g *generator) leaf(s scope, k kind) string {
 	switch {
 	case s.special != nil && g.chance(65):
-		return part(byte(k), s.special(k), g.column(s, k))
+		return part(byte(k), narrowed(k, s.special(k)), g.column(s, k))
 	case s.outer != nil && g.chance(20):
 		return g.leaf(*s.outer, k)
 	case g.chance(2):
@@ -149,5 +149,17 @@ func (g *generator) scalarSubquery(s scope, k kind) string {
 	if g.chance(15) {
 		return fmt.Sprintf("(SELECT %s AS c1%s ORDER BY 1%s LIMIT 1)", g.column(inner, k), from, g.word("order"))
 	}
-	return fmt.Sprintf("(SELECT %s%s)", g.aggregate(inner, k, plainAggregates[k]), from)
+	return narrowed(k, fmt.Sprintf("(SELECT %s%s)", g.aggregate(inner, k, plainAggregates[k]), from))
+}
+
+// narrowed takes an exact sum down from 38 digits. Where such a one meets a larger scale in CASE or
+// UNION, DuckDB rounds the other value, and mrsql does not.
+func narrowed(k kind, aggregate string) string {
+	switch {
+	case k == decimal:
+		return "CAST(" + aggregate + " AS DECIMAL(14, 4))"
+	case k == integer && strings.Contains(aggregate, "sum("):
+		return "CAST(" + aggregate + " AS BIGINT)"
+	}
+	return aggregate
 }

@@ -10,6 +10,7 @@ package sqlgen
 var words = map[string][]string{
 	"cmp":     {"=", "=", "<>", "<", "<=", ">", ">="},
 	"not":     {"", "NOT "},
+	"nulls":   {"", "", " IGNORE NULLS"},
 	"small":   {"0", "1", "2", "3", "5"},
 	"signed":  {"-2", "-1", "0", "1", "2", "4"},
 	"pattern": {"'a%'", "'%b'", "'%a%'", "'_'", "'a_c'", "'%'", "''", "'%a%b%'", "'n_'", "'__語'", "'%start, _'"},
@@ -75,14 +76,13 @@ var roundedAggregates = []string{
 
 // windowAggregates serve with OVER and without it, and plainAggregates only without.
 var windowAggregates = map[kind][]string{
-	integer: {"count(*)", "count({x})", "sum({i})", "sum({i})"},
+	integer: {"count(*)", "count({x})", "sum({i})", "sum({i})", "count(DISTINCT {x})", "bit_xor({i})", "quantile_disc({i}, 0.75)"},
 	decimal: {"sum({d})"},
-	double:  {"sum({f})"},
+	double:  {"sum({f})", "sum({f})", "median({i})", "median({f})"},
 	boolean: {"bool_and({b})", "bool_or({b})"},
 }
 
 var plainAggregates = map[kind][]string{
-	integer: {"count(DISTINCT {x})", "sum(DISTINCT {i})"},
-	double:  {"median({i})", "median({f})"},
+	integer: {"sum(DISTINCT {i})", "count(DISTINCT {x})"},
 	text:    {"string_agg({S}, ',' ORDER BY {S} || ''{order})", "string_agg(DISTINCT lower({S}), '' ORDER BY lower({S}))"},
 }
