@@ -33,10 +33,12 @@ func (v *Vector) Scatter(src *Vector, rows []int32) {
 
 // CopyRow copies row from of src to row to of v, with its bytes.
 func (v *Vector) CopyRow(to int, src *Vector, from int) {
-	if null := src.IsNull(from); null || v.Nulls != nil {
-		v.MakeNulls()[to] = null
+	if v.Nulls != nil {
+		v.Nulls[to] = false
 	}
 	switch {
+	case src.IsNull(from):
+		v.SetNull(to)
 	case src.Type.HasSpans():
 		v.SetBytes(to, src.Bytes(from))
 	case src.High != nil || v.High != nil:
@@ -78,6 +80,10 @@ func appendSpans(dst []byte, spans []int64, src []byte) []byte {
 	}
 	for i, span := range spans {
 		offset, length := SpanOffset(span), SpanLength(span)
+		if length == 0 {
+			spans[i] = 0
+			continue
+		}
 		spans[i] = Span(len(dst), length)
 		dst = append(dst, src[offset:offset+length]...)
 	}
