@@ -13,8 +13,15 @@ const Padding = 64
 
 // A kernel converts those of the given rows that have its usual form, and appends the others to
 // left, which may be rows[:0]. What it takes, the general parser takes too, with the same value.
-// The first kernel of a spelling is given all rows.
 type kernel func(words, spans []int64, data []byte, rows, left []int32) []int32
+
+// kernels are those of a spelling.
+type kernels struct {
+	// simd kernels must be given all rows. Each takes more forms than the one before it, more slowly.
+	simd []kernel
+	// scalar, if not nil, takes what they leave.
+	scalar kernel
+}
 
 // Convert makes dst the values of cells, a TEXT vector of at most vector.BatchRows rows in which
 // those that are NULL are empty. It appends to misfits the rows that do not fit, and makes them NULL.
@@ -23,13 +30,8 @@ func (p *Parser) Convert(dst, cells *vector.Vector, misfits []int32) []int32 {
 	spans, data := cells.Words, cells.Data
 	dst.Reset(len(spans))
 	rows := vector.All(len(spans))
-	if cap(data)-len(data) >= Padding {
-		p.left = vector.Resize(p.left, len(spans))
-		for i, k := range p.kernels {
-			if rows = k(dst.Words, spans, data[:len(data)+Padding], rows, p.left[:0]); i == 0 && len(rows) > 0 {
-				rows = takeEmpty(dst, spans, rows)
-			}
-		}
+	if p.scalar != nil && cap(data)-len(data) >= Padding {
+		rows = p.runKernels(dst, spans, data[:len(data)+Padding])
 	}
 	for _, row := range rows {
 		i := int(row)
@@ -46,11 +48,29 @@ func (p *Parser) Convert(dst, cells *vector.Vector, misfits []int32) []int32 {
 	return misfits
 }
 
-// takeEmpty makes the empty cells among rows NULL, and returns the others, in place.
-func takeEmpty(dst *vector.Vector, spans []int64, rows []int32) []int32 {
+// runKernels returns the rows that are left. A SIMD kernel that leaves many gives way to the next for good.
+func (p *Parser) runKernels(dst *vector.Vector, spans []int64, data []byte) []int32 {
+	const manyOf = 32
+	all := vector.All(len(spans))
+	p.left = vector.Resize(p.left, len(spans))
+	if len(p.simd) == 0 {
+		return p.scalar(dst.Words, spans, data, all, p.left[:0])
+	}
+	for {
+		rows := p.takeNulls(dst, spans, data, p.simd[0](dst.Words, spans, data, all, p.left[:0]))
+		if len(p.simd) == 1 || len(rows) < 4+len(spans)/manyOf {
+			return p.scalar(dst.Words, spans, data, rows, rows[:0])
+		}
+		p.simd = p.simd[1:]
+	}
+}
+
+// takeNulls sets the NULLs among rows, and returns the others, in place.
+func (p *Parser) takeNulls(dst *vector.Vector, spans []int64, data []byte, rows []int32) []int32 {
 	left, words, nulls := rows[:0], dst.Words, dst.Nulls
 	for _, row := range rows {
-		if vector.SpanLength(spans[row]) > 0 {
+		at, n := vector.SpanOffset(spans[row]), vector.SpanLength(spans[row])
+		if n > 0 && (data[at]-'0' <= 9 || !p.IsNull(data[at:at+n])) {
 			left = append(left, row)
 			continue
 		}
@@ -62,12 +82,14 @@ func takeEmpty(dst *vector.Vector, spans []int64, rows []int32) []int32 {
 	return left
 }
 
-// chooseKernels returns the kernels for a spelling, those for the narrowest forms first.
-func chooseKernels(s *Spelling) []kernel {
+// Forget undoes what p has learnt from its cells about the fastest way to convert them.
+func (p *Parser) Forget() { p.kernels = chooseKernels(&p.spelling) }
+
+func chooseKernels(s *Spelling) kernels {
 	for _, marker := range s.Nulls {
 		// A kernel would take -999 for a value.
 		if strings.ContainsAny(marker, "0123456789") {
-			return nil
+			return kernels{}
 		}
 	}
 	switch s.Type.Kind {
@@ -77,10 +99,10 @@ func chooseKernels(s *Spelling) []kernel {
 		return momentKernels(s)
 	case vector.Bool:
 		if !slices.ContainsFunc(s.Nulls, isBoolWord) {
-			return []kernel{convertBools}
+			return kernels{scalar: convertBools}
 		}
 	}
-	return nil
+	return kernels{}
 }
 
 func isBoolWord(marker string) bool {

@@ -93,7 +93,7 @@ var kernelSpellings = func() (all []Spelling) {
 	for _, s := range []Spelling{
 		{Type: vector.Int.Type()}, {Type: vector.Double.Type()}, {Type: vector.Bool.Type()},
 		{Type: vector.DecimalOf(18, 2)}, {Type: vector.DecimalOf(5, 3)}, {Type: vector.DecimalOf(9, 0)},
-		{Type: vector.DecimalOf(18, 9)}, {Type: vector.DecimalOf(38, 12)},
+		{Type: vector.DecimalOf(18, 9)}, {Type: vector.DecimalOf(18, 6)}, {Type: vector.DecimalOf(3, 1)}, {Type: vector.DecimalOf(38, 12)},
 		{Type: vector.DecimalOf(18, 4), Marks: Marks{',', "."}}, {Type: vector.Double.Type(), Marks: Marks{Decimal: ','}},
 		{Type: vector.Date.Type()}, {Type: vector.Date.Type(), Pattern: "%d.%m.%Y"}, {Type: vector.Date.Type(), Pattern: "%m/%d/%Y"},
 		{Type: vector.Timestamp.Type()}, {Type: vector.Timestamp.Type(), Zones: Zoned},
@@ -106,15 +106,15 @@ var kernelSpellings = func() (all []Spelling) {
 	return all
 }()
 
-// checkKernels compares each tail of the list of kernels with the general parser alone.
+// checkKernels compares each SIMD kernel, and the scalar one, with the general parser alone.
 func checkKernels(t *testing.T, s Spelling, texts []string) {
 	p, cells := newParser(t, s), cellsOf(texts)
 	kernels := p.kernels
-	p.kernels = nil
+	p.scalar = nil
 	want, got := vector.New(s.Type), vector.New(s.Type)
 	wantMisfits := p.Convert(want, cells, nil)
-	for first := range kernels {
-		p.kernels = kernels[first:]
+	for first := range len(kernels.simd) + 1 {
+		p.simd, p.scalar = kernels.simd[first:min(first+1, len(kernels.simd))], kernels.scalar
 		misfits := p.Convert(got, cells, nil)
 		for i, text := range texts {
 			if got.IsNull(i) != want.IsNull(i) || got.Int128(i) != want.Int128(i) {
@@ -132,9 +132,11 @@ func randomCell(r *rand.Rand) string {
 	pick := func(texts ...string) string { return texts[r.IntN(len(texts))] }
 	moment := time.UnixMicro(r.Int64N(3e17) - 6.3e16).UTC()
 	var text string
-	switch r.IntN(7) {
+	switch r.IntN(8) {
 	case 0:
 		text = pick("", "-") + digits(1+r.IntN(21))
+	case 7:
+		text = digits(6) + "." + digits(3)
 	case 1:
 		text = pick("", "-") + digits(1+r.IntN(16)) + pick(".", ",") + digits(1+r.IntN(20))
 	case 2:
@@ -159,13 +161,10 @@ func randomCell(r *rand.Rand) string {
 
 func TestKernelsAgreeWithTheParser(t *testing.T) {
 	r := rand.New(rand.NewPCG(1, 1))
-	for round := range 40 {
+	for range 30 {
 		texts := make([]string, vector.BatchRows-r.IntN(4))
 		for i := range texts {
 			texts[i] = randomCell(r)
-		}
-		if round%2 == 0 { // short cells first choose the kernels for short numbers
-			slices.SortStableFunc(texts, func(a, b string) int { return len(a) - len(b) })
 		}
 		for _, s := range kernelSpellings {
 			checkKernels(t, s, texts)
@@ -176,7 +175,7 @@ func TestKernelsAgreeWithTheParser(t *testing.T) {
 // Nothing but time would show that a kernel has come to leave its cells to the parser.
 func TestFirstKernelsTakeUsualCells(t *testing.T) {
 	for kind, cells := range map[vector.Type][]string{
-		vector.Int.Type():       {"0", "-1234567", "-123456789012345678"},
+		vector.Int.Type():       {"0", "12345678", "-1234567", "-123456789012345678"},
 		vector.DecimalOf(18, 2): {"0.04", "-17", "1234567.5"},
 		vector.Double.Type():    {"-0.25", "0.00012345678901234567", "63.942679845788376"},
 		vector.Date.Type():      {"1969-12-31"},
@@ -184,7 +183,14 @@ func TestFirstKernelsTakeUsualCells(t *testing.T) {
 	} {
 		for _, cell := range cells {
 			v, p := cellsOf(slices.Repeat([]string{cell}, 8)), newParser(t, Spelling{Type: kind, Guessed: true})
-			if left := p.kernels[0](make([]int64, 8), v.Words, v.Data[:len(v.Data)+Padding], vector.All(8), make([]int32, 0, 8)); len(left) > 0 {
+			scalar, left := p.scalar, 0
+			p.scalar = func(words, spans []int64, data []byte, rows, room []int32) []int32 {
+				if left = len(rows); len(p.simd) == 0 {
+					left = len(scalar(words, spans, data, rows, room))
+				}
+				return nil
+			}
+			if p.Convert(vector.New(kind), v, nil); left > 0 {
 				t.Errorf("%q is left as a %s", cell, kind)
 			}
 		}

@@ -20,26 +20,26 @@ type momentForm struct {
 	zones Zones
 }
 
-func momentKernels(s *Spelling) []kernel {
+func momentKernels(s *Spelling) kernels {
 	date, timed := strings.CutSuffix(s.Pattern, " %H:%M:%S")
 	if s.Pattern == "" {
 		date, timed = "%Y-%m-%d", s.Type.Kind == vector.Timestamp
 	}
 	f, ok := dateForm(date)
 	if !ok || timed != (s.Type.Kind == vector.Timestamp) {
-		return nil
+		return kernels{}
 	}
 	f.iso, f.zones = s.Pattern == "", Local|Zoned
 	if s.Guessed && s.Zones != 0 {
 		f.zones = s.Zones
 	}
 	if timed {
-		return append(f.simdKernels(true), f.convertTimestamps)
+		return kernels{f.simdKernels(true), f.convertTimestamps}
 	}
 	if f.zones&Local == 0 {
-		return nil
+		return kernels{}
 	}
-	return append(f.simdKernels(false), f.convertDates)
+	return kernels{f.simdKernels(false), f.convertDates}
 }
 
 func dateForm(pattern string) (*momentForm, bool) {

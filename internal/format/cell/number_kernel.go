@@ -16,7 +16,7 @@ type numberForm struct {
 	whole, scale int
 }
 
-func numberKernels(s *Spelling) []kernel {
+func numberKernels(s *Spelling) kernels {
 	f := &numberForm{kind: s.Type.Kind, point: s.point(), whole: vector.WordDigits}
 	switch f.kind {
 	case vector.Decimal:
@@ -26,9 +26,9 @@ func numberKernels(s *Spelling) []kernel {
 		f.whole, f.scale = exactDigits, len(pow5)-1
 	}
 	if f.whole < 1 || s.Thousands == string(f.point) {
-		return nil
+		return kernels{}
 	}
-	return append(f.simdKernels(), f.convert)
+	return kernels{f.simdKernels(), f.convert}
 }
 
 func (f *numberForm) convert(words, spans []int64, data []byte, rows, left []int32) []int32 {

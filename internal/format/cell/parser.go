@@ -14,7 +14,7 @@ import (
 type Parser struct {
 	spelling Spelling
 	pattern  *datetime.Pattern
-	kernels  []kernel
+	kernels
 	// left holds the rows that the kernels have left so far.
 	left []int32
 	room [64]byte

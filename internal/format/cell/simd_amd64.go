@@ -14,14 +14,16 @@ import (
 //go:generate go run -C ../kernels . -kernel cells -out ../cell/simd_amd64.s
 
 // tables are the vectors that tell a SIMD function its form.
-type tables [9][32]byte
+type tables [10][32]byte
 
 // A simd function converts len(spans) cells, a multiple of four. For every four it sets a byte of
 // misses, with a bit for each that is not of its form.
 type simd func(words, spans []int64, data, misses []byte, t *tables)
 
-// shortNumber is the most bytes of a number for the first three functions. The long ones take three times that.
-const shortNumber = 8
+// The first four take numbers of up to 8 bytes, the long ones up to 24.
+
+//go:noescape
+func plainAVX2(words, spans []int64, data, misses []byte, t *tables)
 
 //go:noescape
 func intsAVX2(words, spans []int64, data, misses []byte, t *tables)
@@ -44,40 +46,31 @@ func datesAVX2(words, spans []int64, data, misses []byte, t *tables)
 //go:noescape
 func timestampsAVX2(words, spans []int64, data, misses []byte, t *tables)
 
-// kernels makes a first kernel of a SIMD function, if the processor can run it.
-func (t *tables) kernels(convert simd) []kernel {
+// kernels makes kernels of SIMD functions, if the processor can run them.
+func (t *tables) kernels(functions ...simd) (all []kernel) {
 	if !cpu.X86.HasAVX2 || !cpu.X86.HasFMA {
 		return nil
 	}
 	misses := make([]byte, vector.BatchRows/4)
-	return []kernel{func(words, spans []int64, data []byte, rows, left []int32) []int32 {
-		quartets := len(rows) / 4
-		clear(misses[quartets:])
-		convert(words[:4*quartets], spans[:4*quartets], data, misses, t)
-		for at := 0; at < quartets; at += 8 {
-			for mask := load(misses, at); mask != 0; mask &= mask - 1 {
-				bit := bits.TrailingZeros64(mask)
-				left = append(left, int32(4*(at+bit>>3)+bit&7))
-			}
-		}
-		return append(left, rows[4*quartets:]...)
-	}}
+	for _, convert := range functions {
+		all = append(all, func(words, spans []int64, data []byte, rows, left []int32) []int32 {
+			quartets := len(rows) / 4
+			clear(misses[quartets:])
+			convert(words[:4*quartets], spans[:4*quartets], data, misses, t)
+			return append(appendMissed(left, misses, quartets), rows[4*quartets:]...)
+		})
+	}
+	return all
 }
 
-// byLength returns a function that calls short, unless a glance shows many cells to be too long for it.
-func byLength(short, long simd) simd {
-	const looks, many = 32, 4
-	return func(words, spans []int64, data, misses []byte, t *tables) {
-		tooLong := int64(0)
-		for _, span := range spans[:min(looks, len(spans))] {
-			tooLong += vector.BoolWord(vector.SpanLength(span) > shortNumber)
-		}
-		if tooLong < many {
-			short(words, spans, data, misses, t)
-		} else {
-			long(words, spans, data, misses, t)
+func appendMissed(rows []int32, misses []byte, quartets int) []int32 {
+	for at := 0; at < quartets; at += 8 {
+		for mask := load(misses, at); mask != 0; mask &= mask - 1 {
+			bit := bits.TrailingZeros64(mask)
+			rows = append(rows, int32(4*(at+bit>>3)+bit&7))
 		}
 	}
+	return rows
 }
 
 func (t *tables) setWords(row int, word uint64) {
@@ -85,6 +78,9 @@ func (t *tables) setWords(row int, word uint64) {
 		binary.LittleEndian.PutUint64(t[row][i:], word)
 	}
 }
+
+// noByte makes a shuffle give 0.
+const noByte = 0x80
 
 // setByte sets an entry of a table for byte shuffles, which look into each half on its own.
 func (t *tables) setByte(row, i, value int) { t[row][i], t[row][16+i] = byte(value), byte(value) }
@@ -115,25 +111,53 @@ func (f *numberForm) simdKernels() []kernel {
 		}
 		binary.LittleEndian.PutUint32(t[powerRow][4*place:], uint32(pow10[scale]))
 	}
-	switch f.kind {
-	case vector.Decimal:
-		return t.kernels(byLength(decimalsAVX2, longDecimalsAVX2))
-	case vector.Double:
-		return t.kernels(byLength(doublesAVX2, longDoublesAVX2))
+	switch {
+	case f.kind == vector.Double:
+		return t.kernels(doublesAVX2, longDoublesAVX2)
+	case f.scale == 0:
+		return t.kernels(f.plain(t), intsAVX2, longDecimalsAVX2)
+	case f.scale+len("0.") <= 8:
+		return t.kernels(f.plain(t), decimalsAVX2, longDecimalsAVX2)
 	}
-	return t.kernels(byLength(intsAVX2, longDecimalsAVX2))
+	return t.kernels(decimalsAVX2, longDecimalsAVX2)
+}
+
+// plain fills the rows for a word that ends with a number of just f.scale decimals.
+func (f *numberForm) plain(t *tables) simd {
+	const textRow, limitRow, orderRow, lengthRow, moreRow = 5, 6, 7, 8, 9
+	point, shortest := -1, 1
+	if f.scale > 0 {
+		point, shortest = 7-f.scale, f.scale+len("0.")
+	}
+	t.setWords(lengthRow, uint64(shortest))
+	t.setWords(moreRow, uint64(min(8-shortest, f.whole-1)))
+	for i := range 16 {
+		switch place := i % 8; {
+		case place > point:
+			t.setByte(orderRow, i, i)
+		case place > 0:
+			t.setByte(orderRow, i, i-1)
+		default:
+			t.setByte(orderRow, i, noByte)
+		}
+		if i%8 == point {
+			t.setByte(textRow, i, int(f.point^'0'))
+		} else {
+			t.setByte(limitRow, i, 9)
+		}
+	}
+	return plainAVX2
 }
 
 func (f *momentForm) simdKernels(timed bool) []kernel {
 	const marksRow, orderRow, monthRow, sinceRow, sinceHighRow = 0, 1, 2, 3, 4
-	const otherGapRow, plainRow, zonedRow, tailRow = 5, 6, 7, 8
-	const zero = 0x80 // what a shuffle takes for no byte
+	const otherGapRow, localRow, zonedRow, tailRow = 5, 6, 7, 8
 	t := new(tables)
 	t.setWords(marksRow, uint64(f.mark)*0x0101)
 	first, second := f.marks()
 	for i, from := range [16]int{
 		f.year, f.year + 1, f.year + 2, f.year + 3, f.month, f.month + 1, f.day, f.day + 1,
-		first, second, zero, zero, zero, zero, zero, zero,
+		first, second, noByte, noByte, noByte, noByte, noByte, noByte,
 	} {
 		t.setByte(orderRow, i, from)
 		t.setByte(monthRow, i, int(shortestMonth[i]))
@@ -148,7 +172,7 @@ func (f *momentForm) simdKernels(timed bool) []kernel {
 		t.setWords(otherGapRow, 'T')
 		t.setWords(tailRow, uint64(len(".123456+01:00")))
 	}
-	t.setWords(plainRow, uint64(-vector.BoolWord(f.zones&Local != 0)))
+	t.setWords(localRow, uint64(-vector.BoolWord(f.zones&Local != 0)))
 	t.setWords(zonedRow, uint64(-vector.BoolWord(f.zones&Zoned != 0)))
 	return t.kernels(timestampsAVX2)
 }

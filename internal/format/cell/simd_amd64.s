@@ -4,7 +4,109 @@
 
 #include "textflag.h"
 
-// func intsAVX2(words []int64, spans []int64, data []byte, misses []byte, t *[9][32]byte)
+// func plainAVX2(words []int64, spans []int64, data []byte, misses []byte, t *[10][32]byte)
+// Requires: AVX, AVX2
+TEXT ·plainAVX2(SB), NOSPLIT, $0-104
+	MOVQ data_base+48(FP), AX
+	MOVQ t+96(FP), CX
+	MOVQ words_base+0(FP), DX
+	MOVQ misses_base+72(FP), BX
+	MOVQ spans_base+24(FP), SI
+	MOVQ spans_len+32(FP), DI
+	LEAQ (SI)(DI*8), DI
+	JMP  test
+
+quartet:
+	MOVL        (SI), R8
+	VMOVQ       (AX)(R8*1), X0
+	MOVL        8(SI), R8
+	VMOVHPS     (AX)(R8*1), X0, X0
+	MOVL        16(SI), R8
+	VMOVQ       (AX)(R8*1), X1
+	MOVL        24(SI), R8
+	VMOVHPS     (AX)(R8*1), X1, X1
+	VINSERTI128 $0x01, X1, Y0, Y0
+	VPXOR       all3030303030303030<>+0(SB), Y0, Y1
+	VMOVDQU     (SI), Y2
+	VPSRLQ      $0x20, Y2, Y2
+	VPSUBQ      256(CX), Y2, Y3
+	VPAND       allff<>+0(SB), Y1, Y4
+	VPCMPEQQ    all0<>+0(SB), Y4, Y4
+	VPANDN      288(CX), Y4, Y4
+	VPSLLQ      $0x03, Y2, Y2
+	VMOVDQU     all40<>+0(SB), Y5
+	VPSUBQ      Y2, Y5, Y2
+	VPSLLVQ     Y2, Y1, Y1
+	VPXOR       160(CX), Y1, Y1
+	VPSUBUSB    192(CX), Y1, Y2
+	VPSADBW     all0<>+0(SB), Y2, Y2
+	VMOVDQU     all0<>+0(SB), Y5
+	VPSUBQ      Y2, Y5, Y2
+	VPSHUFB     224(CX), Y1, Y1
+	VPMADDUBSW  all10a010a010a010a<>+0(SB), Y1, Y1
+	VPMADDWD    all1006400010064<>+0(SB), Y1, Y1
+	VPMULUDQ    all2710<>+0(SB), Y1, Y5
+	VPSRLQ      $0x20, Y1, Y1
+	VPADDQ      Y5, Y1, Y1
+	VPSUBQ      Y3, Y4, Y4
+	VPOR        Y4, Y3, Y3
+	VPOR        Y2, Y3, Y2
+	VMOVDQU     Y1, (DX)
+	VMOVMSKPD   Y2, R8
+	MOVB        R8, (BX)
+	INCQ        BX
+	ADDQ        $0x20, DX
+	ADDQ        $0x20, SI
+
+test:
+	CMPQ SI, DI
+	JB   quartet
+	VZEROUPPER
+	RET
+
+DATA all3030303030303030<>+0(SB)/8, $0x3030303030303030
+DATA all3030303030303030<>+8(SB)/8, $0x3030303030303030
+DATA all3030303030303030<>+16(SB)/8, $0x3030303030303030
+DATA all3030303030303030<>+24(SB)/8, $0x3030303030303030
+GLOBL all3030303030303030<>(SB), RODATA|NOPTR, $32
+
+DATA all0<>+0(SB)/8, $0x0000000000000000
+DATA all0<>+8(SB)/8, $0x0000000000000000
+DATA all0<>+16(SB)/8, $0x0000000000000000
+DATA all0<>+24(SB)/8, $0x0000000000000000
+GLOBL all0<>(SB), RODATA|NOPTR, $32
+
+DATA allff<>+0(SB)/8, $0x00000000000000ff
+DATA allff<>+8(SB)/8, $0x00000000000000ff
+DATA allff<>+16(SB)/8, $0x00000000000000ff
+DATA allff<>+24(SB)/8, $0x00000000000000ff
+GLOBL allff<>(SB), RODATA|NOPTR, $32
+
+DATA all40<>+0(SB)/8, $0x0000000000000040
+DATA all40<>+8(SB)/8, $0x0000000000000040
+DATA all40<>+16(SB)/8, $0x0000000000000040
+DATA all40<>+24(SB)/8, $0x0000000000000040
+GLOBL all40<>(SB), RODATA|NOPTR, $32
+
+DATA all1006400010064<>+0(SB)/8, $0x0001006400010064
+DATA all1006400010064<>+8(SB)/8, $0x0001006400010064
+DATA all1006400010064<>+16(SB)/8, $0x0001006400010064
+DATA all1006400010064<>+24(SB)/8, $0x0001006400010064
+GLOBL all1006400010064<>(SB), RODATA|NOPTR, $32
+
+DATA all10a010a010a010a<>+0(SB)/8, $0x010a010a010a010a
+DATA all10a010a010a010a<>+8(SB)/8, $0x010a010a010a010a
+DATA all10a010a010a010a<>+16(SB)/8, $0x010a010a010a010a
+DATA all10a010a010a010a<>+24(SB)/8, $0x010a010a010a010a
+GLOBL all10a010a010a010a<>(SB), RODATA|NOPTR, $32
+
+DATA all2710<>+0(SB)/8, $0x0000000000002710
+DATA all2710<>+8(SB)/8, $0x0000000000002710
+DATA all2710<>+16(SB)/8, $0x0000000000002710
+DATA all2710<>+24(SB)/8, $0x0000000000002710
+GLOBL all2710<>(SB), RODATA|NOPTR, $32
+
+// func intsAVX2(words []int64, spans []int64, data []byte, misses []byte, t *[10][32]byte)
 // Requires: AVX, AVX2
 TEXT ·intsAVX2(SB), NOSPLIT, $0-104
 	MOVQ data_base+48(FP), AX
@@ -82,30 +184,6 @@ DATA all2d<>+16(SB)/8, $0x000000000000002d
 DATA all2d<>+24(SB)/8, $0x000000000000002d
 GLOBL all2d<>(SB), RODATA|NOPTR, $32
 
-DATA allff<>+0(SB)/8, $0x00000000000000ff
-DATA allff<>+8(SB)/8, $0x00000000000000ff
-DATA allff<>+16(SB)/8, $0x00000000000000ff
-DATA allff<>+24(SB)/8, $0x00000000000000ff
-GLOBL allff<>(SB), RODATA|NOPTR, $32
-
-DATA all3030303030303030<>+0(SB)/8, $0x3030303030303030
-DATA all3030303030303030<>+8(SB)/8, $0x3030303030303030
-DATA all3030303030303030<>+16(SB)/8, $0x3030303030303030
-DATA all3030303030303030<>+24(SB)/8, $0x3030303030303030
-GLOBL all3030303030303030<>(SB), RODATA|NOPTR, $32
-
-DATA all0<>+0(SB)/8, $0x0000000000000000
-DATA all0<>+8(SB)/8, $0x0000000000000000
-DATA all0<>+16(SB)/8, $0x0000000000000000
-DATA all0<>+24(SB)/8, $0x0000000000000000
-GLOBL all0<>(SB), RODATA|NOPTR, $32
-
-DATA all40<>+0(SB)/8, $0x0000000000000040
-DATA all40<>+8(SB)/8, $0x0000000000000040
-DATA all40<>+16(SB)/8, $0x0000000000000040
-DATA all40<>+24(SB)/8, $0x0000000000000040
-GLOBL all40<>(SB), RODATA|NOPTR, $32
-
 DATA all1<>+0(SB)/8, $0x0000000000000001
 DATA all1<>+8(SB)/8, $0x0000000000000001
 DATA all1<>+16(SB)/8, $0x0000000000000001
@@ -118,25 +196,7 @@ DATA all909090909090909<>+16(SB)/8, $0x0909090909090909
 DATA all909090909090909<>+24(SB)/8, $0x0909090909090909
 GLOBL all909090909090909<>(SB), RODATA|NOPTR, $32
 
-DATA all1006400010064<>+0(SB)/8, $0x0001006400010064
-DATA all1006400010064<>+8(SB)/8, $0x0001006400010064
-DATA all1006400010064<>+16(SB)/8, $0x0001006400010064
-DATA all1006400010064<>+24(SB)/8, $0x0001006400010064
-GLOBL all1006400010064<>(SB), RODATA|NOPTR, $32
-
-DATA all10a010a010a010a<>+0(SB)/8, $0x010a010a010a010a
-DATA all10a010a010a010a<>+8(SB)/8, $0x010a010a010a010a
-DATA all10a010a010a010a<>+16(SB)/8, $0x010a010a010a010a
-DATA all10a010a010a010a<>+24(SB)/8, $0x010a010a010a010a
-GLOBL all10a010a010a010a<>(SB), RODATA|NOPTR, $32
-
-DATA all2710<>+0(SB)/8, $0x0000000000002710
-DATA all2710<>+8(SB)/8, $0x0000000000002710
-DATA all2710<>+16(SB)/8, $0x0000000000002710
-DATA all2710<>+24(SB)/8, $0x0000000000002710
-GLOBL all2710<>(SB), RODATA|NOPTR, $32
-
-// func decimalsAVX2(words []int64, spans []int64, data []byte, misses []byte, t *[9][32]byte)
+// func decimalsAVX2(words []int64, spans []int64, data []byte, misses []byte, t *[10][32]byte)
 // Requires: AVX, AVX2
 TEXT ·decimalsAVX2(SB), NOSPLIT, $0-104
 	MOVQ data_base+48(FP), AX
@@ -224,7 +284,7 @@ DATA all101010101010101<>+16(SB)/8, $0x0101010101010101
 DATA all101010101010101<>+24(SB)/8, $0x0101010101010101
 GLOBL all101010101010101<>(SB), RODATA|NOPTR, $32
 
-// func doublesAVX2(words []int64, spans []int64, data []byte, misses []byte, t *[9][32]byte)
+// func doublesAVX2(words []int64, spans []int64, data []byte, misses []byte, t *[10][32]byte)
 // Requires: AVX, AVX2
 TEXT ·doublesAVX2(SB), NOSPLIT, $0-104
 	MOVQ data_base+48(FP), AX
@@ -323,7 +383,7 @@ DATA all4330000000000000<>+16(SB)/8, $0x4330000000000000
 DATA all4330000000000000<>+24(SB)/8, $0x4330000000000000
 GLOBL all4330000000000000<>(SB), RODATA|NOPTR, $32
 
-// func longDecimalsAVX2(words []int64, spans []int64, data []byte, misses []byte, t *[9][32]byte)
+// func longDecimalsAVX2(words []int64, spans []int64, data []byte, misses []byte, t *[10][32]byte)
 // Requires: AVX, AVX2
 TEXT ·longDecimalsAVX2(SB), NOSPLIT, $0-104
 	MOVQ data_base+48(FP), AX
@@ -583,7 +643,7 @@ DATA all40000000<>+16(SB)/8, $0x0000000040000000
 DATA all40000000<>+24(SB)/8, $0x0000000040000000
 GLOBL all40000000<>(SB), RODATA|NOPTR, $32
 
-// func longDoublesAVX2(words []int64, spans []int64, data []byte, misses []byte, t *[9][32]byte)
+// func longDoublesAVX2(words []int64, spans []int64, data []byte, misses []byte, t *[10][32]byte)
 // Requires: AVX, AVX2, FMA3
 TEXT ·longDoublesAVX2(SB), NOSPLIT, $0-104
 	MOVQ data_base+48(FP), AX
@@ -880,7 +940,7 @@ DATA allffffffffffffffff<>+16(SB)/8, $0xffffffffffffffff
 DATA allffffffffffffffff<>+24(SB)/8, $0xffffffffffffffff
 GLOBL allffffffffffffffff<>(SB), RODATA|NOPTR, $32
 
-// func datesAVX2(words []int64, spans []int64, data []byte, misses []byte, t *[9][32]byte)
+// func datesAVX2(words []int64, spans []int64, data []byte, misses []byte, t *[10][32]byte)
 // Requires: AVX, AVX2
 TEXT ·datesAVX2(SB), NOSPLIT, $0-104
 	MOVQ data_base+48(FP), AX
@@ -1006,7 +1066,7 @@ DATA alla<>+16(SB)/8, $0x000000000000000a
 DATA alla<>+24(SB)/8, $0x000000000000000a
 GLOBL alla<>(SB), RODATA|NOPTR, $32
 
-// func timestampsAVX2(words []int64, spans []int64, data []byte, misses []byte, t *[9][32]byte)
+// func timestampsAVX2(words []int64, spans []int64, data []byte, misses []byte, t *[10][32]byte)
 // Requires: AVX, AVX2, CMOV
 TEXT ·timestampsAVX2(SB), NOSPLIT, $0-104
 	MOVQ data_base+48(FP), AX

@@ -20,6 +20,7 @@ var benchColumns = []struct {
 	{"int", spelled(vector.Int), func(r *rand.Rand) string { return fmt.Sprint(r.IntN(2_000_000)) }},
 	{"long", spelled(vector.Int), func(r *rand.Rand) string { return fmt.Sprint(r.Int64N(1e13)) }},
 	{"decimal", cell.Spelling{Type: vector.DecimalOf(18, 2)}, func(r *rand.Rand) string { return fmt.Sprintf("%.2f", r.NormFloat64()*2000) }},
+	{"price", cell.Spelling{Type: vector.DecimalOf(18, 2)}, func(r *rand.Rand) string { return fmt.Sprintf("%.2f", r.Float64()*500) }},
 	{"sparse", spelled(vector.Int), func(r *rand.Rand) string { return []string{"", "7", "12", "345"}[r.IntN(4)] }},
 	{"double", spelled(vector.Double), func(r *rand.Rand) string { return fmt.Sprint(r.Float64() * 100) }},
 	{"date", spelled(vector.Date), func(r *rand.Rand) string { return someTime(r).Format(time.DateOnly) }},

@@ -43,6 +43,7 @@ func (c *column) convert(x *index, cells *vector.Vector, row, n int) {
 		if c.quoted = len(c.misfits) > 0 && x.quoted(); !c.quoted {
 			return
 		}
+		c.parser.Forget()
 	}
 	if x.quoted() {
 		x.unquote(cells.Words)

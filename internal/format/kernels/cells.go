@@ -13,6 +13,11 @@ const (
 	scaleRow
 	takenRow
 	powerRow
+	plainTextRow
+	plainLimitRow
+	plainOrderRow
+	plainLengthRow
+	plainMoreRow
 )
 
 // Those for dates and timestamps.
@@ -23,7 +28,7 @@ const (
 	sinceRow
 	sinceHighRow
 	otherGapRow
-	plainRow
+	localRow
 	zonedRow
 	tailRow
 )
@@ -63,6 +68,7 @@ func (q *quartet) text(offset int) reg.VecVirtual {
 func (q *quartet) length() reg.VecVirtual { return do(VPSRLQ, Imm(32), do(load, Mem{Base: q.spans})) }
 
 func cells() {
+	loop("plainAVX2", plain)
 	loop("intsAVX2", ints)
 	loop("decimalsAVX2", decimals)
 	loop("doublesAVX2", doubles)
@@ -75,7 +81,7 @@ func cells() {
 // loop writes a function around convert, which returns the words of four cells, and a vector that
 // is negative where a cell is not of the usual form.
 func loop(name string, convert func(*quartet) (values, bad reg.VecVirtual)) {
-	TEXT(name, NOSPLIT, "func(words, spans []int64, data, misses []byte, t *[9][32]byte)")
+	TEXT(name, NOSPLIT, "func(words, spans []int64, data, misses []byte, t *[10][32]byte)")
 	data, tables := Load(Param("data").Base(), GP64()), Load(Param("t"), GP64())
 	out, misses := Load(Param("words").Base(), GP64()), Load(Param("misses").Base(), GP64())
 	eachQuartet(func(spans reg.Register) {

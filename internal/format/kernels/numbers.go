@@ -61,6 +61,17 @@ func (n *numeral) signed(magnitude Op) reg.VecVirtual {
 	return do(VPSUBQ, n.minus, do(xor, magnitude, n.minus))
 }
 
+// plain reads what most columns hold, in half the steps: no sign, and as many decimals as the scale.
+func plain(q *quartet) (values, bad reg.VecVirtual) {
+	text, length := do(xor, all(zeros), q.text(0)), q.length()
+	more := do(VPSUBQ, q.row(plainLengthRow), length)
+	allowed := do(andNot, q.row(plainMoreRow), do(VPCMPEQQ, all(0), byteAt(0, text)))
+	text = do(VPSLLVQ, do(VPSUBQ, do(VPSLLQ, Imm(3), length), do(load, all(64))), text)
+	text = do(xor, q.row(plainTextRow), text)
+	excess := do(VPSUBQ, sumBytes(do(VPSUBUSB, q.row(plainLimitRow), text)), do(load, all(0)))
+	return eightDigits(do(VPSHUFB, q.row(plainOrderRow), text)), anyOf(more, do(VPSUBQ, more, allowed), excess)
+}
+
 func ints(q *quartet) (values, bad reg.VecVirtual) {
 	n := q.numeral()
 	values = n.signed(n.number())

@@ -60,7 +60,7 @@ func (q *quartet) zone() (offset, size, bad reg.VecVirtual) {
 	size = do(VPMAXUD, do(and, all(6), isSign(byteAt(2, end))), do(and, all(3), isSign(byteAt(5, end))))
 	size = do(VPMAXUD, do(and, all(1), do(VPCMPEQQ, all('Z'), byteAt(7, end))), size)
 	zoned := do(VPCMPGTQ, all(0), size)
-	bad = not(do(or, do(and, q.row(zonedRow), zoned), do(andNot, q.row(plainRow), zoned)))
+	bad = not(do(or, do(and, q.row(zonedRow), zoned), do(andNot, q.row(localRow), zoned)))
 
 	// What follows the sign, filled up from midnight, is a time of day.
 	bits := do(VPSLLQ, Imm(3), size)
