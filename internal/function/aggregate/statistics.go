@@ -113,7 +113,7 @@ func standardError(s *summary) (float64, bool) { return math.Sqrt(s[squares]) / 
 
 func skewness(s *summary) (float64, bool) {
 	n := s[rows]
-	return n * math.Sqrt(n-1) / (n - 2) * s[cubes] / math.Pow(s[squares], 1.5), n > 2
+	return n * math.Sqrt(n-1) / (n - 2) * s[cubes] / math.Pow(s[squares], 1.5), n > 2 && s[squares] != 0
 }
 
 func populationKurtosis(s *summary) (float64, bool) {
