@@ -55,19 +55,29 @@ func positive(target *int) func(string) error {
 	}
 }
 
-// open connects as the flags say, and holds the whole process to the memory budget.
-func (f *connectionFlags) open() (*engine.Conn, error) {
+// settle checks the flags against each other, and returns the options that they make.
+func (f *connectionFlags) settle() (engine.Options, error) {
+	o := f.options
 	if f.header && f.noHeader {
-		return nil, fault.New(fault.Usage, "--header and --no-header contradict each other")
+		return o, fault.New(fault.Usage, "--header and --no-header contradict each other")
 	} else if f.header || f.noHeader {
-		f.options.Header = &f.header
+		o.Header = &f.header
 	}
-	if dir := f.options.TempDir; dir != "" {
-		if info, err := os.Stat(dir); err != nil || !info.IsDir() {
-			return nil, fault.New(fault.Usage, "--temp-dir %s is not a folder", dir)
+	if o.TempDir != "" {
+		if info, err := os.Stat(o.TempDir); err != nil || !info.IsDir() {
+			return o, fault.New(fault.Usage, "--temp-dir %s is not a folder", o.TempDir)
 		}
 	}
-	conn, err := engine.Open(f.options)
+	return o, nil
+}
+
+// open connects as the flags say, and holds the whole process to the memory budget.
+func (f *connectionFlags) open() (*engine.Conn, error) {
+	options, err := f.settle()
+	if err != nil {
+		return nil, err
+	}
+	conn, err := engine.Open(options)
 	if err != nil {
 		return nil, err
 	}

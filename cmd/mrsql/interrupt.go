@@ -36,7 +36,10 @@ func interruptible(ctx context.Context, work func(context.Context) error) error 
 		cancel(interrupted{caught.(syscall.Signal)})
 	}
 	select {
-	case <-done:
+	case err := <-done:
+		if err == nil {
+			return nil // the signal came too late to undo anything
+		}
 	case <-time.After(grace):
 	}
 	return context.Cause(ctx)

@@ -43,13 +43,8 @@ func newRootCommand() *cobra.Command {
 		Example: `  mrsql -d testdata "select job, avg(sal) from emp group by job"
   mrsql "select * from 'logs/**/*.csv.gz' where status = ?" --param 500 -o errors.parquet
   cat emp.csv | mrsql "select count(*) from stdin"`,
-		Version: version(),
-		Args: func(_ *cobra.Command, args []string) error {
-			if len(args) > 1 {
-				return fault.New(fault.Usage, "the SQL must be one argument, but there are %d; put it in quotes", len(args))
-			}
-			return nil
-		},
+		Version:           version(),
+		Args:              oneScript,
 		ValidArgsFunction: cobra.NoFileCompletions,
 		SilenceErrors:     true,
 		SilenceUsage:      true,
@@ -59,8 +54,15 @@ func newRootCommand() *cobra.Command {
 	root.Flags().SortFlags = false
 	script.register(root)
 	connection.register(root)
-	root.AddCommand(newCompletionCommand())
+	root.AddCommand(newBenchCommand(), newCompletionCommand())
 	return root
+}
+
+func oneScript(_ *cobra.Command, args []string) error {
+	if len(args) > 1 {
+		return fault.New(fault.Usage, "the SQL must be one argument, but there are %d; put it in quotes", len(args))
+	}
+	return nil
 }
 
 // shieldComment keeps SQL that starts with a -- comment from being read as a flag.

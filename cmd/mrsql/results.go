@@ -134,13 +134,39 @@ func (r *results) destination(ctx context.Context) (io.Writer, error) {
 	if r.draft != nil {
 		return r.draft, nil
 	}
+	var err error
+	r.draft, err = createFile(ctx, r.path)
+	return r.draft, err
+}
+
+// createFile starts a file that a flag names, and so is not relative to --dir.
+func createFile(ctx context.Context, path string) (storage.Draft, error) {
 	files, err := storage.New(storage.Config{})
 	if err != nil {
 		return nil, err
 	}
 	defer files.Close()
-	r.draft, err = files.Create(ctx, r.path, storage.Replace)
-	return r.draft, err
+	return files.Create(ctx, path, storage.Replace)
+}
+
+// show puts out a result that no query gave, whole even as a table.
+func (r *results) show(ctx context.Context, fields []vector.Field, rows *vector.Batch) error {
+	r.screen.AllRows = true
+	w, err := r.writer(ctx, fields)
+	if err != nil {
+		return err
+	}
+	chunk, err := w.Encode(nil, rows)
+	if err == nil {
+		err = w.Write(chunk)
+	}
+	if err == nil {
+		err = w.Close()
+	}
+	if err != nil {
+		return err
+	}
+	return r.commit()
 }
 
 func (r *results) commit() error {

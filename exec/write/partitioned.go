@@ -146,10 +146,10 @@ func (p *partitioned) startFile(folder string) error {
 }
 
 func extension(o output.Options) string {
-	switch {
-	case o.Format == "parquet" || o.Format == "arrow":
+	switch o.Format {
+	case "parquet", "arrow":
 		return "." + o.Format // they compress inside the file
-	case o.Format == "markdown":
+	case "markdown":
 		o.Format = "md"
 	}
 	return "." + o.Format + map[string]string{"gzip": ".gz", "zstd": ".zst"}[o.Compression]

@@ -30,7 +30,7 @@ func (t *Table) draw() string {
 	footer := fmt.Sprintf("%d rows", t.rows)
 	if t.rows == 1 {
 		footer = "1 row"
-	} else if t.rows > shownRows {
+	} else if t.rows > int64(len(rows)) {
 		rows = slices.Insert(rows, endRows, slices.Repeat([]string{"⋮"}, len(t.fields)))
 		footer += fmt.Sprintf(" (%d shown)", shownRows)
 	}

@@ -21,6 +21,8 @@ type Screen struct {
 	// Width is in character cells, or 0 for no limit.
 	Width int
 	Color bool
+	// AllRows shows a long result whole, so it must fit in memory.
+	AllRows bool
 }
 
 // Table is a format.Writer that draws its result when it is closed.
@@ -45,7 +47,7 @@ func (t *Table) Encode(dst []byte, b *vector.Batch) ([]byte, error) {
 	var scratch []byte
 	for i := 0; i < b.Len; i++ {
 		passed := 0
-		if i == shownRows {
+		if i == shownRows && !t.screen.AllRows {
 			passed = max(0, b.Len-endRows-i)
 		}
 		i += passed
@@ -87,7 +89,7 @@ func (t *Table) Write(chunk []byte) error {
 			length := next()
 			row[i], chunk = string(chunk[:length]), chunk[length:]
 		}
-		if len(t.head) < endRows {
+		if len(t.head) < endRows || t.screen.AllRows {
 			t.head = append(t.head, row)
 		} else {
 			t.tail = append(t.tail[max(0, len(t.tail)+1-endRows):], row)

@@ -194,10 +194,10 @@ func (f *localFile) ReadAt(p []byte, offset int64) (n int, err error) {
 		n, err = io.ReadFull(f.handle, p)
 		f.position += int64(n)
 	}
-	switch err {
-	case nil:
+	switch {
+	case err == nil:
 		return n, nil
-	case io.EOF, io.ErrUnexpectedEOF:
+	case errors.Is(err, io.EOF), errors.Is(err, io.ErrUnexpectedEOF):
 		return n, io.EOF
 	default:
 		return n, f.local.failure("read", f.name, err)
