@@ -65,10 +65,8 @@ func (c *column) readText(x *index, row, n int) {
 	if !x.file.QuotesAll {
 		c.findNulls(x)
 	}
-	if x.escaped() {
+	if x.quoted() && x.unquote(v.Words) && x.escaped() {
 		x.unescape(v.Words)
-	} else if x.quoted() {
-		x.unquote(v.Words)
 	}
 	if x.file.QuotesAll {
 		c.findNulls(x)

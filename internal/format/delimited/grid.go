@@ -36,7 +36,7 @@ func (g *grid) build(f *File, data []byte, limit int) (end int, ok bool) {
 	data = data[:end]
 	m := &g.marks
 	switch {
-	case m.quotedBreaks != 0 && f.LooseQuotes,
+	case m.quotedLines != 0 && f.LooseQuotes,
 		m.stray != 0 && f.SpaceAfter,
 		m.quoted != 0 && f.hasEscape() && bytes.IndexByte(data, f.Escape) >= 0,
 		m.wide != 0 && !utf8.Valid(data):

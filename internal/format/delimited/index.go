@@ -21,13 +21,10 @@ type index struct {
 func (x *index) Index(input int, data []byte, limit int, final bool) (end, lines int, complete bool) {
 	x.file, x.data, x.counted = &x.files[input], data, linesBefore{}
 	end, ok := x.grid.build(x.file, data, limit)
-	switch x.listed = !ok; {
-	case x.listed:
+	if x.listed = !ok; x.listed {
 		return x.list.build(x.file, data, limit, final)
-	case x.grid.marks.quotedBreaks != 0:
-		return end, text.CountLines(data[:end]), true
 	}
-	return end, x.grid.rows, true
+	return end, x.grid.rows + int(x.grid.marks.quotedLines), true
 }
 
 func (x *index) rows() int {
@@ -50,7 +47,7 @@ func (x *index) line(row int) int {
 	switch {
 	case x.listed:
 		return int(x.list.rows[row].line)
-	case x.grid.marks.quotedBreaks == 0:
+	case x.grid.marks.quotedLines == 0:
 		return row
 	}
 	if c := &x.counted; row < c.row {
@@ -98,48 +95,34 @@ const (
 func (x *index) quoted() bool { return x.listed || x.grid.marks.quoted != 0 }
 
 // escaped reports whether any cell may have escapes.
-func (x *index) escaped() bool { return x.file.Quote != 0 && (x.listed || x.grid.marks.doubled != 0) }
+func (x *index) escaped() bool { return x.listed || x.grid.marks.doubled != 0 }
 
-// unquote drops the quotes around fields.
-func (x *index) unquote(spans []int64) {
-	if x.listed {
-		for i, span := range spans {
-			if spans[i] = span + dropBoth; span < 0 {
-				spans[i] = span &^ bare
-			}
-		}
-		return
+// unquote drops the quotes around fields, and reports whether there were any.
+func (x *index) unquote(spans []int64) bool {
+	done, found := 0, false
+	if !x.listed {
+		done, found = unquoteSIMD(spans, x.data, x.file.Quote)
 	}
-	data, quote := x.data, x.file.Quote
-	spans = spans[unquoteSIMD(spans, data, quote):]
-	for i, span := range spans {
-		var drop int64
-		if data[vector.SpanOffset(span)] == quote {
-			drop = dropBoth
-		}
-		spans[i] = span + drop
-	}
-}
-
-// isQuoted reports whether a span that fields gave is of a quoted field.
-func (x *index) isQuoted(span int64) bool {
-	return span >= 0 && x.file.Quote != 0 && x.data[vector.SpanOffset(span)] == x.file.Quote
-}
-
-// unescape is unquote that also undoes escapes. A cell takes its field's place in the block, and
-// the bytes that this frees are made quotes, so that the block keeps its count of lines.
-func (x *index) unescape(spans []int64) {
-	for i, span := range spans {
-		if !x.isQuoted(span) {
+	for i := done; i < len(spans); i++ {
+		if span := spans[i]; span < 0 {
 			spans[i] = span &^ bare
-			continue
+		} else if x.data[vector.SpanOffset(span)] == x.file.Quote {
+			spans[i], found = span+dropBoth, true
 		}
-		spans[i] += dropBoth
-		at := vector.SpanOffset(spans[i])
-		if inner := x.data[at:][:vector.SpanLength(spans[i])]; x.file.hasEscapes(inner) {
-			n := len(x.file.appendUnescaped(inner[:0], inner))
+	}
+	return found
+}
+
+// unescape follows unquote. A cell takes its field's place in the block, and the bytes that this
+// frees are made quotes, so that the block keeps its count of lines.
+func (x *index) unescape(spans []int64) {
+	d := &x.file.Dialect
+	for i, span := range spans {
+		at := vector.SpanOffset(span)
+		if inner := x.data[at:][:vector.SpanLength(span)]; at > 0 && x.data[at-1] == d.Quote && d.hasEscapes(inner) {
+			n := len(d.appendUnescaped(inner[:0], inner))
 			for j := n; j < len(inner); j++ {
-				inner[j] = x.file.Quote
+				inner[j] = d.Quote
 			}
 			spans[i] = vector.Span(at, n)
 		}

@@ -17,14 +17,14 @@ type marks struct {
 	separator, quote uint64
 	// offset is how many bytes have been passed, and count how many marks they have.
 	offset, count uint64
-	// breaks counts the marks that are CR or LF.
-	breaks uint64
-	// inside is all ones within quotes. The top bits of marked and closed tell whether the last
-	// byte was a mark, or a closing quote.
-	inside, marked, closed uint64
+	// breaks counts the marks that are CR or LF, and quotedLines the line ends inside quotes.
+	breaks, quotedLines uint64
+	// inside is all ones within quotes. The top bits of marked, closed and returned tell whether the
+	// last byte was a mark, a closing quote, or a CR inside quotes.
+	inside, marked, closed, returned uint64
 	// Each of these is not 0 once there has been: a quote; one in the midst of a bare field, which
-	// quotes nothing; text after a closing one; a doubled one; a line end inside quotes; a byte beyond ASCII.
-	quoted, stray, irregular, doubled, quotedBreaks, wide uint64
+	// quotes nothing; text after a closing one; a doubled one; a byte beyond ASCII.
+	quoted, stray, irregular, doubled, wide uint64
 }
 
 // A marker passes over whole chunks, and puts the offset that follows each mark into
@@ -51,7 +51,9 @@ func markPortable(m *marks, data []byte, ends []uint32) {
 		m.wide |= high & highBits
 		mask |= breaks
 		if quote|m.inside|m.closed != 0 {
-			mask = m.passQuotes(mask, breaks, quote)
+			inside := m.passQuotes(mask, quote)
+			m.countQuotedLines(data, breaks&inside)
+			mask &^= inside
 		}
 		m.marked = mask
 		m.breaks += uint64(bits.OnesCount64(mask & breaks))
@@ -64,8 +66,8 @@ func markPortable(m *marks, data []byte, ends []uint32) {
 	}
 }
 
-// passQuotes returns the bits of mask that are outside quotes.
-func (m *marks) passQuotes(mask, breaks, quote uint64) uint64 {
+// passQuotes returns the bits of a chunk that are inside quotes.
+func (m *marks) passQuotes(mask, quote uint64) uint64 {
 	m.quoted |= quote
 	for {
 		inside := quote
@@ -83,10 +85,20 @@ func (m *marks) passQuotes(mask, breaks, quote uint64) uint64 {
 		}
 		m.irregular |= afterClosing &^ (mask | quote)
 		m.doubled |= opening & afterClosing
-		m.quotedBreaks |= breaks & inside
 		m.inside, m.closed = uint64(int64(inside)>>63), closing&(1<<63)
-		return mask &^ inside
+		return inside
 	}
+}
+
+func (m *marks) countQuotedLines(data []byte, breaks uint64) {
+	var returns uint64
+	for rest := breaks; rest != 0; rest &= rest - 1 {
+		if data[bits.TrailingZeros64(rest)] == '\r' {
+			returns |= rest & -rest
+		}
+	}
+	m.quotedLines += uint64(bits.OnesCount64(returns | breaks&^(returns<<1|m.returned>>63)))
+	m.returned = returns & (1 << 63)
 }
 
 // zeroBytes sets the top bit of each byte that is 0, and clears the rest.

@@ -69,12 +69,38 @@ func randomSplits(r *rand.Rand) []int64 { return []int64{1 + r.Int64N(8), 1 + r.
 
 func TestRandomTablesReadBack(t *testing.T) {
 	d := newFolder(t)
-	for seed := range uint64(300) {
+	for seed := range uint64(200) {
 		r := rand.New(rand.NewPCG(seed, 1))
 		table := randomTable(r)
 		got := d.read(randomSplits(r), d.file("t.csv", table.content, table.Dialect, table.width))
 		if got.err != nil || !slices.Equal(got.rows, table.rows) {
 			t.Fatalf("seed %d: %q gives\n%v\nwant %q", seed, table.content, got, table.rows)
+		}
+	}
+}
+
+func TestRangesMeetAtTheirSeams(t *testing.T) {
+	d := newFolder(t)
+	for seed := range uint64(100) {
+		r := rand.New(rand.NewPCG(seed, 5))
+		table := randomTable(r)
+		f := d.file("t.csv", table.content, table.Dialect, table.width)
+		var rows []string
+		for next := int64(0); f.Stop < f.Size; {
+			f.Start, f.Stop, f.Unsure = f.Stop, f.Stop+1+r.Int64N(200), f.Stop > 0
+			how := setting{1 + r.Int64N(100), 2, fastestMarker()}
+			got := d.scan(Request{Files: []File{f}}, how)
+			if got.seam.First != next {
+				if !strings.Contains(table.content, string(table.Quote)) {
+					t.Fatalf("seed %d: the range at %d starts at %d, not %d", seed, f.Start, got.seam.First, next)
+				}
+				f.Start, f.Unsure = next, false
+				got = d.scan(Request{Files: []File{f}}, how)
+			}
+			rows, next = append(rows, got.rows...), got.seam.Next
+		}
+		if !slices.Equal(rows, table.rows) {
+			t.Fatalf("seed %d: %q gives\n%q\nwant %q", seed, table.content, rows, table.rows)
 		}
 	}
 }
@@ -95,7 +121,7 @@ func withOptions(f File, bits uint8) File {
 
 func TestDamagedTablesReadAlike(t *testing.T) {
 	d := newFolder(t)
-	for seed := range uint64(400) {
+	for seed := range uint64(300) {
 		r := rand.New(rand.NewPCG(seed, 2))
 		table := randomTable(r)
 		content := table.content

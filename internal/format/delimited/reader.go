@@ -55,7 +55,7 @@ func (r *reader) Claim(ctx context.Context) (split int, ok bool, err error) {
 	}
 	if r.rows > 0 && r.scan.log.notify != nil {
 		r.entry.lastRow = r.line(r.rows - 1)
-		r.entry.total = isTotal(r.index.record(r.rows - 1))
+		r.entry.total = startsWithTotal(r.worker.Data[r.index.start(r.rows-1):]) && isTotal(r.index.record(r.rows-1))
 	}
 	return split, true, nil
 }

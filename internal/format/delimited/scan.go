@@ -15,6 +15,7 @@ type scan struct {
 }
 
 // NewScan returns one pass over the files of a request, which must not change until it is closed.
+// The scan also has the method Seam of text.Splitter.
 func NewScan(env format.Env, request Request) format.Scan {
 	return newScan(env, request, fastestMarker())
 }

@@ -73,6 +73,7 @@ func spelled(kind vector.Kind) cell.Spelling { return cell.Spelling{Type: kind.T
 type outcome struct {
 	rows, notices []string
 	err           error
+	seam          text.Seam
 }
 
 func (o outcome) String() string {
@@ -111,6 +112,7 @@ func (d *folder) scan(request Request, how setting) (o outcome) {
 		})
 	}
 	workers.Wait()
+	o.seam = s.Seam()
 	if err := s.Close(); err != nil {
 		d.Fatal(err)
 	}

@@ -17,7 +17,7 @@ func markAVX2(m *marks, data []byte, ends []uint32, places *[256][8]uint32)
 func fieldsAVX2(spans []int64, starts []uint32, stride int)
 
 //go:noescape
-func unquoteAVX2(spans []int64, data []byte, quote uint64)
+func unquoteAVX2(spans []int64, data []byte, quote uint64) bool
 
 //go:noescape
 func emptyAVX2(spans []int64) int64
@@ -37,12 +37,11 @@ func fieldsSIMD(spans []int64, starts []uint32, stride int) int {
 	return len(quartets(spans))
 }
 
-func unquoteSIMD(spans []int64, data []byte, quote byte) int {
+func unquoteSIMD(spans []int64, data []byte, quote byte) (done int, found bool) {
 	if !hasSIMD {
-		return 0
+		return 0, false
 	}
-	unquoteAVX2(quartets(spans), data, uint64(quote))
-	return len(quartets(spans))
+	return len(quartets(spans)), unquoteAVX2(quartets(spans), data, uint64(quote))
 }
 
 func emptySIMD(spans []int64) (done int, signs int64) {

@@ -30,9 +30,9 @@ TEXT ·markAVX2(SB), NOSPLIT, $0-64
 	LEAQ         (SI)(DI*4), SI
 	ADDQ         BX, 16(AX)
 	ADDQ         DX, BX
-	MOVQ         40(AX), DI
-	ORQ          56(AX), DI
-	MOVQ         48(AX), R8
+	MOVQ         48(AX), DI
+	ORQ          64(AX), DI
+	MOVQ         56(AX), R8
 	MOVQ         32(AX), R9
 
 	// The marks of a chunk are listed only after the next has been read. Where loads may not
@@ -131,7 +131,7 @@ chunk:
 	MOVQ      R13, R10
 	ORQ       DI, R10
 	JZ        marked
-	ORQ       R13, 64(AX)
+	ORQ       R13, 80(AX)
 	SHRQ      $0x3f, R8
 	LEAQ      (R8)(R11*2), R8
 
@@ -140,9 +140,9 @@ judge:
 	VMOVQ      R13, X8
 	VPCLMULQDQ $0x00, X4, X8, X8
 	VMOVQ      X8, R10
-	XORQ       40(AX), R10
+	XORQ       48(AX), R10
 	ANDNQ      R13, R10, DI
-	MOVQ       56(AX), R14
+	MOVQ       64(AX), R14
 	SHRQ       $0x3f, R14
 	LEAQ       (R14)(DI*2), R14
 
@@ -152,27 +152,50 @@ judge:
 	ANDQ  R10, R15
 	JZ    judged
 	BLSIQ R15, R15
-	ORQ   R15, 72(AX)
+	ORQ   R15, 88(AX)
 	XORQ  R15, R13
 	JMP   judge
 
 judged:
 	ANDNQ R14, R11, R15
 	ANDNQ R15, R13, R15
-	ORQ   R15, 80(AX)
-	ANDQ  R13, R14
-	ORQ   R14, 88(AX)
-	MOVQ  R12, R15
-	ANDQ  R10, R15
 	ORQ   R15, 96(AX)
+	ANDQ  R13, R14
+	ORQ   R14, 104(AX)
 	ANDNQ R11, R10, R11
-	SARQ  $0x3f, R10
-	MOVQ  R10, 40(AX)
+	MOVQ  R10, R15
+	SARQ  $0x3f, R15
+	MOVQ  R15, 48(AX)
 	SHRQ  $0x3f, DI
 	SHLQ  $0x3f, DI
-	MOVQ  DI, 56(AX)
-	ORQ   R10, DI
+	MOVQ  DI, 64(AX)
+	ORQ   R15, DI
+	MOVQ  R12, R8
+	ANDQ  R10, R8
+	JNZ   count
+	CMPQ  72(AX), $0x00
+	JEQ   counted
 
+count:
+	VPCMPEQB  (DX), Y6, Y8
+	VPCMPEQB  32(DX), Y6, Y9
+	VPMOVMSKB Y8, R10
+	VPMOVMSKB Y9, R13
+	SHLQ      $0x20, R13
+	ORQ       R13, R10
+	ANDQ      R8, R10
+	MOVQ      72(AX), R13
+	SHRQ      $0x3f, R13
+	LEAQ      (R13)(R10*2), R13
+	ANDNQ     R8, R13, R8
+	ORQ       R10, R8
+	POPCNTQ   R8, R8
+	ADDQ      R8, 40(AX)
+	SHRQ      $0x3f, R10
+	SHLQ      $0x3f, R10
+	MOVQ      R10, 72(AX)
+
+counted:
 marked:
 	MOVQ    R11, R8
 	MOVQ    R11, R10
@@ -244,10 +267,10 @@ test:
 	SUBQ      CX, SI
 	SHRQ      $0x02, SI
 	MOVQ      SI, 24(AX)
-	MOVQ      R8, 48(AX)
+	MOVQ      R8, 56(AX)
 	MOVQ      R9, 32(AX)
 	VPMOVMSKB Y3, CX
-	ORQ       CX, 104(AX)
+	ORQ       CX, 112(AX)
 	VZEROUPPER
 	RET
 
@@ -288,13 +311,14 @@ DATA all100000000<>+16(SB)/8, $0x0000000100000000
 DATA all100000000<>+24(SB)/8, $0x0000000100000000
 GLOBL all100000000<>(SB), RODATA|NOPTR, $32
 
-// func unquoteAVX2(spans []int64, data []byte, quote uint64)
+// func unquoteAVX2(spans []int64, data []byte, quote uint64) bool
 // Requires: AVX, AVX2
-TEXT ·unquoteAVX2(SB), NOSPLIT, $0-56
+TEXT ·unquoteAVX2(SB), NOSPLIT, $0-57
 	MOVQ         data_base+24(FP), AX
 	MOVQ         quote+48(FP), CX
 	VMOVQ        CX, X0
 	VPBROADCASTQ X0, Y0
+	VMOVDQU      all0<>+0(SB), Y1
 	MOVQ         spans_base+0(FP), CX
 	MOVQ         spans_len+8(FP), DX
 	LEAQ         (CX)(DX*8), DX
@@ -302,26 +326,36 @@ TEXT ·unquoteAVX2(SB), NOSPLIT, $0-56
 
 quartet:
 	MOVL        (CX), BX
-	VMOVQ       (AX)(BX*1), X1
-	MOVL        8(CX), BX
-	VMOVHPS     (AX)(BX*1), X1, X1
-	MOVL        16(CX), BX
 	VMOVQ       (AX)(BX*1), X2
-	MOVL        24(CX), BX
+	MOVL        8(CX), BX
 	VMOVHPS     (AX)(BX*1), X2, X2
-	VINSERTI128 $0x01, X2, Y1, Y1
-	VPAND       allff<>+0(SB), Y1, Y2
-	VPCMPEQQ    Y0, Y2, Y2
-	VPAND       allfffffffe00000001<>+0(SB), Y2, Y2
-	VPADDQ      (CX), Y2, Y2
-	VMOVDQU     Y2, (CX)
+	MOVL        16(CX), BX
+	VMOVQ       (AX)(BX*1), X3
+	MOVL        24(CX), BX
+	VMOVHPS     (AX)(BX*1), X3, X3
+	VINSERTI128 $0x01, X3, Y2, Y2
+	VPAND       allff<>+0(SB), Y2, Y3
+	VPCMPEQQ    Y0, Y3, Y3
+	VPAND       allfffffffe00000001<>+0(SB), Y3, Y3
+	VPADDQ      (CX), Y3, Y4
+	VMOVDQU     Y4, (CX)
+	VPOR        Y3, Y1, Y1
 	ADDQ        $0x20, CX
 
 test:
-	CMPQ CX, DX
-	JB   quartet
+	CMPQ   CX, DX
+	JB     quartet
+	VPTEST Y1, Y1
+	SETNE  AL
+	MOVB   AL, ret+56(FP)
 	VZEROUPPER
 	RET
+
+DATA all0<>+0(SB)/8, $0x0000000000000000
+DATA all0<>+8(SB)/8, $0x0000000000000000
+DATA all0<>+16(SB)/8, $0x0000000000000000
+DATA all0<>+24(SB)/8, $0x0000000000000000
+GLOBL all0<>(SB), RODATA|NOPTR, $32
 
 DATA allfffffffe00000001<>+0(SB)/8, $0xfffffffe00000001
 DATA allfffffffe00000001<>+8(SB)/8, $0xfffffffe00000001
@@ -359,12 +393,6 @@ test:
 	MOVQ      AX, ret+24(FP)
 	VZEROUPPER
 	RET
-
-DATA all0<>+0(SB)/8, $0x0000000000000000
-DATA all0<>+8(SB)/8, $0x0000000000000000
-DATA all0<>+16(SB)/8, $0x0000000000000000
-DATA all0<>+24(SB)/8, $0x0000000000000000
-GLOBL all0<>(SB), RODATA|NOPTR, $32
 
 DATA all7fffffffffffffff<>+0(SB)/8, $0x7fffffffffffffff
 DATA all7fffffffffffffff<>+8(SB)/8, $0x7fffffffffffffff

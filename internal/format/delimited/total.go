@@ -22,13 +22,14 @@ func isTotal(r *Records) bool {
 	return false
 }
 
-// startsWithTotal is isTotal for a record whose fields are not to be relied on.
-func startsWithTotal(record []byte) bool {
-	record = bytes.TrimLeft(record, ",;|\t\" ")
-	if end := bytes.IndexFunc(record, func(c rune) bool { return !unicode.IsLetter(c) }); end >= 0 {
-		record = record[:end]
+// startsWithTotal reports whether the first word of a text is that of a label. It serves where the
+// fields are not to be relied on, and to spare reading them.
+func startsWithTotal(text []byte) bool {
+	word := bytes.TrimLeftFunc(text, func(c rune) bool { return !unicode.IsLetter(c) && !unicode.IsDigit(c) })
+	if end := bytes.IndexFunc(word, func(c rune) bool { return !unicode.IsLetter(c) }); end >= 0 {
+		word = word[:end]
 	}
-	return isTotalLabel(record)
+	return isTotalLabel(word) || bytes.EqualFold(word, []byte("grand"))
 }
 
 func isTotalLabel(cell []byte) bool {

@@ -13,14 +13,15 @@ const (
 	offsetWord
 	countWord
 	breaksWord
+	quotedLinesWord
 	insideWord
 	markedWord
 	closedWord
+	returnedWord
 	quotedWord
 	strayWord
 	irregularWord
 	doubledWord
-	quotedBreaksWord
 	wideWord
 )
 
@@ -165,16 +166,39 @@ func (m *marker) passQuotes(mask, breaks, quote reg.GPVirtual) {
 	ORQ(t, m.word(irregularWord))
 	ANDQ(quote, afterClosing)
 	ORQ(afterClosing, m.word(doubledWord))
-	MOVQ(breaks, t)
-	ANDQ(inside, t)
-	ORQ(t, m.word(quotedBreaksWord))
 	ANDNQ(mask, inside, mask)
-	SARQ(Imm(63), inside)
-	MOVQ(inside, m.word(insideWord))
+	MOVQ(inside, t)
+	SARQ(Imm(63), t)
+	MOVQ(t, m.word(insideWord))
 	SHRQ(Imm(63), closing)
 	SHLQ(Imm(63), closing)
 	MOVQ(closing, m.word(closedWord))
-	ORQ(inside, m.pending)
+	ORQ(t, m.pending)
+	m.countQuotedLines(breaks, inside)
+}
+
+func (m *marker) countQuotedLines(breaks, inside reg.GPVirtual) {
+	quoted := GP64()
+	MOVQ(breaks, quoted)
+	ANDQ(inside, quoted)
+	JNZ(LabelRef("count"))
+	CMPQ(m.word(returnedWord), Imm(0))
+	JEQ(LabelRef("counted"))
+	Label("count")
+	returns := topBits([2]reg.VecVirtual{do(VPCMPEQB, Mem{Base: m.data}, m.cr), do(VPCMPEQB, Mem{Base: m.data, Disp: 32}, m.cr)})
+	ANDQ(quoted, returns)
+	after := GP64()
+	MOVQ(m.word(returnedWord), after)
+	SHRQ(Imm(63), after)
+	LEAQ(Mem{Base: after, Index: returns, Scale: 2}, after)
+	ANDNQ(quoted, after, quoted)
+	ORQ(returns, quoted)
+	POPCNTQ(quoted, quoted)
+	ADDQ(quoted, m.word(quotedLinesWord))
+	SHRQ(Imm(63), returns)
+	SHLQ(Imm(63), returns)
+	MOVQ(returns, m.word(returnedWord))
+	Label("counted")
 }
 
 // list stores eight places for each byte of the mask, and steps over those that count. It has no

@@ -37,16 +37,22 @@ func fields() {
 }
 
 func unquote() {
-	TEXT("unquoteAVX2", NOSPLIT, "func(spans []int64, data []byte, quote uint64)")
+	TEXT("unquoteAVX2", NOSPLIT, "func(spans []int64, data []byte, quote uint64) bool")
 	const dropBoth = 1<<64 - 2<<32 + 1
 	data, quote := Load(Param("data").Base(), GP64()), YMM()
 	VMOVQ(Load(Param("quote"), GP64()), quote.AsX())
 	VPBROADCASTQ(quote.AsX(), quote)
+	dropped := do(load, all(0))
 	eachQuartet(func(spans reg.Register) {
 		q := &quartet{spans: spans, data: data}
 		drop := do(and, all(dropBoth), do(VPCMPEQQ, quote, byteAt(0, q.text(0))))
 		VMOVDQU(do(VPADDQ, Mem{Base: spans}, drop), Mem{Base: spans})
+		VPOR(drop, dropped, dropped)
 	})
+	found := GP8()
+	VPTEST(dropped, dropped)
+	SETNE(found)
+	Store(found, ReturnIndex(0))
 	VZEROUPPER()
 	RET()
 }

@@ -1,6 +1,7 @@
 package text
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"io"
@@ -27,6 +28,7 @@ type file struct {
 
 	// The rest belongs to the splitter's lock.
 	next    int64
+	first   *seam
 	seam    *seam
 	readers int
 	taken   bool // no more splits will be taken
@@ -39,6 +41,7 @@ func newFile(s *Splitter, number int) *file {
 	f := &file{Input: in, splitter: s, number: number, splitSize: s.splitSize(in), next: in.Start, seam: newSeam()}
 	f.seam.next, f.seam.lines = in.Start, in.Lines
 	f.seam.publish()
+	f.first = f.seam
 	if f.end.Store(in.Size); in.isStream() {
 		f.end.Store(math.MaxInt64)
 	}
@@ -64,21 +67,51 @@ func (f *file) openStored(ctx context.Context) error {
 		return err
 	}
 	f.stored = stored
-	if f.Footer > 0 && !f.isStream() {
-		return f.findFooter()
+	if f.isStream() {
+		return nil
 	}
-	return nil
+	if f.Footer > 0 {
+		err = f.findFooter()
+	}
+	if f.Unsure && err == nil {
+		f.first.next, err = f.findLine(f.Start)
+	}
+	return err
+}
+
+// stop returns the offset before which the last record starts.
+func (f *file) stop() int64 { return min(f.end.Load(), f.limit()) }
+
+func (in *Input) limit() int64 { return cmp.Or(in.Stop, math.MaxInt64) }
+
+// findLine returns where the first line at or after an offset starts.
+func (f *file) findLine(offset int64) (int64, error) {
+	room := make([]byte, leastSplit)
+	// Pieces overlap, so that a CR is seen with the byte that follows it.
+	for from := offset - 1; ; from += int64(len(room)) - 1 {
+		piece := room[:max(min(int64(len(room)), f.end.Load()-from), 0)]
+		if err := f.readStored(piece, from); err != nil {
+			return 0, err
+		}
+		if len(piece) < len(room) || LineEnd(piece, 0) < len(piece)-1 {
+			return min(from+int64(NextLine(piece, 0)), f.end.Load()), nil
+		}
+	}
 }
 
 // findFooter reads more and more of the file's tail, until it holds the footer.
 func (f *file) findFooter() error {
+	least := f.Start
+	if f.Unsure {
+		least = 0 // the footer may start before the range does
+	}
 	for size := int64(4 << 10); ; size *= 4 {
-		from := max(f.Start, f.Size-size)
+		from := max(least, f.Size-size)
 		tail := make([]byte, max(f.Size-from, 0))
 		if err := f.readStored(tail, from); err != nil {
 			return err
 		}
-		if rest := TrimFooter(tail, f.Footer); len(rest) > 0 || from == f.Start {
+		if rest := TrimFooter(tail, f.Footer); len(rest) > 0 || from == least {
 			f.end.Store(from + int64(len(rest)))
 			return nil
 		}

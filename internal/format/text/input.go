@@ -13,6 +13,11 @@ type Input struct {
 	Source
 	// Start is the offset of the first row, past any mark, title and header. Lines is how many lines come before it.
 	Start, Lines int64
+	// Stop, if not 0, leaves out the records that start at or after it. With Unsure, Start is any
+	// offset past the header, and the first line that starts there or later is taken for a record.
+	// They let processes share a file that is not a stream; see Seam.
+	Stop   int64
+	Unsure bool
 	// Footer is how many lines to leave out at the end; see TrimFooter.
 	Footer int
 	// MaxRecord is the most bytes in a record; 0 is DefaultMaxRecord.

@@ -33,6 +33,8 @@ type Splitter struct {
 	started int   // how many inputs have had a split
 	current *file // the input of the next split, or nil
 	open    map[*file]bool
+	// last is the input of the last split.
+	last *file
 }
 
 // NewSplitter returns the splits of inputs. It opens none of them yet.
@@ -56,7 +58,7 @@ func (s *Splitter) splitSize(in *Input) int64 {
 func (s *Splitter) Splits() int {
 	var n int64
 	for _, in := range s.inputs {
-		size := in.Size
+		size := min(in.Size, in.limit())
 		if in.Pipe != nil {
 			size = max(size, 1<<30)
 		} else if in.Compression != "" {
@@ -73,9 +75,23 @@ func (s *Splitter) Progress() (done, total int64) {
 		if in.Pipe != nil {
 			return s.done.Load(), 0
 		}
-		total += in.Size
+		if total += in.Size; !in.isStream() {
+			total -= in.Start + max(in.Size-in.limit(), 0)
+		}
 	}
 	return min(s.done.Load(), total), total
+}
+
+// Seam returns that of the last input, once all splits have been claimed without an error.
+func (s *Splitter) Seam() Seam {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	f := s.last
+	if f == nil {
+		return Seam{}
+	}
+	// A last line without an end was given one, which is not in the file.
+	return Seam{First: f.first.next, Next: min(f.seam.next, f.end.Load()), Lines: f.seam.lines - f.first.lines}
 }
 
 // Reserve counts n more bytes, or fewer, against the memory account until Close.
@@ -113,7 +129,7 @@ type split struct {
 func (s *Splitter) take() (split, bool) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	if f := s.current; f != nil && f.next >= f.end.Load() {
+	if f := s.current; f != nil && f.next >= f.stop() {
 		s.current = nil
 		f.taken = true
 		s.closeIfIdle(f)
@@ -123,11 +139,11 @@ func (s *Splitter) take() (split, bool) {
 			return split{}, false
 		}
 		s.current = newFile(s, s.started)
-		s.open[s.current] = true
+		s.open[s.current], s.last = true, s.current
 		s.started++
 	}
 	f := s.current
-	t := split{number: s.number, file: f, from: f.next, to: f.next + f.splitSize, before: f.seam, after: newSeam()}
+	t := split{number: s.number, file: f, from: f.next, to: min(f.next+f.splitSize, f.limit()), before: f.seam, after: newSeam()}
 	s.number++
 	f.next, f.seam = t.to, t.after
 	f.readers++
