@@ -3,11 +3,9 @@ package catalog
 import (
 	"context"
 	"errors"
-	"io"
 	"slices"
 
 	"mrsql/catalog/sniff"
-	"mrsql/internal/fault"
 	"mrsql/internal/format"
 	"mrsql/internal/format/cell"
 	"mrsql/internal/format/delimited"
@@ -99,27 +97,4 @@ func (o *Options) markers() []string {
 		return sniff.Markers
 	}
 	return slices.Concat(o.NullStrings, sniff.Markers)
-}
-
-// Rewrite returns the writer of an UPDATE of the columns at the positions set, or of a DELETE if
-// there are none. It takes the file_offset and the new values of each row to change, in the file's
-// order, and writes the whole new file to w.
-func (c *Catalog) Rewrite(ctx context.Context, t *Table, set []int, w io.Writer) (format.Writer, error) {
-	if _, isText := firstLayout(t).(*delimitedLayout); !isText || len(t.Files) != 1 || t.Local {
-		return nil, fault.New(fault.Query, "table %s cannot be changed: UPDATE and DELETE rewrite a table that is one delimited file", t.Name)
-	}
-	f := &t.Files[0]
-	for _, position := range set {
-		if place, _ := t.source(f, position); place < 0 {
-			return nil, fault.New(fault.Query, "column %q cannot be set, as it is not stored in %s", t.Columns[position].Name, f.Name)
-		}
-	}
-	return delimited.NewRewriter(ctx, c.envFor(t.Trusted, nil, false), t.delimitedFile(f, set), w)
-}
-
-func firstLayout(t *Table) Layout {
-	if len(t.Files) == 0 {
-		return nil
-	}
-	return t.Files[0].Layout
 }

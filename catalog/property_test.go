@@ -153,7 +153,7 @@ func (f *randomFile) update(r *rand.Rand, fixture *fixture, table *Table) string
 	must(tb, err)
 	var out bytes.Buffer
 	column := r.IntN(len(f.types))
-	w, err := c.Rewrite(tb.Context(), table, []int{column}, &out)
+	w, err := c.NewRewriter(tb.Context(), table, []int{column}, f.types[column:][:1], &out)
 	must(tb, err)
 	for row, cells := range f.cells {
 		value := f.value(r, f.types[column], true)
