@@ -2,6 +2,8 @@ package delimited
 
 import (
 	"bytes"
+	"context"
+	"errors"
 	"fmt"
 	"io"
 	"os"
@@ -52,6 +54,27 @@ func TestStoredTexts(t *testing.T) {
 	}
 	if got := d.read([]int64{100, 5000}, files...); got.err != nil || !slices.Equal(got.rows, slices.Repeat(rows, len(storages))) {
 		t.Errorf("got %d rows, error %v", len(got.rows), got.err)
+	}
+}
+
+func TestScanEndsEarly(t *testing.T) {
+	d := newFolder(t)
+	content, _ := numbered(100_000)
+	f := d.file("t.gz", stored(t, storages[1], content), csv, 2)
+	d.env.Threads = 3
+	s := NewScan(d.env, Request{Files: []File{f, f, f, f}})
+	ctx, cancel := context.WithCancel(t.Context())
+	r := s.NewReader()
+	if _, _, got := readSplit(ctx, r); got.err != nil || len(got.rows) == 0 {
+		t.Errorf("%d rows, error %v", len(got.rows), got.err)
+	}
+	cancel()
+	if _, _, err := r.Claim(ctx); !errors.Is(err, context.Canceled) {
+		t.Errorf("a claim after the end gave %v", err)
+	}
+	// That no goroutine and no memory is left is checked at the end of the tests.
+	if err := s.Close(); err != nil {
+		t.Error(err)
 	}
 }
 

@@ -18,6 +18,8 @@ type file struct {
 	splitter  *Splitter
 	number    int
 	splitSize int64
+	// lead is how much of a stream to decode before any is asked for.
+	lead int64
 	// end is where the rows end, or a bound on it until that is known.
 	end atomic.Int64
 

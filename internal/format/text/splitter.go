@@ -2,6 +2,7 @@ package text
 
 import (
 	"errors"
+	"slices"
 	"strings"
 	"sync"
 	"sync/atomic"
@@ -17,6 +18,8 @@ const (
 	leastSplit = 16 << 10
 	// textRatio is about how many times larger a text is than its compressed file.
 	textRatio = 4
+	// Up to mostAhead streams are decoded before their turn, each up to longestLead, all within 1/leadShare of the budget.
+	mostAhead, longestLead, leadShare = 7, 128 << 20, 8
 )
 
 // Splitter hands the splits of some inputs, in order, to its Workers. It has the methods of
@@ -28,13 +31,13 @@ type Splitter struct {
 	largest        int64
 	done, reserved atomic.Int64
 
-	mu      sync.Mutex
-	number  int   // of the next split
-	started int   // how many inputs have had a split
-	current *file // the input of the next split, or nil
-	open    map[*file]bool
-	// last is the input of the last split.
-	last *file
+	mu     sync.Mutex
+	number int // of the next split
+	made   int // how many inputs have been given a file
+	// current is the file of the last split, and upcoming are those after it that are decoded ahead.
+	current  *file
+	upcoming []*file
+	open     map[*file]bool
 }
 
 // NewSplitter returns the splits of inputs. It opens none of them yet.
@@ -86,7 +89,7 @@ func (s *Splitter) Progress() (done, total int64) {
 func (s *Splitter) Seam() Seam {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	f := s.last
+	f := s.current
 	if f == nil {
 		return Seam{}
 	}
@@ -122,6 +125,8 @@ type split struct {
 	from, to int64
 	// before is filled by the split before it, after by itself.
 	before, after *seam
+	// ahead are later files, which its reader sets going.
+	ahead []*file
 }
 
 // take returns the next split, or false. The end of a stream shows only when it is read, so a few
@@ -129,25 +134,45 @@ type split struct {
 func (s *Splitter) take() (split, bool) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	if f := s.current; f != nil && f.next >= f.stop() {
-		s.current = nil
+	f := s.current
+	if f != nil && !f.taken && f.next >= f.stop() {
 		f.taken = true
 		s.closeIfIdle(f)
 	}
-	if s.current == nil {
-		if s.started == len(s.inputs) {
+	var ahead []*file
+	if f == nil || f.taken {
+		if len(s.upcoming) == 0 && !s.addUpcoming() {
 			return split{}, false
 		}
-		s.current = newFile(s, s.started)
-		s.open[s.current], s.last = true, s.current
-		s.started++
+		f, s.upcoming = s.upcoming[0], s.upcoming[1:]
+		s.current, ahead = f, s.lookAhead()
 	}
-	f := s.current
-	t := split{number: s.number, file: f, from: f.next, to: min(f.next+f.splitSize, f.limit()), before: f.seam, after: newSeam()}
+	t := split{number: s.number, file: f, from: f.next, to: min(f.next+f.splitSize, f.limit()), before: f.seam, after: newSeam(), ahead: ahead}
 	s.number++
 	f.next, f.seam = t.to, t.after
 	f.readers++
 	return t, true
+}
+
+func (s *Splitter) addUpcoming() bool {
+	if s.made == len(s.inputs) {
+		return false
+	}
+	f := newFile(s, s.made)
+	s.upcoming, s.open[f] = append(s.upcoming, f), true
+	s.made++
+	return true
+}
+
+// lookAhead returns the compressed files that are newly upcoming. One stream keeps only one core
+// busy, so the other cores decode the next ones, as far as their share of memory goes.
+func (s *Splitter) lookAhead() []*file {
+	known, most := len(s.upcoming), min(s.env.Threads-1, mostAhead)
+	for len(s.upcoming) < most && s.made < len(s.inputs) && s.inputs[s.made].Compression != "" && s.inputs[s.made].Pipe == nil {
+		s.addUpcoming()
+		s.upcoming[len(s.upcoming)-1].lead = min(s.env.Memory.Limit()/int64(leadShare*(most+1)), longestLead)
+	}
+	return slices.Clone(s.upcoming[known:])
 }
 
 // leave says that a split has been read.

@@ -41,7 +41,7 @@ type stream struct {
 }
 
 func newStream(f *file) *stream {
-	s := &stream{file: f, stopped: make(chan struct{}), changed: make(chan struct{}), first: f.Start, last: f.Start, wanted: f.Start}
+	s := &stream{file: f, stopped: make(chan struct{}), changed: make(chan struct{}), first: f.Start, last: f.Start, wanted: f.Start + f.lead}
 	go func() {
 		defer close(s.stopped)
 		err := s.decode()
@@ -182,7 +182,8 @@ func (s *stream) read(p []byte, offset int64) (final bool, err error) {
 		return false, errReleased
 	}
 	n, skip := 0, offset-s.first
-	for _, chunk := range s.chunks {
+	for i := 0; i < len(s.chunks) && n < len(p); i++ {
+		chunk := s.chunks[i]
 		n += copy(p[n:], chunk[min(skip, int64(len(chunk))):])
 		skip = max(skip-int64(len(chunk)), 0)
 	}
@@ -194,7 +195,12 @@ func (s *stream) release(offset int64) {
 	defer s.mu.Unlock()
 	for len(s.chunks) > 0 && s.first+int64(len(s.chunks[0])) <= offset {
 		s.first += int64(len(s.chunks[0]))
-		s.spare = append(s.spare, s.chunks[0])
+		if len(s.spare) < 2*chunksAhead {
+			s.spare = append(s.spare, s.chunks[0])
+		} else {
+			s.reserve(-cap(s.chunks[0]))
+		}
+		s.chunks[0] = nil
 		s.chunks = s.chunks[1:]
 	}
 }
@@ -203,6 +209,7 @@ func (s *stream) close() {
 	s.mu.Lock()
 	s.closed = true
 	s.reserve(-s.reserved)
+	s.chunks, s.spare = nil, nil
 	s.signal()
 	s.mu.Unlock()
 	// A read of a pipe lasts as long as its writer likes; the goroutine ends with that read.

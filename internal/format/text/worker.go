@@ -106,6 +106,9 @@ func (w *Worker) read(ctx context.Context, t split) error {
 	if err := f.open(ctx); err != nil {
 		return err
 	}
+	for _, later := range t.ahead {
+		_ = later.open(ctx) // a failure is kept for its own first split
+	}
 	e := extent{start: -1}
 	if !t.before.known.Load() {
 		e = w.guess(ctx, t)
