@@ -15,7 +15,7 @@ func (t *Table) setColumns(own []foundColumn, folders []folderColumn, offsets bo
 	for _, folder := range folders {
 		found = append(found, folder.foundColumn)
 	}
-	names := make([]string, len(found), len(found)+2)
+	names := make([]string, len(found))
 	for i := range found {
 		names[i] = found[i].name
 	}
@@ -34,13 +34,21 @@ func (t *Table) setColumns(own []foundColumn, folders []folderColumn, offsets bo
 			return err
 		}
 	}
-	names = append(names, "filename", "file_offset")
-	sniff.DistinctNames(names)
-	t.Columns = append(t.Columns, Column{Field: vector.Field{Name: names[len(found)], Type: vector.Text.Type()}, Hidden: true, PerFile: true})
+	t.Columns = append(t.Columns, Column{Field: vector.Field{Name: freeName("filename", names), Type: vector.Text.Type()}, Hidden: !t.Options.Filename, PerFile: true})
 	if offsets {
-		t.Columns = append(t.Columns, Column{Field: vector.Field{Name: names[len(found)+1], Type: vector.Int.Type()}, Hidden: true})
+		t.Columns = append(t.Columns, Column{Field: vector.Field{Name: freeName("file_offset", names), Type: vector.Int.Type()}, Hidden: true})
 	}
 	return nil
+}
+
+// freeName returns the name of a hidden column, which gives way to the others.
+func freeName(name string, taken []string) string {
+	if !slices.ContainsFunc(taken, func(other string) bool { return strings.EqualFold(other, name) }) {
+		return name
+	}
+	all := append(slices.Clone(taken), name)
+	sniff.DistinctNames(all)
+	return all[len(taken)]
 }
 
 // declaredTypes returns the type that the user gave each column, which is of kind Null where none was.

@@ -43,7 +43,7 @@ func (t *Table) Describe() string {
 
 var argumentOrder = []string{
 	"delim", "quote", "escape", "comment", "encoding", "skip", "skip_footer", "header", "nullstr", "decimal_separator", "thousands",
-	"dateformat", "timestampformat", "null_padding", "keep_empty_rows", "on_error", "rejects", "max_line_size", "names", "columns", "types",
+	"dateformat", "timestampformat", "null_padding", "keep_empty_rows", "on_error", "rejects", "max_line_size", "filename", "names", "columns", "types",
 }
 
 // argument is an option as SQL.
@@ -88,6 +88,7 @@ func (o *Options) arguments() []argument {
 	a.addIf(o.SkipFooter > 0, "skip_footer", strconv.Itoa(o.SkipFooter))
 	a.addIf(o.NullStrings != nil, "nullstr", "["+strings.Join(quoteAll(o.NullStrings), ", ")+"]")
 	a.addIf(o.Names != nil, "names", "["+strings.Join(quoteAll(o.Names), ", ")+"]")
+	a.addIf(o.Filename, "filename", "true")
 	a.addIf(o.NullPadding, "null_padding", "true")
 	a.addIf(o.KeepEmptyRows, "keep_empty_rows", "true")
 	a.addIf(o.SkipErrors, "on_error", "'skip'")
@@ -152,8 +153,8 @@ func (t *Table) columnArguments() []argument {
 		name = "columns"
 	}
 	var types []string
-	for _, c := range t.Columns {
-		if c.Declared || name == "types" && !c.Hidden && c.Type.Kind != vector.Null && c.Ambiguity == "" {
+	for _, c := range t.Columns[:t.filenamePosition()] {
+		if c.Declared || name == "types" && c.Type.Kind != vector.Null && c.Ambiguity == "" {
 			types = append(types, fmt.Sprintf("%s: '%s'", quote(c.Name), c.Type))
 		}
 	}

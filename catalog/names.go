@@ -20,11 +20,13 @@ type request struct {
 	paths   []string
 	reader  string
 	options Options
+	// given is the options as they were written.
+	given   []Option
 	trusted bool
 }
 
 func (r *request) id() string {
-	return fmt.Sprintf("%s%q%+v%t", r.reader, r.paths, r.options, r.trusted)
+	return fmt.Sprintf("%s%q%q%q%v%t", r.reader, r.paths, r.given, r.options.Columns, r.options.Header, r.trusted)
 }
 
 // request looks a name up among the declarations, then the files, then takes it as a path.
@@ -57,21 +59,20 @@ func (c *Catalog) undeclared(name string, ref Ref) (*request, error) {
 	if !options.Header.Given && c.scope.Header != nil {
 		options.Header = Switch{Given: true, On: *c.scope.Header}
 	}
-	return &request{name: name, paths: ref.Paths, reader: ref.Reader, options: options}, err
+	return &request{name: name, paths: ref.Paths, reader: ref.Reader, options: options, given: ref.Options}, err
 }
 
 func (c *Catalog) declared(ctx context.Context, d Declaration) (*request, error) {
 	r := &request{name: d.Name, trusted: d.Trusted}
-	var given []Option
 	for _, x := range d.Options {
 		if x.Name == "path" {
 			r.paths = x.Values
 		} else {
-			given = append(given, x)
+			r.given = append(r.given, x)
 		}
 	}
 	var err error
-	if r.options, err = parseOptions("", given); err == nil && len(d.Columns) > 0 {
+	if r.options, err = parseOptions("", r.given); err == nil && len(d.Columns) > 0 {
 		r.options.Columns, r.options.Declared = d.Columns, true
 		err = r.options.checkTogether()
 	}

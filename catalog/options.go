@@ -38,6 +38,8 @@ type Options struct {
 	DecimalSeparator            Character
 	Thousands                   string
 
+	// Filename puts that column among the visible ones.
+	Filename                            bool
 	AllText, NullPadding, KeepEmptyRows bool
 	SkipErrors                          bool
 	Rejects                             string
@@ -72,6 +74,7 @@ var csvOptions = map[string]func(*Options, Option) error{
 	"timestampformat":   func(o *Options, x Option) error { return x.pattern(&o.TimestampFormat) },
 	"decimal_separator": setDecimalSeparator,
 	"thousands":         setThousands,
+	"filename":          func(o *Options, x Option) error { return x.flag(&o.Filename) },
 	"all_varchar":       func(o *Options, x Option) error { return x.flag(&o.AllText) },
 	"null_padding":      func(o *Options, x Option) error { return x.flag(&o.NullPadding) },
 	"keep_empty_rows":   func(o *Options, x Option) error { return x.flag(&o.KeepEmptyRows) },
@@ -87,11 +90,11 @@ var csvOptions = map[string]func(*Options, Option) error{
 func OptionNames(reader string) []string {
 	switch reader {
 	case linesReader:
-		return []string{"encoding", "max_line_size", "skip", "skip_footer"}
+		return []string{"encoding", "filename", "max_line_size", "skip", "skip_footer"}
 	case "read_json":
-		return []string{"columns", "dateformat", "max_line_size", "timestampformat", "types", "union_by_name"}
+		return []string{"columns", "dateformat", "filename", "max_line_size", "timestampformat", "types", "union_by_name"}
 	case "read_parquet":
-		return []string{"union_by_name"}
+		return []string{"filename", "union_by_name"}
 	}
 	return slices.Sorted(maps.Keys(csvOptions))
 }

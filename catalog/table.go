@@ -2,6 +2,7 @@ package catalog
 
 import (
 	"slices"
+	"strings"
 
 	"mrsql/internal/storage"
 	"mrsql/internal/vector"
@@ -107,6 +108,15 @@ func (t *Table) OffsetPosition() int {
 	return slices.IndexFunc(t.Columns, func(c Column) bool { return c.Hidden && !c.PerFile })
 }
 
+// filenamePosition returns that of filename, which only file_offset may follow.
+func (t *Table) filenamePosition() int {
+	last := len(t.Columns) - 1
+	if t.Columns[last].PerFile {
+		return last
+	}
+	return last - 1
+}
+
 // PerFile returns the values of PerFile columns: one row for each file, in order.
 func (t *Table) PerFile(positions []int) []*vector.Batch {
 	var batches []*vector.Batch
@@ -169,8 +179,8 @@ const (
 func (t *Table) source(f *File, position int) (place int, constant vector.Value) {
 	column := &t.Columns[position]
 	switch {
-	case column.Hidden && column.PerFile:
-		return placeConstant, vector.TextValue(f.Name)
+	case position == t.filenamePosition():
+		return placeConstant, vector.TextValue(strings.TrimPrefix(f.Name, "./"))
 	case column.Hidden:
 		return placeOffset, vector.Value{}
 	case column.PerFile:

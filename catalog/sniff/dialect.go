@@ -64,7 +64,24 @@ func (s *sniffer) try(separator string) *trial {
 	d.SpaceAfter = s.spacesAfterSeparators(d)
 	t := &trial{dialect: d, rows: s.read(d)}
 	t.width, t.agreeing = commonWidth(t.rows, len(s.hints.Columns))
+	if !s.hints.SkipGiven && t.width != len(s.hints.Columns) {
+		t.lookPastPreamble()
+	}
 	return t
+}
+
+// lookPastPreamble is the rule for a short table below many lines of key and value, as in a bank
+// statement: the width is that of a wider header, after a blank row, that all further rows have.
+func (t *trial) lookPastPreamble() {
+	for i := 1; i < min(len(t.rows)-1, mostTitles); i++ {
+		header, body := &t.rows[i], t.rows[i+1:]
+		width := len(header.fields)
+		if header.afterBlank && !header.has(t.width) && width > t.width &&
+			!slices.ContainsFunc(body, func(r row) bool { return !r.has(width) }) && vote(header, kindsOf(body, width)).isClearHeader() {
+			t.width, t.agreeing = width, len(body)+1
+			return
+		}
+	}
 }
 
 // escapesByBackslash is the rule for MySQL's `"a \"b\""`: it holds if doubled quotes make no sense of
@@ -171,15 +188,28 @@ func (t *trial) isProse() bool {
 	if t.dialect.Separator != "," || !t.dialect.SpaceAfter || len(t.rows[0].fields) > 1 {
 		return false
 	}
-	first := slices.IndexFunc(t.rows, func(r row) bool { return r.has(t.width) })
-	return !t.rows[first].afterBlank && !vote(&t.rows[first], kindsOf(t.rows[first+1:], t.width)).isClearHeader()
+	return !t.rows[t.firstWhole()].afterBlank && !t.isHeaded()
 }
 
-// beats settles between two separators: by the declared width, then by how many rows agree, then by
-// how many cells come out as numbers or dates.
+// firstWhole returns the number of the first row of the common width.
+func (t *trial) firstWhole() int {
+	return slices.IndexFunc(t.rows, func(r row) bool { return r.has(t.width) })
+}
+
+// isHeaded reports whether the first row of the common width is evidently a header.
+func (t *trial) isHeaded() bool {
+	first := t.firstWhole()
+	return vote(&t.rows[first], kindsOf(t.rows[first+1:], t.width)).isClearHeader()
+}
+
+// beats settles between two separators that both divide the file: by the declared width, below titles
+// by which gives a header, by how many rows agree, and by how many cells are then not text.
 func (s *sniffer) beats(t, best *trial) bool {
 	if declared := len(s.hints.Columns); (t.width == declared) != (best.width == declared) {
 		return t.width == declared
+	}
+	if headed := t.isHeaded(); headed != best.isHeaded() && t.agreeing < len(t.rows) && best.agreeing < len(best.rows) {
+		return headed
 	}
 	if t.agreeing != best.agreeing {
 		return t.agreeing > best.agreeing

@@ -30,9 +30,9 @@ type votes struct {
 	names int
 	// values look like those below them; labels do too, but count up like the years in country,2021,2022.
 	values, labels int
-	// gaps and markers stand above values too, as NULLs would. The first cell is no gap: pandas and R
-	// leave the column of row numbers unnamed.
-	gaps, markers int
+	// markers stand above values, as NULLs would. hints are weaker signs of data: a gap above values,
+	// or a code like those below it.
+	markers, hints int
 }
 
 // isClearHeader reports whether there is evidence of a header, beyond the lack of any against.
@@ -46,7 +46,7 @@ func (v votes) header() Header {
 		return Certain
 	case v.values > 0, v.markers > 0:
 		return NoHeader
-	case v.gaps > 0:
+	case v.hints > 0:
 		return Disputed
 	}
 	return Presumed
@@ -59,11 +59,15 @@ func vote(r *row, below []columnKind) votes {
 	for j := range min(len(r.fields), len(below)) {
 		text := r.cell(j)
 		switch k, column := kindOf(text), below[j]; {
-		case column.kind == wordKind, k == emptyKind && column.kind == emptyKind:
+		case column.kind == wordKind:
+			if len(text) == column.codeLength && isCode(text) {
+				v.hints++
+			}
+		case k == emptyKind && column.kind == emptyKind:
 		case k == emptyKind && len(text) > 0:
 			v.markers++
 		case k == emptyKind:
-			v.gaps += min(j, 1)
+			v.hints += min(j, 1) // pandas and R leave the first column, of row numbers, unnamed.
 		case k == wordKind:
 			if column.kind != emptyKind {
 				v.names++
@@ -87,6 +91,8 @@ type labelRun struct {
 	broken  bool
 	// aboveOthers is set if some column below has more than years.
 	aboveOthers bool
+	// aboveFractions is set if some column below has no whole number.
+	aboveFractions bool
 }
 
 func (l *labelRun) add(text []byte, below columnKind) {
@@ -94,6 +100,7 @@ func (l *labelRun) add(text []byte, below columnKind) {
 	if l.broken = l.broken || !ok; !l.broken {
 		l.numbers = append(l.numbers, n)
 		l.aboveOthers = l.aboveOthers || !below.years
+		l.aboveFractions = l.aboveFractions || below.fractions
 	}
 }
 
@@ -112,7 +119,7 @@ func (l *labelRun) isLabels(besideName bool) bool {
 		}
 	}
 	several := len(l.numbers) > 1
-	return years && (rising || falling) && (several || besideName) || counting && several && besideName
+	return years && (rising || falling) && (several || besideName || l.aboveFractions) || counting && several && besideName
 }
 
 // findHeader returns the number of the header's row, above which are titles, and how sure it is.
@@ -126,7 +133,7 @@ func (s *sniffer) findHeader(t *trial) (int, Header) {
 		if s.spellsColumns(r) && s.areTitles(t, i, Certain) {
 			return i, Certain
 		}
-		if t.mayBeTitle(r) || t.groupsNames(i) {
+		if t.mayBeTitle(r) || t.groupsNames(i) || t.isRemark(i) {
 			continue
 		}
 		if i > 0 && (!h.Declared || h.Header == Present) {
@@ -168,6 +175,13 @@ func (t *trial) groupsNames(i int) bool {
 	}
 	v := vote(&t.rows[i+1], kindsOf(t.rows[i+2:], t.width))
 	return v.names > 1 && v.values == 0
+}
+
+// isRemark reports whether row i starts with #, and what follows shows that it is not the header.
+func (t *trial) isRemark(i int) bool {
+	marked := func(r *row) bool { return r.text[r.start] == '#' }
+	return i+1 < len(t.rows) && marked(&t.rows[i]) && vote(&t.rows[i], kindsOf(t.rows[i+1:], t.width)).values == 0 &&
+		(marked(&t.rows[i+1]) || vote(&t.rows[i+1], kindsOf(t.rows[i+2:], t.width)).isClearHeader())
 }
 
 // areTitles reports whether the rows above a header may be skipped. None may look like data, and

@@ -176,6 +176,9 @@ func (s *sniffer) takeHeader(l *Layout, header *row) {
 // problem explains what a scan would miss, or blame on a row that is like all the others.
 func (s *sniffer) problem(l *Layout, rows []row) string {
 	header, body := &rows[0], rows[1:]
+	if !s.hints.QuoteGiven && strings.HasPrefix(strings.TrimLeft(l.HeaderText, "[ "), `{"`) {
+		return fmt.Sprintf("line %d: this is JSON, not delimited text; read it with read_json(…)", l.Skip+1)
+	}
 	if header.flawed {
 		return fmt.Sprintf("line %d: a quote in the header is not closed at the end of its field; if quotes are data, use read_csv(…, quote = '')", l.Skip+1)
 	}

@@ -3,6 +3,7 @@ package sniff
 import (
 	"bytes"
 	"slices"
+	"strings"
 	"sync"
 
 	"mrsql/internal/format/datetime"
@@ -101,14 +102,14 @@ func kindOf(text []byte) kind {
 	return wordKind
 }
 
-// isFigure reports whether a cell is digits and the punctuation of numbers, dates and times.
+// isFigure reports whether a cell is digits and the punctuation of numbers, money and times.
 func isFigure(text []byte) bool {
 	digits := false
 	for i, c := range text {
 		switch {
 		case isDigit(c):
 			digits = true
-		case bytes.IndexByte([]byte("+-.,:/ "), c) >= 0:
+		case strings.IndexByte("+-.,:/ $%€£", c) >= 0:
 		case c|0x20 == 'e' && i > 0 && isDigit(text[i-1]) && i+1 < len(text):
 		default:
 			return false
@@ -143,36 +144,60 @@ var datePatterns = sync.OnceValue(func() (patterns []*datetime.Pattern) {
 	return patterns
 })
 
+// isCode reports whether a word has the digits of an id, like SKU-104, and not those of a name, like Q1.
+func isCode(text []byte) bool {
+	digits := 0
+	for _, c := range text {
+		if isDigit(c) {
+			digits++
+		}
+	}
+	return digits > 2
+}
+
 // columnKind is what most cells of a column look like.
 type columnKind struct {
 	kind kind
-	// years is set if all its values could be years.
-	years bool
+	// years is set if all its values could be years, and fractions if all have a decimal mark.
+	years, fractions bool
+	// codeLength is that of all its values if they are codes of one length, else 0.
+	codeLength int
 }
 
 func kindsOf(rows []row, width int) []columnKind {
-	const enough = 24
 	kinds := make([]columnKind, width)
 	for j := range kinds {
-		var counts [boolKind + 1]int
-		seen, most, years := 0, 0, true
-		for i := 0; i < len(rows) && seen < enough; i++ {
-			if j >= len(rows[i].fields) {
-				continue
-			}
-			text := rows[i].cell(j)
-			if k := kindOf(text); k != emptyKind {
-				counts[k]++
-				seen++
-				years = years && len(text) == 4 && (text[0] == '1' || text[0] == '2') && isFigure(text)
-			}
-		}
-		kinds[j].years = years && seen > 0
-		for _, k := range []kind{digitsKind, dateKind, boolKind, wordKind} {
-			if counts[k] > most {
-				kinds[j].kind, most = k, counts[k]
-			}
-		}
+		kinds[j] = kindOfColumn(rows, j)
 	}
 	return kinds
+}
+
+func kindOfColumn(rows []row, j int) (c columnKind) {
+	const enough = 24
+	var counts [boolKind + 1]int
+	for i, seen := 0, 0; i < len(rows) && seen < enough; i++ {
+		if j >= len(rows[i].fields) {
+			continue
+		}
+		text := rows[i].cell(j)
+		k := kindOf(text)
+		if k == emptyKind {
+			continue
+		}
+		if seen++; seen == 1 {
+			c = columnKind{years: true, fractions: true, codeLength: len(text)}
+		}
+		counts[k]++
+		c.years = c.years && k == digitsKind && len(text) == 4 && (text[0] == '1' || text[0] == '2')
+		c.fractions = c.fractions && bytes.ContainsAny(text, ".,")
+		if len(text) != c.codeLength || k != wordKind || !isCode(text) {
+			c.codeLength = 0
+		}
+	}
+	for _, k := range [...]kind{digitsKind, dateKind, boolKind, wordKind} {
+		if counts[k] > counts[c.kind] {
+			c.kind = k
+		}
+	}
+	return c
 }
