@@ -26,7 +26,7 @@ func Modify(ctx context.Context, fsys storage.FS, cat *catalog.Catalog, m *tree.
 	r := &rewrite{ctx: ctx, fs: fsys}
 	var err error
 	// The catalog goes first: it knows why a table cannot be rewritten.
-	if r.Writer, err = cat.Rewrite(ctx, m.Table, m.Set, draftWriter{r}); err != nil {
+	if r.Writer, err = cat.NewRewriter(ctx, m.Table, m.Set, m.Query.Columns.Types(m.Query.Output[1:]), draftWriter{r}); err != nil {
 		return nil, err
 	}
 	r.old = m.Table.Files[0].Info
