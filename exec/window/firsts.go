@@ -4,6 +4,8 @@ import (
 	"bytes"
 	"encoding/binary"
 
+	"github.com/zeebo/xxh3"
+
 	"mrsql/internal/vector"
 )
 
@@ -22,7 +24,8 @@ type firsts struct {
 	size, peak int
 	partition  uint16
 	overflowed bool
-	// byKey holds the keys that seen lacks, each followed by its row; byRow holds rows.
+	// byKey holds the keys that seen lacks, each between its hash, which makes it quick to compare,
+	// and its row; byRow holds rows.
 	byKey, byRow *sorter
 
 	arrived   int64
@@ -75,8 +78,9 @@ func (f *firsts) take(passes bool) error {
 		return f.answer(false)
 	}
 	if f.overflowed = f.overflowed || f.size > f.limit; f.overflowed {
-		f.key = binary.BigEndian.AppendUint64(f.key, uint64(f.arrived-1))
-		return f.byKey.add(f.key)
+		f.last = append(binary.BigEndian.AppendUint64(f.last[:0], xxh3.Hash(f.key)), f.key...)
+		f.last = binary.BigEndian.AppendUint64(f.last, uint64(f.arrived-1))
+		return f.byKey.add(f.last)
 	}
 	f.seen[string(f.key)] = struct{}{}
 	f.size += len(f.key) + setEntrySize

@@ -29,11 +29,11 @@ type sorter struct {
 
 // sortKey is a span of sorter.data, with its first bytes at hand.
 type sortKey struct {
-	head uint64
-	span int64
+	prefix uint64
+	span   int64
 }
 
-const headSize, sortKeySize = 8, 16
+const prefixSize, sortKeySize = 8, 16
 
 type run struct {
 	*cursor
@@ -45,10 +45,17 @@ func newSorter(b *builder) *sorter {
 	return &sorter{store: b.store, limit: min(b.share()/2, vector.MaxData/2), chunk: vector.New(vector.Text.Type())}
 }
 
+func prefixOf(key []byte) uint64 {
+	if len(key) >= prefixSize {
+		return binary.BigEndian.Uint64(key)
+	}
+	var padded [prefixSize]byte
+	copy(padded[:], key)
+	return binary.BigEndian.Uint64(padded[:])
+}
+
 func (s *sorter) add(key []byte) error {
-	var head [headSize]byte
-	copy(head[:], key)
-	s.keys = append(s.keys, sortKey{binary.BigEndian.Uint64(head[:]), vector.Span(len(s.data), len(key))})
+	s.keys = append(s.keys, sortKey{prefixOf(key), vector.Span(len(s.data), len(key))})
 	s.data = append(s.data, key...)
 	s.store.track(&s.peak, sortKeySize*cap(s.keys)+cap(s.data))
 	if sortKeySize*len(s.keys)+len(s.data) <= s.limit {
@@ -71,10 +78,10 @@ func (s *sorter) bytes(key sortKey) []byte {
 
 func (s *sorter) sortKeys() {
 	slices.SortFunc(s.keys, func(a, b sortKey) int {
-		if a.head != b.head {
-			return cmp.Compare(a.head, b.head)
+		if a.prefix != b.prefix {
+			return cmp.Compare(a.prefix, b.prefix)
 		}
-		if m, n := vector.SpanLength(a.span), vector.SpanLength(b.span); max(m, n) <= headSize {
+		if m, n := vector.SpanLength(a.span), vector.SpanLength(b.span); max(m, n) <= prefixSize {
 			return m - n
 		}
 		return bytes.Compare(s.bytes(a), s.bytes(b))
@@ -109,8 +116,13 @@ func (s *sorter) flush(out *tape) error {
 // head is the least key of a run that a merge has not taken.
 type head struct {
 	run
-	row int64
-	key []byte
+	row    int64
+	key    []byte
+	prefix uint64
+}
+
+func (h *head) isLess(other *head) bool {
+	return h.prefix < other.prefix || h.prefix == other.prefix && bytes.Compare(h.key, other.key) < 0
 }
 
 // merge replaces the runs from the given one on by one run.
@@ -146,8 +158,13 @@ func insertHead(heads []*head, h *head) (_ []*head, err error) {
 	if h.key, err = h.bytes(h.row); err != nil {
 		return nil, err
 	}
-	at, _ := slices.BinarySearchFunc(heads, h, func(a, b *head) int { return bytes.Compare(b.key, a.key) })
-	return slices.Insert(heads, at, h), nil
+	h.prefix = prefixOf(h.key)
+	at := len(heads)
+	for heads = append(heads, h); at > 0 && heads[at-1].isLess(h); at-- {
+		heads[at] = heads[at-1]
+	}
+	heads[at] = h
+	return heads, nil
 }
 
 // sort ends the input, and returns the number of keys.
