@@ -7,7 +7,6 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
-	"runtime"
 	"time"
 )
 
@@ -36,10 +35,13 @@ func runsFlag(flags *flag.FlagSet, runs int) *int {
 	return flags.Int("runs", runs, "runs of each query by each program; the median counts")
 }
 
-// sourceDir is the folder of this module.
+// sourceDir is the folder of this module, which its commands are run in.
 func sourceDir() string {
-	_, file, _, _ := runtime.Caller(0)
-	return filepath.Dir(file)
+	dir, err := os.Getwd()
+	if err != nil {
+		log.Fatalln("bench:", err)
+	}
+	return dir
 }
 
 func (s *session) open() (err error) {
