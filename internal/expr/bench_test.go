@@ -2,7 +2,9 @@ package expr_test
 
 import (
 	"math/rand/v2"
+	"slices"
 	"strings"
+	"sync"
 	"testing"
 	"time"
 
@@ -18,7 +20,7 @@ var (
 )
 
 // benchBatches are too many for the branch predictor to learn.
-func benchBatches() (batches [16]*vector.Batch) {
+var benchBatches = sync.OnceValue(func() (batches [16]*vector.Batch) {
 	g := generator{rand.New(rand.NewPCG(1, 1))}
 	words := strings.Fields("carefully special final deposits requests sleep among the quickly regular packages")
 	for i := range batches {
@@ -35,21 +37,25 @@ func benchBatches() (batches [16]*vector.Batch) {
 		batches[i] = b
 	}
 	return batches
-}
+})
 
-// perRow reports the fastest round, which other work on the machine disturbs least.
+// perRow reports each batch's fastest run, which other work on the machine disturbs least.
 func perRow(b *testing.B, name string, run func(*vector.Batch)) {
-	batches := benchBatches()
 	b.Run(name, func(b *testing.B) {
-		fastest := time.Hour
+		batches := benchBatches()
+		fastest := slices.Repeat([]time.Duration{time.Hour}, len(batches))
 		for b.Loop() {
-			start := time.Now()
-			for _, batch := range batches {
+			for i, batch := range batches {
+				start := time.Now()
 				run(batch)
+				fastest[i] = min(fastest[i], time.Since(start))
 			}
-			fastest = min(fastest, time.Since(start))
 		}
-		b.ReportMetric(float64(fastest)/float64(len(batches)*vector.BatchRows), "ns/row")
+		var sum time.Duration
+		for _, took := range fastest {
+			sum += took
+		}
+		b.ReportMetric(float64(sum)/float64(len(batches)*vector.BatchRows), "ns/row")
 	})
 }
 

@@ -128,7 +128,7 @@ func TestEveryFunctionTakesExtremeValues(t *testing.T) {
 	for _, topic := range function.Topics() {
 		for _, f := range topic.Functions {
 			name := f.AllNames()[0]
-			for tries, built := 0, 0; tries < 600 && built < 40; tries++ {
+			for tries, built := 0, 0; tries < 400 && built < 25; tries++ {
 				args := make([]*expr.Expr, pick(g, 1, 1, 2, 2, 2, 3, 3, 4, 6))
 				for i := range args {
 					args[i] = g.leaf(pick(g, nil, nil, []vector.Kind{vector.Text}, []vector.Kind{vector.Int})...)

@@ -141,9 +141,7 @@ func (s *scope) constant(e *Expr) *node {
 	return s.add(e.Type, func(out *vector.Vector, n int) error {
 		if n > filled {
 			out.Fill(e.Value, n)
-			if filled = n; e.Type.HasSpans() {
-				out.Data = append(out.Data, make([]byte, 8)...) // lets kernels load a whole word
-			}
+			filled = n
 		}
 		if out.Words = out.Words[:n]; out.High != nil {
 			out.High = out.High[:n]

@@ -1,6 +1,8 @@
 package function
 
 import (
+	"math"
+
 	"mrsql/internal/fault"
 	"mrsql/internal/format/datetime"
 	"mrsql/internal/vector"
@@ -12,11 +14,12 @@ func calendarFunctions() []Function {
 		{Names: "date_trunc datetrunc", Args: "unit, timestamp", Doc: "The start of the year, quarter, month, week (Monday), day, hour, minute or second.",
 			Example: "date_trunc('month', date '2024-02-29')", Result: "2024-02-01 00:00:00",
 			overloads: one(takes(tText, tTimestamp).gives(tTimestamp, withUnit(truncate)))},
-		{Names: "time_bucket", Args: "width, x[, origin]", Doc: "The start of the span of that width which holds x. Spans start at origin, or else on 2000-01-03, or 2000-01-01 if they are months.",
+		{Names: "time_bucket", Args: "width, x[, origin or offset]", Doc: "The start of the span of that width which holds x. Spans start at origin, or else on 2000-01-03, or 2000-01-01 if they are months.",
 			Example: "time_bucket(interval 15 minute, timestamp '2024-01-31 08:29:00')", Result: "2024-01-31 08:15:00",
 			overloads: []overload{
 				takes(tInterval, tDate, tDate).optional(1).gives(tDate, bucket(vector.MicrosPerDay)),
 				takes(tInterval, tTimestamp, tTimestamp).optional(1).gives(tTimestamp, bucket(1)),
+				takes(tInterval, tTimestamp, tInterval).gives(tTimestamp, bucket(1)),
 			}},
 		{Names: "date_diff datediff", Args: "unit, start, end", Doc: "How many of the unit's boundaries lie between two moments; for weeks, whole weeks.",
 			Example: "date_diff('month', date '2024-01-31', date '2024-02-01')", Result: "1", overloads: one(between.gives(tInt, withUnit(boundariesBetween)))},
@@ -80,9 +83,7 @@ func truncate(unit vector.Period) body {
 	length, months := fixedLength(unit), int64(unit.Months)
 	return total(func(out *vector.Vector, args []*vector.Vector) {
 		if months != 0 {
-			for i, micros := range args[1].Words {
-				out.Words[i] = firstOfMonth(vector.FloorDiv(monthOf(micros), months)*months) * vector.MicrosPerDay
-			}
+			truncateToMonths(out.Words, args[1].Words, months)
 			return
 		}
 		origin := aMonday % length
@@ -92,30 +93,56 @@ func truncate(unit vector.Period) body {
 	})
 }
 
+// truncateToMonths consults the calendar once for each run of rows of one day, which logs are made of.
+func truncateToMonths(result, moments []int64, months int64) {
+	day, start := int64(math.MinInt64), int64(0)
+	for i, micros := range moments {
+		if dateOf(micros) != day {
+			day, start = dateOf(micros), firstOfMonth(vector.FloorDiv(monthOf(micros), months)*months)
+		}
+		result[i] = start * vector.MicrosPerDay
+	}
+}
+
 // bucket serves dates and timestamps, whose words count so many microseconds.
 func bucket(word int64) body {
-	return tryWords(func(r row) (int64, error) {
+	return tryWords(func(r row) (start int64, err error) {
 		width, moment, origin := r.interval(0), r.int(1)*word, int64(aMonday)
 		if width.Months != 0 {
 			origin = aNewYear
 		}
-		if r.has(2) {
+		switch {
+		case r.has(2) && r.args[2].Type.Kind == tInterval:
+			return offsetBucket(width, moment, origin, r.interval(2))
+		case r.has(2):
 			origin = r.int(2) * word
 		}
-		length := width.Length()
-		switch months := int64(width.Months); {
-		case length.Hi != 0 || int64(length.Lo) <= 0 || months != 0 && (width.Days != 0 || width.Micros != 0):
-			return 0, fault.New(fault.Data, "the width of a time_bucket must be positive, and either months or days and time; %s is not", vector.IntervalValue(width))
-		case months != 0:
-			first := monthOf(origin)
-			start, err := timestampOf(firstOfMonth(first+vector.FloorDiv(monthOf(moment)-first, months)*months), 0)
-			return start / word, err
-		default:
-			size := int64(length.Lo)
-			origin %= size
-			return vector.FloorDiv(vector.FloorDiv(moment-origin, size)*size+origin, word), nil
-		}
+		start, err = bucketStart(width, moment, origin)
+		return vector.FloorDiv(start, word), err
 	})
+}
+
+func offsetBucket(width vector.Period, moment, origin int64, offset vector.Period) (_ int64, err error) {
+	if moment, err = subtractInterval(moment, offset); err != nil {
+		return 0, err
+	}
+	if moment, err = bucketStart(width, moment, origin); err != nil {
+		return 0, err
+	}
+	return AddInterval(moment, offset)
+}
+
+func bucketStart(width vector.Period, moment, origin int64) (int64, error) {
+	switch months, size := int64(width.Months), fixedLength(width); {
+	case width.Length().Hi != 0 || size <= 0 || months != 0 && (width.Days != 0 || width.Micros != 0):
+		return 0, fault.New(fault.Data, "the width of a time_bucket must be positive, and either months or days and time; %s is not", vector.IntervalValue(width))
+	case months != 0:
+		first := monthOf(origin)
+		return timestampOf(firstOfMonth(first+vector.FloorDiv(monthOf(moment)-first, months)*months), 0)
+	default:
+		origin %= size
+		return vector.FloorDiv(moment-origin, size)*size + origin, nil
+	}
 }
 
 func boundariesBetween(unit vector.Period) body {

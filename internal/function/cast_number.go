@@ -34,12 +34,18 @@ func exactToDouble(out *vector.Vector, args []*vector.Vector) {
 	const exactBits, exactPower = 53, 22 // within these one division rounds correctly
 	result, in := out.Floats(), args[0]
 	power := math.Pow10(int(in.Type.Scale))
+	if in.High == nil && in.Type.Scale == 0 {
+		for i, x := range in.Words[:len(result)] {
+			result[i] = float64(x)
+		}
+		return
+	}
 	var size int64
 	for i, x := range in.Words[:len(result)] {
 		result[i] = float64(x) / power
 		size |= x ^ x>>63
 	}
-	if in.High == nil && (power == 1 || size < 1<<exactBits && in.Type.Scale <= exactPower) {
+	if in.High == nil && size < 1<<exactBits && in.Type.Scale <= exactPower {
 		return
 	}
 	for i := range result {

@@ -1,7 +1,9 @@
 package function
 
 import (
-	"slices"
+	"encoding/binary"
+	"math/bits"
+	"strings"
 	"unicode"
 	"unicode/utf8"
 	"unsafe"
@@ -9,10 +11,34 @@ import (
 
 // A character is a Unicode code point.
 
-const highBits = 0x8080808080808080
+// lowBits and highBits have one bit in each byte of a word.
+const lowBits, highBits = 0x0101010101010101, 0x8080808080808080
+
+func bytesOf(text string) []byte { return unsafe.Slice(unsafe.StringData(text), len(text)) }
+
+// indexOf is strings.Index, made quicker for short texts: it tests eight places at once for the first and last byte of part.
+func indexOf(text, part string) int {
+	const longest = 128 // beyond this, package strings has vector instructions that are quicker
+	places := len(text) - len(part) + 1
+	if places < 8 || places > longest || len(part) < 2 {
+		return strings.Index(text, part)
+	}
+	heads, tails := bytesOf(text), bytesOf(text[len(part)-1:])
+	first, last := uint64(part[0])*lowBits, uint64(part[len(part)-1])*lowBits
+	for next := 0; next < places; next += 8 {
+		at := min(next, places-8)
+		differ := (load(heads, at) ^ first) | (load(tails, at) ^ last)
+		for zeros := (differ - lowBits) &^ differ & highBits; zeros != 0; zeros &= zeros - 1 {
+			if place := at + bits.TrailingZeros64(zeros)/8; text[place:place+len(part)] == part {
+				return place
+			}
+		}
+	}
+	return -1
+}
 
 func isASCII(text string) bool {
-	data := unsafe.Slice(unsafe.StringData(text), len(text))
+	data := bytesOf(text)
 	var seen uint64
 	if len(data) < 8 {
 		for _, c := range data {
@@ -76,13 +102,13 @@ func appendCased(dst []byte, text string, first byte, convert func(rune) rune) [
 		return dst
 	}
 	start := len(dst)
-	dst = slices.Grow(dst, len(text))[:start+len(text)]
-	for i, cased := 0, dst[start:]; i < len(text); i++ {
-		var flip byte
-		if text[i]-first < 26 {
-			flip = 'a' ^ 'A'
-		}
-		cased[i] = text[i] ^ flip
+	dst = append(append(dst, text...), 0, 0, 0, 0, 0, 0, 0)
+	// Adding these sets a byte's high bit if it is at least first, and if it is past the last letter.
+	fromFirst, pastLast := uint64(0x80-first)*lowBits, uint64(0x80-first-26)*lowBits
+	for at := start; at+8 <= len(dst); at += 8 {
+		word := load(dst, at)
+		letters := (word + fromFirst) &^ (word + pastLast) & highBits
+		binary.LittleEndian.PutUint64(dst[at:], word^letters>>2)
 	}
-	return dst
+	return dst[:start+len(text)]
 }

@@ -10,9 +10,9 @@ func comparisonOperators() []Function {
 	pair := takes(tAny, tAny).typed(compared)
 	return []Function{
 		{Names: "= ==", Args: "a = b", Doc: "Whether a equals b. NaN equals NaN.", Example: "0.1 + 0.2 = 0.3", Result: "true",
-			overloads: one(pair.gives(tBool, total(equal)))},
+			overloads: one(pair.gives(tBool, equality(false)))},
 		{Names: "<> !=", Args: "a <> b", Doc: "Whether a differs from b.", Example: "'a' <> 'A'", Result: "true",
-			overloads: one(pair.gives(tBool, total(inverted(equal))))},
+			overloads: one(pair.gives(tBool, equality(true)))},
 		{Names: "<", Args: "a < b", Doc: "Whether a sorts before b. Text sorts by code point.", Example: "'Z' < 'a'", Result: "true",
 			overloads: one(pair.gives(tBool, total(less)))},
 		{Names: "<=", Args: "a <= b", Doc: "Whether a does not sort after b.", Example: "2 <= 2.0", Result: "true",
@@ -64,6 +64,25 @@ func same(out *vector.Vector, args []*vector.Vector) {
 	}
 }
 
+// equality tests against a constant text as against a set of one.
+func equality(invert bool) body {
+	return special(func(c call) (body, error) {
+		test := equal
+		for i, arg := range c.args {
+			if _, ok := arg.literal(); ok {
+				constant := vector.New(arg.Type)
+				constant.AppendValue(*arg.Const)
+				isConstant := membership(constant)
+				test = func(out *vector.Vector, args []*vector.Vector) { isConstant(out.Words, args[1-i]) }
+			}
+		}
+		if invert {
+			test = inverted(test)
+		}
+		return total(test), nil
+	}).safe()
+}
+
 func equal(out *vector.Vector, args []*vector.Vector) {
 	result, a, b := operands(out, args)
 	switch {
@@ -94,7 +113,7 @@ func equalSpans(result []int64, a, b *vector.Vector) {
 		x, y := aSpans[i], bSpans[i]
 		xAt, yAt, length := vector.SpanOffset(x), vector.SpanOffset(y), vector.SpanLength(x)
 		if xAt+8 <= len(aData) && yAt+8 <= len(bData) {
-			differ := (load(aData, xAt)^load(bData, yAt))&firstBytes[min(length, 8)] | uint64(x^y)>>32
+			differ := (load(aData, xAt)^load(bData, yAt))&firstBytes(length) | uint64(x^y)>>32
 			if result[i] = vector.BoolWord(differ == 0); differ|uint64(vector.BoolWord(length <= 8)) != 0 {
 				continue
 			}
@@ -105,8 +124,8 @@ func equalSpans(result []int64, a, b *vector.Vector) {
 
 func load(data []byte, at int) uint64 { return binary.LittleEndian.Uint64(data[at : at+8]) }
 
-// firstBytes[n] keeps the first n bytes of a loaded word.
-var firstBytes = [9]uint64{0, 1<<8 - 1, 1<<16 - 1, 1<<24 - 1, 1<<32 - 1, 1<<40 - 1, 1<<48 - 1, 1<<56 - 1, 1<<64 - 1}
+// firstBytes masks the first n bytes of a loaded word, or all of them. A table would cost a branch to bound n.
+func firstBytes(n int) uint64 { return ^(^uint64(0) << (8 * uint(n))) }
 
 func greater(out *vector.Vector, args []*vector.Vector) {
 	less(out, []*vector.Vector{args[1], args[0]})

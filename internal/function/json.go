@@ -9,10 +9,10 @@ import (
 )
 
 func jsonFunctions() []Function {
-	byPath, byIndex, perhapsByPath := takes(tText, tText), takes(tText, tInt), takes(tText, tText).optional(1)
+	byPath, byIndex, perhapsByPath := takes(tText, tText).typed(listIfWildcard), takes(tText, tInt), takes(tText, tText).optional(1)
 	return []Function{
 		{Names: "json_extract_string ->> json_extract_path_text get_json_object", Args: "json, path",
-			Doc:     "The value at a path such as `$.a[0]`, a key or an index from 0, as plain text; NULL if there is none. Numbers stay as they are written.",
+			Doc:     "The value at a path such as `$.a[0]`, a key or an index from 0, as plain text; NULL if there is none. A constant path with `[*]` or `.*` gives a list.",
 			Example: `json_extract_string('{"user": {"tags": ["a", "b"]}}', '$.user.tags[1]')`, Result: "b",
 			overloads: []overload{byPath.gives(tText, withJSON(setPlainText)), byIndex.gives(tText, withJSON(setPlainText))}},
 		{Names: "json_extract -> json_extract_path", Args: "json, path", Doc: "The value at a path, as JSON.",
@@ -34,48 +34,71 @@ func jsonFunctions() []Function {
 			})))},
 		{Names: "json_keys", Args: "json[, path]", Doc: "The keys of an object.", Example: `json_keys('{"a": 1, "b": 2}')`, Result: "[a, b]",
 			overloads: one(perhapsByPath.typed(givesTexts).gives(tList, withJSON(setKeys)))},
-		{Names: "json_elements", Args: "json[, path]", Doc: "The elements of an array, or the values of an object, as plain text: a list for unnest.",
-			Example: `json_elements('{"tags": ["a", 1, null]}', 'tags')`, Result: "[a, 1, NULL]",
-			overloads: one(perhapsByPath.typed(givesTexts).gives(tList, withJSON(setElements)))},
 	}
 }
 
-// withJSON makes a body that sets row i from the value which the second argument, if there is one, picks from the first.
+func listIfWildcard(s *Signature, args []Arg) error {
+	text, _ := args[1].literal()
+	path, err := compileJSONPath(text)
+	if hasWildcard(path) {
+		s.Result = vector.ListOf(s.Result)
+	}
+	return err
+}
+
+// jsonFinder picks values from the first argument by the second, if there is one.
+type jsonFinder struct {
+	paths *cache[[]jsonStep]
+	many  bool
+	found [][]byte
+}
+
+// withJSON makes a body that sets row i from the value at a path, or to a list made so from each of several.
 func withJSON(set func(out *vector.Vector, i int, value []byte) error) body {
 	return special(func(c call) (_ body, err error) {
-		var paths *cache[[]jsonStep]
+		f, element := &jsonFinder{}, vector.New(tText.Type())
 		if len(c.args) > 1 && c.args[1].Type.Kind == tText {
-			paths, err = newCache(c, 1, compileJSONPath)
+			f.paths, err = newCache(c, 1, compileJSONPath)
+			f.many = hasWildcard(f.paths.value) && c.result.Kind == tList && c.name != "json_keys"
 		}
-		return rows(func(out *vector.Vector, r row) (err error) {
-			var path []jsonStep
-			if paths != nil {
-				if path, err = paths.get(r.bytes(1)); err != nil {
-					return err
-				}
-			} else if r.has(1) {
-				path = []jsonStep{{index: int(bounded(r.int(1))), hasIndex: true}}
-			}
-			value, err := findJSON(r.bytes(0), path)
-			if err != nil {
+		return rows(func(out *vector.Vector, r row) error {
+			switch err := f.find(r); {
+			case err != nil:
 				return err
+			case !f.many && len(f.found) == 0:
+				return errNull
+			case !f.many:
+				return set(out, r.i, f.found[0])
 			}
-			return set(out, r.i, value)
+			list := out.Data
+			for _, value := range f.found {
+				if element.Reset(1); set(element, 0, value) != nil {
+					element.SetNull(0)
+				}
+				list = element.AppendElement(list, 0)
+			}
+			return setAppended(out, r.i, list)
 		}), err
 	})
 }
 
-func findJSON(text []byte, path []jsonStep) ([]byte, error) {
-	if !json.Valid(text) {
-		return nil, fault.New(fault.Data, "%s is not valid JSON; json_valid finds such rows", quote(stringOf(text)))
+func (f *jsonFinder) find(r row) (err error) {
+	var path []jsonStep
+	if f.paths != nil {
+		path, err = f.paths.get(r.bytes(1))
+	} else if r.has(1) {
+		path = []jsonStep{{index: int(bounded(r.int(1))), hasIndex: true}}
 	}
-	value := bytes.TrimSpace(text)
-	for _, step := range path {
-		if value = step.follow(value); value == nil {
-			return nil, errNull
-		}
+	switch {
+	case err != nil:
+		return err
+	case !f.many && hasWildcard(path):
+		return fault.New(fault.Query, "the JSON path %s has a wildcard; only a constant path of json_extract or json_extract_string may", quote(r.text(1)))
+	case !json.Valid(r.bytes(0)):
+		return fault.New(fault.Data, "%s is not valid JSON; json_valid finds such rows", quote(r.text(0)))
 	}
-	return value, nil
+	f.found = appendFound(f.found[:0], bytes.TrimSpace(r.bytes(0)), path)
+	return nil
 }
 
 func appendCompact(dst, value []byte) []byte {
@@ -111,18 +134,6 @@ func setKeys(out *vector.Vector, i int, value []byte) error {
 	for key := range jsonChildren(value) {
 		if key != nil {
 			list = vector.AppendTextElement(list, jsonText(key))
-		}
-	}
-	return setAppended(out, i, list)
-}
-
-func setElements(out *vector.Vector, i int, value []byte) error {
-	list := out.Data
-	for _, child := range jsonChildren(value) {
-		if child[0] == 'n' {
-			list = appendNullElement(list)
-		} else {
-			list = vector.AppendTextElement(list, appendPlainText(nil, child))
 		}
 	}
 	return setAppended(out, i, list)

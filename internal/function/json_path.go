@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"encoding/json"
 	"iter"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -15,6 +16,8 @@ type jsonStep struct {
 	key              string
 	index            int
 	hasKey, hasIndex bool
+	// every picks all members or all elements.
+	every bool
 }
 
 // compileJSONPath reads $.a."b c"[0][#-1], a pointer such as /a/0, or else one key.
@@ -33,7 +36,7 @@ func compileJSONPath(path string) (steps []jsonStep, err error) {
 	for rest := path[1:]; rest != ""; {
 		step, after, ok := cutJSONStep(rest)
 		if !ok {
-			return nil, fault.New(fault.Query, "cannot read the JSON path %s at %s; write it as '$.key[0]', without wildcards", quote(path), quote(rest))
+			return nil, fault.New(fault.Query, "cannot read the JSON path %s at %s; write it as '$.key[0]' or '$.key[*]'", quote(path), quote(rest))
 		}
 		steps, rest = append(steps, step), after
 	}
@@ -45,9 +48,13 @@ func cutJSONStep(path string) (step jsonStep, rest string, ok bool) {
 	case strings.HasPrefix(path, `."`):
 		key, rest, ok := strings.Cut(path[2:], `"`)
 		return jsonStep{key: key, hasKey: true}, rest, ok
+	case strings.HasPrefix(path, ".*"):
+		return jsonStep{hasKey: true, every: true}, path[2:], true
+	case strings.HasPrefix(path, "[*]"):
+		return jsonStep{hasIndex: true, every: true}, path[3:], true
 	case path[0] == '.':
 		end := 1 + strings.IndexAny(path[1:]+".", ".[")
-		return jsonStep{key: path[1:end], hasKey: true}, path[end:], end > 1 && path[1] != '*'
+		return jsonStep{key: path[1:end], hasKey: true}, path[end:], end > 1
 	default:
 		digits, rest, closed := strings.Cut(path[1:], "]")
 		index, err := strconv.Atoi(strings.Replace(digits, "#-", "-", 1))
@@ -57,22 +64,32 @@ func cutJSONStep(path string) (step jsonStep, rest string, ok bool) {
 
 // The functions below walk JSON that is known to be valid, and has no space around it.
 
-// follow returns the value that the step leads to, or nil.
-func (s jsonStep) follow(value []byte) []byte {
-	byKey, index := value[0] == '{', s.index
-	if byKey && !s.hasKey || !byKey && !s.hasIndex {
-		return nil
+// appendFound appends the values that a path leads to.
+func appendFound(found [][]byte, value []byte, path []jsonStep) [][]byte {
+	if len(path) == 0 {
+		return append(found, value)
 	}
-	if !byKey && index < 0 {
-		index += countJSON(value)
+	step, byKey := path[0], value[0] == '{'
+	if byKey && !step.hasKey || !byKey && !step.hasIndex {
+		return found
+	}
+	if !byKey && step.index < 0 {
+		step.index += countJSON(value)
 	}
 	for key, child := range jsonChildren(value) {
-		if byKey && string(jsonText(key)) == s.key || !byKey && index == 0 {
-			return child
+		switch {
+		case step.every:
+			found = appendFound(found, child, path[1:])
+		case byKey && string(jsonText(key)) == step.key, !byKey && step.index == 0:
+			return appendFound(found, child, path[1:])
 		}
-		index--
+		step.index--
 	}
-	return nil
+	return found
+}
+
+func hasWildcard(path []jsonStep) bool {
+	return slices.ContainsFunc(path, func(step jsonStep) bool { return step.every })
 }
 
 func countJSON(value []byte) (count int) {

@@ -108,7 +108,7 @@ func (p *likePattern) matchAll(out *vector.Vector, args []*vector.Vector) {
 		}
 	case plain && count == 3 && first.text == "" && last.text == "" && !p.pieces[1].wildcards:
 		for i := range result {
-			result[i] = vector.BoolWord(strings.Contains(in.Text(i), p.pieces[1].text))
+			result[i] = vector.BoolWord(indexOf(in.Text(i), p.pieces[1].text) >= 0)
 		}
 	default:
 		for i := range result {
@@ -156,8 +156,10 @@ func (p likePiece) cutPrefix(text string) (rest string, ok bool) {
 // cutThrough returns what follows the first match of p.
 func (p likePiece) cutThrough(text string) (rest string, ok bool) {
 	if !p.wildcards {
-		_, rest, ok = strings.Cut(text, p.text)
-		return rest, ok
+		if at := indexOf(text, p.text); at >= 0 {
+			return text[at+len(p.text):], true
+		}
+		return "", false
 	}
 	for at := range text {
 		if rest, ok = p.cutPrefix(text[at:]); ok {

@@ -1,9 +1,9 @@
 package function
 
 import (
-	"regexp"
 	"regexp/syntax"
 	"strings"
+	"unicode/utf8"
 
 	"mrsql/internal/fault"
 	"mrsql/internal/vector"
@@ -33,19 +33,9 @@ func regexpFunctions() []Function {
 			Example: `regexp_split_to_array('a  b c', '\s+')`, Result: "[a, b, c]",
 			overloads: one(test.typed(givesTexts).gives(tList, withRegexp(2, false, splitAtMatches)))},
 		{Names: "regexp_escape", Args: "text", Doc: "A pattern that matches just this text.", Example: "regexp_escape('a.b')", Result: `a\.b`,
-			overloads: one(takes(tText).gives(tText, texts(func(dst []byte, r row) []byte { return append(dst, regexp.QuoteMeta(r.text(0))...) })))},
+			overloads: one(takes(tText).gives(tText, texts(escapeRegexp)))},
 	}
 }
-
-// matcher is a compiled pattern with its options.
-type matcher struct {
-	*regexp.Regexp
-	// needs is text that every match holds. Looking for it first is far quicker than running the pattern.
-	needs  string
-	global bool
-}
-
-func (m *matcher) mayMatch(text string) bool { return strings.Contains(text, m.needs) }
 
 // withRegexp makes a body of a function whose second argument is a pattern.
 func withRegexp(optionsArg int, whole bool, f func(out *vector.Vector, r row, m *matcher) error) body {
@@ -65,58 +55,9 @@ func withRegexp(optionsArg int, whole bool, f func(out *vector.Vector, r row, m 
 	})
 }
 
-func compileRegexp(pattern, options string, whole bool) (*matcher, error) {
-	flags, source := "", pattern
-	for _, option := range options {
-		switch option {
-		case 'i', 's':
-			flags += "(?" + string(option) + ")"
-		case 'c':
-			flags += "(?-i)"
-		case 'm', 'n', 'p':
-			flags += "(?-s)"
-		case 'l':
-			source = regexp.QuoteMeta(pattern)
-		case 'g', ' ':
-		default:
-			return nil, fault.New(fault.Query, "unknown option %q of a regular expression; the options are i, c, l, s and g", option)
-		}
-	}
-	tree, err := syntax.Parse(flags+source, syntax.Perl)
-	if source = flags + source; whole && err == nil {
-		source = `\A(?:` + tree.String() + `)\z`
-	}
-	m := &matcher{global: strings.Contains(options, "g")}
-	if err == nil {
-		m.needs = neededText(tree)
-		m.Regexp, err = regexp.Compile(source)
-	}
-	if err != nil {
-		return nil, fault.New(fault.Query, "the regular expression %s is wrong: %s", quote(pattern), strings.TrimPrefix(err.Error(), "error parsing regexp: "))
-	}
-	return m, nil
-}
-
-// neededText returns the longest literal that lies on every path through a pattern.
-func neededText(tree *syntax.Regexp) (longest string) {
-	switch tree.Op {
-	case syntax.OpLiteral:
-		if tree.Flags&syntax.FoldCase == 0 {
-			return string(tree.Rune)
-		}
-	case syntax.OpConcat, syntax.OpCapture, syntax.OpPlus:
-		for _, part := range tree.Sub {
-			if text := neededText(part); len(text) > len(longest) {
-				longest = text
-			}
-		}
-	}
-	return longest
-}
-
 func matchRegexp(whole bool) body {
 	return withRegexp(2, whole, func(out *vector.Vector, r row, m *matcher) error {
-		out.Words[r.i] = vector.BoolWord(m.mayMatch(r.text(0)) && m.MatchString(r.text(0)))
+		out.Words[r.i] = vector.BoolWord(m.first(r.text(0)) != nil)
 		return nil
 	})
 }
@@ -141,25 +82,10 @@ func group(match []int, n int) (from, to int, ok bool) {
 
 func extractFirst(out *vector.Vector, r row, m *matcher) error {
 	n, err := wantedGroup(r)
-	var match []int
-	switch text := r.text(0); {
-	case !m.mayMatch(text):
-	case n == 0:
-		match = m.FindStringIndex(text)
-	default:
-		match = m.FindStringSubmatchIndex(text)
-	}
-	from, to, _ := group(match, n)
+	from, to, _ := group(m.first(r.text(0)), n)
 	out.Borrow(r.args[0].Data)
 	out.Words[r.i] = vector.Span(vector.SpanOffset(r.int(0))+from, to-from)
 	return err
-}
-
-func (m *matcher) findAll(text string, most int) [][]int {
-	if !m.mayMatch(text) {
-		return nil
-	}
-	return m.FindAllStringSubmatchIndex(text, most)
 }
 
 func extractAll(out *vector.Vector, r row, m *matcher) error {
@@ -167,11 +93,11 @@ func extractAll(out *vector.Vector, r row, m *matcher) error {
 	if err != nil {
 		return err
 	}
-	if n > m.NumSubexp() {
+	if n > m.general.NumSubexp() {
 		return fault.New(fault.Data, "the regular expression %s has no group %d", quote(r.text(1)), n)
 	}
 	list := out.Data
-	for _, match := range m.findAll(r.text(0), -1) {
+	for match := range m.matches(r.text(0), -1) {
 		if from, to, ok := group(match, n); ok {
 			list = vector.AppendTextElement(list, r.bytes(0)[from:to])
 		} else {
@@ -186,7 +112,7 @@ func replaceMatches(out *vector.Vector, r row, m *matcher) (err error) {
 	if m.global {
 		most = -1
 	}
-	for _, match := range m.findAll(text, most) {
+	for match := range m.matches(text, most) {
 		if dst, err = appendReplacement(append(dst, text[done:match[0]]...), r.text(2), text, match); err != nil {
 			return err
 		}
@@ -217,10 +143,20 @@ func appendReplacement(dst []byte, replacement, text string, match []int) ([]byt
 // splitAtMatches takes an empty match between two characters as a place to cut.
 func splitAtMatches(out *vector.Vector, r row, m *matcher) error {
 	list, text, done := out.Data, r.bytes(0), 0
-	for _, match := range m.FindAllIndex(text, -1) {
+	for match := range m.matches(r.text(0), -1) {
 		if match[1] > 0 && match[0] < len(text) {
 			list, done = vector.AppendTextElement(list, text[done:match[0]]), match[1]
 		}
 	}
 	return setAppended(out, r.i, vector.AppendTextElement(list, text[done:]))
+}
+
+func escapeRegexp(dst []byte, r row) []byte {
+	for _, c := range r.bytes(0) {
+		if c < utf8.RuneSelf && !syntax.IsWordChar(rune(c)) {
+			dst = append(dst, '\\')
+		}
+		dst = append(dst, c)
+	}
+	return dst
 }

@@ -19,7 +19,13 @@ func roundingFunctions() []Function {
 }
 
 func rounders(mode rounding, whole func(float64) float64) []overload {
-	exact := rows(func(out *vector.Vector, r row) error { return roundExact(out, r, mode) })
+	exact := special(func(c call) (body, error) {
+		fixed := len(c.args) == 1 || c.args[1].Const != nil && c.args[1].Const.Word >= 0
+		if fixed && !c.args[0].Type.IsWide() {
+			return total(func(out *vector.Vector, args []*vector.Vector) { roundWords(out, args[0], mode) }), nil
+		}
+		return rows(func(out *vector.Vector, r row) error { return roundExact(out, r, mode) }), nil
+	})
 	return []overload{
 		takes(tInt, tInt).optional(1).gives(tInt, exact),
 		takes(tDecimal, tInt).optional(1).typed(roundedType).gives(tDecimal, exact),
@@ -45,6 +51,34 @@ func roundedType(s *Signature, args []Arg) error {
 	}
 	s.Result = decimalType(whole+1, scale)
 	return nil
+}
+
+// roundWords drops the decimal places that out's type lacks, by adding a bias to each size before it divides.
+func roundWords(out, in *vector.Vector, mode rounding) {
+	power := uint64(vector.Pow10[in.Type.Scale-out.Type.Scale])
+	if power == 1 {
+		copy(out.Words, in.Words)
+		return
+	}
+	var bias [2]uint64 // for a positive and a negative number
+	var forOdd uint64
+	switch mode {
+	case halfAway:
+		bias = [2]uint64{power / 2, power / 2}
+	case halfEven:
+		bias, forOdd = [2]uint64{power/2 - 1, power/2 - 1}, 1
+	case down:
+		bias[1] = power - 1
+	case up:
+		bias[0] = power - 1
+	}
+	for i, x := range in.Words {
+		sign := x >> 63
+		size := uint64(x ^ sign - sign)
+		kept := size / power
+		kept += uint64(vector.BoolWord(size%power+bias[sign&1]+kept&forOdd >= power))
+		out.Words[i] = int64(kept) ^ sign - sign
+	}
 }
 
 func roundExact(out *vector.Vector, r row, mode rounding) error {

@@ -10,7 +10,7 @@ func searchFunctions() []Function {
 	pair := takes(tText, tText)
 	return []Function{
 		{Names: "contains", Args: "text or list, part", Doc: "Whether the text holds part, or the list an element equal to it.", Example: "contains('timeout', 'me')", Result: "true",
-			overloads: []overload{pair.gives(tBool, bools(func(r row) bool { return strings.Contains(r.text(0), r.text(1)) })), listContains()}},
+			overloads: []overload{pair.gives(tBool, bools(func(r row) bool { return indexOf(r.text(0), r.text(1)) >= 0 })), listContains()}},
 		{Names: "starts_with prefix", Args: "text, part", Doc: "Whether the text begins with part.", Example: "starts_with('/api/v1', '/api')", Result: "true",
 			overloads: one(pair.gives(tBool, bools(func(r row) bool { return strings.HasPrefix(r.text(0), r.text(1)) })))},
 		{Names: "ends_with suffix", Args: "text, part", Doc: "Whether the text ends with part.", Example: "ends_with('a.png', '.csv')", Result: "false",

@@ -58,7 +58,7 @@ func fixedSubstrings(out, in *vector.Vector, skip, length int64) {
 	for i, span := range in.Words {
 		at, size := vector.SpanOffset(span), int64(vector.SpanLength(span))
 		from, to := int(min(skip, size)), int(min(skip+length, size))
-		if to > 8 || at+8 > len(in.Data) || load(in.Data, at)&firstBytes[to]&highBits != 0 {
+		if to > 8 || at+8 > len(in.Data) || load(in.Data, at)&firstBytes(to)&highBits != 0 {
 			from, to = characterRange(in.Text(i), skip, skip+length)
 		}
 		out.Words[i] = vector.Span(at+from, to-from)

@@ -35,7 +35,7 @@ func textFunctions() []Function {
 		{Names: "upper ucase", Args: "text", Doc: "The text in upper case.", Example: "upper('éclair')", Result: "ÉCLAIR",
 			overloads: one(aText.gives(tText, texts(func(dst []byte, r row) []byte { return appendUpper(dst, r.text(0)) })))},
 		{Names: "initcap", Args: "text", Doc: "Each word with a capital first letter, and the rest in lower case.", Example: "initcap('new YORK')", Result: "New York",
-			overloads: one(aText.gives(tText, texts(capitalize)))},
+			overloads: one(aText.gives(tText, texts(func(dst []byte, r row) []byte { return capitalize(dst, r.text(0)) })))},
 		{Names: "reverse", Args: "text", Doc: "The characters in reverse order; accents stay on their letters.", Example: "reverse('añb')", Result: "bña",
 			overloads: one(aText.gives(tText, texts(reverse)))},
 		{Names: "repeat", Args: "text, count", Doc: "The text count times.", Example: "repeat('ab', 3)", Result: "ababab",
@@ -89,9 +89,9 @@ func concatenateWith(dst []byte, r row) ([]byte, error) {
 	return dst, nil
 }
 
-func capitalize(dst []byte, r row) []byte {
+func capitalize(dst []byte, text string) []byte {
 	convert := unicode.ToTitle
-	for _, c := range r.text(0) {
+	for _, c := range text {
 		dst = utf8.AppendRune(dst, convert(c))
 		if convert = unicode.ToTitle; unicode.In(c, unicode.Letter, unicode.Digit, unicode.Mark) {
 			convert = unicode.ToLower

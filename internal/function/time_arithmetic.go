@@ -33,7 +33,7 @@ func timeDifferences() []overload {
 		takes(tDate, tDate).gives(tInt, partial(subtractExact).safe()),
 		takes(tDate, tInt).gives(tDate, tryWords(func(r row) (int64, error) { return addDays(r.int(0), -r.int(1)) })),
 		takes(tTimestamp, tTimestamp).gives(tInterval, intervals(timestampDifference)),
-		takes(tTimestamp, tInterval).gives(tTimestamp, tryWords(subtractInterval)),
+		takes(tTimestamp, tInterval).gives(tTimestamp, tryWords(func(r row) (int64, error) { return subtractInterval(r.int(0), r.interval(1)) })),
 		takes(tTime, tInterval).gives(tTime, words(func(r row) int64 { return aroundClock(r.int(0), r.int(1), -1) })),
 		takes(tTime, tTime).gives(tInterval, intervals(func(r row) (vector.Period, error) { return vector.Period{Micros: r.int(0) - r.int(1)}, nil })),
 		takes(tInterval, tInterval).gives(tInterval, intervals(func(r row) (vector.Period, error) { return addPeriods(r.interval(0), r.interval(1), -1) })),
@@ -73,12 +73,12 @@ func yearAndMonth(months int64) (year, month int) {
 	return int(years), int(months-12*years) + 1
 }
 
-func subtractInterval(r row) (int64, error) {
-	back, err := addPeriods(vector.Period{}, r.interval(1), -1)
+func subtractInterval(micros int64, p vector.Period) (int64, error) {
+	back, err := addPeriods(vector.Period{}, p, -1)
 	if err != nil {
 		return 0, err
 	}
-	return AddInterval(r.int(0), back)
+	return AddInterval(micros, back)
 }
 
 func aroundClock(time, micros, sign int64) int64 {

@@ -46,13 +46,14 @@ func shiftZone(moment, zone int, shift func(*time.Location, int64) int64) body {
 }
 
 func loadZone(name string) (*time.Location, error) {
-	if name != "" && name != "Local" {
-		if location, err := time.LoadLocation(name); err == nil {
+	for _, spelling := range []string{name, string(capitalize(nil, name)), strings.ToUpper(name)} {
+		// To package time, "" is UTC and "Local" is this machine's zone.
+		if location, err := time.LoadLocation(spelling); err == nil && name != "" && location != time.Local {
 			return location, nil
 		}
 	}
 	// UTC+3 is left out: POSIX and people read its sign in opposite ways.
-	if strings.EqualFold(name, "utc") || strings.IndexAny(name, "+-") == 0 {
+	if strings.IndexAny(name, "+-") == 0 {
 		if behind, _, ok := datetime.ParseTimestamp([]byte("1970-01-01 00:00 " + name)); ok {
 			return time.FixedZone(name, int(-behind/vector.MicrosPerSecond)), nil
 		}

@@ -58,9 +58,11 @@ func (c *cursor) time() int64 {
 func (c *cursor) clock(hourDigits int) int64 {
 	hour := c.number(1, hourDigits)
 	c.expect(':')
-	minute, second, fraction := c.number(2, 2), 0, int64(0)
+	start := c.at
+	minute, second, fraction := c.number(1, 2), 0, int64(0)
+	c.require(c.at == start+2 || c.peek() == ':') // 1:2 is a ratio, or a score
 	if c.accept(':') {
-		if second = c.number(2, 2); c.accept('.') {
+		if second = c.number(1, 2); c.accept('.') {
 			fraction = c.fraction()
 		}
 	}

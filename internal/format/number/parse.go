@@ -33,6 +33,9 @@ func ParseDecimal(b []byte, scale int) (x vector.Int128, exact, ok bool) {
 	}
 	count := len(n.whole) + len(n.fraction)
 	kept := len(n.whole) + n.exponent + scale
+	if zeros := kept - count; count <= vector.WordDigits && 0 <= zeros && zeros <= vector.WordDigits {
+		return vector.Mul64(n.word(), vector.Pow10[zeros]), true, true
+	}
 	if x, ok = n.leading(min(kept, count)); !ok {
 		return x, false, false
 	}
@@ -63,11 +66,9 @@ func ParseDouble(b []byte) (float64, bool) {
 	n, ok := split(b)
 	count, power := len(n.whole)+len(n.fraction), len(n.fraction)-n.exponent
 	if ok && count <= exactDigits && 0 <= power && power <= exactPower {
-		f := float64(appendDigits(appendDigits(0, n.whole), n.fraction)) / math.Pow10(power)
-		if n.negative {
-			f = -f
+		if word := n.word(); word != 0 || !n.negative {
+			return float64(word) / math.Pow10(power), true
 		}
-		return f, true
 	}
 	if _, word := cutSign(b); !ok && (len(word) == 0 || word[0]|0x20 != 'i' && word[0]|0x20 != 'n') {
 		return 0, false
@@ -122,6 +123,15 @@ func (n *numeral) leading(count int) (vector.Int128, bool) {
 		x = x.Add(vector.Int128From(n.digit(i)))
 	}
 	return x, true
+}
+
+// word returns the digits, which must fit, with their sign.
+func (n *numeral) word() int64 {
+	word := appendDigits(appendDigits(0, n.whole), n.fraction)
+	if n.negative {
+		return -word
+	}
+	return word
 }
 
 func appendDigits(n int64, digits []byte) int64 {

@@ -1,0 +1,103 @@
+package function
+
+import (
+	"iter"
+	"regexp"
+	"regexp/syntax"
+	"slices"
+	"strings"
+
+	"mrsql/internal/fault"
+)
+
+// matcher is a compiled regular expression with its options. A match is the offsets of its groups, in pairs.
+type matcher struct {
+	general *regexp.Regexp
+	quick   *backtracker
+	// needs is text that every match holds. Looking for it first is far quicker than running the pattern.
+	needs  string
+	global bool
+	found  []int
+}
+
+func compileRegexp(pattern, options string, whole bool) (*matcher, error) {
+	source, err := applyOptions(pattern, options)
+	if err != nil {
+		return nil, err
+	}
+	tree, err := syntax.Parse(source, syntax.Perl)
+	if err == nil && whole {
+		return compileRegexp(`\A(?:`+tree.String()+`)\z`, "", false)
+	}
+	m := &matcher{global: strings.Contains(options, "g")}
+	if err == nil {
+		m.needs, m.quick = neededText(tree), newBacktracker(tree)
+		m.general, err = regexp.Compile(source)
+	}
+	if err != nil {
+		return nil, fault.New(fault.Query, "the regular expression %s is wrong: %s", quote(pattern), strings.TrimPrefix(err.Error(), "error parsing regexp: "))
+	}
+	return m, nil
+}
+
+func applyOptions(pattern, options string) (string, error) {
+	flags := ""
+	if strings.Contains(options, "l") {
+		pattern = regexp.QuoteMeta(pattern)
+	}
+	for _, option := range options {
+		switch option {
+		case 'i', 's':
+			flags += "(?" + string(option) + ")"
+		case 'c':
+			flags += "(?-i)"
+		case 'm', 'n', 'p':
+			flags += "(?-s)"
+		case 'l', 'g', ' ':
+		default:
+			return "", fault.New(fault.Query, "unknown option %q of a regular expression; the options are i, c, l, s and g", option)
+		}
+	}
+	return flags + pattern, nil
+}
+
+// neededText returns the longest literal that lies on every path through a pattern.
+func neededText(tree *syntax.Regexp) (longest string) {
+	switch tree.Op {
+	case syntax.OpLiteral:
+		if tree.Flags&syntax.FoldCase == 0 {
+			return string(tree.Rune)
+		}
+	case syntax.OpConcat, syntax.OpCapture, syntax.OpPlus:
+		for _, part := range tree.Sub {
+			if text := neededText(part); len(text) > len(longest) {
+				longest = text
+			}
+		}
+	}
+	return longest
+}
+
+// search returns up to most matches, or all if that is -1, one after another. They hold until the next search.
+func (m *matcher) search(text string, most int) []int {
+	if indexOf(text, m.needs) < 0 {
+		return nil
+	}
+	var ok bool
+	if m.found, ok = m.quick.appendMatches(m.found[:0], text, most); ok {
+		return m.found
+	}
+	return slices.Concat(m.general.FindAllStringSubmatchIndex(text, most)...)
+}
+
+// first returns the first match, or nil.
+func (m *matcher) first(text string) []int {
+	if match := m.search(text, 1); len(match) > 0 {
+		return match
+	}
+	return nil
+}
+
+func (m *matcher) matches(text string, most int) iter.Seq[[]int] {
+	return slices.Chunk(m.search(text, most), 2*m.general.NumSubexp()+2)
+}
