@@ -108,6 +108,7 @@ func BenchmarkFilter(b *testing.B) {
 		{"in-texts", must(expr.NewIn(mode, text("MAIL"), text("SHIP")))},
 		{"like-prefix", call("like", note, text("final%"))},
 		{"like-contains", call("like", note, text("%final%"))},
+		{"like-absent", call("like", note, text("%green%"))},
 		{"like-two", call("like", note, text("%special%requests%"))},
 		{"ilike", call("ilike", note, text("%final%"))},
 		{"regexp", call("regexp_matches", note, text(`final \w+s\b`))},

@@ -74,7 +74,7 @@ func checkBatches(t *testing.T, g generator, e *expr.Expr) {
 		switch {
 		case err != nil && wantErr == nil:
 			t.Fatalf("%s: %v, though no row fails alone", show(e), err)
-		case err != nil && !e.CanFail() && !strings.Contains(err.Error(), "LIKE"):
+		case err != nil && !e.CanFail():
 			t.Fatalf("%s: %v, though it cannot fail", show(e), err)
 		case wantErr == nil:
 			checkRows(t, e, got[0], want)

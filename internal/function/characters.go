@@ -2,8 +2,6 @@ package function
 
 import (
 	"encoding/binary"
-	"math/bits"
-	"strings"
 	"unicode"
 	"unicode/utf8"
 	"unsafe"
@@ -14,31 +12,8 @@ import (
 // lowBits and highBits have one bit in each byte of a word.
 const lowBits, highBits = 0x0101010101010101, 0x8080808080808080
 
-func bytesOf(text string) []byte { return unsafe.Slice(unsafe.StringData(text), len(text)) }
-
-// indexOf is strings.Index, made quicker for short texts: it tests eight places at once for the first and last byte of part.
-func indexOf(text, part string) int {
-	const longest = 128 // beyond this, package strings has vector instructions that are quicker
-	places := len(text) - len(part) + 1
-	if places < 8 || places > longest || len(part) < 2 {
-		return strings.Index(text, part)
-	}
-	heads, tails := bytesOf(text), bytesOf(text[len(part)-1:])
-	first, last := uint64(part[0])*lowBits, uint64(part[len(part)-1])*lowBits
-	for next := 0; next < places; next += 8 {
-		at := min(next, places-8)
-		differ := (load(heads, at) ^ first) | (load(tails, at) ^ last)
-		for zeros := (differ - lowBits) &^ differ & highBits; zeros != 0; zeros &= zeros - 1 {
-			if place := at + bits.TrailingZeros64(zeros)/8; text[place:place+len(part)] == part {
-				return place
-			}
-		}
-	}
-	return -1
-}
-
 func isASCII(text string) bool {
-	data := bytesOf(text)
+	data := unsafe.Slice(unsafe.StringData(text), len(text))
 	var seen uint64
 	if len(data) < 8 {
 		for _, c := range data {

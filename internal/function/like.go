@@ -9,14 +9,17 @@ import (
 )
 
 func likeOperators() []Function {
-	operands := takes(tText, tText, tText).optional(1)
+	// Only a pattern with an escape character can be wrong.
+	forms := func(b body) []overload {
+		return []overload{takes(tText, tText).gives(tBool, b.safe()), takes(tText, tText, tText).gives(tBool, b)}
+	}
 	return []Function{
 		{Names: "like", Args: "text LIKE pattern [ESCAPE character]", Doc: "Whether the whole text matches: `%` is any characters, `_` is one. Minds letter case.",
 			Example: "'report_7' like 'rep%!__' escape '!'", Result: "true",
-			overloads: one(operands.gives(tBool, like(false)))},
+			overloads: forms(like(false))},
 		{Names: "ilike", Args: "text ILIKE pattern [ESCAPE character]", Doc: "As LIKE, in any letter case.",
 			Example: "'Éclair' ilike 'éc%'", Result: "true",
-			overloads: one(operands.gives(tBool, like(true)))},
+			overloads: forms(like(true))},
 	}
 }
 
@@ -25,7 +28,7 @@ type likePattern struct {
 	pieces []likePiece
 	// foldsCase is set for ILIKE, which lowers each text into folded.
 	foldsCase bool
-	folded    []byte
+	folded    vector.Vector
 }
 
 // likePiece is a run of a pattern without %. In it anyCharacter, which no UTF-8 holds, stands for _.
@@ -34,7 +37,7 @@ type likePiece struct {
 	wildcards bool
 }
 
-const anyCharacter = 0xff
+const anyCharacter = "\xff"
 
 func like(foldsCase bool) body {
 	return special(func(c call) (body, error) {
@@ -48,7 +51,7 @@ func like(foldsCase bool) body {
 		}
 		p, err := compileLike(pattern, escape, foldsCase)
 		return total(p.matchAll), err
-	}).safe()
+	})
 }
 
 func likeEachRow(foldsCase bool) body {
@@ -58,7 +61,11 @@ func likeEachRow(foldsCase bool) body {
 			escape = r.text(2)
 		}
 		p, err := compileLike(r.text(1), escape, foldsCase)
-		return vector.BoolWord(err == nil && p.matches(r.text(0))), err
+		text := r.text(0)
+		if foldsCase {
+			text = stringOf(appendLower(nil, text))
+		}
+		return vector.BoolWord(err == nil && p.matches(text)), err
 	})
 }
 
@@ -69,7 +76,7 @@ func compileLike(pattern, escape string, foldsCase bool) (*likePattern, error) {
 	p := &likePattern{foldsCase: foldsCase}
 	var piece []byte
 	endPiece := func() {
-		p.pieces = append(p.pieces, likePiece{string(piece), strings.IndexByte(stringOf(piece), anyCharacter) >= 0})
+		p.pieces = append(p.pieces, likePiece{string(piece), strings.Contains(stringOf(piece), anyCharacter)})
 		piece = piece[:0]
 	}
 	escaped := false
@@ -81,7 +88,7 @@ func compileLike(pattern, escape string, foldsCase bool) (*likePattern, error) {
 		case !escaped && c == '%':
 			endPiece()
 		case !escaped && c == '_':
-			piece = append(piece, anyCharacter)
+			piece = append(piece, anyCharacter...)
 		case foldsCase:
 			piece = appendLower(piece, string(c))
 		default:
@@ -96,33 +103,52 @@ func compileLike(pattern, escape string, foldsCase bool) (*likePattern, error) {
 	return p, nil
 }
 
-// matchAll has loops of their own for the usual patterns: x%, %x and %x%.
+// matchAll first rules rows out in passes that do not branch on the text, and then matches those that are left.
 func (p *likePattern) matchAll(out *vector.Vector, args []*vector.Vector) {
-	result, in, count := out.Words, args[0], len(p.pieces)
-	first, last := p.pieces[0], p.pieces[count-1]
-	switch plain := !p.foldsCase && !first.wildcards && !last.wildcards; {
-	case plain && count == 2:
-		for i := range result {
-			text := in.Text(i)
-			result[i] = vector.BoolWord(strings.HasPrefix(text, first.text) && strings.HasSuffix(text[len(first.text):], last.text))
+	result, in, last := out.Words, args[0], len(p.pieces)-1
+	if p.foldsCase {
+		in = p.fold(in)
+	}
+	start, _, _ := strings.Cut(p.pieces[0].text, anyCharacter)
+	mayStartWith(result, in, start)
+	for _, piece := range p.pieces[min(1, last):last] {
+		if !piece.wildcards {
+			sieve(result, in, piece.text)
 		}
-	case plain && count == 3 && first.text == "" && last.text == "" && !p.pieces[1].wildcards:
-		for i := range result {
-			result[i] = vector.BoolWord(indexOf(in.Text(i), p.pieces[1].text) >= 0)
-		}
-	default:
-		for i := range result {
+	}
+	for i, possible := range result {
+		if possible != 0 {
 			result[i] = vector.BoolWord(p.matches(in.Text(i)))
+		}
+	}
+}
+
+func (p *likePattern) fold(in *vector.Vector) *vector.Vector {
+	folded := &p.folded
+	folded.Reset(in.Len())
+	for i := range folded.Words {
+		start := len(folded.Data)
+		folded.Data = appendLower(folded.Data, in.Text(i))
+		folded.Words[i] = vector.Span(start, len(folded.Data)-start)
+	}
+	return folded
+}
+
+// mayStartWith sets result to 0 for rows whose first eight bytes show that they do not start so, and to 1 for the others.
+func mayStartWith(result []int64, v *vector.Vector, start string) {
+	var padded [8]byte
+	mask := firstBytes(copy(padded[:], start))
+	data, wanted := v.Data, load(padded[:], 0)
+	for i, span := range v.Words[:len(result)] {
+		result[i] = 1
+		if at := vector.SpanOffset(span); mask != 0 && at+8 <= len(data) {
+			result[i] = vector.BoolWord(load(data, at)&mask == wanted)
 		}
 	}
 }
 
 // matches takes the leftmost place for each piece, which leaves the most for the others, so it never backtracks.
 func (p *likePattern) matches(text string) bool {
-	if p.foldsCase {
-		p.folded = appendLower(p.folded[:0], text)
-		text = stringOf(p.folded)
-	}
 	text, ok := p.pieces[0].cutPrefix(text)
 	last := len(p.pieces) - 1
 	if last == 0 {
@@ -142,7 +168,7 @@ func (p likePiece) cutPrefix(text string) (rest string, ok bool) {
 		switch {
 		case text == "":
 			return "", false
-		case p.text[i] == anyCharacter:
+		case p.text[i] == anyCharacter[0]:
 			text = text[skipCharacters(text, 1):]
 		case p.text[i] == text[0]:
 			text = text[1:]
@@ -156,10 +182,8 @@ func (p likePiece) cutPrefix(text string) (rest string, ok bool) {
 // cutThrough returns what follows the first match of p.
 func (p likePiece) cutThrough(text string) (rest string, ok bool) {
 	if !p.wildcards {
-		if at := indexOf(text, p.text); at >= 0 {
-			return text[at+len(p.text):], true
-		}
-		return "", false
+		_, rest, ok = strings.Cut(text, p.text)
+		return rest, ok
 	}
 	for at := range text {
 		if rest, ok = p.cutPrefix(text[at:]); ok {

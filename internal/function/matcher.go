@@ -80,7 +80,7 @@ func neededText(tree *syntax.Regexp) (longest string) {
 
 // search returns up to most matches, or all if that is -1, one after another. They hold until the next search.
 func (m *matcher) search(text string, most int) []int {
-	if indexOf(text, m.needs) < 0 {
+	if !strings.Contains(text, m.needs) {
 		return nil
 	}
 	var ok bool

@@ -10,7 +10,7 @@ func searchFunctions() []Function {
 	pair := takes(tText, tText)
 	return []Function{
 		{Names: "contains", Args: "text or list, part", Doc: "Whether the text holds part, or the list an element equal to it.", Example: "contains('timeout', 'me')", Result: "true",
-			overloads: []overload{pair.gives(tBool, bools(func(r row) bool { return indexOf(r.text(0), r.text(1)) >= 0 })), listContains()}},
+			overloads: []overload{pair.gives(tBool, special(contains).safe()), listContains()}},
 		{Names: "starts_with prefix", Args: "text, part", Doc: "Whether the text begins with part.", Example: "starts_with('/api/v1', '/api')", Result: "true",
 			overloads: one(pair.gives(tBool, bools(func(r row) bool { return strings.HasPrefix(r.text(0), r.text(1)) })))},
 		{Names: "ends_with suffix", Args: "text, part", Doc: "Whether the text ends with part.", Example: "ends_with('a.png', '.csv')", Result: "false",
@@ -26,6 +26,13 @@ func searchFunctions() []Function {
 		{Names: "jaro_winkler_similarity", Args: "a, b", Doc: "As jaro_similarity, favouring a common start.", Example: "round(jaro_winkler_similarity('martha', 'marhta'), 3)", Result: "0.961",
 			overloads: one(pair.gives(tDouble, similarity(0.1)))},
 	}
+}
+
+func contains(c call) (body, error) {
+	if part, ok := c.args[1].literal(); ok {
+		return total((&likePattern{pieces: []likePiece{{}, {text: part}, {}}}).matchAll), nil
+	}
+	return bools(func(r row) bool { return strings.Contains(r.text(0), r.text(1)) }), nil
 }
 
 func position(r row) int64 {

@@ -20,8 +20,6 @@ func CommonType(args []Arg) (vector.Type, error) {
 
 // ComparisonType returns the type in which args are compared. Text is read as the type of the others.
 func ComparisonType(args []Arg) (vector.Type, error) {
-	// Text may hold a long id or a long fraction. This scale has room for a double's digits and for any 64-bit id.
-	const textScale = 17
 	t, hasText, err := unify(args)
 	switch {
 	case !hasText:
@@ -30,10 +28,20 @@ func ComparisonType(args []Arg) (vector.Type, error) {
 	case t.Kind == tDate:
 		t = tTimestamp.Type()
 	case t.Kind == tInt || t.Kind == tDecimal:
-		whole, scale := digits(Arg{Type: t})
-		t = vector.DecimalOf(vector.MaxDigits, max(scale, min(textScale, vector.MaxDigits-whole)))
+		t = vector.DecimalOf(vector.MaxDigits, max(int(t.Scale), textScale(args)))
 	}
 	return t, err
+}
+
+// textScale leaves room for a double's digits after the point and for any 64-bit id before it, or for a longer constant.
+func textScale(args []Arg) int {
+	scale := 17
+	for _, arg := range args {
+		if arg.Const != nil && arg.Type.Kind == tDecimal {
+			scale = min(scale, vector.MaxDigits-countDigits(arg.Const.Int128())+int(arg.Type.Scale))
+		}
+	}
+	return scale
 }
 
 // unify returns the common type of the args that are not text and of the literals that can take their type,
