@@ -14,9 +14,8 @@ import (
 // Env is what a statement is bound against.
 type Env = bind.Env
 
-// ErrUnknownName is in the chain of Bind's error for a table, a column, a function or an option that
-// does not exist, however the files are read.
-var ErrUnknownName = bind.ErrUnknownName
+// ErrCertain is in the chain of Bind's error if no other guess about the files would have avoided it.
+var ErrCertain = bind.ErrCertain
 
 // Statement is a parsed statement. It is never changed, so it can be bound many times, also at once.
 type Statement struct {

@@ -73,12 +73,13 @@ func TestErrorsNameTheirCauseAndPlace(t *testing.T) {
 	}
 }
 
-func TestOnlyUnknownNamesMatchErrUnknownName(t *testing.T) {
+func TestErrorsThatNoGuessCausesAreCertain(t *testing.T) {
 	env := testEnv(t)
 	for text, want := range map[string]bool{
-		"select z from t": true, "from z": true, "select z(1)": true, "from t where a = 'RX77'": false,
+		"select z from t": true, "from z": true, "select z(1)": true, "from loop": true,
+		"select a, count(*) from t": true, "select unnest(a) from t": false, "from t where a = 'RX77'": false,
 	} {
-		if _, err := bindLast(env, text); err == nil || errors.Is(err, ErrUnknownName) != want {
+		if _, err := bindLast(env, text); err == nil || errors.Is(err, ErrCertain) != want {
 			t.Errorf("%s: got %v", text, err)
 		}
 	}

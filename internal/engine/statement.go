@@ -116,7 +116,7 @@ func (s *statement) lockTarget(ctx context.Context) (unlock func(), err error) {
 func (s *statement) widen(ctx context.Context, failure error) error {
 	cause, known := errors.AsType[*fault.Error](failure)
 	switch {
-	case !known || ctx.Err() != nil, errors.Is(failure, sql.ErrUnknownName):
+	case !known || ctx.Err() != nil, errors.Is(failure, sql.ErrCertain):
 	case cause.Kind == fault.Disproved:
 		if !s.settled {
 			if changed, err := s.catalog.Widen(ctx, cause.Table); changed || err != nil {

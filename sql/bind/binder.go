@@ -84,23 +84,6 @@ func (b *binder) notify(notice string) {
 	}
 }
 
-var null = expr.NewConst(vector.NullValue(vector.Null.Type()))
-
-// fail keeps the first error, and returns NULL to stand for the expression that was wanted.
-func (b *binder) fail(at token.Pos, err error) *expr.Expr {
-	if b.err == nil {
-		b.err = b.text.Source.Place(at, err)
-	}
-	return null
-}
-
-func (b *binder) failf(at token.Pos, format string, args ...any) *expr.Expr {
-	if b.err != nil {
-		return null
-	}
-	return b.fail(at, fault.New(fault.Query, format, args...))
-}
-
 // enter starts one level of a nesting that the text does not show, such as a view in a view. Unless it
 // reports false, leave must follow.
 func (b *binder) enter(at token.Pos) bool {

@@ -137,15 +137,15 @@ func (b *binder) resolveTable(mark *respell.Mark, outer *scope) (catalog.Ref, *c
 	}
 	t, err := b.env.Catalog.Table(b.ctx, ref)
 	if err == nil {
-		b.sampledNames = b.sampledNames || t.Reader == "read_json"
+		b.sampledNames = b.sampledNames || t.Open
 		return ref, t
 	}
 	if fault.KindOf(err) != fault.Query {
 		b.fail(mark.At, err)
 	} else if mark.Reader == nil {
-		b.failUnknown(mark.At, "%v", b.unknownTable(err, mark.Text, outer))
+		b.failf(mark.At, "%v", b.unknownTable(err, mark.Text, outer))
 	} else {
-		b.failUnknown(blamed(mark), "%v", err)
+		b.failf(blamed(mark), "%v", err)
 	}
 	return ref, nil
 }

@@ -57,7 +57,7 @@ func (k *block) generator(mark *respell.Mark, args []ast.ExprNode) tree.Generato
 	if list.Type.Kind == vector.Null {
 		list = expr.NewConst(vector.NullValue(vector.ListOf(list.Type)))
 	} else if list.Type.Kind != vector.List {
-		k.failf(mark.At, "%s takes a list, not %s; string_split makes a list of a text", mark.Text, list.Type)
+		k.mistyped(mark.At, "%s takes a list, not %s; string_split makes a list of a text", mark.Text, list.Type)
 	}
 	return tree.Generator{ID: k.columns.Add(mark.Text, list.Type.Element()), List: list}
 }
@@ -82,7 +82,7 @@ func (k *block) series(mark *respell.Mark, nodes []ast.ExprNode) tree.Generator 
 		}
 	}
 	if slices.ContainsFunc(args, func(e *expr.Expr) bool { return e.Type.Kind == vector.Double || e.Type.Scale > 0 }) {
-		k.failf(mark.At, "%s takes whole numbers, or timestamps and an interval", mark.Text)
+		k.mistyped(mark.At, "%s takes whole numbers, or timestamps and an interval", mark.Text)
 	}
 	return tree.Generator{
 		ID:    k.columns.Add(mark.Text, value),

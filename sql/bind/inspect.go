@@ -55,6 +55,9 @@ func Describe(ctx context.Context, env Env, described *respell.Query) (*tree.Que
 	}
 	if call := readCall(q.Root); call != "" {
 		rows[0][2] = text(call)
+		if env.Notify != nil { // A table on a terminal would cut the call short.
+			env.Notify("read as " + call)
+		}
 	}
 	return textRows([]string{"column_name", "column_type", "read_as"}, rows), nil
 }

@@ -13,6 +13,8 @@ import (
 	"mrsql/sql/token"
 )
 
+var null = expr.NewConst(vector.NullValue(vector.Null.Type()))
+
 func text(s string) *expr.Expr { return expr.NewConst(vector.TextValue(s)) }
 
 func integer(n int64) *expr.Expr { return expr.NewConst(vector.IntValue(n)) }

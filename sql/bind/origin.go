@@ -70,7 +70,7 @@ func (b *binder) ambiguity(e *expr.Expr) string {
 func (b *binder) refuseAmbiguous(at token.Pos, values ...*expr.Expr) {
 	for _, e := range values {
 		if reason := b.ambiguity(e); reason != "" {
-			b.failf(at, "%s", reason)
+			b.mistyped(at, "%s", reason)
 		}
 	}
 }

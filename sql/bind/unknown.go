@@ -1,7 +1,6 @@
 package bind
 
 import (
-	"errors"
 	"slices"
 	"strings"
 
@@ -10,37 +9,20 @@ import (
 	"mrsql/internal/function"
 	"mrsql/internal/function/aggregate"
 	"mrsql/sql/respell"
-	"mrsql/sql/token"
 )
-
-// ErrUnknownName is in the chain of an error for a name that no wider reading of the files would bring.
-var ErrUnknownName = errors.New("unknown name")
-
-// unknownName makes an error match ErrUnknownName, and keeps its words.
-type unknownName struct{ error }
-
-func (unknownName) Is(target error) bool { return target == ErrUnknownName }
-
-func (b *binder) failUnknown(at token.Pos, format string, args ...any) *expr.Expr {
-	return b.failf(at, "%w", unknownName{fault.New(fault.Query, format, args...)})
-}
 
 // unknownQualifier fails for a table that is not among those in reach.
 func (b *binder) unknownQualifier(name respell.Name, tables []string) *expr.Expr {
-	return b.failUnknown(name.At, "there is no table or alias %q here%s", name.Qualifier, fault.Suggest(name.Qualifier, tables))
+	return b.failf(name.At, "there is no table or alias %q here%s", name.Qualifier, fault.Suggest(name.Qualifier, tables))
 }
 
 // unknownColumn fails with the nearest of the names in reach, or among more.
 func (b *binder) unknownColumn(s *scope, mark *respell.Mark, more []string) *expr.Expr {
-	fail := b.failUnknown
-	if b.sampledNames {
-		fail = b.failf
-	}
 	var tables []string
 	for ; s != nil && b.err == nil; s = s.parent {
 		for _, t := range s.tables {
 			if tables = append(tables, t.name); t.name != "" && strings.EqualFold(t.name, mark.Qualifier) {
-				return fail(mark.At, "%s has no column %q%s", t.name, mark.Text, fault.Suggest(mark.Text, t.columns.names()))
+				return b.failf(mark.At, "%s has no column %q%s", t.name, mark.Text, fault.Suggest(mark.Text, t.columns.names()))
 			}
 		}
 		if s.columns != nil {
@@ -54,7 +36,7 @@ func (b *binder) unknownColumn(s *scope, mark *respell.Mark, more []string) *exp
 	if mark.Has(respell.DoubleQuoted) {
 		advice = " (a text goes in single quotes)" + advice
 	}
-	return fail(mark.At, "unknown column %q%s", mark.Text, advice)
+	return b.failf(mark.At, "unknown column %q%s", mark.Text, advice)
 }
 
 // unknownTable restates the catalog's error for an unknown table if a WITH query or a view is near its name.
@@ -91,10 +73,10 @@ func (b *binder) refuseUnknown(c functionCall) {
 	switch {
 	case slices.Contains(others, c.name):
 	case respell.IsGenerator(c.name):
-		b.failUnknown(c.At, "%s is supported in FROM, and as unnest(%[1]s(…))", c.name)
+		b.failf(c.At, "%s is supported in FROM, and as unnest(%[1]s(…))", c.name)
 	case orderedSetFunctions[c.name] != "":
-		b.failUnknown(c.At, "%s needs WITHIN GROUP (ORDER BY …)", c.name)
+		b.failf(c.At, "%s needs WITHIN GROUP (ORDER BY …)", c.name)
 	default:
-		b.failUnknown(c.At, "unknown function %q%s", c.name, fault.Suggest(c.name, slices.Concat(function.Names(), conditionalNames(), others)))
+		b.failf(c.At, "unknown function %q%s", c.name, fault.Suggest(c.name, slices.Concat(function.Names(), conditionalNames(), others)))
 	}
 }

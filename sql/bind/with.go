@@ -213,7 +213,9 @@ func (b *binder) viewBody(view *tree.View, at token.Pos) result {
 		b.text = user
 	}
 	if inner, ok := errors.AsType[*fault.Error](b.err); ok && inner.Line != 0 {
-		b.err = user.Source.Place(at, fault.New(inner.Kind, "in view %s: %s", view.Name, inner.Message))
+		restated := *inner
+		restated.Line, restated.Message = 0, "in view "+view.Name+": "+inner.Message
+		b.err = user.Source.Place(at, &restated)
 	}
 	return r
 }

@@ -10,6 +10,7 @@ import (
 	"mrsql/catalog"
 	"mrsql/internal/expr"
 	"mrsql/internal/fault"
+	"mrsql/internal/format/number"
 	"mrsql/internal/vector"
 	"mrsql/sql/respell"
 	"mrsql/sql/token"
@@ -24,11 +25,11 @@ func Partition(c *tree.Copy, source token.Source, names []respell.Name) error {
 		i := slices.IndexFunc(q.Names, func(n string) bool { return strings.EqualFold(n, name.Text) })
 		switch {
 		case i < 0:
-			return source.Errorf(name.At, "the query has no column %q to partition by%s", name.Text, fault.Suggest(name.Text, q.Names))
+			return source.Place(name.At, certainf("the query has no column %q to partition by%s", name.Text, fault.Suggest(name.Text, q.Names)))
 		case slices.Contains(c.PartitionBy, i):
-			return source.Errorf(name.At, "PARTITION_BY names %q twice", name.Text)
+			return source.Place(name.At, certainf("PARTITION_BY names %q twice", name.Text))
 		case len(c.PartitionBy)+1 == len(q.Names):
-			return source.Errorf(name.At, "PARTITION_BY takes every column, which leaves none for the files")
+			return source.Place(name.At, certainf("PARTITION_BY takes every column, which leaves none for the files"))
 		}
 		c.PartitionBy, keys = append(c.PartitionBy, i), append(keys, tree.SortKey{Column: q.Output[i]})
 	}
@@ -119,12 +120,17 @@ func isDeclared(t *catalog.Table, position int) bool {
 
 // stored converts a new value for a column. A type that was only inferred is no reason to round a number.
 func (b *binder) stored(at token.Pos, e *expr.Expr, t vector.Type, declared bool) *expr.Expr {
+	if t.IsNumber() && e.Op == expr.Const && e.Type.Kind == vector.Text {
+		if _, _, isNumber := number.ParseDecimal([]byte(e.Value.Text), 0); isNumber {
+			e = b.number(at, strings.TrimSpace(e.Value.Text))
+		}
+	}
 	switch {
 	case t.Kind == vector.Null:
 		return e
 	case declared || !t.IsNumber():
 		return b.cast(at, e, t)
-	case e.Type.IsNumber() || e.Op == expr.Const:
+	case e.Type.IsNumber():
 		return b.coerce(at, e, b.commonType(at, e, expr.NewColumn(0, t)))
 	}
 	return b.coerce(at, e, t)

@@ -177,7 +177,10 @@ func (p *pass) modifiers(mark *Mark) {
 			})
 		})
 	}
-	p.nullTreatment(mark)
+	// Without OVER, IGNORE NULLS belongs to a call that has this one as its argument.
+	if p.Peek(2).Key() == "over" {
+		p.nullTreatment(mark)
+	}
 	if p.Accept("over") {
 		p.window()
 	}

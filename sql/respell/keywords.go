@@ -39,6 +39,8 @@ func Unexpected(c *token.Cursor, expected string) {
 	switch {
 	case unsupported[c.Key()] != "":
 		c.Refuse(unsupported[c.Key()])
+	case c.Peek(0).Kind == token.String:
+		c.Expected(expected + "; an alias goes in double quotes, and x'…', b'…' and N'…' are not supported")
 	case c.At("using", "sample"):
 		c.Refuse("USING SAMPLE")
 	case c.At("with", "rollup"), c.At("with", "cube"):

@@ -27,7 +27,7 @@ func (p *pass) operand() {
 		case p.Accept("["):
 			p.nested(func() { p.subscript(p.wrap(first, Subscript, at)) })
 		case p.At("."):
-			p.Refuse("a field or a method after a dot")
+			p.Refuse("a schema, a struct's field or a method")
 		default:
 			return
 		}

@@ -21,7 +21,7 @@ type operation struct {
 var loose = map[string]operation{
 	"||": {function: "||"}, "&": {function: "&"}, "|": {function: "|"}, "<<": {function: "<<"}, ">>": {function: ">>"},
 	"->": {function: "json_extract"}, "->>": {function: "json_extract_string"},
-	"~": {function: "regexp_full_match"}, "!~": {"regexp_full_match", Negated},
+	"~": {function: "regexp_matches"}, "!~": {"regexp_matches", Negated},
 	"~~": {function: "like"}, "!~~": {"like", Negated}, "~~*": {function: "ilike"}, "!~~*": {"ilike", Negated},
 }
 

@@ -134,6 +134,8 @@ func (p *pass) term(byName bool) {
 	case p.At("from"):
 		p.fromFirst()
 		p.clauses()
+	case p.At("update"), p.At("delete"), p.At("insert"):
+		p.Refuse(p.Peek(0).Upper() + " after WITH, or inside a query,")
 	default:
 		Unexpected(p.Cursor, "SELECT")
 	}
