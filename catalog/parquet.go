@@ -3,6 +3,7 @@ package catalog
 import (
 	"context"
 	"encoding/gob"
+	"sync"
 
 	"mrsql/catalog/sniff"
 	"mrsql/internal/expr"
@@ -36,10 +37,40 @@ func (parquetAdapter) inspect(ctx context.Context, p *probe) (*finding, error) {
 	}
 	sniff.DistinctNames(names)
 	found := &finding{rows: float64(rows), header: sniff.Certain, layout: &parquetLayout{Rows: rows}}
+	found.sample = parquetSample(ctx, p.env, parquet.File{Info: p.file, Rows: rows})
 	for i, field := range fields {
 		found.columns = append(found.columns, foundColumn{name: names[i], stored: field.Type})
 	}
 	return found, nil
+}
+
+// parquetSample reads a column only when it is asked for, and once. After an error there is no
+// sample; the scan will meet the error again.
+func parquetSample(ctx context.Context, env format.Env, file parquet.File) func([]int, []vector.Type, int) *vector.Batch {
+	type key struct {
+		place, limit int
+		t            vector.Type
+	}
+	var mu sync.Mutex
+	columns := map[key]*vector.Vector{}
+	return func(places []int, types []vector.Type, limit int) *vector.Batch {
+		mu.Lock()
+		defer mu.Unlock()
+		b := &vector.Batch{Len: int(min(file.Rows, int64(limit)))}
+		for i, place := range places {
+			k := key{place, limit, types[i]}
+			if columns[k] == nil {
+				file.Columns = []parquet.Column{{Field: place}}
+				sample, err := parquet.Sample(ctx, env, parquet.Request{Files: []parquet.File{file}, Types: types[i : i+1], NewCast: newCast}, limit)
+				if err != nil {
+					return vector.NewBatch(types)
+				}
+				columns[k] = sample.Columns[0]
+			}
+			b.Len, b.Columns = columns[k].Len(), append(b.Columns, columns[k])
+		}
+		return b
+	}
 }
 
 func (parquetAdapter) scan(_ context.Context, env format.Env, t *Table, positions []int) (format.Scan, error) {

@@ -2,17 +2,36 @@ package vector
 
 import (
 	"math/big"
+	"strconv"
+	"strings"
 	"testing"
 
 	"pgregory.net/rapid"
+
+	"mrsql/internal/seeded"
 )
 
 func TestScaledNumbersPrintAsExactFractions(t *testing.T) {
-	rapid.Check(t, func(t *rapid.T) {
+	seeded.Check(t, func(t *rapid.T) {
 		for range 50 {
 			n, scale := rapid.Int64().Draw(t, "n"), rapid.IntRange(0, MaxDigits).Draw(t, "scale")
 			want := "x" + new(big.Rat).SetFrac(big.NewInt(n), WidePow10[scale].Big()).FloatString(scale)
 			if got := string(AppendScaled([]byte("x"), n, scale)); got != want {
+				t.Fatalf("got %s, want %s", got, want)
+			}
+		}
+	})
+}
+
+func TestDoublesPrintInTheShortestForm(t *testing.T) {
+	seeded.Check(t, func(t *rapid.T) {
+		for range 50 {
+			f := float64(rapid.Int64Range(-1e15, 1e15).Draw(t, "digits")) / float64(Pow10[rapid.IntRange(0, 4).Draw(t, "scale")])
+			want := strconv.FormatFloat(f, 'f', -1, 64)
+			if !strings.Contains(want, ".") {
+				want += ".0"
+			}
+			if got := string(AppendDouble(nil, f)); got != want {
 				t.Fatalf("got %s, want %s", got, want)
 			}
 		}

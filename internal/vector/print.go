@@ -71,6 +71,14 @@ func AppendDouble(dst []byte, f float64) []byte {
 	case size != 0 && (size < 1e-4 || size >= 1e16):
 		return strconv.AppendFloat(dst, f, 'e', -1, 64)
 	}
+	// At most one decimal of 15 digits reads back as f. Most doubles in files have a short one.
+	if scaled := math.RoundToEven(f * 1e4); size < 1e11 && scaled != 0 && scaled/1e4 == f {
+		n, scale := int64(scaled), 4
+		for ; scale > 1 && n%10 == 0; scale-- {
+			n /= 10
+		}
+		return AppendScaled(dst, n, scale)
+	}
 	start := len(dst)
 	dst = strconv.AppendFloat(dst, f, 'f', -1, 64)
 	if bytes.IndexByte(dst[start:], '.') < 0 {

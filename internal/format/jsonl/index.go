@@ -134,7 +134,12 @@ func (x *index) object(at int) int {
 				at, kind = x.text(at - 1)
 			}
 		} else if c-'0' < 10 {
-			at = x.number(at)
+			if at = digitsEnd(data, at); data[at] == '.' && data[at+1]-'0' < 10 {
+				at = digitsEnd(data, at+1)
+			}
+			if c := data[at]; c != ',' && c != '}' || data[start] == '0' && data[start+1]-'0' < 10 {
+				at = x.number(start)
+			}
 		} else {
 			at, kind = x.value(at, 1)
 		}

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"math"
 	"strings"
 
 	pq "github.com/parquet-go/parquet-go"
@@ -73,17 +74,18 @@ func (f *file) readFooter() (err error) {
 	if f.root, f.leaves, err = readSchema(f.footer.Schema); err != nil {
 		return err
 	}
-	left := f.footer.NumRows
+	var rows int64
 	for i := range f.footer.RowGroups {
 		group := &f.footer.RowGroups[i]
-		if group.NumRows < 0 || group.NumRows > left || len(group.Columns) != len(f.leaves) {
+		if group.NumRows < 0 || group.NumRows > math.MaxInt64-rows || len(group.Columns) != len(f.leaves) {
 			return errRowGroups
 		}
-		left -= group.NumRows
+		rows += group.NumRows
 	}
-	if left != 0 {
+	if f.footer.NumRows != rows && f.footer.NumRows != 0 { // Some writers leave the total at 0.
 		return errRowGroups
 	}
+	f.footer.NumRows = rows
 	for i := range f.footer.Schema {
 		f.footer.Schema[i].Name = strings.ToValidUTF8(strings.Clone(f.footer.Schema[i].Name), "\ufffd")
 	}

@@ -47,6 +47,8 @@ type scan struct {
 	Request
 	env  format.Env
 	done atomic.Int64
+	// sampled, unless 0, is the most row groups that are read of a file.
+	sampled int
 
 	mu sync.Mutex
 	// started counts the files that were opened, and splits the row groups that were claimed.
@@ -127,7 +129,7 @@ func (s *scan) take(ctx context.Context, last split) (split, error) {
 			group := &in.footer.RowGroups[in.next]
 			in.next++
 			s.done.Add(in.Size / int64(len(in.footer.RowGroups)))
-			if group.NumRows == 0 || slices.ContainsFunc(in.request.Ranges, func(r Range) bool { return in.excludes(group, r) }) {
+			if !s.wants(in, group) {
 				continue
 			}
 			in.users++
@@ -144,6 +146,15 @@ func (s *scan) take(ctx context.Context, last split) (split, error) {
 		}
 	}
 	return split{}, nil
+}
+
+// wants reports whether the row group before in.next is to be read.
+func (s *scan) wants(in *input, group *meta.RowGroup) bool {
+	if s.sampled > 0 {
+		stride := (len(in.footer.RowGroups) + s.sampled - 1) / s.sampled
+		return group.NumRows > 0 && (in.next-1)%stride == stride/2
+	}
+	return group.NumRows > 0 && !slices.ContainsFunc(in.request.Ranges, func(r Range) bool { return in.excludes(group, r) })
 }
 
 func (s *scan) openNext(ctx context.Context) error {

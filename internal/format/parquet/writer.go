@@ -8,6 +8,7 @@ import (
 	"math"
 	"reflect"
 
+	"github.com/klauspost/compress/s2"
 	pq "github.com/parquet-go/parquet-go"
 	"github.com/parquet-go/parquet-go/compress"
 
@@ -25,8 +26,13 @@ const (
 )
 
 var codecs = map[string]compress.Codec{
-	"snappy": &pq.Snappy, "zstd": &pq.Zstd, "gzip": &pq.Gzip, "brotli": &pq.Brotli, "lz4": &pq.Lz4Raw, "none": &pq.Uncompressed,
+	"snappy": fastSnappy{&pq.Snappy}, "zstd": &pq.Zstd, "gzip": &pq.Gzip, "brotli": &pq.Brotli, "lz4": &pq.Lz4Raw, "none": &pq.Uncompressed,
 }
+
+// fastSnappy compresses about twice as fast as the library's choice, and nearly as well.
+type fastSnappy struct{ compress.Codec }
+
+func (fastSnappy) Encode(dst, src []byte) ([]byte, error) { return s2.EncodeSnappy(dst, src), nil }
 
 type writer struct {
 	format.Writer
@@ -91,6 +97,11 @@ func (w *writer) Close() error {
 	return w.file.Close()
 }
 
+// isNarrow reports whether Parquet keeps the values of a type in 32 bits.
+func isNarrow(t vector.Type) bool {
+	return t.Kind == vector.Date || t.Kind == vector.Decimal && t.Precision <= 9
+}
+
 func nodeOf(t vector.Type) pq.Node {
 	inDictionary := func(n pq.Node) pq.Node { return pq.Encoded(n, &pq.RLEDictionary) }
 	switch t.Kind {
@@ -99,6 +110,9 @@ func nodeOf(t vector.Type) pq.Node {
 	case vector.Decimal:
 		if t.IsWide() {
 			return pq.Decimal(int(t.Scale), int(t.Precision), pq.FixedLenByteArrayType(16))
+		}
+		if isNarrow(t) {
+			return inDictionary(pq.Decimal(int(t.Scale), int(t.Precision), pq.Int32Type))
 		}
 		return inDictionary(pq.Decimal(int(t.Scale), int(t.Precision), pq.Int64Type))
 	case vector.Double:
@@ -175,7 +189,7 @@ func (w *writer) value(v *vector.Vector, i int) (pq.Value, error) {
 		return pq.BooleanValue(v.Words[i] != 0), nil
 	case kind == vector.Double:
 		return pq.DoubleValue(v.Floats()[i]), nil
-	case kind == vector.Date:
+	case isNarrow(v.Type):
 		return pq.Int32Value(int32(v.Words[i])), nil
 	case kind == vector.Interval:
 		p := v.Interval(i)

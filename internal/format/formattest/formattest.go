@@ -1,0 +1,160 @@
+// Package formattest holds what the tests of several formats need: random tables, and files to scan.
+package formattest
+
+import (
+	"context"
+	"errors"
+	"math"
+	"os"
+	"path/filepath"
+	"strconv"
+	"sync"
+	"testing"
+
+	"pgregory.net/rapid"
+
+	"mrsql/internal/format"
+	"mrsql/internal/memory"
+	"mrsql/internal/storage"
+	"mrsql/internal/vector"
+)
+
+// Folder is a temporary folder and an Env, of the least memory, that reads it.
+type Folder struct {
+	format.Env
+	dir string
+}
+
+// NewFolder returns a folder that lasts as long as a test.
+func NewFolder(t testing.TB) *Folder {
+	dir := t.TempDir()
+	fs, err := storage.New(storage.Config{Dir: dir})
+	if err != nil {
+		t.Fatal(err)
+	}
+	t.Cleanup(func() { fs.Close() })
+	account, err := memory.NewPool(memory.MinBudget).Admit(context.Background())
+	if err != nil {
+		t.Fatal(err)
+	}
+	return &Folder{format.Env{FS: fs, Memory: account, Threads: 2, Notify: func(string) {}}, dir}
+}
+
+// Put writes a file.
+func (f *Folder) Put(name string, content []byte) (storage.Info, error) {
+	if err := os.WriteFile(filepath.Join(f.dir, name), content, 0o600); err != nil {
+		return storage.Info{}, err
+	}
+	return f.FS.Stat(context.Background(), name)
+}
+
+// Rows returns the rows of a batch.
+func Rows(b *vector.Batch) [][]vector.Value {
+	rows := make([][]vector.Value, b.Len)
+	for i := range rows {
+		for _, column := range b.Columns {
+			rows[i] = append(rows[i], column.Value(i))
+		}
+	}
+	return rows
+}
+
+// Drain reads a scan with several workers and closes it. It returns the rows up to the first error.
+func Drain(scan format.Scan, workers int) (rows [][]vector.Value, err error) {
+	type outcome struct {
+		rows [][]vector.Value
+		err  error
+	}
+	var mu sync.Mutex
+	splits := map[int]outcome{}
+	var group sync.WaitGroup
+	for range workers {
+		group.Go(func() {
+			for r, o := scan.NewReader(), (outcome{}); o.err == nil; {
+				split, ok, err := r.Claim(context.Background())
+				if !ok {
+					return
+				}
+				for o = (outcome{err: err}); o.err == nil; {
+					var b *vector.Batch
+					if b, o.err = r.Next(); b == nil {
+						break
+					}
+					o.rows = append(o.rows, Rows(b)...)
+				}
+				mu.Lock()
+				splits[split] = o
+				mu.Unlock()
+			}
+		})
+	}
+	group.Wait()
+	for split := 0; split < len(splits) && err == nil; split++ {
+		rows, err = append(rows, splits[split].rows...), splits[split].err
+	}
+	return rows, errors.Join(err, scan.Close())
+}
+
+// Write encodes batches, and writes and closes a result.
+func Write(w format.Writer, batches ...*vector.Batch) error {
+	for _, b := range batches {
+		chunk, err := w.Encode(nil, b)
+		if err != nil {
+			return err
+		}
+		if err := w.Write(chunk); err != nil {
+			return err
+		}
+	}
+	return w.Close()
+}
+
+var types = []vector.Type{
+	vector.Bool.Type(), vector.Int.Type(), vector.DecimalOf(9, 2), vector.DecimalOf(18, 4), vector.DecimalOf(38, 10),
+	vector.Double.Type(), vector.Date.Type(), vector.Time.Type(), vector.Timestamp.Type(), vector.Interval.Type(), vector.Text.Type(),
+}
+
+// Table draws fields, in no order of their names, and a batch of them.
+func Table(t *rapid.T) ([]vector.Field, *vector.Batch) {
+	var fields []vector.Field
+	for i, kind := range rapid.SliceOfN(rapid.SampledFrom(types), 1, 6).Draw(t, "types") {
+		fields = append(fields, vector.Field{Name: "c" + strconv.Itoa(9-i), Type: kind})
+	}
+	b := vector.NewBatch(vector.TypesOf(fields))
+	b.Len = rapid.IntRange(0, 40).Draw(t, "rows")
+	for _, column := range b.Columns {
+		for range b.Len {
+			column.AppendValue(value(t, column.Type))
+		}
+	}
+	return fields, b
+}
+
+func value(t *rapid.T, kind vector.Type) vector.Value {
+	between := func(least, most int64) int64 { return rapid.Int64Range(least, most).Draw(t, "number") }
+	if between(0, 4) == 2 {
+		return vector.NullValue(kind)
+	}
+	switch kind.Kind {
+	case vector.Bool:
+		return vector.BoolValue(between(0, 1) == 1)
+	case vector.Decimal:
+		if kind.IsWide() {
+			return vector.DecimalValue(kind, vector.Mul64(between(-1e18, 1e18), between(0, 1e18)))
+		}
+		return vector.DecimalValue(kind, vector.Int128From(between(1-vector.Pow10[kind.Precision], vector.Pow10[kind.Precision]-1)))
+	case vector.Double:
+		return vector.DoubleValue(rapid.Float64().Draw(t, "double"))
+	case vector.Date:
+		return vector.Value{Type: kind, Word: between(-1e5, 1e5)}
+	case vector.Time:
+		return vector.Value{Type: kind, Word: between(0, vector.MicrosPerDay-1)}
+	case vector.Timestamp:
+		return vector.Value{Type: kind, Word: between(-1e16, 1e16)}
+	case vector.Interval:
+		return vector.IntervalValue(vector.Period{Months: int32(between(0, 99)), Days: int32(between(0, 99)), Micros: 1000 * between(0, 1e6)})
+	case vector.Text:
+		return vector.TextValue(rapid.StringOf(rapid.RuneFrom([]rune("abcdefg ,;\t\"\\\n\x01é字😀"))).Draw(t, "text"))
+	}
+	return vector.IntValue(between(math.MinInt64, math.MaxInt64))
+}
