@@ -21,8 +21,14 @@ func (delimitedAdapter) scan(ctx context.Context, env format.Env, t *Table, posi
 			return nil, errors.Join(err, closeAll(scan.owned))
 		}
 	}
-	if t.Options.Rejects == "" {
-		scan.Scan = delimited.NewScan(env, request)
+	if t.portion != nil {
+		request.Witness = t.witness.add
+		if t.Options.Rejects != "" {
+			request.Reject = func(delimited.Rejected) error { return nil } // so that entries have them all
+		}
+	}
+	if t.Options.Rejects == "" || t.portion != nil {
+		scan.Scan = t.witnessed(delimited.NewScan(env, request))
 		return &scan, nil
 	}
 	rejects, err := createRejects(ctx, env.FS, t)
@@ -38,6 +44,7 @@ func (delimitedAdapter) scan(ctx context.Context, env format.Env, t *Table, posi
 func (t *Table) delimitedFile(f *File, positions []int) delimited.File {
 	layout := f.Layout.(*delimitedLayout)
 	file := layout.File
+	t.narrow(&file.Input, f)
 	file.Columns = make([]delimited.Column, len(positions))
 	for i, position := range positions {
 		file.Columns[i] = t.delimitedColumn(f, position)

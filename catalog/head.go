@@ -62,7 +62,7 @@ func (h *head) start(p *probe) error {
 	if h.reader, h.source, err = text.Decode(stored, p.file.Name, p.options.Encoding); err != nil {
 		return err
 	}
-	h.source.Size, h.source.Version, h.stream = info.Size, info.Version, info.Stream
+	h.source.Size, h.source.Remote, h.source.Version, h.stream = info.Size, info.Remote, info.Version, info.Stream
 	if !h.seekable() {
 		size = p.budget
 	}

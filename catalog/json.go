@@ -88,6 +88,7 @@ func (jsonAdapter) scan(ctx context.Context, env format.Env, t *Table, positions
 	for i := range t.Files {
 		f, file := &t.Files[i], &request.Files[i]
 		*file = f.Layout.(*jsonLayout).File
+		t.narrow(&file.Input, f)
 		for _, position := range positions {
 			file.Columns = append(file.Columns, t.jsonColumn(f, position))
 		}
@@ -95,7 +96,7 @@ func (jsonAdapter) scan(ctx context.Context, env format.Env, t *Table, positions
 			return nil, errors.Join(err, closeAll(scan.owned))
 		}
 	}
-	scan.Scan = jsonl.NewScan(env, request)
+	scan.Scan = t.witnessed(jsonl.NewScan(env, request))
 	return &scan, nil
 }
 

@@ -119,7 +119,9 @@ func (l *locator) addFolder(ctx context.Context, folder storage.Info, above []st
 		return err
 	}
 	for _, entry := range entries {
-		if storage.IsHidden(entry.Name) {
+		if path.Base(entry.Name) == storage.Unfinished {
+			return fault.New(fault.Data, "%s is incomplete: a COPY to it is being committed, or was cut off; wait, or run that again with OVERWRITE", folder.Name)
+		} else if storage.IsHidden(entry.Name) {
 			continue
 		}
 		if err := l.addEntry(ctx, entry, append(above, folder.Version)); err != nil {

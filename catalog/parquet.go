@@ -78,6 +78,9 @@ func (parquetAdapter) scan(_ context.Context, env format.Env, t *Table, position
 	for i := range t.Files {
 		f := &t.Files[i]
 		file := parquet.File{Info: f.Info, Rows: f.Layout.(*parquetLayout).Rows}
+		if t.portion != nil {
+			file.Start, file.Stop = t.portion.Start, t.portion.Stop
+		}
 		for _, position := range positions {
 			place, constant := t.source(f, position)
 			file.Columns = append(file.Columns, parquet.Column{Field: place, Value: constant})

@@ -36,6 +36,10 @@ type Table struct {
 	Trusted bool
 	// Local is set for a pipe or a temporary table, which no other process can read.
 	Local bool
+
+	// portion and witness are set by Within.
+	portion *Portion
+	witness *Witness
 }
 
 // Column is a column of a table.

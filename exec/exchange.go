@@ -6,6 +6,7 @@ import (
 
 	"mrsql/exec/aggregate"
 	"mrsql/exec/join"
+	"mrsql/exec/operator"
 	"mrsql/exec/sequence"
 	"mrsql/exec/shuffle"
 	"mrsql/exec/spill"
@@ -30,6 +31,9 @@ type exchange struct {
 	spool   *spill.Spool
 	writer  format.Writer
 	limiter *sequence.Limiter
+
+	// export, in a Part, takes the rows in place of all the above.
+	export operator.Push
 }
 
 // exchange returns an exchange, which starts empty.

@@ -68,7 +68,7 @@ func (r *runner) runJob(s, whole *stage.Stage) (err error) {
 	j.ctx, j.cancel = context.WithCancel(r.ctx)
 	defer j.cancel()
 	j.lastTask.Store(math.MaxInt64)
-	if j.output.shuffle == nil {
+	if j.output.writer != nil {
 		room := min(r.env.Memory.Limit()/8, maxQueued)
 		j.sequencer = sequence.New(j.output.writer, int(room))
 		defer context.AfterFunc(j.ctx, j.sequencer.Stop)()
@@ -83,13 +83,14 @@ func (r *runner) runJob(s, whole *stage.Stage) (err error) {
 	if err != nil {
 		return err
 	}
+	j.tell(source)
 	err = j.run(source)
 	if closed := source.close(); err == nil {
 		err = closed
 	}
 	j.collect()
 	j.stats.Elapsed, j.stats.Spilled = time.Since(started), r.spilled.Swap(0)
-	r.stats[s] = j.stats
+	r.report.Stats[s] = j.stats
 	return err
 }
 
@@ -214,6 +215,10 @@ func (j *job) endTask(task int, s source, err error) {
 	if int64(j.stats.Tasks) > j.lastTask.Load() || j.sequencer != nil && j.sequencer.Err() != nil {
 		j.cancel()
 	}
+	j.tell(s)
+}
+
+func (j *job) tell(s source) {
 	if j.env.Progress != nil {
 		j.progress.Done, j.progress.Total = s.progress()
 		j.env.Progress(j.progress)

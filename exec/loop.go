@@ -26,7 +26,7 @@ func (r *runner) runLoop(s *stage.Stage) ([]*stage.Stage, error) {
 		if round == 0 {
 			loop.Body = body
 		} else {
-			r.addRound(loop.Body, body)
+			r.report.AddRound(loop.Body, body)
 		}
 		work.spool.Reset()
 		work.spool, next.spool = next.spool, work.spool
@@ -42,33 +42,8 @@ func (r *runner) runRound(loop *stage.Loop) (ran []*stage.Stage, err error) {
 		}
 		ran = append(ran, stages...)
 	}
-	r.dropWritten(loop)
+	for _, id := range loop.Scratch() {
+		r.drop(id)
+	}
 	return ran, r.ctx.Err()
-}
-
-// dropWritten empties what a round wrote for its own use, also in the loops within it.
-func (r *runner) dropWritten(loop *stage.Loop) {
-	for _, s := range loop.Body {
-		switch {
-		case s.Loop != nil:
-			r.drop(s.Loop.All)
-			r.drop(s.Loop.Work)
-		case s.Output != loop.Next:
-			r.drop(s.Output)
-		}
-	}
-}
-
-// addRound adds the figures of a later round to those of the first, if it ran as the same stages.
-func (r *runner) addRound(first, later []*stage.Stage) {
-	for i, s := range later {
-		stats := r.stats[s]
-		delete(r.stats, s)
-		if len(first) != len(later) || stats == nil {
-			continue
-		}
-		if total := r.stats[first[i]]; total != nil && len(total.Rows) == len(stats.Rows) {
-			total.Add(stats)
-		}
-	}
 }

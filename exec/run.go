@@ -17,7 +17,7 @@ import (
 type Env struct {
 	format.Env
 	Catalog *catalog.Catalog
-	// Progress, if not nil, is called after each task, by one worker at a time.
+	// Progress, if not nil, is called before each stage and after each task, by one worker at a time.
 	Progress func(stage.Progress)
 }
 
@@ -34,7 +34,7 @@ type runner struct {
 	readers map[stage.ExchangeID]int
 	loops   int
 
-	stats    map[*stage.Stage]*stage.Stats
+	report   stage.Report
 	progress stage.Progress
 	spilled  atomic.Int64
 }
@@ -46,16 +46,7 @@ const workerMemory = 6 << 20
 func Run(ctx context.Context, p *stage.Plan, env Env, out format.Writer) (_ *stage.Report, err error) {
 	defer fault.Recover(&err)
 	started := time.Now()
-	ran := *p
-	ran.Exchanges, ran.Stages = slices.Clip(p.Exchanges), nil
-	r := &runner{
-		ctx: ctx, env: env, plan: &ran, out: out,
-		workers:   max(min(env.Threads, int(env.Memory.Limit()/workerMemory)), 1),
-		exchanges: map[stage.ExchangeID]*exchange{},
-		readers:   map[stage.ExchangeID]int{},
-		stats:     map[*stage.Stage]*stage.Stats{},
-		progress:  stage.Progress{Stages: len(p.Stages)},
-	}
+	r := newRunner(ctx, p, env, out)
 	defer r.close()
 	for _, s := range p.Stages {
 		for _, id := range p.Reads(s) {
@@ -71,17 +62,31 @@ func Run(ctx context.Context, p *stage.Plan, env Env, out format.Writer) (_ *sta
 		if err != nil {
 			return nil, err
 		}
-		ran.Stages = append(ran.Stages, stages...)
+		r.plan.Stages = append(r.plan.Stages, stages...)
 		for _, id := range p.Reads(s) {
 			if r.readers[id]--; r.readers[id] == 0 {
 				r.drop(id)
 			}
 		}
 	}
-	return &stage.Report{Plan: &ran, Stats: r.stats, Elapsed: time.Since(started), PeakMemory: env.Memory.Peak()}, nil
+	r.report.Elapsed, r.report.PeakMemory = time.Since(started), env.Memory.Peak()
+	return new(r.report), nil
 }
 
-// runStage runs s, and returns the stages that it became.
+func newRunner(ctx context.Context, p *stage.Plan, env Env, out format.Writer) *runner {
+	ran := *p
+	ran.Exchanges, ran.Stages = slices.Clip(p.Exchanges), nil
+	return &runner{
+		ctx: ctx, env: env, plan: &ran, out: out,
+		workers:   max(min(env.Threads, int(env.Memory.Limit()/workerMemory)), 1),
+		exchanges: map[stage.ExchangeID]*exchange{},
+		readers:   map[stage.ExchangeID]int{},
+		report:    stage.Report{Plan: &ran, Stats: map[*stage.Stage]*stage.Stats{}},
+		progress:  stage.Progress{Stages: len(p.Stages)},
+	}
+}
+
+// runStage runs s, and returns the stages that it became, up to one that failed.
 func (r *runner) runStage(s *stage.Stage) (ran []*stage.Stage, err error) {
 	if s.Loop != nil {
 		return r.runLoop(s)
@@ -96,13 +101,14 @@ func (r *runner) runStage(s *stage.Stage) (ran []*stage.Stage, err error) {
 			first, rest = r.plan.SplitAt(s, shuffled)
 			r.openProbe(first.Output, s.Operators[shuffled].(*stage.Join))
 		}
+		ran = append(ran, first)
 		if err := r.runJob(first, s); err != nil {
-			return nil, err
+			return ran, err
 		}
 		if join, ok := first.Source.(*stage.ShuffleJoin); ok {
 			r.drop(join.Probe)
 		}
-		if ran = append(ran, first); rest == nil {
+		if rest == nil {
 			return ran, nil
 		}
 		if s = rest; r.loops == 0 {

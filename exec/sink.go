@@ -23,22 +23,43 @@ type sink interface {
 
 func (j *job) newSink() (sink, error) {
 	x, input := j.output, j.live[len(j.live)-1]
-	if x.shuffle == nil {
+	if x.writer != nil {
 		s := &orderedSink{producer: j.sequencer.NewProducer(sequence.Needed(x.Limit))}
 		s.take = operator.Pick(input, x.Columns, operator.Narrow(s.producer.Push))
 		return s, nil
 	}
-	s := &shuffleSink{writer: x.shuffle.NewWriter(len(j.team)), firstTask: x.tasks}
-	s.take = operator.Narrow(s.writer.Write)
+	var s sink
+	if x.export != nil {
+		s = newExportSink(x, input)
+	} else {
+		writer := x.shuffle.NewWriter(len(j.team))
+		s = &shuffleSink{writer: writer, take: operator.Narrow(writer.Write), firstTask: x.tasks}
+	}
 	if !x.Combine {
 		return s, nil
 	}
-	combiner, err := aggregate.NewCombiner(x.Exchange, j.plan.Columns, input, j.env.Memory, j.room()/2, s.take)
-	if err != nil {
-		return nil, err
+	combiner, err := aggregate.NewCombiner(x.Exchange, j.plan.Columns, input, j.env.Memory, j.room()/2, s.push)
+	return &combiningSink{sink: s, combiner: combiner}, err
+}
+
+// combiningSink gives partial rows to another sink.
+type combiningSink struct {
+	sink
+	combiner *aggregate.Combiner
+}
+
+func (s *combiningSink) push(b *vector.Batch) error { return s.combiner.Push(b) }
+
+func (s *combiningSink) finish() error {
+	if err := s.combiner.Flush(); err != nil {
+		return err
 	}
-	s.combiner, s.take = combiner, combiner.Push
-	return s, nil
+	return s.sink.finish()
+}
+
+func (s *combiningSink) close(stats *stage.Stats) {
+	s.combiner.Close()
+	s.sink.close(stats)
 }
 
 // orderedSink writes to an InOrder exchange.
@@ -61,10 +82,9 @@ func (s *orderedSink) finish() error { return nil }
 
 func (s *orderedSink) close(stats *stage.Stats) { stats.Written += s.rows }
 
-// shuffleSink writes to a Hashed or Sorted exchange, through a combiner if it has one.
+// shuffleSink writes to a Hashed or Sorted exchange.
 type shuffleSink struct {
 	writer    *shuffle.Writer
-	combiner  *aggregate.Combiner
 	take      operator.Push
 	firstTask int
 }
@@ -75,19 +95,9 @@ func (s *shuffleSink) push(b *vector.Batch) error { return s.take(b) }
 
 func (s *shuffleSink) end(bool) error { return nil }
 
-func (s *shuffleSink) finish() error {
-	if s.combiner != nil {
-		if err := s.combiner.Flush(); err != nil {
-			return err
-		}
-	}
-	return s.writer.Finish()
-}
+func (s *shuffleSink) finish() error { return s.writer.Finish() }
 
 func (s *shuffleSink) close(stats *stage.Stats) {
-	if s.combiner != nil {
-		s.combiner.Close()
-	}
 	summary := s.writer.Collect()
 	stats.Written += summary.Rows
 	stats.Shuffled += summary.Bytes

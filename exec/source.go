@@ -32,26 +32,22 @@ type feed struct {
 }
 
 func (j *job) openSource() (source, error) {
+	j.progress.Label = j.stage.Label()
 	switch s := j.stage.Source.(type) {
 	case *stage.Scan:
 		scan, err := j.env.Catalog.Scan(j.ctx, s.Table, s.Positions)
-		j.progress.Label = "scan " + s.Table.Name
 		return &scanSource{scan: scan, ids: s.IDs, job: j}, err
 	case *stage.Values:
-		j.progress.Label = "values"
 		return j.values(s), nil
 	case *stage.Read:
 		x := j.exchange(s.Exchange)
-		if j.progress.Label = "read"; x.Arrangement == stage.InOrder {
+		if x.Arrangement == stage.InOrder {
 			return j.blocks(x), nil
 		}
-		j.progress.Label = "merge"
 		return j.ranges(x), nil
 	case *stage.Reduce:
-		j.progress.Label = "aggregate"
 		return j.reduce(s)
 	case *stage.ShuffleJoin:
-		j.progress.Label = "join"
 		return j.shuffleJoin(s)
 	default:
 		return nil, fault.New(fault.Bug, "unknown source %T", s)

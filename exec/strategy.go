@@ -19,7 +19,7 @@ func (r *runner) chooseStrategies(s *stage.Stage) (_ *stage.Stage, shuffled int,
 	}
 	settled := *s
 	settled.Operators = slices.Clone(s.Operators)
-	room := r.env.Memory.Limit() / 2
+	room, limit := r.env.Memory.Limit()/2, r.plan.Settings.Broadcastable(r.env.Memory.Limit())
 	var broadcasts []*exchange
 	for i, op := range s.Operators {
 		planned, ok := op.(*stage.Join)
@@ -27,7 +27,8 @@ func (r *runner) chooseStrategies(s *stage.Stage) (_ *stage.Stage, shuffled int,
 			continue
 		}
 		build := r.exchange(planned.Build)
-		chosen := r.choose(*planned, build, room)
+		measured := build.shuffle.Summary()
+		chosen := Choose(*planned, measured.Rows, measured.Bytes, room, limit, r.env.Notify)
 		if settled.Operators[i] = chosen; chosen.Strategy == stage.Shuffle {
 			return &settled, i, r.makeRoom(broadcasts)
 		}
@@ -41,10 +42,11 @@ func (x *exchange) tableSize() int64 {
 	return join.TableSize(summary.Rows, summary.Bytes)
 }
 
-// choose decides a join again, now that its build side is measured and room is left for its table.
-func (r *runner) choose(j stage.Join, build *exchange, room int64) *stage.Join {
-	size, limit := build.tableSize(), r.plan.Settings.Broadcastable(r.env.Memory.Limit())
-	fits := size <= room && build.shuffle.Summary().Rows <= join.MaxRows
+// Choose decides a join again, now that its build side's rows and their bytes are measured. Its table
+// has room bytes, and limit is the largest that Auto broadcasts.
+func Choose(j stage.Join, rows, bytes, room, limit int64, notify func(string)) *stage.Join {
+	size := join.TableSize(rows, bytes)
+	fits := size <= room && rows <= join.MaxRows
 	small := size <= limit || len(j.Keys) == 0 // without keys there is nothing to partition by
 	measured := "the build side measured " + memory.FormatSize(size)
 	switch {
@@ -52,7 +54,7 @@ func (r *runner) choose(j stage.Join, build *exchange, room int64) *stage.Join {
 		j.Strategy = stage.Shuffle
 		j.Reason = fmt.Sprintf("changed from broadcast: %s, and memory has room for %s", measured, memory.FormatSize(max(room, 0)))
 		if j.Forced {
-			r.env.Notify("a forced broadcast join ran as a shuffle join, as its build side does not fit in memory; raise --memory to broadcast it")
+			notify("a forced broadcast join ran as a shuffle join, as its build side does not fit in memory; raise --memory to broadcast it")
 		}
 	case j.Forced:
 	case j.Strategy == stage.Broadcast && !small:

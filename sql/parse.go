@@ -5,6 +5,7 @@ import (
 	"unicode/utf8"
 
 	"mrsql/internal/fault"
+	"mrsql/sql/bind"
 	"mrsql/sql/respell"
 	"mrsql/sql/token"
 )
@@ -77,6 +78,9 @@ func Complete(text string) bool {
 	tokens := token.Lex(token.Source(text))
 	return len(tokens) > 0 && tokens[len(tokens)-1].Key() == ";"
 }
+
+// Functions returns the names of all functions.
+func Functions() []string { return bind.FunctionNames() }
 
 // Keywords returns the words of statements, in lower case and sorted.
 func Keywords() []string {

@@ -48,7 +48,9 @@ func newBenchCommand() *cobra.Command {
 	f.result.register(joins)
 	flags.BoolVarP(&f.quiet, "quiet", "q", false, "no progress")
 	f.connection.register(joins)
-	flags.Lookup("join").Hidden = true
+	for _, name := range []string{"join", "spark", "spark-conf", "spark-binary"} {
+		flags.Lookup(name).Hidden = true
+	}
 	bench := &cobra.Command{Use: "bench", Short: "Measure mrsql on this machine", RunE: func(*cobra.Command, []string) error {
 		return fault.New(fault.Usage, "name a benchmark: mrsql bench joins")
 	}}
@@ -61,6 +63,8 @@ func (f *benchFlags) check(cmd *cobra.Command, args []string) error {
 	switch {
 	case changed("join"):
 		return fault.New(fault.Usage, "the benchmark runs every strategy; leave --join out")
+	case changed("spark"):
+		return fault.New(fault.Usage, "the benchmark runs on this machine; leave --spark out")
 	case len(args) == 0 && changed("dir"):
 		return fault.New(fault.Usage, "--dir needs the SQL to time")
 	case len(args) > 0 && slices.ContainsFunc([]string{"fact-rows", "small-rows", "skew"}, changed):

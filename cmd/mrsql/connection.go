@@ -7,6 +7,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"mrsql/exec/spark"
 	"mrsql/internal/engine"
 	"mrsql/internal/fault"
 	"mrsql/internal/memory"
@@ -16,6 +17,7 @@ import (
 type connectionFlags struct {
 	options          engine.Options
 	header, noHeader bool
+	spark            spark.Config
 }
 
 func (f *connectionFlags) register(cmd *cobra.Command) {
@@ -34,6 +36,9 @@ func (f *connectionFlags) register(cmd *cobra.Command) {
 	flags.Func("split-size", "`SIZE` of the input of one map task, such as 64KB (default: by format)", size(&o.SplitSize))
 	flags.Func("sort-buffer", "`SIZE` that a task buffers before it sorts and spills (default: from --memory)", size(&o.SortBuffer))
 	flags.StringVar(&o.TempDir, "temp-dir", "", "`DIR` where spills go (default: the system's)")
+	flags.StringVar(&f.spark.Master, "spark", "", "run the stages on Spark, under this `MASTER`, such as spark://host:7077")
+	flags.StringArrayVar(&f.spark.Settings, "spark-conf", nil, "`NAME=VALUE` for Spark (repeatable)")
+	flags.StringVar(&f.spark.Binary, "spark-binary", "", "`FILE` of an mrsql built for the executors (default: this one)")
 	offer(cmd, "join", "auto", "broadcast", "shuffle")
 	_ = cmd.MarkFlagDirname("dir")
 	_ = cmd.MarkFlagDirname("temp-dir")
@@ -63,6 +68,9 @@ func (f *connectionFlags) settle() (engine.Options, error) {
 	} else if f.header || f.noHeader {
 		o.Header = &f.header
 	}
+	if f.spark.Master == "" && (f.spark.Settings != nil || f.spark.Binary != "") {
+		return o, fault.New(fault.Usage, "--spark-conf and --spark-binary need --spark")
+	}
 	if o.TempDir != "" {
 		if info, err := os.Stat(o.TempDir); err != nil || !info.IsDir() {
 			return o, fault.New(fault.Usage, "--temp-dir %s is not a folder", o.TempDir)
@@ -76,6 +84,11 @@ func (f *connectionFlags) open() (*engine.Conn, error) {
 	options, err := f.settle()
 	if err != nil {
 		return nil, err
+	}
+	if f.spark.TempDir = options.TempDir; f.spark.Master != "" {
+		if options.Cluster, err = spark.NewSubmit(f.spark); err != nil {
+			return nil, err
+		}
 	}
 	conn, err := engine.Open(options)
 	if err != nil {

@@ -39,7 +39,7 @@ func newRootCommand() *cobra.Command {
 		Use:   "mrsql [flags] [SQL]",
 		Short: "Run SQL on CSV files, as MapReduce stages",
 		Long: "mrsql runs SQL straight on CSV, JSON and Parquet files. The files in --dir are its tables.\n" +
-			"Statements are separated by ';'. Without SQL or -f, they are read from standard input.",
+			"Statements are separated by ';'. Without SQL or -f, they are read from a pipe, or typed in the shell.",
 		Example: `  mrsql -d testdata "select job, avg(sal) from emp group by job"
   mrsql "select * from 'logs/**/*.csv.gz' where status = ?" --param 500 -o errors.parquet
   cat emp.csv | mrsql "select count(*) from stdin"`,
@@ -54,7 +54,7 @@ func newRootCommand() *cobra.Command {
 	root.Flags().SortFlags = false
 	script.register(root)
 	connection.register(root)
-	root.AddCommand(newBenchCommand(), newCompletionCommand())
+	root.AddCommand(newServeCommand(), newBenchCommand(), newCompletionCommand(), newTaskCommand())
 	return root
 }
 

@@ -8,24 +8,31 @@ import (
 	"testing"
 
 	"github.com/rogpeppe/go-internal/testscript"
+
+	"mrsql/internal/needs"
 )
 
 // TestMain puts this binary on the PATH as mrsql.
 func TestMain(m *testing.M) { testscript.Main(m, map[string]func(){"mrsql": main}) }
 
-func TestScripts(t *testing.T) {
+func TestScripts(t *testing.T) { testscript.Run(t, scripts(t, "testdata", func(*testscript.Env) {})) }
+
+func scripts(t *testing.T, dir string, setUp func(*testscript.Env)) testscript.Params {
 	samples, err := filepath.Abs("../../testdata")
 	if err != nil {
 		t.Fatal(err)
 	}
-	testscript.Run(t, testscript.Params{
-		Dir: "testdata",
+	program := needs.Program(t, "mrsql")
+	return testscript.Params{
+		Dir: dir,
 		Setup: func(env *testscript.Env) error {
 			env.Setenv("SAMPLES", samples)
+			env.Setenv("MRSQL_DIR", filepath.Dir(program))
+			setUp(env)
 			return nil
 		},
 		Cmds: map[string]func(*testscript.TestScript, bool, []string){"status": expectStatus},
-	})
+	}
 }
 
 // expectStatus is the script command `status N PROGRAM ARGS…`.

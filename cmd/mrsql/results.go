@@ -50,13 +50,15 @@ type results struct {
 	screen render.Screen
 	// plainPlans is set if EXPLAIN prints its text as it is, rather than as rows in the format.
 	plainPlans bool
+	// beforePrint is called before each write to standard output, which may be the progress bar's terminal.
+	beforePrint func()
 	// draft is the file of -o, from the first result on; filled is set once it has a whole one.
 	draft  storage.Draft
 	filled bool
 }
 
 func (f *resultFlags) open() (*results, error) {
-	r := &results{resultFlags: *f}
+	r := &results{resultFlags: *f, beforePrint: func() {}}
 	asked, fallback := strings.ToLower(f.options.Format), "csv"
 	if asked != "" && !slices.Contains(formats(), asked) {
 		return nil, fault.New(fault.Usage, "%q is not a format; --format takes %s", asked, strings.Join(formats(), ", "))
@@ -74,7 +76,7 @@ func (f *resultFlags) open() (*results, error) {
 	r.options.Format = cmp.Or(asked, named, fallback)
 	r.plainPlans = r.options.Compression == "" && cmp.Or(asked, named, tableFormat) == tableFormat
 	switch {
-	case terminal && r.isBinary():
+	case terminal && isBinary(r.options.Format):
 		return nil, fault.New(fault.Usage, "%s is not for a terminal; add -o FILE or a pipe", asked)
 	case asked == tableFormat && r.options.Compression != "":
 		return nil, fault.New(fault.Usage, "a table cannot be compressed; choose another --format")
@@ -82,9 +84,7 @@ func (f *resultFlags) open() (*results, error) {
 	return r, nil
 }
 
-func (r *results) isBinary() bool {
-	return r.options.Format == "parquet" || r.options.Format == "arrow"
-}
+func isBinary(format string) bool { return format == "parquet" || format == "arrow" }
 
 // attach sends a request's results here.
 func (r *results) attach(ctx context.Context, request *engine.Request) {
@@ -102,7 +102,7 @@ func (r *results) attach(ctx context.Context, request *engine.Request) {
 }
 
 func (r *results) writer(ctx context.Context, fields []vector.Field) (format.Writer, error) {
-	if r.filled && (r.isBinary() || r.options.Format == "json") {
+	if r.filled && (isBinary(r.options.Format) || r.options.Format == "json") {
 		return nil, fault.New(fault.Usage, "a %s file holds one result, and this script has more; write the others with COPY", r.options.Format)
 	}
 	to, err := r.destination(ctx)
@@ -129,7 +129,7 @@ func (f firstResult) Discard() { f.results.discard() }
 
 func (r *results) destination(ctx context.Context) (io.Writer, error) {
 	if r.path == "" {
-		return standardOutput{}, nil
+		return standardOutput{before: r.beforePrint}, nil
 	}
 	if r.draft != nil {
 		return r.draft, nil
@@ -184,10 +184,11 @@ func (r *results) discard() {
 }
 
 // standardOutput tells its reader's leaving from other failures.
-type standardOutput struct{}
+type standardOutput struct{ before func() }
 
-func (standardOutput) Write(p []byte) (int, error) {
+func (o standardOutput) Write(p []byte) (int, error) {
 	const brokenPipe, noData = syscall.Errno(109), syscall.Errno(232) // Windows's EPIPE
+	o.before()
 	n, err := os.Stdout.Write(p)
 	if errors.Is(err, syscall.EPIPE) || runtime.GOOS == "windows" && (errors.Is(err, brokenPipe) || errors.Is(err, noData)) {
 		err = errClosedPipe

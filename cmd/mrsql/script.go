@@ -13,6 +13,7 @@ import (
 	"mrsql/internal/fault"
 	"mrsql/internal/render"
 	"mrsql/internal/vector"
+	"mrsql/plan/stage"
 )
 
 // scriptFlags are the flags of the root command, which runs statements and ends.
@@ -45,7 +46,7 @@ func (f *scriptFlags) run(cmd *cobra.Command, args []string) error {
 	if len(args) > 0 || f.file != "" && f.file != "-" {
 		f.connection.options.Stdin = os.Stdin
 	} else if f.file == "" && term.IsTerminal(int(os.Stdin.Fd())) {
-		return f.interact(cmd)
+		return f.interact(cmd.Context(), results.options.Format)
 	}
 	conn, err := f.connection.open()
 	if err != nil {
@@ -57,22 +58,32 @@ func (f *scriptFlags) run(cmd *cobra.Command, args []string) error {
 		return err
 	}
 	defer stopProfile()
-	return interruptible(cmd.Context(), func(ctx context.Context) error {
+	return f.execute(cmd.Context(), conn, results, nil, func() (string, error) { return f.text(args) })
+}
+
+// execute runs a script into results, until a signal stops it. join may be nil.
+func (f *scriptFlags) execute(ctx context.Context, conn *engine.Conn, results *results, join *stage.Strategy, script func() (string, error)) error {
+	bar := render.NewProgress(os.Stderr)
+	defer bar.Stop()
+	results.beforePrint = bar.Stop
+	return interruptible(ctx, func(ctx context.Context) (err error) {
 		defer results.discard()
-		text, err := f.text(args)
-		if err != nil {
+		r := engine.Request{Join: join}
+		if r.SQL, err = script(); err != nil {
 			return err
 		}
-		if _, err := conn.Run(ctx, f.request(ctx, text, results)); err != nil {
+		for _, param := range f.params {
+			r.Params = append(r.Params, vector.TextValue(param))
+		}
+		if results.attach(ctx, &r); !f.quiet {
+			r.Notify = func(notice string) { fmt.Fprint(bar, render.Notice(notice)) }
+			r.Started, r.Progress = bar.Start, bar.Update
+		}
+		if _, err := conn.Run(ctx, r); err != nil {
 			return err
 		}
 		return results.commit()
 	})
-}
-
-// interact serves a terminal that was given no SQL.
-func (f *scriptFlags) interact(*cobra.Command) error {
-	return fault.New(fault.Usage, "give the SQL as an argument, with -f, or through a pipe")
 }
 
 func (f *scriptFlags) text(args []string) (string, error) {
@@ -88,18 +99,6 @@ func (f *scriptFlags) text(args []string) (string, error) {
 	}
 	defer file.Close()
 	return engine.ReadScript(file)
-}
-
-func (f *scriptFlags) request(ctx context.Context, text string, results *results) engine.Request {
-	r := engine.Request{SQL: text}
-	results.attach(ctx, &r)
-	for _, param := range f.params {
-		r.Params = append(r.Params, vector.TextValue(param))
-	}
-	if !f.quiet {
-		r.Notify = func(notice string) { fmt.Fprint(os.Stderr, render.Notice(notice)) }
-	}
-	return r
 }
 
 func (f *scriptFlags) startProfile() (stop func(), err error) {

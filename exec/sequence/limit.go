@@ -61,12 +61,6 @@ func (l *Limiter) Push(b *vector.Batch) error {
 // Limited returns a Writer that passes the rows within a limit on to out, and its limiter. Which rows
 // those are is known only in order, so out encodes them then.
 func Limited(out format.Writer, types []vector.Type, limit stage.Limit) (format.Writer, *Limiter) {
-	var chunk []byte
-	limiter := NewLimiter(limit, func(b *vector.Batch) (err error) {
-		if chunk, err = out.Encode(chunk[:0], b); err != nil {
-			return err
-		}
-		return out.Write(chunk)
-	})
+	limiter := NewLimiter(limit, format.Pusher(out))
 	return format.Batches(types, limiter.Push), limiter
 }

@@ -70,6 +70,15 @@ func (s *Spool) Read(i int, buffer *[]byte) ([]byte, error) {
 	return *buffer, err
 }
 
+// Forget gives back the memory of block i, which will not be read again.
+func (s *Spool) Forget(i int) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	size := int64(len(s.blocks[i].bytes))
+	s.blocks[i], s.held = spooled{}, s.held-size
+	s.account.Release(size)
+}
+
 // Held returns the bytes that are in memory.
 func (s *Spool) Held() int64 {
 	s.mu.Lock()

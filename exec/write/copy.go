@@ -24,7 +24,7 @@ func Copy(ctx context.Context, fsys storage.FS, c *tree.Copy, fields []vector.Fi
 		Delimiter: c.Delimiter, NoHeader: c.NoHeader,
 	}
 	if len(c.PartitionBy) > 0 {
-		return newPartitioned(ctx, fsys, c, fields, options, inputs)
+		return newFolder(ctx, fsys, c, Layout{Options: options, Fields: fields, Keys: c.PartitionBy}, inputs)
 	}
 	if c.OverwritePartitions {
 		return nil, fault.New(fault.Query, "OVERWRITE_PARTITIONS needs PARTITION_BY; OVERWRITE replaces one file")

@@ -29,7 +29,9 @@ func mayReplace(ctx context.Context, fsys storage.FS, c *tree.Copy, inputs []*ca
 	if err != nil && !missing {
 		return 0, err
 	}
-	marked := slices.ContainsFunc(entries, func(e storage.Info) bool { return path.Base(e.Name) == successName })
+	marked := slices.ContainsFunc(entries, func(e storage.Info) bool {
+		return path.Base(e.Name) == successName || path.Base(e.Name) == storage.Unfinished
+	})
 	if c.OverwritePartitions {
 		if !missing && (!info.IsDir || !marked && slices.ContainsFunc(entries, isForeign)) {
 			return 0, fault.New(fault.Query, "%s exists and is not a folder of partitions, so OVERWRITE_PARTITIONS leaves it alone; choose another name", c.Path)

@@ -1,66 +1,51 @@
 package write
 
 import (
-	"context"
 	"encoding/binary"
-	"fmt"
 	"io"
 	"slices"
 
 	"mrsql/catalog"
-	"mrsql/internal/fault"
 	"mrsql/internal/format"
 	"mrsql/internal/format/output"
 	"mrsql/internal/storage"
 	"mrsql/internal/vector"
-	"mrsql/sql/tree"
 )
 
-// successName is the empty file that marks a folder as a job's complete output.
-const successName = "_SUCCESS"
+// Layout is the form of a partitioned output. It is plain data.
+type Layout struct {
+	Options output.Options
+	Fields  []vector.Field
+	// Keys are the columns that name folders.
+	Keys []int
+}
 
 // partitioned writes rows that come sorted by their partition columns, so one file is open at a time.
 //
 // Its chunks are pairs of sections, each with its length before it: a folder's name, and rows for that
 // folder in the files' format.
 type partitioned struct {
-	target  string
-	folder  storage.FolderDraft
-	options output.Options
-	fields  []vector.Field
-	// keys and kept are the columns that name folders, and those that go into files.
-	keys, kept []int
+	Layout
+	// create starts the next file of a folder, whose name ends in a slash.
+	create func(folder string) (storage.Draft, error)
+	// kept are the columns that go into files.
+	kept       []int
 	keptFields []vector.Field
 	encoder    format.Writer
 
 	current *file
-	// parts counts each folder's files. Values that sort as equal may be spelled differently, as 0
-	// and -0 are, so a folder can come up again.
-	parts map[string]int
 }
 
-func newPartitioned(ctx context.Context, fsys storage.FS, c *tree.Copy, fields []vector.Field, options output.Options, inputs []*catalog.Table) (Draft, error) {
-	p := &partitioned{target: c.Path, options: options, fields: fields, keys: c.PartitionBy, parts: map[string]int{}}
-	for i, field := range fields {
-		if !slices.Contains(p.keys, i) {
+func newPartitioned(l Layout) (*partitioned, error) {
+	p := &partitioned{Layout: l}
+	for i, field := range l.Fields {
+		if !slices.Contains(l.Keys, i) {
 			p.kept, p.keptFields = append(p.kept, i), append(p.keptFields, field)
 		}
 	}
-	if len(p.kept) == 0 {
-		return nil, fault.New(fault.Query, "PARTITION_BY names every column, which leaves none for the files; select one more")
-	}
 	var err error
-	if p.encoder, err = output.New(io.Discard, p.keptFields, options); err != nil {
-		return nil, inSQL(err)
-	}
-	existing, err := mayReplace(ctx, fsys, c, inputs)
-	if err != nil {
-		return nil, err
-	}
-	if p.folder, err = fsys.CreateFolder(ctx, c.Path, existing); err != nil {
-		return nil, refusal(c.Path, err)
-	}
-	return p, nil
+	p.encoder, err = output.New(io.Discard, p.keptFields, l.Options)
+	return p, inSQL(err)
 }
 
 func (p *partitioned) Encode(dst []byte, b *vector.Batch) (_ []byte, err error) {
@@ -86,7 +71,7 @@ func (p *partitioned) Encode(dst []byte, b *vector.Batch) (_ []byte, err error) 
 }
 
 func (p *partitioned) samePartition(b *vector.Batch, i, j int) bool {
-	for _, key := range p.keys {
+	for _, key := range p.Keys {
 		if !vector.Same(b.Columns[key], i, b.Columns[key], j) {
 			return false
 		}
@@ -95,8 +80,8 @@ func (p *partitioned) samePartition(b *vector.Batch, i, j int) bool {
 }
 
 func (p *partitioned) appendFolder(dst []byte, b *vector.Batch, row int) []byte {
-	for _, key := range p.keys {
-		dst = append(append(dst, catalog.FolderName(p.fields[key].Name, b.Columns[key].Value(row))...), '/')
+	for _, key := range p.Keys {
+		dst = append(append(dst, catalog.FolderName(p.Fields[key].Name, b.Columns[key].Value(row))...), '/')
 	}
 	return dst
 }
@@ -133,15 +118,14 @@ func (p *partitioned) Write(chunk []byte) error {
 }
 
 func (p *partitioned) startFile(folder string) error {
-	if err := p.endFile(); err != nil {
+	if err := p.Close(); err != nil {
 		return err
 	}
-	draft, err := p.folder.Create(fmt.Sprintf("%spart-%05d%s", folder, p.parts[folder], extension(p.options)))
+	draft, err := p.create(folder)
 	if err != nil {
 		return err
 	}
-	p.parts[folder]++
-	p.current, err = newFile(folder, draft, p.keptFields, p.options)
+	p.current, err = newFile(folder, draft, p.keptFields, p.Options)
 	return err
 }
 
@@ -155,31 +139,16 @@ func extension(o output.Options) string {
 	return "." + o.Format + map[string]string{"gzip": ".gz", "zstd": ".zst"}[o.Compression]
 }
 
-func (p *partitioned) endFile() error {
+// Close ends the file that is open.
+func (p *partitioned) Close() error {
 	if p.current == nil {
 		return nil
 	}
 	return p.current.Close()
 }
 
-func (p *partitioned) Close() error {
-	if err := p.endFile(); err != nil {
-		return err
-	}
-	success, err := p.folder.Create(successName)
-	if err != nil {
-		return err
-	}
-	defer success.Discard()
-	if err := success.Commit(); err != nil {
-		return err
-	}
-	return refusal(p.target, p.folder.Commit())
-}
-
 func (p *partitioned) Discard() {
 	if p.current != nil {
 		p.current.Discard()
 	}
-	p.folder.Discard()
 }

@@ -7,11 +7,13 @@ import (
 
 	"mrsql/catalog"
 	"mrsql/exec"
+	"mrsql/exec/spark"
 	"mrsql/exec/write"
 	"mrsql/internal/fault"
 	"mrsql/internal/format"
 	"mrsql/internal/vector"
 	"mrsql/plan"
+	"mrsql/plan/stage"
 	"mrsql/sql"
 	"mrsql/sql/tree"
 )
@@ -79,6 +81,10 @@ func tablesOf(node tree.Node, seen map[*tree.Shared]bool) (tables []*catalog.Tab
 }
 
 func (s *statement) modify(ctx context.Context, m *tree.Modify) error {
+	if s.onCluster() {
+		s.settled = true
+		return fault.New(fault.Query, "UPDATE and DELETE rewrite one file, and %w", spark.ErrLocal)
+	}
 	err := s.execute(ctx, m.Query, func([]vector.Field) (format.Writer, error) {
 		draft, err := write.Modify(ctx, s.env.FS, s.catalog, m)
 		if err == nil && !slices.Equal(m.Table.Paths(), []string{s.locked}) {
@@ -149,8 +155,7 @@ func (s *statement) execute(ctx context.Context, q *tree.Query, out Output) erro
 		}
 	}()
 	counted := &rowCounter{Writer: draft}
-	env := exec.Env{Env: s.env, Catalog: s.catalog, Progress: s.request.Progress}
-	if s.outcome.Report, err = exec.Run(ctx, s.outcome.Plan, env, counted); err != nil {
+	if s.outcome.Report, err = s.runPlan(ctx, counted); err != nil {
 		return err
 	}
 	if err := context.Cause(ctx); err != nil {
@@ -160,6 +165,22 @@ func (s *statement) execute(ctx context.Context, q *tree.Query, out Output) erro
 	err = draft.Close()
 	complete = err == nil
 	return err
+}
+
+// onCluster reports whether the statement's stages run elsewhere.
+func (s *statement) onCluster() bool { return s.conn.options.Cluster != nil && !s.request.here }
+
+func (s *statement) runPlan(ctx context.Context, out *rowCounter) (*stage.Report, error) {
+	env := exec.Env{Env: s.env, Catalog: s.catalog, Progress: s.request.Progress}
+	if !s.onCluster() {
+		return exec.Run(ctx, s.outcome.Plan, env, out)
+	}
+	o := &s.conn.options
+	launch := spark.Launch{Env: env, Cluster: o.Cluster, Storage: o.Config, TaskMemory: o.Memory, Out: out}
+	launch.Folder, _ = out.Writer.(*write.Folder)
+	report, written, err := spark.Run(ctx, s.outcome.Plan, launch)
+	out.rows.Add(written)
+	return report, err
 }
 
 // openDraft returns out's writer in a form that can be abandoned.

@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"mrsql/catalog"
+	"mrsql/exec/spark"
 	"mrsql/internal/fault"
 	"mrsql/internal/memory"
 	"mrsql/internal/storage"
@@ -29,6 +30,8 @@ type Options struct {
 	Header *bool
 	// Stdin is the table of that name, if there is one.
 	Stdin io.Reader
+	// Cluster, if set, runs the stages, in tasks that may each take Memory. Close closes it.
+	Cluster spark.Cluster
 	// WrapFS, if set, stands between the connection and its files. Tests inject faults with it.
 	WrapFS func(storage.FS) storage.FS
 }
@@ -77,6 +80,10 @@ type resources struct {
 
 // Open connects to the folder that the options name.
 func Open(o Options) (*Conn, error) {
+	if o.Cluster != nil {
+		o.Memory = cmp.Or(o.Memory, spark.DefaultMemory)
+		o.BroadcastLimit = cmp.Or(o.BroadcastLimit, spark.DefaultBroadcastLimit)
+	}
 	if o.Memory == 0 {
 		o.Memory = memory.DefaultBudget()
 	}
@@ -116,6 +123,9 @@ func (c *Conn) Close() error {
 	c.session.close()
 	if c.borrowed {
 		return nil
+	}
+	if c.options.Cluster != nil {
+		c.options.Cluster.Close()
 	}
 	var err error
 	if c.stdin != nil {

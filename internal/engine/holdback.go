@@ -49,6 +49,9 @@ func (h *holdback) Write(chunk []byte) error {
 // overflow checks the guesses that are still open, and lets the rows go. Under a LIMIT, rows after the
 // last one needed must disprove nothing, so it waits for the query's end instead.
 func (h *holdback) overflow() error {
+	if h.statement.onCluster() {
+		return h.letGo() // it gives no row before its last scan has ended
+	}
 	open, limited := openGuesses(h.statement.outcome.Plan)
 	checkable := slices.DeleteFunc(slices.Clone(open), func(scan stage.Scan) bool { return !scan.Table.CanVerify() })
 	if limited {

@@ -19,6 +19,9 @@ import (
 // that a restart would have to take back, unless the writer is a write.Draft.
 type Output func(fields []vector.Field) (format.Writer, error)
 
+// ErrReadOnly is the error of a ReadOnly request that would write.
+var ErrReadOnly = fault.New(fault.Denied, "this request is read-only: COPY, UPDATE and DELETE are not allowed")
+
 // Request is a script, and where what it produces goes. Only SQL is needed.
 type Request struct {
 	SQL string
@@ -37,8 +40,12 @@ type Request struct {
 	// Notify takes each notice of a statement once. It is called by one goroutine at a time.
 	Notify   func(notice string)
 	Progress func(stage.Progress)
-	// Finished is called after each statement that succeeds.
+	// Started is called before each statement, and Finished after each that succeeds.
+	Started  func()
 	Finished func(Outcome)
+
+	// here keeps the request off the connection's cluster.
+	here bool
 }
 
 // Outcome is what a statement did.
@@ -78,6 +85,9 @@ func (c *Conn) Run(ctx context.Context, r Request) (last Outcome, err error) {
 		if r.LastOnly && i < len(script)-1 {
 			one.Output, one.Explain = nil, nil
 		}
+		if r.Started != nil {
+			r.Started()
+		}
 		if last, err = c.runStatement(ctx, parsed, one); err != nil {
 			return last, scriptFailure(ctx, err, script[i+1:])
 		}
@@ -95,7 +105,7 @@ func (r *Request) check(script []*sql.Statement) error {
 	wanted := 0
 	for _, parsed := range script {
 		if r.ReadOnly && parsed.Writes() {
-			return fault.New(fault.Denied, "this request is read-only: COPY, UPDATE and DELETE are not allowed")
+			return ErrReadOnly
 		}
 		wanted += parsed.Params()
 	}

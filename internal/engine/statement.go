@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"mrsql/catalog"
+	"mrsql/exec/spark"
 	"mrsql/internal/fault"
 	"mrsql/internal/format"
 	"mrsql/sql"
@@ -116,7 +117,7 @@ func (s *statement) lockTarget(ctx context.Context) (unlock func(), err error) {
 func (s *statement) widen(ctx context.Context, failure error) error {
 	cause, known := errors.AsType[*fault.Error](failure)
 	switch {
-	case !known || ctx.Err() != nil, errors.Is(failure, sql.ErrCertain):
+	case !known || ctx.Err() != nil, errors.Is(failure, sql.ErrCertain), errors.Is(failure, spark.ErrLocal):
 	case cause.Kind == fault.Disproved:
 		if !s.settled {
 			if changed, err := s.catalog.Widen(ctx, cause.Table); changed || err != nil {

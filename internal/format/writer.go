@@ -14,6 +14,17 @@ type Writer interface {
 	Close() error
 }
 
+// Pusher returns a function that encodes and writes one batch after another.
+func Pusher(w Writer) func(*vector.Batch) error {
+	var chunk []byte
+	return func(b *vector.Batch) (err error) {
+		if chunk, err = w.Encode(chunk[:0], b); err != nil {
+			return err
+		}
+		return w.Write(chunk)
+	}
+}
+
 // Batches returns a Writer that hands each batch of the result to take, in order.
 func Batches(types []vector.Type, take func(*vector.Batch) error) Writer {
 	return &batchWriter{batch: vector.NewBatch(types), take: take}

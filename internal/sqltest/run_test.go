@@ -2,6 +2,7 @@ package sqltest
 
 import (
 	"bytes"
+	"errors"
 	"flag"
 	"os"
 	"path/filepath"
@@ -12,6 +13,8 @@ import (
 	"github.com/rogpeppe/go-internal/txtar"
 	"go.uber.org/goleak"
 
+	"mrsql/exec/spark"
+	"mrsql/exec/spark/sparktest"
 	"mrsql/internal/engine"
 	"mrsql/internal/format"
 	"mrsql/internal/format/output"
@@ -41,6 +44,10 @@ var settings = []setting{
 	{"spill", func(o *engine.Options, tiny int64) {
 		o.Join, o.Threads, o.Reducers, o.SplitSize, o.SortBuffer = stage.Shuffle, 2, 2, tiny, tiny
 		o.Memory = memory.MinBudget
+	}},
+	{"cluster", func(o *engine.Options, tiny int64) { o.Cluster, o.SplitSize = &sparktest.Cluster{}, 3*tiny }},
+	{"cluster-shuffle", func(o *engine.Options, tiny int64) {
+		o.Cluster, o.Join, o.Reducers, o.SplitSize = &sparktest.Cluster{}, stage.Shuffle, 3, 4*tiny
 	}},
 }
 
@@ -124,6 +131,9 @@ func (c *testCase) run(t *testing.T, s setting) *outcome {
 	must(t, err)
 	_, got.err = conn.Run(t.Context(), request)
 	must(t, conn.Close())
+	if errors.Is(got.err, spark.ErrLocal) {
+		t.Skip(got.err)
+	}
 	for _, fs := range watched {
 		if fs.Held() != 0 {
 			t.Errorf("%d files were left open", fs.Held())

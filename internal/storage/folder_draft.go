@@ -7,6 +7,7 @@ import (
 	"io/fs"
 	"os"
 	"path"
+	"path/filepath"
 )
 
 // fewFiles is how many files are flushed one by one. Past it, flushing the whole file system once is
@@ -75,6 +76,34 @@ func (d *folderDraft) Create(name string) (Draft, error) {
 	return f, nil
 }
 
+func (d *folderDraft) Location() string {
+	return filepath.ToSlash(filepath.Join(d.at.parent.Name(), d.hidden))
+}
+
+func (d *folderDraft) Adopt(added, name string) error {
+	if err := d.root.Rename(added, name); err != nil {
+		return d.local.failure("write", Join(d.name, name), err)
+	}
+	if dir := path.Dir(name); dir != "." {
+		d.leaves[dir] = true
+	}
+	d.files++
+	return nil
+}
+
+// makeFolders makes dir inside a folder that must exist.
+func (l *local) makeFolders(folder, dir string) error {
+	root, err := l.OpenRoot(l.path(folder))
+	if err == nil {
+		defer release(root)
+		err = root.MkdirAll(dir, 0o777)
+	}
+	if err != nil {
+		return l.failure("write in", folder, err)
+	}
+	return nil
+}
+
 func (d *folderDraft) Commit() error {
 	defer d.Discard()
 	err := d.publish()
@@ -115,7 +144,7 @@ func (d *folderDraft) replace(old fs.FileInfo) error {
 		defer release(lock)
 	}
 	if d.existing == ReplaceLeaves {
-		if err := d.adopt("."); err != nil {
+		if err := d.keepOld("."); err != nil {
 			return err
 		}
 	}
@@ -131,8 +160,8 @@ func (d *folderDraft) replace(old fs.FileInfo) error {
 	return d.at.exchange(d.hidden)
 }
 
-// adopt links what the old folder has in dir, and the draft does not replace, into the draft.
-func (d *folderDraft) adopt(dir string) error {
+// keepOld links what the old folder has in dir, and the draft does not replace, into the draft.
+func (d *folderDraft) keepOld(dir string) error {
 	entries, err := fs.ReadDir(d.at.parent.FS(), path.Join(d.at.base, dir))
 	if err != nil {
 		return err
@@ -142,9 +171,9 @@ func (d *folderDraft) adopt(dir string) error {
 		switch {
 		case d.leaves[name]:
 		case entry.IsDir():
-			err = d.adoptFolder(name, entry)
+			err = d.keepOldFolder(name, entry)
 		default:
-			err = d.adoptFile(name)
+			err = d.keepOldFile(name)
 		}
 		if err != nil {
 			return err
@@ -153,13 +182,13 @@ func (d *folderDraft) adopt(dir string) error {
 	return nil
 }
 
-func (d *folderDraft) adoptFolder(name string, entry fs.DirEntry) error {
+func (d *folderDraft) keepOldFolder(name string, entry fs.DirEntry) error {
 	info, err := entry.Info()
 	if err == nil {
 		err = d.root.MkdirAll(name, 0o777)
 	}
 	if err == nil {
-		err = d.adopt(name)
+		err = d.keepOld(name)
 	}
 	if err != nil {
 		return err
@@ -167,7 +196,7 @@ func (d *folderDraft) adoptFolder(name string, entry fs.DirEntry) error {
 	return d.root.Chmod(name, info.Mode())
 }
 
-func (d *folderDraft) adoptFile(name string) error {
+func (d *folderDraft) keepOldFile(name string) error {
 	if info, err := d.root.Lstat(name); err == nil && info.IsDir() {
 		return errors.New(name + " is a link or a file, where a folder is to be written")
 	} else if err == nil {

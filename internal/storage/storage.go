@@ -32,6 +32,8 @@ type Info struct {
 	ModTime time.Time
 	// Stream is set for a pipe or a device, which can only be read once, from its start.
 	Stream bool
+	// Remote is set if each read is a request over the network.
+	Remote bool
 	// Version differs whenever the content may: an inode with size and time, or an ETag.
 	Version string
 }
@@ -65,10 +67,16 @@ type Draft interface {
 	Discard()
 }
 
+// Unfinished is the name of a file that marks its folder as half replaced, where a store cannot do that in one step.
+const Unfinished = "_UNFINISHED"
+
 // FolderDraft is a folder being written.
 type FolderDraft interface {
 	// Create starts a file at a relative name, making its folders. Each file is committed before the folder is.
 	Create(name string) (Draft, error)
+	// Location is where other processes add files, with System.CreateIn. Adopt gives a committed one its name.
+	Location() string
+	Adopt(added, name string) error
 	Commit() error
 	// Discard removes the draft unless it was committed, so it can be deferred.
 	Discard()

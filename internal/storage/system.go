@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"io"
+	"path"
 	"path/filepath"
 	"strings"
 	"sync"
@@ -13,7 +14,7 @@ import (
 
 // schemes opens the store of each kind of URL. The store is given names as the user wrote them: its
 // own URLs and, if Config.Dir is one, relative names. It enforces Config.Confined itself.
-var schemes = map[string]func(Config) (FS, error){}
+var schemes = map[string]func(Config) (FS, error){"s3": newS3}
 
 // Config says where a System's files are.
 type Config struct {
@@ -23,6 +24,8 @@ type Config struct {
 	TempDir string
 	// Confined makes any name that leads outside Dir a fault.Denied.
 	Confined bool
+	// S3, if nil, is found when it is first needed.
+	S3 *S3Settings
 }
 
 // System is the FS of a connection. It is safe for concurrent use.
@@ -137,6 +140,19 @@ func (s *System) CreateFolder(ctx context.Context, name string, existing Existin
 		return nil, err
 	}
 	return store.CreateFolder(ctx, name, existing)
+}
+
+// CreateIn starts a file of a FolderDraft that another process made, given its Location. A file of
+// that name is replaced, so that a writer can be run again.
+func (s *System) CreateIn(ctx context.Context, location, name string) (Draft, error) {
+	store, err := s.route(location)
+	if err == nil && store == FS(s.local) {
+		err = s.local.makeFolders(location, path.Dir(name))
+	}
+	if err != nil {
+		return nil, err
+	}
+	return store.Create(ctx, Join(location, name), Replace)
 }
 
 // Lock implements FS.

@@ -82,6 +82,19 @@ type Loop struct {
 	Body            []*Stage
 }
 
+// Scratch lists the exchanges that a round writes for its own use, also in the loops within it.
+func (l *Loop) Scratch() (ids []ExchangeID) {
+	for _, s := range l.Body {
+		switch {
+		case s.Loop != nil:
+			ids = append(ids, s.Loop.All, s.Loop.Work)
+		case s.Output != l.Next:
+			ids = append(ids, s.Output)
+		}
+	}
+	return ids
+}
+
 // ExchangeID is an index of Plan.Exchanges.
 type ExchangeID int
 

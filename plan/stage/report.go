@@ -13,6 +13,20 @@ type Report struct {
 	PeakMemory int64
 }
 
+// AddRound adds the figures of a loop's later round to those of the first, if it ran as the same stages.
+func (r *Report) AddRound(first, later []*Stage) {
+	for i, s := range later {
+		stats := r.Stats[s]
+		delete(r.Stats, s)
+		if len(first) != len(later) || stats == nil {
+			continue
+		}
+		if total := r.Stats[first[i]]; total != nil && len(total.Rows) == len(stats.Rows) {
+			total.Add(stats)
+		}
+	}
+}
+
 // Stats is what one stage did.
 type Stats struct {
 	Tasks   int
@@ -38,6 +52,22 @@ func (s *Stats) Add(other *Stats) {
 	s.Scanned += other.Scanned
 	s.Shuffled += other.Shuffled
 	s.Spilled += other.Spilled
+}
+
+// Label says in a word or two what the stage does, for a Progress.
+func (s *Stage) Label() string {
+	switch source := s.Source.(type) {
+	case *Scan:
+		return "scan " + source.Table.Name
+	case *Reduce:
+		return "aggregate"
+	case *ShuffleJoin:
+		return "join"
+	case *Read:
+		return "merge"
+	default:
+		return "compute"
+	}
 }
 
 // Progress is how far a running plan is.

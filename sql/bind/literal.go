@@ -1,9 +1,6 @@
 package bind
 
 import (
-	"math"
-	"strings"
-
 	"github.com/pingcap/tidb/pkg/parser/ast"
 
 	"mrsql/internal/expr"
@@ -40,27 +37,12 @@ func (b *binder) literal(mark *respell.Mark) *expr.Expr {
 	return b.failf(mark.At, "syntax error: this needs parentheses around its operands")
 }
 
-// number types a literal as DuckDB does: exact while 38 digits hold it, unless it has an exponent.
 func (b *binder) number(at token.Pos, spelled string) *expr.Expr {
-	digits := []byte(spelled)
-	if !strings.ContainsAny(spelled, "eE") {
-		whole, fraction, hasPoint := strings.Cut(strings.TrimPrefix(spelled, "-"), ".")
-		if n, ok := number.ParseInt(digits); ok && !hasPoint {
-			return integer(n)
-		}
-		precision := len(whole) + len(fraction)
-		if x, _, ok := number.ParseDecimal(digits, min(len(fraction), vector.MaxDigits)); ok && precision <= vector.MaxDigits {
-			if !hasPoint {
-				precision = vector.MaxDigits
-			}
-			return expr.NewConst(vector.DecimalValue(vector.DecimalOf(precision, len(fraction)), x))
-		}
-	}
-	f, ok := number.ParseDouble(digits)
-	if !ok || math.IsInf(f, 0) {
+	value, ok := number.ParseLiteral(spelled)
+	if !ok {
 		return b.failf(at, "the number %.40s is too large for a DOUBLE", spelled)
 	}
-	return expr.NewConst(vector.DoubleValue(f))
+	return expr.NewConst(value)
 }
 
 // count binds a constant whole number that is not negative. It returns -1 for NULL.

@@ -57,6 +57,16 @@ func (b *binder) unknownTable(err error, name string, outer *scope) error {
 	return fault.New(fault.Query, "unknown table %q%s", name, fault.Suggest(name, append(known, tables...)))
 }
 
+// FunctionNames returns the names of all that is written as a call.
+func FunctionNames() []string {
+	return slices.Concat(function.Names(), conditionalNames(), rowSetFunctionNames())
+}
+
+// rowSetFunctionNames returns those of the functions that take or give several rows.
+func rowSetFunctionNames() []string {
+	return slices.Concat(aggregate.Names(), windowFunctionNames(), []string{"grouping", "unnest", "explode"})
+}
+
 func conditionalNames() (names []string) {
 	for _, f := range expr.Conditionals() {
 		names = append(names, strings.Fields(f.Names)...)
@@ -69,7 +79,7 @@ func (b *binder) refuseUnknown(c functionCall) {
 	if b.err != nil || function.Exists(c.name) || slices.Contains(conditionalNames(), c.name) {
 		return
 	}
-	others := slices.Concat(aggregate.Names(), windowFunctionNames(), []string{"grouping", "unnest", "explode"})
+	others := rowSetFunctionNames()
 	switch {
 	case slices.Contains(others, c.name):
 	case respell.IsGenerator(c.name):
@@ -77,6 +87,6 @@ func (b *binder) refuseUnknown(c functionCall) {
 	case orderedSetFunctions[c.name] != "":
 		b.failf(c.At, "%s needs WITHIN GROUP (ORDER BY …)", c.name)
 	default:
-		b.failf(c.At, "unknown function %q%s", c.name, fault.Suggest(c.name, slices.Concat(function.Names(), conditionalNames(), others)))
+		b.failf(c.At, "unknown function %q%s", c.name, fault.Suggest(c.name, FunctionNames()))
 	}
 }

@@ -10,17 +10,48 @@ import (
 	"mrsql/internal/fault"
 )
 
-// entry is what a split has to report.
-type entry struct {
-	split, input int
-	// blank, header and lastRow are the lines of its first skipped blank record, its first repeated
+// Entry is what a split has to report.
+type Entry struct {
+	split int
+	// Input is the number of its file.
+	Input int
+	// Blank, Header and LastRow are the lines of its first skipped blank record, its first repeated
 	// header and its last row, or 0.
-	blank, header, lastRow int64
-	// total says that the last row is labelled as a total, and last that the file ends here.
-	total, last bool
-	skipped     int64
-	// rejects has the skipped rows, or at least the first.
-	rejects []Rejected
+	Blank, Header, LastRow int64
+	// Total says that the last row is labelled as a total, and Last that the file ends here.
+	Total, Last bool
+	Skipped     int64
+	// Rejects has the skipped rows, or at least the first.
+	Rejects []Rejected
+}
+
+// Uneventful reports whether the entry says only that rows follow those before it.
+func (e *Entry) Uneventful() bool {
+	return e.Blank == 0 && e.Header == 0 && e.LastRow != 0 && !e.Total && !e.Last && e.Skipped == 0
+}
+
+// Shift moves the entry past so many files and lines.
+func (e *Entry) Shift(files int, lines int64) {
+	e.Input += files
+	for _, line := range []*int64{&e.Blank, &e.Header, &e.LastRow} {
+		if *line != 0 {
+			*line += lines
+		}
+	}
+	for i := range e.Rejects {
+		e.Rejects[i].Line += lines
+	}
+}
+
+// Replay gives the notices and the rejected rows of a request from the entries that its Witness was given elsewhere.
+func Replay(request Request, entries []Entry, notify func(string)) error {
+	l := log{files: request.Files, notify: notify, reject: request.Reject}
+	for i := range entries {
+		if err := l.take(&entries[i]); err != nil {
+			return err
+		}
+	}
+	return l.close()
 }
 
 // sighting is the first place where a thing was seen, and in how many files it was.
@@ -31,27 +62,28 @@ type sighting struct {
 
 // log takes the entries of splits in their order, so that notices and rejects do not depend on timing.
 type log struct {
-	files  []File
-	notify func(string)
-	reject func(Rejected) error
+	files   []File
+	notify  func(string)
+	reject  func(Rejected) error
+	witness func(Entry)
 
 	mu      sync.Mutex
 	next    int
-	waiting map[int]*entry
+	waiting map[int]*Entry
 	// disproved is set when the query will start again, and the notices be given by a whole scan.
 	disproved                  bool
 	blank, header, total, skip sighting
 	skipped                    int64
 	skipReason                 string
 	// lastRow is the entry with the last row so far.
-	lastRow *entry
+	lastRow *Entry
 }
 
-func (l *log) add(e *entry) error {
+func (l *log) add(e *Entry) error {
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	if l.waiting == nil {
-		l.waiting = map[int]*entry{}
+		l.waiting = map[int]*Entry{}
 	}
 	l.waiting[e.split] = e
 	for e := l.waiting[l.next]; e != nil; e = l.waiting[l.next] {
@@ -70,23 +102,27 @@ func (l *log) fail(err error) {
 	l.disproved = l.disproved || fault.KindOf(err) == fault.Disproved
 }
 
-func (l *log) take(e *entry) error {
-	l.see(&l.blank, e.input, e.blank)
-	l.see(&l.header, e.input, e.header)
-	if e.lastRow != 0 {
-		l.lastRow = e
-	}
-	if row := l.lastRow; e.last && row != nil && row.input == e.input && row.total {
-		l.see(&l.total, e.input, row.lastRow)
-	}
-	if e.skipped == 0 {
+func (l *log) take(e *Entry) error {
+	if l.witness != nil {
+		l.witness(*e)
 		return nil
 	}
-	slices.SortFunc(e.rejects, func(a, b Rejected) int { return cmp.Compare(a.Line, b.Line) })
-	l.see(&l.skip, e.input, e.rejects[0].Line)
-	l.skipped, l.skipReason = l.skipped+e.skipped, cmp.Or(l.skipReason, e.rejects[0].Reason)
-	for i := 0; i < len(e.rejects) && l.reject != nil; i++ {
-		if err := l.reject(e.rejects[i]); err != nil {
+	l.see(&l.blank, e.Input, e.Blank)
+	l.see(&l.header, e.Input, e.Header)
+	if e.LastRow != 0 {
+		l.lastRow = e
+	}
+	if row := l.lastRow; e.Last && row != nil && row.Input == e.Input && row.Total {
+		l.see(&l.total, e.Input, row.LastRow)
+	}
+	if e.Skipped == 0 {
+		return nil
+	}
+	slices.SortFunc(e.Rejects, func(a, b Rejected) int { return cmp.Compare(a.Line, b.Line) })
+	l.see(&l.skip, e.Input, e.Rejects[0].Line)
+	l.skipped, l.skipReason = l.skipped+e.Skipped, cmp.Or(l.skipReason, e.Rejects[0].Reason)
+	for i := 0; i < len(e.Rejects) && l.reject != nil; i++ {
+		if err := l.reject(e.Rejects[i]); err != nil {
 			return err
 		}
 	}

@@ -26,7 +26,7 @@ type reader struct {
 	// The rows of the split from row to rows are yet to be read; err follows them.
 	split, row, rows int
 	err              error
-	entry            *entry
+	entry            *Entry
 }
 
 func (r *reader) Claim(ctx context.Context) (split int, ok bool, err error) {
@@ -42,7 +42,7 @@ func (r *reader) Claim(ctx context.Context) (split int, ok bool, err error) {
 		return split, ok, err
 	}
 	r.split, r.err = split, r.worker.Err
-	r.entry = &entry{split: split, input: r.worker.Input, last: r.worker.Last}
+	r.entry = &Entry{split: split, Input: r.worker.Input, Last: r.worker.Last}
 	if len(r.worker.Data) == 0 {
 		return split, true, nil
 	}
@@ -54,8 +54,8 @@ func (r *reader) Claim(ctx context.Context) (split int, ok bool, err error) {
 		r.noteOddRecords()
 	}
 	if r.rows > 0 && r.scan.log.notify != nil {
-		r.entry.lastRow = r.line(r.rows - 1)
-		r.entry.total = startsWithTotal(r.worker.Data[r.index.start(r.rows-1):]) && isTotal(r.index.record(r.rows-1))
+		r.entry.LastRow = r.line(r.rows - 1)
+		r.entry.Total = startsWithTotal(r.worker.Data[r.index.start(r.rows-1):]) && isTotal(r.index.record(r.rows-1))
 	}
 	return split, true, nil
 }
@@ -96,10 +96,10 @@ func (r *reader) line(row int) int64 { return r.worker.Lines + int64(r.index.lin
 func (r *reader) noteOddRecords() {
 	l, before := &r.index.list, r.worker.Lines
 	if l.blank != 0 {
-		r.entry.blank = before + int64(l.blank)
+		r.entry.Blank = before + int64(l.blank)
 	}
 	if l.header != 0 {
-		r.entry.header = before + int64(l.header)
+		r.entry.Header = before + int64(l.header)
 	}
 	for _, bad := range l.bad {
 		line, record := before+int64(bad.line)+1, r.worker.Data[bad.start:bad.end]
@@ -114,15 +114,15 @@ func (r *reader) noteOddRecords() {
 // drop logs a skipped row. Its reason and text are asked for only if they will be shown.
 func (r *reader) drop(line int64, describe func() (reason string, record []byte)) {
 	e := r.entry
-	e.skipped++
-	if len(e.rejects) > 0 && r.scan.log.reject == nil {
-		if line > e.rejects[0].Line {
+	e.Skipped++
+	if len(e.Rejects) > 0 && r.scan.log.reject == nil {
+		if line > e.Rejects[0].Line {
 			return
 		}
-		e.rejects = e.rejects[:0]
+		e.Rejects = e.Rejects[:0]
 	}
 	reason, record := describe()
-	e.rejects = append(e.rejects, Rejected{File: r.file.Name, Line: line, Reason: reason, Text: string(record)})
+	e.Rejects = append(e.Rejects, Rejected{File: r.file.Name, Line: line, Reason: reason, Text: string(record)})
 }
 
 func (r *reader) Next() (*vector.Batch, error) {

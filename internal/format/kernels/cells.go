@@ -96,4 +96,3 @@ func loop(name string, convert func(*quartet) (values, bad reg.VecVirtual)) {
 	VZEROUPPER()
 	RET()
 }
-

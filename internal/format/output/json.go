@@ -1,6 +1,10 @@
 package output
 
 import (
+	"io"
+	"slices"
+
+	"mrsql/internal/format"
 	"mrsql/internal/format/jsontext"
 	"mrsql/internal/vector"
 )
@@ -26,6 +30,15 @@ func objectLayout(fields []vector.Field, opening, closing string) *layout {
 		opening = ","
 	}
 	return l
+}
+
+// NewJSONRows returns a writer of the inside of a JSON array: each row is an array on a line of its
+// own, and in what Encode gives, each starts with a comma and a line end.
+func NewJSONRows(w io.Writer, fields []vector.Field) format.Writer {
+	l := objectLayout(nil, "", "]")
+	l.before, l.joint = slices.Repeat([]string{","}, len(fields)), len(",")
+	l.before[0] = ",\n["
+	return &textWriter{w: w, layout: l}
 }
 
 // AppendJSON appends row i of v as the JSON formats spell it.

@@ -35,6 +35,8 @@ type File struct {
 	Columns []Column
 	// Ranges let the scan leave out row groups.
 	Ranges []Range
+	// Stop, if not 0, keeps the row groups that would begin from Start up to it, were all of one size.
+	Start, Stop int64
 }
 
 // Column is a column of a scan: the file's column of number Field, or if that is negative, Value in every row.
@@ -153,6 +155,9 @@ func (s *scan) wants(in *input, group *meta.RowGroup) bool {
 	if s.sampled > 0 {
 		stride := (len(in.footer.RowGroups) + s.sampled - 1) / s.sampled
 		return group.NumRows > 0 && (in.next-1)%stride == stride/2
+	}
+	if f, at := in.request, in.Size/int64(len(in.footer.RowGroups))*int64(in.next-1); f.Stop != 0 && (at < f.Start || at >= f.Stop) {
+		return false
 	}
 	return group.NumRows > 0 && !slices.ContainsFunc(in.request.Ranges, func(r Range) bool { return in.excludes(group, r) })
 }

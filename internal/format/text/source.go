@@ -29,8 +29,9 @@ const (
 type Source struct {
 	// Name is what the storage opens and what messages say.
 	Name string
-	// Size and Version are from storage.Info. A file of another Version, if one is set, is refused.
+	// Size, Remote and Version are from storage.Info. A file of another Version, if one is set, is refused.
 	Size    int64
+	Remote  bool
 	Version string
 	// Compression is "", Gzip or Zstd.
 	Compression string
@@ -61,7 +62,7 @@ func Open(ctx context.Context, fs storage.FS, name, encoding string) (io.ReadClo
 	if err != nil {
 		return nil, Source{}, errors.Join(err, file.Close())
 	}
-	source.Size, source.Version = info.Size, info.Version
+	source.Size, source.Remote, source.Version = info.Size, info.Remote, info.Version
 	return &decoded{Reader: r, close: func() error { return errors.Join(r.Close(), file.Close()) }}, source, nil
 }
 

@@ -3,7 +3,6 @@ package text
 import (
 	"errors"
 	"slices"
-	"strings"
 	"sync"
 	"sync/atomic"
 
@@ -51,7 +50,7 @@ func (s *Splitter) splitSize(in *Input) int64 {
 	switch {
 	case s.env.SplitSize > 0:
 		return min(s.env.SplitSize, s.largest, remoteSplit)
-	case strings.Contains(in.Name, "://") && !in.isStream():
+	case in.Remote && !in.isStream():
 		return min(remoteSplit, s.largest)
 	}
 	return min(defaultSplit, s.largest)

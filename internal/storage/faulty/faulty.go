@@ -164,6 +164,11 @@ type folder struct {
 func (d folder) Create(name string) (storage.Draft, error) {
 	return d.fs.draft(func() (storage.Draft, error) { return d.inner.Create(name) })
 }
+
+func (d folder) Location() string { return d.inner.Location() }
+
+func (d folder) Adopt(added, name string) error { return d.inner.Adopt(added, name) }
+
 func (d folder) Commit() error { return d.commit(d.inner.Commit) }
 
 func (d folder) Discard() {

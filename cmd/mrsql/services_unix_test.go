@@ -1,0 +1,92 @@
+//go:build unix
+
+package main
+
+import (
+	"bytes"
+	"crypto/rand"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"strings"
+	"sync"
+	"syscall"
+	"testing"
+
+	"github.com/rogpeppe/go-internal/testscript"
+
+	"mrsql/exec/spark"
+	"mrsql/internal/engine"
+	"mrsql/internal/format"
+	"mrsql/internal/format/output"
+	"mrsql/internal/needs"
+	"mrsql/internal/storage"
+	"mrsql/internal/vector"
+	"mrsql/plan/stage"
+)
+
+// TestServices runs the scripts that need the real S3 server and Spark cluster.
+func TestServices(t *testing.T) {
+	bucket, master := needs.Service(t, "MRSQL_TEST_S3"), needs.Service(t, "MRSQL_TEST_SPARK")
+	testscript.Run(t, scripts(t, "testdata/services", func(env *testscript.Env) {
+		env.Setenv("BUCKET", bucket+"/"+rand.Text())
+		env.Setenv("SPARK", master)
+		env.Setenv("TMPDIR", os.TempDir()) // a socket's path must be short
+		for _, name := range []string{"AWS_ENDPOINT_URL", "AWS_ACCESS_KEY_ID", "AWS_SECRET_ACCESS_KEY", "SPARK_LOCAL_IP", "JAVA_HOME"} {
+			env.Setenv(name, os.Getenv(name))
+		}
+	}))
+}
+
+// A worker of the test's own joins the cluster, and is killed with its shuffle files between two stages.
+func TestServicesSurviveAKilledWorker(t *testing.T) {
+	master, work := needs.Service(t, "MRSQL_TEST_SPARK"), t.TempDir()
+	worker := exec.Command(needs.Program(t, "spark-class"), "org.apache.spark.deploy.worker.Worker", master,
+		"--host", "127.0.0.1", "--webui-port", "0", "--cores", "1", "--memory", "2g", "--work-dir", work)
+	worker.SysProcAttr = &syscall.SysProcAttr{Setpgid: true}
+	must(t, worker.Start())
+	kill := sync.OnceFunc(func() {
+		must(t, syscall.Kill(-worker.Process.Pid, syscall.SIGKILL))
+		_ = worker.Wait()
+	})
+	defer kill()
+	finished := func() (tasks int) {
+		logs, _ := filepath.Glob(work + "/*/*/stderr")
+		for _, log := range logs {
+			text, _ := os.ReadFile(log)
+			tasks += bytes.Count(text, []byte("Finished task"))
+		}
+		return tasks
+	}
+
+	dir := t.TempDir()
+	answer(t, dir, "copy (select n, n % 50000 as k from generate_series(1, 1000000) t(n)) to 't.csv'")
+	cluster, err := spark.NewSubmit(spark.Config{Master: master, Binary: needs.Program(t, "mrsql"), Settings: []string{"spark.shuffle.io.maxRetries=0"}})
+	must(t, err)
+	conn, err := engine.Open(engine.Options{Config: storage.Config{Dir: dir}, Settings: stage.Settings{Reducers: 4}, SplitSize: 1 << 20, Cluster: cluster})
+	must(t, err)
+	defer conn.Close()
+	const sql = "select count(*), sum(s), min(c), max(c) from (select k, sum(n) as s, count(*) as c from t group by k)"
+	for killed, tries := false, 0; !killed; tries++ {
+		if tries == 20 {
+			t.Fatal("the worker got no task")
+		}
+		var got strings.Builder
+		before := finished()
+		_, err := conn.Run(t.Context(), engine.Request{
+			SQL: sql,
+			Output: func(fields []vector.Field) (format.Writer, error) {
+				return output.New(&got, fields, output.Options{Format: "csv", NoHeader: true})
+			},
+			Progress: func(p stage.Progress) {
+				if p.Stage == 2 && p.Done == 0 && finished() > before+1 {
+					kill()
+					killed = true
+				}
+			},
+		})
+		if must(t, err); got.String() != "50000,500000500000,20,20\n" {
+			t.Fatalf("got %s", &got)
+		}
+	}
+}

@@ -1,0 +1,132 @@
+//go:build unix
+
+package main
+
+import (
+	"os"
+	"os/exec"
+	"path/filepath"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/creack/pty"
+)
+
+const slow = "select max(n % 7) from generate_series(1, 1000000000000) t(n);"
+
+// terminal is mrsql on a pseudo-terminal.
+type terminal struct {
+	t      *testing.T
+	cmd    *exec.Cmd
+	file   *os.File
+	output chan string
+	unseen string
+}
+
+func openTerminal(t *testing.T, history string, args ...string) *terminal {
+	cmd := exec.CommandContext(t.Context(), "mrsql", append([]string{"-d", "../../testdata"}, args...)...)
+	cmd.Env = append(os.Environ(), "TERM=xterm", "NO_COLOR=1", "MRSQL_HISTORY="+history)
+	file, err := pty.StartWithSize(cmd, &pty.Winsize{Rows: 40, Cols: 100})
+	must(t, err)
+	t.Cleanup(func() { file.Close() })
+	term := &terminal{t: t, cmd: cmd, file: file, output: make(chan string, 1<<16)}
+	go func() {
+		defer close(term.output)
+		for buffer := make([]byte, 4096); ; {
+			n, err := file.Read(buffer)
+			if term.output <- string(buffer[:n]); err != nil {
+				return
+			}
+		}
+	}()
+	return term
+}
+
+// exchange types keys, and waits for phrases in their order. It returns all that came up to the last.
+func (term *terminal) exchange(keys string, phrases ...string) (seen string) {
+	term.t.Helper()
+	_, err := term.file.WriteString(keys)
+	must(term.t, err)
+	deadline := time.After(30 * time.Second)
+	for _, phrase := range phrases {
+		for !strings.Contains(term.unseen, phrase) {
+			select {
+			case more, open := <-term.output:
+				if term.unseen += more; open {
+					continue
+				}
+			case <-deadline:
+			}
+			term.t.Fatalf("after %q, %q is not in %q", keys, phrase, term.unseen)
+		}
+		before, after, _ := strings.Cut(term.unseen, phrase)
+		seen, term.unseen = seen+before+phrase, after
+	}
+	return seen
+}
+
+func TestShell(t *testing.T) {
+	t.Parallel()
+	const prompt = "\nmrsql> "
+	dir := t.TempDir()
+	history, script := filepath.Join(dir, "history"), filepath.Join(dir, "script.sql")
+	must(t, os.WriteFile(script, []byte("select 6 * 7;\nselect 'second' || ' result'"), 0o666))
+	term := openTerminal(t, history)
+	term.exchange("", ".help", prompt)
+	term.exchange("select dname -- a comment;\r", "...> ")
+	term.exchange("from dept where loc <> ';'\r", "...> ")
+	term.exchange(";\r", "│ ACCOUNTING │", "Time: ", prompt)
+	term.exchange("select nme from emp;\r", "error: ", "ename", prompt)
+
+	term.exchange(".format csv\r", prompt)
+	term.exchange("sele\t uppe\t(dna\t) fro\t dep\t limit 1;\r", "upper(dname)\r\nACCOUNTING\r\n", prompt)
+	term.exchange("\x1b[A\r", "ACCOUNTING\r\n", prompt)
+	term.exchange(".he\t\r", ".read FILE", prompt)
+	term.exchange("create view v as select 1 as one;\r", prompt)
+	term.exchange(".tables\r", "dept\r\nemp\r\nv", prompt)
+	term.exchange(".schema dept\r", "dept (deptno BIGINT, dname TEXT, loc TEXT)", prompt)
+	term.exchange(".join shuffle\r", prompt)
+	term.exchange("explain from emp join dept using (deptno);\r", "ShuffleJoin", prompt)
+	term.exchange(".read "+script+"\r", "42", "second result", prompt)
+	term.exchange(".formt\r", `did you mean ".format"`, prompt)
+	term.exchange(".format parquet\r", "error: ", prompt)
+
+	term.exchange(slow+"\r", "stage 1 of 2")
+	term.exchange("\x03", "cancelled", prompt)
+	term.exchange("select 'dropped'\r", "...> ")
+	term.exchange("\x03", prompt)
+	term.exchange("select one + 99 from v;\r", "\n100\r", prompt)
+	term.exchange(".quit\r")
+	must(t, term.cmd.Wait())
+
+	again := openTerminal(t, history, "-q")
+	again.exchange("", "mrsql> ")
+	if seen := again.exchange("\x12select dname\r", "ACCOUNTING", prompt); strings.Contains(seen, "Time") {
+		t.Errorf("-q printed %q", seen)
+	}
+	again.exchange("\x04")
+	must(t, again.cmd.Wait())
+}
+
+func TestProgressBar(t *testing.T) {
+	t.Parallel()
+	term := openTerminal(t, "", "select 'quick' as a;"+slow)
+	if seen := term.exchange("", "quick", "stage 1 of 2"); !strings.Contains(seen, "\r\x1b[K") {
+		t.Errorf("the bar does not redraw its line: %q", seen)
+	}
+	term.exchange("\x03", "\r\x1b[K")
+	if err := term.cmd.Wait(); term.cmd.ProcessState.ExitCode() != 130 {
+		t.Error(err)
+	}
+
+	var piped strings.Builder
+	cmd := exec.CommandContext(t.Context(), "mrsql", slow)
+	cmd.Stderr = &piped
+	must(t, cmd.Start())
+	time.Sleep(1500 * time.Millisecond)
+	must(t, cmd.Process.Signal(os.Interrupt))
+	if _ = cmd.Wait(); piped.Len() > 0 {
+		t.Errorf("a pipe got %q", &piped)
+	}
+}

@@ -1,0 +1,72 @@
+package spark
+
+import (
+	"maps"
+	"path/filepath"
+	"slices"
+
+	"mrsql/catalog"
+	"mrsql/internal/storage"
+	"mrsql/plan/stage"
+)
+
+// encode returns the job as a cluster takes it, and how many of its tasks run.
+func (l *launcher) encode(j *job) (sent *Job, running int, err error) {
+	sent = &Job{Dataset: j.Dataset, Partitions: j.Route.Partitions, Inputs: j.inputs, Tasks: make([][]byte, len(j.tasks))}
+	broadcast := map[stage.ExchangeID]bool{}
+	for _, op := range j.stage.Operators {
+		if join, is := op.(*stage.Join); is && !broadcast[join.Build] {
+			broadcast[join.Build] = true
+			for _, d := range l.exchanges[join.Build] {
+				if rowsOf([]*dataset{d}) > 0 {
+					sent.Broadcasts, j.Exchanges[d.id] = append(sent.Broadcasts, d.id), join.Build
+				}
+			}
+		}
+	}
+	for i, task := range j.tasks {
+		if task == nil {
+			continue
+		}
+		own := *task
+		own.Number, own.Rows, own.Bytes = i, maps.Clone(task.Rows), maps.Clone(task.Bytes)
+		for id := range broadcast {
+			rows, bytes := sizeOf(l.exchanges[id])
+			own.expect(id, rows, bytes)
+		}
+		if sent.Tasks[i], err = appendMessage(nil, &own); err != nil {
+			return nil, 0, err
+		}
+		running++
+	}
+	p := *l.plan
+	p.Stages = []*stage.Stage{j.stage}
+	j.Commit, j.Memory, j.SplitSize = commit(), l.TaskMemory, l.SplitSize
+	if j.Plan, err = p.Encode(); err == nil {
+		j.Storage, err = l.storageFor(j)
+	}
+	if err == nil {
+		sent.Shared, err = appendMessage(nil, &j.order)
+	}
+	return sent, running, err
+}
+
+// storageFor gives a job's tasks only what they need: executors may lack the folder, and credentials
+// go no further than they must. The launcher has resolved every name, so they need no confinement.
+func (l *launcher) storageFor(j *job) (config storage.Config, err error) {
+	config.TempDir = l.Storage.TempDir
+	var files []catalog.File
+	if scan, is := j.stage.Source.(*stage.Scan); is {
+		files = scan.Table.Files
+	}
+	if slices.ContainsFunc(files, func(f catalog.File) bool { return storage.Scheme(f.Name) == "" && !filepath.IsAbs(f.Name) }) {
+		if config.Dir = l.Storage.Dir; storage.Scheme(config.Dir) == "" {
+			config.Dir, err = filepath.Abs(config.Dir)
+		}
+	}
+	remote := j.Folder != nil && storage.Scheme(j.Folder.Location) != "" || slices.ContainsFunc(files, func(f catalog.File) bool { return f.Remote })
+	if remote && err == nil {
+		config.S3, err = l.Storage.S3Settings()
+	}
+	return config, err
+}

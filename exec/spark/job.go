@@ -1,0 +1,259 @@
+package spark
+
+import (
+	"context"
+	"slices"
+	"time"
+
+	"mrsql/exec"
+	"mrsql/exec/sequence"
+	"mrsql/exec/shuffle"
+	"mrsql/internal/fault"
+	"mrsql/plan/stage"
+)
+
+const (
+	// inputPerPartition is the bytes of all tables for each partition of a shuffle, up to mostPartitions.
+	inputPerPartition, mostPartitions = 256 << 20, 4096
+	// rangeBytes is the size of a range of a total order, and so of a partitioned COPY's task.
+	rangeBytes = 128 << 20
+	// An exchange that is estimated at up to smallExchange has one partition.
+	smallExchange = 64 << 10
+)
+
+// dataset is the output of a job.
+type dataset struct {
+	id, partitions int
+	// reports has one for each task that ran, and an empty one for the others.
+	reports []*report
+	// rows and bytes are indexed by partition.
+	rows, bytes []int64
+}
+
+func sizeOf(datasets []*dataset) (rows, bytes int64) {
+	for _, d := range datasets {
+		for p := range d.partitions {
+			rows, bytes = rows+d.rows[p], bytes+d.bytes[p]
+		}
+	}
+	return rows, bytes
+}
+
+func rowsOf(datasets []*dataset) int64 {
+	rows, _ := sizeOf(datasets)
+	return rows
+}
+
+// job is a Job in the making.
+type job struct {
+	order
+	stage  *stage.Stage
+	tasks  []*assignment
+	inputs [][]int
+}
+
+// runJob runs a stage whose joins are all broadcast.
+func (l *launcher) runJob(s *stage.Stage) error {
+	started := time.Now()
+	l.progress.Label = s.Label()
+	j := &job{stage: s, order: order{Route: l.route(s.Output), Exchanges: map[int]stage.ExchangeID{}}}
+	x := l.plan.Exchanges[s.Output]
+	if needed := sequence.Needed(x.Limit); needed >= 0 && x.Arrangement == stage.InOrder {
+		if j.Route.Enough = needed - rowsOf(l.exchanges[s.Output]); j.Route.Enough <= 0 {
+			return nil
+		}
+	}
+	d, err := l.runTasks(j)
+	if err != nil {
+		return err
+	}
+	stats := &stage.Stats{Rows: make([]int64, len(s.Operators)+1)}
+	for _, r := range d.reports {
+		stats.Add(&r.Stats)
+		l.report.PeakMemory = max(l.report.PeakMemory, r.Peak)
+		for _, notice := range r.Notices {
+			l.Notify(notice)
+		}
+		for _, name := range r.Files {
+			if err := l.Folder.Adopt(name); err != nil {
+				return unseen("the launcher", "what the executors wrote", err)
+			}
+		}
+	}
+	if _, bytes := sizeOf([]*dataset{d}); s.Output != stage.Result {
+		stats.Shuffled = bytes
+	} else if j.Folder != nil {
+		l.filed += stats.Written
+	}
+	stats.Elapsed = time.Since(started)
+	l.report.Stats[s], l.exchanges[s.Output] = stats, append(l.exchanges[s.Output], d)
+	return nil
+}
+
+// route returns the way into an exchange. A total order first goes by task, until its keys are known.
+func (l *launcher) route(id stage.ExchangeID) route {
+	x := l.plan.Exchanges[id]
+	columns := exec.CarriedColumns(x)
+	switch small := x.Bytes <= smallExchange && l.plan.Settings.Reducers == 0; {
+	case id == stage.Result, x.Arrangement == stage.InOrder && x.Limit == nil:
+		return route{ByTask: true}
+	case x.Arrangement == stage.Sorted && len(x.Keys) == 0 && x.Limit == nil && !small:
+		r := route{ByTask: true}
+		for _, key := range x.Order {
+			r.Order = append(r.Order, shuffle.SortKey{Column: slices.Index(columns, key.Column), Order: key.Order})
+		}
+		return r
+	case len(x.Keys) == 0, x.Combine && small:
+		return route{Partitions: 1}
+	}
+	return route{Partitions: l.partitions, Keys: stage.Positions(x.Keys, columns), NullAware: l.nullAware[id]}
+}
+
+func (l *launcher) runTasks(j *job) (*dataset, error) {
+	switch source := j.stage.Source.(type) {
+	case *stage.Scan:
+		return l.scan(j, source.Table)
+	case *stage.Values:
+		j.tasks = []*assignment{{}}
+	case *stage.ShuffleJoin:
+		l.assign(j, false, source.Probe, source.Join.Build)
+	case *stage.Reduce:
+		if l.assign(j, false, source.Exchange); len(l.plan.Exchanges[source.Exchange].Keys) == 0 && rowsOf(l.exchanges[source.Exchange]) == 0 {
+			j.tasks, j.inputs = []*assignment{{}}, nil // even no rows are one group
+		}
+	case *stage.Read:
+		if err := l.cutIntoRanges(source.Exchange); err != nil {
+			return nil, err
+		}
+		x := l.plan.Exchanges[source.Exchange]
+		l.assign(j, x.Arrangement == stage.InOrder && x.Limit == nil, source.Exchange)
+		if j.stage.Output == stage.Result && l.Folder != nil && x.Arrangement == stage.Sorted {
+			j.Folder = l.Folder.Share()
+		}
+	}
+	d, err := l.submit(j)
+	if err != nil {
+		return nil, err
+	}
+	_, err = j.outcome(d)
+	return d, err
+}
+
+// outcome returns how many of the tasks count, and the fault of the last of them. Those do not count
+// that follow a fault, or the last row that a limit needs.
+func (j *job) outcome(d *dataset) (counted int, err error) {
+	var rows int64
+	for i, r := range d.reports {
+		if rows += r.Stats.Written; j.Route.Enough > 0 && rows >= j.Route.Enough {
+			return i + 1, nil
+		} else if r.Fault != nil {
+			return i + 1, r.Fault
+		}
+	}
+	return len(d.reports), nil
+}
+
+// assign makes a task for each partition of the exchanges that has rows. If they are read apart, the
+// datasets follow one another; else a task reads its partition of all.
+func (l *launcher) assign(j *job, apart bool, ids ...stage.ExchangeID) {
+	var groups [][]*dataset
+	for _, id := range ids {
+		for _, d := range l.exchanges[id] {
+			if rowsOf([]*dataset{d}) == 0 {
+				continue
+			}
+			if j.Exchanges[d.id] = id; apart || groups == nil {
+				groups = append(groups, nil)
+			}
+			groups[len(groups)-1] = append(groups[len(groups)-1], d)
+		}
+	}
+	for _, group := range groups {
+		tasks := make([]*assignment, group[0].partitions+1)
+		var input []int
+		for _, d := range group {
+			input = append(input, d.id)
+			for p, rows := range d.rows {
+				if rows == 0 {
+					continue
+				} else if tasks[p] == nil {
+					tasks[p] = &assignment{}
+				}
+				tasks[p].expect(j.Exchanges[d.id], rows, d.bytes[p])
+			}
+		}
+		j.tasks, j.inputs = append(j.tasks, tasks...), append(j.inputs, input)
+	}
+}
+
+func (a *assignment) expect(id stage.ExchangeID, rows, bytes int64) {
+	if a.Rows == nil {
+		a.Rows, a.Bytes = map[stage.ExchangeID]int64{}, map[stage.ExchangeID]int64{}
+	}
+	a.Rows[id] += rows
+	a.Bytes[id] += bytes
+}
+
+// cutIntoRanges shuffles an exchange with a total order once more, now that its keys are sampled.
+func (l *launcher) cutIntoRanges(id stage.ExchangeID) error {
+	way := l.route(id)
+	if way.Order == nil || l.ranged[id] {
+		return nil
+	}
+	var reports []*report
+	for _, d := range l.exchanges[id] {
+		reports = append(reports, d.reports...)
+	}
+	ranges := l.plan.Settings.Reducers
+	if _, bytes := sizeOf(l.exchanges[id]); ranges == 0 {
+		ranges = min(max(int(bytes/rangeBytes), min(l.slots, int(bytes/smallExchange)), 1), mostPartitions)
+	}
+	way.ByTask, way.Bounds = false, bounds(reports, ranges)
+	way.Partitions = len(way.Bounds) + 1
+	j := &job{stage: &stage.Stage{Output: id}, order: order{Relay: true, Route: way, Exchanges: map[int]stage.ExchangeID{}}}
+	l.assign(j, true, id)
+	d, err := l.submit(j)
+	if err != nil {
+		return err
+	}
+	l.exchanges[id], l.ranged[id] = []*dataset{d}, true
+	_, err = j.outcome(d)
+	return err
+}
+
+// submit runs a job's tasks, and returns their output whatever faults they report.
+func (l *launcher) submit(j *job) (*dataset, error) {
+	l.datasets++
+	if j.Dataset = l.datasets; j.Route.ByTask {
+		j.Route.Partitions = max(len(j.tasks), 1)
+	}
+	n := j.Route.Partitions
+	d := &dataset{id: j.Dataset, partitions: n, reports: make([]*report, len(j.tasks)), rows: make([]int64, n), bytes: make([]int64, n)}
+	for i := range d.reports {
+		d.reports[i] = &report{}
+	}
+	sent, waiting, err := l.encode(j)
+	if err != nil || waiting == 0 {
+		return d, err
+	}
+	progress := func(done int) {
+		if l.progress.Done, l.progress.Total = int64(min(done, len(j.tasks))), int64(len(j.tasks)); l.Progress != nil {
+			l.Progress(l.progress)
+		}
+	}
+	progress(0)
+	err = l.Cluster.Run(l.ctx, sent, progress, func(b Block) error {
+		r, err := decodeMessage[report](b.body())
+		d.reports[b.task()], r.Stats.Tasks, waiting = r, 1, waiting-1
+		for p, rows := range r.Rows {
+			d.rows[p], d.bytes[p] = d.rows[p]+rows, d.bytes[p]+r.Bytes[p]
+		}
+		return err
+	})
+	if l.ctx.Err() != nil {
+		return nil, context.Cause(l.ctx)
+	} else if err == nil && waiting != 0 {
+		err = fault.New(fault.Bug, "internal error: %d tasks did not report", waiting)
+	}
+	return d, err
+}

@@ -1,0 +1,99 @@
+package write
+
+import (
+	"context"
+	"fmt"
+	"path"
+
+	"mrsql/catalog"
+	"mrsql/internal/storage"
+	"mrsql/sql/tree"
+)
+
+// successName is the empty file that marks a folder as a job's complete output.
+const successName = "_SUCCESS"
+
+// Folder is the Draft of a COPY with PARTITION_BY. Its files come from the rows that it is given, or
+// from other processes, through its Share.
+type Folder struct {
+	*partitioned
+	target string
+	draft  storage.FolderDraft
+	// parts counts each folder's files. It has several if several tasks write to it, or if values that
+	// sort as equal are spelled differently, as 0 and -0 are.
+	parts map[string]int
+}
+
+func newFolder(ctx context.Context, fsys storage.FS, c *tree.Copy, l Layout, inputs []*catalog.Table) (Draft, error) {
+	p, err := newPartitioned(l)
+	if err != nil {
+		return nil, err
+	}
+	existing, err := mayReplace(ctx, fsys, c, inputs)
+	if err != nil {
+		return nil, err
+	}
+	draft, err := fsys.CreateFolder(ctx, c.Path, existing)
+	if err != nil {
+		return nil, refusal(c.Path, err)
+	}
+	f := &Folder{partitioned: p, target: c.Path, draft: draft, parts: map[string]int{}}
+	p.create = func(folder string) (storage.Draft, error) { return draft.Create(f.nextPart(folder)) }
+	return f, nil
+}
+
+func (f *Folder) nextPart(folder string) string {
+	f.parts[folder]++
+	return fmt.Sprintf("%spart-%05d%s", folder, f.parts[folder]-1, extension(f.Options))
+}
+
+// Close implements format.Writer.
+func (f *Folder) Close() error {
+	if err := f.partitioned.Close(); err != nil {
+		return err
+	}
+	success, err := f.draft.Create(successName)
+	if err != nil {
+		return err
+	}
+	defer success.Discard()
+	if err := success.Commit(); err != nil {
+		return err
+	}
+	return refusal(f.target, f.draft.Commit())
+}
+
+// Discard implements Draft.
+func (f *Folder) Discard() {
+	f.partitioned.Discard()
+	f.draft.Discard()
+}
+
+// Share is what another process needs to add files to a Folder. It is plain data.
+type Share struct {
+	Layout
+	Location string
+}
+
+// Share returns the folder's.
+func (f *Folder) Share() *Share { return &Share{Layout: f.Layout, Location: f.draft.Location()} }
+
+// Adopt takes in a file that the writer of a Share has made, as the next part of its folder.
+func (f *Folder) Adopt(name string) error {
+	folder, _ := path.Split(name)
+	return f.draft.Adopt(name, f.nextPart(folder))
+}
+
+// Open returns the writer of one task's rows, which tells created of each file. Names follow from the
+// task's number, so a task that runs again replaces its own files, and are hidden until they are adopted.
+func (s *Share) Open(ctx context.Context, files *storage.System, task int, created func(name string)) (Draft, error) {
+	p, err := newPartitioned(s.Layout)
+	count := 0
+	p.create = func(folder string) (storage.Draft, error) {
+		name := fmt.Sprintf("%s.task-%d-%d", folder, task, count)
+		count++
+		created(name)
+		return files.CreateIn(ctx, s.Location, name)
+	}
+	return p, err
+}

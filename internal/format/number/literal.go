@@ -1,0 +1,29 @@
+package number
+
+import (
+	"math"
+	"strings"
+
+	"mrsql/internal/vector"
+)
+
+// ParseLiteral types a number as DuckDB does in SQL: exact while 38 digits hold it, unless it has an
+// exponent. A number too large for a double is not ok.
+func ParseLiteral(spelled string) (vector.Value, bool) {
+	digits := []byte(spelled)
+	if !strings.ContainsAny(spelled, "eE") {
+		whole, fraction, hasPoint := strings.Cut(strings.TrimPrefix(spelled, "-"), ".")
+		if n, ok := ParseInt(digits); ok && !hasPoint {
+			return vector.IntValue(n), true
+		}
+		precision := len(whole) + len(fraction)
+		if x, _, ok := ParseDecimal(digits, min(len(fraction), vector.MaxDigits)); ok && precision <= vector.MaxDigits {
+			if !hasPoint {
+				precision = vector.MaxDigits
+			}
+			return vector.DecimalValue(vector.DecimalOf(precision, len(fraction)), x), true
+		}
+	}
+	f, ok := ParseDouble(digits)
+	return vector.DoubleValue(f), ok && !math.IsInf(f, 0)
+}

@@ -1,0 +1,82 @@
+// The server's routes, as the console calls them.
+import { byId } from "./dom.js";
+
+/** An error of the server, with its place in the SQL if it has one. */
+export class Problem extends Error {
+  constructor({ message, line, column }) {
+    super(message);
+    Object.assign(this, { line, column });
+  }
+}
+
+function askForToken() {
+  const dialog = byId("login");
+  dialog.returnValue = "";
+  dialog.showModal();
+  return new Promise((resolve) => {
+    dialog.addEventListener("close", () => resolve(dialog.returnValue === "ok" && byId("token").value), { once: true });
+  });
+}
+
+async function call(path, options = {}) {
+  for (;;) {
+    const token = sessionStorage.getItem("token");
+    const response = await fetch(path, { ...options, headers: token ? { Authorization: `Bearer ${token}` } : {} });
+    if (response.ok) return response;
+    const given = response.status === 401 && (await askForToken());
+    if (!given) throw new Problem((await response.json()).error);
+    sessionStorage.setItem("token", given);
+  }
+}
+
+export const tables = async () => (await (await call("tables")).json()).tables;
+
+/** Sends SQL. A GET never writes, so it serves wherever a query is run a second time. */
+function send(sql, parameters, { mayWrite, signal }) {
+  if (mayWrite) return call(`query?${new URLSearchParams(parameters)}`, { method: "POST", body: sql, signal });
+  return call(`query?${new URLSearchParams({ ...parameters, sql })}`, { signal });
+}
+
+async function* lines(response) {
+  const reader = response.body.pipeThrough(new TextDecoderStream()).getReader();
+  for (let rest = "", piece; !(piece = await reader.read()).done; ) {
+    const all = (rest + piece.value).split("\n");
+    rest = all.pop();
+    yield all;
+  }
+}
+
+/**
+ * Runs SQL, and returns the envelope. Its rows stay text until parseRow is called, and onRows sees
+ * them as they arrive.
+ */
+export async function query(sql, { join, maxRows, onRows, ...options }) {
+  const response = await send(sql, { join, plan: true, max_rows: maxRows }, options);
+  const result = { rows: [] };
+  try {
+    for await (const arrived of lines(response)) {
+      for (const line of arrived) {
+        if (line[0] === "[") result.rows.push(line);
+        else if (line[0] === "{") result.columns = JSON.parse(`${line}]}`).columns;
+        else Object.assign(result, JSON.parse(`{${line.slice(2)}`));
+      }
+      if (result.columns) onRows?.(result);
+    }
+  } catch (error) {
+    if (options.signal.aborted) throw error;
+  }
+  if (!result.stats) throw new Problem({ message: "The query failed or timed out after its first rows, so this result is incomplete." });
+  return result;
+}
+
+/** Parses a row. A number becomes {digits}, since JavaScript's own would round it. */
+export function parseRow(line) {
+  const tokens = /"[^"\\]*(?:\\.[^"\\]*)*"|-?\d[\d.eE+-]*/g;
+  return JSON.parse(line.replace(/,$/, "").replace(tokens, (token) => (token[0] === '"' ? token : `{"digits":"${token}"}`)));
+}
+
+/** Returns the whole result as CSV. The byte order mark makes Excel read it as UTF-8. */
+export async function spreadsheet(sql, { join, signal }) {
+  const response = await send(sql, { join, format: "csv", escape_formulas: true }, { signal });
+  return new Blob(["\ufeff", await response.blob()], { type: "text/csv" });
+}

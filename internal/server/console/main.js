@@ -1,0 +1,118 @@
+// Ties the console together: what each button does, one piece of work at a time.
+import * as api from "./api.js";
+import { byId, counted, duration, element, size } from "./dom.js";
+import * as editor from "./editor.js";
+import * as grid from "./grid.js";
+import { drawComparison, drawPlan } from "./plan.js";
+import * as sidebar from "./sidebar.js";
+
+/** The most rows that the page keeps. The download has them all. */
+const maxRows = 100000;
+
+let running = null;
+let lastQuery = null;
+
+function selectTab(name) {
+  for (const tab of document.querySelectorAll("[role=tab]")) {
+    const panel = tab.getAttribute("aria-controls");
+    tab.setAttribute("aria-selected", panel === name);
+    byId(panel).hidden = panel !== name;
+  }
+}
+
+function setRunning(controller) {
+  running = controller;
+  byId("cancel").hidden = !running;
+  byId("run").disabled = byId("compare").disabled = Boolean(running);
+  byId("download").disabled = Boolean(running) || !lastQuery;
+}
+
+/** Runs work, which returns the status to show, with a clock and a way to cancel. */
+async function perform(sql, work) {
+  if (running || !sql.trim()) return;
+  setRunning(new AbortController());
+  const started = performance.now();
+  const clock = setInterval(() => (byId("status").textContent = `Running… ${((performance.now() - started) / 1000).toFixed(1)} s`), 100);
+  byId("messages").replaceChildren();
+  editor.clearMark();
+  let status;
+  try {
+    status = await work({ join: byId("join").value, signal: running.signal });
+  } catch (error) {
+    status = running.signal.aborted ? "Cancelled" : "Failed";
+    if (!running.signal.aborted) showError(error, sql);
+  }
+  clearInterval(clock);
+  byId("status").textContent = status;
+  setRunning(null);
+}
+
+function showError(error, sql) {
+  const message = error instanceof api.Problem ? error.message : `The server did not answer: ${error.message}`;
+  byId("messages").append(element("p", "problem", error.line && element("b", "", `Line ${error.line}, column ${error.column}: `), message));
+  if (error.line && sql === editor.text()) editor.mark(error.line, error.column);
+}
+
+function run() {
+  const sql = editor.text();
+  return perform(sql, async (options) => {
+    sidebar.remember(sql);
+    lastQuery = null;
+    if (!byId("joins").hidden) selectTab("rows");
+    grid.showInstead("No result.");
+    byId("plan").replaceChildren(element("p", "empty", "No plan."));
+    const result = await api.query(sql, { ...options, maxRows, mayWrite: true, onRows: grid.show });
+    const { columns, stats } = result;
+    byId("plan").replaceChildren(drawPlan(result.stages));
+    byId("messages").append(...result.notices.map((notice) => element("p", "notice", notice)));
+    if (columns.length === 0) {
+      grid.showInstead("Done. This statement has no result.");
+      sidebar.showTables();
+    } else {
+      lastQuery = sql;
+    }
+    const shown = result.truncated ? `First ${maxRows.toLocaleString("en")} of ` : "";
+    return `${shown}${counted(stats.rows, "row")} · ${duration(stats.elapsed_ms)} · ${size(stats.scanned_bytes)} scanned`;
+  });
+}
+
+function compare() {
+  const sql = editor.text();
+  return perform(sql, async (options) => {
+    sidebar.remember(sql);
+    byId("joins").replaceChildren(element("p", "empty", "No comparison."));
+    selectTab("joins");
+    const results = {};
+    for (const join of ["broadcast", "shuffle"]) results[join] = await api.query(sql, { ...options, join, maxRows: 0 });
+    byId("joins").replaceChildren(drawComparison(results));
+    const joins = results.shuffle.stages?.some((stage) => stage.steps.some((step) => step.name.endsWith("Join")));
+    return joins ? "One run of each strategy" : "This query has no join, so both runs are the same";
+  });
+}
+
+function download() {
+  return perform(lastQuery, async (options) => {
+    const file = await api.spreadsheet(lastQuery, options);
+    const link = Object.assign(element("a"), { href: URL.createObjectURL(file), download: "result.csv" });
+    link.click();
+    URL.revokeObjectURL(link.href);
+    return `Saved ${size(file.size)}`;
+  });
+}
+
+byId("run").addEventListener("click", run);
+byId("compare").addEventListener("click", compare);
+byId("download").addEventListener("click", download);
+byId("cancel").addEventListener("click", () => running?.abort());
+for (const tab of document.querySelectorAll("[role=tab]")) tab.addEventListener("click", () => selectTab(tab.getAttribute("aria-controls")));
+document.addEventListener("keydown", (event) => {
+  if (event.key === "Enter" && (event.ctrlKey || event.metaKey)) {
+    event.preventDefault();
+    run();
+  } else if (event.key === "Escape") {
+    running?.abort();
+  }
+});
+
+editor.setText(sidebar.history()[0] ?? "");
+sidebar.showTables();

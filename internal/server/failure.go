@@ -1,0 +1,58 @@
+package server
+
+import (
+	"context"
+	"errors"
+	"io/fs"
+	"net/http"
+
+	"mrsql/internal/fault"
+)
+
+// refusal is an error of the HTTP request itself, rather than of its SQL.
+type refusal struct {
+	status  int
+	message string
+}
+
+func (r refusal) Error() string { return r.message }
+
+// statusClientLeft is only logged and counted. The number is nginx's.
+const statusClientLeft = 499
+
+var errClientLeft = refusal{statusClientLeft, "the request was cancelled"}
+
+func statusOf(err error) int {
+	if refused, is := errors.AsType[refusal](err); is {
+		return refused.status
+	}
+	switch fault.KindOf(err) {
+	case fault.Query, fault.Data, fault.Disproved, fault.Usage:
+		return http.StatusBadRequest
+	case fault.Denied:
+		return http.StatusForbidden
+	case fault.TooLarge:
+		return http.StatusRequestEntityTooLarge
+	case fault.System:
+		if errors.Is(err, context.Canceled) {
+			return statusClientLeft
+		} else if errors.Is(err, fs.ErrNotExist) || errors.Is(err, fs.ErrExist) || errors.Is(err, fs.ErrPermission) {
+			return http.StatusBadRequest
+		}
+	}
+	return http.StatusInternalServerError
+}
+
+// problem is an error as a reply shows it. Line and Column are null unless it has a place in the SQL.
+type problem struct {
+	Message string `json:"message"`
+	Line    *int   `json:"line"`
+	Column  *int   `json:"column"`
+}
+
+func problemOf(err error) problem {
+	if cause, is := errors.AsType[*fault.Error](err); is && cause.Line > 0 {
+		return problem{Message: cause.Message, Line: &cause.Line, Column: &cause.Column}
+	}
+	return problem{Message: err.Error()}
+}

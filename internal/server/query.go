@@ -1,0 +1,118 @@
+package server
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"net/http"
+	"strings"
+
+	"mrsql/internal/engine"
+	"mrsql/internal/fault"
+	"mrsql/internal/format"
+	"mrsql/internal/format/output"
+	"mrsql/internal/render"
+	"mrsql/internal/vector"
+)
+
+func (s *Server) query(w *reply, r *http.Request) error {
+	leave, err := s.queue.enter()
+	if err != nil {
+		return err
+	}
+	defer leave()
+	q, err := readRequest(w, r)
+	if err != nil {
+		return err
+	}
+	q.LastOnly, q.ReadOnly = true, !s.AllowWrites || r.Method != http.MethodPost
+	contentType := mediaTypes[q.form.Format]
+	if strings.HasPrefix(contentType, "text/") {
+		contentType += "; charset=utf-8"
+	}
+	w.Header().Set("Content-Type", contentType)
+	if q.form.Format == "" {
+		return s.answerInEnvelope(w, r, q)
+	}
+	q.Notify = w.noticeHeaders()
+	q.Output = func(fields []vector.Field) (format.Writer, error) {
+		if q.form.Format == tableFormat {
+			return render.NewTable(w, fields, render.Screen{}), nil
+		}
+		return output.New(w, fields, q.form)
+	}
+	_, err = s.run(w, r, q)
+	return err
+}
+
+func (s *Server) answerInEnvelope(w *reply, r *http.Request, q *request) error {
+	e := &envelope{w: w, maxRows: q.maxRows}
+	q.Notify, q.Output = e.note, e.open
+	outcome, err := s.run(w, r, q)
+	if err != nil {
+		return err
+	}
+	end := ending{Stats: statsOf(outcome)}
+	if q.plan {
+		end.Stages = outcome.Stages()
+	}
+	return e.finish(end)
+}
+
+func (s *Server) run(w *reply, r *http.Request, q *request) (outcome engine.Outcome, err error) {
+	err = s.inTurn(w, r, func(ctx context.Context, session *engine.Conn) (err error) {
+		outcome, err = session.Run(ctx, q.Request)
+		return err
+	})
+	if errors.Is(err, engine.ErrReadOnly) {
+		err = fault.New(fault.Denied, "%w; writing takes a POST to a server with --allow-writes", err)
+	}
+	s.metrics.countWork(statsOf(outcome))
+	return outcome, err
+}
+
+// inTurn does the work of a request that has a place in the queue, in a new session and within the time-out.
+func (s *Server) inTurn(w *reply, r *http.Request, work func(context.Context, *engine.Conn) error) error {
+	late := refusal{http.StatusGatewayTimeout, fmt.Sprintf("the query took longer than the server's --timeout of %v", s.Timeout)}
+	ctx, cancel := context.WithTimeoutCause(r.Context(), s.Timeout, late)
+	defer cancel()
+	return s.queue.run(ctx, func() error {
+		session := s.conn.Session()
+		defer session.Close()
+		return w.within(ctx, func() error { return work(ctx, session) })
+	})
+}
+
+// table is an entry of /tables. One that cannot be read has an error, and hides no other.
+type table struct {
+	Name    string          `json:"name"`
+	Columns []engine.Column `json:"columns"`
+	Error   string          `json:"error,omitempty"`
+}
+
+func (s *Server) tables(w *reply, r *http.Request) error {
+	leave, err := s.queue.enter()
+	if err != nil {
+		return err
+	}
+	defer leave()
+	tables := []table{}
+	err = s.inTurn(w, r, func(ctx context.Context, session *engine.Conn) error {
+		names, err := session.Tables(ctx)
+		for _, name := range names {
+			columns, err := session.Columns(ctx, name)
+			if ctx.Err() != nil {
+				return context.Cause(ctx)
+			} else if err != nil {
+				tables = append(tables, table{Name: name, Columns: []engine.Column{}, Error: problemOf(err).Message})
+			} else {
+				tables = append(tables, table{Name: name, Columns: columns})
+			}
+		}
+		return err
+	})
+	if err != nil {
+		return err
+	}
+	return w.json(map[string][]table{"tables": tables})
+}

@@ -1,0 +1,129 @@
+package server
+
+import (
+	"context"
+	"encoding/json"
+	"net"
+	"net/http"
+	"strconv"
+	"time"
+)
+
+const (
+	jsonType = "application/json"
+	// contentPolicy lets the console load and call only this server, and keeps any reply from running as a page.
+	contentPolicy = "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self'; connect-src 'self'; " +
+		"base-uri 'none'; form-action 'none'; frame-ancestors 'none'"
+	// pieceBytes must reach a client within the time of a stall.
+	pieceBytes = 64 << 10
+)
+
+// reply is a response that knows whether it has begun, and that no client can hold up for long.
+type reply struct {
+	http.ResponseWriter
+	control *http.ResponseController
+	stall   time.Duration
+	// ctx is the query's; once it ends, nothing more is written.
+	ctx     context.Context
+	status  int
+	started bool
+	sent    int64
+}
+
+func newReply(w http.ResponseWriter, stall time.Duration) *reply {
+	header := w.Header()
+	header.Set("Content-Security-Policy", contentPolicy)
+	header.Set("X-Content-Type-Options", "nosniff")
+	header.Set("Cache-Control", "no-store")
+	return &reply{ResponseWriter: w, control: http.NewResponseController(w), stall: stall, ctx: context.Background(), status: http.StatusOK}
+}
+
+func (w *reply) WriteHeader(status int) {
+	w.status, w.started = status, true
+	w.ResponseWriter.WriteHeader(status)
+}
+
+func (w *reply) Write(p []byte) (n int, err error) {
+	for n < len(p) {
+		_ = w.control.SetWriteDeadline(time.Now().Add(w.stall)) // a closed connection fails the write
+		if w.ctx.Err() != nil {
+			return n, context.Cause(w.ctx)
+		}
+		w.started = true
+		written, err := w.ResponseWriter.Write(p[n:min(n+pieceBytes, len(p))])
+		if n, w.sent = n+written, w.sent+int64(written); err != nil {
+			return n, errClientLeft
+		}
+	}
+	return n, nil
+}
+
+// within runs work, and makes its writes fail as soon as ctx ends, also one that is waiting for the client.
+func (w *reply) within(ctx context.Context, work func() error) error {
+	interrupted := make(chan struct{})
+	stop := context.AfterFunc(ctx, func() {
+		_ = w.control.SetWriteDeadline(time.Now())
+		close(interrupted)
+	})
+	w.ctx = ctx
+	defer func() {
+		if w.ctx = context.Background(); !stop() {
+			<-interrupted
+		}
+	}()
+	return work()
+}
+
+func (w *reply) json(value any) error {
+	w.Header().Set("Content-Type", jsonType)
+	return json.NewEncoder(w).Encode(value)
+}
+
+// fail replies with an error. If that fails too, nobody is left to tell.
+func (w *reply) fail(status int, err error) {
+	switch status {
+	case http.StatusUnauthorized:
+		w.Header().Set("WWW-Authenticate", "Bearer")
+	case http.StatusTooManyRequests:
+		w.Header().Set("Retry-After", "1")
+	}
+	w.Header().Set("Content-Type", jsonType)
+	w.WriteHeader(status)
+	_ = w.json(map[string]problem{"error": problemOf(err)})
+}
+
+// abort breaks the connection, so that the part of a result that was sent cannot pass for the whole.
+func (w *reply) abort(r *http.Request) {
+	if !r.ProtoAtLeast(1, 1) { // without chunks, only a reset tells a cut from an end
+		if conn, _, err := w.control.Hijack(); err == nil {
+			_ = conn.(*net.TCPConn).SetLinger(0)
+			_ = conn.Close()
+			return
+		}
+	}
+	panic(http.ErrAbortHandler)
+}
+
+const (
+	noticeHeader = "Mrsql-Notice"
+	// mostNoticeBytes stays well within what proxies and clients take as headers.
+	mostNoticeBytes = 3 << 10
+)
+
+// noticeHeaders returns a function that adds each notice as a header or, once the reply has begun, a trailer.
+func (w *reply) noticeHeaders() func(string) {
+	room := mostNoticeBytes
+	return func(notice string) {
+		if room < 0 {
+			return
+		}
+		quoted, name := strconv.QuoteToASCII(notice), noticeHeader
+		if room -= len(quoted); room < 0 {
+			quoted = strconv.Quote("further notices are left out; the default format has them all")
+		}
+		if w.started {
+			name = http.TrailerPrefix + name
+		}
+		w.Header().Add(name, quoted)
+	}
+}

@@ -1,0 +1,185 @@
+package server
+
+import (
+	"bytes"
+	"cmp"
+	"encoding/json"
+	"errors"
+	"io"
+	"maps"
+	"mime"
+	"net/http"
+	"net/url"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+
+	"mrsql/internal/engine"
+	"mrsql/internal/fault"
+	"mrsql/internal/format/number"
+	"mrsql/internal/format/output"
+	"mrsql/internal/vector"
+)
+
+// maxRequest is the most bytes in a body or a URL: the longest SQL when it is escaped, or with parameters.
+const maxRequest = 4 << 20
+
+const tableFormat = "table"
+
+// mediaTypes holds that of each format. The format "" is the envelope, and the one that Accept means by JSON.
+var mediaTypes = map[string]string{
+	"": jsonType, "json": jsonType, "jsonl": "application/x-ndjson", "csv": "text/csv", "tsv": "text/tab-separated-values",
+	"markdown": "text/markdown", tableFormat: "text/plain",
+	"arrow": "application/vnd.apache.arrow.stream", "parquet": "application/vnd.apache.parquet",
+}
+
+// request is what a client asks of /query.
+type request struct {
+	engine.Request
+	form output.Options
+	// plan adds the stages to the envelope; maxRows, unless negative, cuts its rows short.
+	plan    bool
+	maxRows int64
+}
+
+func readRequest(w *reply, r *http.Request) (*request, error) {
+	q := &request{maxRows: -1, form: output.Options{Format: acceptedFormat(r.Header.Get("Accept"))}}
+	given, err := url.ParseQuery(r.URL.RawQuery)
+	if err != nil {
+		return nil, fault.New(fault.Usage, "the URL's query is not valid: %w", err)
+	}
+	for _, name := range slices.Sorted(maps.Keys(given)) {
+		for _, value := range given[name] {
+			if err := q.set(name, value); err != nil {
+				return nil, fault.New(fault.Usage, "the URL's parameter %q: %w", name, err)
+			}
+		}
+	}
+	if r.Method == http.MethodPost {
+		if err := q.readBody(w, r); err != nil {
+			return nil, err
+		}
+	}
+	switch {
+	case strings.TrimSpace(q.SQL) == "":
+		return nil, fault.New(fault.Usage, "there is no SQL; send it as the body of a POST, or as ?sql=")
+	case q.form.Format != "" && (q.plan || q.maxRows >= 0):
+		return nil, fault.New(fault.Usage, "plan and max_rows go only with the default format")
+	}
+	return q, nil
+}
+
+func (q *request) set(name, value string) (err error) {
+	switch name {
+	case "sql":
+		q.SQL = value
+	case "param":
+		q.Params = append(q.Params, vector.TextValue(value))
+	case "format":
+		if q.form.Format = strings.ToLower(value); mediaTypes[q.form.Format] == "" {
+			err = errors.New("the formats are " + strings.Join(append(output.Formats(), tableFormat), ", "))
+		}
+	case "join":
+		strategy, err := engine.ParseStrategy(value)
+		q.Join = &strategy
+		return err
+	case "escape_formulas":
+		q.form.EscapeFormulas, err = parseSwitch(value)
+	case "plan":
+		q.plan, err = parseSwitch(value)
+	case "max_rows":
+		if q.maxRows, err = strconv.ParseInt(value, 10, 64); err != nil || q.maxRows < 0 {
+			err = errors.New("give a whole number, 0 or more")
+		}
+	default:
+		err = errors.New("there is none of that name" + fault.Suggest(name, []string{"sql", "param", "format", "join", "escape_formulas", "plan", "max_rows"}))
+	}
+	return err
+}
+
+func parseSwitch(value string) (bool, error) {
+	on, err := strconv.ParseBool(value)
+	if err != nil {
+		return false, errors.New("give true or false")
+	}
+	return on, nil
+}
+
+// acceptedFormat returns the format that an Accept header likes best. Plain text is no request for a
+// table, which leaves rows out: clients list it by default.
+func acceptedFormat(accept string) (format string) {
+	best := 0.0
+	for item := range strings.SplitSeq(accept, ",") {
+		asked, parameters, _ := mime.ParseMediaType(item) // what does not parse matches nothing
+		quality, _ := strconv.ParseFloat(cmp.Or(parameters["q"], "1"), 64)
+		for name, offered := range mediaTypes {
+			if offered == asked && quality > best && name != "json" && name != tableFormat {
+				format, best = name, quality
+			}
+		}
+	}
+	return format
+}
+
+func (q *request) readBody(w *reply, r *http.Request) error {
+	_ = w.control.SetReadDeadline(time.Now().Add(w.stall)) // a closed connection fails the read
+	body, err := io.ReadAll(http.MaxBytesReader(w.ResponseWriter, r.Body, maxRequest))
+	if _, tooLarge := errors.AsType[*http.MaxBytesError](err); tooLarge {
+		return fault.New(fault.TooLarge, "the request is too large: the limit is 1 MB of SQL, and 4 MB with its parameters")
+	} else if err != nil {
+		return fault.New(fault.Usage, "the request's body did not arrive: %w", err)
+	}
+	_ = w.control.SetReadDeadline(time.Time{})
+	switch contentType, _, _ := mime.ParseMediaType(r.Header.Get("Content-Type")); {
+	case len(body) == 0:
+		return nil
+	case q.SQL != "":
+		return fault.New(fault.Usage, "give the SQL either as the body or as ?sql=, not as both")
+	case contentType == jsonType:
+		return q.decode(body)
+	}
+	q.SQL = string(body)
+	return nil
+}
+
+func (q *request) decode(body []byte) error {
+	var message struct {
+		SQL    string            `json:"sql"`
+		Params []json.RawMessage `json:"params"`
+	}
+	decoder := json.NewDecoder(bytes.NewReader(body))
+	decoder.DisallowUnknownFields()
+	err := decoder.Decode(&message)
+	if err == nil && decoder.More() {
+		err = errors.New("more follows the object")
+	}
+	if err != nil {
+		return fault.New(fault.Usage, `the body is not JSON of the form {"sql": "…", "params": […]}: %w`, err)
+	}
+	q.SQL = message.SQL
+	for i, raw := range message.Params {
+		value, ok := parameter(raw)
+		if !ok {
+			return fault.New(fault.Usage, "parameter %d is not a string, a number, true, false or null", i+1)
+		}
+		q.Params = append(q.Params, value)
+	}
+	return nil
+}
+
+// parameter gives a JSON value the type that it would have as a literal, so that numbers keep every digit.
+func parameter(raw json.RawMessage) (vector.Value, bool) {
+	switch raw[0] {
+	case '"':
+		var text string
+		err := json.Unmarshal(raw, &text)
+		return vector.TextValue(text), err == nil
+	case 't', 'f':
+		return vector.BoolValue(raw[0] == 't'), true
+	case 'n':
+		return vector.NullValue(vector.Null.Type()), true
+	default:
+		return number.ParseLiteral(string(raw))
+	}
+}

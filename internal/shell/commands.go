@@ -1,0 +1,125 @@
+package shell
+
+import (
+	"context"
+	"fmt"
+	"os"
+	"slices"
+	"strings"
+
+	"mrsql/internal/engine"
+	"mrsql/internal/fault"
+	"mrsql/internal/render"
+)
+
+type command struct {
+	name, argument, help string
+	run                  func(s *Shell, ctx context.Context, argument string) error
+}
+
+func commands() []command {
+	return []command{
+		{".help", "", "list these commands", (*Shell).help},
+		{".tables", "", "list the tables", (*Shell).tables},
+		{".schema", "[TABLE]", "show the columns of a table, or of all", (*Shell).schema},
+		{".format", "[FORMAT]", "show or set the format of results", (*Shell).format},
+		{".join", "[STRATEGY]", "show or set the join strategy: auto, broadcast or shuffle", (*Shell).join},
+		{".read", "FILE", "run the statements in a file", (*Shell).readFile},
+		{".quit", "", "leave, as Ctrl-D does", func(*Shell, context.Context, string) error { return errLeave }},
+	}
+}
+
+func commandNames() (names []string) {
+	for _, c := range commands() {
+		names = append(names, c.name)
+	}
+	return names
+}
+
+func (s *Shell) command(ctx context.Context, line string) error {
+	name, argument, _ := strings.Cut(strings.TrimSuffix(line, ";"), " ")
+	if name == ".exit" {
+		return errLeave
+	}
+	i := slices.Index(commandNames(), name)
+	if i < 0 {
+		return fault.New(fault.Usage, "unknown command %s (.help lists them)%s", name, fault.Suggest(name, commandNames()))
+	}
+	return commands()[i].run(s, ctx, strings.Trim(argument, ` '"`))
+}
+
+func (s *Shell) help(context.Context, string) error {
+	for _, c := range commands() {
+		fmt.Printf("%-18s %s\n", c.name+" "+c.argument, c.help)
+	}
+	fmt.Println("Anything else is SQL, up to a ';'. Ctrl-C cancels a query, and Ctrl-R searches the history.")
+	return nil
+}
+
+func (s *Shell) tables(ctx context.Context, _ string) error {
+	names, err := s.Conn.Tables(ctx)
+	for _, name := range names {
+		fmt.Println(render.Visible(name))
+	}
+	return err
+}
+
+func (s *Shell) schema(ctx context.Context, table string) (err error) {
+	names := []string{table}
+	if table == "" {
+		names, err = s.Conn.Tables(ctx)
+	}
+	for _, name := range names {
+		columns, err := s.Conn.Columns(ctx, name)
+		if err != nil {
+			fmt.Fprint(os.Stderr, render.Error(err))
+			continue
+		}
+		spelled := make([]string, len(columns))
+		for i, c := range columns {
+			spelled[i] = asSQL(c.Name) + " " + c.Type
+		}
+		fmt.Println(render.Visible(asSQL(name) + " (" + strings.Join(spelled, ", ") + ")"))
+	}
+	return err
+}
+
+func (s *Shell) format(_ context.Context, name string) error {
+	switch name = strings.ToLower(name); {
+	case name == "":
+		fmt.Println(s.Format)
+	case slices.Contains(s.Formats, name):
+		s.Format = name
+	default:
+		return fault.New(fault.Usage, ".format takes %s; COPY writes the others to a file", strings.Join(s.Formats, ", "))
+	}
+	return nil
+}
+
+func (s *Shell) join(_ context.Context, name string) error {
+	if name == "" {
+		fmt.Println(s.Join)
+		return nil
+	}
+	strategy, err := engine.ParseStrategy(name)
+	if err == nil {
+		s.Join = strategy
+	}
+	return err
+}
+
+func (s *Shell) readFile(_ context.Context, name string) error {
+	if name == "" {
+		return fault.New(fault.Usage, ".read needs the name of a file")
+	}
+	file, err := os.Open(name)
+	if err != nil {
+		return err
+	}
+	defer file.Close()
+	script, err := engine.ReadScript(file)
+	if err != nil {
+		return err
+	}
+	return s.timed(script)
+}

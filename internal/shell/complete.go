@@ -1,0 +1,114 @@
+package shell
+
+import (
+	"context"
+	"slices"
+	"strings"
+	"time"
+	"unicode"
+
+	"mrsql/internal/engine"
+	"mrsql/internal/render"
+	"mrsql/sql"
+	"mrsql/sql/token"
+)
+
+const (
+	// lookUpTime is how long a Tab may spend on files.
+	lookUpTime = time.Second
+	// fewTables is how many a folder may have for all their columns to be offered before one is named.
+	fewTables = 20
+)
+
+// complete is a liner.WordCompleter for a line that follows the earlier ones of its statement.
+func (s *Shell) complete(ctx context.Context, earlier, line string, cursor int) (head string, words []string, tail string) {
+	ctx, cancel := context.WithTimeout(ctx, lookUpTime)
+	defer cancel()
+	runes := []rune(line)
+	before, tail := string(runes[:cursor]), string(runes[cursor:])
+	head = strings.TrimRightFunc(before, isWordPart)
+	typed := strings.ToLower(before[len(head):])
+	name, _, hasArgument := strings.Cut(before, " ")
+	switch {
+	case earlier == "" && isCommand(before) && !hasArgument:
+		head, typed, words = "", before, commandNames()
+	case earlier == "" && isCommand(before):
+		words = s.arguments(ctx, name)
+	case typed == "" && !strings.HasSuffix(head, "."):
+		return head, []string{"  "}, tail // a Tab in pasted text is only a space
+	default:
+		words = s.names(ctx, earlier+head, earlier+line)
+	}
+	words = slices.DeleteFunc(words, func(word string) bool {
+		return !strings.HasPrefix(strings.ToLower(strings.TrimPrefix(word, `"`)), typed) || render.Visible(word) != word
+	})
+	slices.Sort(words)
+	return head, slices.Compact(words), tail
+}
+
+func isWordPart(r rune) bool { return r == '_' || unicode.IsLetter(r) || unicode.IsDigit(r) }
+
+func (s *Shell) arguments(ctx context.Context, command string) []string {
+	switch command {
+	case ".format":
+		return slices.Clone(s.Formats)
+	case ".join":
+		return []string{"auto", "broadcast", "shuffle"}
+	case ".schema":
+		tables, _ := s.Conn.Tables(ctx) // what cannot be read is not offered
+		return tables
+	}
+	return nil
+}
+
+// names returns the words that may follow head in a statement: tables after FROM, columns after a
+// dot, and anything elsewhere.
+func (s *Shell) names(ctx context.Context, head, statement string) (words []string) {
+	var previous string
+	if tokens := token.Lex(token.Source(head)); len(tokens) > 0 {
+		previous = tokens[len(tokens)-1].Key()
+	}
+	tables, _ := s.Conn.Tables(ctx) // what cannot be read is not offered
+	if previous != "." {
+		for _, table := range tables {
+			words = append(words, asSQL(table))
+		}
+	}
+	if slices.Contains([]string{"from", "join", "describe", "summarize", "update"}, previous) {
+		return append(words, "read_csv", "read_json", "read_lines", "read_parquet", "generate_series", "unnest")
+	}
+	for _, table := range tablesIn(statement, tables) {
+		columns, _ := s.Conn.Columns(ctx, table)
+		for _, column := range columns {
+			words = append(words, asSQL(column.Name))
+		}
+	}
+	if previous != "." {
+		words = slices.Concat(words, sql.Keywords(), sql.Functions())
+	}
+	return words
+}
+
+// tablesIn returns the tables and paths that a statement names so far or, without any, a few tables.
+func tablesIn(statement string, tables []string) (named []string) {
+	var previous string
+	for _, t := range token.Lex(token.Source(statement)) {
+		isTable := t.IsName() && slices.ContainsFunc(tables, func(table string) bool { return strings.EqualFold(table, t.Value) })
+		if isTable || t.Kind == token.String && (previous == "from" || previous == "join") {
+			named = append(named, t.Value)
+		}
+		previous = t.Key()
+	}
+	if named == nil && len(tables) <= fewTables {
+		return tables
+	}
+	return named
+}
+
+// asSQL quotes a name unless it is one word.
+func asSQL(name string) string {
+	if tokens := token.Lex(token.Source(name)); len(tokens) == 1 && tokens[0].Kind == token.Word && int(tokens[0].End-tokens[0].Start) == len(name) {
+		return name
+	}
+	return engine.QuoteName(name)
+}

@@ -1,0 +1,138 @@
+package shell
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"os/signal"
+	"strings"
+	"time"
+
+	"github.com/peterh/liner"
+
+	"mrsql/internal/engine"
+	"mrsql/internal/render"
+	"mrsql/plan/stage"
+	"mrsql/sql"
+	"mrsql/sql/token"
+)
+
+const (
+	prompt     = "mrsql> "
+	morePrompt = "  ...> "
+)
+
+var (
+	// ErrCancelled is what Execute returns for a script that Ctrl-C ended.
+	ErrCancelled = errors.New("cancelled")
+	// ErrQuit, in the chain of an error of Execute, ends the shell with that error.
+	ErrQuit = errors.New("quit")
+
+	errLeave = errors.New("the user is done")
+)
+
+// Settings are what the shell's commands change.
+type Settings struct {
+	Format string
+	Join   stage.Strategy
+}
+
+// Shell is a session on the process's terminal.
+type Shell struct {
+	Conn *engine.Conn
+	Settings
+	// Formats are the choices of .format.
+	Formats []string
+	// Execute runs a script, and prints its results.
+	Execute func(script string, settings Settings) error
+	// Quiet leaves out the greeting and the times.
+	Quiet bool
+
+	editor *liner.State
+}
+
+// Run serves the terminal until .quit or the end of input.
+func (s *Shell) Run(ctx context.Context) error {
+	// A Ctrl-C between a prompt and a query must not kill the process while the terminal is raw.
+	strays := make(chan os.Signal, 1)
+	signal.Notify(strays, os.Interrupt)
+	defer signal.Stop(strays)
+
+	s.editor = liner.NewLiner()
+	defer s.editor.Close()
+	s.editor.SetCtrlCAborts(true)
+	s.editor.SetMultiLineMode(true)
+	s.editor.SetTabCompletionStyle(liner.TabPrints)
+	s.loadHistory()
+	s.tell("End a statement with ';'. Tab completes names, and .help lists the commands.")
+	for {
+		text, err := s.read(ctx)
+		if err == nil {
+			s.remember(text)
+			err = s.obey(ctx, text)
+		} else if !errors.Is(err, liner.ErrPromptAborted) {
+			if fmt.Println(); errors.Is(err, io.EOF) {
+				return nil
+			}
+			return err
+		}
+		switch {
+		case err == nil, errors.Is(err, liner.ErrPromptAborted):
+		case errors.Is(err, errLeave):
+			return nil
+		case errors.Is(err, ErrQuit):
+			return err
+		case errors.Is(err, ErrCancelled):
+			fmt.Fprintln(os.Stderr, err)
+		default:
+			fmt.Fprint(os.Stderr, render.Error(err))
+		}
+	}
+}
+
+// read returns a command, or lines that end a statement.
+func (s *Shell) read(ctx context.Context) (string, error) {
+	var text string
+	s.editor.SetWordCompleter(func(line string, cursor int) (string, []string, string) { return s.complete(ctx, text, line, cursor) })
+	for asked := prompt; ; {
+		line, err := s.editor.Prompt(asked)
+		if err != nil {
+			return "", err
+		}
+		text += line
+		switch {
+		case isCommand(text), sql.Complete(text):
+			return text, nil
+		case len(token.Lex(token.Source(text))) == 0:
+			text = ""
+		default:
+			text, asked = text+"\n", morePrompt
+		}
+	}
+}
+
+func isCommand(text string) bool { return strings.HasPrefix(strings.TrimSpace(text), ".") }
+
+func (s *Shell) obey(ctx context.Context, text string) error {
+	if isCommand(text) {
+		return s.command(ctx, strings.TrimSpace(text))
+	}
+	return s.timed(text)
+}
+
+func (s *Shell) timed(script string) error {
+	started := time.Now()
+	err := s.Execute(script, s.Settings)
+	if err == nil {
+		s.tell(fmt.Sprintf("Time: %.3f s", time.Since(started).Seconds()))
+	}
+	return err
+}
+
+func (s *Shell) tell(line string) {
+	if !s.Quiet {
+		fmt.Fprintln(os.Stderr, line)
+	}
+}

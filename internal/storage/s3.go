@@ -1,0 +1,178 @@
+package storage
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"net/http"
+	"net/url"
+	"path"
+	"slices"
+	"strings"
+
+	"github.com/minio/minio-go/v7"
+
+	"mrsql/internal/fault"
+)
+
+// s3 is the FS of s3:// URLs. A folder is a prefix, up to a slash, that some key has.
+type s3 struct {
+	client    *minio.Core
+	anonymous bool
+	// dir is where relative names start, if Config.Dir is on S3.
+	dir      object
+	confined bool
+}
+
+// object is a key, or a folder without its last slash. name is what the user calls it.
+type object struct{ name, bucket, key string }
+
+func newS3(config Config) (FS, error) {
+	settings, err := config.S3Settings()
+	if err != nil {
+		return nil, err
+	}
+	s := &s3{anonymous: settings.KeyID == "" && !settings.UseInstanceRole, confined: config.Confined}
+	if Scheme(config.Dir) != "" {
+		s.dir = parseObject(config.Dir)
+	}
+	s.client, err = settings.connect()
+	return s, err
+}
+
+// parseObject splits a URL. Its key is taken as it is typed, with no escapes.
+func parseObject(name string) object {
+	_, rest, _ := strings.Cut(name, "://")
+	bucket, key, _ := strings.Cut(rest, "/")
+	return object{name, bucket, strings.TrimRight(key, "/")}
+}
+
+// prefix is the start of the keys in a folder.
+func (o object) prefix() string {
+	if o.key == "" {
+		return ""
+	}
+	return o.key + "/"
+}
+
+func (o object) child(name string) object {
+	return object{Join(o.name, name), o.bucket, o.prefix() + name}
+}
+
+func (s *s3) object(name string) (object, error) {
+	o := parseObject(name)
+	if Scheme(name) == "" {
+		o = object{name, s.dir.bucket, strings.TrimPrefix(path.Join("/", s.dir.key, name), "/")}
+	}
+	// Some servers resolve dots in a key.
+	if s.confined && (o.bucket != s.dir.bucket || !strings.HasPrefix(o.prefix(), s.dir.prefix()) || slices.Contains(strings.Split(o.key, "/"), "..")) {
+		return o, denied(name)
+	}
+	if o.bucket == "" {
+		return o, fault.New(fault.Query, "%s names no bucket; write s3://bucket/key", name)
+	}
+	return o, nil
+}
+
+func (s *s3) failure(action string, o object, err error) error {
+	reply, _ := errors.AsType[minio.ErrorResponse](err)
+	cannot := fmt.Sprintf("cannot %s %s", action, o.name)
+	if Scheme(o.name) == "" {
+		cannot = fmt.Sprintf("cannot %s s3://%s/%s", action, o.bucket, o.key)
+	}
+	unreachable, _ := errors.AsType[*url.Error](err)
+	switch {
+	case errors.Is(err, context.Canceled), errors.Is(err, context.DeadlineExceeded):
+		return err
+	case reply.Code == minio.NoSuchBucket:
+		return fault.New(fault.Data, "%s: the bucket %q does not exist; check its name, and the endpoint", cannot, o.bucket)
+	case reply.Code == minio.NoSuchKey:
+		err = fs.ErrNotExist
+	case reply.StatusCode == http.StatusForbidden && s.anonymous:
+		return fault.New(fault.Data, "%s: access is denied without credentials; set AWS_ACCESS_KEY_ID and AWS_SECRET_ACCESS_KEY, or AWS_PROFILE, or %s=true",
+			cannot, instanceRoleVariable)
+	case reply.StatusCode == http.StatusForbidden:
+		return fault.New(fault.Data, "%s: access is denied (%s); check the credentials in AWS_ACCESS_KEY_ID and AWS_SECRET_ACCESS_KEY or the profile, and their rights",
+			cannot, reply.Code)
+	case reply.StatusCode == http.StatusMovedPermanently, reply.Code == minio.AuthorizationHeaderMalformed:
+		return fault.New(fault.Data, "%s: the bucket is in another region; set AWS_REGION to it", cannot)
+	case unreachable != nil:
+		return fault.New(fault.Resource, "%s: the S3 endpoint %s cannot be reached (%w); check AWS_ENDPOINT_URL and the network", cannot, s.client.EndpointURL(), unreachable.Err)
+	}
+	return fmt.Errorf("%s: %w", cannot, err)
+}
+
+func describeObject(name string, info minio.ObjectInfo) Info {
+	return Info{Name: name, Size: info.Size, ModTime: info.LastModified, Remote: true, Version: strings.Trim(info.ETag, `"`)}
+}
+
+func (s *s3) Stat(ctx context.Context, name string) (Info, error) {
+	o, err := s.object(name)
+	if err != nil {
+		return Info{}, err
+	}
+	missing := error(minio.ErrorResponse{Code: minio.NoSuchKey})
+	if o.key != "" && !strings.HasSuffix(name, "/") {
+		info, err := s.client.StatObject(ctx, o.bucket, o.key, minio.StatObjectOptions{})
+		switch {
+		case err != nil && minio.ToErrorResponse(err).StatusCode == 0:
+			return Info{}, s.failure("read", o, err)
+		case err != nil:
+			missing = err // The reply to HEAD has no body, so the listing may know a better reason.
+		case !strings.Contains(info.ContentType, "directory"):
+			return describeObject(name, info), nil
+		}
+	}
+	for entry := range s.client.ListObjectsIter(ctx, o.bucket, minio.ListObjectsOptions{Prefix: o.prefix(), MaxKeys: 1}) {
+		if entry.Err != nil {
+			return Info{}, s.failure("read", o, entry.Err)
+		}
+		return Info{Name: name, IsDir: true, Remote: true}, nil
+	}
+	if ctx.Err() != nil {
+		return Info{}, context.Cause(ctx)
+	} else if o.key == "" {
+		return Info{Name: name, IsDir: true, Remote: true}, nil
+	}
+	return Info{}, s.failure("read", o, missing)
+}
+
+func (s *s3) List(ctx context.Context, folder string) ([]Info, error) {
+	o, err := s.object(folder)
+	if err != nil {
+		return nil, err
+	}
+	var infos []Info
+	err = s.each(ctx, o, false, func(name string, entry minio.ObjectInfo) {
+		if base, isDir := strings.CutSuffix(name, "/"); isDir && base != "" {
+			infos = append(infos, Info{Name: Join(folder, base), IsDir: true, Remote: true})
+		} else if base != "" { // else it is an empty key that some tools make to stand for the folder
+			infos = append(infos, describeObject(Join(folder, base), entry))
+		}
+	})
+	if err == nil && infos == nil && o.key != "" {
+		err = s.failure("list", o, minio.ErrorResponse{Code: minio.NoSuchKey})
+	}
+	slices.SortFunc(infos, byName)
+	return infos, err
+}
+
+// each visits what is in a folder, or all keys below it, by names relative to it and in any order.
+func (s *s3) each(ctx context.Context, folder object, below bool, visit func(name string, entry minio.ObjectInfo)) error {
+	for entry := range s.client.ListObjectsIter(ctx, folder.bucket, minio.ListObjectsOptions{Prefix: folder.prefix(), Recursive: below}) {
+		if entry.Err != nil {
+			return s.failure("list", folder, entry.Err)
+		}
+		visit(strings.TrimPrefix(entry.Key, folder.prefix()), entry)
+	}
+	return context.Cause(ctx) // the listing ends early, and says nothing, if that ends
+}
+
+func (s *s3) Lock(_ context.Context, name string) (io.Closer, error) {
+	return nil, fault.New(fault.Query, "%s is on S3, where UPDATE and DELETE cannot lock it; write the new rows with COPY … (OVERWRITE)", name)
+}
+
+// Scratch is never asked for: a System keeps those on the local disk.
+func (s *s3) Scratch() (Scratch, error) { return nil, errors.ErrUnsupported }

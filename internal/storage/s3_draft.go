@@ -1,0 +1,114 @@
+package storage
+
+import (
+	"bytes"
+	"context"
+	"errors"
+	"io/fs"
+	"net/http"
+	"strings"
+	"syscall"
+	"time"
+
+	"github.com/minio/minio-go/v7"
+)
+
+const (
+	// A draft holds one part in memory. S3 takes 10,000 parts of 5 MB or more, so they grow by
+	// firstPart after every partsPerSize, which makes room for 800 GB.
+	firstPart, partsPerSize = 8 << 20, 500
+	// cleanUpTime bounds the removal of a draft, which goes on after its query was cancelled.
+	cleanUpTime = 10 * time.Second
+)
+
+// s3Draft is an upload, which nobody sees until it is complete.
+type s3Draft struct {
+	ctx      context.Context
+	store    *s3
+	object   object
+	existing Existing
+	part     []byte
+	// upload is the ID of the multipart upload, from the first full part until it is complete.
+	upload string
+	parts  []minio.CompletePart
+}
+
+func (s *s3) Create(ctx context.Context, name string, existing Existing) (Draft, error) {
+	o, old, err := s.target(ctx, name, existing)
+	if err != nil {
+		return nil, err
+	} else if old.IsDir || strings.HasSuffix(name, "/") {
+		return nil, s.failure("write", o, syscall.EISDIR)
+	}
+	return &s3Draft{ctx: ctx, store: s, object: o, existing: existing}, nil
+}
+
+// target looks at what a draft would replace, which also finds a missing bucket before any work is done.
+func (s *s3) target(ctx context.Context, name string, existing Existing) (o object, old Info, err error) {
+	if o, err = s.object(name); err != nil {
+		return o, old, err
+	}
+	if old, err = s.Stat(ctx, name); errors.Is(err, fs.ErrNotExist) {
+		err = nil
+	} else if err == nil && existing == Refuse {
+		err = s.failure("write", o, fs.ErrExist)
+	}
+	return o, old, err
+}
+
+func (d *s3Draft) Write(p []byte) (n int, err error) {
+	for n < len(p) {
+		size := firstPart * (1 + len(d.parts)/partsPerSize)
+		if len(d.part) == size {
+			if err := d.sendPart(); err != nil {
+				return n, d.store.failure("write", d.object, err)
+			}
+		}
+		taken := min(len(p)-n, size-len(d.part))
+		d.part, n = append(d.part, p[n:n+taken]...), n+taken
+	}
+	return n, nil
+}
+
+func (d *s3Draft) sendPart() (err error) {
+	client, o := d.store.client, d.object
+	if d.upload == "" {
+		if d.upload, err = client.NewMultipartUpload(d.ctx, o.bucket, o.key, minio.PutObjectOptions{}); err != nil {
+			return err
+		}
+	}
+	sent, err := client.PutObjectPart(d.ctx, o.bucket, o.key, d.upload, len(d.parts)+1, bytes.NewReader(d.part), int64(len(d.part)), minio.PutObjectPartOptions{})
+	d.parts, d.part = append(d.parts, minio.CompletePart{PartNumber: len(d.parts) + 1, ETag: sent.ETag}), d.part[:0]
+	return err
+}
+
+func (d *s3Draft) Commit() (err error) {
+	defer d.Discard()
+	client, o := d.store.client, d.object
+	var options minio.PutObjectOptions
+	if d.existing == Refuse {
+		options.SetMatchETagExcept("*") // of two writers, one is refused
+	}
+	if d.upload == "" {
+		_, err = client.PutObject(d.ctx, o.bucket, o.key, bytes.NewReader(d.part), int64(len(d.part)), "", "", options)
+	} else if err = d.sendPart(); err == nil {
+		_, err = client.CompleteMultipartUpload(d.ctx, o.bucket, o.key, d.upload, d.parts, options)
+	}
+	if minio.ToErrorResponse(err).StatusCode == http.StatusPreconditionFailed {
+		err = fs.ErrExist
+	}
+	if err != nil {
+		return d.store.failure("write", o, err)
+	}
+	d.upload = ""
+	return nil
+}
+
+func (d *s3Draft) Discard() {
+	if d.upload != "" {
+		ctx, cancel := context.WithTimeout(context.WithoutCancel(d.ctx), cleanUpTime)
+		defer cancel()
+		_ = d.store.client.AbortMultipartUpload(ctx, d.object.bucket, d.object.key, d.upload) // parts that stay are invisible
+	}
+	d.upload, d.part = "", nil
+}

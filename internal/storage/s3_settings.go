@@ -1,0 +1,95 @@
+package storage
+
+import (
+	"cmp"
+	"net/url"
+	"os"
+	"path/filepath"
+	"strconv"
+
+	"github.com/minio/minio-go/v7"
+	"github.com/minio/minio-go/v7/pkg/credentials"
+	"gopkg.in/ini.v1"
+
+	"mrsql/internal/fault"
+)
+
+// instanceRoleVariable opts in to asking the machine's metadata service for credentials.
+const instanceRoleVariable = "MRSQL_S3_INSTANCE_ROLE"
+
+// S3Settings say how to reach S3. They are plain data, and hold secrets: never print them.
+type S3Settings struct {
+	Endpoint, Region            string
+	KeyID, Secret, SessionToken string
+	UseInstanceRole             bool
+}
+
+// S3Settings returns c.S3 or else reads the standard AWS variables and, for what those leave open, the
+// profile's files.
+func (c Config) S3Settings() (*S3Settings, error) {
+	if c.S3 != nil {
+		return c.S3, nil
+	}
+	name := cmp.Or(os.Getenv("AWS_PROFILE"), "default")
+	section := "profile " + name
+	if name == "default" {
+		section = name
+	}
+	config, err := awsFile("AWS_CONFIG_FILE", "config")
+	if err != nil {
+		return nil, err
+	}
+	keys, err := awsFile("AWS_SHARED_CREDENTIALS_FILE", "credentials")
+	if err != nil {
+		return nil, err
+	}
+	if name != "default" && !config.HasSection(section) && !keys.HasSection(name) {
+		return nil, fault.New(fault.Data, "AWS_PROFILE names the profile %q, which neither AWS file has", name)
+	}
+	profile := func(key string) string {
+		return cmp.Or(keys.Section(name).Key(key).Value(), config.Section(section).Key(key).Value())
+	}
+	s := &S3Settings{
+		Endpoint: cmp.Or(os.Getenv("AWS_ENDPOINT_URL_S3"), os.Getenv("AWS_ENDPOINT_URL"), profile("endpoint_url")),
+		Region:   cmp.Or(os.Getenv("AWS_REGION"), os.Getenv("AWS_DEFAULT_REGION"), profile("region")),
+		KeyID:    os.Getenv("AWS_ACCESS_KEY_ID"), Secret: os.Getenv("AWS_SECRET_ACCESS_KEY"), SessionToken: os.Getenv("AWS_SESSION_TOKEN"),
+	}
+	if s.KeyID == "" {
+		s.KeyID, s.Secret, s.SessionToken = profile("aws_access_key_id"), profile("aws_secret_access_key"), profile("aws_session_token")
+	}
+	s.UseInstanceRole, _ = strconv.ParseBool(os.Getenv(instanceRoleVariable)) // anything else is no opt-in
+	return s, nil
+}
+
+// awsFile returns the file that a variable names, or that of ~/.aws. One that is missing is empty.
+func awsFile(variable, base string) (*ini.File, error) {
+	home, _ := os.UserHomeDir() // without one, there is no such file
+	path := cmp.Or(os.Getenv(variable), filepath.Join(home, ".aws", base))
+	file, err := ini.LoadSources(ini.LoadOptions{Loose: true, AllowNestedValues: true, SpaceBeforeInlineComment: true}, path)
+	if err != nil {
+		// The parser's own message would quote a line, which may be a secret.
+		return nil, fault.New(fault.Data, "%s cannot be read as a file of [profile] headings and name = value lines", path)
+	}
+	return file, nil
+}
+
+// attempts at a request, with pauses that double from a fifth of a second.
+const attempts = 5
+
+func (s *S3Settings) connect() (*minio.Core, error) {
+	endpoint, err := url.Parse(cmp.Or(s.Endpoint, "https://s3.amazonaws.com"))
+	if err != nil || endpoint.Host == "" || endpoint.Scheme != "http" && endpoint.Scheme != "https" {
+		return nil, fault.New(fault.Data, "the S3 endpoint is not a URL; set AWS_ENDPOINT_URL to one like https://host:9000")
+	}
+	options := &minio.Options{
+		Secure: endpoint.Scheme == "https", Region: s.Region, MaxRetries: attempts,
+		Creds: credentials.NewStaticV4(s.KeyID, s.Secret, s.SessionToken), // anonymous if there are none
+	}
+	if s.Endpoint != "" {
+		options.Region = cmp.Or(s.Region, "us-east-1") // only AWS is asked for a bucket's region
+	}
+	if s.KeyID == "" && s.UseInstanceRole {
+		options.Creds = credentials.NewIAM("")
+	}
+	return minio.NewCore(endpoint.Host, options)
+}
