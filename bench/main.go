@@ -22,6 +22,7 @@ var commands = []command{
 	{"strategies", "time broadcast, shuffle and auto joins", strategiesCommand},
 	{"memory", "check answers and peak memory under a small budget", memoryCommand},
 	{"serve", "load the HTTP endpoint", serveCommand},
+	{"spark", "check and time TPC-H on a Spark cluster", sparkCommand},
 	{"verify", "check the answers to TPC-H and TPC-DS", verifyCommand},
 	{"random", "compare random queries with DuckDB", randomCommand},
 	{"generate", "only write data sets: " + dataSetNames, generateCommand},

@@ -142,9 +142,7 @@ func (c *Catalog) list(ctx context.Context) ([]storage.Info, error) {
 		return c.listing, nil
 	}
 	var err error
-	if c.listing, err = c.env.FS.List(ctx, "."); errors.Is(err, fs.ErrNotExist) {
-		return nil, nil // An S3 prefix with nothing in it.
-	}
+	c.listing, err = c.env.FS.List(ctx, ".")
 	return c.listing, err
 }
 

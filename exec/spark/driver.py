@@ -25,8 +25,8 @@ from typing import IO, TypedDict
 
 from pyspark import RDD, Broadcast, SparkContext, SparkFiles
 
-NUMBER = struct.Struct(">I")
-HEADER = struct.Struct(">IIII")
+NUMBER = ">I"
+HEADER = ">IIII"
 TASK_FAILED = "mrsql task failed: "
 # Seconds that a standalone cluster has to give the application its first executor.
 EXECUTOR_WAIT = 40
@@ -52,7 +52,7 @@ class Request(TypedDict, total=False):
 
 
 def write_frame(stream: IO[bytes], frame: bytes) -> None:
-    stream.write(NUMBER.pack(len(frame)))
+    stream.write(struct.pack(NUMBER, len(frame)))
     stream.write(frame)
 
 
@@ -77,9 +77,9 @@ def run_task(job: Job, broadcasts: list[Broadcast[list[bytes]]], number: int, bl
                 process.stdin.flush()
             except BrokenPipeError:
                 pass  # Its status and its message tell why.
-            while len(length := process.stdout.read(NUMBER.size)) == NUMBER.size:
-                block = process.stdout.read(NUMBER.unpack(length)[0])
-                yield HEADER.unpack_from(block)[1], block
+            while len(length := process.stdout.read(4)) == 4:
+                block = process.stdout.read(struct.unpack(NUMBER, length)[0])
+                yield struct.unpack_from(HEADER, block)[1], block
             if process.wait() != 0:
                 said.seek(0)
                 raise RuntimeError(f"{TASK_FAILED}{said.readline().decode(errors='replace').strip()} (status {process.returncode})")
@@ -98,7 +98,7 @@ def bodies(keyed: Iterable[Keyed]) -> list[bytes]:
 
 
 def within(piece: Piece, keyed: Iterable[Keyed]) -> list[bytes]:
-    return [block for _, block in keyed if piece["from"] <= HEADER.unpack_from(block)[3] < piece["to"]]
+    return [block for _, block in keyed if piece["from"] <= struct.unpack_from(HEADER, block)[3] < piece["to"]]
 
 
 class Driver:
@@ -115,11 +115,11 @@ class Driver:
         self.datasets, self.broadcasts = {}, {}
         if self.spark.master.startswith("spark://") and self.spark.getConf().get("spark.dynamicAllocation.enabled") != "true":
             deadline = time.monotonic() + EXECUTOR_WAIT
-            while len(self.spark._jsc.statusTracker().getExecutorInfos()) < 2:  # The driver counts as one.
+            while len(self.spark._jsc.sc().statusTracker().getExecutorInfos()) < 2:  # The driver counts as one.
                 if time.monotonic() > deadline:
                     raise RuntimeError("the master gave no executor; check that it has workers with free cores and memory")
                 time.sleep(0.05)
-        reply(self.replies, b"P", NUMBER.pack(self.spark.defaultParallelism))
+        reply(self.replies, b"P", struct.pack(NUMBER, self.spark.defaultParallelism))
 
     def broadcast(self, number: int) -> Broadcast[list[bytes]]:
         if number not in self.broadcasts:
@@ -148,7 +148,7 @@ class Driver:
         tracker = self.spark.statusTracker()
         stages = [tracker.getStageInfo(stage) for stage in tracker.getActiveStageIds()]
         if stages and stages[0] and stages[0].numTasks > 1:
-            reply(self.replies, b"P", NUMBER.pack(stages[0].numCompletedTasks))
+            reply(self.replies, b"P", struct.pack(NUMBER, stages[0].numCompletedTasks))
 
     def fetch(self, piece: Piece) -> None:
         for block in sorted(self.spark.runJob(self.datasets[piece["dataset"]], partial(within, piece), piece["partitions"])):

@@ -13,7 +13,7 @@ func Program(t testing.TB, name string) string {
 	t.Helper()
 	path, err := exec.LookPath(name)
 	if err != nil {
-		lack(t, name+" is not on PATH")
+		Lack(t, name+" is not on PATH")
 	}
 	return path
 }
@@ -22,12 +22,13 @@ func Program(t testing.TB, name string) string {
 func Service(t testing.TB, variable string) string {
 	t.Helper()
 	if os.Getenv(variable) == "" {
-		lack(t, variable+" is not set; run the test under .ci/with-services")
+		Lack(t, variable+" is not set; run the test under .ci/with-services")
 	}
 	return os.Getenv(variable)
 }
 
-func lack(t testing.TB, reason string) {
+// Lack ends a test that cannot run here.
+func Lack(t testing.TB, reason string) {
 	t.Helper()
 	if os.Getenv("MRSQL_TEST_STRICT") != "" {
 		t.Fatal(reason)

@@ -152,9 +152,6 @@ func (s *s3) List(ctx context.Context, folder string) ([]Info, error) {
 			infos = append(infos, describeObject(Join(folder, base), entry))
 		}
 	})
-	if err == nil && infos == nil && o.key != "" {
-		err = s.failure("list", o, minio.ErrorResponse{Code: minio.NoSuchKey})
-	}
 	slices.SortFunc(infos, byName)
 	return infos, err
 }

@@ -1,0 +1,73 @@
+//go:build unix
+
+package main
+
+import (
+	"flag"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"regexp"
+	"strings"
+	"testing"
+
+	"mrsql/internal/needs"
+)
+
+var update = flag.Bool("update", false, "rewrite the output of the docs' examples")
+
+// An example is a block of sh, python or js that is followed by a block of text, which is its output.
+var example = regexp.MustCompile("```(sh|python|js)\n((?:[^`]|`[^`])*)```\n\n```text\n([^`]*)```")
+
+// varying matches what differs from run to run, or from machine to machine.
+var varying = regexp.MustCompile(`"elapsed_ms":[\d.]+|"peak_memory_bytes":\d+|broadcast limit of \S+`)
+
+// TestDocs runs the examples of each page in order, in a folder that holds testdata, beside a server on it.
+func TestDocs(t *testing.T) {
+	pages, err := filepath.Glob("../../docs/*.md")
+	must(t, err)
+	_, url := serve(t)
+	for _, path := range append(pages, "../../README.md") {
+		t.Run(filepath.Base(path), func(t *testing.T) {
+			page, err := os.ReadFile(path)
+			must(t, err)
+			dir := t.TempDir()
+			must(t, os.CopyFS(filepath.Join(dir, "testdata"), os.DirFS("../../testdata")))
+			rewritten := example.ReplaceAllStringFunc(string(page), func(blocks string) string {
+				parts := example.FindStringSubmatch(blocks)
+				language, code, want := parts[1], strings.ReplaceAll(parts[2], "http://127.0.0.1:8080", url), parts[3]
+				t.Run(language, func(t *testing.T) {
+					cmd := interpreter(t, language, code)
+					cmd.Dir = dir
+					got, _ := cmd.CombinedOutput() // an example may show an error
+					if varying.ReplaceAllString(string(got), "") == varying.ReplaceAllString(want, "") {
+						return
+					} else if !*update {
+						t.Errorf("%s\ngave\n%s\nwant\n%s", code, got, want)
+					}
+					blocks = strings.TrimSuffix(blocks, want+"```") + string(got) + "```"
+				})
+				return blocks
+			})
+			if *update {
+				must(t, os.WriteFile(path, []byte(rewritten), 0o666))
+			}
+		})
+	}
+}
+
+func interpreter(t *testing.T, language, code string) *exec.Cmd {
+	switch {
+	case language == "python":
+		python := needs.Program(t, "python3")
+		if exec.Command(python, "-c", "import pandas, pyarrow").Run() != nil {
+			needs.Lack(t, "python3 has no pandas with pyarrow")
+		}
+		return exec.Command(python, "-c", code)
+	case language == "js":
+		return exec.Command(needs.Program(t, "node"), "--input-type=module", "--eval", code)
+	case strings.Contains(code, "curl "):
+		needs.Program(t, "curl")
+	}
+	return exec.Command("sh", "-c", code)
+}
