@@ -62,9 +62,9 @@ func (r *runner) openProbe(id stage.ExchangeID, j *stage.Join) {
 	r.exchanges[id] = &exchange{Exchange: x, shuffle: r.newShuffle(x, r.exchange(j.Build).shuffle.Partitions())}
 }
 
-// The number of hash partitions. Each takes an open page in every worker.
+// The number of partitions. Each takes an open page in every worker.
 const (
-	// partitionBytes lets a reducer's hash table stay in its core's cache.
+	// partitionBytes lets a reducer's hash table or sort stay in its core's cache.
 	partitionBytes = 512 << 10
 	// leastPartitions keeps all workers busy even if an estimate was far too low.
 	leastPartitions = 16
@@ -75,7 +75,7 @@ const (
 )
 
 func (r *runner) partitions(x *stage.Exchange) int {
-	if x.Arrangement == stage.Sorted || len(x.Keys) == 0 {
+	if x.Limit != nil || len(x.Keys)+len(x.Order) == 0 {
 		return 1
 	}
 	affordable := max(int(r.share()/2/memory.PageSize), 1)

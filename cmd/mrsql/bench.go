@@ -39,8 +39,8 @@ func newBenchCommand() *cobra.Command {
 	}
 	flags := joins.Flags()
 	flags.SortFlags = false
-	flags.IntVar(&f.sweep.FactRows, "fact-rows", 4_000_000, "`N` rows in the generated fact table")
-	flags.IntSliceVar(&f.sweep.SmallRows, "small-rows", []int{1000, 30_000, 300_000, 1_000_000, 3_000_000}, "`N,…` rows in the dimension table")
+	flags.IntVar(&f.sweep.FactRows, "fact-rows", 2_000_000, "`N` rows in the generated fact table")
+	flags.IntSliceVar(&f.sweep.SmallRows, "small-rows", []int{1000, 100_000, 600_000, 2_000_000}, "`N,…` rows in the dimension table")
 	flags.Float64SliceVar(&f.sweep.Skews, "skew", []float64{0, 0.9}, "`SHARE,…` of the fact rows that have one key")
 	flags.StringSliceVar(&f.budgets, "budgets", []string{"2GB", "128MB"}, "memory budgets, `SIZE,…`; --memory gives just one")
 	flags.IntVar(&f.sweep.Runs, "runs", 5, "`N` runs of each strategy at each point")

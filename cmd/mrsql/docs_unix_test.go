@@ -59,13 +59,9 @@ func TestDocs(t *testing.T) {
 func interpreter(t *testing.T, language, code string) *exec.Cmd {
 	switch {
 	case language == "python":
-		python := needs.Program(t, "python3")
-		if exec.Command(python, "-c", "import pandas, pyarrow").Run() != nil {
-			needs.Lack(t, "python3 has no pandas with pyarrow")
-		}
-		return exec.Command(python, "-c", code)
+		return exec.Command(needs.Program(t, "python3", "-c", "import pandas, pyarrow"), "-c", code)
 	case language == "js":
-		return exec.Command(needs.Program(t, "node"), "--input-type=module", "--eval", code)
+		return exec.Command(needs.Program(t, "node", "--eval", "fetch"), "--input-type=module", "--eval", code)
 	case strings.Contains(code, "curl "):
 		needs.Program(t, "curl")
 	}

@@ -32,7 +32,7 @@ func TestServices(t *testing.T) {
 		env.Setenv("BUCKET", bucket+"/"+rand.Text())
 		env.Setenv("SPARK", master)
 		env.Setenv("TMPDIR", os.TempDir()) // a socket's path must be short
-		for _, name := range []string{"AWS_ENDPOINT_URL", "AWS_ACCESS_KEY_ID", "AWS_SECRET_ACCESS_KEY", "SPARK_LOCAL_IP", "JAVA_HOME"} {
+		for _, name := range []string{"AWS_ENDPOINT_URL", "AWS_ACCESS_KEY_ID", "AWS_SECRET_ACCESS_KEY", "SPARK_LOCAL_IP", "JAVA_HOME", "JAVA_TOOL_OPTIONS"} {
 			env.Setenv(name, os.Getenv(name))
 		}
 	}))

@@ -10,13 +10,14 @@ import (
 
 // When a combiner gives up its groups, and when it stops making any for a while.
 const (
-	// maxGroups keeps the table within the last-level cache.
-	maxGroups = 1 << 19
+	// Past cachedGroups, finding a row's group costs about what shuffling the row does. So a table grows
+	// to maxGroups only as the input proves long, by one for every rowsPerGroup.
+	cachedGroups, maxGroups, rowsPerGroup = 1 << 17, 1 << 19, 16
 	// After trialRows, hardly any repeated key means more than maxGroups keys.
 	trialRows      = 1 << 16
 	trialReduction = 1.04
 	// leastReduction is the rows for each group below which a full table cost more than it saved.
-	leastReduction = 1.3
+	leastReduction = 2.5
 	// asideFactor times the rows of a useless table then pass through, before the next try.
 	asideFactor = 16
 )
@@ -37,8 +38,8 @@ type Combiner struct {
 	hashes    []uint64
 	ids       []int32
 
-	// rows went into the table; aside more are to pass through.
-	rows, aside int
+	// Of all the rows seen, rows went into the table; aside more are to pass through.
+	seen, rows, aside int
 
 	filtered            []*vector.Batch
 	picked, pickedGroup []int32
@@ -70,7 +71,7 @@ func NewCombiner(x *stage.Exchange, columns *tree.Columns, input []expr.ColumnID
 
 // Push adds rows.
 func (c *Combiner) Push(b *vector.Batch) error {
-	c.keys.Len = b.Len
+	c.keys.Len, c.seen = b.Len, c.seen+b.Len
 	for k, position := range c.keyPositions {
 		c.keys.Columns[k] = b.Columns[position]
 	}
@@ -86,7 +87,7 @@ func (c *Combiner) Push(b *vector.Batch) error {
 	}
 	c.rows += b.Len
 	reduction := float64(c.rows) / float64(c.len())
-	full := c.measure() > c.room || c.len() >= maxGroups
+	full := c.measure() > c.room || c.len() >= min(max(c.seen/rowsPerGroup, cachedGroups), maxGroups)
 	if !full && (c.rows < trialRows || reduction >= trialReduction) {
 		return nil
 	}

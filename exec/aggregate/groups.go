@@ -13,9 +13,9 @@ type groups struct {
 	// and the group's number plus one, or 0.
 	slots []uint64
 
-	fresh    []int32
-	distinct []bool
-	touched  uint64
+	fresh, oldRows, oldGroups []int32
+	distinct                  []bool
+	touched                   uint64
 }
 
 const (
@@ -113,20 +113,36 @@ func (g *groups) grow() {
 
 // check moves the rare row that only shares bits of its hash with its group to its true group.
 func (g *groups) check(ids []int32, keys *vector.Batch, hashes []uint64) {
-	g.distinct = vector.Resize(g.distinct, len(ids))
+	rows, groups := vector.All(len(ids)), ids
+	if len(g.fresh) > len(ids)/8 { // those rows are their groups' keys
+		rows, groups = g.metBefore(ids)
+	}
+	g.distinct = vector.Resize(g.distinct, len(rows))
 	clear(g.distinct)
 	found := false
 	for c, key := range keys.Columns {
-		found = vector.MarkDistinct(g.distinct, key, vector.All(len(ids)), g.keys.Columns[c], ids) || found
+		found = vector.MarkDistinct(g.distinct, key, rows, g.keys.Columns[c], groups) || found
 	}
 	if !found {
 		return
 	}
-	for row, distinct := range g.distinct {
-		if distinct {
-			ids[row] = g.findOne(keys, row, hashes[row])
+	for i, distinct := range g.distinct {
+		if row := rows[i]; distinct {
+			ids[row] = g.findOne(keys, int(row), hashes[row])
 		}
 	}
+}
+
+// metBefore returns the rows that made no group, with their groups. New groups are numbered in the order of their rows.
+func (g *groups) metBefore(ids []int32) (rows, groups []int32) {
+	g.oldRows, g.oldGroups = vector.Resize(g.oldRows, len(ids)), vector.Resize(g.oldGroups, len(ids))
+	next, n := int32(g.len()-len(g.fresh)), 0
+	for row, id := range ids {
+		g.oldRows[n], g.oldGroups[n] = int32(row), id
+		isNew := vector.BoolWord(id == next)
+		next, n = next+int32(isNew), n+1-int(isNew)
+	}
+	return g.oldRows[:n], g.oldGroups[:n]
 }
 
 func (g *groups) findOne(keys *vector.Batch, row int, hash uint64) int32 {

@@ -8,7 +8,8 @@
 //
 //	hashed, in memory    a partition's pages as they are, with no sorting
 //	hashed, spilled      a partition's runs one after another if the reader can hold it all, else merged by hash
-//	sorted               one range of keys, merged from all runs; the ranges come from samples of the runs
+//	sorted               a partition, which the task sorts if it is in memory and else merges from its runs;
+//	                     or one range of the keys of a large partition, cut by samples of its runs
 //
 // A merge reads a bounded number of runs, so sealing first merges runs into longer ones, in as many
 // passes as that takes.

@@ -18,6 +18,9 @@ type Ref struct {
 // At returns the record at a place.
 func (p *Pages) At(ref Ref) Record { return recordAt(p.List[ref.Page][ref.Offset:]) }
 
+// writeAhead is how far beyond a record the page is brought into the cache: a few records.
+const writeAhead = 192
+
 // allocate returns room for a record, with its size filled in.
 func (p *Pages) allocate(account *memory.Account, size int) Record {
 	last := len(p.List) - 1
@@ -31,6 +34,10 @@ func (p *Pages) allocate(account *memory.Account, size int) Record {
 	p.Rows++
 	p.Bytes += int64(size)
 	r := Record(p.List[last][start:])
+	// A writer fills more pages at once than the processor can follow by itself.
+	if ahead := r[:cap(r)]; size+writeAhead < len(ahead) {
+		memory.Prefetch(ahead[writeAhead:][:size])
+	}
 	le.PutUint32(r, uint32(size))
 	return r
 }

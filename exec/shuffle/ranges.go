@@ -8,9 +8,10 @@ import (
 	"mrsql/internal/memory"
 )
 
-// Range is the keys from one bound up to another. A nil bound is open.
+// Range is the keys of a partition from one bound up to another. A nil bound is open.
 type Range struct {
-	from, to []byte
+	partition int
+	from, to  []byte
 }
 
 // within returns the stretch of n sorted keys that lies in the range.
@@ -35,15 +36,35 @@ const (
 	blocksPerRange = 4
 )
 
-// Ranges cuts a sealed, sorted shuffle into ranges of about equal size, in order, by one sampled key
-// for each page of its runs. Rows that must stay together are in one range.
-func (s *Shuffle) Ranges() []Range {
-	var samples []bound
-	step := rangeBytes / memory.PageSize
+// pagesPerRange returns the size of a range in memory.
+func (s *Shuffle) pagesPerRange() int {
 	if s.spec.Reducers > 0 {
-		step = max(1, int(s.summary.Bytes/memory.PageSize)/s.spec.Reducers)
+		return max(1, int(s.summary.Bytes/memory.PageSize)/s.spec.Reducers)
 	}
-	runs := s.partitions[0].runs
+	return rangeBytes / memory.PageSize
+}
+
+// isCut reports whether a partition is too large for one task.
+func (s *Shuffle) isCut(p *partition) bool {
+	return p.bytes > int64(s.pagesPerRange())*memory.PageSize
+}
+
+// Ranges cuts a sealed, sorted shuffle into ranges, in order. Rows that must stay together are in one range.
+func (s *Shuffle) Ranges() (ranges []Range) {
+	for i := range s.partitions {
+		if p := &s.partitions[i]; s.isCut(p) {
+			ranges = append(ranges, s.cut(i)...)
+		} else if p.rows > 0 {
+			ranges = append(ranges, Range{partition: i})
+		}
+	}
+	return ranges
+}
+
+// cut returns ranges of about equal size, by one sampled key for each page of a partition's runs.
+func (s *Shuffle) cut(partition int) []Range {
+	var samples []bound
+	step, runs := s.pagesPerRange(), s.partitions[partition].runs
 	if s.spilled {
 		step = max(step, blocksPerRange*len(runs))
 	}
@@ -57,7 +78,7 @@ func (s *Shuffle) Ranges() []Range {
 		}
 	}
 	slices.SortFunc(samples, func(a, b bound) int { return bytes.Compare(a.bytes(), b.bytes()) })
-	ranges := []Range{{}}
+	ranges := []Range{{partition: partition}}
 	for i := step; i < len(samples); i += step {
 		cut := bytes.Clone(samples[i].bytes())
 		if len(s.spec.Keys) > 0 {
@@ -65,11 +86,21 @@ func (s *Shuffle) Ranges() []Range {
 		}
 		if last := &ranges[len(ranges)-1]; !bytes.Equal(cut, last.from) {
 			last.to = cut
-			ranges = append(ranges, Range{from: cut})
+			ranges = append(ranges, Range{partition: partition, from: cut})
 		}
 	}
 	return ranges
 }
 
-// ReadRange returns the records of a range in key order. The zero Range is all of them.
-func (s *Shuffle) ReadRange(keys Range) Stream { return s.merge(s.partitions[0].runs, keys, Whole) }
+// ReadRange returns the records of a range in key order. The zero Range is all of the first partition.
+func (s *Shuffle) ReadRange(keys Range) Stream {
+	p := &s.partitions[keys.partition]
+	if s.spilled || s.isCut(p) {
+		return s.merge(p.runs, keys, Whole)
+	}
+	all := new(Pages)
+	for _, r := range p.runs {
+		all.Join(&r.pages)
+	}
+	return s.sortNow(all, len(p.runs) > 1)
+}

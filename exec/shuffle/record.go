@@ -2,6 +2,7 @@ package shuffle
 
 import (
 	"encoding/binary"
+	"slices"
 
 	"mrsql/internal/vector"
 )
@@ -98,39 +99,66 @@ func (l *Layout) measure(sizes []int, columns []*vector.Vector) {
 	}
 }
 
-// encode writes the rows of columns into records of the measured sizes, a column at a time.
-func (l *Layout) encode(records []Record, columns []*vector.Vector) {
-	for at := l.nulls; at < l.nulls+(len(columns)+7)/8; at++ {
-		for _, r := range records {
-			r[at] = 0
+// text is a column of spans, and where its ends go in a record.
+type text struct {
+	spans []int64
+	data  []byte
+	end   int
+}
+
+func (l *Layout) texts(texts []text, columns []*vector.Vector) []text {
+	for c, v := range columns {
+		if v.Type.HasSpans() {
+			texts = append(texts, text{v.Words, v.Data, l.offsets[c]})
 		}
 	}
+	return texts
+}
+
+// putTexts writes the texts of a row. Its record must be the last of its page, as what follows them is spoiled.
+func (l *Layout) putTexts(r Record, texts []text, row int) {
+	at := l.fixed
+	for i := range texts {
+		t := &texts[i]
+		offset, length := vector.SpanOffset(t.spans[row]), vector.SpanLength(t.spans[row])
+		vector.CopyOver(r[at:], t.data[offset:offset+length])
+		at += length
+		le.PutUint32(r[t.end:], uint32(at))
+	}
+}
+
+// putWords writes the rest of the rows into their records, a column at a time.
+func (l *Layout) putWords(records []Record, columns []*vector.Vector) {
+	for at := l.nulls; at < l.nulls+(len(columns)+7)/8; at++ {
+		first := 8 * (at - l.nulls)
+		putNulls(records, at, columns[first:min(first+8, len(columns))])
+	}
 	for c, v := range columns {
-		at, words := l.offsets[c], v.Words[:len(records)]
 		if v.Type.HasSpans() {
-			l.encodeText(records, at, v)
-		} else {
-			for i, r := range records {
-				le.PutUint64(r[at:], uint64(words[i]))
-			}
+			continue
+		}
+		at, words := l.offsets[c], v.Words[:len(records)]
+		for i, r := range records {
+			le.PutUint64(r[at:], uint64(words[i]))
 		}
 		if l.types[c].IsWide() {
 			for i, r := range records {
 				le.PutUint64(r[at+8:], uint64(v.Int128(i).Hi))
 			}
 		}
-		for i, null := range v.Nulls {
-			if null {
-				records[i][l.nulls+c/8] |= 1 << (c % 8)
-			}
-		}
 	}
 }
 
-func (l *Layout) encodeText(records []Record, at int, v *vector.Vector) {
+// putNulls writes the byte of NULL bits for up to eight columns.
+func putNulls(records []Record, at int, columns []*vector.Vector) {
+	var bits [vector.BatchRows]byte
+	for c, v := range columns {
+		for i, null := range v.Nulls {
+			bits[i] |= byte(vector.BoolWord(null)) << (c & 7)
+		}
+	}
 	for i, r := range records {
-		start := l.textStart(r, at)
-		le.PutUint32(r[at:], uint32(start+copy(r[start:], v.Bytes(i))))
+		r[at] = bits[i]
 	}
 }
 
@@ -152,8 +180,12 @@ func (l *Layout) Decode(v *vector.Vector, column int, records []Record) {
 		data := v.Data
 		for i, r := range records {
 			text := r[l.textStart(r, at):le.Uint32(r[at:])]
-			words[i] = vector.Span(len(data), len(text))
-			data = append(data, text...)
+			end := len(data)
+			if words[i] = vector.Span(end, len(text)); end+len(text) > cap(data) {
+				data = slices.Grow(data, len(text))
+			}
+			data = data[:end+len(text)]
+			vector.CopyOver(data[end:], text)
 			nulls |= r[nullByte]
 		}
 		v.Data = data
@@ -171,10 +203,9 @@ func (l *Layout) Decode(v *vector.Vector, column int, records []Record) {
 		v.Narrow()
 	}
 	if nulls&nullBit != 0 {
+		marks := v.MakeNulls()[:len(records)]
 		for i, r := range records {
-			if r[nullByte]&nullBit != 0 {
-				v.SetNull(i)
-			}
+			marks[i] = r[nullByte]&nullBit != 0
 		}
 	}
 }

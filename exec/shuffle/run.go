@@ -5,7 +5,8 @@ import (
 	"mrsql/internal/memory"
 )
 
-// run is records in key order: blocks of a spill file, or else entries of pages in memory.
+// run is records in key order: blocks of a spill file, or else pages in memory. Those
+// have entries if several tasks will read them; else their one reader sorts them.
 type run struct {
 	file   *spill.File
 	blocks []block

@@ -4,6 +4,7 @@ import (
 	"context"
 	"math"
 	"slices"
+	"sync"
 
 	"golang.org/x/sync/errgroup"
 
@@ -18,7 +19,7 @@ type Spec struct {
 	// Columns, of the given Types, are what records hold.
 	Columns []int
 	Types   []vector.Type
-	// Keys are hashed. Without Sorted, their hash picks one of Partitions.
+	// Keys are hashed. Their hash picks one of Partitions; for a total order, its keys do.
 	Keys       []int
 	Partitions int
 	// Sorted orders the records by the hash and the values of Keys, if there are any, then by Order,
@@ -27,7 +28,7 @@ type Spec struct {
 	Order  []SortKey
 	// Keep, if positive, lets a sorted shuffle drop all but so many first rows.
 	Keep int64
-	// Reducers, if positive, is about how many ranges a sorted shuffle has.
+	// Reducers, if positive, is about how many ranges a sorted shuffle has at most.
 	Reducers int
 }
 
@@ -79,9 +80,14 @@ type Shuffle struct {
 	summary    Summary
 	spilled    bool
 	files      []*spill.File
+
+	sampling  sync.Once
+	splitters *splitters
+	// sorters are those of streams that have been closed.
+	sorters chan *sorter
 }
 
-// partition is the records of one hash partition, or all those of a sorted shuffle.
+// partition is the records of some hashes, or of a stretch of a total order.
 type partition struct {
 	// pages are in memory and not sorted.
 	pages       Pages
@@ -97,6 +103,7 @@ func New(ctx context.Context, spec Spec, env Env) *Shuffle {
 		partitions: make([]partition, max(spec.Partitions, 1)),
 		summary:    emptySummary(),
 		files:      make([]*spill.File, env.Workers),
+		sorters:    make(chan *sorter, env.Workers),
 	}
 }
 
@@ -142,10 +149,23 @@ func (s *Shuffle) file(worker int) *spill.File {
 
 // Seal ends the writing. If anything was spilled then all is, which leaves memory to the readers.
 func (s *Shuffle) Seal() error {
-	if !s.spilled {
-		return nil
+	if s.spilled {
+		return s.Evict()
 	}
-	return s.Evict()
+	var jobs []func(*spill.File) error
+	for i := range s.partitions {
+		p := &s.partitions[i]
+		for _, r := range p.runs {
+			if s.isCut(p) {
+				jobs = append(jobs, func(*spill.File) error {
+					r.entries = (&sorter{layout: s.layout}).sort(&r.pages)
+					s.env.Memory.Reserve(entryBytes * int64(len(r.entries)))
+					return nil
+				})
+			}
+		}
+	}
+	return s.inParallel(jobs)
 }
 
 // Evict spills all that is in memory, and merges runs until one merge can read those of a partition.

@@ -72,6 +72,9 @@ func TestSortIsStableAtAnyBufferSize(t *testing.T) {
 		input := exectest.Rows(t, types, 300)
 		spec := specOf(input)
 		spec.Sorted, spec.Reducers, spec.Keep = true, 3, rapid.Int64Range(-20, 20).Draw(t, "keep")
+		if spec.Keep <= 0 {
+			spec.Partitions, spec.Reducers = rapid.IntRange(1, 9).Draw(t, "partitions"), rapid.IntRange(0, 3).Draw(t, "reducers")
+		}
 		for c := range types {
 			order := vector.Order{Descending: rapid.Bool().Draw(t, "desc"), NullsFirst: rapid.Bool().Draw(t, "nulls first")}
 			spec.Order = append(spec.Order, shuffle.SortKey{Column: c, Order: order})

@@ -1,6 +1,7 @@
 package shuffle
 
 import (
+	"bytes"
 	"encoding/binary"
 	"math/bits"
 
@@ -19,8 +20,10 @@ const sortBytesPerRow = 32
 // sorter is a stable radix sort of records. It orders entries by eight bytes of their keys, and goes
 // back to the records only for entries that tie.
 type sorter struct {
-	layout         *Layout
-	pages          *Pages
+	layout *Layout
+	pages  *Pages
+	// mixed is set if the pages are those of several writers.
+	mixed          bool
 	entries, spare []entry
 }
 
@@ -34,9 +37,14 @@ func (s *sorter) sort(pages *Pages) []entry {
 		return s.entries
 	}
 	telling, depth := s.tellingBytes()
+	together := len(telling) == 8 && telling[0] == depth-8
 	pages.Each(func(ref Ref, r Record) {
-		var prefix uint64
 		key := s.key(r)
+		if together {
+			s.entries = append(s.entries, entry{wordAt(key, depth-8), ref})
+			return
+		}
+		var prefix uint64
 		for _, at := range telling {
 			prefix <<= 8
 			if at < len(key) {
@@ -50,25 +58,37 @@ func (s *sorter) sort(pages *Pages) []entry {
 	return s.entries
 }
 
-// key leaves out the sequence number: records are added in its order, and the sort is stable.
+// key leaves out the sequence number of one writer's records: they are added in its order, and the sort is stable.
 func (s *sorter) key(r Record) []byte {
 	key := s.layout.key(r)
+	if s.mixed {
+		return key
+	}
 	return key[:len(key)-sequenceBytes]
 }
+
+// mostTelling is how far into the keys a prefix looks, in words.
+const mostTelling = 5
 
 // tellingBytes returns the first places, at most eight, in which keys differ, and how many bytes of
 // a key are settled by them. Markers and the high bytes of small numbers so take no room in a prefix.
 func (s *sorter) tellingBytes() (places []int, depth int) {
-	var anySet, anyClear [5]uint64
-	s.pages.Each(func(_ Ref, r Record) {
+	// More keys only add places, so the first page shows how far all must be read.
+	_, depth = s.differences(&Pages{List: s.pages.List[:min(len(s.pages.List), 1)]}, mostTelling)
+	return s.differences(s.pages, (depth+7)/8)
+}
+
+func (s *sorter) differences(pages *Pages, words int) (places []int, depth int) {
+	var anySet, anyClear [mostTelling]uint64
+	pages.Each(func(_ Ref, r Record) {
 		key := s.key(r)
-		for i := range anySet {
+		for i := range words {
 			word := wordAt(key, 8*i)
 			anySet[i] |= word
 			anyClear[i] |= ^word
 		}
 	})
-	for ; depth < 8*len(anySet) && len(places) < 8; depth++ {
+	for ; depth < 8*words && len(places) < 8; depth++ {
 		if byte((anySet[depth/8]&anyClear[depth/8])>>(56-depth%8*8)) != 0 {
 			places = append(places, depth)
 		}
@@ -109,6 +129,10 @@ func (s *sorter) breakTies(entries []entry, depth int) {
 // sortFrom sorts entries whose keys agree in their first depth bytes. No key is a prefix of another,
 // so once one ends there, all are equal.
 func (s *sorter) sortFrom(entries []entry, depth int) {
+	if len(entries) <= fewTies {
+		s.insertByKey(entries)
+		return
+	}
 	for ; depth < len(s.key(s.pages.At(entries[0].ref))); depth += 8 {
 		var differ uint64
 		for i := range entries {
@@ -120,6 +144,20 @@ func (s *sorter) sortFrom(entries []entry, depth int) {
 			s.breakTies(entries, depth+8)
 			return
 		}
+	}
+}
+
+// fewTies is the size up to which comparing whole keys beats taking them a word at a time.
+const fewTies = 8
+
+func (s *sorter) insertByKey(entries []entry) {
+	var keys [fewTies][]byte
+	for i, e := range entries {
+		key, j := s.key(s.pages.At(e.ref)), i
+		for ; j > 0 && bytes.Compare(keys[j-1], key) > 0; j-- {
+			keys[j], entries[j] = keys[j-1], entries[j-1]
+		}
+		keys[j], entries[j] = key, e
 	}
 }
 

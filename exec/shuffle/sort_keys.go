@@ -29,6 +29,11 @@ type sortKeys struct {
 
 func (k *sortKeys) at(i int) []byte { return k.bytes[k.ends[i]:k.ends[i+1]] }
 
+// value returns key i without its sequence number.
+func (k *sortKeys) value(i int) []byte { return k.bytes[k.ends[i] : k.ends[i+1]-sequenceBytes] }
+
+func (k *sortKeys) len() int { return len(k.ends) - 1 }
+
 func (k *sortKeys) setLast(key []byte) {
 	if k.last == nil || bytes.Compare(key, k.last) < 0 {
 		k.last = append(k.last[:0], key...)

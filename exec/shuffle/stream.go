@@ -67,12 +67,18 @@ type entryStream struct {
 	pages   *Pages
 	entries []entry
 	records []Record
+	// sorter, if set, holds the entries, and goes back to spare at the end.
+	sorter *sorter
+	spare  chan *sorter
 }
 
 func (s *entryStream) Next() ([]Record, error) {
 	s.records = s.records[:0]
-	size := 0
-	for _, e := range s.entries[:min(len(s.entries), lookAhead)] {
+	size, most := 0, lookAhead
+	if s.sorter != nil {
+		most = vector.BatchRows
+	}
+	for _, e := range s.entries[:min(len(s.entries), most)] {
 		r := s.pages.At(e.ref)
 		s.records = append(s.records, r)
 		if size += len(r); size > batchBytes {
@@ -83,7 +89,15 @@ func (s *entryStream) Next() ([]Record, error) {
 	return s.records, nil
 }
 
-func (s *entryStream) Close() {}
+func (s *entryStream) Close() {
+	if s.sorter != nil {
+		select {
+		case s.spare <- s.sorter:
+		default:
+		}
+	}
+	s.sorter, s.entries = nil, nil
+}
 
 // blockStream reads the records of a spilled run that lie in a range.
 type blockStream struct {
@@ -136,9 +150,12 @@ func (s *blockStream) Close() {
 	}
 }
 
-// open returns the records of a run that lie in a range and, if it is spilled, in a slice.
+// open returns the records of a run that lie in a range and, if it is spilled, in a slice. A run
+// that is not sorted yet is only ever read whole.
 func (s *Shuffle) open(r *run, keys Range, slice Slice) Stream {
-	if r.file == nil {
+	if r.file == nil && r.entries == nil {
+		return s.sortNow(&r.pages, false)
+	} else if r.file == nil {
 		from, to := keys.within(len(r.entries), func(i int) []byte { return s.layout.key(r.pages.At(r.entries[i].ref)) })
 		return &entryStream{pages: &r.pages, entries: r.entries[from:to]}
 	}
@@ -147,6 +164,19 @@ func (s *Shuffle) open(r *run, keys Range, slice Slice) Stream {
 		layout: s.layout, account: s.env.Memory, run: r,
 		next: max(after-1, 0) + slice.Index, step: slice.Of, keys: keys,
 	}
+}
+
+// sortNow returns some pages in key order. They are then cached, so it gives full batches.
+func (s *Shuffle) sortNow(pages *Pages, mixed bool) Stream {
+	own := &entryStream{pages: pages, spare: s.sorters}
+	select {
+	case own.sorter = <-s.sorters:
+	default:
+		own.sorter = &sorter{layout: s.layout}
+	}
+	own.sorter.mixed = mixed
+	own.entries = own.sorter.sort(pages)
+	return own
 }
 
 // chain reads streams one after another.

@@ -23,6 +23,7 @@ type Writer struct {
 	keys               sortKeys
 
 	columns, keyColumns []*vector.Vector
+	texts               []text
 	hashes              []uint64
 	sizes               []int
 	records             []Record
@@ -61,6 +62,7 @@ func (w *Writer) Write(b *vector.Batch) error {
 		b = w.keys.build(b, w.hashes)
 	}
 	w.columns = pick(w.columns, b, spec.Columns)
+	w.texts = w.shuffle.layout.texts(w.texts[:0], w.columns)
 	w.sizes, w.records = vector.Resize(w.sizes, b.Len), vector.Resize(w.records, b.Len)
 	w.shuffle.layout.measure(w.sizes, w.columns)
 	if err := w.count(); err != nil {
@@ -71,7 +73,7 @@ func (w *Writer) Write(b *vector.Batch) error {
 	} else {
 		w.placeHashed()
 	}
-	w.shuffle.layout.encode(w.records, w.columns)
+	w.shuffle.layout.putWords(w.records, w.columns)
 	if spec.Keep > 0 && int64(w.partitions[0].pages.Rows)/2 >= max(spec.Keep, minPrunedRows) {
 		w.prune()
 	}
@@ -104,6 +106,9 @@ func (w *Writer) placeHashed() {
 		p := &w.partitions[PartitionOf(hash, len(w.partitions))]
 		r := p.pages.allocate(w.account, w.sizes[i])
 		binary.BigEndian.PutUint64(r[sizeBytes:], hash)
+		if len(w.texts) > 0 {
+			w.shuffle.layout.putTexts(r, w.texts, i)
+		}
 		w.records[i] = r
 	}
 	for _, v := range w.keyColumns {
@@ -121,23 +126,38 @@ func (w *Writer) placeHashed() {
 }
 
 func (w *Writer) placeSorted() {
-	pages := &w.partitions[0].pages
+	s, n := w.shuffle, len(w.partitions)
+	byRange := n > 1 && len(s.spec.Keys) == 0 && len(w.sizes) > 0
+	if byRange {
+		s.sampling.Do(func() { s.splitters = newSplitters(&w.keys, n) })
+	}
 	for i, size := range w.sizes {
-		r, key := pages.allocate(w.account, size), w.keys.at(i)
+		var p int
+		if byRange {
+			p = s.splitters.partitionOf(w.keys.value(i))
+		} else if n > 1 {
+			p = PartitionOf(w.hashes[i], n)
+		}
+		r, key := w.partitions[p].pages.allocate(w.account, size), w.keys.at(i)
 		le.PutUint32(r[sizeBytes:], uint32(size-len(key)))
-		copy(r[size-len(key):], key)
+		s.layout.putTexts(r, w.texts, i)
+		vector.CopyOver(r[size-len(key):], key)
 		w.records[i] = r
 	}
 }
 
-// isFull reserves what sorting the largest partition would take, and reports whether to spill. A
+// isFull reserves what sorting would take, and reports whether to spill. A
 // writer that holds little goes on, as a tiny run would free nothing.
 func (w *Writer) isFull() bool {
-	var rows int64
+	var largest, all int64
 	for i := range w.partitions {
-		rows = max(rows, int64(w.partitions[i].pages.Rows))
+		rows := int64(w.partitions[i].pages.Rows)
+		largest, all = max(largest, rows), all+rows
 	}
-	if more := rows*sortBytesPerRow - w.sortRoom; more > 0 {
+	if !w.shuffle.spec.Sorted {
+		all = largest // no other partition's entries are kept
+	}
+	if more := (largest+all)*entryBytes - w.sortRoom; more > 0 {
 		w.account.Reserve(more)
 		w.sortRoom += more
 	}
@@ -198,10 +218,11 @@ func (w *Writer) Finish() error {
 	if w.spilled {
 		return w.spill()
 	}
-	if p := &w.partitions[0]; w.shuffle.spec.Sorted && p.pages.Rows > 0 {
-		r := &run{entries: w.sorted(p), pages: p.pages}
-		w.account.Reserve(entryBytes * int64(len(r.entries)))
-		p.runs, p.pages = append(p.runs, r), Pages{}
+	for i := range w.partitions {
+		if p := &w.partitions[i]; w.shuffle.spec.Sorted && p.pages.Rows > 0 {
+			p.rows, p.bytes = p.rows+int64(p.pages.Rows), p.bytes+p.pages.Bytes
+			p.runs, p.pages = append(p.runs, &run{pages: p.pages}), Pages{}
+		}
 	}
 	return nil
 }

@@ -1,5 +1,5 @@
-// Package needs skips the tests of outside programs where those are missing. With MRSQL_TEST_STRICT set,
-// as in CI, such a test fails instead.
+// Package needs skips the tests of outside programs and services where those are missing. CI sets
+// MRSQL_TEST_STRICT to "programs" or "services", so that such a test fails instead.
 package needs
 
 import (
@@ -8,12 +8,15 @@ import (
 	"testing"
 )
 
-// Program returns the path of a program on PATH.
-func Program(t testing.TB, name string) string {
+// Program returns the path of a program on PATH, which must succeed with the arguments, if there are any.
+func Program(t testing.TB, name string, arguments ...string) string {
 	t.Helper()
 	path, err := exec.LookPath(name)
+	if err == nil && arguments != nil {
+		err = exec.Command(path, arguments...).Run()
+	}
 	if err != nil {
-		Lack(t, name+" is not on PATH")
+		lack(t, "programs")("this needs %s %q: %v", name, arguments, err)
 	}
 	return path
 }
@@ -22,16 +25,14 @@ func Program(t testing.TB, name string) string {
 func Service(t testing.TB, variable string) string {
 	t.Helper()
 	if os.Getenv(variable) == "" {
-		Lack(t, variable+" is not set; run the test under .ci/with-services")
+		lack(t, "services")("%s is not set; run the test under .ci/with-services", variable)
 	}
 	return os.Getenv(variable)
 }
 
-// Lack ends a test that cannot run here.
-func Lack(t testing.TB, reason string) {
-	t.Helper()
-	if os.Getenv("MRSQL_TEST_STRICT") != "" {
-		t.Fatal(reason)
+func lack(t testing.TB, kind string) func(format string, args ...any) {
+	if os.Getenv("MRSQL_TEST_STRICT") == kind {
+		return t.Fatalf
 	}
-	t.Skip(reason)
+	return t.Skipf
 }

@@ -79,6 +79,9 @@ func runFile(t *testing.T, path string, samples map[string][]byte) {
 	for _, c := range cases {
 		t.Run(c.name, func(t *testing.T) {
 			for _, s := range settings {
+				if testing.Short() && s.name != "spill" { // which takes the most paths on several threads
+					continue
+				}
 				// One report of a failure is enough.
 				if c.runsUnder(s) && !t.Run(s.name, func(t *testing.T) { c.check(t, c.run(t, s)) }) || *update {
 					return

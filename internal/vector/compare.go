@@ -55,6 +55,14 @@ func MarkDistinct(distinct []bool, a *Vector, aRows []int32, b *Vector, bRows []
 	return found
 }
 
+// leadingBytes[n] keeps the first n bytes of two loaded words.
+var leadingBytes = func() (masks [17][2]uint64) {
+	for n := range masks {
+		masks[n] = [2]uint64{lowBytes[min(n, 8)], lowBytes[max(n-8, 0)]}
+	}
+	return masks
+}()
+
 func markDistinctSpans(distinct []bool, a *Vector, aRows []int32, b *Vector, bRows []int32) (found bool) {
 	aWords, bWords, aData, bData := a.Words, b.Words, a.Data, b.Data
 	for k, i := range aRows {
@@ -62,8 +70,9 @@ func markDistinctSpans(distinct []bool, a *Vector, aRows []int32, b *Vector, bRo
 		xAt, yAt, length := SpanOffset(x), SpanOffset(y), SpanLength(x)
 		switch {
 		case length != SpanLength(y):
-		case length <= 8 && xAt+8 <= len(aData) && yAt+8 <= len(bData):
-			if (load(aData, xAt)^load(bData, yAt))&lowBytes[length] == 0 {
+		case length <= 16 && xAt+16 <= len(aData) && yAt+16 <= len(bData):
+			masks := &leadingBytes[length]
+			if (load(aData, xAt)^load(bData, yAt))&masks[0]|(load(aData, xAt+8)^load(bData, yAt+8))&masks[1] == 0 {
 				continue
 			}
 		case string(aData[xAt:xAt+length]) == string(bData[yAt:yAt+length]):

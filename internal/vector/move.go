@@ -1,6 +1,9 @@
 package vector
 
-import "slices"
+import (
+	"slices"
+	"unsafe"
+)
 
 // Gather makes v the given rows of src, borrowing src's Data. v and src are different vectors.
 func (v *Vector) Gather(src *Vector, rows []int32) {
@@ -75,19 +78,33 @@ func appendSpans(dst []byte, spans []int64, src []byte) []byte {
 	for _, span := range spans {
 		total += SpanLength(span)
 	}
-	if len(dst)+total > cap(dst) {
-		dst = slices.Grow(dst, max(total, len(dst)))
+	at := len(dst)
+	if at+total > cap(dst) {
+		dst = slices.Grow(dst, max(total+ShortText, at))
 	}
+	dst = dst[:at+total]
 	for i, span := range spans {
 		offset, length := SpanOffset(span), SpanLength(span)
-		if length == 0 {
-			spans[i] = 0
-			continue
-		}
-		spans[i] = Span(len(dst), length)
-		dst = append(dst, src[offset:offset+length]...)
+		spans[i] = Span(at, length) & -BoolWord(length > 0)
+		CopyOver(dst[at:], src[offset:offset+length])
+		at += length
 	}
 	return dst
+}
+
+// ShortText is the most bytes that CopyOver moves without looking at their number.
+const ShortText = 32
+
+// CopyOver copies src to the start of dst, and may spoil the rest of dst's first ShortText bytes of capacity.
+// Texts differ in length, so the branches within an exact copy cannot be predicted.
+func CopyOver(dst, src []byte) {
+	if len(src) > ShortText || min(cap(src), cap(dst)) < ShortText {
+		copy(dst[:len(src)], src)
+		return
+	}
+	to, from := (*[2][ShortText / 2]byte)(unsafe.Pointer(unsafe.SliceData(dst))), (*[2][ShortText / 2]byte)(unsafe.Pointer(unsafe.SliceData(src)))
+	to[0] = from[0]
+	to[1] = from[1]
 }
 
 // Slice makes v a copy of rows from to to of src, borrowing src's Data.

@@ -49,6 +49,8 @@ func (x *index) line(row int) int {
 		return int(x.list.rows[row].line)
 	case x.grid.marks.quotedLines == 0:
 		return row
+	case row == x.grid.rows-1: // every split asks for it, so it is counted from the end
+		return x.grid.rows + int(x.grid.marks.quotedLines) - text.CountLines(x.data[x.start(row):x.start(row+1)])
 	}
 	if c := &x.counted; row < c.row {
 		*c = linesBefore{}

@@ -167,21 +167,13 @@ func appendShort(dst []byte, s string) []byte {
 	return append(dst, s...)
 }
 
-// shortCell is the most bytes that are copied as a whole, with whatever follows them.
-const shortCell = 16
-
 func (p *printer) appendRows(dst []byte, rowEnd string) []byte {
 	at := len(dst)
-	dst = slices.Grow(dst, len(p.text)+p.rows*len(rowEnd)+shortCell)
-	p.text = slices.Grow(p.text, shortCell)
-	out, text := dst[:cap(dst)], p.text[:cap(p.text)]
+	dst = slices.Grow(dst, len(p.text)+p.rows*len(rowEnd)+vector.ShortText)
+	out, text := dst[:cap(dst)], p.text
 	for r := range p.rows {
 		for _, cell := range p.cells[r*p.columns : (r+1)*p.columns] {
-			if cell.end-cell.start <= shortCell {
-				*(*[shortCell]byte)(out[at:]) = [shortCell]byte(text[cell.start:])
-			} else {
-				copy(out[at:], text[cell.start:cell.end])
-			}
+			vector.CopyOver(out[at:], text[cell.start:cell.end])
 			at += cell.end - cell.start
 		}
 		at += copy(out[at:], rowEnd)
