@@ -255,7 +255,8 @@ func (m *merger) noteMissing() {
 		m.noteLack(m.columns[n].name, first, lacks)
 	}
 	if lacked > mostNotices {
-		m.notices = append(m.notices, fmt.Sprintf("%d more columns of %s are missing from some files", lacked-mostNotices, m.entry.request.name))
+		m.notices = append(m.notices, fmt.Sprintf("%d more columns of %s are missing from some files; if their first lines are data, use header = false or read_lines",
+			lacked-mostNotices, m.entry.request.name))
 	}
 }
 

@@ -45,7 +45,7 @@ func (x *exchange) tableSize() int64 {
 // Choose decides a join again, now that its build side's rows and their bytes are measured. Its table
 // has room bytes, and limit is the largest that Auto broadcasts.
 func Choose(j stage.Join, rows, bytes, room, limit int64, notify func(string)) *stage.Join {
-	size := join.TableSize(rows, bytes)
+	size, limit := join.TableSize(rows, bytes), j.Broadcastable(limit)
 	fits := size <= room && rows <= join.MaxRows
 	small := size <= limit || len(j.Keys) == 0 // without keys there is nothing to partition by
 	measured := "the build side measured " + memory.FormatSize(size)

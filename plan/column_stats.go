@@ -2,6 +2,7 @@ package plan
 
 import (
 	"math"
+	"slices"
 
 	"mrsql/internal/vector"
 	"mrsql/sql/tree"
@@ -63,6 +64,23 @@ func (s *columnStats) textWidth() float64 {
 		}
 	}
 	return s.width
+}
+
+// isScattered reports whether the values come in no order and seldom repeat, so that looking them up in
+// a large table misses the cache each time.
+func (s *columnStats) isScattered() bool {
+	v := s.values()
+	if v == nil {
+		return false
+	}
+	hashes := make([]uint64, v.Len())
+	vector.Hash(hashes, []*vector.Vector{v})
+	slices.Sort(hashes)
+	descents := 0
+	for i := 1; i < v.Len(); i++ {
+		descents += int(vector.BoolWord(vector.Compare(v, i, v, i-1) < 0))
+	}
+	return 10*len(slices.Compact(hashes)) > 9*v.Len() && 4*min(descents, v.Len()-descents) > v.Len()
 }
 
 // estimateDistinct estimates a column's distinct values from a sample, by how many of those in it occur

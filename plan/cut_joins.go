@@ -38,6 +38,9 @@ func (c *cutter) cutJoin(n *tree.Join, needed, below columnSet) flow {
 	operator.Build = c.exchange(x, join.Right)
 	c.cutBuildSide(join.Right, below, buildKeys, operator.Build)
 	operator.ProbeRows = c.estimator.rows(join.Left)
+	if len(keys) == 1 && c.missesCache(join, keys[0], x, below) {
+		operator.Limit = cachedTable
+	}
 	c.chooseStrategy(operator, join, x.Bytes)
 
 	f := c.cut(join.Left, below)
@@ -110,6 +113,21 @@ func (c *cutter) joinOperator(join tree.Join, built columnSet) (*stage.Join, []j
 	return operator, keys
 }
 
+// From `mrsql bench joins`: a table past cachedTable bytes is slower to probe at random than rows of up to
+// narrowRow bytes are to shuffle within memory.
+const cachedTable, narrowRow = 16 << 20, 64
+
+// missesCache reports whether a join is such a case. A filter on either side makes it none, as a broadcast
+// join's own filter then spares most probes.
+func (c *cutter) missesCache(join tree.Join, key joinKey, build *stage.Exchange, used columnSet) bool {
+	probe, plain := join.Left.(*tree.Scan)
+	if _, whole := join.Right.(*tree.Scan); !plain || !whole || build.Bytes <= cachedTable || c.Settings.BroadcastLimit > 0 {
+		return false
+	}
+	rows, size := c.estimator.rows(probe), c.estimator.rowSize(outputs(probe).intersect(used).list())
+	return size <= narrowRow && rows*size+build.Bytes < float64(c.Memory)/2 && c.estimator.statsOf(key.left, rows).isScattered()
+}
+
 // chooseStrategy goes by a hint, else by the setting, else by the build side's estimated size.
 func (c *cutter) chooseStrategy(operator *stage.Join, join tree.Join, size float64) {
 	if hinted := cmp.Or(c.hints.forSide(join.Right), c.hints.forSide(join.Left)); hinted != stage.Auto {
@@ -121,10 +139,13 @@ func (c *cutter) chooseStrategy(operator *stage.Join, join tree.Join, size float
 		operator.Reason = fmt.Sprintf("--join %s asks for it", c.Settings.Join)
 		return
 	}
-	limit, relation := c.Settings.Broadcastable(c.Memory), "within"
+	limit, relation := operator.Broadcastable(c.Settings.Broadcastable(c.Memory)), "within"
 	if operator.Strategy = stage.Broadcast; toInteger(size) > limit {
 		operator.Strategy, relation = stage.Shuffle, "over"
 	}
 	operator.Reason = fmt.Sprintf("the build side, about %s, is %s the broadcast limit of %s",
 		memory.FormatSize(toInteger(size)), relation, memory.FormatSize(limit))
+	if operator.Limit > 0 {
+		operator.Reason += " for keys that come in no order"
+	}
 }

@@ -101,7 +101,7 @@ func (l *local) path(name string) string {
 // failure restates an error of the system with the name that the user knows.
 func (l *local) failure(action, name string, err error) error {
 	if l.escapes != nil && errors.Is(err, l.escapes) {
-		return denied(name)
+		return Denied(name)
 	}
 	if pathErr, ok := errors.AsType[*fs.PathError](err); ok {
 		err = pathErr.Err

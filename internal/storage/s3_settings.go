@@ -2,20 +2,17 @@ package storage
 
 import (
 	"cmp"
-	"net/url"
 	"os"
 	"path/filepath"
 	"strconv"
 
-	"github.com/minio/minio-go/v7"
-	"github.com/minio/minio-go/v7/pkg/credentials"
 	"gopkg.in/ini.v1"
 
 	"mrsql/internal/fault"
 )
 
-// instanceRoleVariable opts in to asking the machine's metadata service for credentials.
-const instanceRoleVariable = "MRSQL_S3_INSTANCE_ROLE"
+// InstanceRoleVariable opts in to asking the machine's metadata service for credentials.
+const InstanceRoleVariable = "MRSQL_S3_INSTANCE_ROLE"
 
 // S3Settings say how to reach S3. They are plain data, and hold secrets: never print them.
 type S3Settings struct {
@@ -57,7 +54,7 @@ func (c Config) S3Settings() (*S3Settings, error) {
 	if s.KeyID == "" {
 		s.KeyID, s.Secret, s.SessionToken = profile("aws_access_key_id"), profile("aws_secret_access_key"), profile("aws_session_token")
 	}
-	s.UseInstanceRole, _ = strconv.ParseBool(os.Getenv(instanceRoleVariable)) // anything else is no opt-in
+	s.UseInstanceRole, _ = strconv.ParseBool(os.Getenv(InstanceRoleVariable)) // anything else is no opt-in
 	return s, nil
 }
 
@@ -71,25 +68,4 @@ func awsFile(variable, base string) (*ini.File, error) {
 		return nil, fault.New(fault.Data, "%s cannot be read as a file of [profile] headings and name = value lines", path)
 	}
 	return file, nil
-}
-
-// attempts at a request, with pauses that double from a fifth of a second.
-const attempts = 5
-
-func (s *S3Settings) connect() (*minio.Core, error) {
-	endpoint, err := url.Parse(cmp.Or(s.Endpoint, "https://s3.amazonaws.com"))
-	if err != nil || endpoint.Host == "" || endpoint.Scheme != "http" && endpoint.Scheme != "https" {
-		return nil, fault.New(fault.Data, "the S3 endpoint is not a URL; set AWS_ENDPOINT_URL to one like https://host:9000")
-	}
-	options := &minio.Options{
-		Secure: endpoint.Scheme == "https", Region: s.Region, MaxRetries: attempts,
-		Creds: credentials.NewStaticV4(s.KeyID, s.Secret, s.SessionToken), // anonymous if there are none
-	}
-	if s.Endpoint != "" {
-		options.Region = cmp.Or(s.Region, "us-east-1") // only AWS is asked for a bucket's region
-	}
-	if s.KeyID == "" && s.UseInstanceRole {
-		options.Creds = credentials.NewIAM("")
-	}
-	return minio.NewCore(endpoint.Host, options)
 }

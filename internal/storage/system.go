@@ -12,9 +12,11 @@ import (
 	"mrsql/internal/fault"
 )
 
-// schemes opens the store of each kind of URL. The store is given names as the user wrote them: its
-// own URLs and, if Config.Dir is one, relative names. It enforces Config.Confined itself.
-var schemes = map[string]func(Config) (FS, error){"s3": newS3}
+var schemes = map[string]func(Config) (FS, error){}
+
+// Register adds, from an init function, the store of a kind of URL. The store is given names as the user
+// wrote them: its own URLs and, if Config.Dir is one, relative names. It enforces Config.Confined itself.
+func Register(scheme string, open func(Config) (FS, error)) { schemes[scheme] = open }
 
 // Config says where a System's files are.
 type Config struct {
@@ -71,7 +73,7 @@ func (s *System) Close() error { return s.local.close() }
 func (s *System) route(name string) (FS, error) {
 	switch scheme := Scheme(name); {
 	case scheme != "" && scheme != s.dirScheme && s.confined:
-		return nil, denied(name)
+		return nil, Denied(name)
 	case scheme != "":
 		return s.store(scheme, name)
 	case s.dirScheme == "":
@@ -79,7 +81,7 @@ func (s *System) route(name string) (FS, error) {
 	case !filepath.IsAbs(name):
 		return s.store(s.dirScheme, name)
 	case s.confined:
-		return nil, denied(name)
+		return nil, Denied(name)
 	default:
 		return s.local, nil
 	}
@@ -93,7 +95,8 @@ func (s *System) store(scheme, name string) (FS, error) {
 	return open()
 }
 
-func denied(name string) error {
+// Denied returns the error for a name that a confined FS may not use.
+func Denied(name string) error {
 	return fault.New(fault.Denied, "%s is outside the folder that this connection may use", name)
 }
 

@@ -46,8 +46,8 @@ type Settings struct {
 	SortBuffer int64
 }
 
-// defaultBroadcastLimit is the build side past which probing one shared table, with a cache miss for
-// each row, is slower than partitioning both sides; docs/performance.md has the sweep.
+// defaultBroadcastLimit is a little above the largest table that was measured to win by broadcast, when
+// keys come in order or repeat; docs/performance.md has the sweep.
 const defaultBroadcastLimit = 256 << 20
 
 // Broadcastable returns the largest build side, in the bytes that RowSize counts, that Auto

@@ -1,4 +1,4 @@
-package storage
+package s3
 
 import (
 	"bytes"
@@ -11,6 +11,8 @@ import (
 	"time"
 
 	"github.com/minio/minio-go/v7"
+
+	"mrsql/internal/storage"
 )
 
 const (
@@ -21,42 +23,42 @@ const (
 	cleanUpTime = 10 * time.Second
 )
 
-// s3Draft is an upload, which nobody sees until it is complete.
-type s3Draft struct {
+// draft is an upload, which nobody sees until it is complete.
+type draft struct {
 	ctx      context.Context
-	store    *s3
+	store    *store
 	object   object
-	existing Existing
+	existing storage.Existing
 	part     []byte
 	// upload is the ID of the multipart upload, from the first full part until it is complete.
 	upload string
 	parts  []minio.CompletePart
 }
 
-func (s *s3) Create(ctx context.Context, name string, existing Existing) (Draft, error) {
+func (s *store) Create(ctx context.Context, name string, existing storage.Existing) (storage.Draft, error) {
 	o, old, err := s.target(ctx, name, existing)
 	if err != nil {
 		return nil, err
 	} else if old.IsDir || strings.HasSuffix(name, "/") {
 		return nil, s.failure("write", o, syscall.EISDIR)
 	}
-	return &s3Draft{ctx: ctx, store: s, object: o, existing: existing}, nil
+	return &draft{ctx: ctx, store: s, object: o, existing: existing}, nil
 }
 
 // target looks at what a draft would replace, which also finds a missing bucket before any work is done.
-func (s *s3) target(ctx context.Context, name string, existing Existing) (o object, old Info, err error) {
+func (s *store) target(ctx context.Context, name string, existing storage.Existing) (o object, old storage.Info, err error) {
 	if o, err = s.object(name); err != nil {
 		return o, old, err
 	}
 	if old, err = s.Stat(ctx, name); errors.Is(err, fs.ErrNotExist) {
 		err = nil
-	} else if err == nil && existing == Refuse {
+	} else if err == nil && existing == storage.Refuse {
 		err = s.failure("write", o, fs.ErrExist)
 	}
 	return o, old, err
 }
 
-func (d *s3Draft) Write(p []byte) (n int, err error) {
+func (d *draft) Write(p []byte) (n int, err error) {
 	for n < len(p) {
 		size := firstPart * (1 + len(d.parts)/partsPerSize)
 		if len(d.part) == size {
@@ -70,7 +72,7 @@ func (d *s3Draft) Write(p []byte) (n int, err error) {
 	return n, nil
 }
 
-func (d *s3Draft) sendPart() (err error) {
+func (d *draft) sendPart() (err error) {
 	client, o := d.store.client, d.object
 	if d.upload == "" {
 		if d.upload, err = client.NewMultipartUpload(d.ctx, o.bucket, o.key, minio.PutObjectOptions{}); err != nil {
@@ -82,11 +84,11 @@ func (d *s3Draft) sendPart() (err error) {
 	return err
 }
 
-func (d *s3Draft) Commit() (err error) {
+func (d *draft) Commit() (err error) {
 	defer d.Discard()
 	client, o := d.store.client, d.object
 	var options minio.PutObjectOptions
-	if d.existing == Refuse {
+	if d.existing == storage.Refuse {
 		options.SetMatchETagExcept("*") // of two writers, one is refused
 	}
 	if d.upload == "" {
@@ -104,7 +106,7 @@ func (d *s3Draft) Commit() (err error) {
 	return nil
 }
 
-func (d *s3Draft) Discard() {
+func (d *draft) Discard() {
 	if d.upload != "" {
 		ctx, cancel := context.WithTimeout(context.WithoutCancel(d.ctx), cleanUpTime)
 		defer cancel()

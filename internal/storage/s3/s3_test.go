@@ -1,4 +1,4 @@
-package storage_test
+package s3
 
 import (
 	"bytes"

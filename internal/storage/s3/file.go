@@ -1,4 +1,4 @@
-package storage
+package s3
 
 import (
 	"context"
@@ -9,17 +9,18 @@ import (
 	"github.com/minio/minio-go/v7"
 
 	"mrsql/internal/fault"
+	"mrsql/internal/storage"
 )
 
 // mostAhead bounds what is fetched beyond a read that continues the one before, as a decompressor's do.
 const mostAhead = 4 << 20
 
-// s3File is one version of an object. Each read is a ranged request that only that version satisfies.
-type s3File struct {
+// file is one version of an object. Each read is a ranged request that only that version satisfies.
+type file struct {
 	ctx    context.Context
-	store  *s3
+	store  *store
 	object object
-	info   Info
+	info   storage.Info
 
 	mu sync.Mutex
 	// The last read ended at next, after a run of reads in a row; ahead holds what follows it.
@@ -27,7 +28,7 @@ type s3File struct {
 	ahead     []byte
 }
 
-func (s *s3) Open(ctx context.Context, name string) (File, error) {
+func (s *store) Open(ctx context.Context, name string) (storage.File, error) {
 	o, err := s.object(name)
 	if err != nil {
 		return nil, err
@@ -36,14 +37,14 @@ func (s *s3) Open(ctx context.Context, name string) (File, error) {
 	if err != nil {
 		return nil, s.failure("read", o, err)
 	}
-	return &s3File{ctx: ctx, store: s, object: o, info: describeObject(name, info)}, nil
+	return &file{ctx: ctx, store: s, object: o, info: describeObject(name, info)}, nil
 }
 
-func (f *s3File) Info() (Info, error) { return f.info, nil }
+func (f *file) Info() (storage.Info, error) { return f.info, nil }
 
-func (f *s3File) Close() error { return nil }
+func (f *file) Close() error { return nil }
 
-func (f *s3File) ReadAt(p []byte, offset int64) (int, error) {
+func (f *file) ReadAt(p []byte, offset int64) (int, error) {
 	wanted := p[:max(min(int64(len(p)), f.info.Size-offset), 0)]
 	if err := f.read(wanted, offset); err != nil {
 		return 0, err
@@ -53,7 +54,7 @@ func (f *s3File) ReadAt(p []byte, offset int64) (int, error) {
 	return len(p), nil
 }
 
-func (f *s3File) read(p []byte, offset int64) error {
+func (f *file) read(p []byte, offset int64) error {
 	end := offset + int64(len(p))
 	f.mu.Lock()
 	if offset != f.next {
@@ -80,7 +81,7 @@ func (f *s3File) read(p []byte, offset int64) error {
 }
 
 // fetch fills p, and then ahead, with one request. The client repeats a request that fails, but not one whose body breaks off.
-func (f *s3File) fetch(offset int64, p, ahead []byte) (err error) {
+func (f *file) fetch(offset int64, p, ahead []byte) (err error) {
 	var options minio.GetObjectOptions
 	if err = options.SetRange(offset, offset+int64(len(p)+len(ahead))-1); err == nil {
 		err = options.SetMatchETag(f.info.Version)
@@ -98,7 +99,7 @@ func (f *s3File) fetch(offset int64, p, ahead []byte) (err error) {
 		if _, err = io.ReadFull(body, p); err == nil {
 			_, err = io.ReadFull(body, ahead)
 		}
-		if release(body); err == nil {
+		if _ = body.Close(); err == nil {
 			return nil
 		}
 	}

@@ -1,4 +1,4 @@
-package storage
+package s3
 
 import (
 	"context"
@@ -11,6 +11,8 @@ import (
 
 	"github.com/minio/minio-go/v7"
 	"golang.org/x/sync/errgroup"
+
+	"mrsql/internal/storage"
 )
 
 const (
@@ -19,19 +21,19 @@ const (
 	mostCopied = 5 << 30
 )
 
-// s3Folder is a hidden prefix beside its target. S3 cannot rename, so a commit copies each key within
+// folderDraft is a hidden prefix beside its target. S3 cannot rename, so a commit copies each key within
 // the server, and marks the target as Unfinished for as long as that takes.
-type s3Folder struct {
+type folderDraft struct {
 	ctx            context.Context
-	store          *s3
+	store          *store
 	target, hidden object
-	existing       Existing
+	existing       storage.Existing
 	// files holds the name below hidden of each file of the target.
 	files     map[string]string
 	discarded bool
 }
 
-func (s *s3) CreateFolder(ctx context.Context, name string, existing Existing) (FolderDraft, error) {
+func (s *store) CreateFolder(ctx context.Context, name string, existing storage.Existing) (storage.FolderDraft, error) {
 	o, _, err := s.target(ctx, name, existing)
 	if err != nil {
 		return nil, err
@@ -40,22 +42,22 @@ func (s *s3) CreateFolder(ctx context.Context, name string, existing Existing) (
 	}
 	parent, _ := path.Split(o.key)
 	hidden := object{o.name, o.bucket, parent + ".mrsql-" + rand.Text()}
-	return &s3Folder{ctx: ctx, store: s, target: o, hidden: hidden, existing: existing, files: map[string]string{}}, nil
+	return &folderDraft{ctx: ctx, store: s, target: o, hidden: hidden, existing: existing, files: map[string]string{}}, nil
 }
 
-func (f *s3Folder) Create(name string) (Draft, error) {
+func (f *folderDraft) Create(name string) (storage.Draft, error) {
 	f.files[name] = name
-	return &s3Draft{ctx: f.ctx, store: f.store, object: f.hidden.child(name), existing: Replace}, nil
+	return &draft{ctx: f.ctx, store: f.store, object: f.hidden.child(name), existing: storage.Replace}, nil
 }
 
-func (f *s3Folder) Location() string { return "s3://" + f.hidden.bucket + "/" + f.hidden.key }
+func (f *folderDraft) Location() string { return "s3://" + f.hidden.bucket + "/" + f.hidden.key }
 
-func (f *s3Folder) Adopt(added, name string) error {
+func (f *folderDraft) Adopt(added, name string) error {
 	f.files[name] = added
 	return nil
 }
 
-func (f *s3Folder) Commit() error {
+func (f *folderDraft) Commit() error {
 	defer f.Discard()
 	sizes := map[string]int64{}
 	if err := f.store.each(f.ctx, f.hidden, true, func(name string, entry minio.ObjectInfo) { sizes[name] = entry.Size }); err != nil {
@@ -76,18 +78,18 @@ func (f *s3Folder) Commit() error {
 	}
 	var stale []string
 	err := f.store.each(f.ctx, f.target, true, func(name string, _ minio.ObjectInfo) {
-		if f.existing != ReplaceLeaves || f.files[name] != "" || path.Dir(name) != "." && leaves[path.Dir(name)] {
+		if f.existing != storage.ReplaceLeaves || f.files[name] != "" || path.Dir(name) != "." && leaves[path.Dir(name)] {
 			stale = append(stale, name)
 		}
 	})
 	if err != nil {
 		return err
-	} else if f.existing == Refuse && stale != nil {
+	} else if f.existing == storage.Refuse && stale != nil {
 		return f.store.failure("write", f.target, fs.ErrExist)
 	}
 	// Once begun, the exchange is better finished than cancelled.
 	ctx := context.WithoutCancel(f.ctx)
-	mark := &s3Draft{ctx: ctx, store: f.store, object: f.target.child(Unfinished), existing: f.existing}
+	mark := &draft{ctx: ctx, store: f.store, object: f.target.child(storage.Unfinished), existing: f.existing}
 	if err := mark.Commit(); err != nil {
 		return err
 	}
@@ -99,9 +101,9 @@ func (f *s3Folder) Commit() error {
 	}{
 		{top, remove},
 		{deep, copyIn},
-		{slices.DeleteFunc(stale, func(name string) bool { return f.files[name] != "" || name == Unfinished }), remove},
+		{slices.DeleteFunc(stale, func(name string) bool { return f.files[name] != "" || name == storage.Unfinished }), remove},
 		{top, copyIn},
-		{[]string{Unfinished}, remove},
+		{[]string{storage.Unfinished}, remove},
 	} {
 		if err := inParallel(step.names, step.do); err != nil {
 			return f.store.failure("write", f.target, err)
@@ -119,7 +121,7 @@ func inParallel(names []string, do func(name string) error) error {
 	return group.Wait()
 }
 
-func (f *s3Folder) copy(ctx context.Context, name string, size int64) (err error) {
+func (f *folderDraft) copy(ctx context.Context, name string, size int64) (err error) {
 	from := minio.CopySrcOptions{Bucket: f.hidden.bucket, Object: f.hidden.child(f.files[name]).key}
 	to := minio.CopyDestOptions{Bucket: f.target.bucket, Object: f.target.child(name).key}
 	if size > mostCopied {
@@ -130,12 +132,12 @@ func (f *s3Folder) copy(ctx context.Context, name string, size int64) (err error
 	return err
 }
 
-func (f *s3Folder) remove(ctx context.Context, o object) error {
+func (f *folderDraft) remove(ctx context.Context, o object) error {
 	return f.store.client.RemoveObject(ctx, o.bucket, o.key, minio.RemoveObjectOptions{})
 }
 
 // Discard removes what it can: keys that stay are hidden from tables.
-func (f *s3Folder) Discard() {
+func (f *folderDraft) Discard() {
 	if f.discarded {
 		return
 	}

@@ -1,4 +1,4 @@
-package storage
+package s3
 
 import (
 	"context"
@@ -15,10 +15,11 @@ import (
 	"github.com/minio/minio-go/v7"
 
 	"mrsql/internal/fault"
+	"mrsql/internal/storage"
 )
 
-// s3 is the FS of s3:// URLs. A folder is a prefix, up to a slash, that some key has.
-type s3 struct {
+// store is the FS of s3:// URLs. A folder is a prefix, up to a slash, that some key has.
+type store struct {
 	client    *minio.Core
 	anonymous bool
 	// dir is where relative names start, if Config.Dir is on S3.
@@ -29,16 +30,16 @@ type s3 struct {
 // object is a key, or a folder without its last slash. name is what the user calls it.
 type object struct{ name, bucket, key string }
 
-func newS3(config Config) (FS, error) {
+func open(config storage.Config) (storage.FS, error) {
 	settings, err := config.S3Settings()
 	if err != nil {
 		return nil, err
 	}
-	s := &s3{anonymous: settings.KeyID == "" && !settings.UseInstanceRole, confined: config.Confined}
-	if Scheme(config.Dir) != "" {
+	s := &store{anonymous: settings.KeyID == "" && !settings.UseInstanceRole, confined: config.Confined}
+	if storage.Scheme(config.Dir) != "" {
 		s.dir = parseObject(config.Dir)
 	}
-	s.client, err = settings.connect()
+	s.client, err = connect(settings)
 	return s, err
 }
 
@@ -58,17 +59,17 @@ func (o object) prefix() string {
 }
 
 func (o object) child(name string) object {
-	return object{Join(o.name, name), o.bucket, o.prefix() + name}
+	return object{storage.Join(o.name, name), o.bucket, o.prefix() + name}
 }
 
-func (s *s3) object(name string) (object, error) {
+func (s *store) object(name string) (object, error) {
 	o := parseObject(name)
-	if Scheme(name) == "" {
+	if storage.Scheme(name) == "" {
 		o = object{name, s.dir.bucket, strings.TrimPrefix(path.Join("/", s.dir.key, name), "/")}
 	}
 	// Some servers resolve dots in a key.
 	if s.confined && (o.bucket != s.dir.bucket || !strings.HasPrefix(o.prefix(), s.dir.prefix()) || slices.Contains(strings.Split(o.key, "/"), "..")) {
-		return o, denied(name)
+		return o, storage.Denied(name)
 	}
 	if o.bucket == "" {
 		return o, fault.New(fault.Query, "%s names no bucket; write s3://bucket/key", name)
@@ -76,10 +77,10 @@ func (s *s3) object(name string) (object, error) {
 	return o, nil
 }
 
-func (s *s3) failure(action string, o object, err error) error {
+func (s *store) failure(action string, o object, err error) error {
 	reply, _ := errors.AsType[minio.ErrorResponse](err)
 	cannot := fmt.Sprintf("cannot %s %s", action, o.name)
-	if Scheme(o.name) == "" {
+	if storage.Scheme(o.name) == "" {
 		cannot = fmt.Sprintf("cannot %s s3://%s/%s", action, o.bucket, o.key)
 	}
 	unreachable, _ := errors.AsType[*url.Error](err)
@@ -92,7 +93,7 @@ func (s *s3) failure(action string, o object, err error) error {
 		err = fs.ErrNotExist
 	case reply.StatusCode == http.StatusForbidden && s.anonymous:
 		return fault.New(fault.Data, "%s: access is denied without credentials; set AWS_ACCESS_KEY_ID and AWS_SECRET_ACCESS_KEY, or AWS_PROFILE, or %s=true",
-			cannot, instanceRoleVariable)
+			cannot, storage.InstanceRoleVariable)
 	case reply.StatusCode == http.StatusForbidden:
 		return fault.New(fault.Data, "%s: access is denied (%s); check the credentials in AWS_ACCESS_KEY_ID and AWS_SECRET_ACCESS_KEY or the profile, and their rights",
 			cannot, reply.Code)
@@ -104,21 +105,21 @@ func (s *s3) failure(action string, o object, err error) error {
 	return fmt.Errorf("%s: %w", cannot, err)
 }
 
-func describeObject(name string, info minio.ObjectInfo) Info {
-	return Info{Name: name, Size: info.Size, ModTime: info.LastModified, Remote: true, Version: strings.Trim(info.ETag, `"`)}
+func describeObject(name string, info minio.ObjectInfo) storage.Info {
+	return storage.Info{Name: name, Size: info.Size, ModTime: info.LastModified, Remote: true, Version: strings.Trim(info.ETag, `"`)}
 }
 
-func (s *s3) Stat(ctx context.Context, name string) (Info, error) {
+func (s *store) Stat(ctx context.Context, name string) (storage.Info, error) {
 	o, err := s.object(name)
 	if err != nil {
-		return Info{}, err
+		return storage.Info{}, err
 	}
 	missing := error(minio.ErrorResponse{Code: minio.NoSuchKey})
 	if o.key != "" && !strings.HasSuffix(name, "/") {
 		info, err := s.client.StatObject(ctx, o.bucket, o.key, minio.StatObjectOptions{})
 		switch {
 		case err != nil && minio.ToErrorResponse(err).StatusCode == 0:
-			return Info{}, s.failure("read", o, err)
+			return storage.Info{}, s.failure("read", o, err)
 		case err != nil:
 			missing = err // The reply to HEAD has no body, so the listing may know a better reason.
 		case !strings.Contains(info.ContentType, "directory"):
@@ -127,37 +128,37 @@ func (s *s3) Stat(ctx context.Context, name string) (Info, error) {
 	}
 	for entry := range s.client.ListObjectsIter(ctx, o.bucket, minio.ListObjectsOptions{Prefix: o.prefix(), MaxKeys: 1}) {
 		if entry.Err != nil {
-			return Info{}, s.failure("read", o, entry.Err)
+			return storage.Info{}, s.failure("read", o, entry.Err)
 		}
-		return Info{Name: name, IsDir: true, Remote: true}, nil
+		return storage.Info{Name: name, IsDir: true, Remote: true}, nil
 	}
 	if ctx.Err() != nil {
-		return Info{}, context.Cause(ctx)
+		return storage.Info{}, context.Cause(ctx)
 	} else if o.key == "" {
-		return Info{Name: name, IsDir: true, Remote: true}, nil
+		return storage.Info{Name: name, IsDir: true, Remote: true}, nil
 	}
-	return Info{}, s.failure("read", o, missing)
+	return storage.Info{}, s.failure("read", o, missing)
 }
 
-func (s *s3) List(ctx context.Context, folder string) ([]Info, error) {
+func (s *store) List(ctx context.Context, folder string) ([]storage.Info, error) {
 	o, err := s.object(folder)
 	if err != nil {
 		return nil, err
 	}
-	var infos []Info
+	var infos []storage.Info
 	err = s.each(ctx, o, false, func(name string, entry minio.ObjectInfo) {
 		if base, isDir := strings.CutSuffix(name, "/"); isDir && base != "" {
-			infos = append(infos, Info{Name: Join(folder, base), IsDir: true, Remote: true})
+			infos = append(infos, storage.Info{Name: storage.Join(folder, base), IsDir: true, Remote: true})
 		} else if base != "" { // else it is an empty key that some tools make to stand for the folder
-			infos = append(infos, describeObject(Join(folder, base), entry))
+			infos = append(infos, describeObject(storage.Join(folder, base), entry))
 		}
 	})
-	slices.SortFunc(infos, byName)
+	slices.SortFunc(infos, func(a, b storage.Info) int { return strings.Compare(a.Name, b.Name) })
 	return infos, err
 }
 
 // each visits what is in a folder, or all keys below it, by names relative to it and in any order.
-func (s *s3) each(ctx context.Context, folder object, below bool, visit func(name string, entry minio.ObjectInfo)) error {
+func (s *store) each(ctx context.Context, folder object, below bool, visit func(name string, entry minio.ObjectInfo)) error {
 	for entry := range s.client.ListObjectsIter(ctx, folder.bucket, minio.ListObjectsOptions{Prefix: folder.prefix(), Recursive: below}) {
 		if entry.Err != nil {
 			return s.failure("list", folder, entry.Err)
@@ -167,9 +168,9 @@ func (s *s3) each(ctx context.Context, folder object, below bool, visit func(nam
 	return context.Cause(ctx) // the listing ends early, and says nothing, if that ends
 }
 
-func (s *s3) Lock(_ context.Context, name string) (io.Closer, error) {
+func (s *store) Lock(_ context.Context, name string) (io.Closer, error) {
 	return nil, fault.New(fault.Query, "%s is on S3, where UPDATE and DELETE cannot lock it; write the new rows with COPY … (OVERWRITE)", name)
 }
 
 // Scratch is never asked for: a System keeps those on the local disk.
-func (s *s3) Scratch() (Scratch, error) { return nil, errors.ErrUnsupported }
+func (s *store) Scratch() (storage.Scratch, error) { return nil, errors.ErrUnsupported }

@@ -1,0 +1,37 @@
+// Package s3 is the store of s3:// URLs. Importing it makes every storage.System take them; it is apart
+// from package storage so that the readers of files do not depend on an HTTP client.
+package s3
+
+import (
+	"cmp"
+	"net/url"
+
+	"github.com/minio/minio-go/v7"
+	"github.com/minio/minio-go/v7/pkg/credentials"
+
+	"mrsql/internal/fault"
+	"mrsql/internal/storage"
+)
+
+func init() { storage.Register("s3", open) }
+
+// attempts at a request, with pauses that double from a fifth of a second.
+const attempts = 5
+
+func connect(s *storage.S3Settings) (*minio.Core, error) {
+	endpoint, err := url.Parse(cmp.Or(s.Endpoint, "https://s3.amazonaws.com"))
+	if err != nil || endpoint.Host == "" || endpoint.Scheme != "http" && endpoint.Scheme != "https" {
+		return nil, fault.New(fault.Data, "the S3 endpoint is not a URL; set AWS_ENDPOINT_URL to one like https://host:9000")
+	}
+	options := &minio.Options{
+		Secure: endpoint.Scheme == "https", Region: s.Region, MaxRetries: attempts,
+		Creds: credentials.NewStaticV4(s.KeyID, s.Secret, s.SessionToken), // anonymous if there are none
+	}
+	if s.Endpoint != "" {
+		options.Region = cmp.Or(s.Region, "us-east-1") // only AWS is asked for a bucket's region
+	}
+	if s.KeyID == "" && s.UseInstanceRole {
+		options.Creds = credentials.NewIAM("")
+	}
+	return minio.NewCore(endpoint.Host, options)
+}
