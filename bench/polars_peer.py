@@ -34,11 +34,7 @@ def q06(lineitem: pl.LazyFrame, _orders: pl.LazyFrame) -> pl.LazyFrame:
 
 
 def join(lineitem: pl.LazyFrame, orders: pl.LazyFrame) -> pl.LazyFrame:
-    return (
-        lineitem.join(orders, left_on="l_orderkey", right_on="o_orderkey")
-        .group_by("o_orderpriority")
-        .agg(pl.sum("l_extendedprice"))
-    )
+    return lineitem.join(orders, left_on="l_orderkey", right_on="o_orderkey").group_by("o_orderpriority").agg(pl.sum("l_extendedprice"))
 
 
 def main() -> None:

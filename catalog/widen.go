@@ -97,6 +97,6 @@ func (c *Catalog) widen(ctx context.Context, e *entry) (bool, error) {
 // column is spelled does not show in the table's columns, so one that was guessed counts as changed.
 func readAlike(guessed, whole *Table) bool {
 	return slices.EqualFunc(guessed.Columns, whole.Columns, func(a, b Column) bool {
-		return a.Field == b.Field && a.Ambiguity == b.Ambiguity && !(a.Declared && a.Guessed)
+		return a.Field == b.Field && a.Ambiguity == b.Ambiguity && (!a.Declared || !a.Guessed)
 	})
 }

@@ -41,14 +41,6 @@ func (p *planner) cast(e *expr.Expr, t vector.Type) *expr.Expr { return p.built(
 
 func (p *planner) coalesce(args ...*expr.Expr) *expr.Expr { return p.built(expr.NewCoalesce(args...)) }
 
-// when returns value where condition, which may be nil, holds, and NULL elsewhere.
-func (p *planner) when(condition, value *expr.Expr) *expr.Expr {
-	if condition == nil {
-		return value
-	}
-	return p.built(expr.NewCase(condition, value, null(value.Type)))
-}
-
 // compareColumns compares two lists of columns, pair by pair.
 func (p *planner) compareColumns(operator string, left, right []expr.ColumnID) *expr.Expr {
 	pairs := make([]*expr.Expr, len(left))

@@ -89,7 +89,7 @@ func (s *joinSides) isKey(e *expr.Expr) bool {
 func (s *joinSides) placeLeft(join *tree.Join, own, conjuncts []*expr.Expr) (above []*expr.Expr) {
 	dropsRows := join.Kind == tree.Semi || join.Kind == tree.Anti
 	s.toLeft, above = partition(conjuncts, func(e *expr.Expr) bool {
-		return !s.right.touches(e) && !setOf(join.Mark).touches(e) && !e.Volatile() && !(dropsRows && risky(e))
+		return !s.right.touches(e) && !setOf(join.Mark).touches(e) && !e.Volatile() && (!dropsRows || !risky(e))
 	})
 	for _, e := range own {
 		switch {

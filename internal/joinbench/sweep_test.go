@@ -48,9 +48,9 @@ func TestOwnQuery(t *testing.T) {
 }
 
 func TestTableAndChartMarkWhereTheBestChanges(t *testing.T) {
-	point := func(rows int, broadcast, shuffle time.Duration) Point {
-		asBroadcast := Result{Times: []time.Duration{broadcast * time.Millisecond}, Broadcasts: 1}
-		asShuffle := Result{Times: []time.Duration{shuffle * time.Millisecond}, Shuffles: 1}
+	point := func(rows int, broadcast, shuffle int) Point {
+		asBroadcast := Result{Times: []time.Duration{time.Duration(broadcast) * time.Millisecond}, Broadcasts: 1}
+		asShuffle := Result{Times: []time.Duration{time.Duration(shuffle) * time.Millisecond}, Shuffles: 1}
 		return Point{SmallRows: rows, Budget: 1 << 30, Results: [...]Result{asBroadcast, asShuffle, asBroadcast}}
 	}
 	points := []Point{point(10, 100, 150), point(1000, 220, 200)}

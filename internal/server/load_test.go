@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"io"
 	"net"
+	"net/http"
 	"strings"
 	"sync"
 	"testing"
@@ -20,7 +21,7 @@ func TestFailureInMidStreamBreaksTheConnection(t *testing.T) {
 	for _, format := range []string{"", "?format=csv"} {
 		response, err := s.open(t.Context(), "POST /query"+format, sql)
 		must(t, err)
-		if n, err := io.Copy(io.Discard, response.Body); response.StatusCode != 200 || n == 0 || err == nil {
+		if n, err := io.Copy(io.Discard, response.Body); response.StatusCode != http.StatusOK || n == 0 || err == nil {
 			t.Errorf("status %d, %d bytes, and %v", response.StatusCode, n, err)
 		}
 		response.Body.Close()
@@ -42,7 +43,7 @@ func TestTimeout(t *testing.T) {
 }
 
 func TestAClientThatLeavesOrStallsCancelsItsQuery(t *testing.T) {
-	for name, config := range map[string]Config{"leaves": {}, "stalls": {Stall: 100 * time.Millisecond}, "stalls past the time-out": {Timeout: 2 * time.Second, Stall: time.Hour}} {
+	for name, config := range map[string]Config{"leaves": {}, "stalls": {Stall: time.Second}, "stalls past the time-out": {Timeout: 2 * time.Second, Stall: time.Hour}} {
 		t.Run(name, func(t *testing.T) {
 			s := start(t, config)
 			response, err := s.open(t.Context(), "POST /query", endless)

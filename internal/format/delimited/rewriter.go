@@ -150,7 +150,7 @@ func (r *rewriter) readMore() error {
 	}
 	r.room = slices.Grow(append(r.room[:0], r.held...), max(len(r.held), rewriteBuffer/2))
 	held, err := text.Fill(r.room, r.text)
-	if r.held, r.final = held, err == io.EOF; r.final {
+	if r.held, r.final = held, err == io.EOF; r.final { //nolint:errorlint // only a bare EOF is the end: a wrapped one is a failure
 		return nil
 	}
 	return err

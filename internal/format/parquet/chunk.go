@@ -10,6 +10,8 @@ import (
 	"mrsql/internal/vector"
 )
 
+const oldDictionary = meta.PlainDictionary //nolint:staticcheck // files of version 1 have it
+
 // chunk reads the levels and values of one leaf in one row group. Its buffers serve one after another.
 type chunk struct {
 	pages
@@ -81,7 +83,7 @@ func (c *chunk) readDictionary() (err error) {
 		return err
 	}
 	n := int(h.NumValues)
-	if c.hasDictionary || n < 0 || n > 8*len(c.dictionaryPage) || h.Encoding != meta.Plain && h.Encoding != meta.PlainDictionary {
+	if c.hasDictionary || n < 0 || n > 8*len(c.dictionaryPage) || h.Encoding != meta.Plain && h.Encoding != oldDictionary {
 		return errors.New("a dictionary is malformed")
 	}
 	const bytesPerEntry = 16 // a word as it is stored, and one as it is read
@@ -147,7 +149,7 @@ func (c *chunk) startValues(encoding meta.Encoding, data []byte) (err error) {
 	case len(data) == 0: // all are NULL
 	case encoding == meta.Plain:
 		c.values.data = data
-	case encoding == meta.PlainDictionary || encoding == meta.RLEDictionary:
+	case encoding == oldDictionary || encoding == meta.RLEDictionary:
 		if !c.hasDictionary || data[0] > 32 {
 			return errors.New("a page refers to a dictionary that is not there")
 		}

@@ -40,7 +40,7 @@ type writer struct {
 	fields []vector.Field
 	codec  compress.Codec
 	// file is made at the first row, so that a writer that only encodes costs nothing.
-	file *pq.Writer
+	file *pq.Writer //nolint:staticcheck // its successor needs a Go type for the rows
 	// rows counts those of the open row group, which starts at groupStart.
 	rows       int
 	groupStart int64

@@ -16,7 +16,7 @@ type compressed struct {
 
 func (c *compressed) Read(p []byte) (int, error) {
 	n, err := c.text.Read(p)
-	if err != nil && err != io.EOF {
+	if err != nil && err != io.EOF { //nolint:errorlint // only a bare EOF is the end: a wrapped one is a failure
 		err = c.explain(err)
 	}
 	return n, err

@@ -107,7 +107,7 @@ func (s *stream) fill(r io.Reader) error {
 			return context.Canceled
 		}
 		chunk, err := Fill(chunk, r)
-		if s.add(chunk); err == io.EOF {
+		if s.add(chunk); err == io.EOF { //nolint:errorlint // only a bare EOF is the end: a wrapped one is a failure
 			return nil
 		} else if err != nil {
 			return err
@@ -160,7 +160,7 @@ func (s *stream) demand(ctx context.Context, end int64) error {
 			return err
 		}
 	}
-	if s.last <= end && s.err != io.EOF {
+	if s.last <= end && s.err != io.EOF { //nolint:errorlint // only a bare EOF is the end: a wrapped one is a failure
 		return s.err
 	}
 	return nil
@@ -187,7 +187,7 @@ func (s *stream) read(p []byte, offset int64) (final bool, err error) {
 		n += copy(p[n:], chunk[min(skip, int64(len(chunk))):])
 		skip = max(skip-int64(len(chunk)), 0)
 	}
-	return s.err == io.EOF && offset+int64(n) >= s.last, nil
+	return s.err == io.EOF && offset+int64(n) >= s.last, nil //nolint:errorlint // only a bare EOF is the end: a wrapped one is a failure
 }
 
 func (s *stream) release(offset int64) {
