@@ -95,6 +95,7 @@ func TestShell(t *testing.T) {
 	term.exchange(slow+"\r", "stage 1 of 2")
 	term.exchange("\x03", "cancelled", prompt)
 	term.exchange("select 'dropped'\r", "...> ")
+	term.exchange("zz", "zz") // the echo shows that keys are being read; the prompt comes before that
 	term.exchange("\x03", prompt)
 	term.exchange("select one + 99 from v;\r", "\n100\r", prompt)
 	term.exchange(".quit\r")

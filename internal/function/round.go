@@ -20,7 +20,8 @@ func roundingFunctions() []Function {
 
 func rounders(mode rounding, whole func(float64) float64) []overload {
 	exact := special(func(c call) (body, error) {
-		fixed := len(c.args) == 1 || c.args[1].Const != nil && c.args[1].Const.Word >= 0
+		// The result's type has the wanted places, unless their number was cast to become a constant.
+		fixed := len(c.args) == 1 || c.args[1].Const != nil && c.args[1].Const.Word >= int64(c.result.Scale)
 		if fixed && !c.args[0].Type.IsWide() {
 			return total(func(out *vector.Vector, args []*vector.Vector) { roundWords(out, args[0], mode) }), nil
 		}

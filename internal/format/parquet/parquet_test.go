@@ -287,7 +287,7 @@ func TestPagePastTheBudgetIsRefused(t *testing.T) {
 	type row struct {
 		S string `parquet:"s,zstd"`
 	}
-	content := byLibrary(t, []row{{strings.Repeat("x", 30<<20)}}, pq.SkipPageBounds("s"), pq.DataPageStatistics(false))
+	content := byLibrary(t, slices.Repeat([]row{{strings.Repeat("x", 30<<10)}}, 1024), pq.PageBufferSize(64<<20))
 	if _, _, err := read(formattest.NewFolder(t), content); fault.KindOf(err) != fault.Resource || !strings.Contains(err.Error(), "--memory") {
 		t.Errorf("got %v", err)
 	}
