@@ -4,8 +4,8 @@ import (
 	"math"
 	"sync"
 
-	. "github.com/mmcloughlin/avo/build"   //nolint:staticcheck // instructions read best bare
-	. "github.com/mmcloughlin/avo/operand" //nolint:staticcheck // and so do operands
+	. "github.com/mmcloughlin/avo/build"
+	. "github.com/mmcloughlin/avo/operand"
 	"github.com/mmcloughlin/avo/reg"
 )
 
