@@ -116,7 +116,7 @@ func bind(t testing.TB, tables *catalog.Catalog, text string) *tree.Query {
 
 func build(t testing.TB, tables *catalog.Catalog, text string, notify func(string)) *stage.Plan {
 	t.Helper()
-	p, err := plan.Build(bind(t, tables, text), plan.Options{Catalog: tables, Memory: 3 << 20, Notify: notify})
+	p, err := plan.Build(bind(t, tables, text), plan.Options{Catalog: tables, Memory: 2 << 20, Notify: notify})
 	must(t, err)
 	return p
 }

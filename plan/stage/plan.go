@@ -56,7 +56,7 @@ func (s Settings) Broadcastable(memory int64) int64 {
 	if s.BroadcastLimit > 0 {
 		return s.BroadcastLimit
 	}
-	return min(defaultBroadcastLimit, memory/3)
+	return min(defaultBroadcastLimit, memory/2)
 }
 
 // RowSize estimates what a row of a build side takes in a hash table, given the bytes of its text.
