@@ -23,6 +23,9 @@ const (
 	groupBytes = 6 << 20
 	// openPageBytes is shared among the columns, for the pages that are being filled.
 	openPageBytes = 2 << 20
+	// The footer has each row group's least and greatest value whole, and is in memory until the
+	// end. A column that starts with longer texts than this goes without them.
+	longestBound = 1 << 10
 )
 
 var codecs = map[string]compress.Codec{
@@ -60,7 +63,7 @@ func NewWriter(out io.Writer, fields []vector.Field, compression string) (format
 }
 
 // start chooses version 1 pages and the oldest encodings, which every reader knows.
-func (w *writer) start() {
+func (w *writer) start(first []*vector.Vector) {
 	if w.file != nil {
 		return
 	}
@@ -69,12 +72,33 @@ func (w *writer) start() {
 		root.fields = append(root.fields, namedNode{pq.Optional(nodeOf(field.Type)), field.Name})
 	}
 	page := min(max(openPageBytes/max(len(w.fields), 1), 1<<10), 256<<10)
-	w.file = pq.NewWriter(w.out, pq.NewSchema("schema", root), pq.Compression(w.codec), pq.DataPageVersion(1),
-		pq.PageBufferSize(page), pq.DictionaryMaxBytes(int64(page)), pq.DataPageStatistics(false))
+	schema := pq.NewSchema("schema", root)
+	options := []pq.WriterOption{
+		schema, pq.Compression(w.codec), pq.DataPageVersion(1),
+		pq.PageBufferSize(page), pq.DictionaryMaxBytes(int64(page)), pq.DataPageStatistics(false),
+	}
+	for i, v := range first {
+		if hasLongValue(v) {
+			options = append(options, pq.SkipPageBounds(schema.Columns()[i]...))
+		}
+	}
+	w.file = pq.NewWriter(w.out, options...)
+}
+
+func hasLongValue(v *vector.Vector) bool {
+	if v.Type.Kind != vector.Text && v.Type.Kind != vector.List {
+		return false
+	}
+	for i := range v.Words {
+		if !v.IsNull(i) && len(v.Bytes(i)) > longestBound {
+			return true
+		}
+	}
+	return false
 }
 
 func (w *writer) add(b *vector.Batch) error {
-	w.start()
+	w.start(b.Columns)
 	for i, column := range w.file.ColumnWriters() {
 		w.values, w.fixed = w.values[:0], w.fixed[:0]
 		if err := w.appendColumn(b.Columns[i], i); err != nil {
@@ -93,7 +117,7 @@ func (w *writer) add(b *vector.Batch) error {
 }
 
 func (w *writer) Close() error {
-	w.start()
+	w.start(nil)
 	return w.file.Close()
 }
 
