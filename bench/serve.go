@@ -47,8 +47,8 @@ func (s *session) serveSmall(clients, requests int) (err error) {
 	if err != nil {
 		return err
 	}
-	expected, err := answer.Stored(dir, staffJoin)
-	if err != nil {
+	join := &question{Query: staffJoin}
+	if join.expected, err = answer.Stored(dir, staffJoin); err != nil {
 		return err
 	}
 	ctx, cancel := context.WithTimeout(context.Background(), s.limit)
@@ -63,7 +63,7 @@ func (s *session) serveSmall(clients, requests int) (err error) {
 	for part := 1; part <= parts; part++ {
 		start := time.Now()
 		waits, err := load(ctx, clients, requests/parts, func(ctx context.Context, _ int) error {
-			return v.ask(ctx, staffJoin, expected)
+			return v.ask(ctx, join)
 		})
 		if err != nil {
 			return err
@@ -107,7 +107,7 @@ func (s *session) serveHeavy(scale float64, budget int64) (err error) {
 	defer func() { err = errors.Join(err, v.stop()) }()
 
 	waits, err := load(ctx, len(queries), len(queries), func(ctx context.Context, i int) error {
-		if err := v.ask(ctx, queries[i], expected[i]); err != nil {
+		if err := v.ask(ctx, &question{Query: queries[i], expected: expected[i]}); err != nil {
 			return fmt.Errorf("%s: %w", queries[i].Name, err)
 		}
 		return nil

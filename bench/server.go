@@ -12,6 +12,7 @@ import (
 	"os/exec"
 	"path/filepath"
 	"strings"
+	"sync/atomic"
 	"syscall"
 	"time"
 
@@ -86,13 +87,29 @@ func (v *server) request(ctx context.Context, method, path, body string) ([]byte
 	return reply, err
 }
 
+// A question is a query that may be asked many times.
+type question struct {
+	answer.Query
+	expected *answer.Expected
+	// right is a reply that was found to be. The clients share the server's cores, so they
+	// compare bytes with it before they parse and match rows.
+	right atomic.Pointer[[]byte]
+}
+
 // ask runs a query and checks its answer.
-func (v *server) ask(ctx context.Context, q answer.Query, expected *answer.Expected) error {
+func (v *server) ask(ctx context.Context, q *question) error {
 	reply, err := v.request(ctx, http.MethodPost, "/query?format=csv", q.SQL)
 	if err != nil {
 		return err
 	}
-	return expected.Check(bytes.NewReader(reply))
+	if right := q.right.Load(); right != nil && bytes.Equal(reply, *right) {
+		return nil
+	}
+	if err := q.expected.Check(bytes.NewReader(reply)); err != nil {
+		return err
+	}
+	q.right.Store(&reply)
+	return nil
 }
 
 // memory reads a size from Linux's status of the process: VmRSS now, or VmHWM at its peak.

@@ -115,7 +115,7 @@ func (r *sparkRace) timeMrsql(source string) (timings []timing, err error) {
 		var runs []timing
 		for range r.runs {
 			started := time.Now()
-			if err := v.ask(ctx, q, expected); err != nil {
+			if err := v.ask(ctx, &question{Query: q, expected: expected}); err != nil {
 				r.fault("%s on Spark: %v", q.Name, err)
 				break
 			}
