@@ -26,6 +26,8 @@ type Scope struct {
 	Trusted storage.FS
 	// Writable allows the option rejects, which writes a file.
 	Writable bool
+	// Memo, if not nil, is shared with the connection's other statements.
+	Memo *Memo
 }
 
 // Catalog resolves the tables of one statement, each once, and keeps them across its restarts. It is
@@ -49,6 +51,8 @@ type entry struct {
 	request   *request
 	files     []located
 	pipes     map[string]*Stdin
+	// held is the table's one file, if that is small.
+	held *heldFile
 	// outcome is replaced when the table is widened.
 	*outcome
 	widened bool
@@ -121,7 +125,7 @@ func (c *Catalog) resolve(ctx context.Context, ref Ref) (*entry, error) {
 	if t := c.temporary(ref); t != nil {
 		id := "temporary " + t.Name
 		if c.find(id) == nil {
-			c.entries = append(c.entries, &entry{id: id, temporary: t, outcome: &outcome{table: t.table(id)}})
+			c.entries = append(c.entries, &entry{id: id, temporary: t, outcome: &outcome{table: t.table(id), rows: t.sample}})
 		}
 		return c.find(id), nil
 	}
@@ -144,7 +148,7 @@ func (c *Catalog) resolve(ctx context.Context, ref Ref) (*entry, error) {
 	if err := assignFormats(r.reader, e.files); err != nil {
 		return nil, err
 	}
-	if e.outcome, err = c.inspect(ctx, e, false); err != nil {
+	if e.outcome, err = c.infer(ctx, e); err != nil {
 		return nil, err
 	}
 	c.entries = append(c.entries, e)
@@ -178,10 +182,12 @@ func (c *Catalog) fs(trusted bool) storage.FS {
 }
 
 // envFor returns the environment in which a table's files are read, by a query or ahead of one.
-func (c *Catalog) envFor(trusted bool, pipes map[string]*Stdin, ahead bool) format.Env {
+func (c *Catalog) envFor(e *entry, trusted, ahead bool) format.Env {
 	env := c.env
-	if env.FS = c.fs(trusted); pipes != nil {
-		env.FS = pipeFS{FS: env.FS, pipes: pipes, ahead: ahead}
+	if env.FS = c.fs(trusted); e.pipes != nil {
+		env.FS = pipeFS{FS: env.FS, pipes: e.pipes, ahead: ahead}
+	} else if e.held != nil {
+		env.FS = heldFS{FS: env.FS, file: e.held}
 	}
 	if ahead {
 		env.Notify = func(string) {}
@@ -191,14 +197,10 @@ func (c *Catalog) envFor(trusted bool, pipes map[string]*Stdin, ahead bool) form
 
 // Sample returns some rows of a table for estimates, or nil if there are none at hand. It reads no file.
 func (c *Catalog) Sample(t *Table, positions []int) *vector.Batch {
-	var b *vector.Batch
-	if e := c.known(t); e.temporary != nil {
-		b = project(e.temporary.sample, positions)
-	} else if e.outcome != nil {
-		b = e.sample(t, positions)
+	if e := c.known(t); e.outcome != nil {
+		if b := e.sample(t, positions); b.Len > 0 {
+			return b
+		}
 	}
-	if b == nil || b.Len == 0 {
-		return nil
-	}
-	return b
+	return nil
 }

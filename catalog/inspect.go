@@ -26,14 +26,15 @@ const (
 type outcome struct {
 	table   *Table
 	notices []string
-	// samples holds those of some files, by name.
+	// samples holds those of some files, by name; rows, if set, stands for them all.
 	samples map[string]func(places []int, types []vector.Type, limit int) *vector.Batch
+	rows    *vector.Batch
 }
 
 // inspect looks into all files of a table, at a sample of each or at the whole.
 func (c *Catalog) inspect(ctx context.Context, e *entry, whole bool) (*outcome, error) {
 	template := probe{
-		env: c.envFor(e.request.trusted, e.pipes, whole), options: &e.request.options, whole: whole,
+		env: c.envFor(e, e.request.trusted, whole), options: &e.request.options, whole: whole,
 		budget: min(max(tableBudget/max(len(e.files), 1), leastBudget), mostBudget),
 	}
 	m, err := mergeFiles(ctx, e, template)
@@ -100,6 +101,9 @@ func inParallel(n, workers int, do func(i int)) {
 
 // sample gathers rows from those files of t that kept some.
 func (o *outcome) sample(t *Table, positions []int) *vector.Batch {
+	if o.rows != nil {
+		return project(o.rows, positions)
+	}
 	var files []*File
 	for i := range t.Files {
 		if o.samples[t.Files[i].Name] != nil && len(files) < sampledFiles {

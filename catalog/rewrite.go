@@ -40,7 +40,8 @@ func (c *Catalog) NewRewriter(ctx context.Context, t *Table, set []int, types []
 			column.Decimal = ','
 		}
 	}
-	return delimited.NewRewriter(ctx, c.envFor(t.Trusted, nil, false), file, w)
+	e := c.known(t)
+	return delimited.NewRewriter(ctx, c.envFor(&e, t.Trusted, false), file, w)
 }
 
 // hasDecimalComma reports whether any column has one, as a column's first fraction then should.

@@ -43,7 +43,7 @@ func (c *Catalog) scan(ctx context.Context, e *entry, t *Table, positions []int,
 	case t.Local && e.pipes == nil:
 		return nil, fault.New(fault.Query, "table %s exists only in the process that was given the query; save it to a file", t.Name)
 	}
-	env := c.envFor(t.Trusted, e.pipes, ahead)
+	env := c.envFor(e, t.Trusted, ahead)
 	if f := formatByReader(t.Reader); f != nil {
 		return f.scan(ctx, env, t, positions)
 	}

@@ -77,6 +77,7 @@ type resources struct {
 	pool        *memory.Pool
 	stdin       *catalog.Stdin
 	catalogFile catalogFile
+	memo        catalog.Memo
 }
 
 // Open connects to the folder that the options name.

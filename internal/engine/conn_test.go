@@ -3,6 +3,7 @@ package engine
 import (
 	"fmt"
 	"strings"
+	"sync"
 	"sync/atomic"
 	"testing"
 
@@ -64,4 +65,23 @@ func TestARequestChoosesItsJoinAndSeesItsStages(t *testing.T) {
 			t.Errorf("%v: %d rows, %d reports of progress, and %s", strategy, outcome.Rows, reports.Load(), stages)
 		}
 	}
+}
+
+func TestSessionsShareSmallTablesAtOnce(t *testing.T) {
+	conn := connect(t, files{
+		"a.csv":   "id;price;day\n1;1,50;31.01.2024\n2;2,25;01.02.2024\n",
+		"b.jsonl": `{"id": 1, "name": "x"}` + "\n" + `{"id": 2, "name": "y"}` + "\n",
+	}.folder(t), Options{})
+	var group sync.WaitGroup
+	for range 4 {
+		group.Go(func() {
+			for range 20 {
+				const sql = "select name, price, day from a join b using (id) where price > 2 and name like 'y%'"
+				if got, _, err := printed(t.Context(), conn.Session(), Request{SQL: sql}); got != "name,price,day\ny,2.25,2024-02-01\n" {
+					t.Errorf("got %q and %v", got, err)
+				}
+			}
+		})
+	}
+	group.Wait()
 }

@@ -59,7 +59,7 @@ func (c *Conn) runStatement(ctx context.Context, parsed *sql.Statement, r Reques
 }
 
 func (s *statement) newCatalog() *catalog.Catalog {
-	scope := catalog.Scope{Header: s.conn.options.Header, Stdin: s.conn.stdin, Trusted: s.conn.trusted, Writable: !s.request.ReadOnly}
+	scope := catalog.Scope{Header: s.conn.options.Header, Stdin: s.conn.stdin, Trusted: s.conn.trusted, Writable: !s.request.ReadOnly, Memo: &s.conn.memo}
 	scope.Declarations, scope.Temporary = s.defined.tables()
 	return catalog.New(s.env, scope)
 }

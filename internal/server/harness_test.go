@@ -49,7 +49,7 @@ func (b *lockedBuffer) String() string {
 	return b.text.String()
 }
 
-func must(t *testing.T, err error) {
+func must(t testing.TB, err error) {
 	t.Helper()
 	if err != nil {
 		t.Fatal(err)
