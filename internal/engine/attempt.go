@@ -82,7 +82,6 @@ func tablesOf(node tree.Node, seen map[*tree.Shared]bool) (tables []*catalog.Tab
 
 func (s *statement) modify(ctx context.Context, m *tree.Modify) error {
 	if s.onCluster() {
-		s.settled = true
 		return fault.New(fault.Query, "UPDATE and DELETE rewrite one file, and %w", spark.ErrLocal)
 	}
 	err := s.execute(ctx, m.Query, func([]vector.Field) (format.Writer, error) {
