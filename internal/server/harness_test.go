@@ -5,6 +5,7 @@ import (
 	"context"
 	"io"
 	"log/slog"
+	"net"
 	"net/http"
 	"net/url"
 	"os"
@@ -22,6 +23,9 @@ const (
 	endless = "select n from generate_series(1, 1000000000000) t(n)"
 	slow    = "select max(n % 7) from generate_series(1, 1000000000000) t(n)"
 )
+
+// hung is how long a test waits for what must happen. Only one that fails waits so long.
+const hung = 2 * time.Minute
 
 // site is a running server on a copy of the sample tables.
 type site struct {
@@ -107,6 +111,16 @@ func (s *site) open(ctx context.Context, line, body string, headers ...string) (
 	return client.Do(r)
 }
 
+// dial sends text on a connection of its own.
+func (s *site) dial(text string) net.Conn {
+	conn, err := net.Dial("tcp", s.listener.Addr().String())
+	must(s.t, err)
+	s.t.Cleanup(func() { conn.Close() })
+	must(s.t, conn.SetDeadline(time.Now().Add(hung)))
+	_, _ = io.WriteString(conn, text) // a server that has hung up shows in what is read
+	return conn
+}
+
 type answer struct {
 	status int
 	header http.Header
@@ -142,7 +156,7 @@ func (s *site) expect(got answer, status int, phrases ...string) {
 
 func (s *site) await(what string, holds func() bool) {
 	s.t.Helper()
-	for deadline := time.Now().Add(30 * time.Second); !holds(); time.Sleep(2 * time.Millisecond) {
+	for deadline := time.Now().Add(hung); !holds(); time.Sleep(2 * time.Millisecond) {
 		if time.Now().After(deadline) {
 			s.t.Fatal("waited in vain for", what)
 		}

@@ -2,10 +2,13 @@ package server
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"io"
 	"net"
 	"net/http"
+	"net/http/httptest"
+	"os"
 	"strings"
 	"sync"
 	"testing"
@@ -26,10 +29,7 @@ func TestFailureInMidStreamBreaksTheConnection(t *testing.T) {
 		}
 		response.Body.Close()
 	}
-	conn, err := net.Dial("tcp", s.listener.Addr().String())
-	must(t, err)
-	defer conn.Close()
-	fmt.Fprintf(conn, "POST /query?format=csv HTTP/1.0\r\nHost: localhost\r\nContent-Length: %d\r\n\r\n%s", len(sql), sql)
+	conn := s.dial(fmt.Sprintf("POST /query?format=csv HTTP/1.0\r\nHost: localhost\r\nContent-Length: %d\r\n\r\n%s", len(sql), sql))
 	if n, err := io.Copy(io.Discard, conn); n == 0 || err == nil {
 		t.Errorf("HTTP/1.0 got %d bytes, and %v", n, err)
 	}
@@ -54,6 +54,48 @@ func TestAClientThatLeavesOrStallsCancelsItsQuery(t *testing.T) {
 			}
 			s.awaitIdle()
 		})
+	}
+}
+
+func TestAClientThatLeavesAGetWithABodyCancelsItsQuery(t *testing.T) {
+	s := start(t, Config{})
+	conn := s.dial(get(slow) + " HTTP/1.1\r\nHost: localhost\r\nContent-Length: 2\r\n\r\n{}")
+	s.await("the query", func() bool { return s.queue.running() == 1 })
+	must(t, conn.Close())
+	s.awaitIdle()
+}
+
+func TestABodyThatNeverComesEndsItsConnection(t *testing.T) {
+	s := start(t, Config{Arrival: 50 * time.Millisecond})
+	for _, line := range []string{"POST /query", "POST /query?format=xml", "POST /tables", "GET /healthz"} {
+		conn := s.dial(line + " HTTP/1.1\r\nHost: localhost\r\nContent-Length: 10\r\n\r\n")
+		if _, err := io.Copy(io.Discard, conn); errors.Is(err, os.ErrDeadlineExceeded) {
+			t.Fatal("the server still waits for the body of", line)
+		}
+	}
+}
+
+// deadlineRecorder is a response that keeps its write deadline.
+type deadlineRecorder struct {
+	*httptest.ResponseRecorder
+	deadline time.Time
+}
+
+func (r *deadlineRecorder) SetWriteDeadline(deadline time.Time) error {
+	r.deadline = deadline
+	return nil
+}
+
+func TestAQueryMayGoOnLongAfterItsLastRow(t *testing.T) {
+	s := start(t, Config{})
+	to := &deadlineRecorder{ResponseRecorder: httptest.NewRecorder()}
+	s.handle(route{answer: func(w *reply, _ *http.Request) error {
+		_, err := io.WriteString(w, "a row")
+		to.deadline = time.Unix(0, 0) // as if it had passed while the scan went on
+		return err
+	}}, to, httptest.NewRequest(http.MethodGet, s.URL(), nil))
+	if to.deadline.Before(time.Now().Add(-time.Hour)) {
+		t.Error("the end of the reply is sent under a deadline that has passed")
 	}
 }
 

@@ -45,7 +45,7 @@ func (w *reply) WriteHeader(status int) {
 
 func (w *reply) Write(p []byte) (n int, err error) {
 	for n < len(p) {
-		_ = w.control.SetWriteDeadline(time.Now().Add(w.stall)) // a closed connection fails the write
+		w.renewDeadline()
 		if w.ctx.Err() != nil {
 			return n, context.Cause(w.ctx)
 		}
@@ -56,6 +56,10 @@ func (w *reply) Write(p []byte) (n int, err error) {
 		}
 	}
 	return n, nil
+}
+
+func (w *reply) renewDeadline() {
+	_ = w.control.SetWriteDeadline(time.Now().Add(w.stall)) // a closed connection fails the write
 }
 
 // within runs work, and makes its writes fail as soon as ctx ends, also one that is waiting for the client.

@@ -13,7 +13,6 @@ import (
 	"slices"
 	"strconv"
 	"strings"
-	"time"
 
 	"mrsql/internal/engine"
 	"mrsql/internal/fault"
@@ -56,10 +55,13 @@ func readRequest(w *reply, r *http.Request) (*request, error) {
 			}
 		}
 	}
-	if r.Method == http.MethodPost {
-		if err := q.readBody(w, r); err != nil {
-			return nil, err
-		}
+	// Even a GET's body is read: until then, net/http does not notice a client that leaves.
+	body, err := readBody(w, r)
+	if err == nil && len(body) > 0 && r.Method == http.MethodPost {
+		err = q.setBody(body, r.Header.Get("Content-Type"))
+	}
+	if err != nil {
+		return nil, err
 	}
 	switch {
 	case strings.TrimSpace(q.SQL) == "":
@@ -122,21 +124,21 @@ func acceptedFormat(accept string) (format string) {
 	return format
 }
 
-func (q *request) readBody(w *reply, r *http.Request) error {
-	_ = w.control.SetReadDeadline(time.Now().Add(w.stall)) // a closed connection fails the read
+func readBody(w *reply, r *http.Request) ([]byte, error) {
 	body, err := io.ReadAll(http.MaxBytesReader(w.ResponseWriter, r.Body, maxRequest))
 	if _, tooLarge := errors.AsType[*http.MaxBytesError](err); tooLarge {
-		return fault.New(fault.TooLarge, "the request is too large: the limit is 1 MB of SQL, and 4 MB with its parameters")
+		return nil, fault.New(fault.TooLarge, "the request is too large: the limit is 1 MB of SQL, and 4 MB with its parameters")
 	} else if err != nil {
-		return fault.New(fault.Usage, "the request's body did not arrive: %w", err)
+		return nil, fault.New(fault.Usage, "the request's body did not arrive: %w", err)
 	}
-	_ = w.control.SetReadDeadline(time.Time{})
-	switch contentType, _, _ := mime.ParseMediaType(r.Header.Get("Content-Type")); {
-	case len(body) == 0:
-		return nil
+	return body, nil
+}
+
+func (q *request) setBody(body []byte, contentType string) error {
+	switch mediaType, _, _ := mime.ParseMediaType(contentType); {
 	case q.SQL != "":
 		return fault.New(fault.Usage, "give the SQL either as the body or as ?sql=, not as both")
-	case contentType == jsonType:
+	case mediaType == jsonType:
 		return q.decode(body)
 	}
 	q.SQL = string(body)

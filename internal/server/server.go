@@ -25,8 +25,8 @@ type Config struct {
 	AllowWrites bool
 	// Timeout bounds a query, with its wait in the queue.
 	Timeout time.Duration
-	// Stall is how long a client may take to send its request, or to take the next piece of a result.
-	Stall time.Duration
+	// Arrival is how long a client may take to send its request; Stall, to take the next piece of a result.
+	Arrival, Stall time.Duration
 	// MaxQueries is how many run at once.
 	MaxQueries int
 	Log        *slog.Logger
@@ -36,8 +36,9 @@ type Config struct {
 const DefaultTimeout = 5 * time.Minute
 
 const (
-	defaultStall = 30 * time.Second
-	idleTimeout  = 2 * time.Minute
+	// patience is the Arrival and the Stall unless they are given.
+	patience    = 30 * time.Second
+	idleTimeout = 2 * time.Minute
 	// leastQueries lets quick queries pass slow ones even on few cores.
 	leastQueries = 8
 )
@@ -65,7 +66,7 @@ func Listen(conn *engine.Conn, config Config) (*Server, error) {
 	if !s.loopback && s.Token == "" {
 		return nil, fault.New(fault.Usage, "other machines can reach %s, so it needs a token; set MRSQL_TOKEN or --token", config.Address)
 	}
-	s.Timeout, s.Stall = cmp.Or(s.Timeout, DefaultTimeout), cmp.Or(s.Stall, defaultStall)
+	s.Timeout, s.Arrival, s.Stall = cmp.Or(s.Timeout, DefaultTimeout), cmp.Or(s.Arrival, patience), cmp.Or(s.Stall, patience)
 	s.MaxQueries = cmp.Or(s.MaxQueries, max(leastQueries, 2*conn.Options().Threads))
 	s.queue = newQueue(s.MaxQueries)
 	s.metrics = newMetrics(s.queue, conn.Pool())
@@ -79,12 +80,12 @@ func (s *Server) URL() string { return "http://" + s.listener.Addr().String() }
 // Serve answers requests until stop ends, and then those that have begun. The end of abort cancels them.
 func (s *Server) Serve(stop, abort context.Context) error {
 	web := &http.Server{
-		Handler:           s.routes(),
-		BaseContext:       func(net.Listener) context.Context { return abort },
-		ReadHeaderTimeout: s.Stall,
-		IdleTimeout:       idleTimeout,
-		MaxHeaderBytes:    maxRequest,
-		ErrorLog:          slog.NewLogLogger(s.Log.Handler(), slog.LevelWarn),
+		Handler:        s.routes(),
+		BaseContext:    func(net.Listener) context.Context { return abort },
+		ReadTimeout:    s.Arrival, // net/http lifts it once the body has been read
+		IdleTimeout:    idleTimeout,
+		MaxHeaderBytes: maxRequest,
+		ErrorLog:       slog.NewLogLogger(s.Log.Handler(), slog.LevelWarn),
 	}
 	s.Log.Info("listening", "url", s.URL(), "writes", s.AllowWrites, "max_queries", s.MaxQueries)
 	failed := make(chan error, 1)
@@ -152,6 +153,7 @@ func (s *Server) handle(route route, to http.ResponseWriter, r *http.Request) {
 	} else if err != nil {
 		w.fail(status, err)
 	}
+	w.renewDeadline() // net/http has yet to send the reply's end, however long ago its last row was
 }
 
 func (s *Server) dispatch(route route, w *reply, r *http.Request) (err error) {
