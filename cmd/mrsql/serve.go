@@ -62,7 +62,7 @@ func (f *serveFlags) run(cmd *cobra.Command, args []string) error {
 	}
 	defer conn.Close()
 
-	// The first signal lets queries finish, and the second cancels them.
+	// The first signal lets queries finish, the second cancels them, and the third kills the process.
 	signals := make(chan os.Signal, 2)
 	signal.Notify(signals, os.Interrupt, syscall.SIGTERM)
 	abort, cancelQueries := context.WithCancel(cmd.Context())
@@ -71,6 +71,7 @@ func (f *serveFlags) run(cmd *cobra.Command, args []string) error {
 		<-signals
 		stopListening()
 		<-signals
+		signal.Stop(signals)
 		cancelQueries()
 	}()
 	s, err := server.Listen(conn, f.config)

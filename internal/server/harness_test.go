@@ -30,10 +30,11 @@ const hung = 2 * time.Minute
 // site is a running server on a copy of the sample tables.
 type site struct {
 	*Server
-	t    *testing.T
-	dir  string
-	log  lockedBuffer
-	stop func() error
+	t     *testing.T
+	dir   string
+	log   lockedBuffer
+	stop  func() error
+	abort context.CancelFunc
 }
 
 type lockedBuffer struct {
@@ -77,9 +78,11 @@ func start(t *testing.T, config Config, adapt ...func(*engine.Options)) *site {
 	config.Address, config.Log = "127.0.0.1:0", slog.New(slog.NewJSONHandler(&s.log, nil))
 	s.Server, err = Listen(conn, config)
 	must(t, err)
-	stop, cancel := context.WithCancel(t.Context())
+	var abort context.Context
+	abort, s.abort = context.WithCancel(t.Context())
+	stop, cancel := context.WithCancel(abort)
 	ended := make(chan error, 1)
-	go func() { ended <- s.Serve(stop, t.Context()) }()
+	go func() { ended <- s.Serve(stop, abort) }()
 	s.stop = sync.OnceValue(func() error {
 		cancel()
 		return <-ended

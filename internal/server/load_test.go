@@ -164,3 +164,13 @@ func TestStoppingLetsQueriesFinish(t *testing.T) {
 		t.Error("the server still answers")
 	}
 }
+
+func TestAbortingCancelsQueries(t *testing.T) {
+	s := start(t, Config{})
+	conn := s.dial(get(slow) + " HTTP/1.1\r\nHost: localhost\r\n\r\n")
+	s.await("the query", func() bool { return s.queue.running() == 1 })
+	s.abort()
+	if reply, _ := io.ReadAll(conn); !strings.HasPrefix(string(reply), "HTTP/1.1 503 ") {
+		t.Errorf("the reply is %s", reply)
+	}
+}

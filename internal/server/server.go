@@ -77,11 +77,16 @@ func Listen(conn *engine.Conn, config Config) (*Server, error) {
 // URL returns where the server listens.
 func (s *Server) URL() string { return "http://" + s.listener.Addr().String() }
 
+var errAborted = refusal{http.StatusServiceUnavailable, "the server is stopping, and has cancelled the query"}
+
 // Serve answers requests until stop ends, and then those that have begun. The end of abort cancels them.
 func (s *Server) Serve(stop, abort context.Context) error {
+	requests, cancel := context.WithCancelCause(context.WithoutCancel(abort))
+	defer cancel(nil)
+	defer context.AfterFunc(abort, func() { cancel(errAborted) })()
 	web := &http.Server{
 		Handler:        s.routes(),
-		BaseContext:    func(net.Listener) context.Context { return abort },
+		BaseContext:    func(net.Listener) context.Context { return requests },
 		ReadTimeout:    s.Arrival, // net/http lifts it once the body has been read
 		IdleTimeout:    idleTimeout,
 		MaxHeaderBytes: maxRequest,
