@@ -1,6 +1,7 @@
 package server
 
 import (
+	"bytes"
 	"context"
 	"errors"
 	"fmt"
@@ -34,14 +35,25 @@ func (s *Server) query(w *reply, r *http.Request) error {
 	if q.form.Format == "" {
 		return s.answerInEnvelope(w, r, q)
 	}
-	q.Notify = w.noticeHeaders()
+	return s.answerInFormat(w, r, q)
+}
+
+func (s *Server) answerInFormat(w *reply, r *http.Request, q *request) error {
+	out := &noticeWriter{w: w}
+	defer out.post()
+	// A table is drawn before its statement gives the notices, so it waits for them.
+	var drawn bytes.Buffer
+	q.Notify = out.note
 	q.Output = func(fields []vector.Field) (format.Writer, error) {
 		if q.form.Format == tableFormat {
-			return render.NewTable(w, fields, render.Screen{}), nil
+			return render.NewTable(&drawn, fields, render.Screen{}), nil
 		}
-		return output.New(w, fields, q.form)
+		return output.New(out, fields, q.form)
 	}
-	_, err = s.run(w, r, q)
+	_, err := s.run(w, r, q)
+	if err == nil {
+		_, err = drawn.WriteTo(out)
+	}
 	return err
 }
 

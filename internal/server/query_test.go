@@ -3,10 +3,14 @@ package server
 import (
 	"encoding/json"
 	"fmt"
+	"io"
 	"maps"
+	"net/http/httptest"
 	"slices"
 	"strings"
 	"testing"
+
+	"mrsql/internal/format/output"
 )
 
 func TestEnvelope(t *testing.T) {
@@ -78,8 +82,25 @@ func TestFormats(t *testing.T) {
 	s.expect(s.ask("POST /query?format=csv&escape_formulas=true", sql), 200, "1,'=x")
 
 	s.write("größe.csv", "1,2\n3,4\n")
-	if notice := s.ask("POST /query?format=csv", "from 'größe.csv'").header.Get(noticeHeader); !strings.Contains(notice, `gr\u00f6\u00dfe.csv`) {
-		t.Errorf("the notice is %s", notice)
+	for _, format := range append(output.Formats(), tableFormat) {
+		if notice := s.ask("POST /query?format="+format, "from 'größe.csv'").header.Get(noticeHeader); !strings.Contains(notice, `gr\u00f6\u00dfe.csv`) {
+			t.Errorf("in %s, the notice is %s", format, notice)
+		}
+	}
+}
+
+func TestALateNoticeIsATrailer(t *testing.T) {
+	to := httptest.NewRecorder()
+	out := &noticeWriter{w: newReply(to, patience)}
+	out.note("early")
+	_, err := io.WriteString(out, "a row")
+	must(t, err)
+	out.note("late")
+	out.post()
+	got := to.Result()
+	defer got.Body.Close()
+	if notices := fmt.Sprint(got.Header[noticeHeader], got.Trailer[noticeHeader]); notices != `["early"] ["late"]` {
+		t.Error(notices)
 	}
 }
 

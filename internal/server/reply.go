@@ -5,7 +5,6 @@ import (
 	"encoding/json"
 	"net"
 	"net/http"
-	"strconv"
 	"time"
 )
 
@@ -106,28 +105,4 @@ func (w *reply) abort(r *http.Request) {
 		}
 	}
 	panic(http.ErrAbortHandler)
-}
-
-const (
-	noticeHeader = "Mrsql-Notice"
-	// mostNoticeBytes stays well within what proxies and clients take as headers.
-	mostNoticeBytes = 3 << 10
-)
-
-// noticeHeaders returns a function that adds each notice as a header or, once the reply has begun, a trailer.
-func (w *reply) noticeHeaders() func(string) {
-	room := mostNoticeBytes
-	return func(notice string) {
-		if room < 0 {
-			return
-		}
-		quoted, name := strconv.QuoteToASCII(notice), noticeHeader
-		if room -= len(quoted); room < 0 {
-			quoted = strconv.Quote("further notices are left out; the default format has them all")
-		}
-		if w.started {
-			name = http.TrailerPrefix + name
-		}
-		w.Header().Add(name, quoted)
-	}
 }
