@@ -29,6 +29,8 @@ type envelope struct {
 	// maxRows, unless negative, is how many more rows may be written. cut is set once one was left out.
 	maxRows int64
 	cut     atomic.Bool
+	// count is the rows of the result, written or not.
+	count atomic.Int64
 }
 
 // ending is what follows the rows.
@@ -65,10 +67,12 @@ func (e *envelope) note(notice string) { e.notices = append(e.notices, notice) }
 
 func (e *envelope) open(fields []vector.Field) (format.Writer, error) {
 	e.fields, e.rows = fields, output.NewJSONRows(e.w, fields)
+	e.count.Store(0)
 	return e, nil
 }
 
 func (e *envelope) Encode(dst []byte, b *vector.Batch) ([]byte, error) {
+	e.count.Add(int64(b.Len))
 	if e.cut.Load() {
 		return dst, nil
 	}
@@ -122,6 +126,9 @@ func (e *envelope) start() error {
 
 func (e *envelope) finish(end ending) error {
 	end.Notices, end.Truncated = append([]string{}, e.notices...), e.cut.Load()
+	if e.rows != nil { // the outcome of an EXPLAIN does not count its lines
+		end.Stats.Rows = e.count.Load()
+	}
 	encoded, err := json.Marshal(end)
 	if err == nil {
 		err = e.start()

@@ -39,6 +39,10 @@ func TestEnvelope(t *testing.T) {
 		}
 	}
 	s.expect(s.ask("POST /query", "select * from v"), 400, "unknown table")
+	for _, sql := range []string{"explain from emp", "explain analyze from emp"} {
+		got := s.ask("POST /query", sql)
+		s.expect(got, 200, fmt.Sprintf(`"stats":{"rows":%d,`, strings.Count(got.body, "\n[")))
+	}
 }
 
 func TestMaxRowsAndPlan(t *testing.T) {
