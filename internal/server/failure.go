@@ -5,6 +5,8 @@ import (
 	"errors"
 	"io/fs"
 	"net/http"
+	"slices"
+	"syscall"
 
 	"mrsql/internal/fault"
 )
@@ -22,6 +24,9 @@ const statusClientLeft = 499
 
 var errClientLeft = refusal{statusClientLeft, "the request was cancelled"}
 
+// badPaths are the system's errors that are the fault of a path in the SQL.
+var badPaths = []error{fs.ErrNotExist, fs.ErrExist, fs.ErrPermission, syscall.EISDIR, syscall.ENAMETOOLONG, syscall.ELOOP, syscall.EINVAL}
+
 func statusOf(err error) int {
 	if refused, is := errors.AsType[refusal](err); is {
 		return refused.status
@@ -36,7 +41,7 @@ func statusOf(err error) int {
 	case fault.System:
 		if errors.Is(err, context.Canceled) {
 			return statusClientLeft
-		} else if errors.Is(err, fs.ErrNotExist) || errors.Is(err, fs.ErrExist) || errors.Is(err, fs.ErrPermission) {
+		} else if slices.ContainsFunc(badPaths, func(bad error) bool { return errors.Is(err, bad) }) {
 			return http.StatusBadRequest
 		}
 	}

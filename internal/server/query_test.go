@@ -6,6 +6,8 @@ import (
 	"io"
 	"maps"
 	"net/http/httptest"
+	"os"
+	"path/filepath"
 	"slices"
 	"strings"
 	"testing"
@@ -39,6 +41,7 @@ func TestEnvelope(t *testing.T) {
 		}
 	}
 	s.expect(s.ask("POST /query", "select * from v"), 400, "unknown table")
+	s.expect(s.ask("GET /query?sql=select+1;select+';';", ""), 200, `[";"]`)
 	for _, sql := range []string{"explain from emp", "explain analyze from emp"} {
 		got := s.ask("POST /query", sql)
 		s.expect(got, 200, fmt.Sprintf(`"stats":{"rows":%d,`, strings.Count(got.body, "\n[")))
@@ -120,9 +123,13 @@ func TestParametersAreValues(t *testing.T) {
 	for body, phrase := range map[string]string{
 		`{"sql": "select ?"}`: "1 placeholder", `{"sql": "select ?", "params": [[1]]}`: "parameter 1", `{"query": "select 1"}`: "query",
 		`select 1`: "not JSON", `{"sql": "select 1"} {}`: "more follows", `{}`: "no SQL", `{"sql": 1}`: "not JSON",
+		`{"sql": "select 1"}}`: "more follows", `{"sql": "select ?", "params": 1}`: "not an array", `{"sql": "select ?", "params": [1e999]}`: "DOUBLE",
+		"{\"sql\": \"select ?\", \"params\": [\"caf\xe9\"]}": "UTF-8",
 	} {
 		s.expect(ask(body), 400, phrase)
 	}
+	s.expect(ask(`{"sql": "select 1", "params": null}`+"\n"), 200)
+	s.expect(ask(`{"sql": "select ?", "params": [`+strings.Repeat("1,", maxParams)+`1]}`), 413, "too many parameters")
 }
 
 func TestBadRequests(t *testing.T) {
@@ -145,6 +152,18 @@ func TestBadRequests(t *testing.T) {
 	s.expect(s.ask("GET /nowhere", ""), 404)
 	s.expect(s.ask("GET /console/nothing.js", ""), 404)
 	s.expect(s.ask("POST /query", "select 1"), 200)
+}
+
+func TestABadPathIsNotTheServersFault(t *testing.T) {
+	s := start(t, Config{AllowWrites: true})
+	must(t, os.Mkdir(filepath.Join(s.dir, "folder"), 0o777))
+	must(t, os.Symlink("loop", filepath.Join(s.dir, "loop")))
+	for _, sql := range []string{
+		"from '" + strings.Repeat("a", 300) + ".csv'", `from e'a\x00.csv'`, "from 'loop'",
+		"copy (select 1) to 'folder' (format csv, overwrite)", "copy (select 1) to 'none/a.csv'",
+	} {
+		s.expect(s.ask("POST /query", sql), 400)
+	}
 }
 
 func TestChangedFilesAreSeen(t *testing.T) {

@@ -13,6 +13,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"unicode/utf8"
 
 	"mrsql/internal/engine"
 	"mrsql/internal/fault"
@@ -23,6 +24,9 @@ import (
 
 // maxRequest is the most bytes in a body or a URL: the longest SQL when it is escaped, or with parameters.
 const maxRequest = 4 << 20
+
+// maxParams bounds what a waiting request holds: a value takes far more bytes than its JSON.
+const maxParams = 1 << 16
 
 const tableFormat = "table"
 
@@ -44,7 +48,8 @@ type request struct {
 
 func readRequest(w *reply, r *http.Request) (*request, error) {
 	q := &request{maxRows: -1, form: output.Options{Format: acceptedFormat(r.Header.Get("Accept"))}}
-	given, err := url.ParseQuery(r.URL.RawQuery)
+	// A browser leaves the semicolons of SQL as they are typed, and ParseQuery refuses them.
+	given, err := url.ParseQuery(strings.ReplaceAll(r.URL.RawQuery, ";", "%3B"))
 	if err != nil {
 		return nil, fault.New(fault.Usage, "the URL's query is not valid: %w", err)
 	}
@@ -146,26 +151,45 @@ func (q *request) setBody(body []byte, contentType string) error {
 }
 
 func (q *request) decode(body []byte) error {
+	if !utf8.Valid(body) { // the decoder would replace the bytes without a word
+		return fault.New(fault.Usage, "the body is not UTF-8 text")
+	}
 	var message struct {
-		SQL    string            `json:"sql"`
-		Params []json.RawMessage `json:"params"`
+		SQL    string     `json:"sql"`
+		Params parameters `json:"params"`
 	}
 	decoder := json.NewDecoder(bytes.NewReader(body))
 	decoder.DisallowUnknownFields()
 	err := decoder.Decode(&message)
-	if err == nil && decoder.More() {
+	if err == nil && len(bytes.TrimSpace(body[decoder.InputOffset():])) > 0 {
 		err = errors.New("more follows the object")
 	}
-	if err != nil {
+	if err != nil && fault.KindOf(err) == fault.System {
 		return fault.New(fault.Usage, `the body is not JSON of the form {"sql": "…", "params": […]}: %w`, err)
 	}
-	q.SQL = message.SQL
-	for i, raw := range message.Params {
+	q.SQL, q.Params = message.SQL, append(q.Params, message.Params...)
+	return err
+}
+
+// parameters are decoded one by one, so that too many are refused before they take memory.
+type parameters []vector.Value
+
+func (p *parameters) UnmarshalJSON(list []byte) error {
+	decoder := json.NewDecoder(bytes.NewReader(list))
+	if first, _ := decoder.Token(); first != nil && first != json.Delim('[') { // list is valid JSON
+		return errors.New("params is not an array")
+	}
+	for raw := (json.RawMessage{}); decoder.More(); {
+		if len(*p) == maxParams {
+			return fault.New(fault.TooLarge, "there are too many parameters: the limit is %d", maxParams)
+		} else if err := decoder.Decode(&raw); err != nil {
+			return err
+		}
 		value, ok := parameter(raw)
 		if !ok {
-			return fault.New(fault.Usage, "parameter %d is not a string, a number, true, false or null", i+1)
+			return fault.New(fault.Usage, "parameter %d is not a string, a number that a DOUBLE can hold, true, false or null", len(*p)+1)
 		}
-		q.Params = append(q.Params, value)
+		*p = append(*p, value)
 	}
 	return nil
 }
