@@ -73,7 +73,7 @@ func TestOtherSites(t *testing.T) {
 
 func TestToken(t *testing.T) {
 	const token = "open-sesame"
-	s := start(t, Config{Token: token})
+	s := start(t, Config{Token: token + "\n"})
 	for _, line := range []string{"POST /query", get("select 1"), "GET /tables", "GET /metrics", "GET /openapi.json"} {
 		for _, shown := range []string{"", token, "Bearer", "Bearer open", "Basic " + token} {
 			s.expect(s.ask(line, "select 1", "Authorization", shown), 401)
@@ -93,5 +93,8 @@ func TestOnlyLoopbackWithoutAToken(t *testing.T) {
 		if _, err := Listen(nil, Config{Address: address}); fault.KindOf(err) != fault.Usage {
 			t.Errorf("%s: %v", address, err)
 		}
+	}
+	if _, err := Listen(nil, Config{Address: "127.0.0.1:0", Token: " "}); fault.KindOf(err) != fault.Usage {
+		t.Errorf("with a blank token: %v", err)
 	}
 }

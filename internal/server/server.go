@@ -63,7 +63,10 @@ func Listen(conn *engine.Conn, config Config) (*Server, error) {
 		return nil, fault.New(fault.Usage, "--listen takes HOST:PORT: %w", err)
 	}
 	s := &Server{Config: config, conn: conn, loopback: address.IP.IsLoopback()}
-	if !s.loopback && s.Token == "" {
+	// No header can carry spaces around a value, and a token that came from a file often ends in a line end.
+	if s.Token = strings.TrimSpace(s.Token); s.Token == "" && config.Token != "" {
+		return nil, fault.New(fault.Usage, "the token is blank")
+	} else if !s.loopback && s.Token == "" {
 		return nil, fault.New(fault.Usage, "other machines can reach %s, so it needs a token; set MRSQL_TOKEN or --token", config.Address)
 	}
 	s.Timeout, s.Arrival, s.Stall = cmp.Or(s.Timeout, DefaultTimeout), cmp.Or(s.Arrival, patience), cmp.Or(s.Stall, patience)
