@@ -63,10 +63,15 @@ func call[P, R any](b tab, command cdp.Command[P, R], params P) {
 
 func (b tab) click(id string) { b.do(chromedp.Click(chromedp.CSS(id))) }
 
+// enter replaces the text of a field.
+func (b tab) enter(id, text string) {
+	b.do(chromedp.Focus(chromedp.CSS("#"+id)), chromedp.Evaluate[chromedp.Void](`document.getElementById(`+strconv.Quote(id)+`).select()`))
+	call(b, input.InsertText, input.InsertTextParams{Text: text})
+}
+
 func (b tab) run(sql string) {
 	b.see("#run:enabled", "Run")
-	b.do(chromedp.Focus(chromedp.CSS("#sql")), chromedp.Evaluate[chromedp.Void](`document.getElementById("sql").select()`))
-	call(b, input.InsertText, input.InsertTextParams{Text: sql})
+	b.enter("sql", sql)
 	b.do(chromedp.KeyEvent(kb.Enter, chromedp.KeyModifiers(kb.ModifierCtrl)))
 }
 
@@ -101,9 +106,15 @@ func (b tab) photograph(name string) {
 }
 
 func TestConsole(t *testing.T) {
-	s := start(t, Config{Token: "open-sesame"})
+	const token = "open-sesame-€"
+	s := start(t, Config{Token: token})
 	b := openConsole(t, s)
-	b.do(chromedp.SendKeys(chromedp.CSS("#token"), "open-sesame"+kb.Enter))
+	b.see("#login", "needs its token")
+	b.enter("token", "barley")
+	b.click("#login button")
+	b.see("#login", "wrong")
+	b.enter("token", token)
+	b.click("#login button")
 	b.see("#tables", "emp", "deptno", "BIGINT")
 
 	b.run("select d.dname, count(*) as staff, sum(e.sal) as pay\nfrom emp e join dept d using (deptno)\ngroup by d.dname")
@@ -142,10 +153,13 @@ func TestConsole(t *testing.T) {
 		return strings.Contains(string(saved), ",'=1+1\n")
 	})
 
-	b.run("select n, 'row ' || n as label from generate_series(1, 300000) t(n)")
+	b.run("select n, 'row ' || n as label, n * n * n + 0.10 as x from generate_series(1, 300000) t(n)")
 	b.see("#status", "First 100,000 of 300,000 rows")
 	b.do(chromedp.Evaluate[chromedp.Void](`document.getElementById("rows").scrollTo(0, 1e9)`))
-	b.see("#rows", "row 100000")
+	b.see("#rows", "row 100000", "1000000000000000.10")
+	if evaluate[bool](b, `[...document.querySelectorAll("#rows [role=cell]")].some(cell => cell.scrollWidth > cell.clientWidth)`) {
+		t.Error("a column is too narrow for its later rows")
+	}
 	if lines := evaluate[int](b, `document.querySelectorAll("#rows .line").length`); lines > 100 {
 		t.Errorf("the grid has %d lines", lines)
 	}

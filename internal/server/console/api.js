@@ -9,8 +9,14 @@ export class Problem extends Error {
   }
 }
 
-function askForToken() {
+const tokenKey = "mrsql.token";
+
+/** A header is bytes, and fetch takes each as a character. */
+const asHeader = (text) => String.fromCharCode(...new TextEncoder().encode(text));
+
+function askForToken(again) {
   const dialog = byId("login");
+  byId("wrong-token").hidden = !again;
   dialog.returnValue = "";
   dialog.showModal();
   return new Promise((resolve) => {
@@ -18,14 +24,20 @@ function askForToken() {
   });
 }
 
+/** A proxy's errors are not in the server's form. */
+async function problemOf(response) {
+  const body = await response.json().catch(() => null);
+  return new Problem(body?.error?.message ? body.error : { message: `The request failed with status ${response.status}.` });
+}
+
 async function call(path, options = {}) {
   for (;;) {
-    const token = sessionStorage.getItem("token");
-    const response = await fetch(path, { ...options, headers: token ? { Authorization: `Bearer ${token}` } : {} });
+    const token = sessionStorage.getItem(tokenKey);
+    const response = await fetch(path, { ...options, headers: token ? { Authorization: `Bearer ${asHeader(token)}` } : {} });
     if (response.ok) return response;
-    const given = response.status === 401 && (await askForToken());
-    if (!given) throw new Problem((await response.json()).error);
-    sessionStorage.setItem("token", given);
+    const given = response.status === 401 && (await askForToken(Boolean(token)));
+    if (!given) throw await problemOf(response);
+    sessionStorage.setItem(tokenKey, given);
   }
 }
 

@@ -6,7 +6,7 @@ import { byId, element } from "./dom.js";
 const rowHeight = 28;
 const headHeight = 46;
 const characterWidth = 7.9;
-const sampledRows = 200;
+const widestColumn = 420;
 const longestCell = 2000;
 
 const view = byId("rows");
@@ -20,15 +20,20 @@ function spell(value) {
 
 const isNumeric = (column) => /^(BIGINT|DOUBLE|DECIMAL\(.*\))$/.test(column.type);
 
-/** Returns where each column starts, after the row numbers, and then where the last ends. */
-function measure({ columns, rows }) {
-  const sample = rows.slice(0, sampledRows).map(parseRow);
-  const edges = [64];
-  columns.forEach((column, c) => {
-    const characters = Math.max(column.name.length, column.type.length * 0.85, ...sample.map((row) => spell(row[c]).length));
-    edges.push(edges[c] + Math.min(Math.ceil(characters * characterWidth) + 26, 420));
+/** The scripts of East Asia, from U+2E80 on, are twice as wide as others. */
+const breadth = (text) => text.slice(0, widestColumn).replace(/[\u2e80-\ud7ff\uf900-\uffff]/g, "..").length;
+
+/**
+ * Widens the columns to fit some rows, so that no number in view loses digits. edges is where each
+ * column starts, after the row numbers, and then where the last ends.
+ */
+function fit(rows) {
+  const { widths, edges, result } = shown;
+  result.columns.forEach((column, c) => {
+    const characters = Math.max(breadth(column.name), column.type.length * 0.85, ...rows.map((row) => breadth(spell(row[c]))));
+    widths[c] = Math.max(widths[c] ?? 0, Math.min(Math.ceil(characters * characterWidth) + 26, widestColumn));
+    edges[c + 1] = edges[c] + widths[c];
   });
-  return edges;
 }
 
 function place(cell, role, left, right) {
@@ -58,28 +63,33 @@ function cell(value) {
   return node;
 }
 
+function heading({ name, type }) {
+  const node = element("div", "", element("b", "", name), element("small", "", type));
+  node.title = name;
+  return node;
+}
+
 function draw() {
   if (!shown) return;
   const { sheet, edges, result } = shown;
-  Object.assign(sheet.style, { height: `${headHeight + result.rows.length * rowHeight}px`, width: `${edges.at(-1)}px` });
+  sheet.style.height = `${headHeight + result.rows.length * rowHeight}px`;
   sheet.setAttribute("aria-rowcount", result.rows.length + 1);
   const first = Math.max(0, Math.floor(view.scrollTop / rowHeight) - 5);
-  const rows = result.rows.slice(first, first + Math.ceil(view.clientHeight / rowHeight) + 10).map((text, i) => {
-    const values = parseRow(text);
-    return line("line", headHeight + (first + i) * rowHeight, String(first + i + 1), (_, c) => cell(values[c]));
-  });
-  sheet.replaceChildren(line("line head", 0, "", (column) => element("div", "", element("b", "", column.name), element("small", "", column.type))), ...rows);
+  const rows = result.rows.slice(first, first + Math.ceil(view.clientHeight / rowHeight) + 10).map(parseRow);
+  fit(rows);
+  sheet.style.width = `${edges.at(-1)}px`;
+  sheet.replaceChildren(line("line head", 0, "", heading),
+    ...rows.map((values, i) => line("line", headHeight + (first + i) * rowHeight, String(first + i + 1), (_, c) => cell(values[c]))));
 }
 
 /** Shows a result, or more of the one that is shown. */
 export function show(result) {
   if (shown?.result !== result) {
-    shown = { result, sheet: element("div", "sheet"), measured: -1 };
+    shown = { result, sheet: element("div", "sheet"), widths: [], edges: [64] };
     shown.sheet.setAttribute("role", "table");
     view.replaceChildren(shown.sheet);
     view.scrollTo(0, 0);
   }
-  if (shown.measured < sampledRows) Object.assign(shown, { edges: measure(result), measured: result.rows.length });
   draw();
 }
 

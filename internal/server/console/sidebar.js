@@ -4,6 +4,8 @@ import { byId, element } from "./dom.js";
 import * as editor from "./editor.js";
 
 const mostRemembered = 100;
+/** Every program that was ever served at this address shares the store. */
+const historyKey = "mrsql.history";
 
 const asSQL = (name) => (/^[a-z_][a-z0-9_]*$/i.test(name) && !editor.isKeyword(name) ? name : `"${name.replaceAll('"', '""')}"`);
 
@@ -35,7 +37,7 @@ export async function showTables() {
   }
 }
 
-export const history = () => JSON.parse(localStorage.getItem("history") ?? "[]");
+export const history = () => JSON.parse(localStorage.getItem(historyKey) ?? "[]");
 
 function showHistory() {
   byId("history").replaceChildren(...history().map((sql) => button("past", sql, () => editor.setText(sql), sql)));
@@ -43,7 +45,7 @@ function showHistory() {
 
 export function remember(sql) {
   try {
-    localStorage.setItem("history", JSON.stringify([sql, ...history().filter((past) => past !== sql)].slice(0, mostRemembered)));
+    localStorage.setItem(historyKey, JSON.stringify([sql, ...history().filter((past) => past !== sql)].slice(0, mostRemembered)));
   } catch {
     return; // A full store must not keep the query from running.
   }
@@ -52,7 +54,7 @@ export function remember(sql) {
 
 byId("refresh").addEventListener("click", showTables);
 byId("forget").addEventListener("click", () => {
-  localStorage.removeItem("history");
+  localStorage.removeItem(historyKey);
   showHistory();
 });
 if (matchMedia("(max-width: 760px)").matches) byId("tables-section").open = byId("history-section").open = false;
