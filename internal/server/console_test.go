@@ -30,9 +30,9 @@ type tab struct {
 
 func openConsole(t *testing.T, s *site) tab {
 	options := append(chromedp.DefaultExecAllocatorOptions[:], chromedp.ExecPath(needs.Program(t, "chromium")),
-		chromedp.DisableGPU, chromedp.WindowSize(1280, 860), chromedp.WSURLReadTimeout(time.Minute), chromedp.Flag("disable-component-update", true),
+		chromedp.DisableGPU, chromedp.WindowSize(1280, 860), chromedp.WSURLReadTimeout(hung), chromedp.Flag("disable-component-update", true),
 		chromedp.Flag("disable-quic", true), chromedp.Flag("host-resolver-rules", "MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"))
-	ctx, cancel := context.WithTimeout(context.Background(), 3*time.Minute)
+	ctx, cancel := context.WithTimeout(context.Background(), 4*hung)
 	t.Cleanup(cancel)
 	ctx, cancel = chromedp.NewExecAllocator(ctx, options...)
 	t.Cleanup(cancel)
@@ -80,7 +80,7 @@ func (b tab) see(selector string, phrases ...string) {
 	b.t.Helper()
 	var text string
 	for _, phrase := range phrases {
-		for deadline := time.Now().Add(30 * time.Second); !strings.Contains(text, phrase); time.Sleep(10 * time.Millisecond) {
+		for deadline := time.Now().Add(hung); !strings.Contains(text, phrase); time.Sleep(10 * time.Millisecond) {
 			if time.Now().After(deadline) {
 				b.t.Fatalf("%s shows %q, and not %q", selector, text, phrase)
 			}

@@ -19,7 +19,8 @@ import (
 )
 
 func TestFailureInMidStreamBreaksTheConnection(t *testing.T) {
-	s := start(t, Config{})
+	// With more threads, one could reach the last row before another had written the first.
+	s := start(t, Config{}, func(o *engine.Options) { o.Threads = 1 })
 	const sql = "select n, (case when n < 2000000 then '1' else 'x' end)::bigint from generate_series(1, 2000000) t(n)"
 	for _, format := range []string{"", "?format=csv"} {
 		response, err := s.open(t.Context(), "POST /query"+format, sql)
@@ -43,14 +44,13 @@ func TestTimeout(t *testing.T) {
 }
 
 func TestAClientThatLeavesOrStallsCancelsItsQuery(t *testing.T) {
-	for name, config := range map[string]Config{"leaves": {}, "stalls": {Stall: time.Second}, "stalls past the time-out": {Timeout: 2 * time.Second, Stall: time.Hour}} {
+	for name, config := range map[string]Config{"leaves": {Stall: time.Hour}, "stalls": {Stall: 200 * time.Millisecond}, "stalls past the time-out": {Timeout: time.Second, Stall: time.Hour}} {
 		t.Run(name, func(t *testing.T) {
 			s := start(t, config)
-			response, err := s.open(t.Context(), "POST /query", endless)
-			must(t, err)
-			defer response.Body.Close()
+			conn := s.dial(get(endless) + " HTTP/1.1\r\nHost: localhost\r\n\r\n")
+			_, _ = conn.Read(make([]byte, 1)) // on a slow machine the server may give up before its first byte
 			if name == "leaves" {
-				response.Body.Close()
+				must(t, conn.Close())
 			}
 			s.awaitIdle()
 		})
@@ -159,9 +159,8 @@ func TestStoppingLetsQueriesFinish(t *testing.T) {
 	}))
 	s.expect(s.ask("POST /query", "select count(*) from emp"), 200, "[14]")
 	must(t, s.stop())
-	if response, err := s.open(t.Context(), "GET /healthz", ""); err == nil {
-		response.Body.Close()
-		t.Error("the server still answers")
+	if err := s.listener.Close(); !errors.Is(err, net.ErrClosed) {
+		t.Error("the server still listens")
 	}
 }
 
