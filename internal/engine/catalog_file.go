@@ -101,25 +101,28 @@ func inCatalogFile(err error) error {
 }
 
 // catalogGuard keeps a confined connection from writing mrsql.sql, whose declarations are not confined.
-type catalogGuard struct{ storage.FS }
+type catalogGuard struct {
+	storage.FS
+	system *storage.System
+}
 
 func (g catalogGuard) Create(ctx context.Context, name string, existing storage.Existing) (storage.Draft, error) {
-	if err := guardCatalog(name); err != nil {
+	if err := g.check(name); err != nil {
 		return nil, err
 	}
 	return g.FS.Create(ctx, name, existing)
 }
 
 func (g catalogGuard) CreateFolder(ctx context.Context, name string, existing storage.Existing) (storage.FolderDraft, error) {
-	if err := guardCatalog(name); err != nil {
+	if err := g.check(name); err != nil {
 		return nil, err
 	}
 	return g.FS.CreateFolder(ctx, name, existing)
 }
 
-func guardCatalog(name string) error {
+func (g catalogGuard) check(name string) error {
 	// Windows ignores dots and spaces at the end of a name.
-	if strings.EqualFold(strings.TrimRight(filepath.Base(name), ". "), catalogName) {
+	if strings.EqualFold(strings.TrimRight(filepath.Base(name), ". "), catalogName) || g.system.Aliases(name, catalogName) {
 		return fault.New(fault.Denied, "this connection may not write %s", catalogName)
 	}
 	return nil

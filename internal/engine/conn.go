@@ -102,7 +102,7 @@ func Open(o Options) (*Conn, error) {
 		r.fs, r.trusted = o.WrapFS(r.fs), o.WrapFS(r.trusted)
 	}
 	if o.Confined {
-		r.fs = catalogGuard{r.fs}
+		r.fs = catalogGuard{r.fs, system}
 	}
 	if o.Stdin != nil {
 		r.stdin = catalog.NewStdin(o.Stdin)

@@ -26,6 +26,9 @@ func (l *local) create(name string, existing Existing) (Draft, error) {
 	case err != nil:
 		return nil, err
 	case describe(name, old).Stream || namesDescriptor(name):
+		if err := l.checkStream(describe(name, old)); err != nil {
+			return nil, err
+		}
 		file, err := l.OpenFile(l.path(name), os.O_WRONLY|os.O_APPEND, 0)
 		return &device{plainFile{local: l, name: name, file: file}}, err
 	case existing == Refuse:

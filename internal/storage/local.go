@@ -35,6 +35,13 @@ func (wholeDisk) OpenFile(path string, flag int, perm fs.FileMode) (*os.File, er
 	return os.OpenFile(path, flag, perm)
 }
 
+// fenced is the volume of a confined FS, which waits for no pipe: nothing could end that wait.
+type fenced struct{ *os.Root }
+
+func (v fenced) OpenFile(path string, flag int, perm fs.FileMode) (*os.File, error) {
+	return v.Root.OpenFile(path, flag|noWait, perm)
+}
+
 // local is the FS of this machine's files.
 type local struct {
 	volume
@@ -66,7 +73,7 @@ func newLocal(config Config) (*local, error) {
 			return nil, err
 		}
 		_, err = l.root.Stat("..")
-		l.volume, l.escapes = l.root, errors.Unwrap(err)
+		l.volume, l.escapes = fenced{l.root}, errors.Unwrap(err)
 	}
 	return l, nil
 }
@@ -102,6 +109,8 @@ func (l *local) path(name string) string {
 func (l *local) failure(action, name string, err error) error {
 	if l.escapes != nil && errors.Is(err, l.escapes) {
 		return Denied(name)
+	} else if fault.KindOf(err) == fault.Denied {
+		return err
 	}
 	if pathErr, ok := errors.AsType[*fs.PathError](err); ok {
 		err = pathErr.Err
@@ -125,12 +134,21 @@ func describe(name string, info fs.FileInfo) Info {
 	}
 }
 
+// checkStream refuses a pipe or a device where the FS is confined.
+func (l *local) checkStream(info Info) error {
+	if info.Stream && l.root != nil {
+		return fault.New(fault.Denied, "%s is a pipe or a device, which this connection may not use", info.Name)
+	}
+	return nil
+}
+
 func (l *local) Stat(_ context.Context, name string) (Info, error) {
 	info, err := l.volume.Stat(l.path(name))
 	if err != nil {
 		return Info{}, l.failure("read", name, err)
 	}
-	return describe(name, info), nil
+	described := describe(name, info)
+	return described, l.checkStream(described)
 }
 
 func (l *local) List(ctx context.Context, folder string) ([]Info, error) {
@@ -167,6 +185,9 @@ func (l *local) Open(_ context.Context, name string) (File, error) {
 	}
 	f := &localFile{local: l, name: name, handle: handle}
 	info, err := f.Info()
+	if err == nil {
+		err = l.checkStream(info)
+	}
 	if err != nil {
 		release(handle)
 		return nil, err

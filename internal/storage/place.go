@@ -45,6 +45,25 @@ func (l *local) locate(name string) (*place, error) {
 	return nil, syscall.ELOOP
 }
 
+// samePlace reports whether two names lead to one place, whether or not anything is there. Letter
+// case is ignored, as some file systems do.
+func (l *local) samePlace(a, b string) bool {
+	var folders [2]fs.FileInfo
+	var bases [2]string
+	for i, name := range [...]string{a, b} {
+		at, err := l.locate(name)
+		if err != nil {
+			return false
+		}
+		defer at.close()
+		if folders[i], err = at.handle.Stat(); err != nil {
+			return false
+		}
+		bases[i] = at.base
+	}
+	return os.SameFile(folders[0], folders[1]) && strings.EqualFold(bases[0], bases[1])
+}
+
 func (l *local) openPlace(dir, base string) (*place, error) {
 	parent, err := l.OpenRoot(dir)
 	if errors.Is(err, fs.ErrNotExist) {

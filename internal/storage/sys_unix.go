@@ -15,6 +15,8 @@ import (
 const (
 	// onlyFolder keeps List from waiting on a pipe.
 	onlyFolder = unix.O_DIRECTORY
+	// noWait opens a pipe at once. It also spares package os four calls on a plain file.
+	noWait = unix.O_NONBLOCK
 	// syncFlag opens a file to flush it.
 	syncFlag    = os.O_RDONLY
 	foldersLock = true

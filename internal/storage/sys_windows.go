@@ -15,6 +15,7 @@ import (
 
 const (
 	onlyFolder = 0
+	noWait     = 0
 	// syncFlag opens a file to flush it.
 	syncFlag    = os.O_WRONLY
 	foldersLock = false

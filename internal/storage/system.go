@@ -67,6 +67,11 @@ func New(config Config) (*System, error) {
 // Unconfined returns the same files without the confinement, for names that the folder's owner wrote.
 func (s *System) Unconfined() FS { return s.unconfined }
 
+// Aliases reports whether, through links, writing one name would replace or make what the other reads.
+func (s *System) Aliases(a, b string) bool {
+	return s.dirScheme == "" && Scheme(a) == "" && Scheme(b) == "" && s.unconfined.local.samePlace(a, b)
+}
+
 // Close lets go of the folder.
 func (s *System) Close() error { return s.local.close() }
 
