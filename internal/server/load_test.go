@@ -123,6 +123,20 @@ func TestFullQueue(t *testing.T) {
 	s.expect(s.ask("POST /query", "select 1"), 200)
 }
 
+func TestTheQueueBoundsTheBytesOfBodies(t *testing.T) {
+	s := start(t, Config{})
+	other, err := s.queue.enter()
+	must(t, err)
+	for err == nil {
+		_, err = other.Write(make([]byte, 1000))
+	}
+	long := "select 1 -- " + strings.Repeat("x", 1000)
+	s.expect(s.ask("POST /query", long), 429)
+	s.expect(s.ask(get("select 1"), ""), 200)
+	other.leave()
+	s.expect(s.ask("POST /query", long), 200)
+}
+
 // hookedFS calls a function before it opens a file.
 type hookedFS struct {
 	storage.FS

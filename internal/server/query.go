@@ -17,12 +17,12 @@ import (
 )
 
 func (s *Server) query(w *reply, r *http.Request) error {
-	leave, err := s.queue.enter()
+	place, err := s.queue.enter()
 	if err != nil {
 		return err
 	}
-	defer leave()
-	q, err := readRequest(w, r)
+	defer place.leave()
+	q, err := readRequest(w, r, place)
 	if err != nil {
 		return err
 	}
@@ -103,11 +103,11 @@ type table struct {
 }
 
 func (s *Server) tables(w *reply, r *http.Request) error {
-	leave, err := s.queue.enter()
+	place, err := s.queue.enter()
 	if err != nil {
 		return err
 	}
-	defer leave()
+	defer place.leave()
 	tables := []table{}
 	err = s.inTurn(w, r, func(ctx context.Context, session *engine.Conn) error {
 		names, err := session.Tables(ctx)

@@ -46,7 +46,7 @@ type request struct {
 	maxRows int64
 }
 
-func readRequest(w *reply, r *http.Request) (*request, error) {
+func readRequest(w *reply, r *http.Request, at *place) (*request, error) {
 	q := &request{maxRows: -1, form: output.Options{Format: acceptedFormat(r.Header.Get("Accept"))}}
 	// A browser leaves the semicolons of SQL as they are typed, and ParseQuery refuses them.
 	given, err := url.ParseQuery(strings.ReplaceAll(r.URL.RawQuery, ";", "%3B"))
@@ -61,7 +61,7 @@ func readRequest(w *reply, r *http.Request) (*request, error) {
 		}
 	}
 	// Even a GET's body is read: until then, net/http does not notice a client that leaves.
-	body, err := readBody(w, r)
+	body, err := readBody(w, r, at)
 	if err == nil && len(body) > 0 && r.Method == http.MethodPost {
 		err = q.setBody(body, r.Header.Get("Content-Type"))
 	}
@@ -129,10 +129,12 @@ func acceptedFormat(accept string) (format string) {
 	return format
 }
 
-func readBody(w *reply, r *http.Request) ([]byte, error) {
-	body, err := io.ReadAll(http.MaxBytesReader(w.ResponseWriter, r.Body, maxRequest))
+func readBody(w *reply, r *http.Request, at *place) ([]byte, error) {
+	body, err := io.ReadAll(io.TeeReader(http.MaxBytesReader(w.ResponseWriter, r.Body, maxRequest), at))
 	if _, tooLarge := errors.AsType[*http.MaxBytesError](err); tooLarge {
 		return nil, fault.New(fault.TooLarge, "the request is too large: the limit is 1 MB of SQL, and 4 MB with its parameters")
+	} else if errors.Is(err, errQueueFull) {
+		return nil, err
 	} else if err != nil {
 		return nil, fault.New(fault.Usage, "the request's body did not arrive: %w", err)
 	}

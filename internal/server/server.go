@@ -71,7 +71,7 @@ func Listen(conn *engine.Conn, config Config) (*Server, error) {
 	}
 	s.Timeout, s.Arrival, s.Stall = cmp.Or(s.Timeout, DefaultTimeout), cmp.Or(s.Arrival, patience), cmp.Or(s.Stall, patience)
 	s.MaxQueries = cmp.Or(s.MaxQueries, max(leastQueries, 2*conn.Options().Threads))
-	s.queue = newQueue(s.MaxQueries)
+	s.queue = newQueue(s.MaxQueries, conn.Options().Memory)
 	s.metrics = newMetrics(s.queue, conn.Pool())
 	s.listener, err = net.ListenTCP("tcp", address)
 	return s, err
