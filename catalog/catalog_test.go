@@ -11,6 +11,7 @@ import (
 	"testing"
 
 	"mrsql/internal/fault"
+	"mrsql/internal/format/formattest"
 	"mrsql/internal/vector"
 )
 
@@ -92,7 +93,7 @@ func TestThousandsOfFiles(t *testing.T) {
 	if len(rows) != count/5 || table.Rows != count/5 || show(rows[:1]) != "3~t/k=3/0003.csv~4" {
 		t.Errorf("%d rows, estimated as %v, from %s", len(rows), table.Rows, show(rows[:1]))
 	}
-	if sample := valuesOf(c.Sample(table, []int{2})); slices.ContainsFunc(sample, func(row []vector.Value) bool { return row[0].Word != 3 }) {
+	if sample := formattest.Rows(c.Sample(table, []int{2})); slices.ContainsFunc(sample, func(row []vector.Value) bool { return row[0].Word != 3 }) {
 		t.Errorf("the sample has rows of other files: %s", show(sample))
 	}
 }
@@ -129,7 +130,7 @@ func TestSampleIsSpread(t *testing.T) {
 	}
 	f := newFixture(t, files{"t.csv": text.String()})
 	c := New(f.env, f.scope)
-	rows := valuesOf(c.Sample(f.table(c, Ref{Name: "t"}), []int{1, 0}))
+	rows := formattest.Rows(c.Sample(f.table(c, Ref{Name: "t"}), []int{1, 0}))
 	if last := rows[len(rows)-1]; len(rows) > vector.BatchRows || last[1].Word < 90_000 || last[0].String() != last[1].String()+".5" {
 		t.Errorf("%d rows, the last %v", len(rows), last)
 	}

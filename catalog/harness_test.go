@@ -16,6 +16,7 @@ import (
 
 	"mrsql/internal/fault"
 	"mrsql/internal/format"
+	"mrsql/internal/format/formattest"
 	"mrsql/internal/memory"
 	"mrsql/internal/storage"
 	"mrsql/internal/vector"
@@ -118,7 +119,7 @@ func visible(t *Table) (positions []int) {
 	return positions
 }
 
-func (f *fixture) scan(c *Catalog, t *Table, positions []int) (rows [][]vector.Value, err error) {
+func (f *fixture) scan(c *Catalog, t *Table, positions []int) ([][]vector.Value, error) {
 	for _, position := range positions {
 		if notice := t.Columns[position].Notice; notice != "" {
 			f.env.Notify(notice)
@@ -128,18 +129,7 @@ func (f *fixture) scan(c *Catalog, t *Table, positions []int) (rows [][]vector.V
 	if err != nil {
 		return nil, err
 	}
-	err = drain(f.tb.Context(), scan, 1, func(_ int, b *vector.Batch) { rows = append(rows, valuesOf(b)...) })
-	return rows, err
-}
-
-func valuesOf(b *vector.Batch) [][]vector.Value {
-	rows := make([][]vector.Value, b.Len)
-	for i := range rows {
-		for _, v := range b.Columns {
-			rows[i] = append(rows[i], v.Value(i))
-		}
-	}
-	return rows
+	return formattest.Drain(scan, 1)
 }
 
 func (r result) columns() string {
