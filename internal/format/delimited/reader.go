@@ -148,6 +148,7 @@ func (r *reader) finish() error {
 	if r.entry = nil; e == nil {
 		return nil
 	}
+	e.Last = e.Last && r.err == nil // The last row before an error is not the file's.
 	return r.scan.log.add(e)
 }
 

@@ -1,7 +1,9 @@
 package delimited
 
 import (
+	"cmp"
 	"errors"
+	"sync"
 
 	"mrsql/internal/format"
 	"mrsql/internal/format/text"
@@ -12,6 +14,9 @@ type scan struct {
 	request Request
 	mark    marker
 	log     log
+
+	mu      sync.Mutex
+	readers []*reader
 }
 
 // NewScan returns one pass over the files of a request, which must not change until it is closed.
@@ -37,7 +42,16 @@ func newScan(env format.Env, request Request, mark marker) *scan {
 func (s *scan) NewReader() format.Reader {
 	r := &reader{scan: s, index: index{files: s.request.Files, grid: grid{mark: s.mark}}}
 	r.worker = s.NewWorker(&r.index)
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.readers = append(s.readers, r)
 	return r
 }
 
-func (s *scan) Close() error { return errors.Join(s.log.close(), s.Splitter.Close()) }
+// Close also reports on the splits that a LIMIT stopped in, as rows may have been skipped there.
+func (s *scan) Close() (err error) {
+	for _, r := range s.readers {
+		err = cmp.Or(err, r.finish())
+	}
+	return errors.Join(err, s.log.close(), s.Splitter.Close())
+}
