@@ -1,6 +1,8 @@
 package delimited
 
 import (
+	"bytes"
+
 	"mrsql/internal/format/cell"
 	"mrsql/internal/format/text"
 	"mrsql/internal/vector"
@@ -40,6 +42,12 @@ type File struct {
 	Columns []Column
 	// Checked columns are read only to find the rows that do not fit them.
 	Checked []Column
+}
+
+// isHeader reports whether a record repeats the header. Files that were joined end to end leave their
+// byte order marks before it.
+func (f *File) isHeader(record []byte) bool {
+	return f.Header != "" && string(bytes.TrimPrefix(record, []byte(text.Mark))) == f.Header
 }
 
 // Column is a column of a scan.

@@ -99,6 +99,7 @@ func (g *grid) checkRows(f *File, data []byte) bool {
 	if bytes.HasSuffix(data, []byte("\r\n")) {
 		ending, size = '\r'|'\n'<<8, 2
 	}
+	lineEnd := size
 	count, breaks := int(g.marks.count-1), int(g.marks.breaks)
 	g.rows = breaks / size
 	g.stride = count / g.rows
@@ -125,7 +126,7 @@ func (g *grid) checkRows(f *File, data []byte) bool {
 		if n < shortest || n > longest || binary.LittleEndian.Uint32(padded[end-size:])&mask != ending {
 			return false
 		}
-		if uint(n)-headed < 2 && f.Header != "" && string(data[start:start+len(f.Header)]) == f.Header {
+		if uint(n)-headed < 2+uint(len(text.Mark)) && f.isHeader(data[start:end-lineEnd]) {
 			return false
 		}
 		start = end

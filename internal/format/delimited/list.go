@@ -82,7 +82,7 @@ func (l *list) judge(f *File, valid bool) Flaw {
 
 func (l *list) addRow(f *File, fields []Field) {
 	r := &l.records
-	if l.header == 0 && f.Header != "" && string(r.Text()) == f.Header {
+	if l.header == 0 && f.isHeader(r.Text()) {
 		l.header = listedLine(r.Line + 1)
 	}
 	l.rows = append(l.rows, listedRow{uint32(r.Start), uint32(r.Line), uint32(len(l.spans)), uint32(len(fields))})

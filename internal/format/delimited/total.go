@@ -10,13 +10,20 @@ import (
 var totalLabels = []string{
 	"total", "totals", "grand total", "sum", "summe", "gesamt", "gesamtsumme", "totale", "totaal", "totalt",
 	"total général", "total general", "итого", "合计", "总计", "合計",
+	"subtotal", "sub-total", "sub total", "zwischensumme", "endsumme", "insgesamt", "всего",
 }
 
-// isTotal reports whether the first cell of a record that is not empty labels it as a total.
+// isTotal reports whether the first cell of a record that is not empty labels it as a total. What
+// follows the label's words, as in "Total (12 items)" or "Summe 2024", does not count.
 func isTotal(r *Records) bool {
 	for i := range r.Fields {
 		if cell := bytes.Trim(r.Cell(i), " :*"); len(cell) > 0 {
-			return isTotalLabel(cell)
+			if end := bytes.IndexAny(cell, "(:"); end >= 0 {
+				cell = cell[:end]
+			} else if words := bytes.TrimRight(cell, "0123456789-/."); bytes.HasSuffix(words, []byte(" ")) {
+				cell = words
+			}
+			return isTotalLabel(bytes.TrimRight(cell, " "))
 		}
 	}
 	return false
@@ -29,7 +36,7 @@ func startsWithTotal(text []byte) bool {
 	if end := bytes.IndexFunc(word, func(c rune) bool { return !unicode.IsLetter(c) }); end >= 0 {
 		word = word[:end]
 	}
-	return isTotalLabel(word) || bytes.EqualFold(word, []byte("grand"))
+	return isTotalLabel(word) || bytes.EqualFold(word, []byte("grand")) || bytes.EqualFold(word, []byte("sub"))
 }
 
 func isTotalLabel(cell []byte) bool {
