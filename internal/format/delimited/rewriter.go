@@ -2,6 +2,7 @@ package delimited
 
 import (
 	"bufio"
+	"cmp"
 	"context"
 	"errors"
 	"io"
@@ -36,6 +37,8 @@ type rewriter struct {
 	offset     int64
 	final      bool
 	records    Records
+	// lineEnd is that of the file's first line, once it is known.
+	lineEnd string
 }
 
 // NewRewriter returns a writer that puts a changed copy of a file into w. Its rows are, in the
@@ -95,6 +98,9 @@ func (r *rewriter) change(b *vector.Batch) error {
 			if err != nil {
 				return err
 			}
+			if len(record) == 0 && r.records.End == r.records.Next {
+				record = append(record, cmp.Or(r.lineEnd, "\n")...) // An empty line is a row only if it ends.
+			}
 			if _, err := r.out.Write(record); err != nil {
 				return err
 			}
@@ -150,6 +156,9 @@ func (r *rewriter) readMore() error {
 	}
 	r.room = slices.Grow(append(r.room[:0], r.held...), max(len(r.held), rewriteBuffer/2))
 	held, err := text.Fill(r.room, r.text)
+	if r.lineEnd == "" {
+		r.lineEnd = string(held[text.LineEnd(held, 0):text.NextLine(held, 0)])
+	}
 	if r.held, r.final = held, err == io.EOF; r.final { //nolint:errorlint // only a bare EOF is the end: a wrapped one is a failure
 		return nil
 	}
