@@ -66,6 +66,9 @@ func (f *resultFlags) open() (*results, error) {
 	if r.path == "-" {
 		r.path = ""
 	}
+	if err := output.CheckPath(r.path); err != nil && asked == "" {
+		return nil, err
+	}
 	var named string
 	var terminal bool
 	if r.path != "" {

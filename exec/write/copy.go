@@ -18,6 +18,9 @@ import (
 // Copy returns the writer of a COPY whose query has these columns and reads these tables. It is a
 // Draft unless the target is a pipe or a terminal.
 func Copy(ctx context.Context, fsys storage.FS, c *tree.Copy, fields []vector.Field, inputs []*catalog.Table) (format.Writer, error) {
+	if err := output.CheckPath(c.Path); err != nil && c.Format == "" {
+		return nil, inSQL(err)
+	}
 	named, compression := output.FromPath(c.Path)
 	options := output.Options{
 		Format: cmp.Or(c.Format, named, "csv"), Compression: cmp.Or(c.Compression, compression),

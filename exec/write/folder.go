@@ -29,7 +29,7 @@ func newFolder(ctx context.Context, fsys storage.FS, c *tree.Copy, l Layout, inp
 	if err != nil {
 		return nil, err
 	}
-	existing, err := mayReplace(ctx, fsys, c, inputs)
+	existing, err := mayReplace(ctx, fsys, c, l, inputs)
 	if err != nil {
 		return nil, err
 	}

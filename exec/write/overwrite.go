@@ -16,7 +16,7 @@ import (
 
 // mayReplace decides what a partitioned COPY may do to its target. A mistyped name must not cost a
 // folder of other files, nor a query its own input.
-func mayReplace(ctx context.Context, fsys storage.FS, c *tree.Copy, inputs []*catalog.Table) (storage.Existing, error) {
+func mayReplace(ctx context.Context, fsys storage.FS, c *tree.Copy, l Layout, inputs []*catalog.Table) (storage.Existing, error) {
 	if !c.Overwrite && !c.OverwritePartitions {
 		return storage.Refuse, nil
 	}
@@ -36,7 +36,7 @@ func mayReplace(ctx context.Context, fsys storage.FS, c *tree.Copy, inputs []*ca
 		if !missing && (!info.IsDir || !marked && slices.ContainsFunc(entries, isForeign)) {
 			return 0, fault.New(fault.Query, "%s exists and is not a folder of partitions, so OVERWRITE_PARTITIONS leaves it alone; choose another name", c.Path)
 		}
-		return storage.ReplaceLeaves, nil
+		return storage.ReplaceLeaves, checkLevels(ctx, fsys, c.Path, entries, l)
 	}
 	if len(entries) > 0 && !marked {
 		return 0, fault.New(fault.Query, "%s exists and has no %s, so it is not an earlier output and OVERWRITE leaves it alone; choose another name, or remove it yourself", c.Path, successName)
@@ -55,9 +55,42 @@ func mayReplace(ctx context.Context, fsys storage.FS, c *tree.Copy, inputs []*ca
 	return storage.Replace, nil
 }
 
-func isForeign(entry storage.Info) bool {
-	return !storage.IsHidden(entry.Name) && (!entry.IsDir || !strings.Contains(path.Base(entry.Name), "="))
+func isPartition(entry storage.Info) bool {
+	return isVisible(entry) && entry.IsDir && strings.Contains(path.Base(entry.Name), "=")
 }
+
+func isForeign(entry storage.Info) bool { return isVisible(entry) && !isPartition(entry) }
+
+// checkLevels refuses a folder that is partitioned by other columns, where new rows would stand beside
+// the ones that they are to replace. One path down from its entries shows which columns those are.
+func checkLevels(ctx context.Context, fsys storage.FS, target string, entries []storage.Info, l Layout) (err error) {
+	var found, wanted []string
+	// One level more than is wanted settles it, and ends a loop of links.
+	for len(found) <= len(l.Keys) {
+		i := slices.IndexFunc(entries, isPartition)
+		if i < 0 {
+			break
+		}
+		column, _, _ := strings.Cut(path.Base(entries[i].Name), "=")
+		found = append(found, catalog.UnescapeFolder(column))
+		if entries, err = fsys.List(ctx, entries[i].Name); err != nil {
+			return err
+		}
+	}
+	for _, key := range l.Keys {
+		wanted = append(wanted, l.Fields[key].Name)
+	}
+	if !slices.ContainsFunc(entries, isVisible) {
+		wanted = wanted[:min(len(wanted), len(found))] // A path with nothing at its end may have gone on.
+	}
+	if len(found) == 0 || slices.Equal(found, wanted) {
+		return nil
+	}
+	return fault.New(fault.Query, "%s is partitioned by (%s), so OVERWRITE_PARTITIONS needs the same PARTITION_BY; OVERWRITE replaces the whole folder",
+		target, strings.Join(found, ", "))
+}
+
+func isVisible(entry storage.Info) bool { return !storage.IsHidden(entry.Name) }
 
 // fileKey tells a file by what it is, since links and dots give it many names.
 type fileKey struct {

@@ -48,6 +48,17 @@ func FromPath(name string) (format, compression string) {
 	return formatOfExtension[path.Ext(name)], compression
 }
 
+// CheckPath refuses a name that promises a file which no writer makes, and would get plain CSV.
+func CheckPath(name string) error {
+	switch extension := strings.ToLower(path.Ext(name)); extension {
+	case ".xlsx", ".xls", ".ods":
+		return fault.New(fault.Usage, "cannot write %s: mrsql writes no workbooks; spreadsheets open a .csv", name)
+	case ".zip", ".bz2", ".xz":
+		return fault.New(fault.Usage, "cannot write %s: mrsql compresses to .gz or .zst, not %s", name, extension)
+	}
+	return nil
+}
+
 // New returns a writer of rows with the given fields. It starts no goroutine and does not close w.
 // What one writer encodes, any other of the same fields and options can write.
 func New(w io.Writer, fields []vector.Field, o Options) (format.Writer, error) {
