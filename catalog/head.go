@@ -66,7 +66,10 @@ func (h *head) start(p *probe) error {
 	if !h.seekable() {
 		size = p.budget
 	}
-	return h.grow(size)
+	if err := h.grow(size); err != nil {
+		return err
+	}
+	return refuseBinary(p.file.Name, h.data)
 }
 
 // seekable reports whether offsets in the text are offsets in the file.

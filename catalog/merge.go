@@ -62,7 +62,7 @@ func (m *merger) column(name string) int {
 func (m *merger) add(file located, found *finding) error {
 	if found == nil {
 		if file.named && m.options.Columns == nil {
-			return fault.New(fault.Data, "%s is empty: it has no rows and no header", file.Name)
+			return fault.New(fault.Data, "%s is empty: it has no rows and no header%s", file.Name, m.besidesSkipped())
 		}
 		return nil
 	}
@@ -82,6 +82,14 @@ func (m *merger) add(file located, found *finding) error {
 	m.open = m.open || found.open
 	m.files = append(m.files, f)
 	return nil
+}
+
+// besidesSkipped ends the message about an empty file, if it may be the options that leave nothing of it.
+func (m *merger) besidesSkipped() string {
+	if o := m.options; o.Skip > 0 || o.SkipFooter > 0 || o.Comment.Byte != 0 {
+		return " besides the lines that skip, skip_footer or comment leave out"
+	}
+	return ""
 }
 
 func tooManyColumns(file string) error {
@@ -203,7 +211,7 @@ func (m *merger) placeUnnamed() error {
 func (m *merger) finish() (*outcome, error) {
 	e := m.entry
 	if len(m.files) == 0 && m.options.Columns == nil {
-		return nil, fault.New(fault.Data, "every file of '%s' is empty: there are no rows and no header", e.request.name)
+		return nil, fault.New(fault.Data, "every file of '%s' is empty: there are no rows and no header%s", e.request.name, m.besidesSkipped())
 	}
 	if more := len(m.notices) - mostNotices; more > 0 {
 		m.notices = append(m.notices[:mostNotices], fmt.Sprintf("%s: %d more notices like these, about other files", e.request.name, more))

@@ -1,0 +1,34 @@
+package catalog
+
+import (
+	"bytes"
+
+	"mrsql/internal/fault"
+)
+
+// binaries are the files that are often taken for text. No text has their signatures.
+var binaries = []struct {
+	offset          int
+	signature, what string
+}{
+	{0, "PK\x03\x04", "a ZIP archive or an Excel workbook; unpack it, or save the sheet as CSV"},
+	{0, "\xd0\xcf\x11\xe0", "an Excel workbook or another Office file; save the sheet as CSV"},
+	{257, "ustar\x00", "a tar archive; unpack it"},
+	{257, "ustar  \x00", "a tar archive; unpack it"},
+	{4, "1AY&SY", "compressed with bzip2; pipe it through bzcat and read stdin"},
+	{0, "\xfd7zXZ\x00", "compressed with xz; pipe it through xzcat and read stdin"},
+	{0, "PAR1\x15", "Parquet; read it with read_parquet(…)"},
+	{0, "ARROW1\x00", "an Arrow file, which mrsql does not read; use Parquet"},
+	{0, "\xff\xff\xff\xff", "an Arrow stream, which mrsql does not read; use Parquet"},
+	{0, "SQLite format 3\x00", "an SQLite database; export its tables as CSV"},
+}
+
+// refuseBinary says what a file is, where the error about its bytes would send the user after an encoding.
+func refuseBinary(name string, head []byte) error {
+	for _, b := range binaries {
+		if len(head) > b.offset && bytes.HasPrefix(head[b.offset:], []byte(b.signature)) {
+			return fault.New(fault.Data, "%s is not text, but %s", name, b.what)
+		}
+	}
+	return nil
+}
