@@ -1,6 +1,7 @@
 package catalog
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 
@@ -25,7 +26,7 @@ func (t *Table) setColumns(own []foundColumn, folders []folderColumn, offsets bo
 	}
 	t.Columns = make([]Column, len(found), len(found)+2)
 	for i := range found {
-		t.Columns[i] = found[i].decide(declared[i], t.Options.AllText)
+		t.Columns[i] = found[i].decide(declared[i], t.Options.AllText, cmp.Or(t.Reader, formats[0].reader))
 	}
 	for i := range folders {
 		column := &t.Columns[len(own)+i]
@@ -77,7 +78,7 @@ func (o *Options) declaredTypes(names []string, table string) ([]vector.Type, er
 }
 
 // decide returns the column that the findings and the user's word make.
-func (c *foundColumn) decide(declared vector.Type, allText bool) Column {
+func (c *foundColumn) decide(declared vector.Type, allText bool, reader string) Column {
 	v := &c.verdict
 	column := Column{Field: vector.Field{Name: c.name}}
 	if declared.Kind == vector.Null && allText {
@@ -89,7 +90,7 @@ func (c *foundColumn) decide(declared vector.Type, allText bool) Column {
 		// The type is given, but the marks and the order of day and month are still found out.
 		column.Guessed = v.Sampled && v.LeavesOpen(declared)
 		if v.AmbiguousAs(declared) {
-			column.Ambiguity = v.Ambiguity(c.name)
+			column.Ambiguity = v.Ambiguity(c.name, reader)
 			column.Notice = column.Ambiguity
 		}
 	case c.stored.Kind != vector.Null:
@@ -98,7 +99,7 @@ func (c *foundColumn) decide(declared vector.Type, allText bool) Column {
 		column.Guessed = v.Guessed() && column.Type.Kind != vector.Text
 	default:
 		column.Type, column.Guessed = v.Type(), v.Guessed()
-		column.Notice, column.Ambiguity = v.Notice(c.name), v.Ambiguity(c.name)
+		column.Notice, column.Ambiguity = v.Notice(c.name, reader), v.Ambiguity(c.name, reader)
 	}
 	return column
 }

@@ -69,21 +69,33 @@ func (m *merger) findFolderColumns() []folderColumn {
 func (m *merger) readFolders(name string) folderColumn {
 	cells := vector.New(vector.Text.Type())
 	cells.ResetNull(len(m.files))
-	column := &sniff.NewJudge(sniff.Style{}).Columns(1)[0]
 	for i := range m.files {
 		if value, found := folderValue(m.files[i].Name, name); found && value != nullFolder {
 			cells.SetValue(i, vector.TextValue(UnescapeFolder(value)))
-			column.Add(cells.Bytes(i), 0)
 		}
 	}
 	lacks := func(f File) bool { _, found := folderValue(f.Name, name); return !found }
 	if first := slices.IndexFunc(m.files, lacks); first >= 0 {
 		m.noteLack(name, first, lacks)
 	}
-	verdict := column.Verdict("the folders of " + m.entry.request.name)
+	// The formats that were given may be meant for the files' cells alone.
+	verdict := m.judgeFolders(cells, sniff.Style{DateFormat: m.options.DateFormat, TimestampFormat: m.options.TimestampFormat})
+	if !isMoment(verdict.Type()) {
+		verdict = m.judgeFolders(cells, sniff.Style{})
+	}
 	// Folders have their own word for NULL, so country=NA alone is text.
 	verdict.Blank = verdict.Blank || verdict.Marker.Value != ""
 	return folderColumn{foundColumn: foundColumn{name: name, verdict: verdict}, cells: cells}
+}
+
+func (m *merger) judgeFolders(cells *vector.Vector, style sniff.Style) sniff.Verdict {
+	column := &sniff.NewJudge(style).Columns(1)[0]
+	for i := range m.files {
+		if !cells.IsNull(i) {
+			column.Add(cells.Bytes(i), 0)
+		}
+	}
+	return column.Verdict("the folders of " + m.entry.request.name)
 }
 
 // convert appends the column's value to each file's Folders.

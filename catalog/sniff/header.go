@@ -9,6 +9,9 @@ import (
 // mostTitles is the most rows above a header that are looked through.
 const mostTitles = 50
 
+// The years that may name a column.
+const firstYear, lastYear = 1800, 2100
+
 // Header says whether a file has a header, and how sure that is.
 type Header uint8
 
@@ -64,7 +67,7 @@ func vote(r *row, below []columnKind) votes {
 				v.hints++
 			}
 		case k == emptyKind && column.kind == emptyKind:
-		case k == emptyKind && len(text) > 0:
+		case k == emptyKind && len(text) > 0, column.kind != emptyKind && isAmong(text, gaps):
 			v.markers++
 		case k == emptyKind:
 			v.hints += min(j, 1) // pandas and R leave the first column, of row numbers, unnamed.
@@ -72,7 +75,7 @@ func vote(r *row, below []columnKind) votes {
 			if column.kind != emptyKind {
 				v.names++
 			}
-		case k == dateKind && column.kind == digitsKind:
+		case column.kind == digitsKind && (k == dateKind || !column.compound && isMonth(text)):
 			v.names++
 		default:
 			v.values++
@@ -109,7 +112,6 @@ func (l *labelRun) isLabels(besideName bool) bool {
 	if l.broken || len(l.numbers) == 0 {
 		return false
 	}
-	const firstYear, lastYear = 1800, 2100
 	years, rising, falling, counting := l.aboveOthers, true, true, true
 	for i, n := range l.numbers {
 		years = years && firstYear <= n && n <= lastYear

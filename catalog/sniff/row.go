@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 	"sync"
+	"time"
 
 	"mrsql/internal/format/datetime"
 	"mrsql/internal/format/delimited"
@@ -144,6 +145,17 @@ var datePatterns = sync.OnceValue(func() (patterns []*datetime.Pattern) {
 	return patterns
 })
 
+// isCompound reports whether a cell that is not empty has parts, as 2024-17 does and -17 does not.
+func isCompound(text []byte) bool { return bytes.ContainsAny(text[1:], "-/") }
+
+// isMonth reports whether a cell is like 2024-01 or 01/2024.
+func isMonth(text []byte) bool {
+	return isCompound(text) && slices.ContainsFunc([]string{"2006-01", "2006/01", "1/2006"}, func(layout string) bool {
+		month, err := time.Parse(layout, string(text))
+		return err == nil && firstYear <= month.Year() && month.Year() <= lastYear
+	})
+}
+
 // isCode reports whether a word has the digits of an id, like SKU-104, and not those of a name, like Q1.
 func isCode(text []byte) bool {
 	digits := 0
@@ -160,6 +172,8 @@ type columnKind struct {
 	kind kind
 	// years is set if all its values could be years, and fractions if all have a decimal mark.
 	years, fractions bool
+	// compound is set if any of its values is.
+	compound bool
 	// codeLength is that of all its values if they are codes of one length, else 0.
 	codeLength int
 }
@@ -190,6 +204,7 @@ func kindOfColumn(rows []row, j int) (c columnKind) {
 		counts[k]++
 		c.years = c.years && k == digitsKind && len(text) == 4 && (text[0] == '1' || text[0] == '2')
 		c.fractions = c.fractions && bytes.ContainsAny(text, ".,")
+		c.compound = c.compound || isCompound(text)
 		if len(text) != c.codeLength || k != wordKind || !isCode(text) {
 			c.codeLength = 0
 		}

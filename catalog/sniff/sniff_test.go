@@ -103,11 +103,11 @@ func TestVerdictsDoNotDependOnWorkers(t *testing.T) {
 		shares[0].Merge(&shares[1])
 		shares[0].Merge(&shares[2])
 		got, want := shares[0].Verdict("t"), verdictOn(style, cells)
-		if got.Type() != want.Type() || got.Ambiguity("x") != want.Ambiguity("x") ||
+		if got.Type() != want.Type() || got.Ambiguity("x", "read_csv") != want.Ambiguity("x", "read_csv") ||
 			got.Type().Kind != vector.Text && !reflect.DeepEqual(got, want) {
 			t.Fatalf("seed %d, %q:\n got %+v\nwant %+v", seed, cells, got, want)
 		}
-		if got := verdictInBatches(style, cells); !reflect.DeepEqual(got, want) && (got.Type() != want.Type() || got.Notice("x") != want.Notice("x")) {
+		if got := verdictInBatches(style, cells); !reflect.DeepEqual(got, want) && (got.Type() != want.Type() || got.Notice("x", "read_csv") != want.Notice("x", "read_csv")) {
 			t.Fatalf("seed %d, %q in batches:\n got %+v\nwant %+v", seed, cells, got, want)
 		}
 		checkVerdictFits(t, style, cells)

@@ -11,6 +11,9 @@ import (
 // Markers are the cells that mean NULL in a column that is otherwise not text.
 var Markers = []string{"NA", "N/A", "n/a", "NULL", "null", `\N`}
 
+// gaps are cells that often stand for a missing value, but not so surely that they are read as NULL.
+var gaps = []string{"-", "--", "–", "—", "?", ".", "..", "#N/A", "None", "NaN", "nan"}
+
 // Style is what is known of how a file writes its values before any is seen. It is plain data.
 type Style struct {
 	// Marks is how numbers are punctuated. Under OrComma the decimal mark may also be a comma.

@@ -75,19 +75,19 @@ type Doubt struct {
 	Example Example
 	// Readings is nil where there is no doubt. A cell that does not fit both settles it.
 	Readings []cell.Spelling
-	// Choice says what the two are, and which options choose.
-	Choice string
+	// Choice says what the two are. Option chooses one of them, and Other the other.
+	Choice, Option, Other string
 }
 
 func dayOrMonthFirst(a, b *reading, first Example) Doubt {
 	patterns := []string{min(a.pattern, b.pattern), max(a.pattern, b.pattern)}
-	d := Doubt{Example: first}
+	d := Doubt{Example: first, Choice: "may have the day or the month first"}
 	for _, pattern := range patterns {
 		d.Readings = append(d.Readings, cell.Spelling{Type: vector.Timestamp.Type(), Pattern: pattern})
 	}
 	date := len("%d/%m/%Y")
-	d.Choice = fmt.Sprintf("may have the day or the month first; say which with read_csv(…, dateformat = '%s') or '%s'",
-		patterns[0][:min(date, len(patterns[0]))], patterns[1][:min(date, len(patterns[1]))])
+	d.Option = fmt.Sprintf("dateformat = '%s'", patterns[0][:min(date, len(patterns[0]))])
+	d.Other = fmt.Sprintf("'%s'", patterns[1][:min(date, len(patterns[1]))])
 	return d
 }
 
@@ -102,7 +102,8 @@ func decimalOrThousands(r *reading) Doubt {
 			{Type: vector.DecimalOf(vector.MaxDigits, 3), Marks: r.marks},
 			{Type: vector.HugeInt, Marks: cell.Marks{Decimal: other, Thousands: string(mark)}},
 		},
-		Choice: fmt.Sprintf("may be a fraction or thousands; say which with read_csv(…, decimal_separator = '%c') or thousands = '%c'", mark, mark),
+		Choice: "may be a fraction or thousands",
+		Option: fmt.Sprintf("decimal_separator = '%c'", mark), Other: fmt.Sprintf("thousands = '%c'", mark),
 	}
 }
 
@@ -212,25 +213,31 @@ func (v *Verdict) Guessed() bool {
 	return v.Sampled && (v.Values == 0 || v.Ambiguous() || v.Type().Kind != vector.Text)
 }
 
-// Ambiguity says why a column cannot be computed with, or is "".
-func (v *Verdict) Ambiguity(column string) string {
+// Ambiguity says why a column cannot be computed with, or is "". reader is the table function that takes the options.
+func (v *Verdict) Ambiguity(column, reader string) string {
 	if !v.Ambiguous() {
 		return ""
 	}
-	return fmt.Sprintf("column %q has two readings: %s %s", column, v.Doubt.Example, v.Doubt.Choice)
+	d := &v.Doubt
+	return fmt.Sprintf("column %q has two readings: %s %s; say which with %s(…, %s) or %s", column, d.Example, d.Choice, reader, d.Option, d.Other)
 }
 
 // Notice returns what whoever uses the column should know of its type, or "".
-func (v *Verdict) Notice(column string) string {
+func (v *Verdict) Notice(column, reader string) string {
 	const few = 4 // A quarter of the values, or just one.
 	kind, misfits := v.Type().Kind, v.Values-v.Fit
 	stray := firstOf(v.Misfit, v.First)
 	marks, isNumber := cell.FindMarks([]byte(stray.Value))
 	switch {
 	case v.Ambiguous():
-		return v.Ambiguity(column) + "; until then it is text"
+		return v.Ambiguity(column, reader) + "; until then it is text"
 	case misfits > 0 && isNumber && v.Family != Dates && (marks.Decimal == ',' || marks.Thousands != ""):
 		return fmt.Sprintf("column %q is text because of %s; if that is a number, use read_csv(…, %s)", column, stray, marks.Options())
+	case misfits > 0 && v.Fit > 0 && isAmong([]byte(stray.Value), gaps):
+		return fmt.Sprintf("column %q is text, not %s, because of %s; it sorts and compares as text, unless read_csv(…, nullstr = '%s') makes that NULL",
+			column, v.Family, stray, stray.Value)
+	case misfits > 0 && (v.Family == Dates || v.Fit == 0) && isDate([]byte(stray.Value)):
+		return fmt.Sprintf("column %q is text, not dates, because of %s; it sorts and compares as text", column, stray)
 	case misfits > 0 && v.Fit > 0 && (misfits == 1 || few*misfits <= v.Values):
 		return fmt.Sprintf("column %q is text, not %s, because of %s; it sorts and compares as text", column, v.Family, v.Misfit)
 	case kind == vector.Text && misfits == 0 && v.Extent.Digits:
