@@ -55,7 +55,7 @@ func (l *locator) add(ctx context.Context, name string) error {
 	}
 	if name == stdinPath {
 		if l.catalog.scope.Stdin == nil {
-			return fault.New(fault.Query, "standard input cannot be read as a table here")
+			return errNoStdin()
 		}
 		return l.addPipe(l.catalog.scope.Stdin)
 	}
@@ -81,6 +81,10 @@ func (l *locator) add(ctx context.Context, name string) error {
 		return fault.New(fault.Query, "there is no file or folder '%s'%s", name, l.suggest(ctx, name))
 	}
 	return err
+}
+
+func errNoStdin() error {
+	return fault.New(fault.Query, "standard input cannot be read as a table here; it is one for a command whose SQL is an argument, or a file given with -f")
 }
 
 func (l *locator) suggest(ctx context.Context, name string) string {

@@ -46,7 +46,9 @@ func (c *Catalog) request(ctx context.Context, ref Ref) (*request, error) {
 	if err != nil {
 		return nil, err
 	}
-	if found == "" {
+	if found == "" && strings.EqualFold(ref.Name, stdinName) {
+		return nil, errNoStdin()
+	} else if found == "" {
 		names, _ := c.names(ctx) // pathOf has made the listing.
 		return nil, fault.New(fault.Query, "unknown table %q%s", ref.Name, fault.Suggest(ref.Name, names))
 	}

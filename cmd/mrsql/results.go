@@ -92,6 +92,7 @@ func isBinary(format string) bool { return format == "parquet" || format == "arr
 // attach sends a request's results here.
 func (r *results) attach(ctx context.Context, request *engine.Request) {
 	request.Output = func(fields []vector.Field) (format.Writer, error) { return r.writer(ctx, fields) }
+	request.EscapeFormulas = r.options.EscapeFormulas
 	request.Finished = func(engine.Outcome) { r.filled = r.draft != nil }
 	if r.plainPlans {
 		request.Explain = func(text string) error {

@@ -16,15 +16,15 @@ import (
 )
 
 // Copy returns the writer of a COPY whose query has these columns and reads these tables. It is a
-// Draft unless the target is a pipe or a terminal.
-func Copy(ctx context.Context, fsys storage.FS, c *tree.Copy, fields []vector.Field, inputs []*catalog.Table) (format.Writer, error) {
+// Draft unless the target is a pipe or a terminal. escapeFormulas is as in output.Options.
+func Copy(ctx context.Context, fsys storage.FS, c *tree.Copy, fields []vector.Field, inputs []*catalog.Table, escapeFormulas bool) (format.Writer, error) {
 	if err := output.CheckPath(c.Path); err != nil && c.Format == "" {
 		return nil, inSQL(err)
 	}
 	named, compression := output.FromPath(c.Path)
 	options := output.Options{
 		Format: cmp.Or(c.Format, named, "csv"), Compression: cmp.Or(c.Compression, compression),
-		Delimiter: c.Delimiter, NoHeader: c.NoHeader,
+		Delimiter: c.Delimiter, NoHeader: c.NoHeader, EscapeFormulas: escapeFormulas,
 	}
 	if len(c.PartitionBy) > 0 {
 		return newFolder(ctx, fsys, c, Layout{Options: options, Fields: fields, Keys: c.PartitionBy}, inputs)

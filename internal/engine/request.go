@@ -31,6 +31,8 @@ type Request struct {
 	Join *stage.Strategy
 	// ReadOnly refuses, as fault.Denied, a script that would write a file.
 	ReadOnly bool
+	// EscapeFormulas makes what COPY writes as CSV or TSV safe to open in a spreadsheet.
+	EscapeFormulas bool
 	// Output takes each result; without it, results are computed and dropped.
 	Output Output
 	// LastOnly drops the results of all statements but the last.

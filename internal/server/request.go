@@ -93,6 +93,7 @@ func (q *request) set(name, value string) (err error) {
 		return err
 	case "escape_formulas":
 		q.form.EscapeFormulas, err = parseSwitch(value)
+		q.EscapeFormulas = q.form.EscapeFormulas
 	case "plan":
 		q.plan, err = parseSwitch(value)
 	case "max_rows":
