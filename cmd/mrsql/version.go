@@ -1,22 +1,19 @@
 package main
 
 import (
+	"cmp"
 	"fmt"
 	"runtime"
-	"runtime/debug"
+
+	"mrsql/internal/build"
 )
 
 // version names the commit that the binary was built from, where the build recorded it.
 func version() string {
-	commit, modified := "unknown", ""
-	if info, ok := debug.ReadBuildInfo(); ok {
-		for _, setting := range info.Settings {
-			if setting.Key == "vcs.revision" {
-				commit = setting.Value
-			} else if setting.Key == "vcs.modified" && setting.Value == "true" {
-				modified = " with changes"
-			}
-		}
+	commit, modified := build.Commit()
+	changes := ""
+	if modified {
+		changes = " with changes"
 	}
-	return fmt.Sprintf("0.1 (commit %.12s%s, %s %s/%s)", commit, modified, runtime.Version(), runtime.GOOS, runtime.GOARCH)
+	return fmt.Sprintf("0.1 (commit %.12s%s, %s %s/%s)", cmp.Or(commit, "unknown"), changes, runtime.Version(), runtime.GOOS, runtime.GOARCH)
 }

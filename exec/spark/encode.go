@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"mrsql/catalog"
+	"mrsql/internal/build"
 	"mrsql/internal/storage"
 	"mrsql/plan/stage"
 )
@@ -41,7 +42,8 @@ func (l *launcher) encode(j *job) (sent *Job, running int, err error) {
 	}
 	p := *l.plan
 	p.Stages = []*stage.Stage{j.stage}
-	j.Commit, j.Memory, j.SplitSize = commit(), l.TaskMemory, l.SplitSize
+	j.Commit, _ = build.Commit()
+	j.Memory, j.SplitSize = l.TaskMemory, l.SplitSize
 	if j.Plan, err = p.Encode(); err == nil {
 		j.Storage, err = l.storageFor(j)
 	}

@@ -1,8 +1,6 @@
 package spark
 
 import (
-	"runtime/debug"
-
 	"mrsql/catalog"
 	"mrsql/exec/write"
 	"mrsql/internal/fault"
@@ -53,15 +51,4 @@ type report struct {
 	Settled []catalog.Portion
 	// Files are those that it added to the order's Folder.
 	Files []string
-}
-
-func commit() string {
-	if info, ok := debug.ReadBuildInfo(); ok {
-		for _, setting := range info.Settings {
-			if setting.Key == "vcs.revision" {
-				return setting.Value
-			}
-		}
-	}
-	return ""
 }

@@ -17,6 +17,7 @@ import (
 	"mrsql/exec"
 	"mrsql/exec/operator"
 	"mrsql/exec/spill"
+	"mrsql/internal/build"
 	"mrsql/internal/fault"
 	"mrsql/internal/format"
 	"mrsql/internal/memory"
@@ -59,7 +60,7 @@ func Task(ctx context.Context, in io.Reader, out io.Writer, started func(memory 
 	if err != nil {
 		return err
 	}
-	if own := commit(); own != "" && t.Commit != "" && own != t.Commit {
+	if own, _ := build.Commit(); own != "" && t.Commit != "" && own != t.Commit {
 		return fault.New(fault.Usage, "the executors' mrsql is of commit %.12s, and the launcher of %.12s; build --spark-binary from the same", own, t.Commit)
 	}
 	if t.plan, err = stage.Decode(t.Plan); err != nil {
