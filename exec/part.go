@@ -43,11 +43,10 @@ func Carried(p *stage.Plan, id stage.ExchangeID) []vector.Type {
 	return p.Columns.Types(CarriedColumns(x))
 }
 
-// RunPart runs a part on one worker, so that it gives the same rows in the same order each time. It
-// returns the stage's figures also with an error.
+// RunPart runs a part. Its env has one thread, so that it gives the same rows in the same order each
+// time. It returns the stage's figures also with an error.
 func RunPart(ctx context.Context, part Part, env Env) (stats *stage.Stats, err error) {
 	defer fault.Recover(&err)
-	env.Threads = 1
 	r := newRunner(ctx, part.Plan, env, nil)
 	defer r.close()
 	s := part.Stage

@@ -155,14 +155,15 @@ func (s *Shuffle) Seal() error {
 	var jobs []func(*spill.File) error
 	for i := range s.partitions {
 		p := &s.partitions[i]
+		if !s.isCut(p) {
+			continue
+		}
 		for _, r := range p.runs {
-			if s.isCut(p) {
-				jobs = append(jobs, func(*spill.File) error {
-					r.entries = (&sorter{layout: s.layout}).sort(&r.pages)
-					s.env.Memory.Reserve(entryBytes * int64(len(r.entries)))
-					return nil
-				})
-			}
+			jobs = append(jobs, func(*spill.File) error {
+				r.entries = (&sorter{layout: s.layout}).sort(&r.pages)
+				s.env.Memory.Reserve(entryBytes * int64(len(r.entries)))
+				return nil
+			})
 		}
 	}
 	return s.inParallel(jobs)

@@ -45,7 +45,7 @@ type Piece struct {
 	To         int   `json:"to"`
 }
 
-// Block is a header and then encoded batches, or a report. The header is four big-endian numbers, so
+// Block is a header and then one encoded batch, or a report. The header is four big-endian numbers, so
 // that blocks sort as bytes: dataset, partition, the task that wrote it, and its sequence number there.
 type Block []byte
 

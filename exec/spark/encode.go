@@ -19,7 +19,7 @@ func (l *launcher) encode(j *job) (sent *Job, running int, err error) {
 		if join, is := op.(*stage.Join); is && !broadcast[join.Build] {
 			broadcast[join.Build] = true
 			for _, d := range l.exchanges[join.Build] {
-				if rowsOf([]*dataset{d}) > 0 {
+				if !d.empty() {
 					sent.Broadcasts, j.Exchanges[d.id] = append(sent.Broadcasts, d.id), join.Build
 				}
 			}
@@ -32,7 +32,7 @@ func (l *launcher) encode(j *job) (sent *Job, running int, err error) {
 		own := *task
 		own.Number, own.Rows, own.Bytes = i, maps.Clone(task.Rows), maps.Clone(task.Bytes)
 		for id := range broadcast {
-			rows, bytes := sizeOf(l.exchanges[id])
+			rows, bytes := l.exchanges[id].size()
 			own.expect(id, rows, bytes)
 		}
 		if sent.Tasks[i], err = appendMessage(nil, &own); err != nil {

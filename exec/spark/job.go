@@ -21,29 +21,6 @@ const (
 	smallExchange = 64 << 10
 )
 
-// dataset is the output of a job.
-type dataset struct {
-	id, partitions int
-	// reports has one for each task that ran, and an empty one for the others.
-	reports []*report
-	// rows and bytes are indexed by partition.
-	rows, bytes []int64
-}
-
-func sizeOf(datasets []*dataset) (rows, bytes int64) {
-	for _, d := range datasets {
-		for p := range d.partitions {
-			rows, bytes = rows+d.rows[p], bytes+d.bytes[p]
-		}
-	}
-	return rows, bytes
-}
-
-func rowsOf(datasets []*dataset) int64 {
-	rows, _ := sizeOf(datasets)
-	return rows
-}
-
 // job is a Job in the making.
 type job struct {
 	order
@@ -59,7 +36,7 @@ func (l *launcher) runJob(s *stage.Stage) error {
 	j := &job{stage: s, order: order{Route: l.route(s.Output), Exchanges: map[int]stage.ExchangeID{}}}
 	x := l.plan.Exchanges[s.Output]
 	if needed := sequence.Needed(x.Limit); needed >= 0 && x.Arrangement == stage.InOrder {
-		if j.Route.Enough = needed - rowsOf(l.exchanges[s.Output]); j.Route.Enough <= 0 {
+		if j.Route.Enough = needed - l.exchanges[s.Output].rows(); j.Route.Enough <= 0 {
 			return nil
 		}
 	}
@@ -80,7 +57,7 @@ func (l *launcher) runJob(s *stage.Stage) error {
 			}
 		}
 	}
-	if _, bytes := sizeOf([]*dataset{d}); s.Output != stage.Result {
+	if _, bytes := d.size(); s.Output != stage.Result {
 		stats.Shuffled = bytes
 	} else if j.Folder != nil {
 		l.filed += stats.Written
@@ -118,7 +95,7 @@ func (l *launcher) runTasks(j *job) (*dataset, error) {
 	case *stage.ShuffleJoin:
 		l.assign(j, false, source.Probe, source.Join.Build)
 	case *stage.Reduce:
-		if l.assign(j, false, source.Exchange); len(l.plan.Exchanges[source.Exchange].Keys) == 0 && rowsOf(l.exchanges[source.Exchange]) == 0 {
+		if l.assign(j, false, source.Exchange); len(l.plan.Exchanges[source.Exchange].Keys) == 0 && l.exchanges[source.Exchange].rows() == 0 {
 			j.tasks, j.inputs = []*assignment{{}}, nil // even no rows are one group
 		}
 	case *stage.Read:
@@ -159,7 +136,7 @@ func (l *launcher) assign(j *job, apart bool, ids ...stage.ExchangeID) {
 	var groups [][]*dataset
 	for _, id := range ids {
 		for _, d := range l.exchanges[id] {
-			if rowsOf([]*dataset{d}) == 0 {
+			if d.empty() {
 				continue
 			}
 			if j.Exchanges[d.id] = id; apart || groups == nil {
@@ -205,7 +182,7 @@ func (l *launcher) cutIntoRanges(id stage.ExchangeID) error {
 		reports = append(reports, d.reports...)
 	}
 	ranges := l.plan.Settings.Reducers
-	if _, bytes := sizeOf(l.exchanges[id]); ranges == 0 {
+	if _, bytes := l.exchanges[id].size(); ranges == 0 {
 		ranges = min(max(int(bytes/rangeBytes), min(l.slots, int(bytes/smallExchange)), 1), mostPartitions)
 	}
 	way.ByTask, way.Bounds = false, bounds(reports, ranges)
@@ -216,7 +193,7 @@ func (l *launcher) cutIntoRanges(id stage.ExchangeID) error {
 	if err != nil {
 		return err
 	}
-	l.exchanges[id], l.ranged[id] = []*dataset{d}, true
+	l.exchanges[id], l.ranged[id] = exchange{d}, true
 	_, err = j.outcome(d)
 	return err
 }
@@ -227,11 +204,7 @@ func (l *launcher) submit(j *job) (*dataset, error) {
 	if j.Dataset = l.datasets; j.Route.ByTask {
 		j.Route.Partitions = max(len(j.tasks), 1)
 	}
-	n := j.Route.Partitions
-	d := &dataset{id: j.Dataset, partitions: n, reports: make([]*report, len(j.tasks)), rows: make([]int64, n), bytes: make([]int64, n)}
-	for i := range d.reports {
-		d.reports[i] = &report{}
-	}
+	d := newDataset(j.Dataset, j.Route.Partitions, len(j.tasks))
 	sent, waiting, err := l.encode(j)
 	if err != nil || waiting == 0 {
 		return d, err
@@ -244,10 +217,8 @@ func (l *launcher) submit(j *job) (*dataset, error) {
 	progress(0)
 	err = l.Cluster.Run(l.ctx, sent, progress, func(b Block) error {
 		r, err := decodeMessage[report](b.body())
-		d.reports[b.task()], r.Stats.Tasks, waiting = r, 1, waiting-1
-		for p, rows := range r.Rows {
-			d.rows[p], d.bytes[p] = d.rows[p]+rows, d.bytes[p]+r.Bytes[p]
-		}
+		d.add(b.task(), r)
+		waiting--
 		return err
 	})
 	if l.ctx.Err() != nil {

@@ -5,6 +5,7 @@ import (
 
 	"mrsql/exec"
 	"mrsql/exec/sequence"
+	"mrsql/internal/vector"
 	"mrsql/plan/stage"
 )
 
@@ -34,7 +35,7 @@ func (l *launcher) fetchResult() error {
 				if err := checkUpTo(b.Partition()); err != nil {
 					return err
 				}
-				rows += rowsIn(b.body())
+				rows += int64(vector.EncodedLen(b.body()))
 				return out.Write(b.body())
 			})
 			if errors.Is(err, sequence.ErrEnough) {

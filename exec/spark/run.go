@@ -49,8 +49,7 @@ type launcher struct {
 	plan *stage.Plan
 	// slots is how many tasks run at once, and partitions how many a large shuffle has.
 	slots, partitions int
-	// exchanges holds the datasets of each, in the order of their writers.
-	exchanges map[stage.ExchangeID][]*dataset
+	exchanges         map[stage.ExchangeID]exchange
 	// ranged holds the totally ordered exchanges that have been cut into ranges.
 	ranged    map[stage.ExchangeID]bool
 	nullAware map[stage.ExchangeID]bool
@@ -69,7 +68,7 @@ func Run(ctx context.Context, p *stage.Plan, launch Launch) (_ *stage.Report, fi
 	ran.Exchanges, ran.Stages = slices.Clip(p.Exchanges), nil
 	l := &launcher{
 		Launch: launch, ctx: ctx, plan: &ran, progress: stage.Progress{Stages: len(p.Stages)},
-		exchanges: map[stage.ExchangeID][]*dataset{}, ranged: map[stage.ExchangeID]bool{}, nullAware: map[stage.ExchangeID]bool{},
+		exchanges: map[stage.ExchangeID]exchange{}, ranged: map[stage.ExchangeID]bool{}, nullAware: map[stage.ExchangeID]bool{},
 		report: stage.Report{Plan: &ran, Stats: map[*stage.Stage]*stage.Stats{}},
 	}
 	input, err := l.survey(p.Stages)
@@ -156,7 +155,7 @@ func (l *launcher) chooseStrategies(s *stage.Stage) (_ *stage.Stage, shuffled in
 			continue
 		}
 		// Blocks pack their numbers, and a table's records do not.
-		rows, bytes := sizeOf(l.exchanges[planned.Build])
+		rows, bytes := l.exchanges[planned.Build].size()
 		bytes += rows * 8 * int64(len(l.plan.Exchanges[planned.Build].Columns))
 		chosen := exec.Choose(*planned, rows, bytes, room, l.plan.Settings.Broadcastable(capacity), l.Notify)
 		if chosen.Strategy == stage.Broadcast && join.KeepsBuildRows(chosen.Kind) {
@@ -181,9 +180,9 @@ func (l *launcher) runLoop(s *stage.Stage) ([]*stage.Stage, error) {
 	needed := sequence.Needed(all.Limit)
 	l.plan.Exchanges = slices.Clone(l.plan.Exchanges)
 	all.Limit, l.plan.Exchanges[loop.All] = nil, &all
-	for round := 0; rowsOf(l.exchanges[loop.Work]) > 0; round++ {
+	for round := 0; l.exchanges[loop.Work].rows() > 0; round++ {
 		l.exchanges[loop.All] = append(l.exchanges[loop.All], l.exchanges[loop.Work]...)
-		if needed >= 0 && rowsOf(l.exchanges[loop.All]) >= needed {
+		if needed >= 0 && l.exchanges[loop.All].rows() >= needed {
 			break
 		}
 		var body []*stage.Stage

@@ -4,7 +4,6 @@ import (
 	"bufio"
 	"bytes"
 	"context"
-	"encoding/binary"
 	"errors"
 	"io"
 	"io/fs"
@@ -131,7 +130,7 @@ func (t *task) take(id stage.ExchangeID, take func(block []byte) error) error {
 		}
 		body, err := t.inbox.Read(a.place, &buffer)
 		if err == nil {
-			rows, err = rows+rowsIn(body), take(body)
+			rows, err = rows+int64(vector.EncodedLen(body)), take(body)
 		}
 		if err != nil {
 			return err
@@ -140,9 +139,6 @@ func (t *task) take(id stage.ExchangeID, take func(block []byte) error) error {
 	}
 	return checkRows(rows, t.Rows[id])
 }
-
-// rowsIn counts the rows in the body of a block, which is one batch.
-func rowsIn(body []byte) int64 { return int64(binary.LittleEndian.Uint32(body)) }
 
 func checkRows(got, written int64) error {
 	if got == written {
@@ -159,7 +155,7 @@ func (t *task) run(ctx context.Context) (err error) {
 	defer t.files.Close()
 	t.env.FS = t.files
 	t.env.Catalog = catalog.New(t.env.Env, catalog.Scope{})
-	if scan, is := t.stage.Source.(*stage.Scan); is && !t.Relay {
+	if scan, is := t.stage.Source.(*stage.Scan); is {
 		if err := t.findFiles(ctx, scan.Table.Files[t.Portion.First:t.Portion.End]); err != nil {
 			return err
 		}

@@ -41,9 +41,12 @@ func (b *Batch) Encode(dst []byte) []byte {
 	return dst
 }
 
+// EncodedLen returns the rows of the first batch that Encode put in src.
+func EncodedLen(src []byte) int { return int(binary.LittleEndian.Uint32(src)) }
+
 // Decode makes b the first batch that Encode put in src, borrowing its text, and returns the rest of src.
 func (b *Batch) Decode(src []byte) []byte {
-	b.Reset(int(binary.LittleEndian.Uint32(src)))
+	b.Reset(EncodedLen(src))
 	src = src[4:]
 	for _, v := range b.Columns {
 		flags := src[0]
