@@ -102,10 +102,17 @@ func (r *runner) newShuffle(x *stage.Exchange, partitions int) *shuffle.Shuffle 
 	input := x.Uses()
 	spec.Types, spec.Keep = r.plan.Columns.Types(x.Columns), sequence.Needed(x.Limit)
 	spec.Columns, spec.Keys = stage.Positions(x.Columns, input), stage.Positions(x.Keys, input)
-	for _, key := range x.Order {
-		spec.Order = append(spec.Order, shuffle.SortKey{Column: slices.Index(input, key.Column), Order: key.Order})
-	}
+	spec.Order = OrderOf(x)
 	return shuffle.New(r.ctx, spec, r.shuffleEnv())
+}
+
+// OrderOf returns the order of a Sorted exchange, by positions in the batches that are written to it.
+func OrderOf(x *stage.Exchange) (order shuffle.Order) {
+	input := x.Uses()
+	for _, key := range x.Order {
+		order = append(order, shuffle.SortKey{Column: slices.Index(input, key.Column), Order: key.Order})
+	}
+	return order
 }
 
 func (r *runner) shuffleEnv() shuffle.Env {

@@ -25,17 +25,11 @@ type Spec struct {
 	// Sorted orders the records by the hash and the values of Keys, if there are any, then by Order,
 	// then by task and place in the task.
 	Sorted bool
-	Order  []SortKey
+	Order  Order
 	// Keep, if positive, lets a sorted shuffle drop all but so many first rows.
 	Keep int64
 	// Reducers, if positive, is about how many ranges a sorted shuffle has at most.
 	Reducers int
-}
-
-// SortKey is a column to sort by.
-type SortKey struct {
-	Column int
-	vector.Order
 }
 
 // Env is what a shuffle works with.

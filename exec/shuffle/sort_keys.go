@@ -7,6 +7,23 @@ import (
 	"mrsql/internal/vector"
 )
 
+// Order is the columns to sort by.
+type Order []SortKey
+
+// SortKey is one of them.
+type SortKey struct {
+	Column int
+	vector.Order
+}
+
+// AppendKey appends the bytes by which a row compares.
+func (o Order) AppendKey(dst []byte, b *vector.Batch, row int) []byte {
+	for _, key := range o {
+		dst = b.Columns[key.Column].AppendKey(dst, row, key.Order)
+	}
+	return dst
+}
+
 // A sort key ends with a sequence number, the task's and then the row's, so that equal rows come out
 // in the order of the input however tasks were scheduled.
 const (
@@ -52,9 +69,7 @@ func (k *sortKeys) build(b *vector.Batch, hashes []uint64) *vector.Batch {
 		for _, column := range k.spec.Keys {
 			keys = b.Columns[column].AppendKey(keys, i, vector.Order{})
 		}
-		for _, key := range k.spec.Order {
-			keys = b.Columns[key.Column].AppendKey(keys, i, key.Order)
-		}
+		keys = k.spec.Order.AppendKey(keys, b, i)
 		keys = binary.BigEndian.AppendUint64(keys, k.sequence)
 		k.sequence++
 		if k.last != nil && bytes.Compare(keys[start:], k.last) > 0 {

@@ -2,12 +2,10 @@ package spark
 
 import (
 	"context"
-	"slices"
 	"time"
 
 	"mrsql/exec"
 	"mrsql/exec/sequence"
-	"mrsql/exec/shuffle"
 	"mrsql/internal/fault"
 	"mrsql/plan/stage"
 )
@@ -70,20 +68,15 @@ func (l *launcher) runJob(s *stage.Stage) error {
 // route returns the way into an exchange. A total order first goes by task, until its keys are known.
 func (l *launcher) route(id stage.ExchangeID) route {
 	x := l.plan.Exchanges[id]
-	columns := exec.CarriedColumns(x)
 	switch small := x.Bytes <= smallExchange && l.plan.Settings.Reducers == 0; {
 	case id == stage.Result, x.Arrangement == stage.InOrder && x.Limit == nil:
 		return route{ByTask: true}
 	case x.Arrangement == stage.Sorted && len(x.Keys) == 0 && x.Limit == nil && !small:
-		r := route{ByTask: true}
-		for _, key := range x.Order {
-			r.Order = append(r.Order, shuffle.SortKey{Column: slices.Index(columns, key.Column), Order: key.Order})
-		}
-		return r
+		return route{ByTask: true, Order: exec.OrderOf(x)}
 	case len(x.Keys) == 0, x.Combine && small:
 		return route{Partitions: 1}
 	}
-	return route{Partitions: l.partitions, Keys: stage.Positions(x.Keys, columns), NullAware: l.nullAware[id]}
+	return route{Partitions: l.partitions, Keys: stage.Positions(x.Keys, exec.CarriedColumns(x)), NullAware: l.nullAware[id]}
 }
 
 func (l *launcher) runTasks(j *job) (*dataset, error) {

@@ -18,7 +18,7 @@ type route struct {
 	// between Bounds that their key by Order is in, or to the one partition.
 	ByTask bool
 	Keys   []int
-	Order  []shuffle.SortKey
+	Order  shuffle.Order
 	Bounds [][]byte
 	// NullAware copies a task's first row, and its first with a NULL key, to every partition. NOT IN must
 	// know whether there is any such row, and a copy in another partition matches nothing.
@@ -77,20 +77,12 @@ func (r *router) push(b *vector.Batch) (err error) {
 	return err
 }
 
-func (r *router) sortKey(b *vector.Batch, row int) []byte {
-	r.key = r.key[:0]
-	for _, key := range r.Order {
-		r.key = b.Columns[key.Column].AppendKey(r.key, row, key.Order)
-	}
-	return r.key
-}
-
 // sample keeps the key of every stride-th row, and doubles the stride when there are too many.
 func (r *router) sample(b *vector.Batch) {
 	samples := r.report.Samples
 	for r.Order != nil && int64(len(samples))*r.stride < r.seen+int64(b.Len) {
-		key := r.sortKey(b, int(int64(len(samples))*r.stride-r.seen))
-		if samples = append(samples, bytes.Clone(key[:min(len(key), sampleBytes)])); len(samples) == mostSamples {
+		r.key = r.Order.AppendKey(r.key[:0], b, int(int64(len(samples))*r.stride-r.seen))
+		if samples = append(samples, bytes.Clone(r.key[:min(len(r.key), sampleBytes)])); len(samples) == mostSamples {
 			for i := range mostSamples / 2 {
 				samples[i] = samples[2*i]
 			}
@@ -110,8 +102,8 @@ func (r *router) scatter(b *vector.Batch) error {
 		// The hash is mixed again, as a task partitions its own rows by the same one.
 		partition := shuffle.PartitionOf(hash*0x9e3779b97f4a7c15, r.Partitions)
 		if r.Order != nil {
-			key := r.sortKey(b, row)
-			partition = sort.Search(len(r.Bounds), func(i int) bool { return bytes.Compare(key, r.Bounds[i]) < 0 })
+			r.key = r.Order.AppendKey(r.key[:0], b, row)
+			partition = sort.Search(len(r.Bounds), func(i int) bool { return bytes.Compare(r.key, r.Bounds[i]) < 0 })
 		}
 		if r.NullAware && (r.seen == 0 && row == 0 || !r.copiedNull && r.keys[0].IsNull(row)) {
 			r.copiedNull = r.copiedNull || r.keys[0].IsNull(row)
