@@ -7,43 +7,66 @@ import (
 	"mrsql/plan/stage"
 )
 
-// runLoop runs a recursive query. It returns the loop with its body as the first round ran it.
-func (r *runner) runLoop(s *stage.Stage) ([]*stage.Stage, error) {
-	r.loops++
-	defer func() { r.loops-- }()
+// Rounds is how a recursive query runs where its exchanges are.
+type Rounds struct {
+	// Begin adds the rows of Work to All, and reports whether a round follows.
+	Begin func() (more bool, err error)
+	// RunStage returns the stages that one became.
+	RunStage func(*stage.Stage) ([]*stage.Stage, error)
+	Drop     func(stage.ExchangeID)
+	// End makes Next the Work.
+	End func()
+}
+
+// Run runs the loop that s is. It returns the loop with its body as the first round ran it.
+func (r Rounds) Run(s *stage.Stage, report *stage.Report) ([]*stage.Stage, error) {
 	loop := *s.Loop
-	work, next, all := r.exchange(loop.Work), r.exchange(loop.Next), r.exchange(loop.All)
-	for round := 0; work.spool.Len() > 0; round++ {
-		if err := all.appendAll(work); errors.Is(err, sequence.ErrEnough) {
-			break
-		} else if err != nil {
+	for round := 0; ; round++ {
+		if more, err := r.Begin(); err != nil {
 			return nil, err
+		} else if !more {
+			return []*stage.Stage{{Loop: &loop, Rows: s.Rows}}, nil
 		}
-		body, err := r.runRound(s.Loop)
-		if err != nil {
-			return nil, err
+		var body []*stage.Stage
+		for _, inner := range s.Loop.Body {
+			stages, err := r.RunStage(inner)
+			if err != nil {
+				return nil, err
+			}
+			body = append(body, stages...)
 		}
 		if round == 0 {
 			loop.Body = body
 		} else {
-			r.report.AddRound(loop.Body, body)
+			report.AddRound(loop.Body, body)
 		}
-		work.spool.Reset()
-		work.spool, next.spool = next.spool, work.spool
+		for _, id := range s.Loop.Scratch() {
+			r.Drop(id)
+		}
+		r.End()
 	}
-	return []*stage.Stage{{Loop: &loop, Rows: s.Rows}}, nil
 }
 
-func (r *runner) runRound(loop *stage.Loop) (ran []*stage.Stage, err error) {
-	for _, s := range loop.Body {
-		stages, err := r.runStage(s)
-		if err != nil {
-			return nil, err
-		}
-		ran = append(ran, stages...)
-	}
-	for _, id := range loop.Scratch() {
-		r.drop(id)
-	}
-	return ran, r.ctx.Err()
+func (r *runner) runLoop(s *stage.Stage) ([]*stage.Stage, error) {
+	r.loops++
+	defer func() { r.loops-- }()
+	work, next, all := r.exchange(s.Loop.Work), r.exchange(s.Loop.Next), r.exchange(s.Loop.All)
+	return Rounds{
+		Begin: func() (bool, error) {
+			if r.ctx.Err() != nil || work.spool.Len() == 0 {
+				return false, r.ctx.Err()
+			}
+			err := all.appendAll(work)
+			if errors.Is(err, sequence.ErrEnough) {
+				return false, nil
+			}
+			return true, err
+		},
+		RunStage: r.runStage,
+		Drop:     r.drop,
+		End: func() {
+			work.spool.Reset()
+			work.spool, next.spool = next.spool, work.spool
+		},
+	}.Run(s, &r.report)
 }

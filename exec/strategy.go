@@ -9,52 +9,48 @@ import (
 	"mrsql/plan/stage"
 )
 
-// chooseStrategies settles the joins of s, in order, up to the first that must be shuffled, whose place
-// it returns, or -1. It returns a copy of s, and leaves room for the tables of the joins before that.
-func (r *runner) chooseStrategies(s *stage.Stage) (_ *stage.Stage, shuffled int, err error) {
-	for _, id := range r.plan.Reads(s) {
-		if err := r.exchange(id).seal(); err != nil {
-			return nil, 0, err
-		}
-	}
+// Chooser decides joins again, now that their build sides are measured.
+type Chooser struct {
+	// Room is the bytes for the tables of all of a stage's joins, and Limit the largest that Auto broadcasts.
+	Room, Limit int64
+	Measure     func(build stage.ExchangeID) (rows, bytes int64)
+	// Apart is set if each task has a table of its own.
+	Apart  bool
+	Notify func(string)
+}
+
+// Choose returns a copy of s with its joins settled, in order, up to the first that must be shuffled,
+// and the place of that one, or -1.
+func (c Chooser) Choose(s *stage.Stage) (_ *stage.Stage, shuffled int) {
 	settled := *s
 	settled.Operators = slices.Clone(s.Operators)
-	room, limit := r.env.Memory.Limit()/2, r.plan.Settings.Broadcastable(r.env.Memory.Limit())
-	var broadcasts []*exchange
 	for i, op := range s.Operators {
 		planned, ok := op.(*stage.Join)
 		if !ok {
 			continue
 		}
-		build := r.exchange(planned.Build)
-		measured := build.shuffle.Summary()
-		chosen := Choose(*planned, measured.Rows, measured.Bytes, room, limit, r.env.Notify)
+		rows, bytes := c.Measure(planned.Build)
+		size := join.TableSize(rows, bytes)
+		chosen := c.choose(*planned, rows, size)
 		if settled.Operators[i] = chosen; chosen.Strategy == stage.Shuffle {
-			return &settled, i, r.makeRoom(broadcasts)
+			return &settled, i
 		}
-		broadcasts, room = append(broadcasts, build), room-build.tableSize()
+		c.Room -= size
 	}
-	return &settled, -1, r.makeRoom(broadcasts)
+	return &settled, -1
 }
 
-func (x *exchange) tableSize() int64 {
-	summary := x.shuffle.Summary()
-	return join.TableSize(summary.Rows, summary.Bytes)
-}
-
-// Choose decides a join again, now that its build side's rows and their bytes are measured. Its table
-// has room bytes, and limit is the largest that Auto broadcasts.
-func Choose(j stage.Join, rows, bytes, room, limit int64, notify func(string)) *stage.Join {
-	size, limit := join.TableSize(rows, bytes), j.Broadcastable(limit)
-	fits := size <= room && rows <= join.MaxRows
+func (c Chooser) choose(j stage.Join, rows, size int64) *stage.Join {
+	limit := j.Broadcastable(c.Limit)
+	fits := size <= c.Room && rows <= join.MaxRows
 	small := size <= limit || len(j.Keys) == 0 // without keys there is nothing to partition by
 	measured := "the build side measured " + memory.FormatSize(size)
 	switch {
 	case j.Strategy == stage.Broadcast && !fits:
 		j.Strategy = stage.Shuffle
-		j.Reason = fmt.Sprintf("changed from broadcast: %s, and memory has room for %s", measured, memory.FormatSize(max(room, 0)))
+		j.Reason = fmt.Sprintf("changed from broadcast: %s, and memory has room for %s", measured, memory.FormatSize(max(c.Room, 0)))
 		if j.Forced {
-			notify("a forced broadcast join ran as a shuffle join, as its build side does not fit in memory; raise --memory to broadcast it")
+			c.Notify("a forced broadcast join ran as a shuffle join, as its build side does not fit in memory; raise --memory to broadcast it")
 		}
 	case j.Forced:
 	case j.Strategy == stage.Broadcast && !small:
@@ -64,7 +60,43 @@ func Choose(j stage.Join, rows, bytes, room, limit int64, notify func(string)) *
 		j.Strategy = stage.Broadcast
 		j.Reason = fmt.Sprintf("changed from shuffle: %s, within the limit of %s", measured, memory.FormatSize(limit))
 	}
+	if c.Apart && j.Strategy == stage.Broadcast && join.KeepsBuildRows(j.Kind) {
+		j.Strategy, j.Reason = stage.Shuffle, "on Spark, no one task would know which rows of a broadcast side found no match"
+		if j.Forced {
+			c.Notify("a forced broadcast join ran as a shuffle join: " + j.Reason)
+		}
+	}
 	return &j
+}
+
+// chooseStrategies is Chooser.Choose, and leaves room for the tables of the joins before the shuffled one.
+func (r *runner) chooseStrategies(s *stage.Stage) (_ *stage.Stage, shuffled int, err error) {
+	for _, id := range r.plan.Reads(s) {
+		if err := r.exchange(id).seal(); err != nil {
+			return nil, 0, err
+		}
+	}
+	budget := r.env.Memory.Limit()
+	s, shuffled = Chooser{Room: budget / 2, Limit: r.plan.Settings.Broadcastable(budget), Measure: r.measure, Notify: r.env.Notify}.Choose(s)
+	var broadcasts []*exchange
+	for i, op := range s.Operators {
+		if i == shuffled {
+			break
+		} else if j, ok := op.(*stage.Join); ok {
+			broadcasts = append(broadcasts, r.exchange(j.Build))
+		}
+	}
+	return s, shuffled, r.makeRoom(broadcasts)
+}
+
+func (r *runner) measure(build stage.ExchangeID) (rows, bytes int64) {
+	summary := r.exchange(build).shuffle.Summary()
+	return summary.Rows, summary.Bytes
+}
+
+func (x *exchange) tableSize() int64 {
+	summary := x.shuffle.Summary()
+	return join.TableSize(summary.Rows, summary.Bytes)
 }
 
 // makeRoom spills exchanges, the largest first, until those that are left and the tables of the given

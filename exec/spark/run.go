@@ -7,7 +7,6 @@ import (
 	"time"
 
 	"mrsql/exec"
-	"mrsql/exec/join"
 	"mrsql/exec/sequence"
 	"mrsql/exec/write"
 	"mrsql/internal/fault"
@@ -45,8 +44,8 @@ type Launch struct {
 type launcher struct {
 	Launch
 	ctx context.Context
-	// plan is a copy, which gains an exchange for each shuffle join.
-	plan *stage.Plan
+	// plan is a copy of planned, which gains an exchange for each shuffle join.
+	plan, planned *stage.Plan
 	// slots is how many tasks run at once, and partitions how many a large shuffle has.
 	slots, partitions int
 	exchanges         map[stage.ExchangeID]exchange
@@ -67,7 +66,7 @@ func Run(ctx context.Context, p *stage.Plan, launch Launch) (_ *stage.Report, fi
 	ran := *p
 	ran.Exchanges, ran.Stages = slices.Clip(p.Exchanges), nil
 	l := &launcher{
-		Launch: launch, ctx: ctx, plan: &ran, progress: stage.Progress{Stages: len(p.Stages)},
+		Launch: launch, ctx: ctx, plan: &ran, planned: p, progress: stage.Progress{Stages: len(p.Stages)},
 		exchanges: map[stage.ExchangeID]exchange{}, ranged: map[stage.ExchangeID]bool{}, nullAware: map[stage.ExchangeID]bool{},
 		report: stage.Report{Plan: &ran, Stats: map[*stage.Stage]*stage.Stats{}},
 	}
@@ -128,7 +127,7 @@ func (l *launcher) runStage(s *stage.Stage) (ran []*stage.Stage, err error) {
 		return l.runLoop(s)
 	}
 	for s != nil {
-		first, shuffled := l.chooseStrategies(s)
+		first, shuffled := l.chooser().Choose(s)
 		if s = nil; shuffled >= 0 {
 			first, s = l.plan.SplitAt(first, shuffled)
 		}
@@ -142,66 +141,38 @@ func (l *launcher) runStage(s *stage.Stage) (ran []*stage.Stage, err error) {
 	return ran, nil
 }
 
-// chooseStrategies returns a copy of s with its joins settled up to the first that must be shuffled,
-// and the place of that one, or -1.
-func (l *launcher) chooseStrategies(s *stage.Stage) (_ *stage.Stage, shuffled int) {
-	settled := *s
-	settled.Operators = slices.Clone(s.Operators)
+func (l *launcher) chooser() exec.Chooser {
 	capacity := memory.NewPool(l.TaskMemory).Capacity()
-	room := min(capacity/4, mostBroadcast)
-	for i, op := range s.Operators {
-		planned, is := op.(*stage.Join)
-		if !is {
-			continue
-		}
-		// Blocks pack their numbers, and a table's records do not.
-		rows, bytes := l.exchanges[planned.Build].size()
-		bytes += rows * 8 * int64(len(l.plan.Exchanges[planned.Build].Columns))
-		chosen := exec.Choose(*planned, rows, bytes, room, l.plan.Settings.Broadcastable(capacity), l.Notify)
-		if chosen.Strategy == stage.Broadcast && join.KeepsBuildRows(chosen.Kind) {
-			chosen.Strategy, chosen.Reason = stage.Shuffle, "on Spark, no one task would know which rows of a broadcast side found no match"
-			if chosen.Forced {
-				l.Notify("a forced broadcast join ran as a shuffle join: " + chosen.Reason)
-			}
-		}
-		if settled.Operators[i] = chosen; chosen.Strategy == stage.Shuffle {
-			return &settled, i
-		}
-		room -= join.TableSize(rows, bytes)
+	return exec.Chooser{
+		Room: min(capacity/4, mostBroadcast), Limit: l.plan.Settings.Broadcastable(capacity), Apart: true, Notify: l.Notify,
+		Measure: func(build stage.ExchangeID) (rows, bytes int64) {
+			// Blocks pack their numbers, and a table's records do not.
+			rows, bytes = l.exchanges[build].size()
+			return rows, bytes + rows*8*int64(len(l.plan.Exchanges[build].Columns))
+		},
 	}
-	return &settled, -1
 }
 
-// runLoop runs a recursive query, and returns the loop with its body as the first round ran it.
 func (l *launcher) runLoop(s *stage.Stage) ([]*stage.Stage, error) {
-	loop, progress := *s.Loop, l.progress
+	loop, progress, held := s.Loop, l.progress, l.exchanges
 	// The limit of All only ends the loop; whoever reads it applies its own.
-	all := *l.plan.Exchanges[loop.All]
+	all := *l.planned.Exchanges[loop.All]
 	needed := sequence.Needed(all.Limit)
 	l.plan.Exchanges = slices.Clone(l.plan.Exchanges)
 	all.Limit, l.plan.Exchanges[loop.All] = nil, &all
-	for round := 0; l.exchanges[loop.Work].rows() > 0; round++ {
-		l.exchanges[loop.All] = append(l.exchanges[loop.All], l.exchanges[loop.Work]...)
-		if needed >= 0 && l.exchanges[loop.All].rows() >= needed {
-			break
-		}
-		var body []*stage.Stage
-		for _, inner := range s.Loop.Body {
-			stages, err := l.runStage(inner)
-			if body, l.progress = append(body, stages...), progress; err != nil {
-				return nil, err
-			}
-		}
-		if round == 0 {
-			loop.Body = body
-		} else {
-			l.report.AddRound(loop.Body, body)
-		}
-		for _, id := range s.Loop.Scratch() {
-			delete(l.exchanges, id)
+	return exec.Rounds{
+		Begin: func() (bool, error) {
+			held[loop.All] = append(held[loop.All], held[loop.Work]...)
+			return held[loop.Work].rows() > 0 && (needed < 0 || held[loop.All].rows() < needed), nil
+		},
+		RunStage: func(inner *stage.Stage) ([]*stage.Stage, error) {
+			defer func() { l.progress = progress }() // the whole loop counts as one stage
+			return l.runStage(inner)
+		},
+		Drop: func(id stage.ExchangeID) {
+			delete(held, id)
 			delete(l.ranged, id)
-		}
-		l.exchanges[loop.Work], l.exchanges[loop.Next] = l.exchanges[loop.Next], nil
-	}
-	return []*stage.Stage{{Loop: &loop, Rows: s.Rows}}, nil
+		},
+		End: func() { held[loop.Work], held[loop.Next] = held[loop.Next], nil },
+	}.Run(s, &l.report)
 }
