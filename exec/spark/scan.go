@@ -37,7 +37,7 @@ func (l *launcher) scan(j *job, t *catalog.Table) (*dataset, error) {
 			}
 		case failure == nil:
 			return d, l.Catalog.Replay(l.ctx, t, entriesOf(portions, sure, d.reports))
-		case portions[last].Unsure && fault.KindOf(failure) == fault.Data:
+		case portions[last].Unsure && fault.KindOf(failure) != fault.Disproved: // that only starts the query again
 			return nil, l.locate(j, sure[last], failure)
 		default:
 			return nil, failure

@@ -11,6 +11,7 @@ import (
 	"mrsql/exec/spark"
 	"mrsql/exec/spark/sparktest"
 	"mrsql/internal/engine"
+	"mrsql/internal/fault"
 	"mrsql/internal/format"
 	"mrsql/internal/format/output"
 	"mrsql/internal/storage"
@@ -120,5 +121,22 @@ func TestAPathThatExecutorsCannotSee(t *testing.T) {
 	hide := func(stage.Progress) { _ = os.Remove(filepath.Join(dir, "t.csv")) }
 	if got := transcript(t, dir, "from t", 0, &sparktest.Cluster{}, hide); !strings.Contains(got, "cannot see t.csv") {
 		t.Error(got)
+	}
+}
+
+func TestARecordTooLargeForMemoryHasItsLine(t *testing.T) {
+	dir := folder(t, 400_000, func(i int) string {
+		if i == 399_000 {
+			return "1," + strings.Repeat("x", 12<<20)
+		}
+		return plain(i)
+	})
+	conn, err := engine.Open(engine.Options{Config: storage.Config{Dir: dir}, Memory: 64 << 20, SplitSize: 4 << 20, Cluster: &sparktest.Cluster{}})
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer conn.Close()
+	if _, err := conn.Run(t.Context(), engine.Request{SQL: "select count(*) from t"}); fault.KindOf(err) != fault.Resource || !strings.Contains(err.Error(), "line 399002:") {
+		t.Error(err)
 	}
 }
