@@ -22,7 +22,7 @@ type Options struct {
 	Memory int64
 	// Threads is the workers of each query, and Reducers the partitions of each shuffle.
 	Threads, Reducers int
-	// Join is "auto", "broadcast" or "shuffle".
+	// Join is "auto", which is the default, "broadcast" or "shuffle".
 	Join string
 	// BroadcastLimit is the largest build side that "auto" broadcasts.
 	BroadcastLimit int64
@@ -51,13 +51,19 @@ type DB struct {
 	life    context.Context
 	end     context.CancelFunc
 	running sync.WaitGroup
+	// closeConn works once.
+	closeConn func() error
 }
 
-// Open returns the DB whose tables are the files in dir. It reads none of them yet.
+// Open returns the DB whose tables are the files in dir, which is a folder, "" for the working one, or
+// an s3:// prefix. It reads none of them yet.
 func Open(dir string, options Options) (*DB, error) {
 	join, err := engine.ParseStrategy(cmp.Or(options.Join, stage.Auto.String()))
 	if err != nil {
 		return nil, exported(err)
+	}
+	if options.Header != nil {
+		options.Header = new(*options.Header) // queries read it later
 	}
 	conn, err := engine.Open(engine.Options{
 		Config:   storage.Config{Dir: dir, TempDir: options.TempDir, Confined: options.Confined},
@@ -67,7 +73,7 @@ func Open(dir string, options Options) (*DB, error) {
 	if err != nil {
 		return nil, exported(err)
 	}
-	db := &DB{conn: conn, options: options}
+	db := &DB{conn: conn, options: options, closeConn: sync.OnceValue(conn.Close)}
 	db.life, db.end = context.WithCancel(context.Background())
 	return db, nil
 }
@@ -75,13 +81,11 @@ func Open(dir string, options Options) (*DB, error) {
 // Close cancels the queries that are running, waits for them, and drops the temporary tables.
 func (db *DB) Close() error {
 	db.mu.Lock()
-	defer db.mu.Unlock()
-	if db.life.Err() != nil {
-		return nil
-	}
 	db.end()
+	db.mu.Unlock()
+	// The wait is without the lock, as a query's Notify may be trying to start another.
 	db.running.Wait()
-	return db.conn.Close()
+	return db.closeConn()
 }
 
 // Exec runs statements, and returns how many rows the last one wrote, updated, deleted or selected.
@@ -127,6 +131,7 @@ func (db *DB) enter(ctx context.Context) (_ context.Context, leave func(), err e
 
 // Error is a fault in a query, in its data, or in the options.
 type Error struct {
+	// Message says what is wrong and what to do. Its wording may change.
 	Message string
 	// Line and Column, from 1, place the error in the SQL. They are 0 where it has no place there.
 	Line, Column int
@@ -134,8 +139,15 @@ type Error struct {
 	cause error
 }
 
-func (e *Error) Error() string { return e.cause.Error() }
+// Error returns the message, after its place if it has one.
+func (e *Error) Error() string {
+	if e.cause != nil {
+		return e.cause.Error()
+	}
+	return (&fault.Error{Message: e.Message, Line: e.Line, Column: e.Column}).Error()
+}
 
+// Unwrap lets [errors.Is] find a cause, such as a full disk.
 func (e *Error) Unwrap() error { return e.cause }
 
 func exported(err error) error {

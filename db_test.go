@@ -142,6 +142,58 @@ func TestDriverValues(t *testing.T) {
 	}
 }
 
+func TestIndirectArguments(t *testing.T) {
+	native := open(t, "testdata", mrsql.Options{})
+	db := sql.OpenDB(native.Connector())
+	defer db.Close()
+	for _, c := range []struct {
+		arg  any
+		test string
+	}{
+		{new(time.Hour), "= interval 1 hour"},
+		{sql.Null[time.Duration]{V: time.Hour, Valid: true}, "= interval 1 hour"},
+		{sql.Null[time.Duration]{}, "is null"},
+		{(*time.Duration)(nil), "is null"},
+		{[]byte(nil), "is null"},
+		{[]byte{}, "= ''"},
+	} {
+		text := "select 1 where ? " + c.test
+		if rows, err := native.Exec(t.Context(), text, c.arg); rows != 1 || err != nil {
+			t.Errorf("%#v %s: %d rows, %v", c.arg, c.test, rows, err)
+		}
+		if err := db.QueryRow(text, c.arg).Scan(new(int)); err != nil {
+			t.Errorf("%#v %s, by the driver: %v", c.arg, c.test, err)
+		}
+	}
+}
+
+func TestNotifyMayQueryDuringClose(t *testing.T) {
+	dir := t.TempDir()
+	if err := os.WriteFile(filepath.Join(dir, "t.csv"), []byte("1,2\n3,4\n"), 0o666); err != nil {
+		t.Fatal(err)
+	}
+	var db *mrsql.DB
+	var closing sync.WaitGroup
+	var inner error
+	db = open(t, dir, mrsql.Options{Memory: 256 << 20, Notify: func(string) {
+		closing.Go(func() { db.Close() })
+		for inner == nil {
+			_, inner = db.Exec(t.Context(), "select 1")
+		}
+		_, inner = db.Exec(t.Context(), "select 1")
+	}})
+	_, _ = db.Exec(t.Context(), "from t") // it may end before Close cancels it
+	if closing.Wait(); !errors.Is(inner, mrsql.ErrClosed) {
+		t.Error(inner)
+	}
+}
+
+func TestAnErrorMadeByTheCaller(t *testing.T) {
+	if got := (&mrsql.Error{Message: "no", Line: 1, Column: 2}).Error(); got != "line 1, column 2: no" {
+		t.Error(got)
+	}
+}
+
 func TestRefusals(t *testing.T) {
 	for _, c := range []struct {
 		source, sql string
@@ -156,6 +208,7 @@ func TestRefusals(t *testing.T) {
 		{source: "testdata?confined=true", sql: "select * from read_lines('../go.mod')", want: "outside"},
 		{source: "testdata", sql: "select ?, ?", args: []any{1}, want: "2 placeholders"},
 		{source: "testdata", sql: "select ?", args: []any{[]byte{0xff}}, want: "UTF-8"},
+		{source: "testdata", sql: "select ?", args: []any{time.Unix(1<<50, 0)}, want: "range of TIMESTAMP"},
 		{source: "testdata", sql: "select ?", args: []any{sql.Named("a", 1)}, want: "position"},
 	} {
 		db, err := sql.Open("mrsql", c.source)

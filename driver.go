@@ -6,7 +6,6 @@ import (
 	"database/sql/driver"
 	"errors"
 	"fmt"
-	"time"
 )
 
 func init() { sql.Register("mrsql", sqlDriver{}) }
@@ -64,7 +63,8 @@ func (sqlConn) CheckNamedValue(arg *driver.NamedValue) error {
 	if arg.Name != "" {
 		return fmt.Errorf("mrsql: the argument %q has a name, but ? takes arguments by position", arg.Name)
 	}
-	if _, is := arg.Value.(time.Duration); is {
+	if d, is := duration(arg.Value); is {
+		arg.Value = d
 		return nil
 	}
 	return driver.ErrSkip

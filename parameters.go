@@ -1,8 +1,10 @@
 package mrsql
 
 import (
+	"database/sql"
 	"database/sql/driver"
 	"fmt"
+	"reflect"
 	"time"
 
 	"mrsql/internal/vector"
@@ -20,7 +22,7 @@ func parameters(args []any) ([]vector.Value, error) {
 }
 
 func parameter(arg any) (vector.Value, error) {
-	if d, is := arg.(time.Duration); is {
+	if d, is := duration(arg); is {
 		return vector.IntervalValue(vector.Period{Micros: d.Microseconds()}), nil
 	}
 	plain, err := driver.DefaultParameterConverter.ConvertValue(arg)
@@ -37,12 +39,33 @@ func parameter(arg any) (vector.Value, error) {
 	case float64:
 		return vector.DoubleValue(plain), nil
 	case time.Time:
-		return vector.Value{Type: vector.Timestamp.Type(), Word: plain.UnixMicro()}, nil
+		micros := plain.UnixMicro()
+		if time.UnixMicro(micros).Unix() != plain.Unix() {
+			return vector.Value{}, fmt.Errorf("the year %d is out of the range of TIMESTAMP", plain.UTC().Year())
+		}
+		return vector.Value{Type: vector.Timestamp.Type(), Word: micros}, nil
 	case string:
 		return vector.TextValue(plain), nil
 	case []byte:
+		if plain == nil {
+			return vector.NullValue(vector.Null.Type()), nil
+		}
 		return vector.TextValue(string(plain)), nil
 	default:
 		return vector.Value{}, fmt.Errorf("a %T has no SQL type; pass it as a string", arg)
 	}
+}
+
+// duration finds a Duration in the forms in which package sql would take it for a count of nanoseconds.
+func duration(arg any) (time.Duration, bool) {
+	switch arg := arg.(type) {
+	case time.Duration:
+		return arg, true
+	case sql.Null[time.Duration]:
+		return arg.V, arg.Valid
+	}
+	if v := reflect.ValueOf(arg); v.Kind() == reflect.Pointer && !v.IsNil() {
+		return duration(v.Elem().Interface())
+	}
+	return 0, false
 }
