@@ -60,8 +60,14 @@ func (c Config) S3Settings() (*S3Settings, error) {
 
 // awsFile returns the file that a variable names, or that of ~/.aws. One that is missing is empty.
 func awsFile(variable, base string) (*ini.File, error) {
-	home, _ := os.UserHomeDir() // without one, there is no such file
-	path := cmp.Or(os.Getenv(variable), filepath.Join(home, ".aws", base))
+	path := os.Getenv(variable)
+	if path == "" {
+		home, err := os.UserHomeDir()
+		if err != nil {
+			return ini.Empty(), nil
+		}
+		path = filepath.Join(home, ".aws", base)
+	}
 	file, err := ini.LoadSources(ini.LoadOptions{Loose: true, AllowNestedValues: true, SpaceBeforeInlineComment: true}, path)
 	if err != nil {
 		// The parser's own message would quote a line, which may be a secret.

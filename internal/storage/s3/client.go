@@ -5,6 +5,7 @@ package s3
 import (
 	"cmp"
 	"net/url"
+	"strings"
 
 	"github.com/minio/minio-go/v7"
 	"github.com/minio/minio-go/v7/pkg/credentials"
@@ -22,6 +23,9 @@ func connect(s *storage.S3Settings) (*minio.Core, error) {
 	endpoint, err := url.Parse(cmp.Or(s.Endpoint, "https://s3.amazonaws.com"))
 	if err != nil || endpoint.Host == "" || endpoint.Scheme != "http" && endpoint.Scheme != "https" {
 		return nil, fault.New(fault.Data, "the S3 endpoint is not a URL; set AWS_ENDPOINT_URL to one like https://host:9000")
+	}
+	if strings.Trim(endpoint.Path, "/") != "" { // the client would drop it, and reach other buckets
+		return nil, fault.New(fault.Data, "the S3 endpoint has a path; set AWS_ENDPOINT_URL to the server alone, and name the bucket in s3://bucket/key")
 	}
 	options := &minio.Options{
 		Secure: endpoint.Scheme == "https", Region: s.Region, MaxRetries: attempts,

@@ -90,11 +90,16 @@ func (f *file) fetch(offset int64, p, ahead []byte) (err error) {
 		return f.store.failure("read", f.object, err)
 	}
 	for range attempts {
-		body, _, _, refusal := f.store.client.GetObject(f.ctx, f.object.bucket, f.object.key, options)
+		body, _, header, refusal := f.store.client.GetObject(f.ctx, f.object.bucket, f.object.key, options)
 		if status := minio.ToErrorResponse(refusal).StatusCode; status == http.StatusPreconditionFailed || status == http.StatusRequestedRangeNotSatisfiable {
 			return fault.New(fault.Data, "%s changed while it was being read; run the query again", f.object.name)
 		} else if refusal != nil {
 			return f.store.failure("read", f.object, refusal)
+		}
+		// A server that unpacks an object on the way, among others, sends all of it whatever was asked for.
+		if offset > 0 && header.Get("Content-Range") == "" {
+			_ = body.Close()
+			return fault.New(fault.Resource, "cannot read %s: the S3 server does not serve ranges of it; copy it to a local file", f.object.name)
 		}
 		if _, err = io.ReadFull(body, p); err == nil {
 			_, err = io.ReadFull(body, ahead)

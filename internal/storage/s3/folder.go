@@ -34,11 +34,13 @@ type folderDraft struct {
 }
 
 func (s *store) CreateFolder(ctx context.Context, name string, existing storage.Existing) (storage.FolderDraft, error) {
-	o, _, err := s.target(ctx, name, existing)
+	o, old, err := s.target(ctx, name, existing)
 	if err != nil {
 		return nil, err
 	} else if o.key == "" || o.bucket == s.dir.bucket && o.key == s.dir.key {
 		return nil, s.failure("write", o, errors.New("it is a folder that cannot be replaced; give a name inside it"))
+	} else if old.Name != "" && !old.IsDir { // it would stay, and hide the folder from readers
+		return nil, s.failure("write", o, errors.New("it is a file, which a folder cannot replace on S3; remove it, or choose another name"))
 	}
 	parent, _ := path.Split(o.key)
 	hidden := object{o.name, o.bucket, parent + ".mrsql-" + rand.Text()}
@@ -65,20 +67,20 @@ func (f *folderDraft) Commit() error {
 	}
 	// Files at the top, such as _SUCCESS, speak for the whole folder, so they come last.
 	var deep, top []string
-	leaves := map[string]bool{".": true}
+	leaves := map[string]bool{}
 	for name, added := range f.files {
 		if _, written := sizes[added]; !written {
 			return f.store.failure("find", f.hidden.child(name), fs.ErrNotExist)
 		}
-		if leaves[path.Dir(name)] = true; strings.Contains(name, "/") {
-			deep = append(deep, name)
+		if strings.Contains(name, "/") {
+			deep, leaves[path.Dir(name)] = append(deep, name), true
 		} else {
 			top = append(top, name)
 		}
 	}
 	var stale []string
 	err := f.store.each(f.ctx, f.target, true, func(name string, _ minio.ObjectInfo) {
-		if f.existing != storage.ReplaceLeaves || f.files[name] != "" || path.Dir(name) != "." && leaves[path.Dir(name)] {
+		if f.existing != storage.ReplaceLeaves || f.files[name] != "" || isBelow(name, leaves) {
 			stale = append(stale, name)
 		}
 	})
@@ -110,6 +112,16 @@ func (f *folderDraft) Commit() error {
 		}
 	}
 	return nil
+}
+
+// isBelow reports whether a name is in one of the folders, at any depth.
+func isBelow(name string, folders map[string]bool) bool {
+	for i := range len(name) {
+		if name[i] == '/' && folders[name[:i]] {
+			return true
+		}
+	}
+	return false
 }
 
 func inParallel(names []string, do func(name string) error) error {

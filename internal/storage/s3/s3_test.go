@@ -20,6 +20,7 @@ type flakyS3 struct {
 	version atomic.Value
 	// gets counts the requests for content; the next refusals of them get a 503, and the next cuts break off.
 	gets, refusals, cuts atomic.Int32
+	noRanges             atomic.Bool
 }
 
 func (s *flakyS3) ServeHTTP(w http.ResponseWriter, r *http.Request) {
@@ -32,6 +33,9 @@ func (s *flakyS3) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 		} else if s.cuts.Add(-1) >= 0 {
 			content = cutReader{content}
 		}
+	}
+	if s.noRanges.Load() {
+		r.Header.Del("Range")
 	}
 	w.Header().Set("Content-Type", "text/csv")
 	http.ServeContent(w, r, "", time.Unix(1e9, 0), content)
@@ -76,10 +80,30 @@ func TestS3Reads(t *testing.T) {
 	for _, c := range []struct {
 		spoil func()
 		want  string
-	}{{func() { s.cuts.Store(100) }, "keeps breaking"}, {func() { s.version.Store("two") }, "changed"}, {server.Close, "cannot be reached"}} {
+	}{
+		{func() { s.cuts.Store(100) }, "keeps breaking"},
+		{func() { s.cuts.Store(0); s.noRanges.Store(true) }, "does not serve ranges"},
+		{func() { s.version.Store("two") }, "changed"},
+		{server.Close, "cannot be reached"},
+	} {
 		c.spoil()
 		if _, err := read(); err == nil || !strings.Contains(err.Error(), c.want) {
 			t.Errorf("got %v, want %q", err, c.want)
+		}
+	}
+}
+
+func TestAFolderDoesNotReplaceAnObject(t *testing.T) {
+	_, system, _ := openFlaky(t, false)
+	if _, err := system.CreateFolder(t.Context(), "t.csv", storage.Replace); err == nil || !strings.Contains(err.Error(), "it is a file") {
+		t.Error(err)
+	}
+}
+
+func TestAnEndpointWithAPathIsRefused(t *testing.T) {
+	for endpoint, refused := range map[string]bool{"http://127.0.0.1:9000/": false, "http://127.0.0.1:9000/bucket": true} {
+		if _, err := connect(&storage.S3Settings{Endpoint: endpoint}); (err != nil) != refused {
+			t.Errorf("%s: %v", endpoint, err)
 		}
 	}
 }
