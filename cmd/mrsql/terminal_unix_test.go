@@ -25,7 +25,10 @@ type terminal struct {
 }
 
 func openTerminal(t *testing.T, history string, args ...string) *terminal {
-	cmd := exec.CommandContext(t.Context(), "mrsql", append([]string{"-d", "../../testdata"}, args...)...)
+	return onTerminal(t, exec.CommandContext(t.Context(), "mrsql", append([]string{"-d", "../../testdata"}, args...)...), history)
+}
+
+func onTerminal(t *testing.T, cmd *exec.Cmd, history string) *terminal {
 	cmd.Env = append(os.Environ(), "TERM=xterm", "NO_COLOR=1", "MRSQL_HISTORY="+history)
 	file, err := pty.StartWithSize(cmd, &pty.Winsize{Rows: 40, Cols: 100})
 	must(t, err)
@@ -70,7 +73,7 @@ func TestShell(t *testing.T) {
 	t.Parallel()
 	const prompt = "\nmrsql> "
 	dir := t.TempDir()
-	history, script := filepath.Join(dir, "history"), filepath.Join(dir, "script.sql")
+	history, script := filepath.Join(dir, "history"), filepath.Join(dir, "a--script.sql")
 	must(t, os.WriteFile(script, []byte("select 6 * 7;\nselect 'second' || ' result'"), 0o666))
 	term := openTerminal(t, history)
 	term.exchange("", ".help", prompt)
@@ -89,6 +92,9 @@ func TestShell(t *testing.T) {
 	term.exchange(".join shuffle\r", prompt)
 	term.exchange("explain from emp join dept using (deptno);\r", "ShuffleJoin", prompt)
 	term.exchange(".read "+script+"\r", "42", "second result", prompt)
+	term.exchange("\x1b[A\r", "42", "second result", prompt)
+	term.exchange("/* two\r", "...> ")
+	term.exchange("lines */\r", prompt)
 	term.exchange(".formt\r", `did you mean ".format"`, prompt)
 	term.exchange(".format parquet\r", "error: ", prompt)
 
@@ -108,6 +114,20 @@ func TestShell(t *testing.T) {
 	}
 	again.exchange("\x04")
 	must(t, again.cmd.Wait())
+}
+
+func TestShellKeepsPromptsOutOfAPipe(t *testing.T) {
+	t.Parallel()
+	var results strings.Builder
+	cmd := exec.CommandContext(t.Context(), "mrsql")
+	cmd.Stdout = &results
+	term := onTerminal(t, cmd, "")
+	term.exchange("", "mrsql> ")
+	term.exchange("select 1 as one;\r", "mrsql> ")
+	term.exchange("\x04")
+	if must(t, cmd.Wait()); results.String() != "one\n1\n" {
+		t.Errorf("the pipe got %q", &results)
+	}
 }
 
 func TestProgressBar(t *testing.T) {

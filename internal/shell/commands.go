@@ -2,6 +2,7 @@ package shell
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"os"
 	"slices"
@@ -71,6 +72,11 @@ func (s *Shell) schema(ctx context.Context, table string) (err error) {
 	}
 	for _, name := range names {
 		columns, err := s.Conn.Columns(ctx, name)
+		if ctx.Err() != nil {
+			return ctx.Err()
+		} else if placed, is := errors.AsType[*fault.Error](err); is {
+			err = errors.New(placed.Message) // its place is in SQL that the user did not write
+		}
 		if err != nil {
 			fmt.Fprint(os.Stderr, render.Error(err))
 			continue

@@ -6,6 +6,7 @@ import (
 	"strings"
 	"time"
 	"unicode"
+	"unicode/utf8"
 
 	"mrsql/internal/engine"
 	"mrsql/internal/render"
@@ -22,28 +23,61 @@ const (
 
 // complete is a liner.WordCompleter for a line that follows the earlier ones of its statement.
 func (s *Shell) complete(ctx context.Context, earlier, line string, cursor int) (head string, words []string, tail string) {
-	ctx, cancel := context.WithTimeout(ctx, lookUpTime)
-	defer cancel()
 	runes := []rune(line)
 	before, tail := string(runes[:cursor]), string(runes[cursor:])
 	head = strings.TrimRightFunc(before, isWordPart)
-	typed := strings.ToLower(before[len(head):])
 	name, _, hasArgument := strings.Cut(before, " ")
-	switch {
+	switch opened := openQuote(earlier + before); {
 	case earlier == "" && isCommand(before) && !hasArgument:
-		head, typed, words = "", before, commandNames()
+		head, words = "", commandNames()
 	case earlier == "" && isCommand(before):
 		words = s.arguments(ctx, name)
-	case typed == "" && !strings.HasSuffix(head, "."):
-		return head, []string{"  "}, tail // a Tab in pasted text is only a space
+	case strings.HasPrefix(opened, `"`) && len(opened) <= len(before):
+		head = strings.TrimSuffix(before, opened)
+		words = s.names(ctx, earlier+head, earlier+head+tail, engine.QuoteName)
+	case opened != "":
+		return before, []string{"\t"}, tail // a Tab in a pasted string is data
+	case head == before && !strings.HasSuffix(head, "."):
+		return head, []string{"  "}, tail // and between words it is only a space
 	default:
-		words = s.names(ctx, earlier+head, earlier+line)
+		words = s.names(ctx, earlier+head, earlier+line, asSQL)
 	}
-	words = slices.DeleteFunc(words, func(word string) bool {
-		return !strings.HasPrefix(strings.ToLower(strings.TrimPrefix(word, `"`)), typed) || render.Visible(word) != word
-	})
-	slices.Sort(words)
-	return head, slices.Compact(words), tail
+	return head, continuing(before[len(head):], words), tail
+}
+
+// openQuote returns the string, quoted name or comment that a text ends within, or "".
+func openQuote(text string) string {
+	if tokens := token.Lex(token.Source(text)); len(tokens) > 0 && tokens[len(tokens)-1].Kind == token.Unclosed {
+		return text[tokens[len(tokens)-1].Start:]
+	}
+	return ""
+}
+
+// continuing returns the words that start as typed, in any letter case, or else those that do after a quote.
+func continuing(typed string, words []string) (found []string) {
+	for _, start := range []string{typed, `"` + typed} {
+		size := utf8.RuneCountInString(start)
+		for _, word := range words {
+			if runes := []rune(word); len(runes) >= size && strings.EqualFold(string(runes[:size]), start) && render.Visible(word) == word {
+				found = append(found, word)
+			}
+		}
+		slices.Sort(found)
+		switch found = slices.Compact(found); {
+		case len(found) == 1 && found[0] == typed:
+			return []string{typed + " "} // a pasted Tab still parts it from the next word
+		case len(found) == 1:
+			return found
+		case len(found) > 1:
+			// The editor replaces what was typed with what all choices start with, which must not be less.
+			for i, word := range found {
+				found[i] = start + string([]rune(word)[size:])
+			}
+			slices.Sort(found)
+			return slices.Compact(found)
+		}
+	}
+	return nil
 }
 
 func isWordPart(r rune) bool { return r == '_' || unicode.IsLetter(r) || unicode.IsDigit(r) }
@@ -62,8 +96,8 @@ func (s *Shell) arguments(ctx context.Context, command string) []string {
 }
 
 // names returns the words that may follow head in a statement: tables after FROM, columns after a
-// dot, and anything elsewhere.
-func (s *Shell) names(ctx context.Context, head, statement string) (words []string) {
+// dot, and anything elsewhere. spell writes those of tables and columns.
+func (s *Shell) names(ctx context.Context, head, statement string, spell func(name string) string) (words []string) {
 	var previous string
 	if tokens := token.Lex(token.Source(head)); len(tokens) > 0 {
 		previous = tokens[len(tokens)-1].Key()
@@ -71,7 +105,7 @@ func (s *Shell) names(ctx context.Context, head, statement string) (words []stri
 	tables, _ := s.Conn.Tables(ctx) // what cannot be read is not offered
 	if previous != "." {
 		for _, table := range tables {
-			words = append(words, asSQL(table))
+			words = append(words, spell(table))
 		}
 	}
 	if slices.Contains([]string{"from", "join", "describe", "summarize", "update"}, previous) {
@@ -80,7 +114,7 @@ func (s *Shell) names(ctx context.Context, head, statement string) (words []stri
 	for _, table := range tablesIn(statement, tables) {
 		columns, _ := s.Conn.Columns(ctx, table)
 		for _, column := range columns {
-			words = append(words, asSQL(column.Name))
+			words = append(words, spell(column.Name))
 		}
 	}
 	if previous != "." {

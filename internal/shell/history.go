@@ -31,7 +31,9 @@ func (s *Shell) loadHistory() {
 
 // remember appends to the file at once, so that shells side by side lose nothing.
 func (s *Shell) remember(text string) {
-	text = oneLine(text)
+	if !isCommand(text) {
+		text = oneLine(text)
+	}
 	for line := range strings.SplitSeq(text, "\n") {
 		s.editor.AppendHistory(line)
 	}

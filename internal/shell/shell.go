@@ -11,6 +11,7 @@ import (
 	"time"
 
 	"github.com/peterh/liner"
+	"golang.org/x/term"
 
 	"mrsql/internal/engine"
 	"mrsql/internal/render"
@@ -73,7 +74,7 @@ func (s *Shell) Run(ctx context.Context) error {
 			s.remember(text)
 			err = s.obey(ctx, text)
 		} else if !errors.Is(err, liner.ErrPromptAborted) {
-			if fmt.Println(); errors.Is(err, io.EOF) {
+			if fmt.Fprintln(os.Stderr); errors.Is(err, io.EOF) {
 				return nil
 			}
 			return err
@@ -95,9 +96,13 @@ func (s *Shell) Run(ctx context.Context) error {
 // read returns a command, or lines that end a statement.
 func (s *Shell) read(ctx context.Context) (string, error) {
 	var text string
-	s.editor.SetWordCompleter(func(line string, cursor int) (string, []string, string) { return s.complete(ctx, text, line, cursor) })
+	s.editor.SetWordCompleter(func(line string, cursor int) (string, []string, string) {
+		ctx, cancel := context.WithTimeout(ctx, lookUpTime)
+		defer cancel()
+		return s.complete(ctx, text, line, cursor)
+	})
 	for asked := prompt; ; {
-		line, err := s.editor.Prompt(asked)
+		line, err := s.ask(asked)
 		if err != nil {
 			return "", err
 		}
@@ -106,18 +111,33 @@ func (s *Shell) read(ctx context.Context) (string, error) {
 		case isCommand(text), sql.Complete(text):
 			return text, nil
 		case len(token.Lex(token.Source(text))) == 0:
-			text = ""
+			text, asked = "", prompt
 		default:
 			text, asked = text+"\n", morePrompt
 		}
 	}
 }
 
+// ask keeps the prompt out of results that go to a file or a pipe, where the editor would print it.
+func (s *Shell) ask(asked string) (string, error) {
+	if !term.IsTerminal(int(os.Stdout.Fd())) {
+		fmt.Fprint(os.Stderr, asked)
+		asked = ""
+	}
+	return s.editor.Prompt(asked)
+}
+
 func isCommand(text string) bool { return strings.HasPrefix(strings.TrimSpace(text), ".") }
 
 func (s *Shell) obey(ctx context.Context, text string) error {
 	if isCommand(text) {
-		return s.command(ctx, strings.TrimSpace(text))
+		ctx, stop := signal.NotifyContext(ctx, os.Interrupt)
+		defer stop()
+		err := s.command(ctx, strings.TrimSpace(text))
+		if err != nil && ctx.Err() != nil {
+			return ErrCancelled
+		}
+		return err
 	}
 	return s.timed(text)
 }
