@@ -100,6 +100,21 @@ func TestAFolderDoesNotReplaceAnObject(t *testing.T) {
 	}
 }
 
+func TestKeysInANamelessFolderAreNotLeftOut(t *testing.T) {
+	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) {
+		_, _ = io.WriteString(w, `<ListBucketResult><Contents><Key>data/a.csv</Key><Size>4</Size></Contents>
+			<CommonPrefixes><Prefix>data//</Prefix></CommonPrefixes></ListBucketResult>`)
+	}))
+	defer server.Close()
+	system, err := storage.New(storage.Config{Dir: "s3://bucket/data", S3: &storage.S3Settings{Endpoint: server.URL}})
+	if err != nil {
+		t.Fatal(err)
+	}
+	if _, err := system.List(t.Context(), "."); err == nil || !strings.Contains(err.Error(), "s3://bucket/data//") {
+		t.Error(err)
+	}
+}
+
 func TestAnEndpointWithAPathIsRefused(t *testing.T) {
 	for endpoint, refused := range map[string]bool{"http://127.0.0.1:9000/": false, "http://127.0.0.1:9000/bucket": true} {
 		if _, err := connect(&storage.S3Settings{Endpoint: endpoint}); (err != nil) != refused {

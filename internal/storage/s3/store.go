@@ -146,13 +146,19 @@ func (s *store) List(ctx context.Context, folder string) ([]storage.Info, error)
 		return nil, err
 	}
 	var infos []storage.Info
+	nameless := false
 	err = s.each(ctx, o, false, func(name string, entry minio.ObjectInfo) {
+		nameless = nameless || name == "/"
 		if base, isDir := strings.CutSuffix(name, "/"); isDir && base != "" {
 			infos = append(infos, storage.Info{Name: storage.Join(folder, base), IsDir: true, Remote: true})
 		} else if base != "" { // else it is an empty key that some tools make to stand for the folder
 			infos = append(infos, describeObject(storage.Join(folder, base), entry))
 		}
 	})
+	if nameless && err == nil {
+		return nil, fault.New(fault.Data, "cannot list %s: some keys start with s3://%s/%s/, a folder without a name, and would be left out; give each by its URL, or move them",
+			folder, o.bucket, o.prefix())
+	}
 	slices.SortFunc(infos, func(a, b storage.Info) int { return strings.Compare(a.Name, b.Name) })
 	return infos, err
 }
