@@ -36,6 +36,8 @@ func (k *block) misplaced(c functionCall, what string) *expr.Expr {
 	k.notAKey = k.err == nil
 	advice := ""
 	switch {
+	case k.place.clause == "GROUP BY" && respell.IsGenerator(c.name):
+		advice = "; put it in FROM, as in FROM t, unnest(list) AS u(x)"
 	case k.place.clause != "WHERE":
 	case c.over != nil:
 		advice = "; use QUALIFY"
@@ -83,11 +85,16 @@ func (k *block) aggregateCall(c functionCall, value func(ast.ExprNode) *expr.Exp
 	}
 	args := make([]*expr.Expr, len(c.args))
 	for i, node := range c.args {
-		args[i] = value(node)
+		if row := rowOf(node); len(row) > 1 && comparesOnly(c, i) {
+			args[i] = k.rowKey(row, value, c.name != "count")
+		} else {
+			args[i] = value(node)
+		}
 	}
 	var order []*expr.Expr
 	for _, node := range c.order {
 		mark, key := k.sortKey(node)
+		k.refuseConstantKey(key)
 		e := value(key)
 		k.refuseAmbiguous(mark.At, e)
 		order = append(order, e, text(orderWords(mark)))
@@ -103,6 +110,29 @@ func (k *block) aggregateCall(c functionCall, value func(ast.ExprNode) *expr.Exp
 		call.Filter = k.cast(k.start(c.filter), value(c.filter), vector.Bool.Type())
 	}
 	return call
+}
+
+// comparesOnly reports whether an aggregate does nothing with an argument but compare it, so that it can be a row.
+func comparesOnly(c functionCall, arg int) bool {
+	switch c.name {
+	case "count":
+		return c.Has(respell.Distinct)
+	case "arg_min", "argmin", "min_by", "arg_max", "argmax", "max_by":
+		return arg == 1
+	}
+	return false
+}
+
+// rowKey returns a value that compares as a row does, with NULLs last. Like the row, it is never NULL.
+func (k *block) rowKey(row []ast.ExprNode, value func(ast.ExprNode) *expr.Expr, ranked bool) *expr.Expr {
+	var args []*expr.Expr
+	for _, node := range row {
+		e := value(node)
+		if args = append(args, e, text("asc")); ranked {
+			k.refuseAmbiguous(k.start(node), e)
+		}
+	}
+	return k.call(k.start(row[0]), "create_sort_key", args...)
 }
 
 // checkDistinctOrder makes sure that equal values have equal sort keys.

@@ -162,7 +162,7 @@ func (k *block) operator(mark *respell.Mark, left, right ast.ExprNode) *expr.Exp
 	if mark.Text == "timezone" {
 		x, y = y, x
 	}
-	return k.negatedIf(mark.Has(respell.Negated), mark.At, k.call(mark.At, mark.Text, x, y))
+	return k.call(mark.At, mark.Text, x, y)
 }
 
 // logic binds a chain of AND, or of OR, without recursion along it.

@@ -56,7 +56,7 @@ func (b *binder) derived(node ast.Node, alias string, outer *scope) result {
 // generated names the rows of a table function. As in Postgres, a bare alias also names the column.
 func (b *binder) generated(r result, function string, alias *respell.Mark) relation {
 	generated := b.relationOf(r, orNamed(alias, function))
-	if b.err == nil && alias.Text != "" && alias.Names == nil {
+	if b.err == nil && alias.Text != "" && alias.Names == nil && generated.columns.find(alias.Text) == nil {
 		generated.columns.all = append(generated.columns.all, &column{name: alias.Text, table: alias.Text, id: r.ids[0], hidden: true})
 	}
 	return generated

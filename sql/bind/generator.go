@@ -35,9 +35,26 @@ func (k *block) unnestFunction(c functionCall) *expr.Expr {
 // tableFunction binds a generator in FROM.
 func (b *binder) tableFunction(mark *respell.Mark, args []ast.ExprNode, outer *scope) result {
 	k := b.newBlock(relation{node: oneRow()}, outer, "a table function")
-	g := k.generator(mark, args)
-	root := &tree.Unnest{Input: k.assemble(), Generators: []tree.Generator{g}}
-	return result{root: root, ids: []expr.ColumnID{g.ID}, names: []string{mark.Text}}
+	generators := []tree.Generator{k.generator(mark, args)}
+	r := result{ids: []expr.ColumnID{generators[0].ID}, names: []string{mark.Text}}
+	if mark.Has(respell.Ordinality) {
+		numbers := k.ordinality(mark, &generators[0])
+		generators, r.ids, r.names = append(generators, numbers), append(r.ids, numbers.ID), append(r.names, "ordinality")
+	}
+	r.root = &tree.Unnest{Input: k.assemble(), Generators: generators}
+	return r
+}
+
+// ordinality returns the series that runs beside g and numbers its rows.
+func (k *block) ordinality(mark *respell.Mark, g *tree.Generator) tree.Generator {
+	count := null
+	if g.List == nil {
+		k.failf(mark.At, "WITH ORDINALITY is not supported on a series; use row_number()")
+	} else {
+		g.List = k.repeatable(g.List)
+		count = k.call(mark.At, "length", g.List)
+	}
+	return tree.Generator{ID: k.columns.Add("ordinality", vector.Int.Type()), Start: integer(1), Stop: count, Step: integer(1)}
 }
 
 func isSeries(mark *respell.Mark) bool { return mark.Text == "generate_series" || mark.Text == "range" }
@@ -57,7 +74,7 @@ func (k *block) generator(mark *respell.Mark, args []ast.ExprNode) tree.Generato
 	if list.Type.Kind == vector.Null {
 		list = expr.NewConst(vector.NullValue(vector.ListOf(list.Type)))
 	} else if list.Type.Kind != vector.List {
-		k.mistyped(mark.At, "%s takes a list, not %s; string_split makes a list of a text", mark.Text, list.Type)
+		k.mistyped(mark.At, "a list is needed here, not %s; string_split makes a list of a text", list.Type)
 	}
 	return tree.Generator{ID: k.columns.Add(mark.Text, list.Type.Element()), List: list}
 }

@@ -35,8 +35,8 @@ type boundItem struct {
 
 func (k *block) listItems(fields []*ast.SelectField) {
 	for _, field := range fields {
-		if mark, replacements := k.text.Marker(field.Expr); mark.Role == respell.Star {
-			k.expandStar(mark, replacements)
+		if mark, markers := k.text.Marker(field.Expr); mark.Role == respell.Star {
+			k.expandStar(mark, markers)
 		} else {
 			k.listItem(field.Expr, k.text.Mark(field.AsName))
 		}
@@ -63,20 +63,32 @@ func (k *block) listItem(node ast.ExprNode, mark *respell.Mark) {
 	}
 }
 
-func (k *block) expandStar(star *respell.Mark, replacements []ast.ExprNode) {
-	changes := map[*column]ast.ExprNode{}
+// change is what a star does to one column: it gives it a new value or a new name, or else excludes it.
+type change struct {
+	value ast.ExprNode
+	name  string
+}
+
+func (k *block) expandStar(star *respell.Mark, markers []ast.ExprNode) {
+	changes := map[*column]change{}
 	for _, name := range star.Names {
-		k.changeColumn(changes, star, name, nil)
+		k.changeColumn(changes, star, name, change{})
 	}
-	for _, replacement := range replacements {
-		mark, value := k.text.Marker(replacement)
-		k.changeColumn(changes, star, mark.Name, value[0])
+	for _, marker := range markers {
+		if mark, value := k.text.Marker(marker); mark.Role == respell.Rename {
+			k.changeColumn(changes, star, mark.Name, change{name: mark.Names[0].Text})
+		} else {
+			k.changeColumn(changes, star, mark.Name, change{value: value[0]})
+		}
 	}
 	before := len(k.items)
 	for _, c := range k.starColumns(star) {
-		if value, changed := changes[c]; value != nil {
-			k.items = append(k.items, &item{name: c.name, at: star.At, node: value})
-		} else if !changed && !c.hidden {
+		switch to, changed := changes[c]; {
+		case to.value != nil:
+			k.items = append(k.items, &item{name: c.name, at: star.At, node: to.value})
+		case to.name != "":
+			k.items = append(k.items, &item{name: to.name, at: star.At, column: c})
+		case !changed && !c.hidden:
 			k.items = append(k.items, &item{name: c.name, at: star.At, column: c})
 		}
 	}
@@ -85,8 +97,7 @@ func (k *block) expandStar(star *respell.Mark, replacements []ast.ExprNode) {
 	}
 }
 
-// changeColumn notes that a star replaces a column with value, or for nil excludes it.
-func (k *block) changeColumn(changes map[*column]ast.ExprNode, star *respell.Mark, name respell.Name, value ast.ExprNode) {
+func (k *block) changeColumn(changes map[*column]change, star *respell.Mark, name respell.Name, to change) {
 	if name.Qualifier == "" {
 		name.Qualifier = star.Qualifier
 	}
@@ -98,7 +109,7 @@ func (k *block) changeColumn(changes map[*column]ast.ExprNode, star *respell.Mar
 		if _, twice := changes[c]; twice {
 			k.failf(name.At, "column %q is named twice after *", name.Text)
 		}
-		changes[c] = value
+		changes[c] = to
 	}
 }
 

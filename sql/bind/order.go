@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/pingcap/tidb/pkg/parser/ast"
+	"github.com/pingcap/tidb/pkg/parser/opcode"
 
 	"mrsql/internal/expr"
 	"mrsql/internal/vector"
@@ -58,9 +59,8 @@ func (k *block) sortColumn(node ast.ExprNode, r result) expr.ColumnID {
 		if id := k.resultColumn(mark, r); id != 0 {
 			return id
 		}
-	case respell.String, respell.Param:
-		k.failf(mark.At, "sorting by a constant does nothing; a column's name goes in double quotes")
 	}
+	k.refuseConstantKey(node)
 	e := k.lifted(node)
 	k.refuseAmbiguous(k.start(node), e)
 	for _, column := range k.output[:min(len(k.output), maxCompared)] {
@@ -69,6 +69,17 @@ func (k *block) sortColumn(node ast.ExprNode, r result) expr.ColumnID {
 		}
 	}
 	return k.emit(k.describe(e), e)
+}
+
+// refuseConstantKey fails for a sort key that was surely meant as a column.
+func (b *binder) refuseConstantKey(key ast.ExprNode) {
+	if signed, ok := bare(key).(*ast.UnaryOperationExpr); ok {
+		if mark, _ := b.text.Marker(signed.V); mark.Role == respell.Number && signed.Op == opcode.Minus {
+			b.failf(mark.At, "sorting by a constant does nothing; write %.20s DESC for the reverse order", mark.Text)
+		}
+	} else if mark, _ := b.text.Marker(bare(key)); mark.Role == respell.String || mark.Role == respell.Param {
+		b.failf(mark.At, "sorting by a constant does nothing; a column's name goes in double quotes")
+	}
 }
 
 // resultColumn returns the column of the result that a name means, or 0. An alias comes first.

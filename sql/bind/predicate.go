@@ -1,9 +1,12 @@
 package bind
 
 import (
+	"slices"
+
 	"github.com/pingcap/tidb/pkg/parser/ast"
 
 	"mrsql/internal/expr"
+	"mrsql/internal/vector"
 	"mrsql/sql/respell"
 	"mrsql/sql/token"
 )
@@ -37,6 +40,12 @@ func (k *block) between(node *ast.BetweenExpr) *expr.Expr {
 
 // match binds LIKE and its kin.
 func (k *block) match(mark *respell.Mark, subject, pattern ast.ExprNode) *expr.Expr {
+	switch {
+	case mark.Text == "in":
+		return k.containment(mark.At, k.expression(subject), pattern)
+	case mark.Has(respell.IgnoreCase):
+		return k.call(mark.At, mark.Text, k.expression(subject), k.expression(pattern), text("i"))
+	}
 	args := []ast.ExprNode{subject, pattern}
 	if outer, ok := pattern.(*ast.BinaryOperationExpr); ok {
 		if left, escape := k.tagged(outer); escape != nil && escape.Role == respell.Escape {
@@ -46,15 +55,37 @@ func (k *block) match(mark *respell.Mark, subject, pattern ast.ExprNode) *expr.E
 	return k.call(mark.At, mark.Text, k.expressions(args)...)
 }
 
+// containment binds x IN list and x IN text. Unlike in x IN (a, b), a NULL element is just no match.
+func (k *block) containment(at token.Pos, x *expr.Expr, whole ast.ExprNode) *expr.Expr {
+	mark, nodes := k.text.Marker(whole)
+	if mark.Role != respell.Call || mark.Text != "list_value" || len(nodes) == 0 {
+		within := k.expression(whole)
+		if !isTextOrNull(within) && within.Type.Kind != vector.List || within.Type.Kind == vector.Text && !isTextOrNull(x) {
+			return k.mistyped(at, "IN without parentheses finds a value in a list, or a text in a text; write IN (a, b) for other values")
+		}
+		return k.call(at, "contains", within, x)
+	}
+	elements := k.expressions(nodes)
+	if slices.ContainsFunc(elements, func(e *expr.Expr) bool { return e.Op != expr.Const || e.Value.Null }) {
+		return k.call(at, "contains", k.call(mark.At, mark.Text, elements...), x)
+	}
+	return k.oneOf(at, x, elements)
+}
+
+func isTextOrNull(e *expr.Expr) bool { return e.Type.Kind == vector.Text || e.Type.Kind == vector.Null }
+
+func (b *binder) oneOf(at token.Pos, x *expr.Expr, list []*expr.Expr) *expr.Expr {
+	e, err := expr.NewIn(x, list...)
+	return b.built(at, e, err, append(list, x)...)
+}
+
 func (k *block) membership(node *ast.PatternInExpr) *expr.Expr {
 	at, row := k.start(node), k.expressions(rowOf(node.Expr))
 	if node.Sel != nil {
 		return k.negatedIf(node.Not, at, k.anyRow(at, "=", row, node.Sel))
 	}
 	if len(row) == 1 {
-		list := k.expressions(node.List)
-		e, err := expr.NewIn(row[0], list...)
-		return k.negatedIf(node.Not, at, k.built(at, e, err, append(list, row[0])...))
+		return k.negatedIf(node.Not, at, k.oneOf(at, row[0], k.expressions(node.List)))
 	}
 	for i := range row {
 		row[i] = k.repeatable(row[i])

@@ -19,9 +19,11 @@ type column struct {
 	id       expr.ColumnID
 	scan     *tree.Scan
 	position int
-	// hidden columns are left out of *, and give way to others of their name.
+	// hidden columns are left out of *. Those of a scan also give way to others of their name.
 	hidden bool
 }
+
+func (c *column) givesWay() bool { return c.hidden && c.scan != nil }
 
 // idOf returns a column's ID, adding it to its scan at its first use.
 func (b *binder) idOf(c *column) expr.ColumnID {
@@ -44,7 +46,7 @@ type columnList struct {
 
 const comparedBeforeIndex = 2048
 
-// find returns the columns of a name: the visible ones if there are any, and else the hidden.
+// find returns the columns of a name, without those that give way if there are others.
 func (l *columnList) find(name string) []*column {
 	var found []*column
 	if l.compared += len(l.all); l.compared < comparedBeforeIndex+4*len(l.all) {
@@ -56,8 +58,8 @@ func (l *columnList) find(name string) []*column {
 	} else {
 		found = l.indexed()[fold(name)]
 	}
-	if len(found) > 1 && slices.ContainsFunc(found, func(c *column) bool { return !c.hidden }) {
-		return slices.DeleteFunc(slices.Clone(found), func(c *column) bool { return c.hidden })
+	if len(found) > 1 && slices.ContainsFunc(found, func(c *column) bool { return !c.givesWay() }) {
+		return slices.DeleteFunc(slices.Clone(found), (*column).givesWay)
 	}
 	return found
 }

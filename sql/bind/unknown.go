@@ -86,6 +86,8 @@ func (b *binder) refuseUnknown(c functionCall) {
 		b.failf(c.At, "%s is supported in FROM, and as unnest(%[1]s(…))", c.name)
 	case orderedSetFunctions[c.name] != "":
 		b.failf(c.At, "%s needs WITHIN GROUP (ORDER BY …)", c.name)
+	case equivalents[c.name] != "":
+		b.failf(c.At, "unknown function %q; write %s", c.name, equivalents[c.name])
 	default:
 		b.failf(c.At, "unknown function %q%s", c.name, fault.Suggest(c.name, FunctionNames()))
 	}

@@ -3,6 +3,7 @@ package respell
 import (
 	"strings"
 
+	"mrsql/internal/vector"
 	"mrsql/sql/token"
 	"mrsql/sql/tree"
 )
@@ -24,6 +25,9 @@ func (p *pass) arguments(mark *Mark) {
 	switch mark.Text {
 	case "cast", "try_cast":
 		p.castArguments(mark)
+	case "date":
+		mark.Role, mark.Type = Cast, vector.Date.Type()
+		p.expression()
 	case "extract":
 		p.extractArguments(mark)
 	case "position":
@@ -88,6 +92,10 @@ func (p *pass) castArguments(mark *Mark) {
 	}
 	p.expression()
 	p.Expect("as")
+	if mark.Has(Try) && (p.At("json") || p.At("uuid")) {
+		// Both are TEXT here, so the cast would let everything through.
+		p.Failf(p.Pos(), "TRY_CAST to %s is not supported; test the text with json_valid or regexp_full_match", p.Peek(0).Upper())
+	}
 	mark.Type = ReadType(p.Cursor)
 }
 

@@ -125,6 +125,9 @@ func (p *pass) lateralView() {
 	p.on(j, func() {})
 }
 
+// tabular holds the statements that DuckDB also takes as subqueries.
+var tabular = set("describe summarize show pivot unpivot")
+
 // table reads one table with its alias. LATERAL changes nothing: any table may use those before it.
 func (p *pass) table() {
 	p.Accept("lateral")
@@ -135,6 +138,10 @@ func (p *pass) table() {
 		p.emit("(")
 		p.term(false)
 		p.emit(")")
+	case p.At("(") && tabular[p.Peek(1).Key()] && (p.Peek(2).IsName() || p.Peek(2).Kind == token.String):
+		p.Failf(p.Peek(1).Start, "%s as a subquery is not supported", p.Peek(1).Upper())
+	case t.IsName() && p.Peek(1).Key() == ":":
+		p.Failf(t.Start, "an alias before its table is not supported; write table AS alias")
 	case p.At("("):
 		if !p.joinsInParentheses() {
 			return
@@ -192,15 +199,24 @@ func IsGenerator(name string) bool {
 	return name == "unnest" || name == "explode" || name == "generate_series" || name == "range"
 }
 
-// generator writes a table function as the subquery that selects it.
+// generator reads a table function.
 func (p *pass) generator() {
 	at, name := p.Pos(), strings.ToLower(p.Name("a table function"))
 	if !IsGenerator(name) {
 		known := []string{"read_csv", "read_json", "read_lines", "read_parquet", "generate_series", "range", "unnest", "explode"}
 		p.Failf(at, "unknown table function %q%s", name, fault.Suggest(name, known))
 	}
+	if mark := p.generated(name, at); p.Accept("with", "ordinality") {
+		mark.Flags = Ordinality
+	}
+}
+
+// generated reads the arguments of a table function, and writes the subquery that selects it.
+func (p *pass) generated(function string, at token.Pos) *Mark {
 	p.emit("(")
 	p.emit("SELECT")
-	p.marker(Generator, at, func() { p.parenthesized(func() { p.list(p.argument) }) }).Text = name
+	mark := p.marker(Generator, at, func() { p.parenthesized(func() { p.list(p.argument) }) })
+	mark.Text = function
 	p.emit(")")
+	return mark
 }

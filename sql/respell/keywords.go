@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"mrsql/internal/fault"
 	"mrsql/sql/token"
 )
 
@@ -30,7 +31,7 @@ var continuing = set(`anti asc asof at by collate cross desc end escape false fe
 var unsupported = map[string]string{
 	"asof": "ASOF JOIN", "positional": "POSITIONAL JOIN", "pivot": "PIVOT", "unpivot": "UNPIVOT",
 	"tablesample": "TABLESAMPLE", "collate": "COLLATE", "into": "SELECT INTO", "returning": "RETURNING",
-	"glob": "GLOB", "for": "FOR (locking, time travel)", "exclude": "EXCLUDE in a window frame",
+	"glob": "GLOB", "placing": "OVERLAY", "for": "FOR (locking, time travel)", "exclude": "EXCLUDE in a window frame",
 	"<=>": "the operator <=> (write IS NOT DISTINCT FROM)", "overlaps": "OVERLAPS",
 }
 
@@ -42,11 +43,11 @@ func Unexpected(c *token.Cursor, expected string) {
 	case c.Peek(0).Kind == token.String:
 		c.Expected(expected + "; an alias goes in double quotes, and x'…', b'…' and N'…' are not supported")
 	case c.At("using", "sample"):
-		c.Refuse("USING SAMPLE")
+		c.Failf(c.Pos(), "USING SAMPLE is not supported; write ORDER BY random() LIMIT n")
 	case c.At("with", "rollup"), c.At("with", "cube"):
 		c.Failf(c.Pos(), "WITH %[1]s is not supported; write GROUP BY %[1]s (…)", c.Peek(1).Upper())
 	case c.At("with", "ordinality"):
-		c.Refuse("WITH ORDINALITY")
+		c.Refuse("WITH ORDINALITY on anything but unnest")
 	default:
 		c.Expected(expected)
 	}
@@ -63,6 +64,20 @@ func (p *pass) atBareAlias() bool {
 	}
 	return !reserved[t.Value] && !continuing[t.Value]
 }
+
+// refuseMisspeltClause fails at a bare alias that is nearly a keyword and has an operand after it, as in FROM t WHER x.
+func (p *pass) refuseMisspeltClause() {
+	word, next := p.Peek(0), p.Peek(1)
+	isName := next.IsName() && !reserved[next.Key()] && !continuing[next.Key()] && next.Key() != "set"
+	if word.Kind != token.Word || !isName && next.Kind != token.Number && next.Kind != token.String {
+		return
+	}
+	if advice := fault.Suggest(word.Value, clauseWords); advice != "" {
+		p.Failf(word.Start, "syntax error at %.40q%s", p.Spelling(word), advice)
+	}
+}
+
+var clauseWords = strings.Fields("from where having qualify limit offset join union and")
 
 // Keywords returns the words of queries, in lower case.
 func Keywords() []string {

@@ -24,7 +24,7 @@ const (
 	Cast      // (value), to Type
 	Subscript // (list, index)
 	Operator  // Text is the function that it calls
-	Pattern   // x BETWEEN mark AND pattern: Text is the function that matches
+	Pattern   // x BETWEEN mark AND pattern: Text is the function that matches, or "in"
 	Escape    // pattern | mark | character
 
 	SortKey   // (key), or () for ALL
@@ -34,8 +34,9 @@ const (
 	Bound     // (offset) or (); N is its tree.BoundKind, Text its frame's unit
 
 	Item       // the alias of a select item: Text, which is the item's own unless Aliased
-	Star       // (Replace markers) of the table Qualifier, without Names
+	Star       // (Replace and Rename markers) of the table Qualifier, without Names
 	Replace    // (value) for the column Name
+	Rename     // (): the column Name becomes Names[0]
 	DistinctOn // (keys), before the select items
 	ByName     // (), before the select items of a branch of UNION BY NAME
 	Row        // (values): a select item that is a row of VALUES
@@ -73,13 +74,16 @@ const (
 	// StarArgument marks count(*).
 	StarArgument
 	Try
-	Negated
+	// IgnoreCase marks the Pattern of ~*.
+	IgnoreCase
 	Descending
 	NullsFirst
 	Aliased
 	Natural
 	// DoubleQuoted marks a name that may have been meant as a string.
 	DoubleQuoted
+	// Ordinality marks a Generator whose rows are numbered.
+	Ordinality
 )
 
 // Name is a name as the user spelled it, and where.

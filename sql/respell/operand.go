@@ -12,7 +12,9 @@ var signs = map[string]string{"-": "-", "+": "+", "~": "~"}
 
 // operand reads a primary with its signs, casts and subscripts.
 func (p *pass) operand() {
+	inverted := false
 	for p.Peek(0).Kind == token.Symbol && signs[p.Key()] != "" {
+		inverted = inverted || p.At("~")
 		p.emit(signs[p.Key()])
 		p.Next()
 		p.chain()
@@ -28,6 +30,9 @@ func (p *pass) operand() {
 			p.nested(func() { p.subscript(p.wrap(first, Subscript, at)) })
 		case p.At("."):
 			p.Refuse("a schema, a struct's field or a method")
+		case inverted && native[p.Key()] != "":
+			// DuckDB ranks ~ below these operators, and TiDB above.
+			p.Failf(at, "%s after ~ needs parentheses, as in ~(a %[1]s b) or (~a) %[1]s b", p.Key())
 		default:
 			return
 		}
@@ -95,8 +100,13 @@ func (p *pass) columnName() Name {
 	name := Name{At: p.Pos()}
 	name.Text = p.Name("a column")
 	if p.Accept(".") {
-		if p.At("*") || p.Peek(1).Key() == "(" {
-			p.Refuse("a method, or * inside an expression,")
+		switch {
+		case p.At("*"):
+			p.Refuse("* inside an expression")
+		case p.Peek(1).Key() == "(" && p.Peek(2).Key() == "+":
+			p.Failf(p.Peek(1).Start, "the outer join mark (+) is not supported; write LEFT JOIN")
+		case p.Peek(1).Key() == "(":
+			p.Failf(p.Pos(), "a method is not supported; write f(x) for x.f()")
 		}
 		name.Qualifier, name.Text = name.Text, p.Name("a column")
 	}

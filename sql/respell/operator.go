@@ -1,6 +1,10 @@
 package respell
 
-import "mrsql/sql/token"
+import (
+	"strings"
+
+	"mrsql/sql/token"
+)
 
 // native holds the operators that TiDB ranks as DuckDB does, as TiDB spells them.
 var native = map[string]string{
@@ -11,19 +15,14 @@ var comparisons = map[string]string{
 	"=": "=", "==": "=", "<>": "<>", "!=": "<>", "<": "<", "<=": "<=", ">": ">", ">=": ">=",
 }
 
-// operation is the function that an operator calls.
-type operation struct {
-	function string
-	flags    Flags
+// loose holds the operators that share the rank between + and the comparisons, with their functions.
+var loose = map[string]string{
+	"||": "||", "&": "&", "|": "|", "<<": "<<", ">>": ">>",
+	"->": "json_extract", "->>": "json_extract_string", "^@": "starts_with",
 }
 
-// loose holds the operators that share the rank between + and the comparisons.
-var loose = map[string]operation{
-	"||": {function: "||"}, "&": {function: "&"}, "|": {function: "|"}, "<<": {function: "<<"}, ">>": {function: ">>"},
-	"->": {function: "json_extract"}, "->>": {function: "json_extract_string"},
-	"~": {function: "regexp_matches"}, "!~": {"regexp_matches", Negated},
-	"~~": {function: "like"}, "!~~": {"like", Negated}, "~~*": {function: "ilike"}, "!~~*": {"ilike", Negated},
-}
+// matches holds the operators that rank as LIKE does, with their functions. A ! before one negates it.
+var matches = map[string]string{"~": "regexp_matches", "~*": "regexp_matches", "~~": "like", "~~*": "ilike"}
 
 // expression reads operands and the operators between them.
 func (p *pass) expression() {
@@ -68,26 +67,30 @@ func (p *pass) value() {
 // arithmetic reads an operator that binds tighter than the comparisons, and its right operand.
 func (p *pass) arithmetic() bool {
 	t := p.Peek(0)
-	switch key := t.Key(); {
+	key := t.Key()
+	switch {
 	case t.Kind == token.Symbol && native[key] != "":
 		p.emit(native[key])
 		p.Next()
-	case t.Kind == token.Symbol && loose[key].function != "":
+	case t.Kind == token.Symbol && loose[key] != "":
 		p.tagged("|", Operator, t.Start, loose[key])
 		p.Next()
 	case p.Accept("at", "time", "zone"):
-		p.tagged("^", Operator, t.Start, operation{function: "timezone"})
+		p.tagged("^", Operator, t.Start, "timezone")
 	default:
 		return false
 	}
-	p.operand()
+	if p.operand(); key == "->" && p.At("||") {
+		// DuckDB joins first, and Postgres extracts first.
+		p.Failf(p.Pos(), "|| after -> needs parentheses, around the path or around the extraction")
+	}
 	return true
 }
 
 // tagged writes an operator as its mark between two of TiDB's operators of the wanted rank.
-func (p *pass) tagged(carrier string, role Role, at token.Pos, op operation) {
+func (p *pass) tagged(carrier string, role Role, at token.Pos, function string) {
 	p.pieces = append(p.pieces, piece{carrier, at})
-	p.leaf(role, at, op.function).Flags = op.flags
+	p.leaf(role, at, function)
 	p.emit(carrier)
 }
 
@@ -102,15 +105,16 @@ func (p *pass) comparison() bool {
 		p.operand()
 		return true
 	}
-	if !p.atQuery(1) {
-		p.Refuse(p.Peek(0).Upper() + " over anything but a subquery")
-	}
 	if p.Next().Key() == "all" {
 		p.emit("ALL")
 	} else {
 		p.emit("ANY")
 	}
-	p.subquery()
+	if p.atQuery(0) {
+		p.subquery()
+	} else {
+		p.generated("unnest", p.Pos())
+	}
 	return true
 }
 
@@ -146,7 +150,7 @@ func (p *pass) isTest() bool {
 
 // distinctFrom brackets the right side, which takes in comparisons: TiDB has no rank below theirs.
 func (p *pass) distinctFrom(at token.Pos, function string) {
-	p.tagged("<=>", Operator, at, operation{function: function})
+	p.tagged("<=>", Operator, at, function)
 	p.emit("(")
 	p.operand()
 	for p.arithmetic() || p.comparison() || p.membership() {
@@ -161,15 +165,14 @@ func (p *pass) membership() bool {
 	if !ok {
 		return false
 	}
-	if p.Accept("not") {
+	if p.Accept("not") || strings.HasPrefix(word.Key(), "!") {
 		p.pieces = append(p.pieces, piece{"NOT", word.Start})
 	}
-	if word.Key() == "in" {
+	if p.Next(); function == "" && word.Key() == "in" {
 		p.in()
 		return true
 	}
-	p.emit("BETWEEN")
-	p.Next()
+	p.pieces = append(p.pieces, piece{"BETWEEN", word.Start})
 	if function != "" {
 		p.pattern(word, function)
 		return true
@@ -203,8 +206,17 @@ func (p *pass) atMembership() (word token.Token, function string, ok bool) {
 }
 
 // patternFunction returns the function for the pattern match that starts n tokens ahead, if one does.
+// IN without parentheses, which searches a list or a text, counts as one.
 func (p *pass) patternFunction(n int) string {
-	switch key := p.Peek(n).Key(); key {
+	key := p.Peek(n).Key()
+	if n == 0 && p.Peek(0).Kind == token.Symbol {
+		return matches[strings.TrimPrefix(key, "!")]
+	}
+	switch key {
+	case "in":
+		if p.Peek(n+1).Key() != "(" {
+			return "in"
+		}
 	case "like", "ilike":
 		return key
 	case "similar":
@@ -225,29 +237,25 @@ func (p *pass) pattern(word token.Token, function string) {
 	if p.At("any", "(") || p.At("all", "(") {
 		p.Refuse(word.Upper() + " " + p.Peek(0).Upper())
 	}
-	p.leaf(Pattern, word.Start, function)
+	if mark := p.leaf(Pattern, word.Start, function); word.Key() == "~*" || word.Key() == "!~*" {
+		mark.Flags = IgnoreCase
+	}
 	p.emit("AND")
 	p.lastValue()
-	if at := p.Pos(); word.Key() == function && p.Accept("escape") {
-		p.tagged("|", Escape, at, operation{})
+	if at := p.Pos(); (word.Key() == "like" || word.Key() == "ilike") && p.Accept("escape") {
+		p.tagged("|", Escape, at, "")
 		p.lastValue()
 	}
 }
 
 func (p *pass) in() {
 	p.emit("IN")
-	p.Next()
-	if p.At("(") && p.atQuery(0) {
+	if p.atQuery(0) {
 		p.subquery()
 		return
 	}
 	p.emit("(")
-	if p.Accept("[") {
-		p.nested(p.expressions)
-		p.Expect("]")
-	} else {
-		p.parenthesized(p.expressions)
-	}
+	p.parenthesized(p.expressions)
 	p.emit(")")
 }
 

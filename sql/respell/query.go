@@ -188,11 +188,19 @@ func (p *pass) item() {
 		p.star()
 		return
 	}
+	alias, aliased := "", p.Peek(0).IsName() && p.Peek(1).Key() == ":"
+	if aliased {
+		alias = p.Name("a name")
+		p.Expect(":")
+	}
 	start := p.Pos()
 	p.expression()
 	p.emit("AS")
 	mark := p.leaf(Item, start, p.Since(start))
-	if alias, ok := p.alias(); ok {
+	if !aliased {
+		alias, aliased = p.alias()
+	}
+	if aliased {
 		mark.Text, mark.Flags = alias, Aliased
 	}
 }
@@ -202,7 +210,10 @@ func (p *pass) alias() (string, bool) {
 	case p.At("as") && p.Peek(1).Kind == token.String && p.Peek(1).Value != "":
 		p.Next()
 		return p.Next().Value, true
-	case p.Accept("as"), p.atBareAlias():
+	case p.Accept("as"):
+		return p.Name("a name"), true
+	case p.atBareAlias():
+		p.refuseMisspeltClause()
 		return p.Name("a name"), true
 	}
 	return "", false
@@ -224,7 +235,15 @@ func (p *pass) star() {
 			replace.Name = p.columnName()
 		})
 	}
-	if p.At("rename") || p.At("like") || p.At("ilike") || p.At("similar") {
+	if p.Accept("rename") {
+		p.oneOrMany(func() {
+			rename := p.marker(Rename, p.Pos(), func() {})
+			rename.Name = p.columnName()
+			p.Expect("as")
+			rename.Names = []Name{{At: p.Pos(), Text: p.Name("a name")}}
+		})
+	}
+	if p.At("like") || p.At("ilike") || p.At("similar") {
 		p.Refuse("* " + p.Peek(0).Upper())
 	}
 	if p.At("except", "(") && !p.atQuery(1) {

@@ -10,9 +10,9 @@ import (
 
 // symbols is the closed set of operators and punctuation, each before its own prefixes.
 var symbols = []string{
-	",", "(", ")", ".", ";", "==", "=>", "=", "**", "*", "+", "->>", "->", "-", "//", "/", "%", "^",
+	",", "(", ")", ".", ";", "==", "=>", "=", "**", "*", "+", "->>", "->", "-", "//", "/", "%", "^@", "^",
 	"<=>", "<=", "<>", "<<", "<", ">=", ">>", ">", "||", "|", "&", "::", ":=", ":", "[", "]", "{", "}",
-	"!=", "!~~*", "!~~", "!~", "~~*", "~~", "~",
+	"!=", "!~~*", "!~~", "!~*", "!~", "~~*", "~~", "~*", "~",
 }
 
 // Lex returns the tokens of a text, without its comments. What cannot be read becomes an Invalid or
