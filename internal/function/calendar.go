@@ -2,6 +2,7 @@ package function
 
 import (
 	"math"
+	"strings"
 
 	"mrsql/internal/fault"
 	"mrsql/internal/format/datetime"
@@ -9,7 +10,6 @@ import (
 )
 
 func calendarFunctions() []Function {
-	between := takes(tText, tTimestamp, tTimestamp)
 	return []Function{
 		{Names: "date_trunc datetrunc", Args: "unit, timestamp", Doc: "The start of the year, quarter, month, week (Monday), day, hour, minute or second.",
 			Example: "date_trunc('month', date '2024-02-29')", Result: "2024-02-01 00:00:00",
@@ -21,12 +21,12 @@ func calendarFunctions() []Function {
 				takes(tInterval, tTimestamp, tTimestamp).optional(1).gives(tTimestamp, bucket(1)),
 				takes(tInterval, tTimestamp, tInterval).gives(tTimestamp, bucket(1)),
 			}},
-		{Names: "date_diff datediff", Args: "unit, start, end", Doc: "How many of the unit's boundaries lie between two moments; for weeks, whole weeks.",
-			Example: "date_diff('month', date '2024-01-31', date '2024-02-01')", Result: "1", overloads: one(between.gives(tInt, withUnit(boundariesBetween)))},
-		{Names: "date_sub datesub", Args: "unit, start, end", Doc: "How many whole units lie between two moments.",
-			Example: "date_sub('year', date '2000-06-01', date '2024-05-31')", Result: "23", overloads: one(between.gives(tInt, withUnit(unitsBetween)))},
+		{Names: "date_diff datediff", Args: "unit, start, end", Doc: "How many of the unit's boundaries lie between two moments or times of day; for weeks, whole weeks.",
+			Example: "date_diff('month', date '2024-01-31', date '2024-02-01')", Result: "1", overloads: differences(boundariesBetween)},
+		{Names: "date_sub datesub", Args: "unit, start, end", Doc: "How many whole units lie between two moments or times of day.",
+			Example: "date_sub('year', date '2000-06-01', date '2024-05-31')", Result: "23", overloads: differences(unitsBetween)},
 		{Names: "date_add", Args: "x, interval or days", Doc: "The same as `+`.", Example: "date_add(date '2024-02-28', 2)", Result: "2024-03-01", overloads: timeSums()},
-		{Names: "age", Args: "end, start", Doc: "The years, months, days and time from start to end.", Example: "age(date '2024-03-05', date '2023-01-01')", Result: "1 year 2 months 4 days",
+		{Names: "age", Args: "[end, ]start", Doc: "The years, months, days and time from start to end, or to the start of today.", Example: "age(date '2024-03-05', date '2023-01-01')", Result: "1 year 2 months 4 days",
 			overloads: one(takes(tTimestamp, tTimestamp).gives(tInterval, intervals(func(r row) (vector.Period, error) { return age(r.int(0), r.int(1)) })))},
 		{Names: "last_day", Args: "date", Doc: "The last day of the month.", Example: "last_day(date '2024-02-10')", Result: "2024-02-29",
 			overloads: one(takes(tTimestamp).gives(tDate, words(func(r row) int64 { return firstOfMonth(monthOf(r.int(0))+1) - 1 })))},
@@ -40,6 +40,22 @@ func calendarFunctions() []Function {
 				return append(dst, datetime.MonthNames[month-1]...)
 			})))},
 	}
+}
+
+// differences declares a count of units between two moments. A time of day counts as one on 1970-01-01.
+func differences(count func(unit vector.Period) body) []overload {
+	return []overload{
+		takes(tText, tTimestamp, tTimestamp).gives(tInt, withUnit(count)),
+		takes(tText, tTime, tTime).typed(unitWithinDay).gives(tInt, withUnit(count)),
+	}
+}
+
+func unitWithinDay(s *Signature, args []Arg) error {
+	name, _ := args[0].literal()
+	if unit, _ := datetime.Unit(strings.ToLower(name)); unit.Months != 0 || unit.Days != 0 {
+		return fault.New(fault.Query, "%s of two times of day takes an hour or less as its unit, not %s", s.Name, quote(name))
+	}
+	return nil
 }
 
 func dateOf(micros int64) int64 { return vector.FloorDiv(micros, vector.MicrosPerDay) }

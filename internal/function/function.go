@@ -39,7 +39,7 @@ func Topics() []Topic {
 		{"Parts of dates and times", datePartFunctions()},
 		{"Dates and times", slices.Concat(calendarFunctions(), timestampFunctions(), zoneFunctions())},
 		{"Intervals", intervalFunctions()},
-		{"Lists", listFunctions()},
+		{"Lists", slices.Concat(listFunctions(), listSummaryFunctions())},
 		{"JSON", jsonFunctions()},
 		{"Hashes and encodings", slices.Concat(hashFunctions(), encodingFunctions())},
 		{"Any type", genericFunctions()},

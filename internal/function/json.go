@@ -22,6 +22,8 @@ func jsonFunctions() []Function {
 			overloads: one(takes(tText).gives(tText, withJSON(setJSON)))},
 		{Names: "json_valid", Args: "text", Doc: "Whether the text is JSON. The other functions fail on text that is not.", Example: "json_valid('{')", Result: "false",
 			overloads: one(takes(tText).gives(tBool, bools(func(r row) bool { return json.Valid(r.bytes(0)) })))},
+		{Names: "json_exists", Args: "json, path", Doc: "Whether there is a value at the path, be it null.", Example: `json_exists('{"a": null}', 'a')`, Result: "true",
+			overloads: one(takes(tText, tText).gives(tBool, special(jsonExists)))},
 		{Names: "json_type", Args: "json[, path]", Doc: "OBJECT, ARRAY, VARCHAR, BOOLEAN, UBIGINT, BIGINT, DOUBLE or NULL.", Example: `json_type('{"a": 1.5}', 'a')`, Result: "DOUBLE",
 			overloads: one(perhapsByPath.gives(tText, withJSON(func(out *vector.Vector, i int, value []byte) error {
 				out.SetText(i, jsonType(value))
@@ -80,6 +82,15 @@ func withJSON(set func(out *vector.Vector, i int, value []byte) error) body {
 			return setAppended(out, r.i, list)
 		}), err
 	})
+}
+
+func jsonExists(c call) (body, error) {
+	paths, err := newCache(c, 1, compileJSONPath)
+	f := &jsonFinder{paths: paths}
+	return tryWords(func(r row) (int64, error) {
+		err := f.find(r)
+		return vector.BoolWord(len(f.found) > 0), err
+	}), err
 }
 
 func (f *jsonFinder) find(r row) (err error) {

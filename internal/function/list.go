@@ -44,16 +44,20 @@ func listFunctions() []Function {
 			overloads: one(listContains())},
 		{Names: "list_position list_indexof array_position", Args: "list, value", Doc: "The place of the first element that equals the value, or NULL.", Example: "list_position(['a', 'b'], 'b')", Result: "2",
 			overloads: one(takes(tList, tAny).typed(listAndElement).gives(tInt, withElements(func(out *vector.Vector, r row, elements *vector.Vector) error {
-				if out.Words[r.i] = findElement(r, elements); out.Words[r.i] == 0 {
+				if out.Words[r.i] = findElement(elements, r.args[1], r.i); out.Words[r.i] == 0 {
 					return errNull
 				}
 				return nil
 			})))},
 		{Names: "list_concat list_cat array_concat array_cat", Args: "list, …", Doc: "The lists joined, leaving out NULLs.", Example: "list_concat([1], [2, 3])", Result: "[1, 2, 3]", seesNulls: true,
-			overloads: one(takes(tList).repeated().typed(sameLists).gives(tList, texts(concatenate)))},
+			overloads: one(listConcatenation())},
 		{Names: "list_append array_append", Args: "list, value", Doc: "The list with one more element.", Example: "list_append([1], 2)", Result: "[1, 2]", seesNulls: true,
 			overloads: one(takes(tList, tAny).typed(listAndElement).gives(tList, texts(func(dst []byte, r row) []byte {
 				return r.args[1].AppendElement(append(dst, r.bytes(0)...), r.i)
+			})))},
+		{Names: "list_prepend array_prepend", Args: "value, list", Doc: "The list with one more element, at its start.", Example: "list_prepend(1, [2])", Result: "[1, 2]", seesNulls: true,
+			overloads: one(takes(tAny, tList).typed(elementAndList).gives(tList, texts(func(dst []byte, r row) []byte {
+				return append(r.args[0].AppendElement(dst, r.i), r.bytes(1)...)
 			})))},
 		{Names: "list_sort array_sort", Args: "list[, order]", Doc: "The list sorted, NULLs last. The order is 'asc' or 'desc', and may end in 'nulls first'.",
 			Example: "list_sort([2, null, 3], 'desc')", Result: "[3, 2, NULL]",
@@ -109,6 +113,12 @@ func listAndElement(s *Signature, args []Arg) (err error) {
 	return err
 }
 
+func elementAndList(s *Signature, args []Arg) error {
+	slices.Reverse(s.Params)
+	defer slices.Reverse(s.Params)
+	return listAndElement(s, []Arg{args[1], args[0]})
+}
+
 func appendNullElement(list []byte) []byte {
 	return (&vector.Vector{Nulls: []bool{true}}).AppendElement(list, 0)
 }
@@ -150,6 +160,10 @@ func split(list []byte, r row) []byte {
 	return list
 }
 
+func listConcatenation() overload {
+	return takes(tList).repeated().typed(sameLists).gives(tList, texts(concatenate))
+}
+
 func listLength() body {
 	return withElements(func(out *vector.Vector, r row, elements *vector.Vector) error {
 		out.Words[r.i] = int64(elements.Len())
@@ -184,15 +198,15 @@ func sliceBounds(r row, length int64) (from, to int64) {
 
 func listContains() overload {
 	return takes(tList, tAny).typed(listAndElement).gives(tBool, withElements(func(out *vector.Vector, r row, elements *vector.Vector) error {
-		out.Words[r.i] = vector.BoolWord(findElement(r, elements) > 0)
+		out.Words[r.i] = vector.BoolWord(findElement(elements, r.args[1], r.i) > 0)
 		return nil
 	}))
 }
 
-// findElement returns the place of the second argument from 1, or 0.
-func findElement(r row, elements *vector.Vector) int64 {
+// findElement returns the place among elements, from 1, of one row of values; or 0.
+func findElement(elements, values *vector.Vector, at int) int64 {
 	for i := range elements.Len() {
-		if vector.Same(elements, i, r.args[1], r.i) {
+		if vector.Same(elements, i, values, at) {
 			return int64(i + 1)
 		}
 	}

@@ -34,11 +34,16 @@ func compileRegexp(pattern, options string, whole bool) (*matcher, error) {
 		m.needs, m.quick = neededText(tree), newBacktracker(tree)
 		m.general, err = regexp.Compile(source)
 	}
+	if err != nil && slices.ContainsFunc(lookarounds, func(opening string) bool { return strings.Contains(pattern, opening) }) {
+		return nil, fault.New(fault.Query, "the regular expression %s looks ahead or behind, which RE2 does not; match that text too, and extract a group", quote(pattern))
+	}
 	if err != nil {
 		return nil, fault.New(fault.Query, "the regular expression %s is wrong: %s", quote(pattern), strings.TrimPrefix(err.Error(), "error parsing regexp: "))
 	}
 	return m, nil
 }
+
+var lookarounds = []string{"(?=", "(?!", "(?<=", "(?<!"}
 
 func applyOptions(pattern, options string) (string, error) {
 	flags := ""

@@ -17,14 +17,14 @@ func textFunctions() []Function {
 	return []Function{
 		{Names: "||", Args: "a || b", Doc: "Two values joined as text, or two lists joined; NULL if either is.", Example: "'n' || 1", Result: "n1",
 			overloads: []overload{
-				takes(tPrinted, tPrinted).gives(tText, texts(concatenate)),
+				takes(tPrinted, tPrinted).typed(refuseLists).gives(tText, texts(concatenate)),
 				takes(tList, tList).typed(sameLists).gives(tList, texts(concatenate)),
 			}},
-		{Names: "concat", Args: "value, …", Doc: "The values joined as text, leaving out NULLs.", Example: "concat('a', null, 1)", Result: "a1", seesNulls: true,
-			overloads: one(takes(tPrinted).repeated().gives(tText, texts(concatenate)))},
-		{Names: "concat_ws", Args: "separator, value, …", Doc: "The values that are not NULL, with the separator between them.",
+		{Names: "concat", Args: "value, …", Doc: "The values joined as text, or the lists joined, leaving out NULLs.", Example: "concat('a', null, 1)", Result: "a1", seesNulls: true,
+			overloads: []overload{takes(tPrinted).repeated().typed(refuseLists).gives(tText, texts(concatenate)), listConcatenation()}},
+		{Names: "concat_ws", Args: "separator, value, …", Doc: "The values that are not NULL, with the separator between them. A list stands for its elements.",
 			Example: "concat_ws('-', 'a', null, 1)", Result: "a-1", seesNulls: true,
-			overloads: one(takes(tText, tPrinted).repeated().gives(tText, tryTexts(concatenateWith).safe()))},
+			overloads: one(takes(tText, tPrinted).repeated().typed(keepLists).gives(tText, special(concatenateWith).safe()))},
 		{Names: "length len char_length character_length array_length", Args: "text or list", Doc: "The number of characters, or of elements.",
 			Example: "length('straße')", Result: "6",
 			overloads: []overload{aText.gives(tInt, total(lengths)), takes(tList).gives(tInt, listLength())}},
@@ -76,17 +76,46 @@ func concatenate(dst []byte, r row) []byte {
 	return dst
 }
 
-func concatenateWith(dst []byte, r row) ([]byte, error) {
-	if r.null(0) {
-		return nil, errNull
+// refuseLists keeps a list that is joined with something else from being printed in its brackets.
+func refuseLists(_ *Signature, args []Arg) error {
+	if slices.ContainsFunc(args, func(arg Arg) bool { return arg.Type.Kind == tList }) {
+		return fault.New(fault.Query, "a list can be joined only with a list; list_append adds an element, and array_to_string makes a text")
 	}
-	var separator []byte
-	for arg := 1; arg < len(r.args); arg++ {
-		if !r.null(arg) {
-			dst, separator = append(append(dst, separator...), r.bytes(arg)...), r.bytes(0)
+	return nil
+}
+
+// keepLists casts the elements of lists to text, rather than the lists.
+func keepLists(s *Signature, args []Arg) error {
+	for i, arg := range args {
+		if arg.Type.Kind == tList {
+			s.Params[i] = vector.ListOf(tText.Type())
 		}
 	}
-	return dst, nil
+	return nil
+}
+
+func concatenateWith(call) (body, error) {
+	elements := vector.New(tText.Type())
+	return tryTexts(func(dst []byte, r row) ([]byte, error) {
+		if r.null(0) {
+			return nil, errNull
+		}
+		var separator []byte
+		for _, arg := range r.args[1:] {
+			from, to := r.i, r.i+1
+			if arg.Type.Kind == tList {
+				elements.Reset(0)
+				elements.AppendElements(arg.Bytes(r.i))
+				arg, from, to = elements, 0, elements.Len()
+			}
+			for i := from; i < to && len(dst) <= maxText; i++ {
+				if !arg.IsNull(i) {
+					dst, separator = append(append(dst, separator...), arg.Bytes(i)...), r.bytes(0)
+				}
+			}
+		}
+		return dst, nil
+	}), nil
 }
 
 func capitalize(dst []byte, text string) []byte {

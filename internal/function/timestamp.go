@@ -13,7 +13,7 @@ import (
 func timestampFunctions() []Function {
 	now := func(row) int64 { return time.Now().UnixMicro() }
 	return []Function{
-		{Names: "now current_timestamp get_current_timestamp localtimestamp current_localtimestamp", Doc: "The time in UTC at which the query is read.",
+		{Names: "now current_timestamp get_current_timestamp transaction_timestamp localtimestamp current_localtimestamp", Doc: "The time in UTC at which the query is read.",
 			Example: "now() > date '2024-01-01'", Result: "true", overloads: one(takes().gives(tTimestamp, words(now)))},
 		{Names: "current_date today", Doc: "The date in UTC.", Example: "today() > date '2024-01-01'", Result: "true",
 			overloads: one(takes().gives(tDate, words(func(r row) int64 { return dateOf(now(r)) })))},
