@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"mrsql/internal/expr"
+	"mrsql/internal/function"
 	"mrsql/internal/function/aggregate"
 	"mrsql/internal/vector"
 	"mrsql/sql/tree"
@@ -87,14 +88,7 @@ func (p *planner) orderCalls(calls []tree.AggregateCall, keys []tree.SortKey) {
 func (p *planner) sortKey(keys []tree.SortKey) *expr.Expr {
 	var args []*expr.Expr
 	for _, key := range keys {
-		direction, nulls := "asc", " nulls last"
-		if key.Descending {
-			direction = "desc"
-		}
-		if key.NullsFirst {
-			nulls = " nulls first"
-		}
-		args = append(args, p.columns.Ref(key.Column), expr.NewConst(vector.TextValue(direction+nulls)))
+		args = append(args, p.columns.Ref(key.Column), expr.NewConst(vector.TextValue(function.SpellOrder(key.Order))))
 	}
 	return p.call("create_sort_key", args...)
 }

@@ -49,9 +49,6 @@ func completeArgs(name string, args []*Expr) ([]*Expr, error) {
 	switch {
 	case name == "+" && len(args) == 1:
 		return []*Expr{NewConst(vector.IntValue(0)), args[0]}, nil
-	case name == "age" && len(args) == 1:
-		today, err := NewCall("current_date")
-		return []*Expr{today, args[0]}, err
 	case name == "not" && len(args) == 1:
 		operand, err := condition(args[0])
 		return []*Expr{operand}, err

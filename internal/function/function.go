@@ -21,6 +21,8 @@ type Function struct {
 	overloads []overload
 	// seesNulls is set on a function that is not strict, and volatile on one whose result changes from call to call.
 	seesNulls, volatile bool
+	// readsClock is set on a function whose result is a cast of now().
+	readsClock bool
 }
 
 // Topic is a section of the reference.
@@ -86,6 +88,12 @@ func IsStrict(name string) bool {
 func IsVolatile(name string) bool {
 	f := declared()[name]
 	return f != nil && f.volatile
+}
+
+// ReadsClock reports whether the function gives the present moment, or its date or time.
+func ReadsClock(name string) bool {
+	f := declared()[name]
+	return f != nil && f.readsClock
 }
 
 // Arg is what is known of an argument before the query runs.

@@ -225,6 +225,18 @@ func sortList(c call) (body, error) {
 	}), err
 }
 
+// SpellOrder returns an order as create_sort_key and list_sort take it.
+func SpellOrder(order vector.Order) string {
+	direction, nulls := "asc", " nulls last"
+	if order.Descending {
+		direction = "desc"
+	}
+	if order.NullsFirst {
+		nulls = " nulls first"
+	}
+	return direction + nulls
+}
+
 // order reads an argument such as 'desc nulls first'.
 func (c call) order(arg int) (vector.Order, error) {
 	text, err := c.setting(arg, "order")

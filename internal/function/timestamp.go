@@ -13,11 +13,11 @@ import (
 func timestampFunctions() []Function {
 	now := func(row) int64 { return time.Now().UnixMicro() }
 	return []Function{
-		{Names: "now current_timestamp get_current_timestamp transaction_timestamp localtimestamp current_localtimestamp", Doc: "The time in UTC at which the query is read.",
-			Example: "now() > date '2024-01-01'", Result: "true", overloads: one(takes().gives(tTimestamp, words(now)))},
-		{Names: "current_date today", Doc: "The date in UTC.", Example: "today() > date '2024-01-01'", Result: "true",
+		{Names: "now current_timestamp get_current_timestamp transaction_timestamp localtimestamp current_localtimestamp", Doc: "The time in UTC at which the statement is read, the same in all its uses.",
+			Example: "now() > date '2024-01-01'", Result: "true", readsClock: true, overloads: one(takes().gives(tTimestamp, words(now)))},
+		{Names: "current_date today", Doc: "The date in UTC.", Example: "today() > date '2024-01-01'", Result: "true", readsClock: true,
 			overloads: one(takes().gives(tDate, words(func(r row) int64 { return dateOf(now(r)) })))},
-		{Names: "current_time get_current_time localtime", Doc: "The time of day in UTC.", Example: "get_current_time() >= time '00:00:00'", Result: "true",
+		{Names: "current_time get_current_time localtime", Doc: "The time of day in UTC.", Example: "get_current_time() >= time '00:00:00'", Result: "true", readsClock: true,
 			overloads: one(takes().gives(tTime, words(func(r row) int64 { return now(r) % vector.MicrosPerDay })))},
 		{Names: "strftime", Args: "timestamp, format", Doc: "The timestamp as text, by the codes `%Y %y %m %b %B %d %e %j %a %A %u %w %U %W %V %G %H %I %p %M %S %g %f %n %z`; `%-d` has no leading zero.",
 			Example: "strftime(date '2024-01-31', '%d.%m.%Y')", Result: "31.01.2024",

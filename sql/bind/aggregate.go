@@ -7,6 +7,7 @@ import (
 	"github.com/pingcap/tidb/pkg/parser/ast"
 
 	"mrsql/internal/expr"
+	"mrsql/internal/function"
 	"mrsql/internal/function/aggregate"
 	"mrsql/internal/vector"
 	"mrsql/sql/respell"
@@ -97,7 +98,7 @@ func (k *block) aggregateCall(c functionCall, value func(ast.ExprNode) *expr.Exp
 		k.refuseConstantKey(key)
 		e := value(key)
 		k.refuseAmbiguous(mark.At, e)
-		order = append(order, e, text(orderWords(mark)))
+		order = append(order, e, text(function.SpellOrder(orderOf(mark))))
 	}
 	call := k.resolve(c.At, c.name, args, order)
 	if i, ranks := rankedArgument[call.Function.Name]; ranks {
@@ -142,17 +143,6 @@ func (k *block) checkDistinctOrder(c functionCall, args, order []*expr.Expr) {
 			k.failf(c.At, "with DISTINCT, %s can be ordered only by its own argument", c.name)
 		}
 	}
-}
-
-func orderWords(key *respell.Mark) string {
-	direction, nulls := "asc", " nulls last"
-	if key.Has(respell.Descending) {
-		direction = "desc"
-	}
-	if key.Has(respell.NullsFirst) {
-		nulls = " nulls first"
-	}
-	return direction + nulls
 }
 
 // resolve makes the call of an aggregate function. order holds the arguments of create_sort_key.

@@ -3,6 +3,7 @@ package bind
 import (
 	"context"
 	"strings"
+	"time"
 
 	"mrsql/catalog"
 	"mrsql/internal/expr"
@@ -42,6 +43,8 @@ type binder struct {
 	origins map[expr.ColumnID]*origin
 	views   map[string]*namedQuery
 	hints   []tree.Hint
+	// now is the one moment that all the statement's uses of the clock see.
+	now *expr.Expr
 	// sampledNames is set once a table is read whose columns themselves come from a sample.
 	sampledNames bool
 	// openReads counts the reads of recursive queries that are still being bound.
@@ -51,7 +54,8 @@ type binder struct {
 }
 
 func newBinder(ctx context.Context, env Env, text *respell.Query, hints []tree.Hint) *binder {
-	return &binder{ctx: ctx, env: env, text: text, hints: hints, columns: &tree.Columns{}, origins: map[expr.ColumnID]*origin{}}
+	now := expr.NewConst(vector.Value{Type: vector.Timestamp.Type(), Word: time.Now().UnixMicro()})
+	return &binder{ctx: ctx, env: env, text: text, hints: hints, now: now, columns: &tree.Columns{}, origins: map[expr.ColumnID]*origin{}}
 }
 
 // Query binds a query.

@@ -1,6 +1,8 @@
 package bind
 
 import (
+	"slices"
+
 	"mrsql/internal/expr"
 	"mrsql/sql/respell"
 	"mrsql/sql/token"
@@ -156,9 +158,11 @@ func (k *block) assemble() tree.Node {
 	for _, w := range k.windows {
 		w.Input, node = node, w
 	}
-	node = k.results.over(node)
-	if k.unnest != nil {
-		k.unnest.Input = node
+	if k.unnest == nil {
+		node = k.results.over(node)
+	} else {
+		k.drawAfterUnnest()
+		k.unnest.Input = k.results.over(node)
 		node = k.generated.over(k.unnest)
 	}
 	if k.output != nil {
@@ -199,13 +203,10 @@ func (k *block) prefersAlias(owner *scope, found []*column) bool {
 }
 
 // clockWords are the functions that are called without parentheses, where no column has their name.
-var clockWords = map[string]string{
-	"current_date": "current_date", "current_time": "current_time", "localtime": "current_time",
-	"current_timestamp": "now", "localtimestamp": "now",
-}
+var clockWords = []string{"current_date", "current_time", "localtime", "current_timestamp", "localtimestamp"}
 
 func (k *block) unboundName(mark *respell.Mark) *expr.Expr {
-	if function := clockWords[fold(mark.Text)]; function != "" && mark.Qualifier == "" && !mark.Has(respell.DoubleQuoted) {
+	if function := fold(mark.Text); slices.Contains(clockWords, function) && mark.Qualifier == "" && !mark.Has(respell.DoubleQuoted) {
 		return k.call(mark.At, function)
 	}
 	var aliases []string

@@ -81,6 +81,8 @@ func (k *block) scalarFunction(c functionCall) *expr.Expr {
 	k.refuseUnknown(c)
 	args := k.expressions(c.args)
 	switch {
+	case len(args) == 1 && c.name == "age":
+		args = []*expr.Expr{k.call(c.At, "current_date"), args[0]}
 	case len(args) < 2:
 	case c.name == "nullif" || c.name == "decode":
 		// Their builders repeat the first argument; decode's, also those that it is compared with.

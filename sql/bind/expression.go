@@ -7,6 +7,7 @@ import (
 	"github.com/pingcap/tidb/pkg/parser/opcode"
 
 	"mrsql/internal/expr"
+	"mrsql/internal/function"
 	"mrsql/internal/vector"
 	"mrsql/sql/respell"
 	"mrsql/sql/token"
@@ -113,6 +114,9 @@ func (b *binder) call(at token.Pos, name string, args ...*expr.Expr) *expr.Expr 
 		return null
 	}
 	e, err := expr.NewCall(name, args...)
+	if err == nil && function.ReadsClock(name) {
+		return b.cast(at, b.now, e.Type)
+	}
 	return b.built(at, e, err, args...)
 }
 

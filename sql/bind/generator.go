@@ -20,16 +20,34 @@ func (k *block) unnestFunction(c functionCall) *expr.Expr {
 	inner.clause, inner.generators = "another unnest", false
 	var g tree.Generator
 	k.in(inner, func() { g = k.generator(c.Mark, c.args) })
-	for _, e := range []*expr.Expr{g.List, g.Start, g.Stop, g.Step} {
-		if slices.ContainsFunc(e.Columns(nil), func(id expr.ColumnID) bool { return k.fromUnnest[id] }) {
-			return k.failf(c.At, "unnest of what another unnest gives is not supported in one select; use a subquery")
-		}
+	if slices.ContainsFunc(columnsOf(g), func(id expr.ColumnID) bool { return k.fromUnnest[id] }) {
+		return k.failf(c.At, "unnest of what another unnest gives is not supported in one select; use a subquery")
 	}
 	if k.unnest == nil {
 		k.unnest, k.fromUnnest = &tree.Unnest{}, map[expr.ColumnID]bool{}
 	}
 	k.unnest.Generators, k.fromUnnest[g.ID] = append(k.unnest.Generators, g), true
 	return k.columns.Ref(g.ID)
+}
+
+func columnsOf(g tree.Generator) []expr.ColumnID {
+	return g.Step.Columns(g.Stop.Columns(g.Start.Columns(g.List.Columns(nil))))
+}
+
+// drawAfterUnnest moves the steps that draw a random value above the Unnest, so that each row which that
+// makes gets its own. Those that are needed below it stay.
+func (k *block) drawAfterUnnest() {
+	var needed []expr.ColumnID
+	for _, g := range k.unnest.Generators {
+		needed = append(needed, columnsOf(g)...)
+	}
+	for i, s := range slices.Backward(k.results) {
+		if draw, ok := s.node.(*tree.Project); ok && draw.Columns[0].Expr.Volatile() && !slices.Contains(needed, s.defines) {
+			k.results, k.generated = slices.Delete(k.results, i, i+1), slices.Insert(k.generated, 0, s)
+		} else {
+			needed = append(needed, s.uses...)
+		}
+	}
 }
 
 // tableFunction binds a generator in FROM.
