@@ -22,6 +22,8 @@ func listFunctions() []Function {
 		{Names: "string_split split str_split string_to_array", Args: "text, separator", Doc: "The parts between the separators, which are literal text.",
 			Example: "string_split('a b c', ' ')", Result: "[a, b, c]",
 			overloads: one(takes(tText, tText).typed(givesTexts).gives(tList, texts(split)))},
+		{Names: "array_length", Args: "list[, 1]", Doc: "The number of elements.", Example: "array_length([5, 6], 1)", Result: "2",
+			overloads: one(takes(tList, tInt).optional(1).typed(oneDimension).gives(tInt, listLength()))},
 		{Names: "list_extract list_element array_extract", Args: "list or text, n", Doc: "The nth element, from the end if n is negative, or NULL; also `list[n]`. Of a text, the nth character.",
 			Example: "string_split('a b c', ' ')[-1]", Result: "c",
 			overloads: []overload{
@@ -75,6 +77,13 @@ var givesTexts = givesType(vector.ListOf(tText.Type()))
 
 func givesElement(s *Signature, _ []Arg) error {
 	s.Result = s.Params[0].Element()
+	return nil
+}
+
+func oneDimension(_ *Signature, args []Arg) error {
+	if len(args) > 1 && (args[1].Const == nil || *args[1].Const != vector.IntValue(1)) {
+		return fault.New(fault.Query, "a list has one dimension, so the second argument of array_length can only be 1")
+	}
 	return nil
 }
 

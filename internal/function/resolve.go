@@ -138,6 +138,9 @@ func (f *Function) mismatch(name string, args []Arg) error {
 	for i := range f.overloads {
 		forms = append(forms, f.overloads[i].String())
 	}
+	if !slices.ContainsFunc(f.overloads, func(o overload) bool { return o.accepts(len(args)) }) && !IsOperator(name) {
+		return fault.New(fault.Query, "%q does not take (%s); write %[1]s(%[3]s)", name, strings.Join(given, ", "), f.Args)
+	}
 	return fault.New(fault.Query, "%q does not take (%s); it takes %s. A cast, as in x::TEXT, changes a type",
 		name, strings.Join(given, ", "), strings.Join(forms, " or "))
 }

@@ -25,7 +25,7 @@ func textFunctions() []Function {
 		{Names: "concat_ws", Args: "separator, value, …", Doc: "The values that are not NULL, with the separator between them. A list stands for its elements.",
 			Example: "concat_ws('-', 'a', null, 1)", Result: "a-1", seesNulls: true,
 			overloads: one(takes(tText, tPrinted).repeated().typed(keepLists).gives(tText, special(concatenateWith).safe()))},
-		{Names: "length len char_length character_length array_length", Args: "text or list", Doc: "The number of characters, or of elements.",
+		{Names: "length len char_length character_length", Args: "text or list", Doc: "The number of characters, or of elements.",
 			Example: "length('straße')", Result: "6",
 			overloads: []overload{aText.gives(tInt, total(lengths)), takes(tList).gives(tInt, listLength())}},
 		{Names: "strlen octet_length", Args: "text", Doc: "The number of bytes.", Example: "strlen('straße')", Result: "7",

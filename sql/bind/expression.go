@@ -80,7 +80,7 @@ func (k *block) marked(mark *respell.Mark, args []ast.ExprNode) *expr.Expr {
 		}
 		return k.cast(mark.At, e, mark.Type)
 	case respell.Subscript:
-		return k.subscript(mark, k.expression(args[0]), k.expression(args[1]))
+		return k.subscript(mark, args[0], args[1])
 	}
 	return k.literal(mark)
 }
@@ -228,11 +228,27 @@ func (k *block) caseExpression(node *ast.CaseExpr) *expr.Expr {
 	return k.built(k.start(node), e, err, args...)
 }
 
-func (k *block) subscript(mark *respell.Mark, list, index *expr.Expr) *expr.Expr {
-	if index.Op == expr.Const && index.Value == vector.IntValue(0) {
+func (k *block) subscript(mark *respell.Mark, listNode, indexNode ast.ExprNode) *expr.Expr {
+	list, index := k.expression(listNode), k.expression(indexNode)
+	switch {
+	case list.Type.Kind == vector.Text && (k.givesJSON(listNode) || index.Op == expr.Const && index.Type.Kind == vector.Text):
+		return k.mistyped(mark.At, "JSON is text here, and takes no subscript; write x ->> 'key', or x ->> 0 for the first element")
+	case index.Op == expr.Const && index.Value == vector.IntValue(0):
 		return k.failf(mark.At, "lists start at 1: write [1] for the first element, where Hive has [0]")
 	}
 	return k.call(mark.At, "list_extract", list, index)
+}
+
+// givesJSON reports whether a node would have the type JSON in DuckDB, where a subscript then picks no character.
+func (b *binder) givesJSON(node ast.ExprNode) bool {
+	mark, _ := b.text.Marker(bare(node))
+	if operation, ok := bare(node).(*ast.BinaryOperationExpr); ok {
+		_, mark = b.tagged(operation)
+	}
+	if mark == nil || mark.Role != respell.Call && mark.Role != respell.Operator {
+		return mark != nil && mark.Has(respell.ToJSON)
+	}
+	return mark.Text == "json" || mark.Text == "json_extract" || mark.Text == "json_extract_path"
 }
 
 // start returns where a node's first name or literal is.

@@ -92,7 +92,7 @@ func (k *block) generator(mark *respell.Mark, args []ast.ExprNode) tree.Generato
 	if list.Type.Kind == vector.Null {
 		list = expr.NewConst(vector.NullValue(vector.ListOf(list.Type)))
 	} else if list.Type.Kind != vector.List {
-		k.mistyped(mark.At, "a list is needed here, not %s; string_split makes a list of a text", list.Type)
+		k.mistyped(mark.At, "a list is needed here, not %s; string_split makes one of a text, and x ->> '$[*]' of a JSON array", list.Type)
 	}
 	return tree.Generator{ID: k.columns.Add(mark.Text, list.Type.Element()), List: list}
 }

@@ -29,6 +29,9 @@ func (b *binder) unknownColumn(s *scope, mark *respell.Mark, more []string) *exp
 			more = append(more, s.columns.names()...)
 		}
 	}
+	if slices.ContainsFunc(more, func(column string) bool { return strings.EqualFold(column, mark.Qualifier) }) && mark.Qualifier != "" {
+		return b.failf(mark.At, "%q is a column and no table; if it holds JSON, write %[1]s ->> '%s'", mark.Qualifier, mark.Text)
+	}
 	if mark.Qualifier != "" {
 		return b.unknownQualifier(mark.Name, tables)
 	}

@@ -92,6 +92,13 @@ func (p *pass) castArguments(mark *Mark) {
 	}
 	p.expression()
 	p.Expect("as")
+	p.castType(mark)
+}
+
+func (p *pass) castType(mark *Mark) {
+	if p.At("json") {
+		mark.Flags |= ToJSON
+	}
 	if mark.Has(Try) && (p.At("json") || p.At("uuid")) {
 		// Both are TEXT here, so the cast would let everything through.
 		p.Failf(p.Pos(), "TRY_CAST to %s is not supported; test the text with json_valid or regexp_full_match", p.Peek(0).Upper())

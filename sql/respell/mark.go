@@ -82,6 +82,8 @@ const (
 	Natural
 	// DoubleQuoted marks a name that may have been meant as a string.
 	DoubleQuoted
+	// ToJSON marks a Cast to JSON, whose Type is TEXT.
+	ToJSON
 	// Ordinality marks a Generator whose rows are numbered.
 	Ordinality
 )

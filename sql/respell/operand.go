@@ -25,7 +25,7 @@ func (p *pass) operand() {
 		at := p.Pos()
 		switch {
 		case p.Accept("::"):
-			p.wrap(first, Cast, at).Type = ReadType(p.Cursor)
+			p.castType(p.wrap(first, Cast, at))
 		case p.Accept("["):
 			p.nested(func() { p.subscript(p.wrap(first, Subscript, at)) })
 		case p.At("."):
@@ -135,7 +135,7 @@ func (p *pass) keywordOperand(t token.Token) bool {
 	case p.At("interval") && p.atInterval():
 		p.interval()
 	case p.atTypedLiteral():
-		p.open(Cast, t.Start).Type = ReadType(p.Cursor)
+		p.castType(p.open(Cast, t.Start))
 		if p.Peek(0).Kind != token.String {
 			p.Expected("a string")
 		}

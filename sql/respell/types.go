@@ -56,7 +56,7 @@ func ReadType(c *token.Cursor) vector.Type {
 	if !c.Accept("without", "time", "zone") && t.Kind == vector.Timestamp {
 		c.Accept("with", "time", "zone")
 	}
-	if c.Accept("[", "]") {
+	if c.Accept("[", "]") || c.Accept("array") {
 		t = vector.ListOf(t)
 	}
 	if c.At("[", "]") {
