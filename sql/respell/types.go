@@ -62,6 +62,9 @@ func ReadType(c *token.Cursor) vector.Type {
 	if c.At("[", "]") {
 		c.Refuse("a list of lists")
 	}
+	if c.At("[") && c.Peek(1).Kind == token.Number && c.Peek(2).Key() == "]" {
+		c.Failf(c.Pos(), "an array of a fixed size is not supported; write type[] for a list, or (x::type)[n] for a subscript")
+	}
 	return t
 }
 
