@@ -80,7 +80,7 @@ func (o *Options) declaredTypes(names []string, table string) ([]vector.Type, er
 // decide returns the column that the findings and the user's word make.
 func (c *foundColumn) decide(declared vector.Type, allText bool, reader string) Column {
 	v := &c.verdict
-	column := Column{Field: vector.Field{Name: c.name}}
+	column := Column{Field: vector.Field{Name: c.name}, Nested: c.nested && declared.Kind == vector.Null}
 	if declared.Kind == vector.Null && allText {
 		declared = vector.Text.Type()
 	}

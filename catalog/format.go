@@ -84,6 +84,7 @@ type foundColumn struct {
 	// stored is the type, in a format that stores types. In any other the verdict gives it.
 	stored  vector.Type
 	verdict sniff.Verdict
+	nested  bool
 }
 
 func formatByReader(reader string) *fileFormat {

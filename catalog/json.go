@@ -54,7 +54,7 @@ func (jsonAdapter) inspect(ctx context.Context, p *probe) (found *finding, err e
 		sample: layout.sample(s.pieces, s.sampled),
 	}
 	for i, name := range names {
-		found.columns = append(found.columns, foundColumn{name: name, verdict: verdicts[i]})
+		found.columns = append(found.columns, foundColumn{name: name, verdict: verdicts[i], nested: s.seen.keys[i].nested})
 	}
 	return found, nil
 }

@@ -30,6 +30,7 @@ type jsonKey struct {
 	name   string
 	offset int64
 	values sniff.Column
+	nested bool
 }
 
 func newJSONKeys(o *Options) *jsonKeys {
@@ -50,6 +51,9 @@ func (k *jsonKeys) Key(name string, offset int64) int {
 // Cell shows a string that must stay text with its quotes, so that it fits nothing else.
 func (k *jsonKeys) Cell(key int, kind jsonl.Kind, text []byte, line int64) {
 	values := &k.keys[key].values
+	if kind == jsonl.Nested {
+		k.keys[key].nested = true
+	}
 	switch {
 	case kind == jsonl.Null || values.PlainText():
 		return
@@ -173,6 +177,7 @@ func (s *jsonSurvey) observeAll(ctx context.Context) error {
 			theirs := &other.keys[i]
 			n := s.seen.Key(theirs.name, theirs.offset)
 			s.seen.keys[n].values.Merge(&theirs.values)
+			s.seen.keys[n].nested = s.seen.keys[n].nested || theirs.nested
 		}
 	}
 	slices.SortFunc(s.seen.keys, func(a, b jsonKey) int { return cmp.Compare(a.offset, b.offset) })

@@ -136,6 +136,7 @@ func padPlaces(places []int, n int) []int {
 func (c *foundColumn) add(next *foundColumn) {
 	c.verdict.Add(&next.verdict)
 	c.stored = commonType(c.stored, next.stored)
+	c.nested = c.nested || next.nested
 }
 
 // commonType returns a type that holds the values of two stored types.

@@ -92,6 +92,7 @@ func TestUnreadableTextNamesTheRemedy(t *testing.T) {
 		{twice, "1.600,25", "thousands = '.', decimal_separator = ','"},
 		{twice, "1 600", "thousands = ' '"},
 		{twice, "2,5", "decimal_separator"},
+		{twice, "$5", "regexp_replace"},
 		{twice, "-", "nullstr = '-'"},
 		{twice, "12345678901234567890", "without losing digits"},
 		{twice, "9007199254740992", "without losing digits"},

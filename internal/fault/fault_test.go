@@ -6,8 +6,8 @@ import (
 )
 
 func TestSuggest(t *testing.T) {
-	known := []string{"dept", "emp", "ENAME", "x"}
-	for name, want := range map[string]string{"dpet": "dept", "enam": "ENAME", "revenue_total": "", "q": ""} {
+	known := []string{"dept", "emp", "ENAME", "x", "century"}
+	for name, want := range map[string]string{"dpet": "dept", "enam": "ENAME", "revenue_total": "", "q": "", "entropy": ""} {
 		if got := Suggest(name, known); (got == "") != (want == "") || !strings.Contains(got, want) {
 			t.Errorf("Suggest(%q) = %q, want %q", name, got, want)
 		}

@@ -14,7 +14,7 @@ func Suggest(name string, known []string) string {
 	if len(typed) > longestCompared {
 		return ""
 	}
-	best, bound := "", len(typed)/2+2
+	best, bound := "", len(typed)/3+2
 	for _, candidate := range known {
 		if len(candidate) > 4*longestCompared {
 			continue

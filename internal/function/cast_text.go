@@ -137,11 +137,14 @@ func (c Conversion) explain(text string) string {
 	}
 	if option := c.option(text); option != "" && c.Column != "" {
 		return fmt.Sprintf("%s; read the file with read_csv(…, %s), or use TRY_CAST to get NULL", problem, option)
+	} else if c.Column != "" && c.To.IsNumber() {
+		// To make NULL of an amount such as $5 would lose it.
+		return problem + "; if it holds a number, take the rest out with replace or regexp_replace; else use TRY_CAST to get NULL"
 	}
 	return problem
 }
 
-// option returns the options of read_csv under which a cell would have the wanted type, or be NULL.
+// option returns the options of read_csv under which a cell would have the wanted type, or be NULL, or "".
 func (c Conversion) option(text string) string {
 	looksLike := func(pattern string) bool { return regexp.MustCompile(pattern).MatchString(text) }
 	switch isNumber := c.To.IsNumber(); {
@@ -163,7 +166,7 @@ func (c Conversion) option(text string) string {
 		}
 		return "dateformat = '…'"
 	default:
-		return "nullstr = " + quote(text)
+		return ""
 	}
 }
 

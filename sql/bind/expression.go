@@ -110,6 +110,9 @@ func (b *binder) call(at token.Pos, name string, args ...*expr.Expr) *expr.Expr 
 	if ordering[name] {
 		b.refuseAmbiguous(at, args...)
 	}
+	if len(args) > 0 {
+		b.checkNested(at, name, args[0])
+	}
 	if b.err != nil {
 		return null
 	}
@@ -232,7 +235,7 @@ func (k *block) subscript(mark *respell.Mark, listNode, indexNode ast.ExprNode) 
 	list, index := k.expression(listNode), k.expression(indexNode)
 	switch {
 	case list.Type.Kind == vector.Text && (k.givesJSON(listNode) || index.Op == expr.Const && index.Type.Kind == vector.Text):
-		return k.mistyped(mark.At, "JSON is text here, and takes no subscript; write x ->> 'key', or x ->> 0 for the first element")
+		return k.mistyped(mark.At, noJSONSubscript)
 	case index.Op == expr.Const && index.Value == vector.IntValue(0):
 		return k.failf(mark.At, "lists start at 1: write [1] for the first element, where Hive has [0]")
 	}

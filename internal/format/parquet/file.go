@@ -28,14 +28,21 @@ type file struct {
 	leaves []*node
 }
 
+// Field is a column of a file.
+type Field struct {
+	vector.Field
+	// Nested is set for a list, a map or a struct, which is read as JSON text.
+	Nested bool
+}
+
 // Inspect returns the columns of a file, and how many rows it has.
-func Inspect(ctx context.Context, fs storage.FS, info storage.Info) (fields []vector.Field, rows int64, err error) {
+func Inspect(ctx context.Context, fs storage.FS, info storage.Info) (fields []Field, rows int64, err error) {
 	f, err := open(ctx, fs, info)
 	if err != nil {
 		return nil, 0, err
 	}
 	for _, column := range f.root.children {
-		fields = append(fields, vector.Field{Name: column.Name, Type: column.columnType()})
+		fields = append(fields, Field{vector.Field{Name: column.Name, Type: column.columnType()}, !column.isFlat()})
 	}
 	return fields, f.footer.NumRows, f.stored.Close()
 }

@@ -28,8 +28,10 @@ func request(folder *formattest.Folder, content []byte) (fields []vector.Field, 
 	if file.Info, err = folder.Put("t.parquet", content); err != nil {
 		return nil, r, err
 	}
-	fields, file.Rows, err = parquet.Inspect(context.Background(), folder.FS, file.Info)
-	for i := range fields {
+	var found []parquet.Field
+	found, file.Rows, err = parquet.Inspect(context.Background(), folder.FS, file.Info)
+	for i, field := range found {
+		fields = append(fields, field.Field)
 		file.Columns = append(file.Columns, parquet.Column{Field: i})
 	}
 	return fields, parquet.Request{Files: []parquet.File{file}, Types: vector.TypesOf(fields)}, err
