@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"flag"
 	"fmt"
+	"path/filepath"
 	"slices"
 
 	"mrsql/bench/internal/answer"
@@ -33,13 +34,14 @@ func memoryCommand(flags *flag.FlagSet) func(*session) error {
 	scale, runs, chosen := scaleFlag(flags, 1), runsFlag(flags, 1), choiceFlag(flags, "18,sort,skewed-join")
 	budget := flags.Int64("budget", 0, "mrsql's --memory in MB (default 128; 256 with --growth)")
 	growth := flags.Bool("growth", false, "run Q1, Q9, Q18 and the sort on ten times the data, with the budget and with ample memory")
+	ample := flags.Int64("ample", 32<<10, "the ample --memory in MB. The sort touches 12 GB at scale 10, and spills unless that is under half of it")
 	return func(s *session) error {
 		s.runs = *runs
 		if err := s.build("stopwatch"); err != nil {
 			return err
 		}
 		if *growth {
-			return s.grow(*scale, cmp.Or(*budget, 256), *chosen)
+			return s.grow(*scale, cmp.Or(*budget, 256), *ample, *chosen)
 		}
 		return s.squeeze(*scale, cmp.Or(*budget, 128), *chosen)
 	}
@@ -83,7 +85,7 @@ func (s *session) squeeze(scale float64, budget int64, chosen choice) error {
 }
 
 // grow shows what ten times the data costs, and what a small budget adds to that.
-func (s *session) grow(scale float64, budget int64, chosen choice) error {
+func (s *session) grow(scale float64, budget, plenty int64, chosen choice) error {
 	if len(chosen) == 0 {
 		chosen = choice{"q01", "q09", "q18", "sort"}
 	}
@@ -98,14 +100,14 @@ func (s *session) grow(scale float64, budget int64, chosen choice) error {
 	if err != nil {
 		return err
 	}
-	printHeader(fmt.Sprintf("TPC-H at scale %g, with the default memory and with --memory %dMB", 10*scale, budget),
+	printHeader(fmt.Sprintf("TPC-H at scale %g, with --memory %dMB and %dMB", 10*scale, plenty, budget),
 		"query", fmt.Sprintf("scale %g, s", scale), "ample, s", "growth", "budget, s", "slow-down", "peak, MB")
 	for _, q := range queries {
-		base, err := s.race(small, q, s.mrsqlWith())
+		base, err := s.raceCached(small, q, s.mrsqlWithin(plenty))
 		if err != nil {
 			return err
 		}
-		t, err := s.race(large, q, s.mrsqlWith(), s.mrsqlWithin(budget))
+		t, err := s.raceCached(large, q, s.mrsqlWithin(plenty), s.mrsqlWithin(budget))
 		if err != nil {
 			return err
 		}
@@ -115,4 +117,21 @@ func (s *session) grow(scale float64, budget int64, chosen choice) error {
 		s.checkPeak(q.Name, tight.peak, budget)
 	}
 	return nil
+}
+
+// raceCached first brings the tables into the page cache, which the query before may have taken from them.
+func (s *session) raceCached(dir string, q answer.Query, contenders ...contender) ([]timing, error) {
+	if _, err := answer.Stored(dir, q); err != nil {
+		return nil, err
+	}
+	tables, err := filepath.Glob(filepath.Join(dir, "*.csv"))
+	if err != nil {
+		return nil, err
+	}
+	for _, table := range tables {
+		if err := readThrough(table); err != nil {
+			return nil, err
+		}
+	}
+	return s.race(dir, q, contenders...)
 }
