@@ -102,7 +102,9 @@ func (c *Catalog) pathOf(ctx context.Context, name string) (string, error) {
 		return name, nil
 	}
 	entries, err := c.list(ctx)
-	if err != nil {
+	if errors.Is(err, storage.ErrUnlisted) {
+		return name, nil // A file's whole name needs no listing.
+	} else if err != nil {
 		return "", err
 	}
 	var found []string

@@ -27,7 +27,8 @@ type catalogFile struct {
 // load returns what the file declares now.
 func (c *catalogFile) load(ctx context.Context, fsys storage.FS) (definitions, error) {
 	info, err := fsys.Stat(ctx, catalogName)
-	if errors.Is(err, fs.ErrNotExist) {
+	// To those who may not list, S3 denies a missing file just as it does a forbidden one.
+	if errors.Is(err, fs.ErrNotExist) || errors.Is(err, storage.ErrUnlisted) {
 		return nil, nil
 	} else if err != nil {
 		return nil, err

@@ -27,8 +27,14 @@ func connect(s *storage.S3Settings) (*minio.Core, error) {
 	if strings.Trim(endpoint.Path, "/") != "" { // the client would drop it, and reach other buckets
 		return nil, fault.New(fault.Data, "the S3 endpoint has a path; set AWS_ENDPOINT_URL to the server alone, and name the bucket in s3://bucket/key")
 	}
+	secure := endpoint.Scheme == "https"
+	transport, err := minio.DefaultTransport(secure)
+	if err != nil {
+		return nil, err
+	}
+	transport.ResponseHeaderTimeout = 0 // the guard times that too
 	options := &minio.Options{
-		Secure: endpoint.Scheme == "https", Region: s.Region, MaxRetries: attempts,
+		Secure: secure, Region: s.Region, MaxRetries: attempts, Transport: stallGuard{transport, patience},
 		Creds: credentials.NewStaticV4(s.KeyID, s.Secret, s.SessionToken), // anonymous if there are none
 	}
 	if s.Endpoint != "" {

@@ -5,7 +5,6 @@ import (
 	"context"
 	"errors"
 	"io/fs"
-	"net/http"
 	"strings"
 	"syscall"
 	"time"
@@ -33,6 +32,8 @@ type draft struct {
 	// upload is the ID of the multipart upload, from the first full part until it is complete.
 	upload string
 	parts  []minio.CompletePart
+	// writeID is the metadata by which the multipart upload's object is recognised.
+	writeID map[string]string
 }
 
 func (s *store) Create(ctx context.Context, name string, existing storage.Existing) (storage.Draft, error) {
@@ -75,35 +76,55 @@ func (d *draft) Write(p []byte) (n int, err error) {
 func (d *draft) sendPart() (err error) {
 	client, o := d.store.client, d.object
 	if d.upload == "" {
-		if d.upload, err = client.NewMultipartUpload(d.ctx, o.bucket, o.key, minio.PutObjectOptions{}); err != nil {
+		d.writeID = newWriteID()
+		d.upload, err = client.NewMultipartUpload(d.ctx, o.bucket, o.key, minio.PutObjectOptions{UserMetadata: d.writeID})
+		if err != nil {
 			return err
 		}
 	}
-	sent, err := client.PutObjectPart(d.ctx, o.bucket, o.key, d.upload, len(d.parts)+1, bytes.NewReader(d.part), int64(len(d.part)), minio.PutObjectPartOptions{})
-	d.parts, d.part = append(d.parts, minio.CompletePart{PartNumber: len(d.parts) + 1, ETag: sent.ETag}), d.part[:0]
-	return err
+
+	number := len(d.parts) + 1
+	options := minio.PutObjectPartOptions{Md5Base64: checksum(d.part), DisableContentSha256: true}
+	var sent minio.ObjectPart
+	err = resend(d.ctx, func() (err error) {
+		sent, err = client.PutObjectPart(d.ctx, o.bucket, o.key, d.upload, number, bytes.NewReader(d.part), int64(len(d.part)), options)
+		return err
+	})
+	if err != nil {
+		return err
+	}
+	d.parts = append(d.parts, minio.CompletePart{PartNumber: number, ETag: sent.ETag})
+	d.part = d.part[:0]
+	return nil
 }
 
 func (d *draft) Commit() (err error) {
 	defer d.Discard()
-	client, o := d.store.client, d.object
 	var options minio.PutObjectOptions
 	if d.existing == storage.Refuse {
 		options.SetMatchETagExcept("*") // of two writers, one is refused
 	}
 	if d.upload == "" {
-		_, err = client.PutObject(d.ctx, o.bucket, o.key, bytes.NewReader(d.part), int64(len(d.part)), "", "", options)
-	} else if err = d.sendPart(); err == nil {
-		_, err = client.CompleteMultipartUpload(d.ctx, o.bucket, o.key, d.upload, d.parts, options)
-	}
-	if minio.ToErrorResponse(err).StatusCode == http.StatusPreconditionFailed {
-		err = fs.ErrExist
+		_, err = d.store.put(d.ctx, d.object, d.part, options)
+	} else {
+		err = d.completeUpload(options)
 	}
 	if err != nil {
-		return d.store.failure("write", o, err)
+		return d.store.failure("write", d.object, err)
 	}
 	d.upload = ""
 	return nil
+}
+
+func (d *draft) completeUpload(options minio.PutObjectOptions) error {
+	if err := d.sendPart(); err != nil {
+		return err
+	}
+	_, err := d.store.client.CompleteMultipartUpload(d.ctx, d.object.bucket, d.object.key, d.upload, d.parts, options)
+	if err != nil {
+		_, err = d.store.confirm(d.ctx, d.object, d.writeID, err)
+	}
+	return err
 }
 
 func (d *draft) Discard() {

@@ -91,7 +91,7 @@ func (f *file) fetch(offset int64, p, ahead []byte) (err error) {
 	}
 	for range attempts {
 		body, _, header, refusal := f.store.client.GetObject(f.ctx, f.object.bucket, f.object.key, options)
-		if status := minio.ToErrorResponse(refusal).StatusCode; status == http.StatusPreconditionFailed || status == http.StatusRequestedRangeNotSatisfiable {
+		if status := statusOf(refusal); status == http.StatusPreconditionFailed || status == http.StatusRequestedRangeNotSatisfiable {
 			return fault.New(fault.Data, "%s changed while it was being read; run the query again", f.object.name)
 		} else if refusal != nil {
 			return f.store.failure("read", f.object, refusal)
@@ -109,5 +109,6 @@ func (f *file) fetch(offset int64, p, ahead []byte) (err error) {
 		}
 	}
 	// The cause is not wrapped: io.EOF would pass for the end of the file.
-	return fault.New(fault.Resource, "cannot read %s: the connection to S3 keeps breaking (%s)", f.object.name, err.Error())
+	broken := fault.New(fault.Resource, "cannot read %s: the connection to S3 keeps breaking (%s)", f.object.name, err.Error())
+	return storage.Mark(broken, storage.ErrUnavailable)
 }

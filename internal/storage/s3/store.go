@@ -100,9 +100,22 @@ func (s *store) failure(action string, o object, err error) error {
 	case reply.StatusCode == http.StatusMovedPermanently, reply.Code == minio.AuthorizationHeaderMalformed:
 		return fault.New(fault.Data, "%s: the bucket is in another region; set AWS_REGION to it", cannot)
 	case unreachable != nil:
-		return fault.New(fault.Resource, "%s: the S3 endpoint %s cannot be reached (%w); check AWS_ENDPOINT_URL and the network", cannot, s.client.EndpointURL(), unreachable.Err)
+		err = fault.New(fault.Resource, "%s: the S3 endpoint %s cannot be reached (%w); check AWS_ENDPOINT_URL and the network",
+			cannot, s.client.EndpointURL(), unreachable.Err)
+		return storage.Mark(err, storage.ErrUnavailable)
+	case reply.StatusCode >= http.StatusInternalServerError, reply.StatusCode == http.StatusTooManyRequests:
+		err = storage.Mark(err, storage.ErrUnavailable)
 	}
 	return fmt.Errorf("%s: %w", cannot, err)
+}
+
+// listFailure is failure for the error of a listing. Wrong credentials have codes of their own.
+func (s *store) listFailure(action string, o object, err error) error {
+	failure := s.failure(action, o, err)
+	if minio.ToErrorResponse(err).Code == minio.AccessDenied {
+		return storage.Mark(failure, storage.ErrUnlisted)
+	}
+	return failure
 }
 
 func describeObject(name string, info minio.ObjectInfo) storage.Info {
@@ -118,7 +131,7 @@ func (s *store) Stat(ctx context.Context, name string) (storage.Info, error) {
 	if o.key != "" && !strings.HasSuffix(name, "/") {
 		info, err := s.client.StatObject(ctx, o.bucket, o.key, minio.StatObjectOptions{})
 		switch {
-		case err != nil && minio.ToErrorResponse(err).StatusCode == 0:
+		case err != nil && (statusOf(err) == 0 || statusOf(err) >= http.StatusTooManyRequests):
 			return storage.Info{}, s.failure("read", o, err)
 		case err != nil:
 			missing = err // The reply to HEAD has no body, so the listing may know a better reason.
@@ -128,7 +141,7 @@ func (s *store) Stat(ctx context.Context, name string) (storage.Info, error) {
 	}
 	for entry := range s.client.ListObjectsIter(ctx, o.bucket, minio.ListObjectsOptions{Prefix: o.prefix(), MaxKeys: 1}) {
 		if entry.Err != nil {
-			return storage.Info{}, s.failure("read", o, entry.Err)
+			return storage.Info{}, s.listFailure("read or list", o, entry.Err)
 		}
 		return storage.Info{Name: name, IsDir: true, Remote: true}, nil
 	}
@@ -167,7 +180,7 @@ func (s *store) List(ctx context.Context, folder string) ([]storage.Info, error)
 func (s *store) each(ctx context.Context, folder object, below bool, visit func(name string, entry minio.ObjectInfo)) error {
 	for entry := range s.client.ListObjectsIter(ctx, folder.bucket, minio.ListObjectsOptions{Prefix: folder.prefix(), Recursive: below}) {
 		if entry.Err != nil {
-			return s.failure("list", folder, entry.Err)
+			return s.listFailure("list", folder, entry.Err)
 		}
 		visit(strings.TrimPrefix(entry.Key, folder.prefix()), entry)
 	}
