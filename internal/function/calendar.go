@@ -97,16 +97,39 @@ const (
 
 func truncate(unit vector.Period) body {
 	length, months := fixedLength(unit), int64(unit.Months)
-	return total(func(out *vector.Vector, args []*vector.Vector) {
+	return partial(func(out *vector.Vector, args []*vector.Vector) error {
+		moments := args[1]
 		if months != 0 {
-			truncateToMonths(out.Words, args[1].Words, months)
-			return
+			truncateToMonths(out.Words, moments.Words, months)
+		} else {
+			for i, micros := range moments.Words {
+				out.Words[i] = spanStart(micros, aMonday, length)
+			}
 		}
-		origin := aMonday % length
-		for i, micros := range args[1].Words {
-			out.Words[i] = vector.FloorDiv(micros-origin, length)*length + origin
+
+		for i, start := range out.Words {
+			if start > moments.Words[i] && !moments.IsNull(i) {
+				return errTimeRange(tTimestamp)
+			}
 		}
+		return nil
 	})
+}
+
+// spanStart returns the start of the span that holds a moment, where spans of one length follow each
+// other from origin. A start before the first timestamp wraps around, and so is after the moment.
+func spanStart(moment, origin, length int64) int64 {
+	phase, originPhase := floorMod(moment, length), floorMod(origin, length)
+	elapsed := phase - originPhase
+	if elapsed < 0 {
+		elapsed += length
+	}
+	return moment - elapsed
+}
+
+func floorMod(a, b int64) int64 {
+	rest := a % b
+	return rest + b&(rest>>63)
 }
 
 // truncateToMonths consults the calendar once for each run of rows of one day, which logs are made of.
@@ -123,6 +146,9 @@ func truncateToMonths(result, moments []int64, months int64) {
 // bucket serves dates and timestamps, whose words count so many microseconds.
 func bucket(word int64) body {
 	return tryWords(func(r row) (start int64, err error) {
+		if word != 1 && (!isTimestampDay(r.int(1)) || r.has(2) && !isTimestampDay(r.int(2))) {
+			return 0, errTimeRange(tTimestamp)
+		}
 		width, moment, origin := r.interval(0), r.int(1)*word, int64(aMonday)
 		if width.Months != 0 {
 			origin = aNewYear
@@ -156,34 +182,49 @@ func bucketStart(width vector.Period, moment, origin int64) (int64, error) {
 		first := monthOf(origin)
 		return timestampOf(firstOfMonth(first+vector.FloorDiv(monthOf(moment)-first, months)*months), 0)
 	default:
-		origin %= size
-		return vector.FloorDiv(moment-origin, size)*size + origin, nil
+		start := spanStart(moment, origin, size)
+		if start > moment {
+			return 0, errTimeRange(tTimestamp)
+		}
+		return start, nil
 	}
 }
 
 func boundariesBetween(unit vector.Period) body {
 	length, months := fixedLength(unit), int64(unit.Months)
-	return words(func(r row) int64 {
+	return tryWords(func(r row) (int64, error) {
 		start, end := r.int(1), r.int(2)
 		switch {
 		case months != 0:
-			return vector.FloorDiv(monthOf(end), months) - vector.FloorDiv(monthOf(start), months)
+			return vector.FloorDiv(monthOf(end), months) - vector.FloorDiv(monthOf(start), months), nil
 		case unit.Days != 0:
-			return (dateOf(end) - dateOf(start)) / int64(unit.Days)
+			return (dateOf(end) - dateOf(start)) / int64(unit.Days), nil
 		default:
-			return vector.FloorDiv(end, length) - vector.FloorDiv(start, length)
+			return countOfUnits(distance(vector.FloorDiv(start, length), vector.FloorDiv(end, length)))
 		}
 	})
 }
 
+func distance(start, end int64) vector.Int128 {
+	return vector.Int128From(end).Sub(vector.Int128From(start))
+}
+
+func countOfUnits(count vector.Int128) (int64, error) {
+	if !count.IsInt64() {
+		return 0, fault.New(fault.Data, "overflow: the microseconds between two moments do not fit in a BIGINT; count milliseconds")
+	}
+	return int64(count.Lo), nil
+}
+
 func unitsBetween(unit vector.Period) body {
 	length := vector.Int128From(fixedLength(unit))
-	return words(func(r row) int64 {
+	return tryWords(func(r row) (int64, error) {
+		start, end := r.int(1), r.int(2)
 		if unit.Months != 0 {
-			return wholeMonths(r.int(1), r.int(2)) / int64(unit.Months)
+			return wholeMonths(start, end) / int64(unit.Months), nil
 		}
-		count, _ := vector.Int128From(r.int(2)).Sub(vector.Int128From(r.int(1))).QuoRem(length)
-		return int64(count.Lo)
+		count, _ := distance(start, end).QuoRem(length)
+		return countOfUnits(count)
 	})
 }
 

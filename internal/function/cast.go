@@ -77,7 +77,7 @@ func (c Conversion) body() (body, bool) {
 
 func dateToTimestamp(out *vector.Vector, args []*vector.Vector) error {
 	for i, days := range args[0].Words {
-		if days < -maxDays || days > maxDays {
+		if !isTimestampDay(days) {
 			return errTimeRange(tTimestamp)
 		}
 		out.Words[i] = days * vector.MicrosPerDay

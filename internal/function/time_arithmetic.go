@@ -10,6 +10,8 @@ import (
 // maxDays bounds dates, so that every date and time of day is a TIMESTAMP: about 290,000 years around 1970.
 const maxDays = math.MaxInt64/vector.MicrosPerDay - 1
 
+func isTimestampDay(days int64) bool { return -maxDays <= days && days <= maxDays }
+
 func errTimeRange(kind vector.Kind) error {
 	return fault.New(fault.Data, "overflow: the result is out of the range of %s", kind)
 }
@@ -42,7 +44,8 @@ func timeDifferences() []overload {
 }
 
 func addDays(days, count int64) (int64, error) {
-	if days += count; days < -maxDays || days > maxDays {
+	days += count
+	if !isTimestampDay(days) {
 		return 0, errTimeRange(tDate)
 	}
 	return days, nil
@@ -50,7 +53,8 @@ func addDays(days, count int64) (int64, error) {
 
 // timestampOf returns the moment some microseconds after a date begins.
 func timestampOf(days, micros int64) (int64, error) {
-	if days += micros / vector.MicrosPerDay; days < -maxDays || days > maxDays {
+	days += micros / vector.MicrosPerDay
+	if !isTimestampDay(days) {
 		return 0, errTimeRange(tTimestamp)
 	}
 	return days*vector.MicrosPerDay + micros%vector.MicrosPerDay, nil
@@ -87,8 +91,8 @@ func aroundClock(time, micros, sign int64) int64 {
 }
 
 func timestampDifference(r row) (vector.Period, error) {
-	p, err := periodOf(0, 0, vector.Int128From(r.int(0)).Sub(vector.Int128From(r.int(1))))
-	return vector.Period{Days: int32(p.Micros / vector.MicrosPerDay), Micros: p.Micros % vector.MicrosPerDay}, err
+	days, micros := distance(r.int(1), r.int(0)).QuoRem(vector.Int128From(vector.MicrosPerDay))
+	return periodOf(0, int64(days.Lo), micros)
 }
 
 func periodOf(months, days int64, micros vector.Int128) (vector.Period, error) {

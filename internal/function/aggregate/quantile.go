@@ -69,13 +69,29 @@ func interpolate(v *vector.Vector, share float64) {
 	case vector.Double:
 		v.Floats()[0] = between(v.Floats()[0], v.Floats()[1], share)
 	case vector.Interval:
-		low, high := v.Interval(0).Length(), v.Interval(1).Length()
-		length := low.Add(vector.Int128From(int64(math.Round(high.Sub(low).Float(0) * share))))
-		days, micros := length.QuoRem(vector.Int128From(vector.MicrosPerDay))
-		v.SetInterval(0, vector.Period{Days: int32(days.Lo), Micros: int64(micros.Lo)})
+		v.SetInterval(0, periodOfLength(partWay(v.Interval(0).Length(), v.Interval(1).Length(), share)))
 	default:
-		v.Words[0] += int64(math.Round(float64(v.Words[1]-v.Words[0]) * share))
+		moment := partWay(vector.Int128From(v.Words[0]), vector.Int128From(v.Words[1]), share)
+		v.Words[0] = int64(moment.Lo)
 	}
+}
+
+// partWay returns the whole number at a share of the way from low to high, whose distance may pass 64 bits.
+func partWay(low, high vector.Int128, share float64) vector.Int128 {
+	const word = 1 << 64
+	step := math.Round(high.Sub(low).Float(0) * share)
+	return low.Add(vector.Int128{Hi: int64(step / word), Lo: uint64(math.Mod(step, word))})
+}
+
+// periodOfLength counts in days and microseconds, and in months only what days cannot hold.
+func periodOfLength(length vector.Int128) vector.Period {
+	whole, micros := length.QuoRem(vector.Int128From(vector.MicrosPerDay))
+	days, months := int64(whole.Lo), int64(0)
+	if int64(int32(days)) != days {
+		months = min(max(days/vector.DaysPerMonth, math.MinInt32), math.MaxInt32)
+		days -= months * vector.DaysPerMonth
+	}
+	return vector.Period{Months: int32(months), Days: int32(days), Micros: int64(micros.Lo)}
 }
 
 func between(low, high, share float64) float64 {
