@@ -77,8 +77,8 @@ func (delimitedAdapter) inspect(ctx context.Context, p *probe) (found *finding, 
 		return nil, err
 	}
 	found.columns = make([]foundColumn, len(names))
-	for i, name := range names {
-		found.columns[i] = foundColumn{name: name, verdict: s.verdicts[i]}
+	for i, name := range distinct(names) {
+		found.columns[i] = foundColumn{name: name, spelled: names[i], verdict: s.verdicts[i]}
 	}
 	layout.Spellings = spellingsOf(s.verdicts)
 	return found, nil
@@ -167,7 +167,7 @@ func checkHeader(l *sniff.Layout, h *head) error {
 	return nil
 }
 
-// columnNames returns the names of a file's columns: the user's, the header's, or c1, c2, …
+// columnNames returns the names of a file's columns: the user's, the header's, or blanks.
 func columnNames(l *sniff.Layout, hints sniff.Hints, width int, file string) ([]string, error) {
 	if len(hints.Names) > width {
 		return nil, fault.New(fault.Query, "option names gives %d names, but %s has %d columns", len(hints.Names), file, width)
@@ -178,8 +178,13 @@ func columnNames(l *sniff.Layout, hints sniff.Hints, width int, file string) ([]
 	if !l.Spelled {
 		copy(names, hints.Columns)
 	}
-	sniff.DistinctNames(names)
 	return names, nil
+}
+
+func distinct(names []string) []string {
+	names = slices.Clone(names)
+	sniff.DistinctNames(names)
+	return names
 }
 
 func spellingsOf(verdicts []sniff.Verdict) []spelling {

@@ -17,7 +17,7 @@ func (delimitedAdapter) scan(ctx context.Context, env format.Env, t *Table, posi
 	var scan closingScan
 	for i := range t.Files {
 		request.Files[i] = t.delimitedFile(&t.Files[i], positions)
-		if err := openPipe(ctx, env.FS, t.Files[i].Info, &request.Files[i].Input, &scan.owned); err != nil {
+		if err := openPipe(ctx, env, t.Files[i].Info, &request.Files[i].Input, &scan.owned); err != nil {
 			return nil, errors.Join(err, closeAll(scan.owned))
 		}
 	}

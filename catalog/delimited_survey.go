@@ -164,7 +164,7 @@ func (s *survey) observeAll(ctx context.Context, spare bool) error {
 func (s *survey) pass(ctx context.Context, file delimited.File) ([]sniff.Column, error) {
 	env := s.probe.env
 	var scan closingScan
-	if err := openPipe(ctx, env.FS, s.probe.file, &file.Input, &scan.owned); err != nil {
+	if err := openPipe(ctx, env, s.probe.file, &file.Input, &scan.owned); err != nil {
 		return nil, err
 	}
 	scan.Scan = delimited.NewScan(env, delimited.Request{Files: []delimited.File{file}, Quiet: true})

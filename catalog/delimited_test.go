@@ -62,7 +62,10 @@ func TestHeaders(t *testing.T) {
 		{name: "counting labels", text: "id,1,2,3\n7,4,4,4\n", rows: "7~4~4~4"},
 		{name: "a word among numbers in the first row", text: "1,tbd\n2,5\n3,6\n", rows: "1~tbd / 2~5 / 3~6", notice: "no header + tbd"},
 		{name: "mostly names", text: "a,b,50\n1,2,3\n", rows: "1~2~3", notice: "header = false"},
-		{name: "blank and repeated names", text: ",x,X,x_1,\n1,2,3,4,5\n", columns: "c1 BIGINT, x BIGINT, X_2 BIGINT, x_1 BIGINT, c5 BIGINT"},
+		{
+			name: "blank and repeated names", text: ",x,X,x_1,\n1,2,3,4,5\n",
+			columns: "c1 BIGINT, x BIGINT, X_2 BIGINT, x_1 BIGINT, c5 BIGINT", notice: "letter case",
+		},
 		{name: "titles", text: "Stock, 2020\nby shop\n\nid,n,shop\n1,2,Oslo\n", rows: "1~2~Oslo", notice: "skip + Stock"},
 		{name: "padded titles", text: "Stock;;\n;;\nid;n;shop\n1;2;Oslo\n", rows: "1~2~Oslo", notice: "skip"},
 		{name: "a padded title above two columns", text: "Stock,\nid,n\n1,2\n", rows: "1~2", notice: "skip"},

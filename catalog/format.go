@@ -79,8 +79,8 @@ type finding struct {
 
 // foundColumn is a column of one file.
 type foundColumn struct {
-	// name differs from those of the file's other columns, in any letter case.
-	name string
+	// name differs from those of the file's other columns, in any letter case. spelled is the file's own, if it has one.
+	name, spelled string
 	// stored is the type, in a format that stores types. In any other the verdict gives it.
 	stored  vector.Type
 	verdict sniff.Verdict

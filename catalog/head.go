@@ -1,7 +1,6 @@
 package catalog
 
 import (
-	"bufio"
 	"cmp"
 	"context"
 	"errors"
@@ -9,6 +8,7 @@ import (
 	"math"
 	"slices"
 
+	"mrsql/internal/format"
 	"mrsql/internal/format/text"
 	"mrsql/internal/storage"
 )
@@ -39,7 +39,7 @@ func openHead(ctx context.Context, p *probe) (*head, error) {
 	if err != nil {
 		return nil, err
 	}
-	h := &head{file: file}
+	h := &head{file: file, stream: p.file.Stream}
 	if err := h.start(p); err != nil {
 		return nil, errors.Join(err, h.Close())
 	}
@@ -47,24 +47,19 @@ func openHead(ctx context.Context, p *probe) (*head, error) {
 }
 
 func (h *head) start(p *probe) error {
-	info, err := h.file.Info()
+	var err error
+	h.reader, h.source, err = text.Describe(h.file, p.options.Encoding, p.env.Memory)
 	if err != nil {
 		return err
 	}
+
 	size := p.budget
-	if info.Size > int64(size) {
+	switch {
+	case !h.seekable():
+	case h.source.Size > int64(size):
 		size /= 2
-	} else if !info.Stream {
-		size = int(info.Size) + 1
-	}
-	// Finding the compression and the encoding takes several small reads, each a request on S3.
-	stored := bufio.NewReaderSize(io.NewSectionReader(h.file, 0, math.MaxInt64), min(size, 4<<10))
-	if h.reader, h.source, err = text.Decode(stored, p.file.Name, p.options.Encoding); err != nil {
-		return err
-	}
-	h.source.Size, h.source.Remote, h.source.Version, h.stream = info.Size, info.Remote, info.Version, info.Stream
-	if !h.seekable() {
-		size = p.budget
+	default:
+		size = int(h.source.Size) + 1
 	}
 	if err := h.grow(size); err != nil {
 		return err
@@ -83,8 +78,18 @@ func (h *head) grow(size int) error {
 	h.data = slices.Grow(h.data, size-had)[:size]
 	n, err := io.ReadFull(h.reader, h.data[had:])
 	h.data = h.data[:had+n]
-	if h.final = errors.Is(err, io.EOF) || errors.Is(err, io.ErrUnexpectedEOF); h.final {
+	h.final = errors.Is(err, io.EOF) || errors.Is(err, io.ErrUnexpectedEOF)
+	if !h.final {
+		return err
+	}
+	if !text.Unended(h.data) {
 		return nil
+	}
+
+	// A scan leaves out a line that is still being written, and gives the notice.
+	grown, err := h.source.Grown(h.file)
+	if grown {
+		h.data = text.WholeLines(h.data)
 	}
 	return err
 }
@@ -148,15 +153,15 @@ func (h *head) input(start, lines int, o *Options) text.Input {
 }
 
 // openPipe gives an input its text if the file is a pipe, and adds to owned what must be closed.
-func openPipe(ctx context.Context, fs storage.FS, info storage.Info, in *text.Input, owned *[]io.Closer) error {
+func openPipe(ctx context.Context, env format.Env, info storage.Info, in *text.Input, owned *[]io.Closer) error {
 	if !info.Stream {
 		return nil
 	}
-	file, err := fs.Open(ctx, info.Name)
+	file, err := env.FS.Open(ctx, info.Name)
 	if err != nil {
 		return err
 	}
-	pipe, err := in.Text(io.NewSectionReader(file, 0, math.MaxInt64))
+	pipe, err := in.Text(io.NewSectionReader(file, 0, math.MaxInt64), env.Memory)
 	if err != nil {
 		return errors.Join(err, file.Close())
 	}

@@ -37,21 +37,32 @@ func (c *Catalog) inspect(ctx context.Context, e *entry, whole bool) (*outcome, 
 		env: c.envFor(e, e.request.trusted, whole), options: &e.request.options, whole: whole,
 		budget: min(max(tableBudget/max(len(e.files), 1), leastBudget), mostBudget),
 	}
-	m, err := mergeFiles(ctx, e, template)
+	names := newTwins(template.options)
+	m, err := mergeFiles(ctx, e, template, names.add)
 	if err == nil && m.headersInDoubt() {
 		template.headerless = true
-		m, err = mergeFiles(ctx, e, template)
+		names = newTwins(template.options)
+		m, err = mergeFiles(ctx, e, template, names.add)
 	}
 	if err != nil {
 		return nil, err
 	}
+
+	if settled, notices := names.settle(e.request.name); settled != nil {
+		if m, err = mergeFiles(ctx, e, template, settled.rename); err != nil {
+			return nil, err
+		}
+		m.notices = append(notices, m.notices...)
+	}
+
 	if m.open && !whole && m.lacksTypedColumn() {
 		return c.inspect(ctx, e, true)
 	}
 	return m.finish()
 }
 
-func mergeFiles(ctx context.Context, e *entry, template probe) (*merger, error) {
+// mergeFiles shows each file's columns to visit, which may rename them, before it merges them.
+func mergeFiles(ctx context.Context, e *entry, template probe, visit func([]foundColumn)) (*merger, error) {
 	m := newMerger(e)
 	total := 1.0
 	for _, file := range e.files {
@@ -71,11 +82,14 @@ func mergeFiles(ctx context.Context, e *entry, template probe) (*merger, error) 
 			}
 		})
 		for i := range files {
-			if failures[i] == nil {
-				failures[i] = m.add(files[i], findings[i])
-			}
 			if failures[i] != nil {
 				return nil, failures[i]
+			}
+			if findings[i] != nil {
+				visit(findings[i].columns)
+			}
+			if err := m.add(files[i], findings[i]); err != nil {
+				return nil, err
 			}
 		}
 	}

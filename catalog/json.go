@@ -46,15 +46,13 @@ func (jsonAdapter) inspect(ctx context.Context, p *probe) (found *finding, err e
 		verdicts[i].Sampled = !s.complete
 		s.file.Keys = append(s.file.Keys, k.name)
 	}
-	names := slices.Clone(s.file.Keys)
-	sniff.DistinctNames(names)
 	layout := &jsonLayout{File: s.file, Spellings: spellingsOf(verdicts)}
 	found = &finding{
 		rows: s.rows, header: sniff.Certain, layout: layout, open: !s.complete && !s.file.Bare,
 		sample: layout.sample(s.pieces, s.sampled),
 	}
-	for i, name := range names {
-		found.columns = append(found.columns, foundColumn{name: name, verdict: verdicts[i], nested: s.seen.keys[i].nested})
+	for i, name := range distinct(s.file.Keys) {
+		found.columns = append(found.columns, foundColumn{name: name, spelled: s.file.Keys[i], verdict: verdicts[i], nested: s.seen.keys[i].nested})
 	}
 	return found, nil
 }
@@ -92,7 +90,7 @@ func (jsonAdapter) scan(ctx context.Context, env format.Env, t *Table, positions
 		for _, position := range positions {
 			file.Columns = append(file.Columns, t.jsonColumn(f, position))
 		}
-		if err := openPipe(ctx, env.FS, f.Info, &file.Input, &scan.owned); err != nil {
+		if err := openPipe(ctx, env, f.Info, &file.Input, &scan.owned); err != nil {
 			return nil, errors.Join(err, closeAll(scan.owned))
 		}
 	}

@@ -156,7 +156,7 @@ func (s *jsonSurvey) observeSpread(bytes int) (int, error) {
 func (s *jsonSurvey) observeAll(ctx context.Context) error {
 	env, file := s.probe.env, s.file
 	var scan closingScan
-	if err := openPipe(ctx, env.FS, s.probe.file, &file.Input, &scan.owned); err != nil {
+	if err := openPipe(ctx, env, s.probe.file, &file.Input, &scan.owned); err != nil {
 		return err
 	}
 	var mu sync.Mutex

@@ -39,7 +39,7 @@ func (parquetAdapter) inspect(ctx context.Context, p *probe) (*finding, error) {
 	found := &finding{rows: float64(rows), header: sniff.Certain, layout: &parquetLayout{Rows: rows}}
 	found.sample = parquetSample(ctx, p.env, parquet.File{Info: p.file, Rows: rows})
 	for i, field := range fields {
-		found.columns = append(found.columns, foundColumn{name: names[i], stored: field.Type, nested: field.Nested})
+		found.columns = append(found.columns, foundColumn{name: names[i], spelled: field.Name, stored: field.Type, nested: field.Nested})
 	}
 	return found, nil
 }

@@ -91,7 +91,11 @@ func (t *Table) Within(p Portion, w *Witness) *Table {
 // narrow makes the input of a file that of the table's portion, if it has one.
 func (t *Table) narrow(in *text.Input, f *File) {
 	if p := t.portion; p != nil {
-		if in.Version = f.Version; p.Stop != 0 {
+		in.Identity = f.Identity
+		if in.Size == f.Size { // else it grew between its listing and its inspection
+			in.Version = f.Version
+		}
+		if p.Stop != 0 {
 			in.Start, in.Stop, in.Lines, in.Unsure = p.Start, p.Stop, p.Lines, p.Unsure
 		}
 	}

@@ -184,7 +184,9 @@ func (t *task) findFiles(ctx context.Context, files []catalog.File) error {
 			here, err := t.files.Stat(ctx, f.Name)
 			if err != nil {
 				return unseen(executor(), f.Name, err)
-			} else if here.Size == f.Size && here.ModTime.Equal(f.ModTime) {
+			}
+			f.Identity = here.Identity
+			if here.Size == f.Size && here.ModTime.Equal(f.ModTime) {
 				f.Version = here.Version
 			}
 		}

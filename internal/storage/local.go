@@ -127,10 +127,12 @@ func (l *local) failure(action, name string, err error) error {
 }
 
 func describe(name string, info fs.FileInfo) Info {
+	inode := identity(info)
 	return Info{
 		Name: name, IsDir: info.IsDir(), Size: info.Size(), ModTime: info.ModTime(),
-		Stream:  info.Mode()&(fs.ModeNamedPipe|fs.ModeDevice|fs.ModeSocket) != 0,
-		Version: fmt.Sprintf("%s-%x-%x", identity(info), info.Size(), info.ModTime().UnixNano()),
+		Stream:   info.Mode()&(fs.ModeNamedPipe|fs.ModeDevice|fs.ModeSocket) != 0,
+		Version:  fmt.Sprintf("%s-%x-%x", inode, info.Size(), info.ModTime().UnixNano()),
+		Identity: inode,
 	}
 }
 

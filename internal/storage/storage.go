@@ -36,6 +36,8 @@ type Info struct {
 	Remote bool
 	// Version differs whenever the content may: an inode with size and time, or an ETag.
 	Version string
+	// Identity is the part of a local file's Version that stays when it is written to: its inode.
+	Identity string
 }
 
 // File is an open file. ReadAt is safe for concurrent use; on a Stream it must be called in order.

@@ -71,7 +71,7 @@ func (r *rewriter) open() error {
 	if err = r.file.Check(stored); err != nil {
 		return err
 	}
-	if r.text, err = r.file.Text(io.NewSectionReader(stored, 0, math.MaxInt64)); err != nil {
+	if r.text, err = r.file.Text(io.NewSectionReader(stored, 0, math.MaxInt64), r.env.Memory); err != nil {
 		return err
 	}
 	if r.store, err = r.file.Store(r.target); err != nil {

@@ -91,10 +91,11 @@ func TestRewritingKeepsHowAFileIsStored(t *testing.T) {
 		if err != nil {
 			t.Fatal(err)
 		}
-		r, source, err := text.Decode(strings.NewReader(out), "t", "")
+		r, source, err := text.Decode(strings.NewReader(out), "t", "", d.env.Memory)
 		if err != nil {
 			t.Fatal(err)
 		}
+		t.Cleanup(func() { r.Close() })
 		got, err := io.ReadAll(r)
 		if want := text.Mark + "0,\"é\n0,x\"\n8999,\"é\n8999,x\"\n"; string(got) != want || source.Compression != s.Compression || source.Encoding != s.Encoding {
 			t.Errorf("%+v: got %q as %+v, error %v", s, got, source, err)

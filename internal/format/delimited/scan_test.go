@@ -55,7 +55,12 @@ func (d *folder) file(name, content string, dialect Dialect, width int) File {
 	if err := os.WriteFile(filepath.Join(d.dir, name), []byte(content), 0o600); err != nil {
 		d.Fatal(err)
 	}
-	r, source, err := text.Open(d.Context(), d.env.FS, name, "")
+	file, err := d.env.FS.Open(d.Context(), name)
+	if err != nil {
+		d.Fatal(err)
+	}
+	defer file.Close()
+	r, source, err := text.Describe(file, "", d.env.Memory)
 	if err != nil {
 		d.Fatal(err)
 	}

@@ -133,7 +133,7 @@ func TestCutStreamIsAnError(t *testing.T) {
 func TestChangedFileIsAnError(t *testing.T) {
 	d := newFolder(t)
 	content, _ := numbered(100)
-	for _, changed := range []string{content[:50], content + "more,rows\n"} {
+	for _, changed := range []string{content[:50], "more,rows\n" + content} {
 		d.env.SplitSize = 100
 		s := NewScan(d.env, Request{Files: []File{d.file("t.csv", content, csv, 2)}})
 		r := s.NewReader()

@@ -126,7 +126,7 @@ func TestCompressedOutputHoldsThePlainOutput(t *testing.T) {
 		for _, compression := range []string{"gzip", "zstd"} {
 			for _, batches := range [][]*vector.Batch{nil, {small, large, small}, {large, large}} {
 				stored := written(t, fields, Options{Format: format, Compression: compression}, batches...)
-				r, source, err := text.Decode(strings.NewReader(stored), "out", "")
+				r, source, err := text.Decode(strings.NewReader(stored), "out", "", formattest.NewFolder(t).Memory)
 				if err != nil {
 					t.Fatal(err)
 				}

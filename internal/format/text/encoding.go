@@ -2,6 +2,7 @@ package text
 
 import (
 	"bytes"
+	"errors"
 	"io"
 	"strings"
 
@@ -68,29 +69,45 @@ func chooseEncoding(head []byte, named string) (string, error) {
 	return named, nil
 }
 
-func transcode(r io.Reader, name string) (io.Reader, error) {
+// transcode returns content as UTF-8. It closes content if it fails.
+func transcode(content io.ReadCloser, name string) (io.ReadCloser, error) {
 	if name == "" {
-		return r, nil
+		return content, nil
 	}
 	e, err := findEncoding(name)
 	if err != nil {
-		return nil, err
+		return nil, errors.Join(err, content.Close())
 	}
-	return transform.NewReader(newBuffer(r, 0), unreplaced{e.NewDecoder()}), nil
+	decoder := unreplaced{Transformer: e.NewDecoder(), encoder: e.NewEncoder()}
+	return readCloser{transform.NewReader(newBuffer(content, 0), decoder), content}, nil
 }
 
 // unreplaced spoils the U+FFFD that a decoder puts for bytes that mean nothing, so that the reader
-// of the text refuses them, with their line, as it does invalid UTF-8.
-type unreplaced struct{ transform.Transformer }
+// of the text refuses them, with their line, as it does invalid UTF-8. A U+FFFD that the file itself
+// holds is known by the text's encoding back to the same bytes.
+type unreplaced struct {
+	transform.Transformer
+	encoder *encoding.Encoder
+}
 
 func (u unreplaced) Transform(dst, src []byte, atEOF bool) (nDst, nSrc int, err error) {
+	const replacement = "\ufffd"
 	nDst, nSrc, err = u.Transformer.Transform(dst, src, atEOF)
-	for rest := dst[:nDst]; ; {
-		i := bytes.Index(rest, []byte("\ufffd"))
-		if i < 0 {
+
+	text, stored := dst[:nDst], src[:nSrc]
+	for {
+		at := bytes.Index(text, []byte(replacement))
+		if at < 0 {
 			return nDst, nSrc, err
 		}
-		rest[i] = 0xff
-		rest = rest[i+1:]
+		end := at + len(replacement)
+
+		encoded, failure := u.encoder.Bytes(text[:end])
+		if failure == nil && bytes.HasPrefix(stored, encoded) {
+			stored = stored[len(encoded):]
+		} else {
+			text[at], stored = 0xff, nil
+		}
+		text = text[end:]
 	}
 }

@@ -28,6 +28,10 @@ type file struct {
 	stored  storage.File
 	stream  *stream
 
+	asking        sync.Once
+	unfinished    bool
+	unfinishedErr error
+
 	// The rest belongs to the splitter's lock.
 	next    int64
 	first   *seam
@@ -140,17 +144,32 @@ func (f *file) read(p []byte, offset int64) (final bool, err error) {
 }
 
 func (f *file) readStored(p []byte, offset int64) error {
-	if len(p) == 0 {
-		return f.Check(f.stored)
+	if len(p) > 0 {
+		n, err := f.stored.ReadAt(p, offset)
+		if err != nil && !errors.Is(err, io.EOF) {
+			return err
+		}
+		if n < len(p) {
+			return f.Changed()
+		}
 	}
-	n, err := f.stored.ReadAt(p, offset)
-	switch {
-	case n == len(p) && (err == nil || errors.Is(err, io.EOF)):
-		return f.Check(f.stored)
-	case errors.Is(err, io.EOF):
-		return f.Changed()
-	}
+	_, err := f.Grown(f.stored)
 	return err
+}
+
+// lastLineUnfinished reports whether the last line, which has no end, is still being written. The
+// first answer stands, so that all splits agree.
+func (f *file) lastLineUnfinished() (bool, error) {
+	f.asking.Do(func() {
+		if f.stored == nil {
+			return
+		}
+		f.unfinished, f.unfinishedErr = f.Grown(f.stored)
+		if f.unfinished {
+			f.splitter.env.Notify(f.LeftOutNotice())
+		}
+	})
+	return f.unfinished, f.unfinishedErr
 }
 
 // release says that the text before offset will not be read again.

@@ -1,18 +1,15 @@
 package text
 
 import (
+	"bufio"
 	"bytes"
-	"context"
 	"errors"
 	"io"
 	"math"
 	"path"
 	"strings"
 
-	"github.com/klauspost/compress/gzip"
-	"github.com/klauspost/compress/zstd"
-
-	"mrsql/internal/fault"
+	"mrsql/internal/memory"
 	"mrsql/internal/storage"
 )
 
@@ -29,12 +26,15 @@ const (
 type Source struct {
 	// Name is what the storage opens and what messages say.
 	Name string
-	// Size, Remote and Version are from storage.Info. A file of another Version, if one is set, is refused.
-	Size    int64
-	Remote  bool
-	Version string
-	// Compression is "", Gzip or Zstd.
+	// These are from storage.Info. A file of another Version, if one is set, is refused unless it has only grown.
+	Size              int64
+	Remote            bool
+	Version, Identity string
+	// Fingerprint is a hash of both ends of a local file, which an append leaves as they are.
+	Fingerprint uint64
+	// Compression is "", Gzip or Zstd. Window is the memory that the start of a Zstd stream asks of its decoder.
 	Compression string
+	Window      int64
 	// Encoding is "" for UTF-8, or a name that CheckEncoding accepts.
 	Encoding string
 }
@@ -48,78 +48,87 @@ func TrimCompression(name string) string {
 	return name
 }
 
-// Open returns the text of a file from its start, and how it is stored; see Decode.
-func Open(ctx context.Context, fs storage.FS, name, encoding string) (io.ReadCloser, Source, error) {
-	file, err := fs.Open(ctx, name)
+// Describe returns how a file is stored, and a reader for the start of its text; see Decode. The
+// text ends where the file ends now, even if that grows. Close leaves the file open.
+func Describe(file storage.File, encoding string, account *memory.Account) (io.ReadCloser, Source, error) {
+	info, err := file.Info()
 	if err != nil {
 		return nil, Source{}, err
 	}
-	info, err := file.Info()
-	if err != nil {
-		return nil, Source{}, errors.Join(err, file.Close())
+	size := info.Size
+	if info.Stream {
+		size = math.MaxInt64
 	}
-	r, source, err := Decode(io.NewSectionReader(file, 0, math.MaxInt64), name, encoding)
+
+	// Finding the compression and the encoding takes several small reads, each a request on S3.
+	stored := bufio.NewReaderSize(io.NewSectionReader(file, 0, size), int(min(size, 4<<10)))
+	text, source, err := Decode(stored, info.Name, encoding, account)
 	if err != nil {
-		return nil, Source{}, errors.Join(err, file.Close())
+		return nil, Source{}, err
 	}
-	source.Size, source.Remote, source.Version = info.Size, info.Remote, info.Version
-	return &decoded{Reader: r, close: func() error { return errors.Join(r.Close(), file.Close()) }}, source, nil
+
+	source.Size, source.Remote = info.Size, info.Remote
+	source.Version, source.Identity = info.Version, info.Identity
+	if info.Remote || info.Stream {
+		return text, source, nil
+	}
+	if source.Fingerprint, err = source.fingerprint(file); err != nil {
+		return nil, Source{}, errors.Join(err, text.Close())
+	}
+	return text, source, nil
 }
 
-// Decode returns the text of the bytes in r. Their first tell the compression, and a byte order mark
-// tells the encoding before the given name does. Errors of reading name the file. Close leaves r open.
-func Decode(r io.Reader, name, encoding string) (io.ReadCloser, Source, error) {
+// Decode returns how the bytes in r are stored, and a reader for the start of their text. Their first
+// tell the compression, and a byte order mark tells the encoding before the given name does. Errors of
+// reading name the file. Close leaves r open.
+func Decode(r io.Reader, name, encoding string, account *memory.Account) (io.ReadCloser, Source, error) {
 	source := Source{Name: name}
 	head, r, err := peek(r)
 	if err != nil {
 		return nil, source, err
 	}
-	switch {
-	case bytes.HasPrefix(head, []byte("\x1f\x8b")):
-		source.Compression = Gzip
-	case string(head) == "\x28\xb5\x2f\xfd", len(head) == 4 && head[0]>>4 == 5 && string(head[1:]) == "\x2a\x4d\x18":
-		source.Compression = Zstd // a frame, or a skippable one
-	}
-	text, err := decompress(r, source)
+	source.Compression = compressionOf(head)
+
+	// Several files are sampled at once, and the start of a text cannot refer far back.
+	room := min(account.Limit()/8, 2*DefaultMaxRecord)
+	content, err := decompress(r, source, account, room)
 	if err != nil {
 		return nil, source, err
 	}
-	if head, text.Reader, err = peek(text.Reader); err == nil {
+
+	head, r, err = peek(content)
+	if err == nil {
 		source.Encoding, err = chooseEncoding(head, encoding)
 	}
-	if err == nil {
-		text.Reader, err = transcode(text.Reader, source.Encoding)
-	}
 	if err != nil {
-		return nil, source, errors.Join(err, text.Close())
+		return nil, source, errors.Join(err, content.Close())
 	}
-	return text, source, nil
+	if stream, is := content.(*compressed); is {
+		source.Window = stream.window()
+	}
+
+	text, err := transcode(readCloser{r, content}, source.Encoding)
+	return text, source, err
 }
 
-// Text returns the text of the bytes in r, which are stored as s says. Close leaves r open.
-func (s Source) Text(r io.Reader) (io.ReadCloser, error) {
-	text, err := decompress(r, s)
+func compressionOf(head []byte) string {
+	skippableFrame := len(head) == 4 && head[0]>>4 == 5 && string(head[1:]) == "\x2a\x4d\x18"
+	switch {
+	case bytes.HasPrefix(head, []byte("\x1f\x8b")):
+		return Gzip
+	case string(head) == "\x28\xb5\x2f\xfd", skippableFrame:
+		return Zstd
+	}
+	return ""
+}
+
+// Text returns all the text of the bytes in r, which are stored as s says. Close leaves r open.
+func (s Source) Text(r io.Reader, account *memory.Account) (io.ReadCloser, error) {
+	content, err := decompress(r, s, account, account.Limit()/4*3)
 	if err != nil {
 		return nil, err
 	}
-	if text.Reader, err = transcode(text.Reader, s.Encoding); err != nil {
-		return nil, errors.Join(err, text.Close())
-	}
-	return text, nil
-}
-
-// Check returns an error if file is no longer the one that s describes.
-func (s Source) Check(file storage.File) error {
-	info, err := file.Info()
-	if err == nil && s.Version != "" && !info.Stream && info.Version != s.Version {
-		return s.Changed()
-	}
-	return err
-}
-
-// Changed returns the error for a file that is not as it was.
-func (s Source) Changed() error {
-	return fault.New(fault.Data, "%s changed while it was being read; run the query again", s.Name)
+	return transcode(content, s.Encoding)
 }
 
 // Fill reads into the spare capacity of buffer, until that is full or there is an error. Unlike
@@ -137,35 +146,7 @@ func peek(r io.Reader) ([]byte, io.Reader, error) {
 	return head, io.MultiReader(bytes.NewReader(head), r), err
 }
 
-type decoded struct {
+type readCloser struct {
 	io.Reader
-	close func() error
-}
-
-func (d *decoded) Close() error {
-	if d.close == nil {
-		return nil
-	}
-	return d.close()
-}
-
-func decompress(r io.Reader, s Source) (*decoded, error) {
-	if s.Compression == "" {
-		return &decoded{Reader: r}, nil
-	}
-	stream := &compressed{source: s, stored: watched{Reader: r}}
-	buffered := newBuffer(&stream.stored, s.Size)
-	if s.Compression == Gzip {
-		var err error
-		if stream.text, err = gzip.NewReader(buffered); err != nil {
-			return nil, stream.explain(err)
-		}
-		return &decoded{Reader: stream}, nil
-	}
-	decoder, err := zstd.NewReader(buffered, zstd.WithDecoderConcurrency(1))
-	if err != nil {
-		return nil, err
-	}
-	stream.text = decoder
-	return &decoded{Reader: stream, close: decoder.IOReadCloser().Close}, nil
+	io.Closer
 }

@@ -167,9 +167,14 @@ func (s *Splitter) addUpcoming() bool {
 // busy, so the other cores decode the next ones, as far as their share of memory goes.
 func (s *Splitter) lookAhead() []*file {
 	known, most := len(s.upcoming), min(s.env.Threads-1, mostAhead)
-	for len(s.upcoming) < most && s.made < len(s.inputs) && s.inputs[s.made].Compression != "" && s.inputs[s.made].Pipe == nil {
+	lead := min(s.env.Memory.Limit()/int64(leadShare*(max(most, 0)+1)), longestLead)
+	for len(s.upcoming) < most && s.made < len(s.inputs) {
+		next := s.inputs[s.made]
+		if next.Compression == "" || next.Pipe != nil || next.Window > lead {
+			break
+		}
 		s.addUpcoming()
-		s.upcoming[len(s.upcoming)-1].lead = min(s.env.Memory.Limit()/int64(leadShare*(most+1)), longestLead)
+		s.upcoming[len(s.upcoming)-1].lead = lead
 	}
 	return slices.Clone(s.upcoming[known:])
 }

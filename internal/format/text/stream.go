@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"io"
-	"math"
 	"sync"
 	"sync/atomic"
 
@@ -80,12 +79,18 @@ func (s *stream) decode() (err error) {
 	if f.Pipe != nil {
 		return s.fill(counted{f.Pipe, &f.splitter.done})
 	}
-	text, err := f.Text(counted{io.NewSectionReader(f.stored, 0, math.MaxInt64), &f.splitter.done})
+	stored := counted{io.NewSectionReader(f.stored, 0, f.Size), &f.splitter.done}
+	text, err := f.Text(stored, f.splitter.env.Memory)
 	if err == nil {
 		err = errors.Join(s.fill(text), text.Close())
 	}
-	if changed := f.Check(f.stored); changed != nil {
+
+	grown, changed := f.Grown(f.stored)
+	if changed != nil {
 		return changed
+	}
+	if grown && fault.KindOf(err) == fault.Data {
+		return f.Changed() // a compressed stream that is being written is not damaged, only unfinished
 	}
 	return err
 }

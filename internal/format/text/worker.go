@@ -123,6 +123,9 @@ func (w *Worker) read(ctx context.Context, t split) error {
 		return err
 	}
 	t.after.next, t.after.lines, t.after.err = w.Offset+int64(e.size), w.Lines+int64(e.lines), w.Err
+	if w.Last {
+		t.after.next = max(t.after.next, w.base+int64(len(w.buffer))) // past a line that was left out
+	}
 	f.release(t.after.next - 1)
 	if f.stream == nil {
 		w.splitter.done.Add(int64(e.size))
@@ -236,14 +239,23 @@ func (w *Worker) extend(ctx context.Context, f *file, n int64) error {
 		return err
 	}
 	switch _, unlined := w.indexer.(Unlined); {
-	case !w.final && unlined:
-		w.lines = w.buffer
-	case !w.final:
+	case !w.final && !unlined:
 		w.lines = WholeLines(w.buffer)
-	case size > 0 && w.buffer[size-1] != '\n' && w.buffer[size-1] != '\r':
-		w.lines = append(w.buffer, '\n')
+	case w.final && Unended(w.buffer):
+		return w.endLastLine(f)
 	default:
 		w.lines = w.buffer
 	}
 	return nil
+}
+
+// endLastLine gives the last line the end that it lacks, or leaves it out if it is still being written.
+func (w *Worker) endLastLine(f *file) error {
+	unfinished, err := f.lastLineUnfinished()
+	if unfinished {
+		w.lines = WholeLines(w.buffer)
+	} else {
+		w.lines = append(w.buffer, '\n')
+	}
+	return err
 }
