@@ -157,6 +157,7 @@ func (s *statement) execute(ctx context.Context, q *tree.Query, out Output) erro
 	if s.outcome.Report, err = s.runPlan(ctx, counted); err != nil {
 		return err
 	}
+	s.env.Memory.Settle()
 	if err := context.Cause(ctx); err != nil {
 		return err
 	}

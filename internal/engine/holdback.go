@@ -49,6 +49,7 @@ func (h *holdback) Write(chunk []byte) error {
 // overflow checks the guesses that are still open, and lets the rows go. Under a LIMIT, rows after the
 // last one needed must disprove nothing, so it waits for the query's end instead.
 func (h *holdback) overflow() error {
+	h.statement.env.Memory.EndVisit() // a long result would keep other visitors waiting
 	if h.statement.onCluster() {
 		return h.letGo() // it gives no row before its last scan has ended
 	}
@@ -69,6 +70,10 @@ func (h *holdback) overflow() error {
 }
 
 func (h *holdback) letGo() error {
+	h.statement.env.Memory.Settle()
+	if err := context.Cause(h.ctx); err != nil {
+		return err
+	}
 	h.flowing, h.statement.settled = true, true
 	h.statement.notices.release()
 	defer h.spool.Reset()

@@ -5,12 +5,12 @@ import (
 	"errors"
 	"io/fs"
 	"strings"
-	"time"
 
 	"mrsql/catalog"
 	"mrsql/exec/spark"
 	"mrsql/internal/fault"
 	"mrsql/internal/format"
+	"mrsql/internal/memory"
 	"mrsql/sql"
 )
 
@@ -33,29 +33,25 @@ type statement struct {
 	outcome Outcome
 }
 
-func (c *Conn) runStatement(ctx context.Context, parsed *sql.Statement, r Request) (Outcome, error) {
-	started := time.Now()
-	account, err := c.pool.Admit(ctx)
-	if err != nil {
-		return Outcome{}, err
-	}
+// runWithin runs the statement in an account, which it closes.
+func (s *statement) runWithin(ctx context.Context, account *memory.Account) error {
+	c, r := s.conn, s.request
 	defer account.Close()
 	account.Reserve(min(treeBytes*int64(len(r.SQL)), account.Limit()/2))
 
-	s := &statement{conn: c, request: r, parsed: parsed, notices: notices{deliver: r.Notify}}
 	s.env = format.Env{FS: c.fs, Memory: account, Threads: c.options.Threads, SplitSize: c.options.SplitSize, Notify: s.notices.add}
-	defer s.notices.release()
+	if account.Visiting() {
+		s.env.Threads = 1
+	}
 	declared, err := c.catalogFile.load(ctx, c.trusted)
 	if err != nil {
-		return Outcome{}, err
+		return err
 	}
 	if s.defined, err = c.session.snapshot(declared); err != nil {
-		return Outcome{}, err
+		return err
 	}
 	defer s.defined.release()
-	err = s.run(ctx)
-	s.outcome.Elapsed = time.Since(started)
-	return s.outcome, err
+	return s.run(ctx)
 }
 
 func (s *statement) newCatalog() *catalog.Catalog {

@@ -7,6 +7,10 @@ type Account struct {
 	pool       *Pool
 	used, peak int64
 	closed     bool
+	// guarantee is set aside for the query. floor is not, and only keeps its limit from falling.
+	guarantee, floor int64
+	// crowded is set once other queries have lowered the limit.
+	crowded bool
 }
 
 // Limit returns the query's share of the pool now. Operators size their working memory from it.
@@ -18,8 +22,11 @@ func (a *Account) Limit() int64 {
 
 func (a *Account) limit() int64 {
 	p := a.pool
-	others := p.promised - max(a.used, Minimum)
-	return max(Minimum, min(p.capacity/int64(max(p.accounts, 1)), p.capacity-others))
+	others := p.promised - max(a.used, a.guarantee)
+	share := min(p.capacity/int64(max(p.accounts, 1)), p.capacity-others)
+	limit := max(a.guarantee, a.floor, share)
+	a.crowded = a.crowded || limit < p.capacity
+	return limit
 }
 
 // Used returns the bytes that are reserved now.
@@ -63,11 +70,11 @@ func (a *Account) add(n int64) {
 		return
 	}
 	p := a.pool
-	p.promised += max(a.used+n, Minimum) - max(a.used, Minimum)
+	p.promised += max(a.used+n, a.guarantee) - max(a.used, a.guarantee)
 	p.used += n
 	a.used += n
 	a.peak = max(a.peak, a.used)
-	p.trim()
+	p.rebalance()
 }
 
 // CheckValue returns an error if one value or row of n bytes is too large to work with. An
@@ -132,8 +139,10 @@ func (a *Account) Close() {
 	}
 	a.add(-a.used)
 	a.closed = true
-	p.promised -= Minimum
+	p.promised -= a.guarantee
 	p.accounts--
-	close(p.closed)
-	p.closed = make(chan struct{})
+	p.admitWaiting()
+	if p.visit != nil {
+		p.visit.end()
+	}
 }

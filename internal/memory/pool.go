@@ -3,13 +3,11 @@
 // A Pool is the budget. Each query is admitted to it with an Account, which guarantees it a minimum
 // and lets it grow to an equal share. Operators take pages from the account, or reserve the bytes of
 // arrays that they make themselves, and spill when they are refused. Only admission waits, so no
-// query waits for memory while it holds some.
+// query waits for memory while it holds some. While the pool is full, small queries run beside it, one
+// at a time, as visitors.
 package memory
 
-import (
-	"context"
-	"sync"
-)
+import "sync"
 
 const (
 	// PageSize is small enough for one open page per partition and worker under the least budget.
@@ -27,21 +25,23 @@ type Pool struct {
 	capacity int64
 
 	mu       sync.Mutex
-	promised int64 // the sum over accounts of what each uses, or of its Minimum if that is more
+	promised int64 // the sum over accounts of what each uses, or of its guarantee if that is more
 	used     int64
 	accounts int
 	free     [][]byte
 	// slab is what is left of the last slab; slabs counts the bytes of all.
 	slab  []byte
 	slabs int64
-	// closed is closed, and replaced, when an account closes.
-	closed chan struct{}
+	// queue is those who wait, in the order of their arrival.
+	queue []*waiter
+	// visitor is the visit that runs beside this pool now; visit is the one that this pool was made for.
+	visitor, visit *visit
 }
 
 // NewPool returns the pool of a process that may take budget bytes in all. An eighth of it is left
 // for the batches in flight and for garbage.
 func NewPool(budget int64) *Pool {
-	return &Pool{capacity: max(budget-processReserve-budget/8, Minimum), closed: make(chan struct{})}
+	return &Pool{capacity: max(budget-processReserve-budget/8, Minimum)}
 }
 
 // Capacity returns the bytes that all queries together may reserve.
@@ -52,26 +52,6 @@ func (p *Pool) Used() int64 {
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	return p.used
-}
-
-// Admit waits until the pool can guarantee one more query its Minimum.
-func (p *Pool) Admit(ctx context.Context) (*Account, error) {
-	for {
-		p.mu.Lock()
-		if p.promised+Minimum <= p.capacity {
-			p.promised += Minimum
-			p.accounts++
-			p.mu.Unlock()
-			return &Account{pool: p}, nil
-		}
-		closed := p.closed
-		p.mu.Unlock()
-		select {
-		case <-closed:
-		case <-ctx.Done():
-			return nil, context.Cause(ctx)
-		}
-	}
 }
 
 // Pages are cut from slabs of large pages once a query has shown that it needs many. A slab is freed
