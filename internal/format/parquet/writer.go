@@ -77,12 +77,20 @@ func (w *writer) start(first []*vector.Vector) {
 		schema, pq.Compression(w.codec), pq.DataPageVersion(1),
 		pq.PageBufferSize(page), pq.DictionaryMaxBytes(int64(page)), pq.DataPageStatistics(false),
 	}
-	for i, v := range first {
-		if hasLongValue(v) {
+	for i, field := range w.fields {
+		if !isOrdered(field.Type) || first != nil && hasLongValue(first[i]) {
 			options = append(options, pq.SkipPageBounds(schema.Columns()[i]...))
 		}
 	}
 	w.file = pq.NewWriter(w.out, options...)
+}
+
+// isOrdered is false for intervals: the specification gives them no order, and forbids their bounds.
+func isOrdered(t vector.Type) bool {
+	if t.Kind == vector.List {
+		return isOrdered(t.Element())
+	}
+	return t.Kind != vector.Interval
 }
 
 func hasLongValue(v *vector.Vector) bool {
