@@ -4,6 +4,7 @@ import (
 	"encoding/binary"
 	"errors"
 	"math/bits"
+	"slices"
 
 	meta "github.com/parquet-go/parquet-go/format"
 
@@ -36,6 +37,8 @@ type chunk struct {
 	hasDictionary  bool
 	dictionaryPage []byte
 	dictionarySize int64
+	// longestEntry is the most bytes that a text of the dictionary has.
+	longestEntry int
 
 	stored  vector.Vector
 	scratch []int32
@@ -49,7 +52,7 @@ func (c *chunk) open(f *file, group *meta.RowGroup, leaf *node) error {
 		c.leaf, c.reading = leaf, readingOf(leaf)
 	}
 	c.unread, c.left, c.hasDictionary = stored.MetaData.NumValues, 0, false
-	if err := c.pages.open(f, f.Size, stored); err != nil {
+	if err := c.pages.open(f, stored); err != nil {
 		return err
 	}
 	if stored.MetaData.Type != leaf.Type.V || c.unread < group.NumRows || leaf.repetition == 0 && c.unread != group.NumRows {
@@ -94,7 +97,15 @@ func (c *chunk) readDictionary() (err error) {
 		c.dictionarySize += more
 	}
 	c.hasDictionary, c.dictionary.Type = true, c.Type
-	return c.load(&c.dictionary, &plain{data: c.dictionaryPage}, n)
+	if err := c.load(&c.dictionary, &plain{data: c.dictionaryPage}, n); err != nil {
+		return err
+	}
+
+	c.longestEntry = 0
+	if c.Type.HasSpans() && n > 0 {
+		c.longestEntry = vector.SpanLength(slices.Max(c.dictionary.Words)) // a span's length is its high half
+	}
+	return nil
 }
 
 func (c *chunk) startPage() (err error) {
@@ -135,7 +146,7 @@ func cutLevels(data []byte, highest int32, encoding meta.Encoding) (levels, rest
 	case highest == 0:
 		return nil, data, nil
 	case encoding != meta.RLE:
-		return nil, nil, errors.New("levels that are not in the RLE encoding are not supported")
+		return nil, nil, unsupported("the encoding " + encoding.String() + " for levels")
 	case len(data) < 4 || int(binary.LittleEndian.Uint32(data)) > len(data)-4:
 		return nil, nil, errShortPage
 	}

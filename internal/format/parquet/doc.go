@@ -5,7 +5,11 @@
 // where lists go on (repetition). A column is a child of the schema's root; one that is not a plain
 // leaf is put together from its leaves as JSON text.
 //
-// parquet-go supplies the footer, the codecs, the encodings and the writer. The loop over pages is
+// A reader holds a page and a dictionary of each leaf. Where those do not fit in memory together, it
+// spills columns: it reads one to the end of the row group, writes its values to a temporary file in
+// pieces of at most a batch, and reads those back in step with the other columns.
+//
+// parquet-go supplies the footer's types, the codecs, the encodings and the writer. The loop over pages is
 // here, so that every size is checked against the memory budget before it is allocated, a page with
 // too few values is an error, and plain text and dictionary entries are used where they lie.
 package parquet

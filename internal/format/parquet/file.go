@@ -5,19 +5,13 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"math"
-	"strings"
 
-	pq "github.com/parquet-go/parquet-go"
 	meta "github.com/parquet-go/parquet-go/format"
 
 	"mrsql/internal/fault"
 	"mrsql/internal/storage"
 	"mrsql/internal/vector"
 )
-
-// Magic is how a Parquet file starts and ends.
-const Magic = "PAR1"
 
 // file is an open file and its footer.
 type file struct {
@@ -26,6 +20,9 @@ type file struct {
 	footer *meta.FileMetaData
 	root   *node
 	leaves []*node
+	// footerSize is about the memory that the footer takes.
+	footerSize int64
+	createdBy  createdBy
 }
 
 // Field is a column of a file.
@@ -68,38 +65,8 @@ func open(ctx context.Context, fs storage.FS, info storage.Info) (*file, error) 
 	return f, nil
 }
 
-func (f *file) readFooter() (err error) {
-	defer recoverDamage(&err)
-	if f.Size < int64(3*len(Magic)) {
-		return fmt.Errorf("it has only %d bytes", f.Size)
-	}
-	opened, err := pq.OpenFile(f, f.Size, pq.SkipPageIndex(true), pq.SkipBloomFilters(true))
-	if err != nil {
-		return err
-	}
-	f.footer = opened.Metadata()
-	if f.root, f.leaves, err = readSchema(f.footer.Schema); err != nil {
-		return err
-	}
-	var rows int64
-	for i := range f.footer.RowGroups {
-		group := &f.footer.RowGroups[i]
-		if group.NumRows < 0 || group.NumRows > math.MaxInt64-rows || len(group.Columns) != len(f.leaves) {
-			return errRowGroups
-		}
-		rows += group.NumRows
-	}
-	if f.footer.NumRows != rows && f.footer.NumRows != 0 { // Some writers leave the total at 0.
-		return errRowGroups
-	}
-	f.footer.NumRows = rows
-	for i := range f.footer.Schema {
-		f.footer.Schema[i].Name = strings.ToValidUTF8(strings.Clone(f.footer.Schema[i].Name), "\ufffd")
-	}
-	return nil
-}
-
-var errRowGroups = errors.New("its row groups do not add up to its rows and columns")
+// unsupported is the error of a sound file that has a feature which this package lacks.
+func unsupported(feature string) error { return fault.New(fault.Data, "%s is not supported", feature) }
 
 // recoverDamage makes an error of a panic in parquet-go, whose decoders trust some of what they read.
 func recoverDamage(err *error) {
@@ -108,7 +75,7 @@ func recoverDamage(err *error) {
 	}
 }
 
-// storageError is a failure to read, as opposed to a fault in what was read.
+// storageError is a failure to read or to spill, as opposed to a fault in what was read.
 type storageError struct{ error }
 
 // ReadAt fills p or fails.

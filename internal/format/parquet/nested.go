@@ -56,8 +56,8 @@ type assembler struct {
 }
 
 func (a *assembler) open(column *node, chunks []*chunk) error {
-	if v, isVariant := column.logical.(*meta.VariantType); isVariant {
-		return errors.New(v.String() + " is not supported")
+	if _, isVariant := column.logical.(*meta.VariantType); isVariant {
+		return unsupported("VARIANT")
 	}
 	a.column, a.err = column, nil
 	a.cursors = vector.Resize(a.cursors, len(chunks))
@@ -68,10 +68,15 @@ func (a *assembler) open(column *node, chunks []*chunk) error {
 	return nil
 }
 
-func (a *assembler) readRows(dst *vector.Vector, n int) error {
+// readRows makes dst the next n rows, or fewer once their text has reached limit bytes.
+func (a *assembler) readRows(dst *vector.Vector, n, limit int) error {
 	dst.Reset(n)
 	a.text = a.text[:0]
 	for i := 0; i < n && a.err == nil; i++ {
+		if len(a.text) > limit {
+			dst.Truncate(i)
+			break
+		}
 		a.rowStart = len(a.text)
 		a.field(a.column, 0)
 		if dst.Words[i] = vector.Span(a.rowStart, len(a.text)-a.rowStart); string(a.text[a.rowStart:]) == "null" {
@@ -79,7 +84,7 @@ func (a *assembler) readRows(dst *vector.Vector, n int) error {
 		}
 	}
 	if a.err == nil {
-		a.err = a.memory.CheckValue("the JSON text of a batch of rows", int64(len(a.text)))
+		a.err = a.memory.CheckValue("a nested value", int64(len(a.text)-a.rowStart))
 	}
 	dst.Borrow(a.text)
 	return a.err

@@ -178,16 +178,20 @@ func moments(unit time.Duration) func(dst, src *vector.Vector) error {
 
 // fromInt96 reads the timestamps of Hive, Impala and Spark: nanoseconds in a Julian day.
 func fromInt96(dst, src *vector.Vector) (err error) {
-	const julianEpoch = 2440588
 	dst.Reset(src.Len())
 	for i := range src.Words {
 		b := src.Bytes(i)
 		nanos, day := int64(binary.LittleEndian.Uint64(b)), int64(int32(binary.LittleEndian.Uint32(b[8:])))
-		micros := vector.Mul64(day-julianEpoch, vector.MicrosPerDay).Add(vector.Int128From(vector.FloorDiv(nanos, 1000)))
-		if !micros.IsInt64() {
+		sinceJulianEpoch := vector.Mul64(day, vector.MicrosPerDay).Add(vector.Int128From(vector.FloorDiv(nanos, 1000)))
+		micros := sinceJulianEpoch.Add(vector.Int128From(-julianEpoch * vector.MicrosPerDay))
+
+		// Spark counts from the Julian epoch in 64 bits, which wrap for the last 6,000 years that it can
+		// hold. The low word is right all the same.
+		if !micros.IsInt64() && !sinceJulianEpoch.IsInt64() {
 			return errTimeRange
 		}
-		if dst.Words[i] = int64(micros.Lo); nanos%1000 != 0 {
+		dst.Words[i] = int64(micros.Lo)
+		if nanos%1000 != 0 {
 			err = errFraction
 		}
 	}

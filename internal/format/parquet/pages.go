@@ -5,59 +5,23 @@ import (
 	"errors"
 	"fmt"
 	"hash/crc32"
-	"io"
 
 	"github.com/klauspost/compress/zstd"
 	pq "github.com/parquet-go/parquet-go"
 	"github.com/parquet-go/parquet-go/compress"
 	"github.com/parquet-go/parquet-go/encoding/thrift"
 	meta "github.com/parquet-go/parquet-go/format"
-
-	"mrsql/internal/fault"
-	"mrsql/internal/memory"
 )
 
 const (
-	// padding is the capacity beyond a buffer's length, for kernels that read ahead.
-	padding = 64
 	// usualHeader is read with the page before it; longestHeader allows for statistics of long texts.
 	usualHeader   = 256
 	longestHeader = 16 << 20
 )
 
-// buffers is the memory of one reader.
-type buffers struct {
-	account *memory.Account
-	held    int64
-	// stored holds a page until it is decompressed.
-	stored []byte
-}
-
-// resize returns n bytes of any content, and padding, in b's array if they fit.
-func (m *buffers) resize(b []byte, n int) ([]byte, error) {
-	if n+padding <= cap(b) {
-		return b[:n], nil
-	}
-	size := n + n/16 + padding // the pages of a column differ a little
-	if err := m.reserve(int64(size - cap(b))); err != nil {
-		return b, err
-	}
-	return make([]byte, n, size), nil
-}
-
-func (m *buffers) reserve(n int64) error {
-	if n > 0 && m.held+n > m.account.Limit() {
-		return fault.New(fault.Resource, "the pages of the columns that the query reads take over %s, too much for this memory budget; raise --memory",
-			memory.FormatSize(m.account.Limit()))
-	}
-	m.held += n
-	m.account.Reserve(n)
-	return nil
-}
-
 // pages reads the pages of one column chunk.
 type pages struct {
-	file   io.ReaderAt
+	file   *file
 	memory *buffers
 	codec  compress.Codec
 	// at is the offset of the next header, and ahead the bytes from there that have been read.
@@ -66,25 +30,41 @@ type pages struct {
 	header  meta.PageHeader
 }
 
-func (p *pages) open(file io.ReaderAt, size int64, chunk *meta.ColumnChunk) error {
-	m := &chunk.MetaData
+func (p *pages) open(file *file, chunk *meta.ColumnChunk) error {
+	m, size := &chunk.MetaData, file.Size
 	switch {
 	case chunk.FilePath != "":
-		return errors.New("it is kept in another file, which is not supported")
+		return unsupported("a column that is kept in another file")
 	case chunk.CryptoMetadata.Value != nil:
-		return errors.New("it is encrypted, which is not supported")
+		return errEncrypted
+	case m.Codec == meta.LZO:
+		return unsupported("LZO compression")
 	}
-	p.file, p.at, p.ahead, p.codec = file, m.DataPageOffset, p.ahead[:0], nil
+	p.file, p.at, p.ahead, p.codec = file, m.DataPageOffset, p.ahead[:0], codecOf(m.Codec)
 	if m.DictionaryPageOffset > 0 && (m.DictionaryPageOffset < p.at || p.at == 0) {
 		p.at = m.DictionaryPageOffset
 	}
 	if p.at < 0 || m.TotalCompressedSize < 0 || m.TotalCompressedSize > size-p.at {
 		return errors.New("its pages lie outside the file")
 	}
-	if p.end = p.at + m.TotalCompressedSize; m.Codec != meta.Uncompressed {
-		p.codec = pq.LookupCompressionCodec(m.Codec)
+
+	p.end = p.at + m.TotalCompressedSize
+	if file.createdBy.understatesChunks() {
+		p.end = min(p.end+usualHeader, size)
 	}
 	return nil
+}
+
+// codecOf returns nil for pages that are not compressed.
+func codecOf(codec meta.CompressionCodec) compress.Codec {
+	switch codec {
+	case meta.Uncompressed:
+		return nil
+	case meta.Lz4:
+		return oldLZ4{&pq.Lz4Raw}
+	default:
+		return pq.LookupCompressionCodec(codec)
+	}
 }
 
 // nextHeader reads a page's header; its body is to be read next.
@@ -122,19 +102,28 @@ func (p *pages) body(dst []byte) (_ []byte, err error) {
 		if min(v2.RepetitionLevelsByteLength, v2.DefinitionLevelsByteLength) < 0 || levels > int(min(h.CompressedPageSize, h.UncompressedPageSize)) {
 			return dst, errors.New("a page's levels are longer than the page")
 		}
-		compressed = compressed && (!v2.IsCompressed.Valid || v2.IsCompressed.V) && levels < int(h.CompressedPageSize)
+		marked := !v2.IsCompressed.Valid || v2.IsCompressed.V
+		compressed = compressed && (marked || p.file.createdBy.compressesEveryPage()) && levels < int(h.CompressedPageSize)
 	}
 	if !compressed {
-		return p.stored(dst)
+		if p.codec != nil && levels < int(h.CompressedPageSize) && h.CompressedPageSize != h.UncompressedPageSize {
+			return dst, errPageSize // it is compressed after all
+		}
+		return p.stored(p.memory, dst)
 	}
-	if p.memory.stored, err = p.stored(p.memory.stored); err != nil {
+
+	if err := p.memory.check(int64(h.CompressedPageSize) + int64(h.UncompressedPageSize) - int64(cap(dst))); err != nil {
+		return dst, err
+	}
+	shared := p.memory.workspace
+	if shared.stored, err = p.stored(&shared.storedMemory, shared.stored); err != nil {
 		return dst, err
 	}
 	if dst, err = p.memory.resize(dst, int(h.UncompressedPageSize)); err != nil {
 		return dst, err
 	}
-	copy(dst, p.memory.stored[:levels])
-	return dst, p.decompress(dst[levels:], p.memory.stored[levels:])
+	copy(dst, shared.stored[:levels])
+	return dst, p.decompress(dst[levels:], shared.stored[levels:])
 }
 
 func (p *pages) decompress(dst, src []byte) error {
@@ -154,9 +143,9 @@ func (p *pages) decompress(dst, src []byte) error {
 }
 
 // stored reads the page as the file has it, and the start of the next in the same call.
-func (p *pages) stored(dst []byte) (_ []byte, err error) {
+func (p *pages) stored(m *buffers, dst []byte) (_ []byte, err error) {
 	size := int(p.header.CompressedPageSize)
-	if dst, err = p.memory.resize(dst, int(min(int64(size)+usualHeader, p.end-p.at))); err != nil {
+	if dst, err = m.resize(dst, int(min(int64(size)+usualHeader, p.end-p.at))); err != nil {
 		return dst, err
 	}
 	if _, err := p.file.ReadAt(dst, p.at); err != nil {

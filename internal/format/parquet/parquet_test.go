@@ -16,7 +16,6 @@ import (
 
 	"mrsql/internal/fault"
 	"mrsql/internal/format/formattest"
-	"mrsql/internal/format/output"
 	"mrsql/internal/format/parquet"
 	"mrsql/internal/seeded"
 	"mrsql/internal/vector"
@@ -78,17 +77,8 @@ func TestFilesOfDuckDBReadAsItReadsThem(t *testing.T) {
 		if err != nil {
 			t.Fatal(err)
 		}
-		b := vector.NewBatch(vector.TypesOf(fields))
-		for _, row := range rows {
-			for i, value := range row {
-				b.Columns[i].AppendValue(value)
-			}
-			b.Len++
-		}
-		var got bytes.Buffer
-		w, err := output.New(&got, fields, output.Options{Format: "csv"})
-		if err != nil || formattest.Write(w, b) != nil || !bytes.Equal(got.Bytes(), fixture(t, "types.csv")) {
-			t.Errorf("%s: got %s, %v", name, got.Bytes(), err)
+		if got := spelledAs(t, "csv", fields, rows); !bytes.Equal(got, fixture(t, "types.csv")) {
+			t.Errorf("%s: got %s", name, got)
 		}
 	}
 }

@@ -1,6 +1,7 @@
 package parquet
 
 import (
+	"bytes"
 	"math"
 
 	meta "github.com/parquet-go/parquet-go/format"
@@ -16,32 +17,87 @@ type Range struct {
 
 // excludes reports whether the statistics of a row group show that it has no value in a range.
 func (f *file) excludes(group *meta.RowGroup, r Range) bool {
-	leaf := f.root.children[r.Field]
-	if !leaf.isFlat() || leaf.firstLeaf >= len(f.footer.ColumnOrders) {
-		return false // without a stated order, a writer may have compared values in any way
-	}
-	how := readingOf(leaf)
-	if _, stated := f.footer.ColumnOrders[leaf.firstLeaf].Value.(*meta.TypeDefinedOrder); !stated || !how.ordered {
-		return false
-	}
-	statistics := &group.Columns[leaf.firstLeaf].MetaData.Statistics
-	if compareBound(leaf, how, statistics.MinValue, r.Max) > 0 {
+	least, greatest := f.bounds(group, f.root.children[r.Field])
+
+	if end := comparableWith(least, r.Max); end != nil && vector.Compare(least, 0, end, 0) > 0 {
 		return true
 	}
-	// Writers leave NaN out of the maximum, but in SQL it is above every number.
-	return how.Type.Kind != vector.Double && compareBound(leaf, how, statistics.MaxValue, r.Min) < 0
+
+	start := comparableWith(greatest, r.Min)
+	if start == nil || vector.Compare(greatest, 0, start, 0) >= 0 {
+		return false
+	}
+	// A writer may have cut a long maximum short without rounding it up.
+	return start.Type.Kind != vector.Text || !bytes.HasPrefix(start.Bytes(0), greatest.Bytes(0))
 }
 
-// compareBound orders a statistic and a bound, or returns 0 if it cannot.
-func compareBound(leaf *node, how reading, statistic []byte, bound vector.Value) int {
-	values := plain{data: statistic, offsets: []uint32{0, uint32(len(statistic))}}
-	if bound.Null || bound.Type != how.Type || len(statistic) == 0 || leaf.width() != 0 && leaf.width() != len(statistic) {
-		return 0
+// comparableWith returns the end of a range as a vector, or nil if it cannot be compared with a bound.
+func comparableWith(bound *vector.Vector, end vector.Value) *vector.Vector {
+	if bound == nil || end.Null || end.Type != bound.Type {
+		return nil
 	}
-	c, value, limit := chunk{leaf: leaf, reading: how}, vector.New(how.Type), vector.New(how.Type)
-	if c.load(value, &values, 1) != nil || how.Type.Kind == vector.Double && math.IsNaN(value.Floats()[0]) {
-		return 0
+	v := vector.New(end.Type)
+	v.Fill(end, 1)
+	return v
+}
+
+// bounds returns what a column's values in a row group lie between, in SQL's order. A bound that is
+// missing or cannot be trusted is nil.
+func (f *file) bounds(group *meta.RowGroup, leaf *node) (least, greatest *vector.Vector) {
+	if !leaf.isFlat() || !f.statesOrder(leaf) || f.createdBy.misorders(leaf) {
+		return nil, nil
 	}
-	limit.Fill(bound, 1)
-	return vector.Compare(value, 0, limit, 0)
+	how := readingOf(leaf)
+	if !how.ordered {
+		return nil, nil
+	}
+
+	statistics := &group.Columns[leaf.firstLeaf].MetaData.Statistics
+	least = readStatistic(leaf, how, statistics.MinValue)
+	greatest = readStatistic(leaf, how, statistics.MaxValue)
+	if isNaN(least) || isNaN(greatest) {
+		return nil, nil // comparisons with it may have spoiled the other bound too
+	}
+	if least != nil && greatest != nil && vector.Compare(least, 0, greatest, 0) > 0 {
+		return nil, nil // the writer had another order
+	}
+
+	if how.Type.Kind == vector.Double {
+		return least, nil // writers leave NaN out of the maximum, but in SQL it is above every number
+	}
+	return least, greatest
+}
+
+// statesOrder reports whether the footer says that a leaf is ordered by its type. If it does not, the
+// writer may have compared values in any way.
+func (f *file) statesOrder(leaf *node) bool {
+	if leaf.firstLeaf >= len(f.footer.ColumnOrders) {
+		return false
+	}
+	_, stated := f.footer.ColumnOrders[leaf.firstLeaf].Value.(*meta.TypeDefinedOrder)
+	return stated
+}
+
+// readStatistic returns a minimum or a maximum as a vector of one row, or nil if it is of no use.
+func readStatistic(leaf *node, how reading, statistic []byte) *vector.Vector {
+	if len(statistic) == 0 || leaf.width() != 0 && leaf.width() != len(statistic) {
+		return nil
+	}
+
+	stored := plain{data: statistic, offsets: []uint32{0, uint32(len(statistic))}}
+	c := chunk{leaf: leaf, reading: how}
+	value := vector.New(how.Type)
+	if c.load(value, &stored, 1) != nil {
+		return nil
+	}
+
+	// Rebasing moves a timestamp by less than a day near 1900, and does not keep the order of earlier ones.
+	if leaf.calendar != nil && how.Type.Kind == vector.Timestamp && value.Words[0] < zonesStart+vector.MicrosPerDay {
+		return nil
+	}
+	return value
+}
+
+func isNaN(v *vector.Vector) bool {
+	return v != nil && v.Type.Kind == vector.Double && math.IsNaN(v.Floats()[0])
 }

@@ -25,9 +25,16 @@ type reading struct {
 var errFraction = errors.New("nanoseconds were dropped")
 
 func readingOf(n *node) reading {
+	if n.calendar != nil {
+		return n.calendar.rebased(annotatedReading(n))
+	}
+	return annotatedReading(n)
+}
+
+func annotatedReading(n *node) reading {
 	physical := n.Type.V
 	isInteger := physical == meta.Int32 || physical == meta.Int64
-	isBinary := physical == meta.ByteArray || physical == meta.FixedLenByteArray
+	isBinary := n.isBinary()
 	switch t := n.logical.(type) {
 	case *meta.NullType:
 		return reading{Type: vector.Null.Type(), convert: toNulls}
@@ -66,7 +73,7 @@ func readingOf(n *node) reading {
 			return reading{Type: vector.Double.Type(), convert: fromFloat16}
 		}
 	case *meta.VariantType:
-		return refused(errors.New("VARIANT is not supported"))
+		return refused(unsupported("VARIANT"))
 	}
 	return physicalReading(n)
 }
@@ -110,7 +117,7 @@ func decimalReading(precision, scale int, isBinary bool) reading {
 
 func momentReading(kind vector.Kind, unit time.Duration) reading {
 	if unit == 0 {
-		return refused(errors.New("its unit of time is unknown"))
+		return refused(unsupported("its unit of time"))
 	}
 	return reading{kind.Type(), moments(unit), true}
 }

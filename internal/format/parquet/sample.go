@@ -13,13 +13,18 @@ const (
 	rowsPerSampledGroup = 512
 	// sampledReach is how far into a row group a sample goes: about a first page.
 	sampledReach = 16 << 10
+	// largestSample is small because a sample is kept outside the pool, for the whole statement.
+	largestSample = 2 << 20
 )
+
+var errLargeSample = errors.New("the values are too long for a sample")
 
 // Sample returns at most limit rows from a few row groups of a request's one file. Which rows they
 // are does not depend on the columns.
 func Sample(ctx context.Context, env format.Env, request Request, limit int) (_ *vector.Batch, err error) {
 	env.Notify = func(string) {}
-	s := &scan{Request: request, env: env, open: map[*input]bool{}, sampled: max(limit/rowsPerSampledGroup, 1)}
+	s := newScan(env, request)
+	s.sampled = max(limit/rowsPerSampledGroup, 1)
 	defer func() { err = errors.Join(err, s.Close()) }()
 	r, sample := s.NewReader().(*reader), vector.NewBatch(request.Types)
 	for {
@@ -39,6 +44,9 @@ func Sample(ctx context.Context, env format.Env, request Request, limit int) (_ 
 				rows = append(rows, int32(row-first))
 			}
 			sample.Append(b, rows)
+			if sample.Size() > largestSample {
+				return nil, errLargeSample
+			}
 			first += b.Len
 		}
 	}

@@ -47,8 +47,9 @@ type Column struct {
 
 type scan struct {
 	Request
-	env  format.Env
-	done atomic.Int64
+	env    format.Env
+	memory allowance
+	done   atomic.Int64
 	// sampled, unless 0, is the most row groups that are read of a file.
 	sampled int
 
@@ -72,17 +73,23 @@ type input struct {
 }
 
 // NewScan returns a scan whose splits are row groups.
-func NewScan(env format.Env, r Request) format.Scan {
-	return &scan{Request: r, env: env, open: map[*input]bool{}}
+func NewScan(env format.Env, r Request) format.Scan { return newScan(env, r) }
+
+func newScan(env format.Env, r Request) *scan {
+	return &scan{Request: r, env: env, memory: allowance{account: env.Memory}, open: map[*input]bool{}}
 }
 
+// Splits is no more than the workers whose batches fit in memory.
 func (s *scan) Splits() int {
 	const usualGroup = 1 << 16
 	splits := 0
 	for i := range s.Files {
 		splits += int(min(s.Files[i].Rows/usualGroup, 1<<20)) + 1
 	}
-	return splits
+
+	const perWorker, perColumn = 8 * leastBatchBytes, 4 << 10
+	workers := int(s.memory.size()) / (perWorker + perColumn*len(s.Types))
+	return min(splits, max(workers, 1))
 }
 
 func (s *scan) Progress() (done, total int64) {
@@ -107,8 +114,9 @@ func (s *scan) Close() (err error) {
 		err = errors.Join(err, in.stored.Close())
 	}
 	for _, r := range s.readers {
-		s.env.Memory.Release(r.memory.held)
+		err = errors.Join(err, r.spill.close())
 	}
+	s.memory.add(-s.memory.held.Load())
 	clear(s.open)
 	s.readers = nil
 	return err
@@ -174,6 +182,7 @@ func (s *scan) openNext(ctx context.Context) error {
 	s.started++
 	s.current = &input{file: f, request: request, users: 1}
 	s.open[s.current] = true
+	s.memory.add(f.footerSize)
 	return nil
 }
 
@@ -183,6 +192,7 @@ func (s *scan) leave(in *input) {
 	}
 	if in.users--; in.users == 0 {
 		delete(s.open, in)
+		s.memory.add(-in.footerSize)
 		_ = in.stored.Close() // all of it has been read, so the rows stand
 	}
 }

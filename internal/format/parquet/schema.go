@@ -20,42 +20,73 @@ type node struct {
 	firstLeaf, endLeaf int
 	// logical is the annotation, in its modern form; nil if there is none.
 	logical meta.LogicalTypeValue
+	// calendar is set for a leaf of dates or timestamps that must be rebased.
+	calendar *legacyCalendar
 }
 
-// readSchema returns the root of a schema whose shape parquet-go has checked, and its leaves.
+// deepestSchema bounds the recursion over a schema.
+const deepestSchema = 1000
+
+var errSchema = errors.New("its schema is not a tree of columns")
+
+// readSchema returns the root of a schema, and its leaves.
 func readSchema(elements []meta.SchemaElement) (root *node, leaves []*node, err error) {
-	var read func(parent *node) *node
-	read = func(parent *node) *node {
-		n := &node{SchemaElement: &elements[0], firstLeaf: len(leaves), logical: logicalType(&elements[0])}
-		elements = elements[1:]
-		if parent != nil {
-			n.definition, n.repetition = parent.definition, parent.repetition
-			if n.RepetitionType.V != meta.Required {
-				n.definition++
-			}
-			if n.isRepeated() {
-				n.repetition++
-			}
-		}
-		if n.isLeaf() {
-			leaves = append(leaves, n)
-		} else {
-			for range n.NumChildren.V {
-				n.children = append(n.children, read(n))
-			}
-		}
-		n.endLeaf = len(leaves)
-		return n
+	r := schemaReader{elements: elements}
+	root, err = r.read(nil, 0)
+	if err != nil {
+		return nil, nil, err
 	}
-	if root = read(nil); root.isLeaf() || len(elements) > 0 {
-		return nil, nil, errors.New("its schema is not a tree of columns")
+	if root.isLeaf() || len(r.elements) > 0 {
+		return nil, nil, errSchema
 	}
-	return root, leaves, nil
+	return root, r.leaves, nil
 }
 
-func (n *node) isLeaf() bool     { return n.Type.Valid }
+// schemaReader makes a tree of elements, which are listed depth first.
+type schemaReader struct {
+	elements []meta.SchemaElement
+	leaves   []*node
+}
+
+func (r *schemaReader) read(parent *node, depth int) (*node, error) {
+	if len(r.elements) == 0 || depth > deepestSchema {
+		return nil, errSchema
+	}
+	element := &r.elements[0]
+	r.elements = r.elements[1:]
+
+	n := &node{SchemaElement: element, firstLeaf: len(r.leaves), logical: logicalType(element)}
+	if parent != nil {
+		n.definition, n.repetition = parent.definition, parent.repetition
+		if n.RepetitionType.V != meta.Required {
+			n.definition++
+		}
+		if n.isRepeated() {
+			n.repetition++
+		}
+	}
+
+	if n.isLeaf() {
+		r.leaves = append(r.leaves, n)
+	}
+	for range n.NumChildren.V {
+		child, err := r.read(n, depth+1)
+		if err != nil {
+			return nil, err
+		}
+		n.children = append(n.children, child)
+	}
+	n.endLeaf = len(r.leaves)
+	return n, nil
+}
+
+func (n *node) isLeaf() bool     { return n.Type.Valid && n.NumChildren.V <= 0 }
 func (n *node) isRepeated() bool { return n.RepetitionType.V == meta.Repeated }
 func (n *node) isFlat() bool     { return n.isLeaf() && !n.isRepeated() }
+
+func (n *node) isBinary() bool {
+	return n.Type.V == meta.ByteArray || n.Type.V == meta.FixedLenByteArray
+}
 
 func (n *node) isConverted(t deprecated.ConvertedType) bool {
 	return n.ConvertedType.Valid && n.ConvertedType.V == t
@@ -93,9 +124,9 @@ func logicalType(e *meta.SchemaElement) meta.LogicalTypeValue {
 	case deprecated.TimeMicros:
 		return &meta.TimeType{Unit: micros}
 	case deprecated.TimestampMillis:
-		return &meta.TimestampType{Unit: millis}
+		return &meta.TimestampType{IsAdjustedToUTC: true, Unit: millis}
 	case deprecated.TimestampMicros:
-		return &meta.TimestampType{Unit: micros}
+		return &meta.TimestampType{IsAdjustedToUTC: true, Unit: micros}
 	case deprecated.Uint8, deprecated.Uint16, deprecated.Uint32, deprecated.Uint64:
 		return &meta.IntType{IsSigned: false}
 	}

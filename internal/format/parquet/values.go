@@ -126,6 +126,11 @@ func (d *decoder) decode(m *buffers, leaf *node, e meta.Encoding, src []byte, co
 	if d.data, err = m.resize(d.data, count*max(leaf.width(), 8)); err != nil {
 		return p, err
 	}
+	if leaf.Type.V == meta.ByteArray {
+		if d.data, err = m.resize(d.data, len(src)+d.sharedPrefixBytes(e, src)); err != nil {
+			return p, err
+		}
+	}
 	before := d.size()
 	values, err := d.expand(leaf, pq.LookupEncoding(e), src)
 	if err != nil {
@@ -138,6 +143,19 @@ func (d *decoder) decode(m *buffers, leaf *node, e meta.Encoding, src []byte, co
 		d.offsets = p.offsets
 	}
 	return p, m.reserve(d.size() - before)
+}
+
+// sharedPrefixBytes returns what the texts of a page repeat of those before them, which can be any
+// multiple of the page. It leaves a fault in src for expand to find.
+func (d *decoder) sharedPrefixBytes(e meta.Encoding, src []byte) (total int) {
+	if e != meta.DeltaByteArray {
+		return 0
+	}
+	lengths, _ := pq.DeltaBinaryPacked.DecodeInt32(unsafecast.Slice[int32](d.data), src)
+	for _, length := range lengths {
+		total += int(max(length, 0))
+	}
+	return total
 }
 
 func (d *decoder) expand(leaf *node, e encoding.Encoding, src []byte) (encoding.Values, error) {

@@ -1,0 +1,178 @@
+package parquet
+
+import (
+	"fmt"
+
+	"mrsql/internal/vector"
+)
+
+// column reads one column of a scan. A flat one is read from its pages straight into the batch. One
+// that is nested, or was spilled, is read a piece ahead.
+type column struct {
+	// node is nil for a constant.
+	node     *node
+	constant vector.Value
+	chunks   []*chunk
+	nested   assembler
+	// unread counts the rows of the row group that are still in the chunks.
+	unread int64
+	// pageMemory counts what the chunks hold, and pieceMemory the bytes of the piece.
+	pageMemory, pieceMemory buffers
+
+	// Rows from taken on of piece are still to come, and after them those of spilled.
+	piece   vector.Vector
+	taken   int
+	spilled []extent
+	encoded []byte
+
+	values vector.Vector
+	cast   Cast
+}
+
+func (r *reader) openColumn(c *column, wanted Column, t vector.Type) (err error) {
+	c.node, c.constant, c.values.Type, c.cast = nil, wanted.Value, t, nil
+	if wanted.Field < 0 {
+		return nil
+	}
+
+	c.node = r.root.children[wanted.Field]
+	c.values.Type = c.node.columnType()
+	if c.values.Type != t {
+		c.cast, err = r.scan.NewCast(c.values.Type, t)
+		if err != nil {
+			return err
+		}
+	}
+
+	c.unread, c.taken, c.spilled = r.group.NumRows, 0, nil
+	c.piece.Type = c.values.Type
+	c.piece.Reset(0)
+
+	leaves := r.leaves[c.node.firstLeaf:c.node.endLeaf]
+	for i, leaf := range leaves {
+		if i == len(c.chunks) {
+			c.chunks = append(c.chunks, &chunk{pages: pages{memory: &c.pageMemory}})
+		}
+		if err := c.chunks[i].open(r.file, r.group, leaf); err != nil {
+			return err
+		}
+	}
+	if c.node.isFlat() {
+		return nil
+	}
+	c.nested.memory = r.scan.env.Memory
+	return c.nested.open(c.node, c.chunks[:len(leaves)])
+}
+
+// rowsInPiece counts the rows that have been read ahead.
+func (c *column) rowsInPiece() int { return c.piece.Len() - c.taken }
+
+// prepare makes some rows of a column ready, and returns how many. If that overdraws the scan's
+// memory, it spills the column.
+func (r *reader) prepare(c *column) (rows int, err error) {
+	if c.rowsInPiece() == 0 && c.unread > 0 {
+		if err := r.advance(c); err != nil {
+			return 0, err
+		}
+	}
+	if c.rowsInPiece() == 0 && len(c.spilled) > 0 {
+		if err := r.spill.readPiece(c); err != nil {
+			return 0, err
+		}
+	}
+
+	if c.rowsInPiece() > 0 {
+		return c.rowsInPiece(), nil
+	}
+	return c.chunks[0].left, nil
+}
+
+// advance reads the pages that a column's next rows are in.
+func (r *reader) advance(c *column) (err error) {
+	defer r.memory.repay()
+
+	if c.node.isFlat() {
+		err = c.chunks[0].fill()
+	} else {
+		err = r.readPiece(c)
+	}
+
+	// A column that holds less than its part of a batch would hold as much if it were spilled.
+	if err == nil && r.memory.overdrawn && c.pageMemory.held > int64(r.size.bytes/len(r.columns)) {
+		return r.spillColumn(c)
+	}
+	return err
+}
+
+// readPiece reads ahead, at most to where a full batch would end, so that the pieces of all columns
+// mostly end together.
+func (r *reader) readPiece(c *column) error {
+	row := r.group.NumRows - c.unread
+	n := int(min(int64(r.size.rows)-row%int64(r.size.rows), c.unread))
+	c.taken = 0
+
+	if c.node.isFlat() {
+		if err := c.chunks[0].fill(); err != nil {
+			return err
+		}
+		return r.readFlat(c, &c.piece, min(n, c.chunks[0].left))
+	}
+
+	if err := c.nested.readRows(&c.piece, n, r.size.columnBytes); err != nil {
+		return err
+	}
+	c.pieceMemory.growTo(int64(cap(c.nested.text) + cap(c.encoded)))
+	r.tellOfLostFractions(c)
+
+	c.unread -= int64(c.piece.Len())
+	if c.unread == 0 {
+		return c.nested.finish()
+	}
+	return nil
+}
+
+// readFlat makes dst the next n rows of the present page.
+func (r *reader) readFlat(c *column, dst *vector.Vector, n int) error {
+	c.unread -= int64(n)
+	err := c.chunks[0].readRows(dst, r.levels[:n])
+	r.tellOfLostFractions(c)
+	return err
+}
+
+func (r *reader) tellOfLostFractions(c *column) {
+	for _, leaf := range c.chunks {
+		if leaf.lostFraction {
+			leaf.lostFraction = false
+			r.scan.env.Notify(fmt.Sprintf("column %q has times with nanoseconds; they are cut to microseconds", c.node.Name))
+		}
+	}
+}
+
+// readColumn returns the next n rows, which have been prepared.
+func (r *reader) readColumn(c *column, n int) (*vector.Vector, error) {
+	switch {
+	case c.node == nil:
+		c.values.Fill(c.constant, n)
+	case c.rowsInPiece() > 0:
+		c.values.Slice(&c.piece, c.taken, c.taken+n)
+		c.taken += n
+	default:
+		if err := r.readFlat(c, &c.values, n); err != nil {
+			return nil, err
+		}
+	}
+
+	if c.cast == nil {
+		return &c.values, nil
+	}
+	return c.cast(&c.values)
+}
+
+// mayExceed reports whether the n rows that were read last may hold more than so many bytes of text.
+func (c *column) mayExceed(n, limit int) bool {
+	if c.node == nil || !c.values.Type.HasSpans() {
+		return false
+	}
+	fromDictionary := c.node.isFlat() && len(c.chunks) > 0 && c.chunks[0].inRuns
+	return !fromDictionary || n*c.chunks[0].longestEntry > limit
+}

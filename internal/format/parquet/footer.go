@@ -1,0 +1,102 @@
+package parquet
+
+import (
+	"encoding/binary"
+	"errors"
+	"fmt"
+	"math"
+	"strings"
+	"unsafe"
+
+	"github.com/parquet-go/parquet-go/encoding/thrift"
+	meta "github.com/parquet-go/parquet-go/format"
+
+	"mrsql/internal/fault"
+)
+
+const (
+	// Magic is how a Parquet file starts and ends, and encryptedMagic how one with an encrypted footer does.
+	Magic          = "PAR1"
+	encryptedMagic = "PARE"
+	// trailerSize is that of the footer's length and the magic, which end a file.
+	trailerSize = 8
+)
+
+var (
+	errEncrypted = fault.New(fault.Data, "it is encrypted, and mrsql cannot decrypt Parquet; write a plain copy with a program that has the keys")
+	errRowGroups = errors.New("its row groups do not add up to its rows and columns")
+)
+
+func (f *file) readFooter() (err error) {
+	defer recoverDamage(&err)
+
+	stored, err := f.storedFooter()
+	if err != nil {
+		return err
+	}
+
+	// What follows the footer is the signature of a file that has some encrypted columns.
+	f.footer = new(meta.FileMetaData)
+	if err := thrift.NewDecoder(new(thrift.CompactProtocol).NewReaderFromBytes(stored)).Decode(f.footer); err != nil {
+		return fmt.Errorf("its footer cannot be decoded: %s", err.Error())
+	}
+
+	f.root, f.leaves, err = readSchema(f.footer.Schema)
+	if err != nil {
+		return err
+	}
+	for i := range f.footer.Schema {
+		f.footer.Schema[i].Name = strings.ToValidUTF8(strings.Clone(f.footer.Schema[i].Name), "\ufffd")
+	}
+
+	chunks := len(f.footer.RowGroups) * len(f.leaves)
+	f.footerSize = int64(len(stored) + chunks*int(unsafe.Sizeof(meta.ColumnChunk{})))
+	f.createdBy = parseCreatedBy(f.footer.CreatedBy)
+	markLegacyLeaves(f.footer.KeyValueMetadata, f.leaves)
+	return f.countRows()
+}
+
+// storedFooter returns the footer's bytes.
+func (f *file) storedFooter() ([]byte, error) {
+	room := f.Size - trailerSize - int64(len(Magic))
+	if room < 0 {
+		return nil, fmt.Errorf("it has only %d bytes", f.Size)
+	}
+
+	var trailer [trailerSize]byte
+	if _, err := f.ReadAt(trailer[:], f.Size-trailerSize); err != nil {
+		return nil, err
+	}
+
+	size, magic := int64(binary.LittleEndian.Uint32(trailer[:])), string(trailer[4:])
+	switch {
+	case magic == encryptedMagic:
+		return nil, errEncrypted
+	case magic != Magic:
+		return nil, fmt.Errorf("it does not end with %s", Magic)
+	case size > room:
+		return nil, errors.New("its footer is longer than the file")
+	}
+
+	stored := make([]byte, size)
+	_, err := f.ReadAt(stored, f.Size-trailerSize-size)
+	return stored, err
+}
+
+// countRows checks the footer's total, which some writers leave at 0, and sets it.
+func (f *file) countRows() error {
+	var rows int64
+	for i := range f.footer.RowGroups {
+		group := &f.footer.RowGroups[i]
+		if group.NumRows < 0 || group.NumRows > math.MaxInt64-rows || len(group.Columns) != len(f.leaves) {
+			return errRowGroups
+		}
+		rows += group.NumRows
+	}
+
+	if f.footer.NumRows != rows && f.footer.NumRows != 0 {
+		return errRowGroups
+	}
+	f.footer.NumRows = rows
+	return nil
+}
