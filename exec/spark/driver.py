@@ -23,13 +23,15 @@ from functools import partial
 from itertools import chain
 from typing import IO, TypedDict
 
-from pyspark import RDD, Broadcast, SparkContext, SparkFiles
+from pyspark import RDD, Broadcast, SparkConf, SparkContext, SparkFiles
 
 NUMBER = ">I"
 HEADER = ">IIII"
 TASK_FAILED = "mrsql task failed: "
 # Seconds that a standalone cluster has to give the application its first executor.
 EXECUTOR_WAIT = 40
+PYTHON_MEMORY = "spark.executor.pyspark.memory"
+OVERHEAD = "spark.executor.memoryOverhead"
 
 Keyed = tuple[int, bytes]
 
@@ -179,6 +181,26 @@ def listen(connection: socket.socket, requests: queue.Queue[Request]) -> None:
         os._exit(0)  # spark-submit then stops the context.
 
 
+def configuration() -> SparkConf:
+    """Moves Python's memory into the executor's overhead, which leaves its container as large.
+
+    PySpark would make it a hard limit on the address space of its workers. Our tasks would inherit that,
+    and Go maps far more than it uses.
+    """
+    SparkContext._ensure_initialized()
+    conf = SparkConf()
+    settings = conf._jconf
+    assert settings is not None
+    if conf.contains(PYTHON_MEMORY):
+        factor = settings.getDouble("spark.executor.memoryOverheadFactor", 0.1)
+        least = settings.getSizeAsMb("spark.executor.minMemoryOverhead", "384m")
+        usual = max(int(factor * settings.getSizeAsMb("spark.executor.memory", "1g")), least)
+        overhead = settings.getSizeAsMb(OVERHEAD, f"{usual}m") + settings.getSizeAsMb(PYTHON_MEMORY)
+        conf.set(OVERHEAD, f"{overhead}m")
+        settings.remove(PYTHON_MEMORY)
+    return conf
+
+
 def main(address: str, binary: str) -> None:
     connection = socket.socket(socket.AF_UNIX)
     connection.connect(address)
@@ -187,7 +209,7 @@ def main(address: str, binary: str) -> None:
     listener.start()
     replies = connection.makefile("wb")
     try:
-        spark = SparkContext()
+        spark = SparkContext(conf=configuration())
         spark.addFile(binary)
         driver = Driver(spark, replies)
         while True:

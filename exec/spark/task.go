@@ -82,9 +82,16 @@ func Task(ctx context.Context, in io.Reader, out io.Writer, started func(memory 
 		return err
 	}
 	started(t.Memory)
-	if err := t.run(ctx); ctx.Err() != nil {
+
+	err = t.run(ctx)
+	if ctx.Err() != nil {
 		return context.Cause(ctx)
-	} else if t.report.Fault, _ = errors.AsType[*fault.Error](err); err != nil && t.report.Fault == nil {
+	}
+	if mayPass(err) {
+		return err
+	}
+	t.report.Fault, _ = errors.AsType[*fault.Error](err)
+	if err != nil && t.report.Fault == nil {
 		t.report.Fault = fault.New(fault.System, "%s: %v", executor(), err)
 	}
 	return errors.Join(t.sendReport(), buffered.Flush())
