@@ -22,6 +22,9 @@ func (a *Account) Limit() int64 {
 
 func (a *Account) limit() int64 {
 	p := a.pool
+	if a.Visiting() && a.peak > visitBytes {
+		return visitBytes // it is on its way out, and must take no more meanwhile
+	}
 	others := p.promised - max(a.used, a.guarantee)
 	share := min(p.capacity/int64(max(p.accounts, 1)), p.capacity-others)
 	limit := max(a.guarantee, a.floor, share)

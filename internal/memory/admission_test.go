@@ -64,6 +64,9 @@ func TestVisitorsAreEvictedWhenLargeOrInTheWay(t *testing.T) {
 		large := <-ask(t.Context(), pool, claim)
 		large.Reserve(visitBytes + 1)
 		<-evictions
+		if large.TryReserve(1) {
+			t.Error("an evicted visitor grows")
+		}
 		large.Close()
 
 		slow := <-ask(t.Context(), pool, claim)
