@@ -2,7 +2,6 @@ package server
 
 import (
 	"context"
-	"fmt"
 	"strings"
 	"testing"
 
@@ -57,13 +56,9 @@ func TestALongResultWaitsAndComesOnce(t *testing.T) {
 
 func TestAParquetQueryWaitsForMemoryThatOthersHold(t *testing.T) {
 	s := start(t, Config{AllowWrites: true}, budget(256<<20))
-	var columns []string
-	for i := range 4 {
-		columns = append(columns, fmt.Sprintf("repeat('%d', 6000000) as c%d", i, i))
-	}
-	s.expect(s.ask("POST /query", "copy (select "+strings.Join(columns, ", ")+") to 'wide.parquet'"), 200)
+	s.expect(s.ask("POST /query", "copy (select repeat('x', 20000000) as page) to 'large.parquet'"), 200)
 
-	got := s.askInACrowd(11, "POST /query", "select len(c0) + len(c1) + len(c2) + len(c3) from wide")
-	s.expect(got, 200, "[24000000]", `"restarts":1`)
+	got := s.askInACrowd(11, "POST /query", "select len(page) from large")
+	s.expect(got, 200, "[20000000]", `"restarts":1`)
 	s.awaitIdle()
 }
