@@ -2,6 +2,7 @@ package catalog
 
 import (
 	"cmp"
+	"fmt"
 	"slices"
 	"strings"
 
@@ -31,8 +32,12 @@ func (t *Table) setColumns(own []foundColumn, folders []folderColumn, offsets bo
 	for i := range folders {
 		column := &t.Columns[len(own)+i]
 		column.PerFile = true
-		if err := folders[i].convert(t.Files, column); err != nil {
+		values, err := folders[i].convert(t.Files, column.Type)
+		if err != nil {
 			return err
+		}
+		for n, value := range values {
+			t.Files[n].Folders = append(t.Files[n].Folders, value)
 		}
 	}
 	t.Columns = append(t.Columns, Column{Field: vector.Field{Name: freeName("filename", names), Type: vector.Text.Type()}, Hidden: !t.Options.Filename, PerFile: true})
@@ -94,12 +99,29 @@ func (c *foundColumn) decide(declared vector.Type, allText bool, reader string) 
 			column.Notice = column.Ambiguity
 		}
 	case c.stored.Kind != vector.Null:
-		// Where files of other formats have the column too, their cells have a say.
-		column.Type = commonType(c.stored, v.Type())
+		column.Type, column.Notice = c.storedType(), c.notice
+		if column.Type.Kind == vector.Double {
+			column.DoublesIn = c.doublesIn
+		}
+		if c.stored.Kind == vector.Double && v.Extent.BeyondDouble {
+			column.Notice = fmt.Sprintf("column %q is text, as no type of number holds all its digits; it sorts and compares as text", c.name)
+		}
 		column.Guessed = v.Guessed() && column.Type.Kind != vector.Text
 	default:
 		column.Type, column.Guessed = v.Type(), v.Guessed()
 		column.Notice, column.Ambiguity = v.Notice(c.name, reader), v.Ambiguity(c.name, reader)
 	}
 	return column
+}
+
+// storedType returns the type of a column that some files store one for. Where files of other formats
+// have values in it too, those have a say.
+func (c *foundColumn) storedType() vector.Type {
+	switch {
+	case c.verdict.Values == 0:
+		return c.stored
+	case c.stored.Kind == vector.Double && c.verdict.Extent.BeyondDouble:
+		return vector.Text.Type()
+	}
+	return commonType(c.stored, c.verdict.Type())
 }

@@ -1,6 +1,7 @@
 package catalog
 
 import (
+	"fmt"
 	"slices"
 	"strings"
 
@@ -37,9 +38,9 @@ func folderValue(name, column string) (value string, found bool) {
 	return value, found
 }
 
-// findFolderColumns returns the columns that folders add. A column that the files have themselves
-// is theirs; one that is declared, and in no file, is taken out of m.columns to become the folders'.
-func (m *merger) findFolderColumns() []folderColumn {
+// findFolderColumns returns the columns that folders add, and the names of those that files have too.
+// One that is declared, and in no file, is taken out of m.columns to become the folders'.
+func (m *merger) findFolderColumns() (folders []folderColumn, shared []string) {
 	var names []string
 	for i := range m.files {
 		folderPairs(m.files[i].Name, func(column, _ string) {
@@ -48,42 +49,97 @@ func (m *merger) findFolderColumns() []folderColumn {
 			}
 		})
 	}
-	var folders []folderColumn
+
 	for _, name := range names {
-		n := slices.IndexFunc(m.columns, func(c foundColumn) bool { return strings.EqualFold(c.name, name) })
+		n := m.columnNamed(name)
+		if n >= 0 && m.inSomeFile(n) {
+			shared = append(shared, name)
+			continue
+		}
 		if n >= 0 {
-			if m.inSomeFile(n) {
-				continue
-			}
 			name = m.columns[n].name
 			m.columns = slices.Delete(m.columns, n, n+1)
 			for i := range m.files {
 				m.files[i].Places = slices.Delete(m.files[i].Places, n, n+1)
 			}
 		}
-		folders = append(folders, m.readFolders(name))
+
+		lacks := func(f File) bool { _, found := folderValue(f.Name, name); return !found }
+		if first := slices.IndexFunc(m.files, lacks); first >= 0 {
+			m.noteLack(name, first, lacks)
+		}
+		column := m.readFolders(name, func(*File) bool { return true })
+		column.keepSpelling(m.files)
+		folders = append(folders, column)
 	}
-	return folders
+	return folders, shared
 }
 
-func (m *merger) readFolders(name string) folderColumn {
+func (m *merger) columnNamed(name string) int {
+	return slices.IndexFunc(m.columns, func(c foundColumn) bool { return strings.EqualFold(c.name, name) })
+}
+
+// fill is the values that folders give a column in the files that lack it.
+type fill struct {
+	folderColumn
+	position int
+}
+
+// fillFromFolders lets folders stand in where files lack a column that others have. The values are
+// NULL until the fills are applied, which takes the table's types.
+func (m *merger) fillFromFolders(names []string) []fill {
+	var fills []fill
+	for _, name := range names {
+		n := m.columnNamed(name)
+		lacks := func(f *File) bool { return f.Places[n] < 0 }
+		folders := m.readFolders(name, lacks)
+		m.columns[n].verdict.Add(&folders.verdict)
+		if folders.verdict.Blank {
+			m.columns[n].stored = vector.Text.Type()
+		}
+
+		for i := range m.files {
+			f := &m.files[i]
+			if _, found := folderValue(f.Name, name); !found || !lacks(f) {
+				continue
+			}
+			if f.Fills == nil {
+				f.Fills = map[int]vector.Value{}
+			}
+			f.Fills[n] = vector.Value{Null: true}
+		}
+		fills = append(fills, fill{folderColumn: folders, position: n})
+	}
+	return fills
+}
+
+func (f *fill) apply(t *Table) error {
+	values, err := f.convert(t.Files, t.Columns[f.position].Type)
+	for i, value := range values {
+		if _, filled := t.Files[i].Fills[f.position]; filled {
+			t.Files[i].Fills[f.position] = value
+		}
+	}
+	return err
+}
+
+// readFolders returns a column as the folders of the wanted files give it.
+func (m *merger) readFolders(name string, wanted func(*File) bool) folderColumn {
 	cells := vector.New(vector.Text.Type())
 	cells.ResetNull(len(m.files))
 	for i := range m.files {
-		if value, found := folderValue(m.files[i].Name, name); found && value != nullFolder {
+		value, found := folderValue(m.files[i].Name, name)
+		if found && value != nullFolder && wanted(&m.files[i]) {
 			cells.SetValue(i, vector.TextValue(UnescapeFolder(value)))
 		}
 	}
-	lacks := func(f File) bool { _, found := folderValue(f.Name, name); return !found }
-	if first := slices.IndexFunc(m.files, lacks); first >= 0 {
-		m.noteLack(name, first, lacks)
-	}
+
 	// The formats that were given may be meant for the files' cells alone.
 	verdict := m.judgeFolders(cells, sniff.Style{DateFormat: m.options.DateFormat, TimestampFormat: m.options.TimestampFormat})
 	if !isMoment(verdict.Type()) {
 		verdict = m.judgeFolders(cells, sniff.Style{})
 	}
-	// Folders have their own word for NULL, so country=NA alone is text.
+	// Folders have their own word for NULL, so country=NA is text.
 	verdict.Blank = verdict.Blank || verdict.Marker.Value != ""
 	return folderColumn{foundColumn: foundColumn{name: name, verdict: verdict}, cells: cells}
 }
@@ -98,29 +154,85 @@ func (m *merger) judgeFolders(cells *vector.Vector, style sniff.Style) sniff.Ver
 	return column.Verdict("the folders of " + m.entry.request.name)
 }
 
-// convert appends the column's value to each file's Folders.
-func (c *folderColumn) convert(files []File, column *Column) error {
-	spelling := cell.Spelling{Type: column.Type, Nulls: sniff.Markers}
-	if isMoment(column.Type) {
+// keepSpelling makes the column text unless a type gives its values back as they were written. Were
+// 1.1 read as 1.10, two partitions would become one, and a write would miss the folder it is to replace.
+func (c *folderColumn) keepSpelling(files []File) {
+	t := c.verdict.Type()
+	if t.Kind == vector.Null || t.Kind == vector.Text {
+		return
+	}
+	changed, found := c.firstChanged(files, t)
+	if !found {
+		return
+	}
+
+	if t.Kind == vector.Decimal && !c.verdict.Extent.BeyondDouble {
+		// Doubles are written with as many decimals as each needs.
+		if _, changes := c.firstChanged(files, vector.Double.Type()); !changes {
+			c.stored = vector.Double.Type()
+			return
+		}
+	}
+	c.stored = vector.Text.Type()
+	c.notice = fmt.Sprintf("column %q is text, not %s, so that its folder's value %s stays as it is; it sorts as text",
+		c.name, c.verdict.Family, cell.Show([]byte(changed)))
+}
+
+// firstChanged returns a cell that is not given back if the column has a type. Dates may be spelled in
+// any way, as long as each has one spelling.
+func (c *folderColumn) firstChanged(files []File, t vector.Type) (text string, found bool) {
+	values, err := c.convert(files, t)
+	if err != nil {
+		return c.verdict.First.Value, true
+	}
+
+	spellings := map[vector.Value]string{}
+	for i, value := range values {
+		if c.cells.IsNull(i) {
+			continue
+		}
+		written := c.cells.Text(i)
+		spelling, seen := spellings[value]
+		if !seen {
+			spelling = written
+			if !isMoment(t) {
+				spelling = value.String()
+			}
+			spellings[value] = spelling
+		}
+		if value.Null || written != spelling {
+			return written, true
+		}
+	}
+	return "", false
+}
+
+// convert returns the column's value for each file.
+func (c *folderColumn) convert(files []File, t vector.Type) ([]vector.Value, error) {
+	spelling := cell.Spelling{Type: t, Nulls: sniff.Markers}
+	if isMoment(t) {
 		spelling.Pattern = c.verdict.Pattern
 	}
 	parser, err := cell.NewParser(spelling)
 	if err != nil {
-		return err
+		return nil, err
 	}
-	text, typed := vector.New(vector.Text.Type()), vector.New(column.Type)
+
+	values := make([]vector.Value, len(files))
+	text, typed := vector.New(vector.Text.Type()), vector.New(t)
 	for i := range files {
-		value := c.cells.Value(i)
-		if column.Type.Kind != vector.Text {
-			text.Fill(value, 1)
-			if len(parser.Convert(typed, text, nil)) > 0 {
-				return fault.New(fault.Data, "%s: its folder gives column %q the value %s, which is no %s", files[i].Name, c.name, cell.Show(text.Bytes(0)), column.Type)
-			}
-			value = typed.Value(0)
+		values[i] = c.cells.Value(i)
+		if t.Kind == vector.Text {
+			continue
 		}
-		files[i].Folders = append(files[i].Folders, value)
+		text.Fill(values[i], 1)
+		if len(parser.Convert(typed, text, nil)) > 0 {
+			return nil, fault.New(fault.Data, "%s: its folder gives column %q the value %s, which is no %s",
+				files[i].Name, c.name, cell.Show(text.Bytes(0)), t)
+		}
+		values[i] = typed.Value(0)
 	}
-	return nil
+	return values, nil
 }
 
 func isMoment(t vector.Type) bool { return t.Kind == vector.Date || t.Kind == vector.Timestamp }

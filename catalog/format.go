@@ -85,6 +85,8 @@ type foundColumn struct {
 	stored  vector.Type
 	verdict sniff.Verdict
 	nested  bool
+	// notice and doublesIn are set by the merger, and are as in Column.
+	notice, doublesIn string
 }
 
 func formatByReader(reader string) *fileFormat {

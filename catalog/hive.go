@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"strconv"
 	"strings"
+	"unicode/utf8"
 
 	"mrsql/internal/storage"
 	"mrsql/internal/vector"
@@ -21,6 +22,9 @@ func FolderName(column string, value vector.Value) string {
 	name := EscapeFolder(column)
 	if name != "" && storage.IsHidden(name) {
 		name = escapeFirst(name)
+	}
+	if text != "" && storage.IsHidden(name+"="+text) {
+		text = text[:len(text)-1] + escapeFirst(text[len(text)-1:]) // Spark would take it for an unfinished copy.
 	}
 	return name + "=" + text
 }
@@ -43,7 +47,8 @@ func EscapeFolder(text string) string {
 
 func escapeFirst(text string) string { return fmt.Sprintf("%%%02X%s", text[0], text[1:]) }
 
-// UnescapeFolder undoes EscapeFolder. As in Hive, a % that starts no escape is itself.
+// UnescapeFolder undoes EscapeFolder. As in Hive, a % that starts no escape is itself. Bytes that
+// are no UTF-8 stay escaped, which keeps their folders apart.
 func UnescapeFolder(name string) string {
 	var out strings.Builder
 	for i := 0; i < len(name); i++ {
@@ -55,6 +60,24 @@ func UnescapeFolder(name string) string {
 			}
 		}
 		out.WriteByte(c)
+	}
+	return escapeInvalid(out.String())
+}
+
+// escapeInvalid writes as %XX each byte that is no part of a character in UTF-8.
+func escapeInvalid(text string) string {
+	if utf8.ValidString(text) {
+		return text
+	}
+	var out strings.Builder
+	for text != "" {
+		r, size := utf8.DecodeRuneInString(text)
+		if r == utf8.RuneError && size == 1 {
+			out.WriteString(escapeFirst(text[:1]))
+		} else {
+			out.WriteString(text[:size])
+		}
+		text = text[size:]
 	}
 	return out.String()
 }

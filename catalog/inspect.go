@@ -58,7 +58,7 @@ func (c *Catalog) inspect(ctx context.Context, e *entry, whole bool) (*outcome, 
 	if m.open && !whole && m.lacksTypedColumn() {
 		return c.inspect(ctx, e, true)
 	}
-	return m.finish()
+	return m.finish(ctx, template.env)
 }
 
 // mergeFiles shows each file's columns to visit, which may rename them, before it merges them.

@@ -35,13 +35,17 @@ type locator struct {
 	fs      storage.FS
 	// mayBeEmpty is set if the columns are known, so that a folder without files is a table too.
 	mayBeEmpty bool
-	files      []located
-	pipes      map[string]*Stdin
+	// plain is set while the files themselves are asked for, by a glob or a reader such as read_parquet,
+	// also in the folder of a table with a log.
+	plain bool
+	files []located
+	pipes map[string]*Stdin
 }
 
 func (c *Catalog) locate(ctx context.Context, r *request) (*locator, error) {
 	l := &locator{catalog: c, fs: c.fs(r.trusted), mayBeEmpty: r.options.Columns != nil}
 	for _, name := range r.paths {
+		l.plain = r.reader != ""
 		if err := l.add(ctx, name); err != nil {
 			return nil, err
 		}
@@ -68,6 +72,11 @@ func (l *locator) add(ctx context.Context, name string) error {
 		l.files = append(l.files, located{Info: info, named: true})
 		return nil
 	case err == nil:
+		if !l.plain {
+			if err := refusePartitionOfTable(ctx, l.fs, info.Name); err != nil {
+				return err
+			}
+		}
 		if err := l.addFolder(ctx, info, nil); err != nil || len(l.files) > before || l.mayBeEmpty {
 			return err
 		}
@@ -98,6 +107,7 @@ func (l *locator) suggest(ctx context.Context, name string) string {
 }
 
 func (l *locator) addGlob(ctx context.Context, pattern string) error {
+	l.plain = true
 	matches, err := storage.Glob(ctx, l.fs, pattern)
 	if err != nil {
 		return err
@@ -125,7 +135,16 @@ func (l *locator) addFolder(ctx context.Context, folder storage.Info, above []st
 	for _, entry := range entries {
 		if path.Base(entry.Name) == storage.Unfinished {
 			return fault.New(fault.Data, "%s is incomplete: a COPY to it is being committed, or was cut off; wait, or run that again with OVERWRITE", folder.Name)
-		} else if storage.IsHidden(entry.Name) {
+		}
+
+		kind, err := tableFormatOfLog(ctx, l.fs, entry)
+		if err != nil {
+			return err
+		}
+		if kind != "" && !l.plain {
+			return errTableFormat(folder.Name, kind)
+		}
+		if kind != "" || entry.Hidden() {
 			continue
 		}
 		if err := l.addEntry(ctx, entry, append(above, folder.Version)); err != nil {

@@ -1,12 +1,14 @@
 package catalog
 
 import (
+	"context"
 	"fmt"
 	"slices"
 	"strings"
 
 	"mrsql/catalog/sniff"
 	"mrsql/internal/fault"
+	"mrsql/internal/format"
 	"mrsql/internal/format/delimited"
 	"mrsql/internal/vector"
 )
@@ -20,7 +22,9 @@ type merger struct {
 	options *Options
 	outcome
 	files []File
-	open  bool
+	// stored holds the stored types of each file's columns.
+	stored [][]vector.Type
+	open   bool
 	// columns are matched by name. index holds their numbers by their names in lower case.
 	columns []foundColumn
 	index   map[string]int
@@ -81,7 +85,16 @@ func (m *merger) add(file located, found *finding) error {
 	m.headers[found.header]++
 	m.open = m.open || found.open
 	m.files = append(m.files, f)
+	m.stored = append(m.stored, found.storedTypes())
 	return nil
+}
+
+func (f *finding) storedTypes() []vector.Type {
+	types := make([]vector.Type, len(f.columns))
+	for i := range f.columns {
+		types[i] = f.columns[i].stored
+	}
+	return types
 }
 
 // besidesSkipped ends the message about an empty file, if it may be the options that leave nothing of it.
@@ -209,7 +222,7 @@ func (m *merger) placeUnnamed() error {
 	return nil
 }
 
-func (m *merger) finish() (*outcome, error) {
+func (m *merger) finish(ctx context.Context, env format.Env) (*outcome, error) {
 	e := m.entry
 	if len(m.files) == 0 && m.options.Columns == nil {
 		return nil, fault.New(fault.Data, "every file of '%s' is empty: there are no rows and no header%s", e.request.name, m.besidesSkipped())
@@ -223,8 +236,18 @@ func (m *merger) finish() (*outcome, error) {
 	for i := range m.files {
 		m.files[i].Places = padPlaces(m.files[i].Places, len(m.columns))
 	}
-	folders := m.findFolderColumns()
+
+	folders, shared := m.findFolderColumns()
+	vacancies, err := m.settleDrift(ctx, env)
+	if err != nil {
+		return nil, err
+	}
+	fills := m.fillFromFolders(shared)
 	m.noteMissing()
+	for _, v := range vacancies {
+		m.files[v.file].Places[v.column] = placeConstant
+	}
+
 	m.table = &Table{
 		ID: e.id, Name: e.request.name, Reader: m.reader(), Sources: e.request.paths, Files: m.files, Options: *m.options,
 		Trusted: e.request.trusted, Local: e.pipes != nil, Open: m.open,
@@ -233,6 +256,11 @@ func (m *merger) finish() (*outcome, error) {
 	offsets := !slices.ContainsFunc(m.files, func(f File) bool { return !formatByReader(f.Reader).offsets })
 	if err := m.table.setColumns(m.columns, folders, offsets); err != nil {
 		return nil, err
+	}
+	for _, fill := range fills {
+		if err := fill.apply(m.table); err != nil {
+			return nil, err
+		}
 	}
 	result := m.outcome
 	return &result, nil
@@ -253,7 +281,10 @@ func (m *merger) reader() string {
 func (m *merger) noteMissing() {
 	lacked := 0
 	for n := range m.columns {
-		lacks := func(f File) bool { return f.Places[n] < 0 }
+		lacks := func(f File) bool {
+			_, filled := f.Fills[n]
+			return f.Places[n] < 0 && !filled
+		}
 		first := slices.IndexFunc(m.files, lacks)
 		if first < 0 {
 			continue

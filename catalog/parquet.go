@@ -83,7 +83,7 @@ func (parquetAdapter) scan(_ context.Context, env format.Env, t *Table, position
 		}
 		for _, position := range positions {
 			place, constant := t.source(f, position)
-			file.Columns = append(file.Columns, parquet.Column{Field: place, Value: constant})
+			file.Columns = append(file.Columns, parquet.Column{Field: place, Value: constant, Check: t.Columns[position].roundingCheck()})
 		}
 		for _, r := range t.Ranges {
 			if place, _ := t.source(f, r.Position); place >= 0 {

@@ -60,6 +60,8 @@ type Column struct {
 	// Ambiguity is set for a text column that has two readings. It is the error for computing with
 	// the column, sorting it or comparing its order.
 	Ambiguity string
+	// DoublesIn names a file that makes the column DOUBLE, where others have exact numbers in it.
+	DoublesIn string
 }
 
 // File is one file of a table.
@@ -73,6 +75,8 @@ type File struct {
 	Places []int
 	// Folders holds the file's value for each column that comes from column=value folders.
 	Folders []vector.Value
+	// Fills holds, by position, its folders' values for columns that other files have inside them.
+	Fills map[int]vector.Value
 	// Layout is what the format found out about the file and needs to read it.
 	Layout Layout
 }
@@ -186,11 +190,14 @@ func (t *Table) source(f *File, position int) (place int, constant vector.Value)
 	column := &t.Columns[position]
 	switch {
 	case position == t.filenamePosition():
-		return placeConstant, vector.TextValue(strings.TrimPrefix(f.Name, "./"))
+		return placeConstant, vector.TextValue(escapeInvalid(strings.TrimPrefix(f.Name, "./")))
 	case column.Hidden:
 		return placeOffset, vector.Value{}
 	case column.PerFile:
 		return placeConstant, f.Folders[position-len(f.Places)]
+	}
+	if fill, found := f.Fills[position]; found {
+		return placeConstant, fill
 	}
 	return f.Places[position], vector.NullValue(column.Type)
 }

@@ -19,16 +19,28 @@ const wildcards = "*?[{"
 // IsPattern reports whether a name has wildcards.
 func IsPattern(name string) bool { return strings.ContainsAny(name, wildcards) }
 
-// IsHidden reports whether the last part of a name starts with a dot or an underscore, which keeps
-// it out of folders and globs.
+// copying ends the name of a file that Hadoop has not finished copying.
+const copying = "._COPYING_"
+
+// IsHidden reports whether the last part of a name keeps it out of folders and globs. The rule is
+// Spark's: it starts with a dot, or with an underscore and is no column=value, or is still being copied.
 func IsHidden(name string) bool {
-	first := path.Base(name)[0]
-	return first == '.' || first == '_'
+	base := path.Base(name)
+	return base[0] == '.' || base[0] == '_' && !strings.Contains(base, "=") || strings.HasSuffix(base, copying)
+}
+
+// Hidden reports whether an entry is kept out of folders and globs. Only files are copied, so a
+// partition is shown however its value ends.
+func (i Info) Hidden() bool {
+	if i.IsDir && strings.Contains(path.Base(i.Name), "=") {
+		return IsHidden(strings.TrimSuffix(i.Name, copying))
+	}
+	return IsHidden(i.Name)
 }
 
 // Glob returns what matches a pattern, sorted by name; no match is not an error. A part that is **
 // stands for any number of folders, and a pattern that has one matches no folder, so nothing that is
-// returned lies inside something else that is. Only a part that itself starts so matches a hidden name.
+// returned lies inside something else that is. Only a part that is itself hidden matches a hidden name.
 func Glob(ctx context.Context, fsys FS, pattern string) ([]Info, error) {
 	pattern = filepath.ToSlash(pattern)
 	first := strings.IndexAny(pattern, wildcards)
@@ -93,7 +105,7 @@ func (g *globber) match(entries []Info, parts, above []string) error {
 	for _, entry := range entries {
 		var err error
 		switch {
-		case IsHidden(entry.Name) && !IsHidden(part), !doublestar.MatchUnvalidated(part, path.Base(entry.Name)):
+		case entry.Hidden() && !IsHidden(part), !doublestar.MatchUnvalidated(part, path.Base(entry.Name)):
 		case len(rest) == 0:
 			if !entry.IsDir || !g.filesOnly {
 				g.found = append(g.found, entry)

@@ -104,7 +104,7 @@ func (b *binder) built(at token.Pos, e *expr.Expr, err error, args ...*expr.Expr
 	if slices.ContainsFunc(args, func(arg *expr.Expr) bool { return b.ambiguity(arg) != "" }) {
 		b.refuseAmbiguousCasts(at, e, builderDepth)
 	}
-	return e
+	return b.skipOtherFolders(e)
 }
 
 func (b *binder) refuseAmbiguousCasts(at token.Pos, e *expr.Expr, depth int) {

@@ -27,6 +27,7 @@ type column struct {
 
 	values vector.Vector
 	cast   Cast
+	check  func(*vector.Vector) error
 }
 
 func (r *reader) openColumn(c *column, wanted Column, t vector.Type) (err error) {
@@ -35,7 +36,7 @@ func (r *reader) openColumn(c *column, wanted Column, t vector.Type) (err error)
 		return nil
 	}
 
-	c.node = r.root.children[wanted.Field]
+	c.node, c.check = r.root.children[wanted.Field], wanted.Check
 	c.values.Type = c.node.columnType()
 	if c.values.Type != t {
 		c.cast, err = r.scan.NewCast(c.values.Type, t)
@@ -164,6 +165,11 @@ func (r *reader) readColumn(c *column, n int) (*vector.Vector, error) {
 
 	if c.cast == nil {
 		return &c.values, nil
+	}
+	if c.check != nil {
+		if err := c.check(&c.values); err != nil {
+			return nil, err
+		}
 	}
 	return c.cast(&c.values)
 }

@@ -43,6 +43,8 @@ type File struct {
 type Column struct {
 	Field int
 	Value vector.Value
+	// Check, if not nil, may refuse the file's values before they are cast.
+	Check func(*vector.Vector) error
 }
 
 type scan struct {
