@@ -123,5 +123,5 @@ func (c *foundColumn) storedType() vector.Type {
 	case c.stored.Kind == vector.Double && c.verdict.Extent.BeyondDouble:
 		return vector.Text.Type()
 	}
-	return commonType(c.stored, c.verdict.Type())
+	return CommonType(c.stored, c.verdict.Type())
 }

@@ -87,7 +87,7 @@ func (m *merger) unite(c *foundColumn, groups []storedAs) {
 	var sources []source
 	c.stored = vector.Null.Type()
 	for _, group := range groups {
-		c.stored = commonType(c.stored, group.Type)
+		c.stored = CommonType(c.stored, group.Type)
 		sources = append(sources, source{group.Type, m.files[group.files[0]].Name})
 	}
 	if c.verdict.Values > 0 {
@@ -99,7 +99,7 @@ func (m *merger) unite(c *foundColumn, groups []storedAs) {
 		if s.Kind == vector.Double {
 			c.doublesIn = s.file
 		}
-		if s.Type != first.Type && commonType(first.Type, s.Type).Kind == vector.Text {
+		if s.Type != first.Type && CommonType(first.Type, s.Type).Kind == vector.Text {
 			c.notice = fmt.Sprintf("column %q is text, as it is %s in %s and %s in %s; it sorts and compares as text",
 				c.name, first.Type, first.file, s.Type, s.file)
 		}

@@ -148,12 +148,12 @@ func padPlaces(places []int, n int) []int {
 
 func (c *foundColumn) add(next *foundColumn) {
 	c.verdict.Add(&next.verdict)
-	c.stored = commonType(c.stored, next.stored)
+	c.stored = CommonType(c.stored, next.stored)
 	c.nested = c.nested || next.nested
 }
 
-// commonType returns a type that holds the values of two stored types.
-func commonType(a, b vector.Type) vector.Type {
+// CommonType returns a type that holds the values of two stored types.
+func CommonType(a, b vector.Type) vector.Type {
 	if a.Kind > b.Kind {
 		a, b = b, a
 	}

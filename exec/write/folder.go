@@ -43,6 +43,7 @@ func newFolder(ctx context.Context, fsys storage.FS, c *tree.Copy, l Layout, inp
 }
 
 func (f *Folder) nextPart(folder string) string {
+	f.noteEmptyValue(folder)
 	f.parts[folder]++
 	return fmt.Sprintf("%spart-%05d%s", folder, f.parts[folder]-1, extension(f.Options))
 }

@@ -4,6 +4,7 @@ import (
 	"encoding/binary"
 	"io"
 	"slices"
+	"strings"
 
 	"mrsql/catalog"
 	"mrsql/internal/format"
@@ -34,10 +35,18 @@ type partitioned struct {
 	encoder    format.Writer
 
 	current *file
+	// notify, if not nil, is told of the first folder that has an empty value.
+	notify func(string)
 }
 
 func newPartitioned(l Layout) (*partitioned, error) {
-	p := &partitioned{Layout: l}
+	p := &partitioned{}
+	return p, p.setLayout(l)
+}
+
+// setLayout must be called before any row is encoded.
+func (p *partitioned) setLayout(l Layout) error {
+	p.Layout, p.kept, p.keptFields = l, nil, nil
 	for i, field := range l.Fields {
 		if !slices.Contains(l.Keys, i) {
 			p.kept, p.keptFields = append(p.kept, i), append(p.keptFields, field)
@@ -45,7 +54,15 @@ func newPartitioned(l Layout) (*partitioned, error) {
 	}
 	var err error
 	p.encoder, err = output.New(io.Discard, p.keptFields, l.Options)
-	return p, inSQL(err)
+	return inSQL(err)
+}
+
+func (p *partitioned) noteEmptyValue(folder string) {
+	if p.notify == nil || !strings.Contains(folder, "=/") {
+		return
+	}
+	p.notify("the folder " + folder + " stands for the empty string, which Spark cannot read; nullif(column, '') writes it as NULL")
+	p.notify = nil
 }
 
 func (p *partitioned) Encode(dst []byte, b *vector.Batch) (_ []byte, err error) {

@@ -55,7 +55,11 @@ func (s *statement) carryOut(ctx context.Context, bound tree.Statement, out Outp
 func (s *statement) copy(ctx context.Context, c *tree.Copy) error {
 	inputs := tablesOf(c.Query.Root, map[*tree.Shared]bool{})
 	err := s.execute(ctx, c.Query, func(fields []vector.Field) (format.Writer, error) {
-		return write.Copy(ctx, s.env.FS, c, fields, inputs, s.request.EscapeFormulas)
+		w, err := write.Copy(ctx, s.env.FS, c, fields, inputs, s.request.EscapeFormulas)
+		if err != nil {
+			return nil, err
+		}
+		return write.Join(ctx, s.env, c, w)
 	})
 	if err == nil {
 		s.env.Notify(count(s.outcome.Rows, "row") + " written to " + c.Path)

@@ -1,0 +1,241 @@
+package write
+
+import (
+	"context"
+	"fmt"
+	"slices"
+
+	"mrsql/catalog"
+	"mrsql/internal/fault"
+	"mrsql/internal/format"
+	"mrsql/internal/vector"
+	"mrsql/sql/tree"
+)
+
+// Join returns the writer of a COPY in a form whose files suit the folder that they join.
+// It takes over w, also if it fails.
+func Join(ctx context.Context, env format.Env, c *tree.Copy, w format.Writer) (format.Writer, error) {
+	folder, partitions := w.(*Folder)
+	if !partitions {
+		return w, nil
+	}
+	folder.notify = env.Notify
+	if !c.OverwritePartitions {
+		return folder, nil
+	}
+
+	joined, err := join(ctx, env, c, folder)
+	if err != nil {
+		folder.Discard()
+	}
+	return joined, err
+}
+
+func join(ctx context.Context, env format.Env, c *tree.Copy, folder *Folder) (format.Writer, error) {
+	// One partition is too few to go by, as it may be the odd one that is being replaced.
+	search := neighbourSearch{env: env, wanted: 2}
+	if err := search.below(ctx, c.Path, "", len(folder.Keys)); err != nil {
+		return nil, err
+	}
+	if len(search.found) == 0 {
+		return folder, nil
+	}
+
+	layout := folder.Layout
+	layout.Options = search.found[0].options(c, layout.Options)
+	differs := func(n neighbour) bool { return !folder.suits(&n, layout.Options.Format) }
+	if !slices.ContainsFunc(search.found, differs) {
+		return folder, folder.setLayout(layout)
+	}
+
+	rows, err := newSpool(env.FS, vector.TypesOf(folder.Fields))
+	if err != nil {
+		return nil, err
+	}
+	j := &joiner{spool: rows, folder: folder, env: env, statement: c, first: search.found[0]}
+	j.finish = func() error { return j.writeFiles(ctx) }
+	return j, nil
+}
+
+// suits reports whether files of a format can stand beside a neighbour as they are.
+func (p *partitioned) suits(n *neighbour, fileFormat string) bool {
+	differs := func(own vector.Field) bool {
+		stored, found := n.field(own.Name)
+		return !found || stored.Type.Kind != vector.Null && stored.Type != own.Type
+	}
+	return n.format == fileFormat && (n.Fields == nil || !slices.ContainsFunc(p.keptFields, differs))
+}
+
+// joiner is the Draft of rows that differ from the folder they join. It holds them back, since only the
+// last one settles which partitions remain, and whether every value fits their types.
+type joiner struct {
+	*spool
+	folder    *Folder
+	env       format.Env
+	statement *tree.Copy
+	// first is the folder's first file, which may be among those replaced.
+	first  neighbour
+	finish func() error
+}
+
+// Close implements format.Writer.
+func (j *joiner) Close() error {
+	defer j.release()
+	return j.finish()
+}
+
+// Discard implements Draft.
+func (j *joiner) Discard() {
+	j.release()
+	j.folder.Discard()
+}
+
+func (j *joiner) writeFiles(ctx context.Context) error {
+	layout, notices, err := j.settle(ctx)
+	if err != nil {
+		return err
+	}
+	casts := make([]*columnCast, len(layout.Fields))
+	for i, field := range layout.Fields {
+		casts[i] = newColumnCast(j.folder.Fields[i].Type, field.Type)
+	}
+	if err := j.folder.setLayout(layout); err != nil {
+		return err
+	}
+
+	var chunk []byte
+	err = j.replay(ctx, func(b *vector.Batch) (err error) {
+		cast := &vector.Batch{Len: b.Len, Columns: make([]*vector.Vector, len(casts))}
+		for i := range casts {
+			if cast.Columns[i], err = casts[i].apply(b.Columns[i]); err != nil {
+				return err
+			}
+		}
+		if chunk, err = j.folder.Encode(chunk[:0], cast); err != nil {
+			return err
+		}
+		return j.folder.Write(chunk)
+	})
+	if err != nil {
+		return err
+	}
+	if err := j.folder.Close(); err != nil {
+		return err
+	}
+	for _, notice := range notices {
+		j.env.Notify(notice)
+	}
+	return nil
+}
+
+// settle returns the layout of the new files, and notices of how they differ from those that remain.
+func (j *joiner) settle(ctx context.Context) (layout Layout, notices []string, err error) {
+	layout = j.folder.Layout
+	n, err := j.remainingNeighbour(ctx)
+	if n == nil || err != nil {
+		layout.Options = j.first.options(j.statement, layout.Options)
+		return layout, nil, err
+	}
+
+	layout.Options = n.options(j.statement, layout.Options)
+	layout.Fields = slices.Clone(layout.Fields)
+	if layout.Options.Format != n.format {
+		notices = append(notices, fmt.Sprintf("the new files are %s, but %s is %s; few other programs read such a folder",
+			layout.Options.Format, n.name, n.format))
+	}
+	for _, i := range j.folder.kept {
+		field := &layout.Fields[i]
+		stored, found := n.field(field.Name)
+		if !found && n.Fields != nil {
+			notices = append(notices, fmt.Sprintf("column %q is new: %s lacks it, and it is NULL there", field.Name, n.name))
+		}
+		if stored.Type.Kind == vector.Null || stored.Type == field.Type {
+			continue
+		}
+
+		field.Type, err = j.chooseType(ctx, i, stored.Type, n.name)
+		if err != nil {
+			return layout, nil, err
+		}
+		if field.Type != stored.Type {
+			notices = append(notices, fmt.Sprintf("column %q is written as %s, since not every value fits the %s of %s; "+
+				"programs that take a folder's types from one file may misread it", field.Name, field.Type, stored.Type, n.name))
+		}
+	}
+	return layout, notices, nil
+}
+
+// remainingNeighbour returns the first file of the partitions that get no rows, or nil.
+func (j *joiner) remainingNeighbour(ctx context.Context) (*neighbour, error) {
+	search := neighbourSearch{env: j.env, skipped: map[string]bool{}, wanted: 1}
+	err := j.replay(ctx, func(b *vector.Batch) error {
+		for row := range b.Len {
+			if row == 0 || !j.folder.samePartition(b, row-1, row) {
+				search.skipped[decodedPartition(string(j.folder.appendFolder(nil, b, row)))] = true
+			}
+		}
+		return nil
+	})
+	if err != nil {
+		return nil, err
+	}
+
+	err = search.below(ctx, j.statement.Path, "", len(j.folder.Keys))
+	if err != nil || len(search.found) == 0 {
+		return nil, err
+	}
+	return &search.found[0], nil
+}
+
+// chooseType returns the type that a file stores a column as if every value fits it, or else a wider one.
+func (j *joiner) chooseType(ctx context.Context, column int, stored vector.Type, file string) (vector.Type, error) {
+	own := j.folder.Fields[column]
+	misfit, err := j.firstMisfit(ctx, column, stored)
+	if misfit.Null || err != nil {
+		return stored, err
+	}
+
+	wider := catalog.CommonType(stored, own.Type)
+	if wider.Kind == vector.Text {
+		return stored, fault.New(fault.Data, "column %q is %s in %s, and cannot take the %s value %q; cast it, or write to another folder",
+			own.Name, stored, file, own.Type, misfit.String())
+	}
+	misfit, err = j.firstMisfit(ctx, column, wider)
+	if misfit.Null {
+		return wider, err
+	}
+	return own.Type, err
+}
+
+// firstMisfit returns the first of a column's values that a type would change, or NULL.
+func (j *joiner) firstMisfit(ctx context.Context, column int, t vector.Type) (vector.Value, error) {
+	own := j.folder.Fields[column].Type
+	there, back := newColumnCast(own, t), newColumnCast(t, own)
+	misfit := vector.NullValue(own)
+	if t.Kind == vector.Text {
+		return misfit, nil
+	}
+
+	err := j.replay(ctx, func(b *vector.Batch) error {
+		if !misfit.Null {
+			return nil
+		}
+		values := b.Columns[column]
+		cast, err := there.apply(values)
+		if err != nil {
+			return err
+		}
+		returned, err := back.apply(cast)
+		if err != nil {
+			return err
+		}
+		for row := range b.Len {
+			if !values.IsNull(row) && (returned.IsNull(row) || !vector.Same(values, row, returned, row)) {
+				misfit = values.Value(row)
+				break
+			}
+		}
+		return nil
+	})
+	return misfit, err
+}

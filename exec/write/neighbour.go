@@ -1,0 +1,130 @@
+package write
+
+import (
+	"context"
+	"errors"
+	"io/fs"
+	"path"
+	"slices"
+	"strings"
+
+	"mrsql/catalog"
+	"mrsql/internal/fault"
+	"mrsql/internal/format"
+	"mrsql/internal/format/output"
+	"mrsql/internal/storage"
+	"mrsql/internal/vector"
+	"mrsql/sql/tree"
+)
+
+// neighbour is a file that stands for those of the folder which new ones join.
+type neighbour struct {
+	catalog.Shape
+	name, format, compression string
+}
+
+// field returns the neighbour's column of a name.
+func (n *neighbour) field(name string) (field vector.Field, found bool) {
+	i := slices.IndexFunc(n.Fields, func(f vector.Field) bool { return strings.EqualFold(f.Name, name) })
+	if i < 0 {
+		return vector.Field{}, false
+	}
+	return n.Fields[i], true
+}
+
+// options returns those of a COPY, with the neighbour's in place of any that it did not give.
+func (n *neighbour) options(c *tree.Copy, own output.Options) output.Options {
+	named, _ := output.FromPath(c.Path)
+	if c.Format == "" && c.Delimiter == "" && named == "" {
+		own.Format = n.format
+	}
+	if own.Format != n.format {
+		return own
+	}
+
+	if own.Compression == "" {
+		own.Compression = n.compression
+	}
+	usual := map[string]string{"csv": ",", "tsv": "\t"}[own.Format]
+	if own.Delimiter == "" && n.Separator != usual {
+		own.Delimiter = n.Separator
+	}
+	return own
+}
+
+// neighbourSearch finds a file in each of a folder's first partitions. Those are the files from which
+// other programs take a folder's types.
+type neighbourSearch struct {
+	env format.Env
+	// skipped holds the partitions that do not count, as decodedPartition gives them.
+	skipped map[string]bool
+	wanted  int
+	found   []neighbour
+}
+
+// decodedPartition returns a path of column=value folders in a form that all its spellings share.
+func decodedPartition(folders string) string {
+	parts := strings.Split(strings.Trim(folders, "/"), "/")
+	for i, part := range parts {
+		parts[i] = catalog.EscapeFolder(catalog.UnescapeFolder(part))
+	}
+	return strings.Join(parts, "/")
+}
+
+// below searches a folder, which lies at partition in the table and has so many levels under it.
+func (s *neighbourSearch) below(ctx context.Context, folder, partition string, levels int) error {
+	if levels == 0 && s.skipped[decodedPartition(partition)] {
+		return nil
+	}
+	entries, err := s.env.FS.List(ctx, folder)
+	if errors.Is(err, fs.ErrNotExist) {
+		return nil
+	}
+	if err != nil {
+		return err
+	}
+	if levels == 0 {
+		return s.takeFirst(ctx, entries)
+	}
+
+	for _, entry := range entries {
+		name := path.Base(entry.Name)
+		if !entry.IsDir || entry.Hidden() || !strings.Contains(name, "=") {
+			continue
+		}
+		if err := s.below(ctx, entry.Name, path.Join(partition, name), levels-1); err != nil {
+			return err
+		}
+		if len(s.found) == s.wanted {
+			break
+		}
+	}
+	return nil
+}
+
+// takeFirst takes the first of a partition's files that mrsql can both read and write.
+func (s *neighbourSearch) takeFirst(ctx context.Context, entries []storage.Info) error {
+	for _, entry := range entries {
+		n := neighbour{name: entry.Name}
+		n.format, n.compression = output.FromPath(entry.Name)
+		readable := n.format != "" && n.format != "markdown" && n.format != "arrow"
+		if !readable || entry.IsDir || entry.Stream || entry.Hidden() || entry.Size == 0 {
+			continue
+		}
+
+		var err error
+		n.Shape, err = catalog.ShapeOf(ctx, s.env, entry)
+		if errors.Is(err, fs.ErrNotExist) || err != nil && fault.KindOf(err) == fault.Data {
+			continue // It is damaged, or another writer is replacing it.
+		}
+		if err != nil {
+			return err
+		}
+		if n.JSONLines {
+			n.format = "jsonl"
+		}
+		s.found = append(s.found, n)
+		return nil
+	}
+	return nil
+}
