@@ -94,7 +94,7 @@ func OptionNames(reader string) []string {
 	case "read_json":
 		return []string{"columns", "dateformat", "filename", "max_line_size", "timestampformat", "types", "union_by_name"}
 	case "read_parquet":
-		return []string{"filename", "union_by_name"}
+		return []string{"filename", "types", "union_by_name"}
 	}
 	return slices.Sorted(maps.Keys(csvOptions))
 }

@@ -86,7 +86,7 @@ func (parquetAdapter) scan(_ context.Context, env format.Env, t *Table, position
 			file.Columns = append(file.Columns, parquet.Column{Field: place, Value: constant, Check: t.Columns[position].roundingCheck()})
 		}
 		for _, r := range t.Ranges {
-			if place, _ := t.source(f, r.Position); place >= 0 {
+			if place, _ := t.source(f, r.Position); place >= 0 && !t.Columns[r.Position].Declared {
 				file.Ranges = append(file.Ranges, parquet.Range{Field: place, Min: r.Min, Max: r.Max})
 			}
 		}

@@ -48,13 +48,8 @@ func join(ctx context.Context, env format.Env, c *tree.Copy, folder *Folder) (fo
 		return folder, folder.setLayout(layout)
 	}
 
-	rows, err := newSpool(env.FS, vector.TypesOf(folder.Fields))
-	if err != nil {
-		return nil, err
-	}
-	j := &joiner{spool: rows, folder: folder, env: env, statement: c, first: search.found[0]}
-	j.finish = func() error { return j.writeFiles(ctx) }
-	return j, nil
+	rows := newSpool(env, vector.TypesOf(folder.Fields))
+	return &joiner{spool: rows, ctx: ctx, folder: folder, env: env, statement: c, first: search.found[0]}, nil
 }
 
 // suits reports whether files of a format can stand beside a neighbour as they are.
@@ -70,23 +65,23 @@ func (p *partitioned) suits(n *neighbour, fileFormat string) bool {
 // last one settles which partitions remain, and whether every value fits their types.
 type joiner struct {
 	*spool
+	ctx       context.Context
 	folder    *Folder
 	env       format.Env
 	statement *tree.Copy
 	// first is the folder's first file, which may be among those replaced.
-	first  neighbour
-	finish func() error
+	first neighbour
 }
 
 // Close implements format.Writer.
 func (j *joiner) Close() error {
-	defer j.release()
-	return j.finish()
+	defer j.chunks.Reset()
+	return j.writeFiles(j.ctx)
 }
 
 // Discard implements Draft.
 func (j *joiner) Discard() {
-	j.release()
+	j.chunks.Reset()
 	j.folder.Discard()
 }
 
