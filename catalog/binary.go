@@ -4,6 +4,7 @@ import (
 	"bytes"
 
 	"mrsql/internal/fault"
+	"mrsql/internal/format/parquet"
 )
 
 // binaries are the files that are often taken for text. No text has their signatures.
@@ -25,6 +26,9 @@ var binaries = []struct {
 
 // refuseBinary says what a file is, where the error about its bytes would send the user after an encoding.
 func refuseBinary(name string, head []byte) error {
+	if parquet.StartsEncrypted(head) {
+		return fault.New(fault.Data, "%s is not text, but encrypted Parquet, which mrsql cannot decrypt", name)
+	}
 	for _, b := range binaries {
 		if len(head) > b.offset && bytes.HasPrefix(head[b.offset:], []byte(b.signature)) {
 			return fault.New(fault.Data, "%s is not text, but %s", name, b.what)

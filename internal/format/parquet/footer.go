@@ -1,6 +1,7 @@
 package parquet
 
 import (
+	"bytes"
 	"encoding/binary"
 	"errors"
 	"fmt"
@@ -26,6 +27,14 @@ var (
 	errEncrypted = fault.New(fault.Data, "it is encrypted, and mrsql cannot decrypt Parquet; write a plain copy with a program that has the keys")
 	errRowGroups = errors.New("its row groups do not add up to its rows and columns")
 )
+
+// StartsEncrypted reports whether these are the first bytes of a file with an encrypted footer. Its
+// magic could start a text too, but not with the header of a page after it, or the length of one.
+func StartsEncrypted(head []byte) bool {
+	const pageHeader = 0x15
+	rest, marked := bytes.CutPrefix(head, []byte(encryptedMagic))
+	return marked && len(rest) >= 4 && (rest[0] == pageHeader || rest[3] == 0)
+}
 
 func (f *file) readFooter() (err error) {
 	defer recoverDamage(&err)
