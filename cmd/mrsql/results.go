@@ -131,6 +131,8 @@ type firstResult struct {
 
 func (f firstResult) Discard() { f.results.discard() }
 
+func (f firstResult) BufferSize() int64 { return format.BufferSize(f.Writer) }
+
 func (r *results) destination(ctx context.Context) (io.Writer, error) {
 	if r.path == "" {
 		return standardOutput{before: r.beforePrint}, nil

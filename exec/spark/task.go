@@ -237,6 +237,8 @@ func (t *task) writeFiles(ctx context.Context) error {
 		return err
 	}
 	defer files.Discard()
+	buffered := format.ReserveBuffers(files, t.env.Memory)
+	defer t.env.Memory.Release(buffered)
 	if err := t.compute(ctx, format.Pusher(files)); err != nil {
 		return unseen(executor(), t.Folder.Location, err)
 	}

@@ -45,10 +45,15 @@ func Copy(ctx context.Context, fsys storage.FS, c *tree.Copy, fields []vector.Fi
 		return nil, err
 	}
 	if storage.IsDevice(draft) {
-		return struct{ format.Writer }{f}, nil
+		return device{f}, nil
 	}
 	return f, nil
 }
+
+// device is a file that cannot be discarded.
+type device struct{ format.Writer }
+
+func (d device) BufferSize() int64 { return format.BufferSize(d.Writer) }
 
 // refusal says what to do about a target that exists.
 func refusal(target string, err error) error {
@@ -82,6 +87,8 @@ func inSQL(err error) error {
 	}
 	return err
 }
+
+func (f *file) BufferSize() int64 { return format.BufferSize(f.Writer) }
 
 func (f *file) Close() error {
 	if err := f.Writer.Close(); err != nil {

@@ -65,6 +65,9 @@ func (p *partitioned) noteEmptyValue(folder string) {
 	p.notify = nil
 }
 
+// BufferSize is that of one file, as only one is open at a time.
+func (p *partitioned) BufferSize() int64 { return format.BufferSize(p.encoder) }
+
 func (p *partitioned) Encode(dst []byte, b *vector.Batch) (_ []byte, err error) {
 	kept := &vector.Batch{Len: b.Len}
 	for _, i := range p.kept {

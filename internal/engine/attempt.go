@@ -157,6 +157,10 @@ func (s *statement) execute(ctx context.Context, q *tree.Query, out Output) erro
 			draft.Discard()
 		}
 	}()
+
+	buffered := format.ReserveBuffers(draft, s.env.Memory)
+	defer s.env.Memory.Release(buffered)
+
 	counted := &rowCounter{Writer: draft}
 	if s.outcome.Report, err = s.runPlan(ctx, counted); err != nil {
 		return err

@@ -122,3 +122,5 @@ func openGuesses(p *stage.Plan) (open []stage.Scan, limited bool) {
 	}
 	return open, limited
 }
+
+func (h *holdback) BufferSize() int64 { return format.BufferSize(h.Writer) }

@@ -1,6 +1,9 @@
 package format
 
-import "mrsql/internal/vector"
+import (
+	"mrsql/internal/memory"
+	"mrsql/internal/vector"
+)
 
 // Writer takes the result of a query. The costly half of its work, Encode, runs on all workers at
 // once; the cheap half, Write, runs in the result's order.
@@ -12,6 +15,28 @@ type Writer interface {
 	Write(chunk []byte) error
 	// Close finishes a complete result; it is not called after an error.
 	Close() error
+}
+
+// Buffering is a Writer that keeps many rows in memory before it puts them out.
+type Buffering interface {
+	// BufferSize returns about the most bytes that it holds.
+	BufferSize() int64
+}
+
+// BufferSize returns the memory to reserve while w is written to.
+func BufferSize(w Writer) int64 {
+	if buffering, is := w.(Buffering); is {
+		return buffering.BufferSize()
+	}
+	return 0
+}
+
+// ReserveBuffers counts w's buffers in an account, and returns the bytes to release afterwards. It
+// leaves most of even the least share to the operators.
+func ReserveBuffers(w Writer, account *memory.Account) int64 {
+	size := min(BufferSize(w), account.Limit()/3)
+	account.Reserve(size)
+	return size
 }
 
 // Pusher returns a function that encodes and writes one batch after another.

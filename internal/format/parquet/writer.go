@@ -23,6 +23,10 @@ const (
 	groupBytes = 6 << 20
 	// openPageBytes is shared among the columns, for the pages that are being filled.
 	openPageBytes = 2 << 20
+	// In a table so wide that its pages are smaller than this, a dictionary takes more memory than it is worth.
+	leastDictionaryBytes = 4 << 10
+	// columnWriterBytes is what parquet-go keeps for a column besides its pages.
+	columnWriterBytes = 8 << 10
 	// The footer has each row group's least and greatest value whole, and is in memory until the
 	// end. A column that starts with longer texts than this goes without them.
 	longestBound = 1 << 10
@@ -31,6 +35,9 @@ const (
 var codecs = map[string]compress.Codec{
 	"snappy": fastSnappy{&pq.Snappy}, "zstd": &pq.Zstd, "gzip": &pq.Gzip, "brotli": &pq.Brotli, "lz4": &pq.Lz4Raw, "none": &pq.Uncompressed,
 }
+
+// smallPageBuffers hold the finished pages of wide tables. The library's own take 32 KB for each column.
+var smallPageBuffers = pq.NewChunkBufferPool(2 << 10)
 
 // fastSnappy compresses about twice as fast as the library's choice, and nearly as well.
 type fastSnappy struct{ compress.Codec }
@@ -62,20 +69,28 @@ func NewWriter(out io.Writer, fields []vector.Field, compression string) (format
 	return w, nil
 }
 
+// BufferSize implements format.Buffering.
+func (w *writer) BufferSize() int64 {
+	return groupBytes + openPageBytes + int64(len(w.fields))*columnWriterBytes
+}
+
 // start chooses version 1 pages and the oldest encodings, which every reader knows.
 func (w *writer) start(first []*vector.Vector) {
 	if w.file != nil {
 		return
 	}
+	page := min(max(openPageBytes/max(len(w.fields), 1), 1<<10), 256<<10)
 	root := orderedGroup{}
 	for _, field := range w.fields {
-		root.fields = append(root.fields, namedNode{pq.Optional(nodeOf(field.Type)), field.Name})
+		root.fields = append(root.fields, namedNode{pq.Optional(nodeOf(field.Type, page >= leastDictionaryBytes)), field.Name})
 	}
-	page := min(max(openPageBytes/max(len(w.fields), 1), 1<<10), 256<<10)
 	schema := pq.NewSchema("schema", root)
 	options := []pq.WriterOption{
 		schema, pq.Compression(w.codec), pq.DataPageVersion(1),
 		pq.PageBufferSize(page), pq.DictionaryMaxBytes(int64(page)), pq.DataPageStatistics(false),
+	}
+	if page < leastDictionaryBytes {
+		options = append(options, pq.ColumnPageBuffers(smallPageBuffers))
 	}
 	for i, field := range w.fields {
 		if !isOrdered(field.Type) || first != nil && hasLongValue(first[i]) {
@@ -134,8 +149,13 @@ func isNarrow(t vector.Type) bool {
 	return t.Kind == vector.Date || t.Kind == vector.Decimal && t.Precision <= 9
 }
 
-func nodeOf(t vector.Type) pq.Node {
-	inDictionary := func(n pq.Node) pq.Node { return pq.Encoded(n, &pq.RLEDictionary) }
+func nodeOf(t vector.Type, dictionaries bool) pq.Node {
+	inDictionary := func(n pq.Node) pq.Node {
+		if dictionaries {
+			return pq.Encoded(n, &pq.RLEDictionary)
+		}
+		return pq.Encoded(n, &pq.Plain)
+	}
 	switch t.Kind {
 	case vector.Bool:
 		return pq.Leaf(pq.BooleanType)
@@ -160,7 +180,7 @@ func nodeOf(t vector.Type) pq.Node {
 	case vector.Text:
 		return inDictionary(pq.String())
 	case vector.List:
-		return pq.List(pq.Optional(nodeOf(t.Element())))
+		return pq.List(pq.Optional(nodeOf(t.Element(), dictionaries)))
 	default:
 		return inDictionary(pq.Int(64))
 	}

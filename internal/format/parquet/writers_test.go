@@ -189,3 +189,27 @@ func TestColumnsThatDoNotFitTogetherSpill(t *testing.T) {
 		t.Errorf("%d bytes of %d were reserved, and %d still are", account.Peak(), account.Limit(), account.Used())
 	}
 }
+
+func TestEncryptedFilesAreToldFromText(t *testing.T) {
+	for head, want := range map[string]bool{"PARE-\x00\x00\x00": true, "PARE\x15\x00\x15\x20": true, "PARENT,CHILD": false, "PARE": false} {
+		if got := parquet.StartsEncrypted([]byte(head)); got != want {
+			t.Errorf("%q: got %v", head, got)
+		}
+	}
+}
+
+func TestWideTableReadsBack(t *testing.T) {
+	var fields []vector.Field
+	var row []vector.Value
+	for i := range 300 {
+		name := strconv.Itoa(i)
+		fields = append(fields, vector.Field{Name: "n" + name, Type: vector.IntValue(0).Type}, vector.Field{Name: name, Type: vector.Text.Type()})
+		row = append(row, vector.IntValue(int64(i)), vector.TextValue(name))
+	}
+
+	want := slices.Repeat([][]vector.Value{row}, 600)
+	_, got, err := read(formattest.NewFolder(t), spelledAs(t, "parquet", fields, want))
+	if err != nil || !slices.EqualFunc(got, want, slices.Equal) {
+		t.Errorf("got %d rows, not all as written; %v", len(got), err)
+	}
+}
