@@ -17,9 +17,10 @@ import (
 type worker struct {
 	job *job
 	// task is the one being run.
-	task  int
-	first operator.Push
-	sink  sink
+	task   int
+	first  operator.Push
+	sink   sink
+	budget *expr.Budget
 	// flushers are the operators that hold rows until the end of a task, in the chain's order.
 	flushers []func() error
 	closers  []func()
@@ -31,13 +32,15 @@ type worker struct {
 
 // addWorker builds a chain, from its end back.
 func (j *job) addWorker() error {
-	sink, err := j.newSink()
+	budget := j.newBudget()
+	sink, err := j.newSink(budget)
 	if err != nil {
 		return err
 	}
 	operators := j.stage.Operators
 	w := &worker{
-		job: j, sink: sink,
+		job: j, sink: sink, budget: budget,
+		closers:   []func(){budget.Close},
 		probers:   make([]*join.Prober, len(operators)),
 		rows:      make([]int64, len(operators)+1),
 		filterers: make([]*filterer, len(j.filters)),
@@ -45,13 +48,25 @@ func (j *job) addWorker() error {
 	j.team = append(j.team, w)
 	w.first = w.link(len(operators), sink.push)
 	for i, op := range slices.Backward(operators) {
-		push, err := w.newOperator(i, op, operator.Link{Columns: j.plan.Columns, Input: j.live[i], Output: j.live[i+1], Next: w.first})
+		l := operator.Link{Columns: j.plan.Columns, Input: j.live[i], Output: j.live[i+1], Next: w.first, Budget: budget}
+		push, err := w.newOperator(i, op, l)
 		if err != nil {
 			return err
 		}
 		w.first = w.link(i, push)
 	}
 	return nil
+}
+
+// newBudget divides a worker's share among the programs of its chain and of its sink.
+func (j *job) newBudget() *expr.Budget {
+	programs := len(j.stage.Operators) + 1
+	for _, op := range j.stage.Operators {
+		if expand, ok := op.(*stage.Expand); ok {
+			programs += len(expand.Rows) - 1
+		}
+	}
+	return expr.NewBudget(j.env.Memory, j.share()/int64(programs))
 }
 
 // link leads to Operators[i]. It counts the rows, applies the join filters that have their place
@@ -100,6 +115,7 @@ func (w *worker) newOperator(i int, op stage.Operator, l operator.Link) (operato
 		if err != nil {
 			return nil, err
 		}
+		prober.Within(l.Budget)
 		prober.Use(w.job.broadcasts[i].table, w.job.broadcasts[i].matches)
 		w.probers[i] = prober
 		return prober.Push, nil
@@ -116,14 +132,14 @@ func (w *worker) newWindow(op *stage.Window, l operator.Link) (operator.Push, er
 			windows++
 		}
 	}
-	env := window.Env{Context: j.ctx, Memory: j.env.Memory, Limit: j.share() / int64(windows), NewFile: j.newFile}
+	env := window.Env{Context: j.ctx, Memory: j.env.Memory, Limit: j.share() / int64(windows), NewFile: j.newFile, Budget: l.Budget}
 	next := operator.Pick(slices.Concat(l.Input, op.Defines(j.plan)), l.Output, l.Next)
 	running, err := window.New(op, l.Columns, l.Input, env, next)
 	if err != nil {
 		return nil, err
 	}
 	w.flushers, w.closers = slices.Insert(w.flushers, 0, running.Flush), append(w.closers, running.Close)
-	return running.Push, nil
+	return operator.Narrow(running.Push), nil
 }
 
 func (j *job) joinSpec(op *stage.Join, input, output []expr.ColumnID) join.Spec {

@@ -63,6 +63,7 @@ func (j *job) shuffleJoin(s *stage.ShuffleJoin) (source, error) {
 		if err != nil {
 			return nil, err
 		}
+		prober.Within(w.budget)
 		reducer := join.NewReducer(prober, probe.shuffle, j.shuffleEnv(), room)
 		w.closers = append(w.closers, reducer.Close)
 		return func(task int) error {

@@ -5,6 +5,7 @@ import (
 	"mrsql/exec/operator"
 	"mrsql/exec/sequence"
 	"mrsql/exec/shuffle"
+	"mrsql/internal/expr"
 	"mrsql/internal/vector"
 	"mrsql/plan/stage"
 )
@@ -21,7 +22,7 @@ type sink interface {
 	close(stats *stage.Stats)
 }
 
-func (j *job) newSink() (sink, error) {
+func (j *job) newSink(budget *expr.Budget) (sink, error) {
 	x, input := j.output, j.live[len(j.live)-1]
 	if x.writer != nil {
 		s := &orderedSink{producer: j.sequencer.NewProducer(sequence.Needed(x.Limit))}
@@ -39,16 +40,21 @@ func (j *job) newSink() (sink, error) {
 		return s, nil
 	}
 	combiner, err := aggregate.NewCombiner(x.Exchange, j.plan.Columns, input, j.env.Memory, j.room()/2, s.push)
-	return &combiningSink{sink: s, combiner: combiner}, err
+	if err != nil {
+		return nil, err
+	}
+	combiner.Within(budget)
+	return &combiningSink{sink: s, combiner: combiner, take: operator.Narrow(combiner.Push)}, nil
 }
 
 // combiningSink gives partial rows to another sink.
 type combiningSink struct {
 	sink
 	combiner *aggregate.Combiner
+	take     operator.Push
 }
 
-func (s *combiningSink) push(b *vector.Batch) error { return s.combiner.Push(b) }
+func (s *combiningSink) push(b *vector.Batch) error { return s.take(b) }
 
 func (s *combiningSink) finish() error {
 	if err := s.combiner.Flush(); err != nil {

@@ -69,20 +69,26 @@ func NewCombiner(x *stage.Exchange, columns *tree.Columns, input []expr.ColumnID
 	return c, err
 }
 
+// Within puts the calls' arguments under a budget.
+func (c *Combiner) Within(budget *expr.Budget) { c.arguments.Within(budget) }
+
 // Push adds rows.
-func (c *Combiner) Push(b *vector.Batch) error {
+func (c *Combiner) Push(b *vector.Batch) error { return c.arguments.Each(b, c.combine) }
+
+// combine adds rows, given the values of the calls' arguments.
+func (c *Combiner) combine(b *vector.Batch, values []*vector.Vector) error {
 	c.keys.Len, c.seen = b.Len, c.seen+b.Len
 	for k, position := range c.keyPositions {
 		c.keys.Columns[k] = b.Columns[position]
 	}
 	if c.aside > 0 {
-		return c.passThrough(b)
+		return c.passThrough(b, values)
 	}
 	c.hashes, c.ids = vector.Resize(c.hashes, b.Len), vector.Resize(c.ids, b.Len)
 	vector.Hash(c.hashes, c.keys.Columns)
 	c.find(c.ids, &c.keys, c.hashes)
 	c.grow(c.len())
-	if err := c.update(b, c.ids); err != nil {
+	if err := c.update(values, c.ids); err != nil {
 		return err
 	}
 	c.rows += b.Len
@@ -98,11 +104,11 @@ func (c *Combiner) Push(b *vector.Batch) error {
 }
 
 // passThrough makes each row a group of its own.
-func (c *Combiner) passThrough(b *vector.Batch) error {
+func (c *Combiner) passThrough(b *vector.Batch, values []*vector.Vector) error {
 	c.aside -= b.Len
 	defer c.resetStates()
 	c.grow(b.Len)
-	if err := c.update(b, vector.All(b.Len)); err != nil {
+	if err := c.update(values, vector.All(b.Len)); err != nil {
 		return err
 	}
 	c.takeStates(0, b.Len)
@@ -111,11 +117,7 @@ func (c *Combiner) passThrough(b *vector.Batch) error {
 	return c.next(&c.passing)
 }
 
-func (c *Combiner) update(b *vector.Batch, ids []int32) error {
-	values, err := c.arguments.Eval(b)
-	if err != nil {
-		return err
-	}
+func (c *Combiner) update(values []*vector.Vector, ids []int32) error {
 	for i, call := range c.calls {
 		groups, args := ids, values[:len(call.Args)]
 		if values = values[len(call.Args):]; call.Filter != nil {

@@ -3,6 +3,7 @@ package join
 import (
 	"slices"
 
+	"mrsql/exec/operator"
 	"mrsql/exec/shuffle"
 	"mrsql/internal/expr"
 	"mrsql/internal/vector"
@@ -77,7 +78,7 @@ func NewProber(spec Spec, next func(*vector.Batch) error) (*Prober, error) {
 		exactTypes:   vector.HashIsExact(spec.Columns.Types(spec.Keys)) && !summary.NullKeys,
 		output:       newView(spec.Output, &spec),
 		nullRecord:   spec.Build.Layout().NullRecord(),
-		maxPairs:     min(max(pairBytes/max(summary.Longest, 1), 1), vector.BatchRows),
+		maxPairs:     min(max(pairBytes/max(summary.Longest, 1), 1), operator.RowsFor(len(spec.Output))),
 	}
 	used := spec.Test.Columns(spec.Residual.Columns(nil))
 	slices.Sort(used)
@@ -91,6 +92,16 @@ func NewProber(spec Spec, next func(*vector.Batch) error) (*Prober, error) {
 		p.test, err = expr.Compile([]*expr.Expr{spec.Test}, used)
 	}
 	return p, err
+}
+
+// Within puts the join's conditions under a budget.
+func (p *Prober) Within(budget *expr.Budget) {
+	if p.residual != nil {
+		p.residual.Within(budget)
+	}
+	if p.test != nil {
+		p.test.Within(budget)
+	}
 }
 
 // Use sets the table to probe. matches is needed if the join KeepsBuildRows.

@@ -21,6 +21,8 @@ type Link struct {
 	Columns       *tree.Columns
 	Input, Output []expr.ColumnID
 	Next          Push
+	// Budget is for the operator's expressions. If it is nil, they are not counted.
+	Budget *expr.Budget
 }
 
 // Pick passes on some of the columns, without copying.
@@ -64,6 +66,7 @@ func Filter(f *stage.Filter, l Link) (Push, error) {
 	if err != nil {
 		return nil, err
 	}
+	condition.Within(l.Budget)
 	return Select(l, condition.Select), nil
 }
 
@@ -83,14 +86,13 @@ func Project(p *stage.Project, l Link) (Push, error) {
 	if err != nil {
 		return nil, err
 	}
+	program.Within(l.Budget)
 	var computed vector.Batch
-	return func(b *vector.Batch) (err error) {
-		if computed.Columns, err = program.Eval(b); err != nil {
-			return err
-		}
-		computed.Len = b.Len
+	pass := func(piece *vector.Batch, columns []*vector.Vector) error {
+		computed = vector.Batch{Len: piece.Len, Columns: columns}
 		return l.Next(&computed)
-	}, nil
+	}
+	return func(b *vector.Batch) error { return program.Each(b, pass) }, nil
 }
 
 // Expand passes on each batch once for each of its projections.
@@ -124,26 +126,40 @@ const wideBatch = 2 << 20
 func Narrow(next Push) Push {
 	var piece *vector.Batch
 	return func(b *vector.Batch) error {
-		text := 0
-		for _, v := range b.Columns {
-			if v.Type.HasSpans() {
-				for _, span := range v.Words {
-					text += vector.SpanLength(span)
-				}
-			}
-		}
-		if text <= wideBatch {
+		if b.TextSize() <= wideBatch {
 			return next(b)
 		}
 		if piece == nil {
 			piece = vector.NewBatch(b.Types())
 		}
-		for from, rows := 0, max(b.Len*wideBatch/text, 1); from < b.Len; from += rows {
-			piece.Slice(b, from, min(from+rows, b.Len))
+		for from := 0; from < b.Len; from += piece.Len {
+			piece.Slice(b, from, narrowEnd(b, from))
 			if err := next(piece); err != nil {
 				return err
 			}
 		}
 		return nil
 	}
+}
+
+// narrowEnd returns the end of the rows that start at from and hold at most wideBatch of text, or are one row.
+func narrowEnd(b *vector.Batch, from int) int {
+	text := 0
+	for row := from; row < b.Len; row++ {
+		for _, v := range b.Columns {
+			if v.Type.HasSpans() {
+				text += vector.SpanLength(v.Words[row])
+			}
+		}
+		if text > wideBatch {
+			return max(row, from+1)
+		}
+	}
+	return b.Len
+}
+
+// RowsFor returns how many rows to put in a batch of so many columns.
+func RowsFor(columns int) int {
+	const wordBytes = 8
+	return min(max(wideBatch/wordBytes/max(columns, 1), 1), vector.BatchRows)
 }

@@ -25,6 +25,7 @@ type unnest struct {
 	bounds    []int
 	generated *vector.Batch
 	rows      []int32
+	maxRows   int
 	// repeat pushes the given rows of a batch beside the generated ones.
 	repeat Push
 }
@@ -33,6 +34,7 @@ type unnest struct {
 func Unnest(op *stage.Unnest, l Link) (Push, error) {
 	ids := op.Defines(nil)
 	u := &unnest{outer: op.Outer, bounds: []int{0}, generated: vector.NewBatch(l.Columns.Types(ids))}
+	u.maxRows = RowsFor(len(l.Output))
 	var exprs []*expr.Expr
 	for _, g := range op.Generators {
 		if g.List != nil {
@@ -53,14 +55,14 @@ func Unnest(op *stage.Unnest, l Link) (Push, error) {
 	})
 	var err error
 	u.arguments, err = expr.Compile(exprs, l.Input)
-	return u.push, err
+	if err != nil {
+		return nil, err
+	}
+	u.arguments.Within(l.Budget)
+	return func(b *vector.Batch) error { return u.arguments.Each(b, u.push) }, nil
 }
 
-func (u *unnest) push(b *vector.Batch) error {
-	args, err := u.arguments.Eval(b)
-	if err != nil {
-		return err
-	}
+func (u *unnest) push(b *vector.Batch, args []*vector.Vector) error {
 	u.generated.Reset(vector.BatchRows)
 	for row := range b.Len {
 		for i, g := range u.generators {
@@ -69,7 +71,8 @@ func (u *unnest) push(b *vector.Batch) error {
 			}
 		}
 		for keep := u.outer; u.generate(keep); keep = false {
-			if u.rows = append(u.rows, int32(row)); len(u.rows) < vector.BatchRows {
+			u.rows = append(u.rows, int32(row))
+			if !u.full() {
 				continue
 			}
 			if err := u.flush(b); err != nil {
@@ -78,6 +81,14 @@ func (u *unnest) push(b *vector.Batch) error {
 		}
 	}
 	return u.flush(b)
+}
+
+func (u *unnest) full() bool {
+	text := 0
+	for _, v := range u.generated.Columns {
+		text += len(v.Data)
+	}
+	return len(u.rows) == u.maxRows || text > wideBatch
 }
 
 // generate makes the next row, unless all generators have ended and it need not keep one.

@@ -16,7 +16,12 @@ type builder struct {
 }
 
 func (b *builder) compile(exprs ...*expr.Expr) (*expr.Program, error) {
-	return expr.Compile(exprs, b.input)
+	program, err := expr.Compile(exprs, b.input)
+	if err != nil {
+		return nil, err
+	}
+	program.Within(b.store.env.Budget)
+	return program, nil
 }
 
 // result returns a vector for a call's column.

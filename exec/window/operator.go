@@ -20,6 +20,8 @@ type Env struct {
 	NewFile func() *spill.File
 	// Context, if not nil, stops long work on disk.
 	Context context.Context
+	// Budget is for the calls' arguments, and may be nil.
+	Budget *expr.Budget
 }
 
 // Operator gives its input's columns, then one for each call. It serves one goroutine.

@@ -1,14 +1,18 @@
 package expr
 
 import (
-	"mrsql/internal/fault"
+	"mrsql/internal/function"
 	"mrsql/internal/vector"
 )
 
 func (s *scope) branches(args []*Expr) []branch {
 	branches := make([]branch, len(args))
 	for i, arg := range args {
-		branches[i] = s.branch(arg, i == 0)
+		if i > 0 && arg.Op == Const {
+			branches[i] = constantBranch(arg)
+		} else {
+			branches[i] = s.branch(arg, i == 0)
+		}
 	}
 	return branches
 }
@@ -16,10 +20,9 @@ func (s *scope) branches(args []*Expr) []branch {
 // logical evaluates each term of an AND or an OR for the rows that the earlier terms left open.
 func (s *scope) logical(e *Expr) *node {
 	terms, decides := s.branches(e.Args), vector.BoolWord(e.Op == Or)
-	var buffer []int32
 	return s.add(e.Type, func(out *vector.Vector, n int) error {
 		out.Reset(n)
-		buffer = vector.Resize(buffer, n)
+		buffer, _ := s.level.selections(n)
 		open := vector.All(n)
 		for i := 0; i < len(terms) && len(open) > 0; i++ {
 			v, at, err := terms[i].eval(open)
@@ -73,10 +76,9 @@ func finishLogical(out *vector.Vector, open []int32, decides int64) {
 // choice compiles a CASE.
 func (s *scope) choice(e *Expr) *node {
 	branches := s.branches(e.Args)
-	var chosen, buffer []int32
 	return s.add(e.Type, func(out *vector.Vector, n int) error {
 		out.Reset(n)
-		chosen, buffer = vector.Resize(chosen, n), vector.Resize(buffer, n)
+		buffer, chosen := s.level.selections(n)
 		open := vector.All(n)
 		for i := 0; i+1 < len(branches) && len(open) > 0; i += 2 {
 			test, at, err := branches[i].eval(open)
@@ -107,14 +109,13 @@ func split(yes, no, rows []int32, tests []int64, at []int32) (_, _ []int32) {
 
 func (s *scope) coalesce(e *Expr) *node {
 	branches := s.branches(e.Args)
-	var buffer []int32
 	return s.add(e.Type, func(out *vector.Vector, n int) error {
 		if first := branches[0].node.out; first.Nulls == nil {
 			out.Slice(first, 0, n)
 			return nil
 		}
 		out.Reset(n)
-		buffer = vector.Resize(buffer, n)
+		buffer, _ := s.level.selections(n)
 		open := vector.All(n)
 		for i := 0; i < len(branches) && len(open) > 0; i++ {
 			if err := branches[i].fill(out, open); err != nil {
@@ -148,7 +149,7 @@ func (b branch) fill(out *vector.Vector, rows []int32) error {
 	if err != nil {
 		return err
 	}
-	if !b.constant || !v.Type.HasSpans() {
+	if b.constant == nil || !v.Type.HasSpans() {
 		return place(out, rows, v, at)
 	}
 	// One copy of a constant's text serves all its rows.
@@ -174,8 +175,8 @@ func place(out *vector.Vector, rows []int32, src *vector.Vector, at []int32) err
 			if out.Words[row] = 0; len(text) == 0 {
 				continue
 			}
-			if len(out.Data)+len(text) > vector.MaxData {
-				return fault.New(fault.Resource, "the result is too long: %d rows may hold at most 4 GB of text", vector.BatchRows)
+			if len(out.Data)+len(text) > out.TextLimit() {
+				return function.ErrNoRoom
 			}
 			out.Words[row], out.Data = vector.Span(len(out.Data), len(text)), append(out.Data, text...)
 		}

@@ -1,6 +1,7 @@
 package expr
 
 import (
+	"errors"
 	"slices"
 
 	"mrsql/internal/function"
@@ -72,9 +73,13 @@ func (a *application) run(out *vector.Vector, n int) error {
 		return a.kernel(out, a.args)
 	}
 	if a.dense == nil {
-		if a.kernel(out, a.args) == nil {
+		err := a.kernel(out, a.args)
+		if err == nil {
 			passNulls(out, a.args)
 			return nil
+		}
+		if errors.Is(err, function.ErrNoRoom) && n > 1 {
+			return err
 		}
 		a.dense = newDenseRows(out.Type, a.args)
 	}
@@ -127,6 +132,7 @@ func (d *denseRows) run(kernel function.Kernel, out *vector.Vector, args []*vect
 		d.args[i].Gather(arg, d.rows)
 	}
 	d.result.Reset(len(d.rows))
+	d.result.LimitText(out.TextLimit())
 	if err := kernel(d.result, d.args); err != nil {
 		return err
 	}

@@ -9,9 +9,12 @@ import (
 
 // Filter finds the rows of a batch for which a condition is true. It serves one goroutine.
 type Filter struct {
+	cutter
 	root   *scope
 	terms  []term
 	buffer []int32
+	// passed is the rows of the last piece that pass, and joined those of all pieces.
+	passed, joined []int32
 }
 
 // term is a conjunct: a range that the branch's value must lie in, or else the branch is the test itself.
@@ -24,6 +27,7 @@ type term struct {
 // each on the rows that passed those before it. A nil condition passes every row.
 func CompileFilter(e *Expr, input []ColumnID) (*Filter, error) {
 	f := &Filter{root: newRoot(input)}
+	f.cutter = newCutter(&f.root.buffers)
 	for i, conjunct := range e.Conjuncts() {
 		operand, within := asRange(conjunct)
 		if within == nil {
@@ -50,8 +54,26 @@ func (f *Filter) add(t term) {
 
 // Select returns the rows that pass, in order. They hold until the next Select, and must not be changed.
 func (f *Filter) Select(b *vector.Batch) ([]int32, error) {
+	f.joined = f.joined[:0]
+	for from := 0; from < b.Len; {
+		piece, err := f.next(b, from, f.test)
+		if err != nil {
+			return nil, err
+		}
+		if piece == b {
+			return f.passed, nil
+		}
+		for _, row := range f.passed {
+			f.joined = append(f.joined, int32(from)+row)
+		}
+		from += piece.Len
+	}
+	return f.joined, nil
+}
+
+func (f *Filter) test(b *vector.Batch) error {
 	if err := f.root.runBatch(b); err != nil {
-		return nil, err
+		return err
 	}
 	f.buffer = vector.Resize(f.buffer, b.Len)
 	rows := vector.All(b.Len)
@@ -59,14 +81,15 @@ func (f *Filter) Select(b *vector.Batch) ([]int32, error) {
 		v, at, err := f.terms[i].eval(rows)
 		switch {
 		case err != nil:
-			return nil, err
+			return err
 		case f.terms[i].within != nil:
 			rows = f.terms[i].within.keep(f.buffer, rows, v, at)
 		default:
 			rows = keepTrue(f.buffer, rows, v.Words, at)
 		}
 	}
-	return rows, nil
+	f.passed = rows
+	return nil
 }
 
 // keepTrue returns in dst, which may be rows, those whose test is true. A NULL's word is 0.

@@ -8,7 +8,9 @@ import (
 )
 
 // Evaluate returns the value of an expression that reads no column.
-func Evaluate(e *Expr) (vector.Value, error) {
+func Evaluate(e *Expr) (vector.Value, error) { return evaluate(e, nil) }
+
+func evaluate(e *Expr, budget *Budget) (vector.Value, error) {
 	if e.Op == Const {
 		return e.Value, nil
 	}
@@ -16,6 +18,7 @@ func Evaluate(e *Expr) (vector.Value, error) {
 	if err != nil {
 		return vector.Value{}, err
 	}
+	p.Within(budget)
 	results, err := p.Eval(&vector.Batch{Len: 1})
 	if err != nil {
 		return vector.Value{}, err
@@ -46,10 +49,19 @@ func allConstant(exprs []*Expr) bool {
 	return !slices.ContainsFunc(exprs, func(e *Expr) bool { return e.Op != Const })
 }
 
+// longestFolded returns the longest text that e may be folded into. Plans are outside the pool, and a
+// constant is copied into every stage and every plan that is printed, so it may be little longer than its SQL.
+func longestFolded(e *Expr) int {
+	const growth, slack, most = 8, 16 << 10, 1 << 20
+	text := 0
+	for _, arg := range e.Args {
+		text += len(arg.Value.Text) + 8
+	}
+	return min(growth*text+slack, most)
+}
+
 // foldConstant computes e if its arguments are constants.
 func foldConstant(e *Expr) *Expr {
-	// A longer constant would be copied into every stage and every plan that is printed.
-	const longestFolded = 1 << 20
 	if e.Op == Column || e.Op == Const || !allConstant(e.Args) || e.Op == Call && function.IsVolatile(e.Name) {
 		return e
 	}
@@ -58,9 +70,9 @@ func foldConstant(e *Expr) *Expr {
 	if e.Op == Cast || e.Op == TryCast {
 		v, err = e.conversion().Value(e.Args[0].Value)
 	} else {
-		v, err = Evaluate(e)
+		v, err = evaluate(e, &Budget{room: spareRoom, value: longestFolded(e)})
 	}
-	if err != nil || len(v.Text) > longestFolded {
+	if err != nil || len(v.Text) > longestFolded(e) {
 		return e
 	}
 	return NewConst(v)

@@ -19,6 +19,9 @@ type scope struct {
 	*compiler
 	parent *scope
 	nodes  map[identity]*node
+	level  *level
+	// taken is how many of the level's buffers of each type this scope uses.
+	taken map[vector.Type]int
 	// steps fill the nodes for n rows, arguments before their users.
 	steps []func(n int) error
 	// rows are the rows of the parent that this scope runs for, and n is their number.
@@ -31,6 +34,7 @@ type identity int32
 
 // compiler is what the scopes of one program share.
 type compiler struct {
+	buffers
 	input   []ColumnID
 	batch   *vector.Batch
 	byShape map[shape]identity
@@ -42,11 +46,14 @@ type compiler struct {
 
 func newRoot(input []ColumnID) *scope {
 	c := &compiler{input: input, byShape: map[shape]identity{}, byExpr: map[*Expr]identity{}}
-	return &scope{compiler: c, nodes: map[identity]*node{}}
+	return &scope{compiler: c, level: newLevel(), nodes: map[identity]*node{}}
 }
 
 func (s *scope) child() *scope {
-	return &scope{compiler: s.compiler, parent: s, nodes: map[identity]*node{}}
+	if s.level.inner == nil {
+		s.level.inner = newLevel()
+	}
+	return &scope{compiler: s.compiler, parent: s, level: s.level.inner, nodes: map[identity]*node{}, taken: map[vector.Type]int{}}
 }
 
 func (c *compiler) fail(err error) {
@@ -116,11 +123,20 @@ func (s *scope) compile(e *Expr) *node {
 	return made
 }
 
-// add returns a node with a vector of its own, which step fills.
+// add returns a node whose vector step fills.
 func (s *scope) add(t vector.Type, step func(out *vector.Vector, n int) error) *node {
-	out := &vector.Vector{Type: t}
-	s.steps = append(s.steps, func(n int) error { return step(out, n) })
-	return &node{out: out}
+	return s.addInto(s.sharedBuffer(t), step)
+}
+
+func (s *scope) addInto(out *buffer, step func(out *vector.Vector, n int) error) *node {
+	s.steps = append(s.steps, func(n int) error {
+		s.allow(out)
+		if err := step(&out.Vector, n); err != nil {
+			return err
+		}
+		return s.count(out)
+	})
+	return &node{out: &out.Vector}
 }
 
 func (s *scope) column(e *Expr) *node {
@@ -135,13 +151,22 @@ func (s *scope) column(e *Expr) *node {
 	return made
 }
 
+// manyBuffers is the size of program past which a branch's constant is filled anew each time, in a shared buffer.
+const manyBuffers = 32
+
 // constant fills its vector only for a batch that is longer than any before.
 func (s *scope) constant(e *Expr) *node {
-	filled := -1
-	return s.add(e.Type, func(out *vector.Vector, n int) error {
-		if n > filled {
+	if s.parent != nil && len(s.all) > manyBuffers {
+		return s.add(e.Type, func(out *vector.Vector, n int) error {
 			out.Fill(e.Value, n)
-			filled = n
+			return nil
+		})
+	}
+	own := s.newBuffer(e.Type)
+	return s.addInto(own, func(out *vector.Vector, n int) error {
+		if n > own.filled || own.filled == 0 {
+			out.Fill(e.Value, n)
+			own.filled = n
 		}
 		if out.Words = out.Words[:n]; out.High != nil {
 			out.High = out.High[:n]
@@ -154,13 +179,15 @@ func (s *scope) constant(e *Expr) *node {
 }
 
 func (s *scope) gathered(e *Expr) *node {
-	made, from, own := &node{}, s.parent.compile(e), &vector.Vector{Type: e.Type}
+	made, from, own := &node{}, s.parent.compile(e), s.sharedBuffer(e.Type)
 	s.steps = append(s.steps, func(n int) error {
-		if made.out = from.out; n < s.parent.n {
-			own.Gather(from.out, s.rows)
-			made.out = own
+		if n == s.parent.n {
+			made.out = from.out
+			return nil
 		}
-		return nil
+		own.Gather(from.out, s.rows)
+		made.out = &own.Vector
+		return s.count(own)
 	})
 	return made
 }
@@ -184,21 +211,35 @@ func (s *scope) run(n int) error {
 type branch struct {
 	node *node
 	// scope is nil where the value is at hand for all rows.
-	scope    *scope
-	constant bool
+	scope *scope
+	// constant is set instead of node for a value that is the same in all rows.
+	constant *vector.Vector
 }
 
 // branch compiles e. If always is set, every row will need it, so later expressions can share its parts.
 func (s *scope) branch(e *Expr, always bool) branch {
 	if always || e.Op == Const || s.has(e) {
-		return branch{node: s.compile(e), constant: e.Op == Const}
+		return branch{node: s.compile(e)}
 	}
 	inner := s.child()
 	return branch{node: inner.compile(e), scope: inner}
 }
 
+// constantBranch keeps one row of a constant, which stands for all.
+func constantBranch(e *Expr) branch {
+	v := vector.New(e.Type)
+	v.Fill(e.Value, 1)
+	return branch{constant: v}
+}
+
+// firstRow selects row 0 for each row of a batch.
+var firstRow [vector.BatchRows]int32
+
 // eval returns a vector whose row at[i] is the value for rows[i].
 func (b branch) eval(rows []int32) (v *vector.Vector, at []int32, err error) {
+	if b.constant != nil {
+		return b.constant, firstRow[:len(rows)], nil
+	}
 	if b.scope == nil {
 		return b.node.out, rows, nil
 	}

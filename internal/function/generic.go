@@ -37,7 +37,7 @@ func extreme(sign int) body {
 			return errNull
 		}
 		out.CopyRow(r.i, best, r.i)
-		return checkSize(len(out.Data))
+		return checkSize(len(out.Data), r.room)
 	}).safe()
 }
 

@@ -70,6 +70,8 @@ func (b body) safe() body { b.fails = false; return b }
 type row struct {
 	args []*vector.Vector
 	i    int
+	// room is the result's TextLimit. A function that can make far more than it takes stops once it is past that.
+	room int
 }
 
 func (r row) has(arg int) bool               { return arg < len(r.args) }
@@ -87,7 +89,7 @@ var errNull = errors.New("the result is NULL")
 func rows(set func(out *vector.Vector, r row) error) body {
 	return partial(func(out *vector.Vector, args []*vector.Vector) error {
 		for i := range out.Words {
-			switch err := set(out, row{args, i}); {
+			switch err := set(out, row{args: args, i: i, room: out.TextLimit()}); {
 			case err == nil:
 			case errors.Is(err, errNull):
 				out.SetNull(i)
@@ -103,7 +105,7 @@ func rows(set func(out *vector.Vector, r row) error) body {
 func words(f func(r row) int64) body {
 	return total(func(out *vector.Vector, args []*vector.Vector) {
 		for i := range out.Words {
-			out.Words[i] = f(row{args, i})
+			out.Words[i] = f(row{args: args, i: i})
 		}
 	})
 }
@@ -152,7 +154,7 @@ func tryTexts(f func(dst []byte, r row) ([]byte, error)) body {
 // setAppended makes row i what was appended to out's Data to give data.
 func setAppended(out *vector.Vector, i int, data []byte) error {
 	out.Words[i], out.Data = vector.Span(len(out.Data), len(data)-len(out.Data)), data
-	return checkSize(len(data))
+	return checkSize(len(data), out.TextLimit())
 }
 
 func texts(f func(dst []byte, r row) []byte) body {
@@ -164,24 +166,20 @@ func pieces(f func(r row) (from, to int)) body {
 	return total(func(out *vector.Vector, args []*vector.Vector) {
 		out.Borrow(args[0].Data)
 		for i, span := range args[0].Words {
-			from, to := f(row{args, i})
+			from, to := f(row{args: args, i: i})
 			out.Words[i] = vector.Span(vector.SpanOffset(span)+from, to-from)
 		}
 	})
 }
 
-// maxText bounds the text that one call makes for one batch, well below vector.MaxData.
-const maxText = 1 << 30
+// ErrNoRoom is the error of a kernel that needs more memory than its result's TextLimit. Fewer rows may fit.
+var ErrNoRoom = errors.New("the result is too long")
 
-func checkSize(bytes int) error {
-	if bytes > maxText {
-		return errTooLong()
+func checkSize(bytes, room int) error {
+	if bytes > room {
+		return ErrNoRoom
 	}
 	return nil
-}
-
-func errTooLong() error {
-	return fault.New(fault.Resource, "the result is too long: a function may make at most 1 GB of text for %d rows", vector.BatchRows)
 }
 
 func stringOf(b []byte) string { return unsafe.String(unsafe.SliceData(b), len(b)) }

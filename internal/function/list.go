@@ -14,8 +14,8 @@ func listFunctions() []Function {
 	return []Function{
 		{Names: "list_value list_pack array", Args: "value, …", Doc: "A list of the values; also `[a, b]`. Lists do not hold lists.", Example: "[1, 2.5, null]", Result: "[1.0, 2.5, NULL]", seesNulls: true,
 			overloads: one(takes(tAny).optional(1).repeated().typed(listOfArgs).gives(tList, texts(func(dst []byte, r row) []byte {
-				for _, arg := range r.args {
-					dst = arg.AppendElement(dst, r.i)
+				for arg := 0; arg < len(r.args) && len(dst) <= r.room; arg++ {
+					dst = r.args[arg].AppendElement(dst, r.i)
 				}
 				return dst
 			})))},
@@ -144,9 +144,15 @@ func withElements(f func(out *vector.Vector, r row, elements *vector.Vector) err
 	}).safe()
 }
 
+// placeBytes is about what it takes to sort or look up one element.
+const placeBytes = 32
+
 // rearranged makes a body that gives those elements of a list which f picks from their places in order.
 func rearranged(f func(r row, elements *vector.Vector, order []int) []int) body {
 	return withElements(func(out *vector.Vector, r row, elements *vector.Vector) error {
+		if err := checkSize(elements.Len()*placeBytes, r.room); err != nil {
+			return err
+		}
 		order, list := make([]int, elements.Len()), out.Data
 		for i := range order {
 			order[i] = i
@@ -164,6 +170,9 @@ func split(list []byte, r row) []byte {
 		return vector.AppendTextElement(list, nil)
 	}
 	for field := range bytes.SplitSeq(text, separator) {
+		if len(list) > r.room {
+			break
+		}
 		list = vector.AppendTextElement(list, field)
 	}
 	return list
@@ -269,7 +278,7 @@ func distinctElements(_ row, elements *vector.Vector, order []int) []int {
 func joinElements(out *vector.Vector, r row, elements *vector.Vector) error {
 	dst := out.Data
 	var separator []byte
-	for i := 0; i < elements.Len() && len(dst) <= maxText; i++ {
+	for i := 0; i < elements.Len() && len(dst) <= r.room; i++ {
 		if !elements.IsNull(i) {
 			dst, separator = elements.AppendText(append(dst, separator...), i), r.bytes(1)
 		}

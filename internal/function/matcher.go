@@ -1,7 +1,6 @@
 package function
 
 import (
-	"iter"
 	"regexp"
 	"regexp/syntax"
 	"slices"
@@ -103,6 +102,21 @@ func (m *matcher) first(text string) []int {
 	return nil
 }
 
-func (m *matcher) matches(text string, most int) iter.Seq[[]int] {
-	return slices.Chunk(m.search(text, most), 2*m.general.NumSubexp()+2)
+// width returns the number of offsets in a match.
+func (m *matcher) width() int { return 2*m.general.NumSubexp() + 2 }
+
+// all returns every match, unless their offsets need more than room bytes.
+func (m *matcher) all(text string, room int) ([]int, error) {
+	const sliceBytes, offsetBytes = 24, 8
+	most := max(room/(sliceBytes+offsetBytes*m.width()), 1)
+	found := m.search(text, most+1)
+	return found, checkSize(len(found), most*m.width())
+}
+
+// replaced returns the matches that regexp_replace replaces.
+func (m *matcher) replaced(text string, room int) ([]int, error) {
+	if m.global {
+		return m.all(text, room)
+	}
+	return m.first(text), nil
 }

@@ -38,7 +38,7 @@ func fillTemplate(compile func(string) ([]placeholder, error)) body {
 	return withCompiled(0, compile, func(template func(row) ([]placeholder, error)) body {
 		return tryTexts(func(dst []byte, r row) ([]byte, error) {
 			parts, err := template(r)
-			for i := 0; i < len(parts) && err == nil; i++ {
+			for i := 0; i < len(parts) && err == nil && len(dst) <= r.room; i++ {
 				dst, err = parts[i].append(dst, r)
 			}
 			return dst, err

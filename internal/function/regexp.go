@@ -2,6 +2,7 @@ package function
 
 import (
 	"regexp/syntax"
+	"slices"
 	"strings"
 	"unicode/utf8"
 
@@ -96,8 +97,12 @@ func extractAll(out *vector.Vector, r row, m *matcher) error {
 	if n > m.general.NumSubexp() {
 		return fault.New(fault.Data, "the regular expression %s has no group %d", quote(r.text(1)), n)
 	}
+	found, err := m.all(r.text(0), r.room)
+	if err != nil {
+		return err
+	}
 	list := out.Data
-	for match := range m.matches(r.text(0), -1) {
+	for match := range slices.Chunk(found, m.width()) {
 		if from, to, ok := group(match, n); ok {
 			list = vector.AppendTextElement(list, r.bytes(0)[from:to])
 		} else {
@@ -107,13 +112,15 @@ func extractAll(out *vector.Vector, r row, m *matcher) error {
 	return setAppended(out, r.i, list)
 }
 
-func replaceMatches(out *vector.Vector, r row, m *matcher) (err error) {
-	dst, text, done, most := out.Data, r.text(0), 0, 1
-	if m.global {
-		most = -1
+func replaceMatches(out *vector.Vector, r row, m *matcher) error {
+	dst, text, done := out.Data, r.text(0), 0
+	found, err := m.replaced(text, r.room)
+	if err != nil {
+		return err
 	}
-	for match := range m.matches(text, most) {
-		if dst, err = appendReplacement(append(dst, text[done:match[0]]...), r.text(2), text, match); err != nil {
+	for match := range slices.Chunk(found, m.width()) {
+		dst, err = appendReplacement(append(dst, text[done:match[0]]...), r, match)
+		if err != nil {
 			return err
 		}
 		done = match[1]
@@ -121,8 +128,9 @@ func replaceMatches(out *vector.Vector, r row, m *matcher) (err error) {
 	return setAppended(out, r.i, append(dst, text[done:]...))
 }
 
-func appendReplacement(dst []byte, replacement, text string, match []int) ([]byte, error) {
-	for rest := replacement; len(dst) <= maxText; rest = rest[1:] {
+func appendReplacement(dst []byte, r row, match []int) ([]byte, error) {
+	text, replacement := r.text(0), r.text(2)
+	for rest := replacement; len(dst) <= r.room; rest = rest[1:] {
 		before, after, found := strings.Cut(rest, `\`)
 		dst, rest = append(dst, before...), after
 		switch {
@@ -137,13 +145,17 @@ func appendReplacement(dst []byte, replacement, text string, match []int) ([]byt
 			return nil, fault.New(fault.Data, `in the replacement %s, a \ must be followed by another or by the number of a group`, quote(replacement))
 		}
 	}
-	return nil, errTooLong()
+	return nil, ErrNoRoom
 }
 
 // splitAtMatches takes an empty match between two characters as a place to cut.
 func splitAtMatches(out *vector.Vector, r row, m *matcher) error {
+	found, err := m.all(r.text(0), r.room)
+	if err != nil {
+		return err
+	}
 	list, text, done := out.Data, r.bytes(0), 0
-	for match := range m.matches(r.text(0), -1) {
+	for match := range slices.Chunk(found, m.width()) {
 		if match[1] > 0 && match[0] < len(text) {
 			list, done = vector.AppendTextElement(list, text[done:match[0]]), match[1]
 		}

@@ -39,13 +39,13 @@ func textFunctions() []Function {
 		{Names: "reverse", Args: "text", Doc: "The characters in reverse order; accents stay on their letters.", Example: "reverse('añb')", Result: "bña",
 			overloads: one(aText.gives(tText, texts(reverse)))},
 		{Names: "repeat", Args: "text, count", Doc: "The text count times.", Example: "repeat('ab', 3)", Result: "ababab",
-			overloads: one(takes(tText, tInt).gives(tText, tryTexts(func(dst []byte, r row) ([]byte, error) { return appendRepeated(dst, r.text(0), r.int(1)) })))},
+			overloads: one(takes(tText, tInt).gives(tText, tryTexts(repeat)))},
 		{Names: "lpad", Args: "text, length[, fill]", Doc: "The text filled on the left, or cut, to a length. The fill is a space unless given.",
 			Example: "lpad('7', 3, '0')", Result: "007", overloads: one(padding.gives(tText, pad(true)))},
 		{Names: "rpad", Args: "text, length[, fill]", Doc: "The text filled on the right, or cut, to a length.",
 			Example: "rpad('a', 4, 'xy')", Result: "axyx", overloads: one(padding.gives(tText, pad(false)))},
 		{Names: "replace", Args: "text, old, new", Doc: "The text with each old replaced by new.", Example: "replace('a-b-c', '-', '+')", Result: "a+b+c",
-			overloads: one(takes(tText, tText, tText).gives(tText, tryTexts(replace).safe()))},
+			overloads: one(takes(tText, tText, tText).gives(tText, texts(replace)))},
 		{Names: "translate", Args: "text, from, to", Doc: "Each character that is in from replaced by the one at that place in to, or dropped.",
 			Example: "translate('1.234,5', ',.', '.')", Result: "1234.5",
 			overloads: one(takes(tText, tText, tText).gives(tText, texts(translate)))},
@@ -70,7 +70,7 @@ func lengths(out *vector.Vector, args []*vector.Vector) {
 
 // concatenate relies on a NULL's text being empty.
 func concatenate(dst []byte, r row) []byte {
-	for arg := range r.args {
+	for arg := 0; arg < len(r.args) && len(dst) <= r.room; arg++ {
 		dst = append(dst, r.bytes(arg)...)
 	}
 	return dst
@@ -108,7 +108,7 @@ func concatenateWith(call) (body, error) {
 				elements.AppendElements(arg.Bytes(r.i))
 				arg, from, to = elements, 0, elements.Len()
 			}
-			for i := from; i < to && len(dst) <= maxText; i++ {
+			for i := from; i < to && len(dst) <= r.room; i++ {
 				if !arg.IsNull(i) {
 					dst, separator = append(append(dst, separator...), arg.Bytes(i)...), r.bytes(0)
 				}
@@ -140,12 +140,16 @@ func reverse(dst []byte, r row) []byte {
 	return dst
 }
 
-func appendRepeated(dst []byte, text string, count int64) ([]byte, error) {
+func repeat(dst []byte, r row) ([]byte, error) {
+	return appendRepeated(dst, r.text(0), r.int(1), r.room)
+}
+
+func appendRepeated(dst []byte, text string, count int64, room int) ([]byte, error) {
 	if text == "" || count <= 0 {
 		return dst, nil
 	}
-	if count > int64((maxText-len(dst))/len(text)) {
-		return nil, errTooLong()
+	if count > int64((room-len(dst))/len(text)) {
+		return nil, ErrNoRoom
 	}
 	start, end := len(dst), len(dst)+int(count)*len(text)
 	dst = append(slices.Grow(dst, end-start), text...)
@@ -170,21 +174,21 @@ func pad(left bool) body {
 		case !left:
 			dst, text = append(dst, text...), ""
 		}
-		dst, err := appendRepeated(dst, fill, (length-has)/each)
+		dst, err := appendRepeated(dst, fill, (length-has)/each, r.room)
 		return append(append(dst, fill[:skipCharacters(fill, (length-has)%each)]...), text...), err
 	})
 }
 
-func replace(dst []byte, r row) ([]byte, error) {
+func replace(dst []byte, r row) []byte {
 	text, old := r.text(0), r.text(1)
-	for old != "" && len(dst) <= maxText {
+	for old != "" && len(dst) <= r.room {
 		before, after, found := strings.Cut(text, old)
 		if !found {
 			break
 		}
 		dst, text = append(append(dst, before...), r.bytes(2)...), after
 	}
-	return append(dst, text...), checkSize(len(dst))
+	return append(dst, text...)
 }
 
 func translate(dst []byte, r row) []byte {

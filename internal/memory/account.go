@@ -80,10 +80,13 @@ func (a *Account) add(n int64) {
 	p.rebalance()
 }
 
-// CheckValue returns an error if one value or row of n bytes is too large to work with. An
-// operator may hold several copies of it at once.
+// LargestValue returns the bytes of the largest value or row that can be worked with. An operator
+// may hold several copies of it at once.
+func (a *Account) LargestValue() int64 { return a.pool.capacity / 4 }
+
+// CheckValue returns an error if one value or row of n bytes is larger than LargestValue.
 func (a *Account) CheckValue(what string, n int64) error {
-	if n <= a.pool.capacity/4 {
+	if n <= a.LargestValue() {
 		return nil
 	}
 	return fault.New(fault.Resource, "%s takes %s, too much for this memory budget; raise --memory", what, FormatSize(n))

@@ -69,6 +69,20 @@ func (b *Batch) Size() int {
 	return size
 }
 
+// TextSize returns the bytes that a copy of b's text would take. Rows may share text, so it can far exceed Size.
+func (b *Batch) TextSize() int {
+	size := 0
+	for _, column := range b.Columns {
+		if !column.Type.HasSpans() {
+			continue
+		}
+		for _, span := range column.Words {
+			size += SpanLength(span)
+		}
+	}
+	return size
+}
+
 var identity = func() (rows [BatchRows]int32) {
 	for i := range rows {
 		rows[i] = int32(i)

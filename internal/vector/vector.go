@@ -9,6 +9,9 @@ import (
 // MaxData is the most bytes that the spans of one vector can address.
 const MaxData = math.MaxUint32
 
+// MaxText is the most text that a function may make in one vector, well below MaxData.
+const MaxText = 1 << 30
+
 // Vector is one column of some rows. Its buffers are reused from one Reset to the next.
 type Vector struct {
 	Type Type
@@ -23,6 +26,8 @@ type Vector struct {
 	// Nulls is nil, or tells for each row whether it is NULL.
 	Nulls []bool
 
+	// textCut is how far below MaxText the limit on text lies.
+	textCut   int
 	borrowed  bool
 	spareData []byte
 	spareHigh []int64
@@ -241,3 +246,18 @@ func (v *Vector) Size() int {
 	}
 	return size
 }
+
+// UsedSize returns the part of Size that the present rows need.
+func (v *Vector) UsedSize() int {
+	size := 8*(len(v.Words)+len(v.High)) + len(v.Nulls)
+	if !v.borrowed {
+		size += len(v.Data)
+	}
+	return size
+}
+
+// TextLimit returns how long a function may make Data.
+func (v *Vector) TextLimit() int { return MaxText - v.textCut }
+
+// LimitText sets TextLimit, to at most MaxText.
+func (v *Vector) LimitText(bytes int) { v.textCut = MaxText - bytes }
