@@ -35,8 +35,8 @@ func CompileFilter(e *Expr, input []ColumnID) (*Filter, error) {
 		}
 		f.add(term{f.root.branch(operand, i == 0), within})
 	}
-	if f.root.err != nil {
-		return nil, f.root.err
+	if err := f.root.finish(); err != nil {
+		return nil, err
 	}
 	return f, nil
 }

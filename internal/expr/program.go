@@ -17,8 +17,8 @@ func Compile(exprs []*Expr, input []ColumnID) (*Program, error) {
 	for i, e := range exprs {
 		p.outputs[i] = p.root.compile(e)
 	}
-	if p.root.err != nil {
-		return nil, p.root.err
+	if err := p.root.finish(); err != nil {
+		return nil, err
 	}
 	return p, nil
 }

@@ -62,6 +62,12 @@ func (c *compiler) fail(err error) {
 	}
 }
 
+// finish frees what only compiling needs, and returns its first error.
+func (c *compiler) finish() error {
+	c.byShape, c.byExpr = nil, nil
+	return c.err
+}
+
 func (c *compiler) identify(e *Expr) identity {
 	if id, ok := c.byExpr[e]; ok {
 		return id
@@ -222,7 +228,10 @@ func (s *scope) branch(e *Expr, always bool) branch {
 		return branch{node: s.compile(e)}
 	}
 	inner := s.child()
-	return branch{node: inner.compile(e), scope: inner}
+	value := inner.compile(e)
+	// Only compiling needs these, and a CASE may have thousands of scopes.
+	inner.nodes, inner.taken = nil, nil
+	return branch{node: value, scope: inner}
 }
 
 // constantBranch keeps one row of a constant, which stands for all.

@@ -32,7 +32,7 @@ func TestMatchesArePackageRegexps(t *testing.T) {
 			}
 			most := []int{1, -1}[random.IntN(2)]
 			want := m.general.FindAllStringSubmatchIndex(string(text), most)
-			if got := slices.Collect(m.matches(string(text), most)); !slices.EqualFunc(got, want, slices.Equal) {
+			if got := slices.Collect(slices.Chunk(m.search(string(text), most), m.width())); !slices.EqualFunc(got, want, slices.Equal) {
 				t.Fatalf("%s in %q: got %v, want %v", m.general, text, got, want)
 			}
 		}
