@@ -36,9 +36,7 @@ def same(theirs: object, ours: object, kind: pa.DataType) -> bool:
     if isinstance(theirs, list) and pa.types.is_map(kind):
         entries = {str(key): value for key, value in theirs}
         return (
-            isinstance(ours, dict)
-            and list(entries) == list(ours)
-            and all(same(entries[key], ours[key], kind.item_type) for key in entries)
+            isinstance(ours, dict) and list(entries) == list(ours) and all(same(entries[key], ours[key], kind.item_type) for key in entries)
         )
     if isinstance(theirs, list):
         return (
