@@ -46,6 +46,7 @@ var passes = []func(*planner){
 	orderJoins,
 	everyNode(reduceAggregateInputs),
 	everyNode(lowerQuantiles),
+	everyNode(clusterGroups),
 	everyNode(pushLimits),
 	shareScans,
 }

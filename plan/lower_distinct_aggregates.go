@@ -2,6 +2,7 @@ package plan
 
 import (
 	"slices"
+	"strconv"
 
 	"mrsql/internal/expr"
 	"mrsql/internal/vector"
@@ -83,18 +84,26 @@ func (p *planner) addKeys(group *tree.Aggregate, values []*expr.Expr) []*expr.Ex
 	return refs
 }
 
-// expandDistinct copies each row once for every list, with the other lists' values NULL. The plain
-// calls get a copy with all of them NULL, so the inner aggregate computes them whole.
+// expandDistinct copies each row once for every list. The lists share the columns that hold their values, so
+// a copy is no wider for there being many. The plain calls get a copy with all of those NULL, so the inner
+// aggregate computes them whole.
 func (p *planner) expandDistinct(inner, outer *tree.Aggregate, lists []distinctList, plain []tree.AggregateCall) tree.Node {
 	copies := &expand{Input: inner.Input, IDs: []expr.ColumnID{p.columns.Add("distinct_set", vector.Int.Type())}}
 	for number := range len(lists) + min(len(plain), 1) {
 		copies.Rows = append(copies.Rows, []*expr.Expr{integer(number)})
 	}
 	inner.Input = copies
+	firstKey := len(inner.Keys) // column i of the copies is the key firstKey+i
 	copyNumber := p.columns.Ref(copies.IDs[0])
 	groupNumber := p.addKeys(inner, []*expr.Expr{copyNumber})[0]
 	for number, list := range lists {
-		values := p.addKeys(inner, p.expandOnly(copies, number, list.values))
+		values := make([]*expr.Expr, len(list.values))
+		var taken []int
+		for i, value := range list.values {
+			column := p.spareColumn(inner, copies, value, taken)
+			copies.Rows[number][column], taken = value, append(taken, column)
+			values[i] = p.columns.Ref(inner.Keys[firstKey+column].ID)
+		}
 		outer.Calls = append(outer.Calls, list.callsOver(values, p.call("=", groupNumber, integer(number)))...)
 	}
 	finished := p.restoreEmptyGroups(plain)
@@ -108,16 +117,20 @@ func (p *planner) expandDistinct(inner, outer *tree.Aggregate, lists []distinctL
 	return project(outer, finished...)
 }
 
-// expandOnly adds columns that have values in one of the copies and NULL in the others.
-func (p *planner) expandOnly(copies *expand, number int, values []*expr.Expr) []*expr.Expr {
-	refs := make([]*expr.Expr, len(values))
-	for i, value := range values {
-		id := p.define(value).ID
-		copies.IDs, refs[i] = append(copies.IDs, id), p.columns.Ref(id)
-		for row := range copies.Rows {
-			copies.Rows[row] = append(copies.Rows[row], null(value.Type))
+// spareColumn returns the place of a column of the copies that can hold a value and is not taken. If there is none,
+// it adds one that is NULL in every copy, and groups by it.
+func (p *planner) spareColumn(inner *tree.Aggregate, copies *expand, value *expr.Expr, taken []int) int {
+	for column := 1; column < len(copies.IDs); column++ {
+		if p.columns.Fields[copies.IDs[column]].Type == value.Type && !slices.Contains(taken, column) {
+			return column
 		}
-		copies.Rows[number][len(copies.IDs)-1] = value
 	}
-	return refs
+
+	id := p.columns.Add("distinct_"+strconv.Itoa(len(copies.IDs)), value.Type)
+	copies.IDs = append(copies.IDs, id)
+	for row := range copies.Rows {
+		copies.Rows[row] = append(copies.Rows[row], null(value.Type))
+	}
+	p.addKeys(inner, []*expr.Expr{p.columns.Ref(id)})
+	return len(copies.IDs) - 1
 }

@@ -25,7 +25,11 @@ type Statement struct {
 	hints               []tree.Hint
 	target              *catalog.Ref
 	writes, declaration bool
+	bytes               int64
 }
+
+// Bytes returns about how much memory the statement takes once it is bound and planned, as far as its text shows.
+func (s *Statement) Bytes() int64 { return s.bytes }
 
 // Params returns how many parameters the statement takes.
 func (s *Statement) Params() int {

@@ -1,6 +1,8 @@
 package aggregate
 
 import (
+	"slices"
+
 	"mrsql/internal/expr"
 	"mrsql/internal/memory"
 	"mrsql/internal/vector"
@@ -32,16 +34,18 @@ type Combiner struct {
 	keys         vector.Batch
 	// arguments computes every call's arguments, followed by its filter if it has one.
 	arguments *expr.Program
-	calls     []tree.AggregateCall
-	partial   *vector.Batch
-	passing   vector.Batch
-	hashes    []uint64
-	ids       []int32
+	inputs    []input
+	// dispatcher may be nil. Its column is at dispatched in a batch.
+	dispatcher *dispatcher
+	dispatched int
+	partial    *vector.Batch
+	passing    vector.Batch
+	hashes     []uint64
+	ids        []int32
 
 	// Of all the rows seen, rows went into the table; aside more are to pass through.
 	seen, rows, aside int
 
-	filtered            []*vector.Batch
 	picked, pickedGroup []int32
 }
 
@@ -54,16 +58,14 @@ func NewCombiner(x *stage.Exchange, columns *tree.Columns, input []expr.ColumnID
 		table: newTable(x, columns, account), room: min(room, maxRoom), next: next,
 		keyPositions: stage.Positions(x.Keys, input),
 		keys:         vector.Batch{Columns: make([]*vector.Vector, len(x.Keys))},
-		calls:        x.Calls,
+		dispatcher:   newDispatcher(x.Calls),
 		partial:      vector.NewBatch(PartialTypes(x, columns)),
-		filtered:     make([]*vector.Batch, len(x.Calls)),
+	}
+	if c.dispatcher != nil {
+		c.dispatched = slices.Index(input, c.dispatcher.column)
 	}
 	var exprs []*expr.Expr
-	for _, call := range x.Calls {
-		if exprs = append(exprs, call.Args...); call.Filter != nil {
-			exprs = append(exprs, call.Filter)
-		}
-	}
+	c.inputs, exprs = inputsOf(x.Calls, c.dispatcher)
 	var err error
 	c.arguments, err = expr.Compile(exprs, input)
 	return c, err
@@ -73,7 +75,9 @@ func NewCombiner(x *stage.Exchange, columns *tree.Columns, input []expr.ColumnID
 func (c *Combiner) Within(budget *expr.Budget) { c.arguments.Within(budget) }
 
 // Push adds rows.
-func (c *Combiner) Push(b *vector.Batch) error { return c.arguments.Each(b, c.combine) }
+func (c *Combiner) Push(b *vector.Batch) error { return c.cutter.Each(b, c.push) }
+
+func (c *Combiner) push(b *vector.Batch) error { return c.arguments.Each(b, c.combine) }
 
 // combine adds rows, given the values of the calls' arguments.
 func (c *Combiner) combine(b *vector.Batch, values []*vector.Vector) error {
@@ -88,7 +92,7 @@ func (c *Combiner) combine(b *vector.Batch, values []*vector.Vector) error {
 	vector.Hash(c.hashes, c.keys.Columns)
 	c.find(c.ids, &c.keys, c.hashes)
 	c.grow(c.len())
-	if err := c.update(values, c.ids); err != nil {
+	if err := c.update(b, values, c.ids); err != nil {
 		return err
 	}
 	c.rows += b.Len
@@ -108,7 +112,7 @@ func (c *Combiner) passThrough(b *vector.Batch, values []*vector.Vector) error {
 	c.aside -= b.Len
 	defer c.resetStates()
 	c.grow(b.Len)
-	if err := c.update(values, vector.All(b.Len)); err != nil {
+	if err := c.update(b, values, vector.All(b.Len)); err != nil {
 		return err
 	}
 	c.takeStates(0, b.Len)
@@ -117,15 +121,27 @@ func (c *Combiner) passThrough(b *vector.Batch, values []*vector.Vector) error {
 	return c.next(&c.passing)
 }
 
-func (c *Combiner) update(values []*vector.Vector, ids []int32) error {
-	for i, call := range c.calls {
-		groups, args := ids, values[:len(call.Args)]
-		if values = values[len(call.Args):]; call.Filter != nil {
-			groups, args = c.filter(i, values[0], ids, args)
-			values = values[1:]
+func (c *Combiner) update(b *vector.Batch, values []*vector.Vector, ids []int32) error {
+	if c.dispatcher != nil {
+		c.dispatcher.dispatch(b.Columns[c.dispatched])
+	}
+	for i := range c.inputs {
+		in := &c.inputs[i]
+		groups, args := ids, values[:in.args]
+		values = values[in.args:]
+
+		rows := vector.All(b.Len)
+		if in.value != undispatched {
+			rows = c.dispatcher.rows[in.value]
 		}
-		if len(groups) == 0 {
+		if in.filtered {
+			rows, values = c.filter(rows, values[0]), values[1:]
+		}
+		if len(rows) == 0 {
 			continue
+		}
+		if len(rows) < b.Len {
+			groups, args = c.pick(in, rows, ids, args)
 		}
 		if err := c.accumulators[i].Update(groups, args); err != nil {
 			return err
@@ -134,20 +150,29 @@ func (c *Combiner) update(values []*vector.Vector, ids []int32) error {
 	return nil
 }
 
-// filter returns the groups and the arguments of the rows that a call's FILTER keeps.
-func (c *Combiner) filter(call int, keep *vector.Vector, ids []int32, args []*vector.Vector) ([]int32, []*vector.Vector) {
-	c.picked, c.pickedGroup = vector.Resize(c.picked, len(ids)), vector.Resize(c.pickedGroup, len(ids))
+// filter returns those of some rows that a call's FILTER keeps.
+func (c *Combiner) filter(rows []int32, keep *vector.Vector) []int32 {
+	c.picked = vector.Resize(c.picked, len(rows))
 	n := 0
-	for row, word := range keep.Words {
-		c.picked[n], c.pickedGroup[n] = int32(row), ids[row]
-		n += int(word)
+	for _, row := range rows {
+		c.picked[n] = row
+		n += int(keep.Words[row])
+	}
+	return c.picked[:n]
+}
+
+// pick returns the groups and a call's arguments of some rows.
+func (c *Combiner) pick(in *input, rows, ids []int32, args []*vector.Vector) ([]int32, []*vector.Vector) {
+	c.pickedGroup = vector.Resize(c.pickedGroup, len(rows))
+	for i, row := range rows {
+		c.pickedGroup[i] = ids[row]
 	}
 	all := &vector.Batch{Columns: args}
-	if c.filtered[call] == nil {
-		c.filtered[call] = vector.NewBatch(all.Types())
+	if in.picked == nil {
+		in.picked = vector.NewBatch(all.Types())
 	}
-	c.filtered[call].Gather(all, c.picked[:n])
-	return c.pickedGroup[:n], c.filtered[call].Columns
+	in.picked.Gather(all, rows)
+	return c.pickedGroup, in.picked.Columns
 }
 
 func (c *Combiner) takeStates(from, to int) {

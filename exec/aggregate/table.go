@@ -24,10 +24,14 @@ type table struct {
 	accumulators []aggregate.Accumulator
 	// Call i has the columns bounds[i] to bounds[i+1] of a partial row.
 	bounds []int
+	cutter vector.Cutter
 
 	account  *memory.Account
 	reserved int64
 }
+
+// stateBytes is about what a column of states takes for a row: in its accumulator, in a batch and as a record.
+const stateBytes = 24
 
 func newTable(x *stage.Exchange, columns *tree.Columns, account *memory.Account) table {
 	t := table{groups: newGroups(columns.Types(x.Keys)), bounds: []int{len(x.Keys)}, account: account}
@@ -35,6 +39,7 @@ func newTable(x *stage.Exchange, columns *tree.Columns, account *memory.Account)
 		t.accumulators = append(t.accumulators, call.Function.New())
 		t.bounds = append(t.bounds, t.bounds[i]+len(call.Function.States()))
 	}
+	t.cutter = vector.NewCutter(t.bounds[len(x.Calls)] * stateBytes)
 	return t
 }
 
@@ -70,8 +75,8 @@ const maxRoom = vector.MaxData
 
 // drain gives the groups to give, a batch at a time with the keys already in out, and drops them.
 func (t *table) drain(out *vector.Batch, give func(from, to int) error) error {
-	for from := 0; from < t.len(); from += vector.BatchRows {
-		to := min(from+vector.BatchRows, t.len())
+	for from := 0; from < t.len(); from += t.cutter.Rows {
+		to := min(from+t.cutter.Rows, t.len())
 		out.Len = to - from
 		for c, key := range t.keys.Columns {
 			out.Columns[c].Slice(key, from, to)

@@ -29,6 +29,7 @@ type Operator struct {
 	builder
 	next func(*vector.Batch) error
 
+	cutter    vector.Cutter
 	marker    *marker
 	functions []function
 	// waiting holds the rows that were not given yet, with their marks as a last column.
@@ -40,9 +41,13 @@ type Operator struct {
 	marked, out vector.Batch
 }
 
+// callBytes is about what a call keeps for each row of a batch: its arguments, frame, states and result.
+const callBytes = 96
+
 // New returns an operator over the columns input that gives its batches to next.
 func New(w *stage.Window, columns *tree.Columns, input []expr.ColumnID, env Env, next func(*vector.Batch) error) (*Operator, error) {
 	o := &Operator{builder: builder{window: w, columns: columns, input: input, store: &store{env: env}}, next: next}
+	o.cutter = vector.NewCutter(len(w.Calls) * callBytes)
 	if err := o.start(); err != nil {
 		return nil, err
 	}
@@ -64,7 +69,9 @@ func (o *Operator) start() error {
 }
 
 // Push takes the next rows, and gives on those for which it now knows enough.
-func (o *Operator) Push(b *vector.Batch) error {
+func (o *Operator) Push(b *vector.Batch) error { return o.cutter.Each(b, o.push) }
+
+func (o *Operator) push(b *vector.Batch) error {
 	if b.Len == 0 {
 		return nil
 	}

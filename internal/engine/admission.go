@@ -6,22 +6,21 @@ import (
 	"time"
 
 	"mrsql/internal/memory"
-	"mrsql/sql"
 )
 
 var errEvicted = errors.New("the query must wait for memory")
 
 // runStatement runs a statement when the pool has room for it. If it fails only because others hold
 // memory, it gives back all that it has, waits for more, and starts again.
-func (c *Conn) runStatement(ctx context.Context, parsed *sql.Statement, r Request) (Outcome, error) {
+func (c *Conn) runStatement(ctx context.Context, next step, r Request) (Outcome, error) {
 	started := time.Now()
 	// Standard input may not be there a second time, and to cancel a query on a cluster stops Spark.
 	repeatable := c.stdin == nil && c.options.Cluster == nil
 
 	visit, cancel := context.WithCancelCause(ctx)
 	defer cancel(nil)
-	var claim memory.Claim
-	if repeatable && !parsed.Writes() {
+	claim := memory.Claim{Guarantee: 2 * next.bytes} // as much again for its operators
+	if repeatable && !next.writes && next.bytes <= briefBytes {
 		claim.Evict = func() { cancel(errEvicted) }
 	}
 
@@ -30,8 +29,8 @@ func (c *Conn) runStatement(ctx context.Context, parsed *sql.Statement, r Reques
 		if err != nil {
 			return Outcome{}, err
 		}
-		s := &statement{conn: c, request: r, parsed: parsed, notices: notices{deliver: r.Notify}}
-		err = s.runWithin(turn, account)
+		s := &statement{conn: c, request: r, notices: notices{deliver: r.Notify}}
+		err = s.runWithin(turn, account, next)
 		restarts += s.outcome.Restarts
 
 		var again bool

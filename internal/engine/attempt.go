@@ -20,7 +20,8 @@ import (
 
 // attempt binds the statement under the catalog's present guesses, and carries it out.
 func (s *statement) attempt(ctx context.Context) error {
-	bound, err := s.parsed.Bind(ctx, sql.Env{Catalog: s.catalog, Views: s.defined.views(), Params: s.request.Params, Notify: s.env.Notify})
+	env := sql.Env{Catalog: s.catalog, Views: s.defined.views(), Params: s.request.Params, Notify: s.env.Notify, Reserve: s.trees.growTo}
+	bound, err := s.parsed.Bind(ctx, env)
 	if err != nil {
 		return err
 	}
@@ -134,6 +135,7 @@ func (s *statement) plan(q *tree.Query) (err error) {
 		settings.Join = *s.request.Join
 	}
 	s.outcome.Plan, err = plan.Build(q, plan.Options{Catalog: s.catalog, Settings: settings, Memory: s.env.Memory.Limit(), Notify: s.env.Notify})
+	s.trees.planned()
 	return err
 }
 

@@ -2,16 +2,13 @@ package engine
 
 import (
 	"context"
-	"slices"
 	"time"
-	"unicode/utf8"
 
 	"mrsql/internal/fault"
 	"mrsql/internal/format"
 	"mrsql/internal/vector"
 	"mrsql/plan"
 	"mrsql/plan/stage"
-	"mrsql/sql"
 )
 
 // Output gives the writer for a result with these columns. It is called again if the statement starts
@@ -73,60 +70,32 @@ func (o Outcome) Stages() []plan.StageView {
 // last. None runs unless all parse and are allowed.
 func (c *Conn) Run(ctx context.Context, r Request) (last Outcome, err error) {
 	defer fault.Recover(&err)
-	script, err := sql.Parse(r.SQL)
-	if err == nil {
-		err = r.check(script)
-	}
+	script, err := c.readScript(ctx, r.SQL)
 	if err != nil {
 		return Outcome{}, err
 	}
+	if err := script.check(&r); err != nil {
+		return Outcome{}, err
+	}
+
 	params := r.Params
-	for i, parsed := range script {
+	for i, step := range script {
 		one := r
-		one.Params, params = params[:parsed.Params()], params[parsed.Params():]
+		one.Params, params = params[:step.params], params[step.params:]
 		if r.LastOnly && i < len(script)-1 {
 			one.Output, one.Explain = nil, nil
 		}
 		if r.Started != nil {
 			r.Started()
 		}
-		if last, err = c.runStatement(ctx, parsed, one); err != nil {
-			return last, scriptFailure(ctx, err, script[i+1:])
+
+		last, err = c.runStatement(ctx, step, one)
+		if err != nil {
+			return last, script.failure(ctx, i, err)
 		}
 		if r.Finished != nil {
 			r.Finished(last)
 		}
 	}
 	return last, nil
-}
-
-func (r *Request) check(script []*sql.Statement) error {
-	if i := slices.IndexFunc(r.Params, func(p vector.Value) bool { return p.Type.Kind == vector.Text && !utf8.ValidString(p.Text) }); i >= 0 {
-		return fault.New(fault.Query, "parameter %d is not UTF-8 text", i+1)
-	}
-	wanted := 0
-	for _, parsed := range script {
-		if r.ReadOnly && parsed.Writes() {
-			return ErrReadOnly
-		}
-		wanted += parsed.Params()
-	}
-	if wanted != len(r.Params) {
-		return fault.New(fault.Query, "the SQL has %s but was given %s; give one parameter for each ?",
-			count(int64(wanted), "placeholder"), count(int64(len(r.Params)), "parameter"))
-	}
-	return nil
-}
-
-// scriptFailure makes sure that an error which callers pass over, such as a closed pipe, does not
-// hide that changes were left undone.
-func scriptFailure(ctx context.Context, err error, rest []*sql.Statement) error {
-	switch {
-	case ctx.Err() != nil:
-		return context.Cause(ctx)
-	case fault.KindOf(err) == fault.System && slices.ContainsFunc(rest, (*sql.Statement).Writes):
-		return fault.New(fault.Resource, "%w; the statements after this one did not run", err)
-	default:
-		return err
-	}
 }

@@ -14,14 +14,12 @@ import (
 	"mrsql/sql"
 )
 
-// treeBytes is about what the syntax tree takes for each byte of SQL.
-const treeBytes = 200
-
 // statement is one statement on its way, across its attempts.
 type statement struct {
 	conn    *Conn
 	request Request
 	parsed  *sql.Statement
+	trees   treeCharge
 	env     format.Env
 	defined definitions
 	catalog *catalog.Catalog
@@ -33,11 +31,17 @@ type statement struct {
 	outcome Outcome
 }
 
-// runWithin runs the statement in an account, which it closes.
-func (s *statement) runWithin(ctx context.Context, account *memory.Account) error {
-	c, r := s.conn, s.request
+// runWithin parses and runs the statement in an account, which it closes.
+func (s *statement) runWithin(ctx context.Context, account *memory.Account, next step) (err error) {
+	c := s.conn
 	defer account.Close()
-	account.Reserve(min(treeBytes*int64(len(r.SQL)), account.Limit()/2))
+
+	s.trees = treeCharge{account: account, most: c.pool.Capacity()}
+	s.trees.set(next.bytes)
+	s.parsed, err = next.parse(s.trees.most)
+	if err != nil {
+		return err
+	}
 
 	s.env = format.Env{FS: c.fs, Memory: account, Threads: c.options.Threads, SplitSize: c.options.SplitSize, Notify: s.notices.add}
 	if account.Visiting() {

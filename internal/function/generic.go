@@ -19,6 +19,7 @@ func genericFunctions() []Function {
 		{Names: "create_sort_key", Args: "value, order, …", Doc: "Bytes that sort as the values do, each in an order such as 'desc nulls last'.",
 			Example: "create_sort_key(2, 'desc') < create_sort_key(1, 'desc')", Result: "true", seesNulls: true,
 			overloads: one(values.gives(tText, special(sortKey).safe()))},
+		inRowsFunction(),
 		{Names: "error", Args: "message", Doc: "Fails the query, if a row reaches it.", Example: "if(1 < 2, 'fine', error('not so'))", Result: "fine", volatile: true,
 			overloads: one(takes(tPrinted).gives(vector.Null, tryWords(func(r row) (int64, error) { return 0, fault.New(fault.Data, "%s", r.text(0)) })))},
 	}

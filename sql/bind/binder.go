@@ -22,6 +22,9 @@ type Env struct {
 	Params []vector.Value
 	// Notify, if not nil, is given the notices of the columns that the statement uses.
 	Notify func(string)
+	// Reserve, if not nil, is told from time to time about how many bytes the bound tree has grown to. Its
+	// error ends the binding.
+	Reserve func(total int64) error
 }
 
 // MaxColumns limits the width of a table and of a result.
@@ -50,7 +53,9 @@ type binder struct {
 	// openReads counts the reads of recursive queries that are still being bound.
 	openReads   int
 	depth, work int
-	err         error
+	// reserved is the work that Env.Reserve was last told of.
+	reserved int
+	err      error
 }
 
 func newBinder(ctx context.Context, env Env, text *respell.Query, hints []tree.Hint) *binder {
@@ -103,10 +108,21 @@ func (b *binder) enter(at token.Pos) bool {
 
 func (b *binder) leave() { b.depth-- }
 
-// spend counts work against maxWork.
+// workBytes is about the memory of an expression or a column. Memory is reserved for reserveStep of them at a time.
+const workBytes, reserveStep = 160, 4096
+
+// spend counts work against maxWork, and against the memory.
 func (b *binder) spend(at token.Pos, n int) {
-	if b.work += n; b.work > maxWork && b.err == nil {
+	b.work += n
+	switch {
+	case b.err != nil:
+	case b.work > maxWork:
 		b.fail(at, fault.New(fault.TooLarge, "the query is too large: written out, it has more expressions and columns than the limit of 2,000,000"))
+	case b.work >= b.reserved+reserveStep && b.env.Reserve != nil:
+		b.reserved = b.work
+		if err := b.env.Reserve(int64(b.work) * workBytes); err != nil {
+			b.fail(at, err)
+		}
 	}
 }
 

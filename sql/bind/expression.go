@@ -44,7 +44,7 @@ func (k *block) expression(node ast.ExprNode) *expr.Expr {
 	case *ast.CompareSubqueryExpr:
 		return k.quantified(node)
 	case *ast.RowExpr:
-		return k.failf(k.start(node), "a row of values is supported only in =, <> and IN")
+		return k.failf(k.start(node), rowOutOfPlace)
 	}
 	return k.failf(k.start(node), "this kind of expression is not supported")
 }

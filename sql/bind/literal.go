@@ -1,6 +1,8 @@
 package bind
 
 import (
+	"iter"
+
 	"github.com/pingcap/tidb/pkg/parser/ast"
 
 	"mrsql/internal/expr"
@@ -35,6 +37,22 @@ func (b *binder) literal(mark *respell.Mark) *expr.Expr {
 		return expr.NewConst(b.env.Params[mark.N])
 	}
 	return b.failf(mark.At, "syntax error: this needs parentheses around its operands")
+}
+
+// literalRows binds the items of a Literals mark, each with its place.
+func (b *binder) literalRows(list *respell.Mark) iter.Seq2[token.Pos, []*expr.Expr] {
+	return func(yield func(token.Pos, []*expr.Expr) bool) {
+		for marks := range b.text.Literals(list) {
+			row := make([]*expr.Expr, len(marks))
+			for i := range marks {
+				row[i] = b.literal(&marks[i])
+			}
+			b.spend(marks[0].At, len(row))
+			if !yield(marks[0].At, row) || b.err != nil {
+				return
+			}
+		}
+	}
 }
 
 func (b *binder) number(at token.Pos, spelled string) *expr.Expr {

@@ -74,28 +74,7 @@ func (k *block) containment(at token.Pos, x *expr.Expr, whole ast.ExprNode) *exp
 
 func isTextOrNull(e *expr.Expr) bool { return e.Type.Kind == vector.Text || e.Type.Kind == vector.Null }
 
-func (b *binder) oneOf(at token.Pos, x *expr.Expr, list []*expr.Expr) *expr.Expr {
-	e, err := expr.NewIn(x, list...)
-	return b.built(at, e, err, append(list, x)...)
-}
-
-func (k *block) membership(node *ast.PatternInExpr) *expr.Expr {
-	at, row := k.start(node), k.expressions(rowOf(node.Expr))
-	if node.Sel != nil {
-		return k.negatedIf(node.Not, at, k.anyRow(at, "=", row, node.Sel))
-	}
-	if len(row) == 1 {
-		return k.negatedIf(node.Not, at, k.oneOf(at, row[0], k.expressions(node.List)))
-	}
-	for i := range row {
-		row[i] = k.repeatable(row[i])
-	}
-	matches := make([]*expr.Expr, len(node.List))
-	for i, candidate := range node.List {
-		matches[i] = k.rowsEqual(k.start(candidate), row, k.expressions(rowOf(candidate)))
-	}
-	return k.negatedIf(node.Not, at, expr.NewOr(matches...))
-}
+const rowOutOfPlace = "a row of values is supported only in =, <> and IN"
 
 // rowOf returns the values of (a, b), or any other expression as a row of one.
 func rowOf(node ast.ExprNode) []ast.ExprNode {

@@ -79,7 +79,7 @@ func (k *block) anyRow(at token.Pos, comparison string, row []*expr.Expr, node a
 	case comparison == "=" || comparison == "<>":
 		s.join.Test = k.negatedIf(comparison == "<>", at, k.rowsEqual(at, row, candidate))
 	default:
-		return k.failf(at, "a row of values is supported only in =, <> and IN")
+		return k.failf(at, rowOutOfPlace)
 	}
 	return k.addMark("in", s)
 }

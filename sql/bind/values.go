@@ -6,23 +6,14 @@ import (
 	"github.com/pingcap/tidb/pkg/parser/ast"
 
 	"mrsql/internal/expr"
+	"mrsql/sql/respell"
+	"mrsql/sql/token"
 	"mrsql/sql/tree"
 )
 
 // values binds VALUES, whose columns are col0, col1, ….
 func (b *binder) values(fields []*ast.SelectField, outer *scope) result {
-	rows := make([][]*expr.Expr, len(fields))
-	blocks := map[int]*block{}
-	k := b.newBlock(relation{node: oneRow()}, outer, "VALUES")
-	for i, field := range fields {
-		mark, cells := b.text.Marker(field.Expr)
-		if rows[i] = k.expressions(cells); len(cells) != len(rows[0]) {
-			b.failf(mark.At, "this row of VALUES has %d values, and the first has %d", len(cells), len(rows[0]))
-		}
-		if k.rows != nil || k.foreign != nil {
-			blocks[i], k = k, b.newBlock(relation{node: oneRow()}, outer, "VALUES")
-		}
-	}
+	rows, places, blocks := b.valuesRows(fields, outer)
 	if b.err != nil {
 		return failed()
 	}
@@ -32,9 +23,9 @@ func (b *binder) values(fields []*ast.SelectField, outer *scope) result {
 		for i, row := range rows {
 			cells[i] = row[j]
 		}
-		t := b.commonType(b.start(fields[0].Expr), cells...)
+		t := b.commonType(places[0], cells...)
 		for i, row := range rows {
-			row[j] = b.coerce(b.start(fields[i].Expr), row[j], t)
+			row[j] = b.coerce(places[i], row[j], t)
 		}
 		r.names = append(r.names, "col"+strconv.Itoa(j))
 		r.ids = append(r.ids, b.columns.Add(r.names[j], t))
@@ -43,6 +34,31 @@ func (b *binder) values(fields []*ast.SelectField, outer *scope) result {
 		r.root = b.computedRows(r, rows, blocks)
 	}
 	return r
+}
+
+// valuesRows binds the rows of VALUES. It also returns where each starts, and the blocks of those that need one.
+func (b *binder) valuesRows(fields []*ast.SelectField, outer *scope) (rows [][]*expr.Expr, places []token.Pos, blocks map[int]*block) {
+	_, first := b.text.Marker(fields[0].Expr)
+	if list, _ := b.text.Marker(first[0]); list.Role == respell.Literals {
+		for at, row := range b.literalRows(list) {
+			rows, places = append(rows, row), append(places, at)
+		}
+		return rows, places, nil
+	}
+
+	blocks = map[int]*block{}
+	k := b.newBlock(relation{node: oneRow()}, outer, "VALUES")
+	for i, field := range fields {
+		mark, cells := b.text.Marker(field.Expr)
+		rows, places = append(rows, k.expressions(cells)), append(places, mark.At)
+		if len(cells) != len(first) {
+			b.failf(mark.At, "this row of VALUES has %d values, and the first has %d", len(cells), len(first))
+		}
+		if k.rows != nil || k.foreign != nil {
+			blocks[i], k = k, b.newBlock(relation{node: oneRow()}, outer, "VALUES")
+		}
+	}
+	return rows, places, blocks
 }
 
 // computedRows is VALUES in which some rows, those that have a block, use subqueries or outer columns.

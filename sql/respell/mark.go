@@ -18,7 +18,8 @@ const (
 	String // Text
 	Bool   // Text
 	Null
-	Param // N, from 0
+	Param    // N, from 0
+	Literals // all the items of a long IN or VALUES: the text from At to N, which Query.Literals reads
 
 	Call      // Text(arguments and modifiers); the marks inside it end before the mark N
 	Cast      // (value), to Type

@@ -255,7 +255,7 @@ func (p *pass) in() {
 		return
 	}
 	p.emit("(")
-	p.parenthesized(p.expressions)
+	p.parenthesized(p.inList)
 	p.emit(")")
 }
 

@@ -12,6 +12,15 @@ import (
 // nest in the tree.
 const MaxDepth = 1000
 
+// About the bytes that TiDB's tree, the bound tree and the plan take together for each part of a text, as measured
+// on texts that repeat one part.
+const (
+	pieceBytes   = 60
+	markBytes    = 560
+	selectBytes  = 1500
+	literalBytes = 180
+)
+
 // piece is a part of the text for TiDB, with the place in the user's text that it comes from.
 type piece struct {
 	text string
@@ -33,12 +42,19 @@ func newPass(c *token.Cursor) *pass {
 }
 
 // emit writes keywords or operators. Its argument is never the user's text.
-func (p *pass) emit(text string) { p.pieces = append(p.pieces, piece{text, p.Pos()}) }
+func (p *pass) emit(text string) {
+	p.pieces = append(p.pieces, piece{text, p.Pos()})
+	p.Charge(pieceBytes)
+	if text == "SELECT" {
+		p.Charge(selectBytes)
+	}
+}
 
 // placeholder returns a new mark, and the text that stands for it.
 func (p *pass) placeholder(role Role, at token.Pos, suffix string) (*Mark, string) {
 	mark := &Mark{Role: role, Name: Name{At: at}}
 	p.marks = append(p.marks, mark)
+	p.Charge(markBytes)
 	return mark, "`" + strconv.Itoa(len(p.marks)-1) + "`" + suffix
 }
 

@@ -126,7 +126,7 @@ func (p *pass) term(byName bool) {
 	case p.At("("):
 		p.marker(Nested, at, p.subquery)
 	case p.Accept("values"):
-		p.list(func() { p.marker(Row, p.Pos(), func() { p.parenthesized(p.expressions) }) })
+		p.valuesList()
 	case p.At("select"):
 		p.selectList()
 		p.from()

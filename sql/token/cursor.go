@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"mrsql/internal/fault"
+	"mrsql/internal/memory"
 )
 
 // Cursor walks the tokens of one statement. It keeps the first error, and from then on stands at the
@@ -14,6 +15,8 @@ type Cursor struct {
 	tokens []Token
 	next   int
 	err    error
+	// Limit, if positive, bounds Charged: the bytes that what is made of the tokens will take.
+	Limit, Charged int64
 }
 
 // NewCursor returns a cursor at the first of tokens.
@@ -113,6 +116,20 @@ func (c *Cursor) Expected(what string) {
 		what = `"` + what + `"`
 	}
 	c.Failf(t.Start, "syntax error at %s: expected %s", found, what)
+}
+
+// Charge counts memory that is needed for what was just read, and fails past the Limit.
+func (c *Cursor) Charge(bytes int64) {
+	c.Charged += bytes
+	if c.Limit > 0 && c.Charged > c.Limit && c.err == nil {
+		c.Fail(c.Pos(), TooLong(c.Limit))
+	}
+}
+
+// TooLong returns the error for a statement whose trees would take more than limit bytes.
+func TooLong(limit int64) error {
+	return fault.New(fault.TooLarge, "the statement is too long for this memory budget: planning it takes over %s; "+
+		"raise --memory, or put long lists of values in a file and join it", memory.FormatSize(limit))
 }
 
 // Refuse fails at the next token, which starts syntax that mrsql does not implement.

@@ -2,6 +2,8 @@ package token
 
 import (
 	"fmt"
+	"iter"
+	"slices"
 	"strconv"
 	"strings"
 	"unicode"
@@ -18,15 +20,21 @@ var symbols = []string{
 // Lex returns the tokens of a text, without its comments. What cannot be read becomes an Invalid or
 // an Unclosed token.
 func Lex(source Source) []Token {
-	tokens := make([]Token, 0, min(len(source)/4+2, 1024))
-	for at := 0; at < len(source); {
-		kind, value, length := scan(string(source[at:]))
-		if kind != End {
-			tokens = append(tokens, Token{Kind: kind, Value: value, Start: Pos(at), End: Pos(at + length)})
+	return slices.Collect(Between(source, 0, Pos(len(source))))
+}
+
+// Between gives the tokens of a part of a text, which starts and ends where tokens do, without holding them.
+func Between(source Source, start, end Pos) iter.Seq[Token] {
+	return func(yield func(Token) bool) {
+		for at := start; at < end; {
+			kind, value, length := scan(string(source[at:]))
+			t := Token{Kind: kind, Value: value, Start: at, End: at + Pos(length)}
+			if kind != End && !yield(t) {
+				return
+			}
+			at = t.End
 		}
-		at += length
 	}
-	return tokens
 }
 
 // scan reads one token from the start of s. White space and comments have the kind End.
