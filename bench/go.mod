@@ -4,6 +4,7 @@ go 1.26.0
 
 require (
 	github.com/duckdb/duckdb-go/v2 v2.20000.0
+	github.com/klauspost/compress v1.18.3
 	github.com/zeebo/xxh3 v1.1.0
 	golang.org/x/sync v0.19.0
 )
@@ -15,7 +16,6 @@ require (
 	github.com/goccy/go-json v0.10.5 // indirect
 	github.com/google/flatbuffers v25.12.19+incompatible // indirect
 	github.com/google/uuid v1.6.0 // indirect
-	github.com/klauspost/compress v1.18.3 // indirect
 	github.com/klauspost/cpuid/v2 v2.3.0 // indirect
 	github.com/pierrec/lz4/v4 v4.1.25 // indirect
 	go.duckdb.org/libduckdb/darwin-amd64 v0.20000.0 // indirect

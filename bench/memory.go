@@ -43,7 +43,14 @@ func memoryCommand(flags *flag.FlagSet) func(*session) error {
 		if *growth {
 			return s.grow(*scale, cmp.Or(*budget, 256), *ample, *chosen)
 		}
-		return s.squeeze(*scale, cmp.Or(*budget, 128), *chosen)
+
+		picked, others := splitStrains(*chosen)
+		if len(*chosen) == 0 || len(others) > 0 {
+			if err := s.squeeze(*scale, cmp.Or(*budget, 128), others); err != nil {
+				return err
+			}
+		}
+		return s.runStrains(picked)
 	}
 }
 

@@ -102,7 +102,7 @@ func (s *session) runOnce(c contender, dir string, q answer.Query, expected *ans
 	return t, errors.Join(expected.Check(result), result.Close())
 }
 
-// measure runs a command under cmd/stopwatch.
+// measure runs a command under cmd/stopwatch. One that fails has a timing too.
 func (s *session) measure(command []string, stdout *os.File) (t timing, err error) {
 	report, w, err := os.Pipe()
 	if err != nil {
@@ -112,9 +112,10 @@ func (s *session) measure(command []string, stdout *os.File) (t timing, err erro
 	var stderr bytes.Buffer
 	cmd := exec.Command(tool("stopwatch"), append([]string{s.limit.String()}, command...)...)
 	cmd.Stdout, cmd.Stderr, cmd.ExtraFiles = stdout, &stderr, []*os.File{w}
-	if err := errors.Join(cmd.Run(), w.Close()); err != nil {
-		return t, fmt.Errorf("%.1500s(%w)", stderr.String(), err)
-	}
+	failure := errors.Join(cmd.Run(), w.Close())
 	_, err = fmt.Fscan(report, &t.wall, &t.peak)
+	if failure != nil {
+		return t, fmt.Errorf("%.1500s(%w)", stderr.String(), failure)
+	}
 	return t, err
 }

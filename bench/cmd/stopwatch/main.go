@@ -39,18 +39,18 @@ func run(args []string) error {
 	cmd := exec.CommandContext(ctx, args[1], args[2:]...)
 	cmd.Stdout, cmd.Stderr = os.Stdout, os.Stderr
 	start := time.Now()
-	err = cmd.Run()
+	failure := cmd.Run()
 	wall := time.Since(start)
 	if ctx.Err() != nil {
 		return fmt.Errorf("no answer within %s", limit)
 	}
-	if err != nil {
-		return err
+	if cmd.ProcessState == nil {
+		return failure
 	}
 	peak := cmd.ProcessState.SysUsage().(*syscall.Rusage).Maxrss
 	if runtime.GOOS != "darwin" {
 		peak *= 1024
 	}
 	_, err = fmt.Fprintln(os.NewFile(3, "report"), wall.Nanoseconds(), peak)
-	return err
+	return errors.Join(failure, err)
 }

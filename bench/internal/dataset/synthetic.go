@@ -38,11 +38,11 @@ func Workloads(root string) (string, error) {
 	return ensure(root, "workloads", func(db *duckdb.DB, dir string) error {
 		return export(db, dir,
 			file{"requests.csv", accessLog, `HEADER, NEW_LINE '\r\n'`},
-			file{"wide.csv", wideTable(), "HEADER"})
+			file{"wide.csv", wideTable(200), "HEADER"})
 	})
 }
 
-func wideTable() string {
+func wideTable(width int) string {
 	kinds := []string{
 		"pick(i, %d, 100000)",
 		"(pick(i, %d, 1000000) * 0.01)::DECIMAL(9, 2)",
@@ -50,7 +50,7 @@ func wideTable() string {
 		"nullif(pick(i, %d, 10), 0)",
 		"DATE '2020-01-01' + pick(i, %d, 1500)::INTEGER",
 	}
-	columns := make([]string, 200)
+	columns := make([]string, width)
 	for i := range columns {
 		columns[i] = fmt.Sprintf(kinds[i%len(kinds)]+" AS f%[1]d", i)
 	}
