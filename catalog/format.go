@@ -10,6 +10,7 @@ import (
 	"mrsql/catalog/sniff"
 	"mrsql/internal/fault"
 	"mrsql/internal/format"
+	"mrsql/internal/format/parquet"
 	"mrsql/internal/format/text"
 	"mrsql/internal/storage"
 	"mrsql/internal/vector"
@@ -83,6 +84,7 @@ type foundColumn struct {
 	name, spelled string
 	// stored is the type, in a format that stores types. In any other the verdict gives it.
 	stored  vector.Type
+	width   parquet.Width
 	verdict sniff.Verdict
 	nested  bool
 	// notice and doublesIn are set by the merger, and are as in Column.

@@ -39,7 +39,8 @@ func (parquetAdapter) inspect(ctx context.Context, p *probe) (*finding, error) {
 	found := &finding{rows: float64(rows), header: sniff.Certain, layout: &parquetLayout{Rows: rows}}
 	found.sample = parquetSample(ctx, p.env, parquet.File{Info: p.file, Rows: rows})
 	for i, field := range fields {
-		found.columns = append(found.columns, foundColumn{name: names[i], spelled: field.Name, stored: field.Type, nested: field.Nested})
+		column := foundColumn{name: names[i], spelled: field.Name, stored: field.Type, width: field.Width, nested: field.Nested}
+		found.columns = append(found.columns, column)
 	}
 	return found, nil
 }

@@ -5,6 +5,7 @@ import (
 
 	"mrsql/catalog/sniff"
 	"mrsql/internal/format"
+	"mrsql/internal/format/parquet"
 	"mrsql/internal/storage"
 	"mrsql/internal/vector"
 )
@@ -13,7 +14,7 @@ import (
 type Shape struct {
 	// Fields are its columns, if it names them. A type is of kind Null unless the file stores one that
 	// is not nested. Text that is all NULL has none either: it is many writers' default.
-	Fields []vector.Field
+	Fields []parquet.Field
 	// Separator is that of delimited text.
 	Separator string
 	// JSONLines is set for JSON with an object to a line, whatever the file is called.
@@ -52,7 +53,7 @@ func ShapeOf(ctx context.Context, env format.Env, info storage.Info) (Shape, err
 				return Shape{}, err
 			}
 		}
-		field := vector.Field{Name: column.name}
+		field := parquet.Field{Field: vector.Field{Name: column.name}, Width: column.width}
 		if typed {
 			field.Type = column.stored
 		}

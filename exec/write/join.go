@@ -8,6 +8,7 @@ import (
 	"mrsql/catalog"
 	"mrsql/internal/fault"
 	"mrsql/internal/format"
+	"mrsql/internal/format/parquet"
 	"mrsql/internal/vector"
 	"mrsql/sql/tree"
 )
@@ -56,7 +57,7 @@ func join(ctx context.Context, env format.Env, c *tree.Copy, folder *Folder) (fo
 func (p *partitioned) suits(n *neighbour, fileFormat string) bool {
 	differs := func(own vector.Field) bool {
 		stored, found := n.field(own.Name)
-		return !found || stored.Type.Kind != vector.Null && stored.Type != own.Type
+		return !found || stored.Width != 0 || stored.Type.Kind != vector.Null && stored.Type != own.Type
 	}
 	return n.format == fileFormat && (n.Fields == nil || !slices.ContainsFunc(p.keptFields, differs))
 }
@@ -133,6 +134,7 @@ func (j *joiner) settle(ctx context.Context) (layout Layout, notices []string, e
 	}
 
 	layout.Options = n.options(j.statement, layout.Options)
+	layout.Options.Widths = map[string]parquet.Width{}
 	layout.Fields = slices.Clone(layout.Fields)
 	if layout.Options.Format != n.format {
 		notices = append(notices, fmt.Sprintf("the new files are %s, but %s is %s; few other programs read such a folder",
@@ -144,20 +146,31 @@ func (j *joiner) settle(ctx context.Context) (layout Layout, notices []string, e
 		if !found && n.Fields != nil {
 			notices = append(notices, fmt.Sprintf("column %q is new: %s lacks it, and it is NULL there", field.Name, n.name))
 		}
-		if stored.Type.Kind == vector.Null || stored.Type == field.Type {
+		if stored.Type.Kind == vector.Null || stored.Type == field.Type && stored.Width == 0 {
 			continue
 		}
 
-		field.Type, err = j.chooseType(ctx, i, stored.Type, n.name)
+		chosen, err := j.chooseType(ctx, i, stored, n.name)
 		if err != nil {
 			return layout, nil, err
 		}
-		if field.Type != stored.Type {
+		field.Type, layout.Options.Widths[field.Name] = chosen.Type, chosen.Width
+		if chosen != stored {
 			notices = append(notices, fmt.Sprintf("column %q is written as %s, since not every value fits the %s of %s; "+
-				"programs that take a folder's types from one file may misread it", field.Name, field.Type, stored.Type, n.name))
+				"programs that take a folder's types from one file may misread it", field.Name, field.Type, typeName(stored), n.name))
 		}
 	}
 	return layout, notices, nil
+}
+
+func typeName(f parquet.Field) string {
+	switch {
+	case f.Width == 0:
+		return f.Type.String()
+	case f.Type.Kind == vector.Double:
+		return "FLOAT"
+	}
+	return fmt.Sprintf("%d-bit integer", f.Width)
 }
 
 // remainingNeighbour returns the first file of the partitions that get no rows, or nil.
@@ -183,31 +196,31 @@ func (j *joiner) remainingNeighbour(ctx context.Context) (*neighbour, error) {
 }
 
 // chooseType returns the type that a file stores a column as if every value fits it, or else a wider one.
-func (j *joiner) chooseType(ctx context.Context, column int, stored vector.Type, file string) (vector.Type, error) {
+func (j *joiner) chooseType(ctx context.Context, column int, stored parquet.Field, file string) (parquet.Field, error) {
 	own := j.folder.Fields[column]
 	misfit, err := j.firstMisfit(ctx, column, stored)
 	if misfit.Null || err != nil {
 		return stored, err
 	}
 
-	wider := catalog.CommonType(stored, own.Type)
-	if wider.Kind == vector.Text {
+	wider := parquet.Field{Field: vector.Field{Name: own.Name, Type: catalog.CommonType(stored.Type, own.Type)}}
+	if wider.Type.Kind == vector.Text {
 		return stored, fault.New(fault.Data, "column %q is %s in %s, and cannot take the %s value %q; cast it, or write to another folder",
-			own.Name, stored, file, own.Type, misfit.String())
+			own.Name, typeName(stored), file, own.Type, misfit.String())
 	}
 	misfit, err = j.firstMisfit(ctx, column, wider)
 	if misfit.Null {
 		return wider, err
 	}
-	return own.Type, err
+	return parquet.Field{Field: own}, err
 }
 
 // firstMisfit returns the first of a column's values that a type would change, or NULL.
-func (j *joiner) firstMisfit(ctx context.Context, column int, t vector.Type) (vector.Value, error) {
+func (j *joiner) firstMisfit(ctx context.Context, column int, stored parquet.Field) (vector.Value, error) {
 	own := j.folder.Fields[column].Type
-	there, back := newColumnCast(own, t), newColumnCast(t, own)
+	there, back := newColumnCast(own, stored.Type), newColumnCast(stored.Type, own)
 	misfit := vector.NullValue(own)
-	if t.Kind == vector.Text {
+	if stored.Type.Kind == vector.Text {
 		return misfit, nil
 	}
 
@@ -225,7 +238,11 @@ func (j *joiner) firstMisfit(ctx context.Context, column int, t vector.Type) (ve
 			return err
 		}
 		for row := range b.Len {
-			if !values.IsNull(row) && (returned.IsNull(row) || !vector.Same(values, row, returned, row)) {
+			if values.IsNull(row) {
+				continue
+			}
+			returns := !returned.IsNull(row) && vector.Same(values, row, returned, row)
+			if !returns || stored.Width != 0 && !stored.Width.Holds(cast, row) {
 				misfit = values.Value(row)
 				break
 			}

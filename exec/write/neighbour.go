@@ -12,8 +12,8 @@ import (
 	"mrsql/internal/fault"
 	"mrsql/internal/format"
 	"mrsql/internal/format/output"
+	"mrsql/internal/format/parquet"
 	"mrsql/internal/storage"
-	"mrsql/internal/vector"
 	"mrsql/sql/tree"
 )
 
@@ -24,10 +24,10 @@ type neighbour struct {
 }
 
 // field returns the neighbour's column of a name.
-func (n *neighbour) field(name string) (field vector.Field, found bool) {
-	i := slices.IndexFunc(n.Fields, func(f vector.Field) bool { return strings.EqualFold(f.Name, name) })
+func (n *neighbour) field(name string) (field parquet.Field, found bool) {
+	i := slices.IndexFunc(n.Fields, func(f parquet.Field) bool { return strings.EqualFold(f.Name, name) })
 	if i < 0 {
-		return vector.Field{}, false
+		return parquet.Field{}, false
 	}
 	return n.Fields[i], true
 }

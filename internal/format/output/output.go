@@ -24,6 +24,8 @@ type Options struct {
 	Compression string
 	// NoHeader and EscapeFormulas apply to CSV and TSV.
 	NoHeader, EscapeFormulas bool
+	// Widths applies to Parquet, and is as in its NewWriter.
+	Widths map[string]parquet.Width
 }
 
 // Formats returns the names of the formats.
@@ -81,7 +83,7 @@ func New(w io.Writer, fields []vector.Field, o Options) (format.Writer, error) {
 	case "markdown":
 		return newText(w, markdownLayout(fields), o.Compression)
 	case "parquet":
-		return parquet.NewWriter(w, distinctNames(fields), o.Compression)
+		return parquet.NewWriter(w, distinctNames(fields), o.Widths, o.Compression)
 	case "arrow":
 		return arrow.NewWriter(w, fields, o.Compression)
 	default:

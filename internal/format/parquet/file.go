@@ -30,6 +30,7 @@ type Field struct {
 	vector.Field
 	// Nested is set for a list, a map or a struct, which is read as JSON text.
 	Nested bool
+	Width  Width
 }
 
 // Inspect returns the columns of a file, and how many rows it has.
@@ -39,7 +40,7 @@ func Inspect(ctx context.Context, fs storage.FS, info storage.Info) (fields []Fi
 		return nil, 0, err
 	}
 	for _, column := range f.root.children {
-		fields = append(fields, Field{vector.Field{Name: column.Name, Type: column.columnType()}, !column.isFlat()})
+		fields = append(fields, Field{vector.Field{Name: column.Name, Type: column.columnType()}, !column.isFlat(), column.narrowWidth()})
 	}
 	return fields, f.footer.NumRows, f.stored.Close()
 }

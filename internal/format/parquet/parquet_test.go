@@ -88,7 +88,7 @@ func TestWrittenTablesReadBack(t *testing.T) {
 	seeded.Check(t, func(t *rapid.T) {
 		fields, b := formattest.Table(t)
 		var file bytes.Buffer
-		w, err := parquet.NewWriter(&file, fields, rapid.SampledFrom([]string{"", "none", "gzip", "zstd", "lz4"}).Draw(t, "codec"))
+		w, err := parquet.NewWriter(&file, fields, nil, rapid.SampledFrom([]string{"", "none", "gzip", "zstd", "lz4"}).Draw(t, "codec"))
 		if err != nil {
 			t.Fatal(err)
 		}
@@ -114,7 +114,7 @@ func TestRowGroupsAreBounded(t *testing.T) {
 		batches[i].Columns[0].AppendValue(vector.TextValue(strings.Repeat(string(rune('a'+i)), 1<<20)))
 	}
 	var file bytes.Buffer
-	w, err := parquet.NewWriter(&file, fields, "none")
+	w, err := parquet.NewWriter(&file, fields, nil, "none")
 	if err != nil || formattest.Write(w, batches...) != nil {
 		t.Fatal("cannot write: ", err)
 	}

@@ -48,6 +48,7 @@ type writer struct {
 	format.Writer
 	out    io.Writer
 	fields []vector.Field
+	widths map[string]Width
 	codec  compress.Codec
 	// file is made at the first row, so that a writer that only encodes costs nothing.
 	file *pq.Writer //nolint:staticcheck // its successor needs a Go type for the rows
@@ -59,9 +60,9 @@ type writer struct {
 }
 
 // NewWriter returns a writer of a file with the given fields, whose names differ. The compression
-// is snappy unless another is named.
-func NewWriter(out io.Writer, fields []vector.Field, compression string) (format.Writer, error) {
-	w := &writer{out: out, fields: fields, codec: codecs[cmp.Or(compression, "snappy")]}
+// is snappy unless another is named. widths narrows some columns, by name, and must hold all their values.
+func NewWriter(out io.Writer, fields []vector.Field, widths map[string]Width, compression string) (format.Writer, error) {
+	w := &writer{out: out, fields: fields, widths: widths, codec: codecs[cmp.Or(compression, "snappy")]}
 	if w.codec == nil {
 		return nil, fault.New(fault.Usage, "Parquet cannot be compressed with %q; choose snappy, zstd, gzip, brotli, lz4 or none", compression)
 	}
@@ -82,7 +83,8 @@ func (w *writer) start(first []*vector.Vector) {
 	page := min(max(openPageBytes/max(len(w.fields), 1), 1<<10), 256<<10)
 	root := orderedGroup{}
 	for _, field := range w.fields {
-		root.fields = append(root.fields, namedNode{pq.Optional(nodeOf(field.Type, page >= leastDictionaryBytes)), field.Name})
+		node := w.widths[field.Name].node(field.Type, page >= leastDictionaryBytes)
+		root.fields = append(root.fields, namedNode{pq.Optional(node), field.Name})
 	}
 	schema := pq.NewSchema("schema", root)
 	options := []pq.WriterOption{
@@ -194,10 +196,13 @@ const (
 )
 
 func (w *writer) appendColumn(v *vector.Vector, column int) error {
+	narrow := w.widths[w.fields[column].Name] != 0
 	for i := range v.Words {
 		switch {
 		case v.IsNull(i):
 			w.values = append(w.values, pq.Value{}.Level(0, 0, column))
+		case narrow:
+			w.values = append(w.values, narrowValue(v, i).Level(0, 1, column))
 		case v.Type.Kind == vector.List:
 			if err := w.appendList(v.Type.Element(), v.Bytes(i), column); err != nil {
 				return err

@@ -1,0 +1,59 @@
+package parquet
+
+import (
+	"math"
+
+	pq "github.com/parquet-go/parquet-go"
+	meta "github.com/parquet-go/parquet-go/format"
+
+	"mrsql/internal/vector"
+)
+
+// Width is the bits in which a file keeps a column of signed integers or doubles, if they are fewer
+// than 64, and else 0.
+type Width int
+
+func (n *node) narrowWidth() Width {
+	kind := n.columnType().Kind
+	integer, annotated := n.logical.(*meta.IntType)
+	switch {
+	case kind == vector.Double && n.Type.V == meta.Float:
+		return 32
+	case kind != vector.Int || n.Type.V != meta.Int32:
+		return 0
+	case !annotated:
+		return 32
+	case integer.IsSigned && (integer.BitWidth == 8 || integer.BitWidth == 16 || integer.BitWidth == 32):
+		return Width(integer.BitWidth)
+	}
+	return 0
+}
+
+// Holds reports whether row i of integers or doubles keeps its value in a width that is not 0.
+func (w Width) Holds(v *vector.Vector, i int) bool {
+	if v.Type.Kind == vector.Double {
+		x := v.Floats()[i]
+		return float64(float32(x)) == x || math.IsNaN(x)
+	}
+	limit := int64(1) << (w - 1)
+	return -limit <= v.Words[i] && v.Words[i] < limit
+}
+
+func (w Width) node(t vector.Type, dictionary bool) pq.Node {
+	switch {
+	case w == 0:
+		return nodeOf(t, dictionary)
+	case t.Kind == vector.Double:
+		return pq.Leaf(pq.FloatType)
+	case dictionary:
+		return pq.Encoded(pq.Int(int(w)), &pq.RLEDictionary)
+	}
+	return pq.Int(int(w))
+}
+
+func narrowValue(v *vector.Vector, i int) pq.Value {
+	if v.Type.Kind == vector.Double {
+		return pq.FloatValue(float32(v.Floats()[i]))
+	}
+	return pq.Int32Value(int32(v.Words[i]))
+}
