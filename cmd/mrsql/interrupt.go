@@ -6,11 +6,17 @@ import (
 	"os/signal"
 	"syscall"
 	"time"
+
+	"mrsql/internal/storage"
 )
 
-// grace is how long cancelled work has to clean up. A read of a silent pipe or a write to a full one
-// cannot be cancelled, and leaves nothing behind that needs it.
-const grace = 700 * time.Millisecond
+const (
+	// grace is how long cancelled work has to end, before its drafts are removed for it. A read of a
+	// silent pipe or a write to a full one cannot be cancelled.
+	grace = 700 * time.Millisecond
+	// lastWord is how long work then has to report a commit that was under way.
+	lastWord = 100 * time.Millisecond
+)
 
 // interrupted is the error of work that a signal ended.
 type interrupted struct{ signal syscall.Signal }
@@ -35,12 +41,20 @@ func interruptible(ctx context.Context, work func(context.Context) error) error 
 	case caught := <-signals:
 		cancel(interrupted{caught.(syscall.Signal)})
 	}
+	var err error
 	select {
-	case err := <-done:
-		if err == nil {
-			return nil // the signal came too late to undo anything
-		}
+	case err = <-done:
 	case <-time.After(grace):
+		signal.Stop(signals) // a second signal need not wait for the clean-up
+		storage.Abandon()
+		select {
+		case err = <-done:
+		case <-time.After(lastWord):
+			return context.Cause(ctx)
+		}
+	}
+	if err == nil {
+		return nil // the signal came too late to undo anything
 	}
 	return context.Cause(ctx)
 }

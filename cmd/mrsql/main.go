@@ -14,6 +14,7 @@ import (
 
 	"mrsql/internal/fault"
 	"mrsql/internal/render"
+	"mrsql/internal/storage"
 )
 
 // The exit statuses, besides 0 and those of signals.
@@ -27,6 +28,7 @@ func main() { os.Exit(run(os.Args[1:])) }
 func run(args []string) int {
 	// A closed pipe then comes as an error, which ends the query in good order.
 	signal.Ignore(syscall.SIGPIPE)
+	defer storage.Abandon() // a server may stop with statements that are stuck
 	root := newRootCommand()
 	root.SetArgs(shieldComment(args))
 	return report(root.Execute())

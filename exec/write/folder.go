@@ -10,13 +10,13 @@ import (
 	"mrsql/sql/tree"
 )
 
-// successName is the empty file that marks a folder as a job's complete output.
-const successName = "_SUCCESS"
-
 // Folder is the Draft of a COPY with PARTITION_BY. Its files come from the rows that it is given, or
 // from other processes, through its Share.
 type Folder struct {
 	*partitioned
+	ctx    context.Context
+	fs     storage.FS
+	copy   *tree.Copy
 	target string
 	draft  storage.FolderDraft
 	// parts counts each folder's files. It has several if several tasks write to it, or if values that
@@ -37,7 +37,7 @@ func newFolder(ctx context.Context, fsys storage.FS, c *tree.Copy, l Layout, inp
 	if err != nil {
 		return nil, refusal(c.Path, err)
 	}
-	f := &Folder{partitioned: p, target: c.Path, draft: draft, parts: map[string]int{}}
+	f := &Folder{partitioned: p, ctx: ctx, fs: fsys, copy: c, target: c.Path, draft: draft, parts: map[string]int{}}
 	p.create = func(folder string) (storage.Draft, error) { return draft.Create(f.nextPart(folder)) }
 	return f, nil
 }
@@ -48,12 +48,12 @@ func (f *Folder) nextPart(folder string) string {
 	return fmt.Sprintf("%spart-%05d%s", folder, f.parts[folder]-1, extension(f.Options))
 }
 
-// Close implements format.Writer.
+// Close implements format.Writer. It is called in the turn of its target.
 func (f *Folder) Close() error {
 	if err := f.partitioned.Close(); err != nil {
 		return err
 	}
-	success, err := f.draft.Create(successName)
+	success, err := f.draft.Create(storage.Success)
 	if err != nil {
 		return err
 	}
@@ -61,7 +61,29 @@ func (f *Folder) Close() error {
 	if err := success.Commit(); err != nil {
 		return err
 	}
+	// Another writer may have made or replaced the folder since this one began.
+	if _, err := mayReplace(f.ctx, f.fs, f.copy, f.Layout, nil); err != nil {
+		return err
+	}
+	if err := f.supersedeRespelled(); err != nil {
+		return err
+	}
 	return refusal(f.target, f.draft.Commit())
+}
+
+func (f *Folder) supersedeRespelled() error {
+	if !f.copy.OverwritePartitions {
+		return nil
+	}
+	var written []string
+	for folder := range f.parts {
+		written = append(written, path.Clean(folder))
+	}
+	old, err := findRespelled(f.ctx, f.fs, f.target, written)
+	for _, partition := range old {
+		f.draft.Supersede(partition)
+	}
+	return err
 }
 
 // Discard implements Draft.

@@ -21,7 +21,7 @@ type rewrite struct {
 }
 
 // Modify returns the writer of an UPDATE or a DELETE, which takes the rows of m.Query. The caller
-// holds the file's lock, from before the table was resolved until the draft is closed.
+// holds the file's turn, from before the table was resolved until the draft is closed.
 func Modify(ctx context.Context, fsys storage.FS, cat *catalog.Catalog, m *tree.Modify) (Draft, error) {
 	r := &rewrite{ctx: ctx, fs: fsys}
 	var err error
@@ -30,6 +30,10 @@ func Modify(ctx context.Context, fsys storage.FS, cat *catalog.Catalog, m *tree.
 		return nil, err
 	}
 	r.old = m.Table.Files[0].Info
+	if r.old.Remote {
+		r.discardRewriter()
+		return nil, fault.New(fault.Query, "%s is on S3, where UPDATE and DELETE change no file; write the new rows with COPY … (OVERWRITE)", r.old.Name)
+	}
 	if r.draft, err = fsys.Create(ctx, r.old.Name, storage.Replace); err != nil {
 		return nil, err
 	}
@@ -68,8 +72,12 @@ func (r *rewrite) Close() error {
 }
 
 func (r *rewrite) Discard() {
+	r.discardRewriter()
+	r.draft.Discard()
+}
+
+func (r *rewrite) discardRewriter() {
 	if rewriter, holdsFiles := r.Writer.(Draft); holdsFiles {
 		rewriter.Discard()
 	}
-	r.draft.Discard()
 }

@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"io/fs"
-	"path"
 	"slices"
 	"strings"
 
@@ -21,66 +20,76 @@ func mayReplace(ctx context.Context, fsys storage.FS, c *tree.Copy, l Layout, in
 		return storage.Refuse, nil
 	}
 	info, err := fsys.Stat(ctx, c.Path)
-	var entries []storage.Info
-	if err == nil && info.IsDir {
-		entries, err = fsys.List(ctx, c.Path)
-	}
-	missing := errors.Is(err, fs.ErrNotExist)
-	if err != nil && !missing {
+	if errors.Is(err, fs.ErrNotExist) {
+		return replacement(c), nil
+	} else if err != nil {
 		return 0, err
 	}
-	marked := slices.ContainsFunc(entries, func(e storage.Info) bool {
-		return path.Base(e.Name) == successName || path.Base(e.Name) == storage.Unfinished
-	})
+	var names []string
+	if info.IsDir {
+		if names, err = fsys.Names(ctx, c.Path); err != nil {
+			return 0, err
+		}
+	}
+
+	marked := slices.ContainsFunc(names, isMark)
+	switch {
+	case c.OverwritePartitions && (!info.IsDir || !marked && slices.ContainsFunc(names, isForeign)):
+		err = fault.New(fault.Query, "%s exists and is not a folder of partitions, so OVERWRITE_PARTITIONS leaves it alone; choose another name", c.Path)
+	case c.OverwritePartitions:
+		// A folder that is half replaced is judged at the commit, when it is whole.
+		if !slices.Contains(names, storage.JournalName) {
+			err = checkLevels(ctx, fsys, c.Path, names, l)
+		}
+	case !marked && slices.ContainsFunc(names, func(name string) bool { return !storage.IsOwn(name) }):
+		const advice = "choose another name, or remove it yourself"
+		err = fault.New(fault.Query, "%s exists and has no %s, so it is not an earlier output and OVERWRITE leaves it alone; %s", c.Path, storage.Success, advice)
+	case info.IsDir && len(inputs) > 0:
+		err = checkInputs(ctx, fsys, info, inputs)
+	}
+	return replacement(c), err
+}
+
+func replacement(c *tree.Copy) storage.Existing {
 	if c.OverwritePartitions {
-		if !missing && (!info.IsDir || !marked && slices.ContainsFunc(entries, isForeign)) {
-			return 0, fault.New(fault.Query, "%s exists and is not a folder of partitions, so OVERWRITE_PARTITIONS leaves it alone; choose another name", c.Path)
-		}
-		return storage.ReplaceLeaves, checkLevels(ctx, fsys, c.Path, entries, l)
+		return storage.ReplaceLeaves
 	}
-	if len(entries) > 0 && !marked {
-		return 0, fault.New(fault.Query, "%s exists and has no %s, so it is not an earlier output and OVERWRITE leaves it alone; choose another name, or remove it yourself", c.Path, successName)
-	}
-	search := inputSearch{fs: fsys, inputs: map[fileKey]bool{}, seen: map[string]bool{info.Version: true}}
-	for _, table := range inputs {
-		for _, f := range table.Files {
-			search.inputs[keyOf(f.Info)] = true
-		}
-	}
-	if input, err := search.among(ctx, entries); err != nil {
-		return 0, err
-	} else if input != "" {
-		return 0, fault.New(fault.Query, "OVERWRITE would remove %s, an input of this query; write to another folder, or use OVERWRITE_PARTITIONS", input)
-	}
-	return storage.Replace, nil
+	return storage.Replace
 }
 
-func isPartition(entry storage.Info) bool {
-	return isVisible(entry) && entry.IsDir && strings.Contains(path.Base(entry.Name), "=")
+// isMark reports whether a name shows its folder to be an earlier output.
+func isMark(name string) bool {
+	return name == storage.Success || name == storage.JournalName || name == storage.Unfinished
 }
 
-func isForeign(entry storage.Info) bool { return isVisible(entry) && !isPartition(entry) }
+func isVisible(name string) bool { return !storage.IsHidden(name) }
+
+func isForeign(name string) bool { return isVisible(name) && !storage.IsPartition(name) }
 
 // checkLevels refuses a folder that is partitioned by other columns, where new rows would stand beside
-// the ones that they are to replace. One path down from its entries shows which columns those are.
-func checkLevels(ctx context.Context, fsys storage.FS, target string, entries []storage.Info, l Layout) (err error) {
+// the ones that they are to replace. One path down from its names shows which columns those are.
+func checkLevels(ctx context.Context, fsys storage.FS, target string, names []string, l Layout) error {
 	var found, wanted []string
 	// One level more than is wanted settles it, and ends a loop of links.
-	for len(found) <= len(l.Keys) {
-		i := slices.IndexFunc(entries, isPartition)
-		if i < 0 {
+	for folder := target; len(found) <= len(l.Keys); {
+		name, err := firstPartition(ctx, fsys, folder, names)
+		if err != nil {
+			return err
+		} else if name == "" {
 			break
 		}
-		column, _, _ := strings.Cut(path.Base(entries[i].Name), "=")
+		column, _, _ := strings.Cut(name, "=")
 		found = append(found, catalog.UnescapeFolder(column))
-		if entries, err = fsys.List(ctx, entries[i].Name); err != nil {
+		folder = storage.Join(folder, name)
+		names, err = fsys.Names(ctx, folder)
+		if err != nil && !errors.Is(err, fs.ErrNotExist) {
 			return err
 		}
 	}
 	for _, key := range l.Keys {
 		wanted = append(wanted, l.Fields[key].Name)
 	}
-	if !slices.ContainsFunc(entries, isVisible) {
+	if !slices.ContainsFunc(names, isVisible) {
 		wanted = wanted[:min(len(wanted), len(found))] // A path with nothing at its end may have gone on.
 	}
 	if len(found) == 0 || slices.Equal(found, wanted) {
@@ -90,7 +99,37 @@ func checkLevels(ctx context.Context, fsys storage.FS, target string, entries []
 		target, strings.Join(found, ", "))
 }
 
-func isVisible(entry storage.Info) bool { return !storage.IsHidden(entry.Name) }
+// firstPartition returns the first of a folder's names that is a column=value folder, or "".
+func firstPartition(ctx context.Context, fsys storage.FS, folder string, names []string) (string, error) {
+	for _, name := range names {
+		if !storage.IsPartition(name) {
+			continue
+		}
+		info, err := fsys.Stat(ctx, storage.Join(folder, name))
+		if err != nil && !errors.Is(err, fs.ErrNotExist) {
+			return "", err
+		}
+		if info.IsDir {
+			return name, nil
+		}
+	}
+	return "", nil
+}
+
+// checkInputs refuses to replace a folder that holds a file of the tables.
+func checkInputs(ctx context.Context, fsys storage.FS, folder storage.Info, inputs []*catalog.Table) error {
+	search := inputSearch{fs: fsys, inputs: map[fileKey]bool{}, seen: map[string]bool{}}
+	for _, table := range inputs {
+		for _, f := range table.Files {
+			search.inputs[keyOf(f.Info)] = true
+		}
+	}
+	input, err := search.among(ctx, []storage.Info{folder})
+	if err != nil || input == "" {
+		return err
+	}
+	return fault.New(fault.Query, "OVERWRITE would remove %s, an input of this query; write to another folder, or use OVERWRITE_PARTITIONS", input)
+}
 
 // fileKey tells a file by what it is, since links and dots give it many names.
 type fileKey struct {

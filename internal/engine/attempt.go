@@ -2,6 +2,7 @@ package engine
 
 import (
 	"context"
+	"errors"
 	"slices"
 	"sync/atomic"
 
@@ -20,9 +21,15 @@ import (
 
 // attempt binds the statement under the catalog's present guesses, and carries it out.
 func (s *statement) attempt(ctx context.Context) error {
+	if err := s.takeTurnToModify(ctx); err != nil {
+		return err
+	}
 	env := sql.Env{Catalog: s.catalog, Views: s.defined.views(), Params: s.request.Params, Notify: s.env.Notify, Reserve: s.trees.growTo}
 	bound, err := s.parsed.Bind(ctx, env)
 	if err != nil {
+		return err
+	}
+	if err := s.checkSnapshots(ctx); err != nil {
 		return err
 	}
 	if explain, is := bound.(*tree.Explain); is {
@@ -54,13 +61,17 @@ func (s *statement) carryOut(ctx context.Context, bound tree.Statement, out Outp
 }
 
 func (s *statement) copy(ctx context.Context, c *tree.Copy) error {
+	if err := s.takeTurnToCopy(ctx, c); err != nil {
+		return err
+	}
 	inputs := tablesOf(c.Query.Root, map[*tree.Shared]bool{})
 	err := s.execute(ctx, c.Query, func(fields []vector.Field) (format.Writer, error) {
 		w, err := write.Copy(ctx, s.env.FS, c, fields, inputs, s.request.EscapeFormulas)
 		if err != nil {
 			return nil, err
 		}
-		return write.Join(ctx, s.env, c, w)
+		w, err = write.Join(ctx, s.env, c, w)
+		return s.inTurn(ctx, c, w), err
 	})
 	if err == nil {
 		s.env.Notify(count(s.outcome.Rows, "row") + " written to " + c.Path)
@@ -150,7 +161,9 @@ func (s *statement) execute(ctx context.Context, q *tree.Query, out Output) erro
 	}
 	draft, err := s.openDraft(ctx, fields, out)
 	if err != nil {
-		s.settled = true
+		// The output is at fault, unless another writer was changing it.
+		_, overtaken := errors.AsType[overtakenError](s.checkSnapshots(ctx))
+		s.settled = !overtaken
 		return err
 	}
 	complete := false
@@ -187,7 +200,9 @@ func (s *statement) runPlan(ctx context.Context, out *rowCounter) (*stage.Report
 	}
 	o := &s.conn.options
 	launch := spark.Launch{Env: env, Cluster: o.Cluster, Storage: o.Config, TaskMemory: o.Memory, Out: out}
-	launch.Folder, _ = out.Writer.(*write.Folder)
+	if copied, is := out.Writer.(turnDraft); is {
+		launch.Folder, _ = copied.Draft.(*write.Folder)
+	}
 	report, written, err := spark.Run(ctx, s.outcome.Plan, launch)
 	out.rows.Add(written)
 	return report, err

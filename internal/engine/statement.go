@@ -3,7 +3,6 @@ package engine
 import (
 	"context"
 	"errors"
-	"io/fs"
 	"strings"
 
 	"mrsql/catalog"
@@ -11,6 +10,7 @@ import (
 	"mrsql/internal/fault"
 	"mrsql/internal/format"
 	"mrsql/internal/memory"
+	"mrsql/internal/storage"
 	"mrsql/sql"
 )
 
@@ -24,6 +24,13 @@ type statement struct {
 	defined definitions
 	catalog *catalog.Catalog
 	notices notices
+	// snapshots are the connection's files, and its trusted ones, as the attempt sees them.
+	snapshots [2]*storage.Snapshot
+	// turn is the writer's, once it has taken it. held keeps writers from a folder that is being read.
+	turn *storage.Turn
+	held storage.Lock
+	// overtaken counts the attempts that another's commit has spoiled.
+	overtaken int
 	// locked is the file that an UPDATE or a DELETE holds.
 	locked string
 	// settled is set once no further attempt can help: rows were shown, or the output is at fault.
@@ -43,7 +50,8 @@ func (s *statement) runWithin(ctx context.Context, account *memory.Account, next
 		return err
 	}
 
-	s.env = format.Env{FS: c.fs, Memory: account, Threads: c.options.Threads, SplitSize: c.options.SplitSize, Notify: s.notices.add}
+	s.snapshots = [...]*storage.Snapshot{storage.NewSnapshot(c.fs), storage.NewSnapshot(c.trusted)}
+	s.env = format.Env{FS: s.snapshots[0], Memory: account, Threads: c.options.Threads, SplitSize: c.options.SplitSize, Notify: s.notices.add}
 	if account.Visiting() {
 		s.env.Threads = 1
 	}
@@ -59,7 +67,7 @@ func (s *statement) runWithin(ctx context.Context, account *memory.Account, next
 }
 
 func (s *statement) newCatalog() *catalog.Catalog {
-	scope := catalog.Scope{Header: s.conn.options.Header, Stdin: s.conn.stdin, Trusted: s.conn.trusted, Writable: !s.request.ReadOnly, Memo: &s.conn.memo}
+	scope := catalog.Scope{Header: s.conn.options.Header, Stdin: s.conn.stdin, Trusted: s.snapshots[1], Writable: !s.request.ReadOnly, Memo: &s.conn.memo}
 	scope.Declarations, scope.Temporary = s.defined.tables()
 	return catalog.New(s.env, scope)
 }
@@ -71,15 +79,16 @@ func (s *statement) run(ctx context.Context) (err error) {
 			err = closeErr
 		}
 	}()
-	unlock, err := s.lockTarget(ctx)
-	if err != nil {
-		return err
-	}
-	defer unlock()
+	defer s.endTurn()
 	for {
 		failure := s.attempt(ctx)
 		if failure == nil {
 			return nil
+		}
+		if s.startOver(ctx, failure) {
+			s.notices.drop()
+			s.outcome = Outcome{Restarts: s.outcome.Restarts}
+			continue
 		}
 		if err := s.widen(ctx, failure); err != nil {
 			return err
@@ -87,29 +96,6 @@ func (s *statement) run(ctx context.Context) (err error) {
 		s.notices.drop()
 		s.outcome = Outcome{Restarts: s.outcome.Restarts + 1}
 	}
-}
-
-// lockTarget locks the file of an UPDATE or a DELETE before anything is read from it. A target that
-// is not one file is left for the binder to refuse, with its place in the SQL.
-func (s *statement) lockTarget(ctx context.Context) (unlock func(), err error) {
-	ref, modifies := s.parsed.Target()
-	if !modifies {
-		return func() {}, nil
-	}
-	names, err := s.catalog.Locate(ctx, ref)
-	if err != nil && fault.KindOf(err) != fault.Query {
-		return nil, err
-	} else if len(names) != 1 {
-		return func() {}, nil
-	}
-	lock, err := s.env.FS.Lock(ctx, names[0])
-	if errors.Is(err, fs.ErrNotExist) {
-		return func() {}, nil
-	} else if err != nil {
-		return nil, err
-	}
-	s.locked = names[0]
-	return func() { _ = lock.Close() }, nil
 }
 
 // widen replaces the guesses that may have caused a failure. It returns nil if another attempt may

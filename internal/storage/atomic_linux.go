@@ -30,15 +30,15 @@ func giveName(file, folder *os.File, name string) error {
 }
 
 func renameExclusive(folder *os.File, from, to string) error {
-	return rename(folder, from, to, unix.RENAME_NOREPLACE)
+	return rename(folder, from, folder, to, unix.RENAME_NOREPLACE)
 }
 
-func renameExchange(folder *os.File, a, b string) error {
-	return rename(folder, a, b, unix.RENAME_EXCHANGE)
+func renameExchange(folderA *os.File, a string, folderB *os.File, b string) error {
+	return rename(folderA, a, folderB, b, unix.RENAME_EXCHANGE)
 }
 
-func rename(folder *os.File, from, to string, flags uint) error {
-	err := unix.Renameat2(int(folder.Fd()), from, int(folder.Fd()), to, flags)
+func rename(fromFolder *os.File, from string, toFolder *os.File, to string, flags uint) error {
+	err := unix.Renameat2(int(fromFolder.Fd()), from, int(toFolder.Fd()), to, flags)
 	if errors.Is(err, unix.EINVAL) {
 		return errors.ErrUnsupported // by this file system
 	}

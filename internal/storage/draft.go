@@ -94,6 +94,8 @@ type fileDraft struct {
 	at       *place
 	existing Existing
 	hidden   string
+	// forget is set if the file has had its hidden name from the start.
+	forget func()
 }
 
 func (d *fileDraft) open() (err error) {
@@ -101,7 +103,9 @@ func (d *fileDraft) open() (err error) {
 		return nil
 	}
 	d.at.sweep()
-	d.hidden = d.at.draftName()
+	hidden := d.at.draftName()
+	d.hidden = hidden
+	d.forget = OnAbandon(func() { _ = d.at.parent.Remove(hidden) })
 	if d.file, err = d.at.parent.OpenFile(d.hidden, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o666); err == nil {
 		_, _ = tryLock(d.file) // without locks there is no sweep to guard against
 	}
@@ -139,6 +143,9 @@ func (d *fileDraft) Discard() {
 	release(d.file)
 	if d.hidden != "" {
 		_ = d.at.parent.Remove(d.hidden)
+	}
+	if d.forget != nil {
+		d.forget()
 	}
 	d.at.close()
 }

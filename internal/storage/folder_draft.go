@@ -3,11 +3,11 @@ package storage
 import (
 	"context"
 	"errors"
-	"io"
 	"io/fs"
 	"os"
 	"path"
 	"path/filepath"
+	"sync"
 )
 
 // fewFiles is how many files are flushed one by one. Past it, flushing the whole file system once is
@@ -16,7 +16,6 @@ const fewFiles = 64
 
 // folderDraft is a hidden folder beside its target.
 type folderDraft struct {
-	ctx      context.Context
 	local    *local
 	name     string
 	existing Existing
@@ -26,11 +25,16 @@ type folderDraft struct {
 	// handle holds the lock that tells a sweep that the draft is alive.
 	handle *os.File
 	// leaves are the folders below the top that were given files.
-	leaves map[string]bool
-	files  int
+	leaves     map[string]bool
+	superseded []string
+	files      int
+	forget     func()
+
+	// mu keeps Abandon from removing the draft while a file is added to it, or it is committed.
+	mu sync.Mutex
 }
 
-func (l *local) CreateFolder(ctx context.Context, name string, existing Existing) (FolderDraft, error) {
+func (l *local) CreateFolder(_ context.Context, name string, existing Existing) (FolderDraft, error) {
 	if _, err := l.volume.Stat(l.path(name)); err == nil && existing == Refuse {
 		return nil, l.failure("write", name, fs.ErrExist)
 	}
@@ -39,7 +43,8 @@ func (l *local) CreateFolder(ctx context.Context, name string, existing Existing
 		return nil, l.failure("write", name, err)
 	}
 	at.sweep()
-	d := &folderDraft{ctx: ctx, local: l, name: name, existing: existing, at: at, hidden: at.draftName(), leaves: map[string]bool{}}
+	d := &folderDraft{local: l, name: name, existing: existing, at: at, hidden: at.draftName(), leaves: map[string]bool{}}
+	d.forget = OnAbandon(d.remove)
 	if err := d.open(); err != nil {
 		d.Discard()
 		return nil, l.failure("write", name, err)
@@ -48,6 +53,8 @@ func (l *local) CreateFolder(ctx context.Context, name string, existing Existing
 }
 
 func (d *folderDraft) open() (err error) {
+	d.mu.Lock()
+	defer d.mu.Unlock()
 	if err = d.at.parent.Mkdir(d.hidden, 0o777); err != nil {
 		return err
 	}
@@ -60,6 +67,8 @@ func (d *folderDraft) open() (err error) {
 }
 
 func (d *folderDraft) Create(name string) (Draft, error) {
+	d.mu.Lock()
+	defer d.mu.Unlock()
 	f := &plainFile{local: d.local, name: Join(d.name, name)}
 	var err error
 	if dir := path.Dir(name); dir != "." {
@@ -81,6 +90,8 @@ func (d *folderDraft) Location() string {
 }
 
 func (d *folderDraft) Adopt(added, name string) error {
+	d.mu.Lock()
+	defer d.mu.Unlock()
 	if err := d.root.Rename(added, name); err != nil {
 		return d.local.failure("write", Join(d.name, name), err)
 	}
@@ -90,6 +101,8 @@ func (d *folderDraft) Adopt(added, name string) error {
 	d.files++
 	return nil
 }
+
+func (d *folderDraft) Supersede(partition string) { d.superseded = append(d.superseded, partition) }
 
 // makeFolders makes dir inside a folder that must exist.
 func (l *local) makeFolders(folder, dir string) error {
@@ -106,6 +119,8 @@ func (l *local) makeFolders(folder, dir string) error {
 
 func (d *folderDraft) Commit() error {
 	defer d.Discard()
+	d.mu.Lock()
+	defer d.mu.Unlock()
 	err := d.publish()
 	if err == nil {
 		err = syncFolder(d.at.handle)
@@ -121,33 +136,20 @@ func (d *folderDraft) publish() error {
 	if err != nil {
 		return err
 	}
-	if old != nil && d.existing != Refuse {
+	if old != nil && d.existing == ReplaceLeaves {
+		return d.stage()
+	}
+	if old != nil && d.existing == Replace {
 		return d.replace(old)
 	}
 	if err := d.flush(); err != nil {
 		return err
 	}
-	if err = d.at.claim(d.hidden); errors.Is(err, fs.ErrExist) && d.existing != Refuse {
-		return d.publish() // another writer came first
-	}
-	return err
+	return d.at.claim(d.hidden)
 }
 
-// replace swaps the draft with the old folder. To replace only some leaves, the draft first gets
-// links to all the rest, so that the change is still one step.
+// replace swaps the draft with the old folder.
 func (d *folderDraft) replace(old fs.FileInfo) error {
-	if foldersLock {
-		lock, err := lockPath(d.ctx, d.at.parent, d.at.base)
-		if err != nil {
-			return err
-		}
-		defer release(lock)
-	}
-	if d.existing == ReplaceLeaves {
-		if err := d.keepOld("."); err != nil {
-			return err
-		}
-	}
 	if old.IsDir() {
 		keepOwner(d.handle, old)
 		if err := d.at.parent.Chmod(d.hidden, old.Mode()); err != nil {
@@ -158,67 +160,6 @@ func (d *folderDraft) replace(old fs.FileInfo) error {
 		return err
 	}
 	return d.at.exchange(d.hidden)
-}
-
-// keepOld links what the old folder has in dir, and the draft does not replace, into the draft.
-func (d *folderDraft) keepOld(dir string) error {
-	entries, err := fs.ReadDir(d.at.parent.FS(), path.Join(d.at.base, dir))
-	if err != nil {
-		return err
-	}
-	for _, entry := range entries {
-		name := path.Join(dir, entry.Name())
-		switch {
-		case d.leaves[name]:
-		case entry.IsDir():
-			err = d.keepOldFolder(name, entry)
-		default:
-			err = d.keepOldFile(name)
-		}
-		if err != nil {
-			return err
-		}
-	}
-	return nil
-}
-
-func (d *folderDraft) keepOldFolder(name string, entry fs.DirEntry) error {
-	info, err := entry.Info()
-	if err == nil {
-		err = d.root.MkdirAll(name, 0o777)
-	}
-	if err == nil {
-		err = d.keepOld(name)
-	}
-	if err != nil {
-		return err
-	}
-	return d.root.Chmod(name, info.Mode())
-}
-
-func (d *folderDraft) keepOldFile(name string) error {
-	if info, err := d.root.Lstat(name); err == nil && info.IsDir() {
-		return errors.New(name + " is a link or a file, where a folder is to be written")
-	} else if err == nil {
-		return nil
-	}
-	d.files++
-	from := path.Join(d.at.base, name)
-	if d.at.parent.Link(from, path.Join(d.hidden, name)) == nil {
-		return nil
-	}
-	// Some file systems have no hard links, and Linux refuses one to another user's file.
-	source, err := d.at.parent.Open(from)
-	if err != nil {
-		return err
-	}
-	defer release(source)
-	copied, err := d.root.Create(name)
-	if err != nil {
-		return err
-	}
-	_, err = io.Copy(copied, source)
-	return errors.Join(err, copied.Close())
 }
 
 // flush makes all of the draft durable.
@@ -245,8 +186,15 @@ func (d *folderDraft) flush() error {
 	})
 }
 
-// Discard removes what has the hidden name: the draft or, after an exchange, the old folder.
 func (d *folderDraft) Discard() {
+	d.remove()
+	d.forget()
+}
+
+// remove removes what has the hidden name: the draft or, after an exchange, the old folder.
+func (d *folderDraft) remove() {
+	d.mu.Lock()
+	defer d.mu.Unlock()
 	if d.root != nil {
 		release(d.root)
 	}

@@ -178,6 +178,20 @@ func (l *local) List(ctx context.Context, folder string) ([]Info, error) {
 	return infos, nil
 }
 
+func (l *local) Names(_ context.Context, folder string) ([]string, error) {
+	dir, err := l.OpenFile(l.path(folder), os.O_RDONLY|onlyFolder, 0)
+	if err != nil {
+		return nil, l.failure("list", folder, err)
+	}
+	defer release(dir)
+	names, err := dir.Readdirnames(0)
+	if err != nil {
+		return nil, l.failure("list", folder, err)
+	}
+	slices.Sort(names)
+	return names, nil
+}
+
 func byName(a, b Info) int { return strings.Compare(a.Name, b.Name) }
 
 func (l *local) Open(_ context.Context, name string) (File, error) {

@@ -120,7 +120,7 @@ func (p *place) claim(draft string) error {
 // exchange swaps a draft with what is at the place. Where that takes several steps, a crash between
 // them leaves the old content beside the place, under a name that no sweep removes.
 func (p *place) exchange(draft string) error {
-	if err := renameExchange(p.handle, draft, p.base); !errors.Is(err, errors.ErrUnsupported) {
+	if err := renameExchange(p.handle, draft, p.handle, p.base); !errors.Is(err, errors.ErrUnsupported) {
 		return err
 	}
 	aside := "." + p.base + ".old-" + rand.Text()

@@ -12,15 +12,28 @@ type FS interface {
 	Stat(ctx context.Context, name string) (Info, error)
 	// List returns what is directly in a folder, sorted by name, with links followed.
 	List(ctx context.Context, folder string) ([]Info, error)
+	// Names is List without a look at each entry: it returns the last parts of their names.
+	Names(ctx context.Context, folder string) ([]string, error)
+	// State tells how far the commits to a folder have come. It is zero for a folder that is missing.
+	State(ctx context.Context, folder string) (FolderState, error)
 	Open(ctx context.Context, name string) (File, error)
 	// Create starts a file that appears under name, whole, only when it is committed.
 	Create(ctx context.Context, name string, existing Existing) (Draft, error)
 	// CreateFolder starts a folder that appears under name, whole, only when it is committed.
 	CreateFolder(ctx context.Context, name string, existing Existing) (FolderDraft, error)
-	// Lock waits until no other writer, in any process, holds the file of that name.
-	Lock(ctx context.Context, name string) (io.Closer, error)
+	// Lock waits until no other writer, in any process, holds the name, which need not exist.
+	Lock(ctx context.Context, name string) (Lock, error)
 	// Scratch returns a nameless temporary file, which is gone once it is closed or the process dies.
 	Scratch() (Scratch, error)
+}
+
+// Lock keeps other writers from a name until it is closed. Writers use it through a Turn.
+type Lock interface {
+	io.Closer
+	// Check fails if the lock has expired.
+	Check() error
+	// Finish carries out the journal, if there is one, of the locked folder or of one inside it.
+	Finish(ctx context.Context, folder string) error
 }
 
 // Info describes a file or a folder.
@@ -69,7 +82,7 @@ type Draft interface {
 	Discard()
 }
 
-// Unfinished is the name of a file that marks its folder as half replaced, where a store cannot do that in one step.
+// Unfinished is the name of a file that marks a folder on S3 as half replaced by the first release.
 const Unfinished = "_UNFINISHED"
 
 // FolderDraft is a folder being written.
@@ -79,6 +92,9 @@ type FolderDraft interface {
 	// Location is where other processes add files, with System.CreateIn. Adopt gives a committed one its name.
 	Location() string
 	Adopt(added, name string) error
+	// Supersede has a commit with ReplaceLeaves also remove a partition that the draft did not write to.
+	Supersede(partition string)
+	// Commit must be called through Turn.Commit, since it may leave a journal to finish.
 	Commit() error
 	// Discard removes the draft unless it was committed, so it can be deferred.
 	Discard()

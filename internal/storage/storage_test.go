@@ -123,7 +123,8 @@ func TestReplacingFolders(t *testing.T) {
 	s := system(t, Config{Dir: dir})
 	first := folderOf(t, s, "out", tree{"a=1/b=1/y": "first", "_SUCCESS": ""}, ReplaceLeaves)
 	second := folderOf(t, s, "out", tree{"a=2/b=1/y": "second", "_SUCCESS": ""}, ReplaceLeaves)
-	must(t, errors.Join(first.Commit(), second.Commit()))
+	commitInTurn(t, s, "out", first)
+	commitInTurn(t, s, "out", second)
 	tree{
 		"out/a=1/b=1/y": "first", "out/a=1/b=2/x": "old", "out/a=2/b=1/y": "second",
 		"out/notes": "old", "out/link": "->notes", "out/_SUCCESS": "",

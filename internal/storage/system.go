@@ -3,7 +3,6 @@ package storage
 import (
 	"context"
 	"errors"
-	"io"
 	"path"
 	"path/filepath"
 	"strings"
@@ -123,6 +122,24 @@ func (s *System) List(ctx context.Context, folder string) ([]Info, error) {
 	return store.List(ctx, folder)
 }
 
+// Names implements FS.
+func (s *System) Names(ctx context.Context, folder string) ([]string, error) {
+	store, err := s.route(folder)
+	if err != nil {
+		return nil, err
+	}
+	return store.Names(ctx, folder)
+}
+
+// State implements FS.
+func (s *System) State(ctx context.Context, folder string) (FolderState, error) {
+	store, err := s.route(folder)
+	if err != nil {
+		return FolderState{}, err
+	}
+	return store.State(ctx, folder)
+}
+
 // Open implements FS.
 func (s *System) Open(ctx context.Context, name string) (File, error) {
 	store, err := s.route(name)
@@ -164,7 +181,7 @@ func (s *System) CreateIn(ctx context.Context, location, name string) (Draft, er
 }
 
 // Lock implements FS.
-func (s *System) Lock(ctx context.Context, name string) (io.Closer, error) {
+func (s *System) Lock(ctx context.Context, name string) (Lock, error) {
 	store, err := s.route(name)
 	if err != nil {
 		return nil, err

@@ -81,6 +81,16 @@ func (f *FS) List(ctx context.Context, folder string) ([]storage.Info, error) {
 	return step(f, func() ([]storage.Info, error) { return f.inner.List(ctx, folder) })
 }
 
+// Names implements storage.FS.
+func (f *FS) Names(ctx context.Context, folder string) ([]string, error) {
+	return step(f, func() ([]string, error) { return f.inner.Names(ctx, folder) })
+}
+
+// State implements storage.FS.
+func (f *FS) State(ctx context.Context, folder string) (storage.FolderState, error) {
+	return step(f, func() (storage.FolderState, error) { return f.inner.State(ctx, folder) })
+}
+
 // Open implements storage.FS.
 func (f *FS) Open(ctx context.Context, name string) (storage.File, error) {
 	inner, err := step(f, func() (storage.File, error) { return f.inner.Open(ctx, name) })
@@ -113,8 +123,8 @@ func (f *FS) CreateFolder(ctx context.Context, name string, existing storage.Exi
 }
 
 // Lock implements storage.FS.
-func (f *FS) Lock(ctx context.Context, name string) (io.Closer, error) {
-	inner, err := step(f, func() (io.Closer, error) { return f.inner.Lock(ctx, name) })
+func (f *FS) Lock(ctx context.Context, name string) (storage.Lock, error) {
+	inner, err := step(f, func() (storage.Lock, error) { return f.inner.Lock(ctx, name) })
 	if err != nil {
 		return nil, err
 	}
@@ -169,6 +179,8 @@ func (d folder) Location() string { return d.inner.Location() }
 
 func (d folder) Adopt(added, name string) error { return d.inner.Adopt(added, name) }
 
+func (d folder) Supersede(partition string) { d.inner.Supersede(partition) }
+
 func (d folder) Commit() error { return d.commit(d.inner.Commit) }
 
 func (d folder) Discard() {
@@ -178,10 +190,10 @@ func (d folder) Discard() {
 
 type lock struct {
 	handle
-	inner io.Closer
+	storage.Lock
 }
 
-func (l lock) Close() error { return l.close(l.inner) }
+func (l lock) Close() error { return l.close(l.Lock) }
 
 type scratch struct {
 	handle

@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"io"
 	"io/fs"
 	"net/http"
 	"net/url"
@@ -187,8 +186,13 @@ func (s *store) each(ctx context.Context, folder object, below bool, visit func(
 	return context.Cause(ctx) // the listing ends early, and says nothing, if that ends
 }
 
-func (s *store) Lock(_ context.Context, name string) (io.Closer, error) {
-	return nil, fault.New(fault.Query, "%s is on S3, where UPDATE and DELETE cannot lock it; write the new rows with COPY … (OVERWRITE)", name)
+func (s *store) Names(ctx context.Context, folder string) ([]string, error) {
+	entries, err := s.List(ctx, folder)
+	names := make([]string, len(entries))
+	for i, entry := range entries {
+		names[i] = path.Base(entry.Name)
+	}
+	return names, err
 }
 
 // Scratch is never asked for: a System keeps those on the local disk.
