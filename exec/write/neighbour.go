@@ -64,11 +64,11 @@ type neighbourSearch struct {
 
 // decodedPartition returns a path of column=value folders in a form that all its spellings share.
 func decodedPartition(folders string) string {
-	parts := strings.Split(strings.Trim(folders, "/"), "/")
-	for i, part := range parts {
-		parts[i] = catalog.EscapeFolder(catalog.UnescapeFolder(part))
+	key := ""
+	for name := range strings.SplitSeq(strings.Trim(folders, "/"), "/") {
+		key += catalog.PartitionKey(name)
 	}
-	return strings.Join(parts, "/")
+	return key
 }
 
 // below searches a folder, which lies at partition in the table and has so many levels under it.
@@ -76,23 +76,23 @@ func (s *neighbourSearch) below(ctx context.Context, folder, partition string, l
 	if levels == 0 && s.skipped[decodedPartition(partition)] {
 		return nil
 	}
-	entries, err := s.env.FS.List(ctx, folder)
-	if errors.Is(err, fs.ErrNotExist) {
-		return nil
-	}
-	if err != nil {
-		return err
-	}
 	if levels == 0 {
+		entries, err := s.env.FS.List(ctx, folder)
+		if err != nil && !errors.Is(err, fs.ErrNotExist) {
+			return err
+		}
 		return s.takeFirst(ctx, entries)
 	}
 
-	for _, entry := range entries {
-		name := path.Base(entry.Name)
-		if !entry.IsDir || entry.Hidden() || !strings.Contains(name, "=") {
+	names, err := s.env.FS.Names(ctx, folder)
+	if err != nil && !errors.Is(err, fs.ErrNotExist) {
+		return err
+	}
+	for _, name := range names {
+		if !storage.IsPartition(name) {
 			continue
 		}
-		if err := s.below(ctx, entry.Name, path.Join(partition, name), levels-1); err != nil {
+		if err := s.below(ctx, storage.Join(folder, name), path.Join(partition, name), levels-1); err != nil {
 			return err
 		}
 		if len(s.found) == s.wanted {

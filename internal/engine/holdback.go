@@ -75,6 +75,7 @@ func (h *holdback) letGo() error {
 		return err
 	}
 	h.flowing, h.statement.settled = true, true
+	h.statement.letWritersIn() // whoever takes the rows may be slow, or a writer
 	h.statement.notices.release()
 	defer h.spool.Reset()
 	var buffer []byte

@@ -29,7 +29,8 @@ func IsOwn(name string) bool { return strings.HasPrefix(name, ownPrefix) }
 
 // IsPartition reports whether the last part of a name has the form column=value.
 func IsPartition(name string) bool {
-	return strings.Index(path.Base(name), "=") > 0 && !IsHidden(path.Base(name))
+	base := path.Base(name)
+	return strings.Index(base, "=") > 0 && base[0] != '.'
 }
 
 // Journal is a change to a folder that is committed, but not yet all in place. Its paths are partitions,
