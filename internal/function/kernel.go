@@ -67,11 +67,21 @@ func special(choose func(c call) (body, error)) body {
 func (b body) safe() body { b.fails = false; return b }
 
 // row is one row of a call's arguments, for functions whose work outweighs a call for each row.
+// It is two words, because the compiler keeps no struct of over four in registers.
 type row struct {
+	*callInput
+	i int
+}
+
+// callInput is what all rows of a call have in common.
+type callInput struct {
 	args []*vector.Vector
-	i    int
 	// room is the result's TextLimit. A function that can make far more than it takes stops once it is past that.
 	room int
+}
+
+func inputOf(out *vector.Vector, args []*vector.Vector) *callInput {
+	return &callInput{args: args, room: out.TextLimit()}
 }
 
 func (r row) has(arg int) bool               { return arg < len(r.args) }
@@ -88,8 +98,9 @@ var errNull = errors.New("the result is NULL")
 // rows makes a body of a function that sets one row of out.
 func rows(set func(out *vector.Vector, r row) error) body {
 	return partial(func(out *vector.Vector, args []*vector.Vector) error {
+		given := inputOf(out, args)
 		for i := range out.Words {
-			switch err := set(out, row{args: args, i: i, room: out.TextLimit()}); {
+			switch err := set(out, row{given, i}); {
 			case err == nil:
 			case errors.Is(err, errNull):
 				out.SetNull(i)
@@ -104,8 +115,9 @@ func rows(set func(out *vector.Vector, r row) error) body {
 // words makes a body of a function that gives a value of one word and cannot fail.
 func words(f func(r row) int64) body {
 	return total(func(out *vector.Vector, args []*vector.Vector) {
+		given := inputOf(out, args)
 		for i := range out.Words {
-			out.Words[i] = f(row{args: args, i: i})
+			out.Words[i] = f(row{given, i})
 		}
 	})
 }
@@ -165,8 +177,9 @@ func texts(f func(dst []byte, r row) []byte) body {
 func pieces(f func(r row) (from, to int)) body {
 	return total(func(out *vector.Vector, args []*vector.Vector) {
 		out.Borrow(args[0].Data)
+		given := inputOf(out, args)
 		for i, span := range args[0].Words {
-			from, to := f(row{args: args, i: i})
+			from, to := f(row{given, i})
 			out.Words[i] = vector.Span(vector.SpanOffset(span)+from, to-from)
 		}
 	})

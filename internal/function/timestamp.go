@@ -129,7 +129,7 @@ func makeTimestamp(r row) (int64, error) {
 	if err != nil {
 		return 0, err
 	}
-	micros, err := makeTime(row{args: r.args[3:], i: r.i})
+	micros, err := makeTime(row{&callInput{args: r.args[3:]}, r.i})
 	if err != nil {
 		return 0, err
 	}
