@@ -64,11 +64,11 @@ type neighbourSearch struct {
 
 // decodedPartition returns a path of column=value folders in a form that all its spellings share.
 func decodedPartition(folders string) string {
-	key := ""
-	for name := range strings.SplitSeq(strings.Trim(folders, "/"), "/") {
-		key += catalog.PartitionKey(name)
+	var key strings.Builder
+	for folder := range strings.SplitSeq(strings.Trim(folders, "/"), "/") {
+		key.WriteString(catalog.PartitionKey(folder))
 	}
-	return key
+	return key.String()
 }
 
 // below searches a folder, which lies at partition in the table and has so many levels under it.
@@ -76,17 +76,17 @@ func (s *neighbourSearch) below(ctx context.Context, folder, partition string, l
 	if levels == 0 && s.skipped[decodedPartition(partition)] {
 		return nil
 	}
+	info, err := s.env.FS.Stat(ctx, folder)
+	if err != nil || !info.IsDir {
+		return unlessGone(err)
+	}
 	if levels == 0 {
-		entries, err := s.env.FS.List(ctx, folder)
-		if err != nil && !errors.Is(err, fs.ErrNotExist) {
-			return err
-		}
-		return s.takeFirst(ctx, entries)
+		return s.takeFirst(ctx, folder)
 	}
 
 	names, err := s.env.FS.Names(ctx, folder)
-	if err != nil && !errors.Is(err, fs.ErrNotExist) {
-		return err
+	if err != nil {
+		return unlessGone(err)
 	}
 	for _, name := range names {
 		if !storage.IsPartition(name) {
@@ -102,8 +102,19 @@ func (s *neighbourSearch) below(ctx context.Context, folder, partition string, l
 	return nil
 }
 
+func unlessGone(err error) error {
+	if errors.Is(err, fs.ErrNotExist) {
+		return nil
+	}
+	return err
+}
+
 // takeFirst takes the first of a partition's files that mrsql can both read and write.
-func (s *neighbourSearch) takeFirst(ctx context.Context, entries []storage.Info) error {
+func (s *neighbourSearch) takeFirst(ctx context.Context, folder string) error {
+	entries, err := s.env.FS.List(ctx, folder)
+	if err != nil {
+		return unlessGone(err)
+	}
 	for _, entry := range entries {
 		n := neighbour{name: entry.Name}
 		n.format, n.compression = output.FromPath(entry.Name)
@@ -112,7 +123,6 @@ func (s *neighbourSearch) takeFirst(ctx context.Context, entries []storage.Info)
 			continue
 		}
 
-		var err error
 		n.Shape, err = catalog.ShapeOf(ctx, s.env, entry)
 		if errors.Is(err, fs.ErrNotExist) || err != nil && fault.KindOf(err) == fault.Data {
 			continue // It is damaged, or another writer is replacing it.
