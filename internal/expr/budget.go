@@ -44,6 +44,6 @@ func (b *Budget) refusal() error {
 	if b.value == vector.MaxText {
 		return fault.New(fault.Resource, "the result is too long: an expression may make at most 1 GB of text at once")
 	}
-	return fault.New(fault.Resource, "the result is too long: an expression needs over %s at once, too much for this memory budget; raise --memory",
-		memory.FormatSize(int64(b.value)))
+	return fault.New(fault.Resource, "the result is too long: an expression needs over %s at once, %w",
+		memory.FormatSize(int64(b.value)), memory.ErrOverBudget)
 }

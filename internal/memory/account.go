@@ -1,6 +1,13 @@
 package memory
 
-import "mrsql/internal/fault"
+import (
+	"errors"
+
+	"mrsql/internal/fault"
+)
+
+// ErrOverBudget is wrapped by each error that refuses a query memory, and ends its message.
+var ErrOverBudget = errors.New("too much for this memory budget; raise --memory")
 
 // Account is the memory of one query. It is safe for concurrent use.
 type Account struct {
@@ -89,7 +96,7 @@ func (a *Account) CheckValue(what string, n int64) error {
 	if n <= a.LargestValue() {
 		return nil
 	}
-	return fault.New(fault.Resource, "%s takes %s, too much for this memory budget; raise --memory", what, FormatSize(n))
+	return fault.New(fault.Resource, "%s takes %s, %w", what, FormatSize(n), ErrOverBudget)
 }
 
 // Page reserves, even past the limit, and returns an empty slice with room for at least n bytes:

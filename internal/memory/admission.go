@@ -4,9 +4,6 @@ import (
 	"context"
 	"errors"
 	"slices"
-	"strings"
-
-	"mrsql/internal/fault"
 )
 
 // Claim is what a query asks of a pool.
@@ -101,7 +98,7 @@ const claimGrowth = 4
 // NextClaim returns the claim with which a query that failed may yet succeed. There is none unless it
 // was refused memory while other queries had a part of the pool.
 func (a *Account) NextClaim(failure error) (Claim, bool) {
-	if !isRefusal(failure) {
+	if !errors.Is(failure, ErrOverBudget) {
 		return Claim{}, false
 	}
 	if a.Visiting() {
@@ -110,10 +107,4 @@ func (a *Account) NextClaim(failure error) (Claim, bool) {
 	a.pool.mu.Lock()
 	defer a.pool.mu.Unlock()
 	return Claim{Guarantee: claimGrowth * max(a.guarantee, a.peak)}, a.crowded
-}
-
-// isRefusal tells a lack of memory from that of other resources by the cure that its message names.
-func isRefusal(err error) bool {
-	cause, known := errors.AsType[*fault.Error](err)
-	return known && cause.Kind == fault.Resource && strings.Contains(cause.Message, "--memory")
 }

@@ -90,7 +90,7 @@ func TestVisitorsAreEvictedWhenLargeOrInTheWay(t *testing.T) {
 
 func TestOnlyACrowdedQueryClaimsMore(t *testing.T) {
 	pool := NewPool(1 << 30)
-	refusal := fault.New(fault.Resource, "raise --memory")
+	refusal := fault.New(fault.Resource, "a row is %w", ErrOverBudget)
 	account, _ := pool.Admit(t.Context())
 	account.TryReserve(pool.Capacity() / 2)
 	if _, again := account.NextClaim(refusal); again {
@@ -107,7 +107,7 @@ func TestOnlyACrowdedQueryClaimsMore(t *testing.T) {
 	if claim, again := account.NextClaim(refusal); !again || claim.Guarantee <= account.Used() {
 		t.Errorf("a crowded query claims %d, %v", claim.Guarantee, again)
 	}
-	if _, again := account.NextClaim(fault.New(fault.Resource, "the disk is full")); again {
+	if _, again := account.NextClaim(fault.New(fault.Resource, "the disk is full: lower --memory")); again {
 		t.Error("memory is claimed for a full disk")
 	}
 }

@@ -102,8 +102,7 @@ func (m *buffers) check(n int64) error {
 	if m.held+n <= m.workspace.account.Limit() {
 		return nil
 	}
-	return fault.New(fault.Resource, "reading a page of it takes %s, too much for this memory budget; raise --memory",
-		memory.FormatSize(m.held+n))
+	return fault.New(fault.Resource, "reading a page of it takes %s, %w", memory.FormatSize(m.held+n), memory.ErrOverBudget)
 }
 
 // growTo makes the count at least n. It is for arrays of about a batch, which spilling would not save.

@@ -76,9 +76,8 @@ func (c *compressed) explain(err error) error {
 		return c.stored.err
 	}
 	if c.frames != nil && c.frames.refused > 0 && !errors.Is(err, io.ErrUnexpectedEOF) {
-		return fault.New(fault.Resource,
-			"%s is compressed with a window of %s, too long for this memory budget; raise --memory, or compress it without --long",
-			c.source.Name, memory.FormatSize(c.frames.refused))
+		return fault.New(fault.Resource, "%s is compressed with a window of %s, %w, or compress it without --long",
+			c.source.Name, memory.FormatSize(c.frames.refused), memory.ErrOverBudget)
 	}
 	// The cause is not wrapped: io.ErrUnexpectedEOF would pass for the end of a short file.
 	return fault.New(fault.Data, "%s is cut short or damaged (%s: %s)", c.source.Name, c.source.Compression, err.Error())
