@@ -3,7 +3,6 @@ package join
 import (
 	"slices"
 
-	"mrsql/exec/operator"
 	"mrsql/exec/shuffle"
 	"mrsql/internal/expr"
 	"mrsql/internal/vector"
@@ -78,7 +77,7 @@ func NewProber(spec Spec, next func(*vector.Batch) error) (*Prober, error) {
 		exactTypes:   vector.HashIsExact(spec.Columns.Types(spec.Keys)) && !summary.NullKeys,
 		output:       newView(spec.Output, &spec),
 		nullRecord:   spec.Build.Layout().NullRecord(),
-		maxPairs:     min(max(pairBytes/max(summary.Longest, 1), 1), operator.RowsFor(len(spec.Output))),
+		maxPairs:     min(max(pairBytes/max(summary.Longest, 1), 1), vector.RowsFor(len(spec.Output)*vector.WordBytes)),
 	}
 	used := spec.Test.Columns(spec.Residual.Columns(nil))
 	slices.Sort(used)

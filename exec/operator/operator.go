@@ -157,9 +157,3 @@ func narrowEnd(b *vector.Batch, from int) int {
 	}
 	return b.Len
 }
-
-// RowsFor returns how many rows to put in a batch of so many columns.
-func RowsFor(columns int) int {
-	const wordBytes = 8
-	return min(max(wideBatch/wordBytes/max(columns, 1), 1), vector.BatchRows)
-}

@@ -34,7 +34,7 @@ type unnest struct {
 func Unnest(op *stage.Unnest, l Link) (Push, error) {
 	ids := op.Defines(nil)
 	u := &unnest{outer: op.Outer, bounds: []int{0}, generated: vector.NewBatch(l.Columns.Types(ids))}
-	u.maxRows = RowsFor(len(l.Output))
+	u.maxRows = vector.RowsFor(len(l.Output) * vector.WordBytes)
 	var exprs []*expr.Expr
 	for _, g := range op.Generators {
 		if g.List != nil {

@@ -10,9 +10,17 @@ type Cutter struct {
 // pieceBytes is what an operator may keep for the rows of one piece.
 const pieceBytes = 2 << 20
 
+// WordBytes is what a row takes in a column, apart from its text.
+const WordBytes = 8
+
+// RowsFor returns how many rows to work on at once, if each takes about rowBytes.
+func RowsFor(rowBytes int) int {
+	return min(max(pieceBytes/max(rowBytes, 1), 1), BatchRows)
+}
+
 // NewCutter returns the cutter of an operator that keeps about rowBytes for each row of a batch.
 func NewCutter(rowBytes int) Cutter {
-	return Cutter{Rows: min(max(pieceBytes/max(rowBytes, 1), 1), BatchRows)}
+	return Cutter{Rows: RowsFor(rowBytes)}
 }
 
 // Each gives next the pieces of b in order. All batches must have the same types.
