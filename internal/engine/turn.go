@@ -188,6 +188,8 @@ func (s *statement) inTurn(ctx context.Context, c *tree.Copy, w format.Writer) f
 	return turnDraft{Draft: draft, ctx: ctx, statement: s, copy: c}
 }
 
+func (d turnDraft) BufferSize() int64 { return format.BufferSize(d.Draft) }
+
 func (d turnDraft) Close() error {
 	s := d.statement
 	if s.turn == nil {
