@@ -77,7 +77,7 @@ linters:
             - "!$test"
           list-mode: lax
           deny:
-            - {pkg: mrsql/internal/engine, desc: it is a higher layer}
+            - {pkg: mrsql/engine, desc: it is a higher layer}
         below-the-ways-in:
           files:
             - "${base-path}/internal/{fault,vector,memory,storage,format,function,expr}/**"
@@ -85,15 +85,15 @@ linters:
             - "${base-path}/sql/**"
             - "${base-path}/plan/**"
             - "${base-path}/exec/**"
-            - "${base-path}/internal/engine/**"
+            - "${base-path}/engine/**"
             - "!$test"
           list-mode: lax
           deny:
             - {pkg: mrsql$, desc: it is a higher layer}
-            - {pkg: mrsql/internal/render, desc: it is a higher layer}
-            - {pkg: mrsql/internal/shell, desc: it is a higher layer}
-            - {pkg: mrsql/internal/server, desc: it is a higher layer}
-            - {pkg: mrsql/internal/joinbench, desc: it is a higher layer}
+            - {pkg: mrsql/front/render, desc: it is a higher layer}
+            - {pkg: mrsql/front/shell, desc: it is a higher layer}
+            - {pkg: mrsql/front/server, desc: it is a higher layer}
+            - {pkg: mrsql/front/joinbench, desc: it is a higher layer}
         grammar:
           files: ["$all", "!${base-path}/sql/**"]
           list-mode: lax

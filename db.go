@@ -6,7 +6,7 @@ import (
 	"errors"
 	"sync"
 
-	"mrsql/internal/engine"
+	"mrsql/engine"
 	"mrsql/internal/fault"
 	"mrsql/internal/storage"
 	"mrsql/plan/stage"

@@ -9,8 +9,8 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"mrsql/front/joinbench"
 	"mrsql/internal/fault"
-	"mrsql/internal/joinbench"
 	"mrsql/internal/memory"
 )
 

@@ -7,8 +7,8 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"mrsql/engine"
 	"mrsql/exec/spark"
-	"mrsql/internal/engine"
 	"mrsql/internal/fault"
 	"mrsql/internal/memory"
 )

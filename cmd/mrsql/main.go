@@ -12,8 +12,8 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"mrsql/front/render"
 	"mrsql/internal/fault"
-	"mrsql/internal/render"
 	"mrsql/internal/storage"
 )
 

@@ -13,11 +13,11 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"mrsql/internal/engine"
+	"mrsql/engine"
+	"mrsql/front/render"
 	"mrsql/internal/fault"
 	"mrsql/internal/format"
 	"mrsql/internal/format/output"
-	"mrsql/internal/render"
 	"mrsql/internal/storage"
 	"mrsql/internal/vector"
 )

@@ -9,9 +9,9 @@ import (
 	"github.com/spf13/cobra"
 	"golang.org/x/term"
 
-	"mrsql/internal/engine"
+	"mrsql/engine"
+	"mrsql/front/render"
 	"mrsql/internal/fault"
-	"mrsql/internal/render"
 	"mrsql/internal/vector"
 	"mrsql/plan/stage"
 )

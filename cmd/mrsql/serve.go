@@ -10,8 +10,8 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"mrsql/front/server"
 	"mrsql/internal/fault"
-	"mrsql/internal/server"
 )
 
 // serveFlags are the flags of `mrsql serve`.

@@ -15,8 +15,8 @@ import (
 
 	"github.com/rogpeppe/go-internal/testscript"
 
+	"mrsql/engine"
 	"mrsql/exec/spark"
-	"mrsql/internal/engine"
 	"mrsql/internal/format"
 	"mrsql/internal/format/output"
 	"mrsql/internal/needs"

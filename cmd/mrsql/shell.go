@@ -6,8 +6,8 @@ import (
 	"slices"
 	"syscall"
 
+	"mrsql/front/shell"
 	"mrsql/internal/fault"
-	"mrsql/internal/shell"
 )
 
 // interact serves a terminal that was given no SQL.

@@ -13,8 +13,8 @@ import (
 	"testing"
 	"time"
 
+	"mrsql/engine"
 	"mrsql/exec/spark"
-	"mrsql/internal/engine"
 	"mrsql/internal/fault"
 	"mrsql/internal/needs"
 	"mrsql/internal/storage"

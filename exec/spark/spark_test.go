@@ -8,9 +8,9 @@ import (
 	"strings"
 	"testing"
 
+	"mrsql/engine"
 	"mrsql/exec/spark"
 	"mrsql/exec/spark/sparktest"
-	"mrsql/internal/engine"
 	"mrsql/internal/fault"
 	"mrsql/internal/format"
 	"mrsql/internal/format/output"

@@ -6,7 +6,7 @@ import (
 	"strings"
 	"testing"
 
-	"mrsql/internal/engine"
+	"mrsql/engine"
 	"mrsql/internal/storage"
 )
 

@@ -8,11 +8,11 @@ import (
 	"net/http"
 	"strings"
 
-	"mrsql/internal/engine"
+	"mrsql/engine"
+	"mrsql/front/render"
 	"mrsql/internal/fault"
 	"mrsql/internal/format"
 	"mrsql/internal/format/output"
-	"mrsql/internal/render"
 	"mrsql/internal/vector"
 )
 

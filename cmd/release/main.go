@@ -1,5 +1,5 @@
 // Command release builds the archives of a release, with their checksums, into dist. It is run from the
-// root of a git clone: go run ./internal/release [OS/ARCH…]
+// root of a git clone: go run ./cmd/release [OS/ARCH…]
 package main
 
 import (

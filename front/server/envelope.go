@@ -7,7 +7,7 @@ import (
 	"io"
 	"sync/atomic"
 
-	"mrsql/internal/engine"
+	"mrsql/engine"
 	"mrsql/internal/format"
 	"mrsql/internal/format/output"
 	"mrsql/internal/vector"

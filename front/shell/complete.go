@@ -8,8 +8,8 @@ import (
 	"unicode"
 	"unicode/utf8"
 
-	"mrsql/internal/engine"
-	"mrsql/internal/render"
+	"mrsql/engine"
+	"mrsql/front/render"
 	"mrsql/sql"
 	"mrsql/sql/token"
 )

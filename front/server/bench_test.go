@@ -7,7 +7,7 @@ import (
 	"strings"
 	"testing"
 
-	"mrsql/internal/engine"
+	"mrsql/engine"
 	"mrsql/internal/storage"
 )
 

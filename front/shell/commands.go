@@ -8,9 +8,9 @@ import (
 	"slices"
 	"strings"
 
-	"mrsql/internal/engine"
+	"mrsql/engine"
+	"mrsql/front/render"
 	"mrsql/internal/fault"
-	"mrsql/internal/render"
 )
 
 type command struct {

@@ -14,7 +14,7 @@ import (
 	"testing"
 	"time"
 
-	"mrsql/internal/engine"
+	"mrsql/engine"
 	"mrsql/internal/storage"
 )
 

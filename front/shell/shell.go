@@ -13,8 +13,8 @@ import (
 	"github.com/peterh/liner"
 	"golang.org/x/term"
 
-	"mrsql/internal/engine"
-	"mrsql/internal/render"
+	"mrsql/engine"
+	"mrsql/front/render"
 	"mrsql/plan/stage"
 	"mrsql/sql"
 	"mrsql/sql/token"

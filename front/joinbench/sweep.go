@@ -13,7 +13,7 @@ import (
 	"strconv"
 	"time"
 
-	"mrsql/internal/engine"
+	"mrsql/engine"
 	"mrsql/internal/fault"
 	"mrsql/internal/format"
 	"mrsql/internal/memory"

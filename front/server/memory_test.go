@@ -5,7 +5,7 @@ import (
 	"strings"
 	"testing"
 
-	"mrsql/internal/engine"
+	"mrsql/engine"
 	"mrsql/internal/memory"
 )
 

@@ -15,7 +15,7 @@ import (
 	"strings"
 	"unicode/utf8"
 
-	"mrsql/internal/engine"
+	"mrsql/engine"
 	"mrsql/internal/fault"
 	"mrsql/internal/format/number"
 	"mrsql/internal/format/output"

@@ -13,9 +13,9 @@ import (
 	"github.com/rogpeppe/go-internal/txtar"
 	"go.uber.org/goleak"
 
+	"mrsql/engine"
 	"mrsql/exec/spark"
 	"mrsql/exec/spark/sparktest"
-	"mrsql/internal/engine"
 	"mrsql/internal/format"
 	"mrsql/internal/format/output"
 	"mrsql/internal/memory"

@@ -15,7 +15,7 @@ import (
 	"testing"
 	"time"
 
-	"mrsql/internal/engine"
+	"mrsql/engine"
 	"mrsql/internal/storage"
 )
 

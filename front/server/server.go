@@ -12,7 +12,7 @@ import (
 	"strings"
 	"time"
 
-	"mrsql/internal/engine"
+	"mrsql/engine"
 	"mrsql/internal/fault"
 )
 
