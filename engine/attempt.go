@@ -14,9 +14,9 @@ import (
 	"mrsql/internal/format"
 	"mrsql/internal/vector"
 	"mrsql/plan"
+	"mrsql/plan/logical"
 	"mrsql/plan/stage"
 	"mrsql/sql"
-	"mrsql/sql/tree"
 )
 
 // attempt binds the statement under the catalog's present guesses, and carries it out.
@@ -32,23 +32,23 @@ func (s *statement) attempt(ctx context.Context) error {
 	if err := s.checkSnapshots(ctx); err != nil {
 		return err
 	}
-	if explain, is := bound.(*tree.Explain); is {
+	if explain, is := bound.(*logical.Explain); is {
 		return s.explain(ctx, explain)
 	}
 	return s.carryOut(ctx, bound, s.request.Output)
 }
 
-func (s *statement) carryOut(ctx context.Context, bound tree.Statement, out Output) error {
+func (s *statement) carryOut(ctx context.Context, bound logical.Statement, out Output) error {
 	switch bound := bound.(type) {
-	case *tree.Query:
+	case *logical.Query:
 		return s.execute(ctx, bound, out)
-	case *tree.Copy:
+	case *logical.Copy:
 		return s.copy(ctx, bound)
-	case *tree.Modify:
+	case *logical.Modify:
 		return s.modify(ctx, bound)
-	case *tree.CreateTableAs:
+	case *logical.CreateTableAs:
 		return s.createTableAs(ctx, bound)
-	case *tree.Drop:
+	case *logical.Drop:
 		s.settled = true
 		return s.conn.session.drop(bound)
 	}
@@ -60,11 +60,11 @@ func (s *statement) carryOut(ctx context.Context, bound tree.Statement, out Outp
 	return s.conn.session.define(d, how, s.defined)
 }
 
-func (s *statement) copy(ctx context.Context, c *tree.Copy) error {
+func (s *statement) copy(ctx context.Context, c *logical.Copy) error {
 	if err := s.takeTurnToCopy(ctx, c); err != nil {
 		return err
 	}
-	inputs := tablesOf(c.Query.Root, map[*tree.Shared]bool{})
+	inputs := tablesOf(c.Query.Root, map[*logical.Shared]bool{})
 	err := s.execute(ctx, c.Query, func(fields []vector.Field) (format.Writer, error) {
 		w, err := write.Copy(ctx, s.env.FS, c, fields, inputs, s.request.EscapeFormulas)
 		if err != nil {
@@ -80,11 +80,11 @@ func (s *statement) copy(ctx context.Context, c *tree.Copy) error {
 }
 
 // tablesOf lists the tables that a query names, with all their files, before any is pruned.
-func tablesOf(node tree.Node, seen map[*tree.Shared]bool) (tables []*catalog.Table) {
+func tablesOf(node logical.Node, seen map[*logical.Shared]bool) (tables []*catalog.Table) {
 	switch node := node.(type) {
-	case *tree.Scan:
+	case *logical.Scan:
 		return []*catalog.Table{node.Table}
-	case *tree.SharedScan:
+	case *logical.SharedScan:
 		if !seen[node.Shared] {
 			seen[node.Shared] = true
 			return tablesOf(node.Shared.Root, seen)
@@ -96,7 +96,7 @@ func tablesOf(node tree.Node, seen map[*tree.Shared]bool) (tables []*catalog.Tab
 	return tables
 }
 
-func (s *statement) modify(ctx context.Context, m *tree.Modify) error {
+func (s *statement) modify(ctx context.Context, m *logical.Modify) error {
 	if s.onCluster() {
 		return fault.New(fault.Query, "UPDATE and DELETE rewrite one file, and %w", spark.ErrLocal)
 	}
@@ -119,7 +119,7 @@ func (s *statement) modify(ctx context.Context, m *tree.Modify) error {
 	return nil
 }
 
-func (s *statement) createTableAs(ctx context.Context, c *tree.CreateTableAs) error {
+func (s *statement) createTableAs(ctx context.Context, c *logical.CreateTableAs) error {
 	how := creation{replace: c.Replace, ifNotExists: c.IfNotExists}
 	if proceed, err := how.allows(c.Name, s.defined); !proceed {
 		s.settled = true
@@ -140,7 +140,7 @@ type temporaryDraft struct{ *catalog.Temporary }
 
 func (d temporaryDraft) Discard() { d.Drop() }
 
-func (s *statement) plan(q *tree.Query) (err error) {
+func (s *statement) plan(q *logical.Query) (err error) {
 	settings := s.conn.options.Settings
 	if s.request.Join != nil {
 		settings.Join = *s.request.Join
@@ -151,7 +151,7 @@ func (s *statement) plan(q *tree.Query) (err error) {
 }
 
 // execute plans a query and runs it into the writer that out gives.
-func (s *statement) execute(ctx context.Context, q *tree.Query, out Output) error {
+func (s *statement) execute(ctx context.Context, q *logical.Query, out Output) error {
 	fields := make([]vector.Field, len(q.Output))
 	for i, t := range q.Columns.Types(q.Output) {
 		fields[i] = vector.Field{Name: q.Names[i], Type: t}

@@ -8,10 +8,10 @@ import (
 	"mrsql/internal/fault"
 	"mrsql/internal/vector"
 	"mrsql/plan"
-	"mrsql/sql/tree"
+	"mrsql/plan/logical"
 )
 
-func (s *statement) explain(ctx context.Context, e *tree.Explain) error {
+func (s *statement) explain(ctx context.Context, e *logical.Explain) error {
 	query := queryOf(e.Statement)
 	if query == nil {
 		return fault.New(fault.Query, "this statement has no plan to explain")
@@ -32,15 +32,15 @@ func (s *statement) explain(ctx context.Context, e *tree.Explain) error {
 	return s.show(text)
 }
 
-func queryOf(bound tree.Statement) *tree.Query {
+func queryOf(bound logical.Statement) *logical.Query {
 	switch bound := bound.(type) {
-	case *tree.Query:
+	case *logical.Query:
 		return bound
-	case *tree.Copy:
+	case *logical.Copy:
 		return bound.Query
-	case *tree.Modify:
+	case *logical.Modify:
 		return bound.Query
-	case *tree.CreateTableAs:
+	case *logical.CreateTableAs:
 		return bound.Query
 	default:
 		return nil

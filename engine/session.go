@@ -8,7 +8,7 @@ import (
 
 	"mrsql/catalog"
 	"mrsql/internal/fault"
-	"mrsql/sql/tree"
+	"mrsql/plan/logical"
 )
 
 var errClosed = fault.New(fault.Usage, "the connection is closed")
@@ -17,7 +17,7 @@ var errClosed = fault.New(fault.Usage, "the connection is closed")
 type definition struct {
 	name  string
 	table *catalog.Declaration
-	view  *tree.View
+	view  *logical.View
 	rows  *sharedRows
 }
 
@@ -53,11 +53,11 @@ func (c creation) allows(name string, taken definitions) (bool, error) {
 	}
 }
 
-func definitionOf(bound tree.Statement) (definition, creation, bool) {
+func definitionOf(bound logical.Statement) (definition, creation, bool) {
 	switch c := bound.(type) {
-	case *tree.CreateTable:
+	case *logical.CreateTable:
 		return definition{name: c.Declaration.Name, table: &c.Declaration}, creation{c.Replace, c.IfNotExists}, true
-	case *tree.CreateView:
+	case *logical.CreateView:
 		return definition{name: c.View.Name, view: &c.View}, creation{c.Replace, c.IfNotExists}, true
 	default:
 		return definition{}, creation{}, false
@@ -82,7 +82,7 @@ func (ds definitions) tables() (declared []catalog.Declaration, temporary []*cat
 	return declared, temporary
 }
 
-func (ds definitions) views() (views []tree.View) {
+func (ds definitions) views() (views []logical.View) {
 	for _, d := range ds {
 		if d.view != nil {
 			views = append(views, *d.view)
@@ -142,7 +142,7 @@ func (s *session) define(d definition, how creation, seen definitions) error {
 	return nil
 }
 
-func (s *session) drop(d *tree.Drop) error {
+func (s *session) drop(d *logical.Drop) error {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	if !s.remove(d.Name) && !d.IfExists {

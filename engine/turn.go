@@ -11,7 +11,7 @@ import (
 	"mrsql/internal/fault"
 	"mrsql/internal/format"
 	"mrsql/internal/storage"
-	"mrsql/sql/tree"
+	"mrsql/plan/logical"
 )
 
 const (
@@ -83,7 +83,7 @@ func (s *statement) takeTurnToModify(ctx context.Context) error {
 }
 
 // takeTurnToCopy takes the turn of a COPY that reads the table it writes. Any other needs it only to commit.
-func (s *statement) takeTurnToCopy(ctx context.Context, c *tree.Copy) error {
+func (s *statement) takeTurnToCopy(ctx context.Context, c *logical.Copy) error {
 	if s.turn != nil || !needsTurn(c) {
 		return nil
 	}
@@ -98,7 +98,7 @@ func (s *statement) takeTurnToCopy(ctx context.Context, c *tree.Copy) error {
 }
 
 // needsTurn is false for a new file outside any partition, which its commit alone keeps from other writers.
-func needsTurn(c *tree.Copy) bool {
+func needsTurn(c *logical.Copy) bool {
 	return c.Overwrite || len(c.PartitionBy) > 0 || storage.TableOf(c.Path) != c.Path
 }
 
@@ -177,10 +177,10 @@ type turnDraft struct {
 	write.Draft
 	ctx       context.Context
 	statement *statement
-	copy      *tree.Copy
+	copy      *logical.Copy
 }
 
-func (s *statement) inTurn(ctx context.Context, c *tree.Copy, w format.Writer) format.Writer {
+func (s *statement) inTurn(ctx context.Context, c *logical.Copy, w format.Writer) format.Writer {
 	draft, isDraft := w.(write.Draft)
 	if !isDraft || !needsTurn(c) {
 		return w

@@ -5,7 +5,7 @@ import (
 
 	"mrsql/internal/expr"
 	"mrsql/internal/vector"
-	"mrsql/sql/tree"
+	"mrsql/plan/logical"
 )
 
 // regroupers names the function that combines another's results over the parts of a group.
@@ -14,7 +14,7 @@ var regroupers = map[string]string{
 }
 
 // canRegroup reports whether a call's result follows from results over parts of its group.
-func canRegroup(call tree.AggregateCall) bool {
+func canRegroup(call logical.AggregateCall) bool {
 	if call.Distinct || call.Function.Ordered {
 		return false
 	}
@@ -26,8 +26,8 @@ func canRegroup(call tree.AggregateCall) bool {
 
 // regroup adds to inner and to outer, which groups inner's rows further, the calls that together
 // make one that canRegroup. It returns the definition of that call's column, for use above outer.
-func (p *planner) regroup(call tree.AggregateCall, inner, outer *tree.Aggregate) tree.Assignment {
-	over := func(part tree.AggregateCall) *expr.Expr {
+func (p *planner) regroup(call logical.AggregateCall, inner, outer *logical.Aggregate) logical.Assignment {
+	over := func(part logical.AggregateCall) *expr.Expr {
 		part.Filter = call.Filter
 		whole := p.aggregateCall(regroupers[part.Function.Name], p.columns.Ref(part.ID))
 		inner.Calls, outer.Calls = append(inner.Calls, part), append(outer.Calls, whole)
@@ -36,7 +36,7 @@ func (p *planner) regroup(call tree.AggregateCall, inner, outer *tree.Aggregate)
 	result := call.Function.Result
 	if call.Function.Name == "avg" {
 		sum, count := over(p.aggregateCall("sum", call.Args[0])), over(p.aggregateCall("count", call.Args[0]))
-		return tree.Assignment{ID: call.ID, Expr: p.call("/", p.cast(sum, result), p.cast(count, result))}
+		return logical.Assignment{ID: call.ID, Expr: p.call("/", p.cast(sum, result), p.cast(count, result))}
 	}
 	part := call
 	part.ID, part.Args = p.twin(call.ID), slices.Clone(call.Args)
@@ -44,16 +44,16 @@ func (p *planner) regroup(call tree.AggregateCall, inner, outer *tree.Aggregate)
 	if call.Function.Name == "count" {
 		value = p.coalesce(value, integer(0))
 	}
-	return tree.Assignment{ID: call.ID, Expr: value}
+	return logical.Assignment{ID: call.ID, Expr: value}
 }
 
 // groupBelow moves an aggregate's input and keys to a new one below it, and returns that and the calls,
 // which neither now has.
-func (p *planner) groupBelow(outer *tree.Aggregate) (*tree.Aggregate, []tree.AggregateCall) {
-	inner, calls := &tree.Aggregate{Input: outer.Input}, outer.Calls
+func (p *planner) groupBelow(outer *logical.Aggregate) (*logical.Aggregate, []logical.AggregateCall) {
+	inner, calls := &logical.Aggregate{Input: outer.Input}, outer.Calls
 	for i, key := range outer.Keys {
 		id := p.twin(key.ID)
-		inner.Keys = append(inner.Keys, tree.Assignment{ID: id, Expr: key.Expr})
+		inner.Keys = append(inner.Keys, logical.Assignment{ID: id, Expr: key.Expr})
 		outer.Keys[i].Expr = p.columns.Ref(id)
 	}
 	outer.Input, outer.Calls = inner, nil
@@ -62,9 +62,9 @@ func (p *planner) groupBelow(outer *tree.Aggregate) (*tree.Aggregate, []tree.Agg
 
 // aggregateTwice splits an aggregate, all of whose calls canRegroup, into two by the same keys. It
 // returns the definitions of the calls' columns, for use above it.
-func (p *planner) aggregateTwice(outer *tree.Aggregate) []tree.Assignment {
+func (p *planner) aggregateTwice(outer *logical.Aggregate) []logical.Assignment {
 	inner, calls := p.groupBelow(outer)
-	finished := make([]tree.Assignment, len(calls))
+	finished := make([]logical.Assignment, len(calls))
 	for i, call := range calls {
 		finished[i] = p.regroup(call, inner, outer)
 	}

@@ -5,8 +5,8 @@ import (
 
 	"mrsql/catalog"
 	"mrsql/internal/expr"
+	"mrsql/plan/logical"
 	"mrsql/plan/stage"
-	"mrsql/sql/tree"
 )
 
 // Options is what planning needs besides the query.
@@ -52,12 +52,12 @@ var passes = []func(*planner){
 }
 
 // Build plans a query. It rewrites q in place, so q cannot be planned again.
-func Build(q *tree.Query, o Options) (*stage.Plan, error) {
+func Build(q *logical.Query, o Options) (*stage.Plan, error) {
 	p := &planner{
 		Options: o,
 		query:   q,
 		columns: q.Columns,
-		main:    tree.Branch{Root: q.Root, Columns: slices.Clone(q.Output)},
+		main:    logical.Branch{Root: q.Root, Columns: slices.Clone(q.Output)},
 	}
 	p.estimator = newEstimator(o.Catalog, q.Columns)
 	for _, pass := range passes {
@@ -73,13 +73,13 @@ func Build(q *tree.Query, o Options) (*stage.Plan, error) {
 // planner is the state of one Build.
 type planner struct {
 	Options
-	query     *tree.Query
-	columns   *tree.Columns
-	main      tree.Branch
+	query     *logical.Query
+	columns   *logical.Columns
+	main      logical.Branch
 	hints     hints
 	estimator *estimator
 	// sharedScans holds what is read in place of some scans. Its IDs are 0 for columns that a scan lacks.
-	sharedScans map[*tree.Scan]*tree.SharedScan
+	sharedScans map[*logical.Scan]*logical.SharedScan
 	// err is the first failure. A pass goes on to its end regardless, and its work is thrown away.
 	err error
 }
@@ -91,7 +91,7 @@ func (p *planner) fail(err error) {
 }
 
 // everyTree makes a pass of a rule that rewrites a whole tree: the query's, and each Shared's.
-func everyTree(rule func(*planner, tree.Node) tree.Node) func(*planner) {
+func everyTree(rule func(*planner, logical.Node) logical.Node) func(*planner) {
 	return func(p *planner) {
 		for _, shared := range slices.Backward(p.shared()) {
 			shared.Root = rule(p, shared.Root)
@@ -101,18 +101,18 @@ func everyTree(rule func(*planner, tree.Node) tree.Node) func(*planner) {
 }
 
 // everyNode makes a pass of a rule that rewrites one node, whose inputs it has already rewritten.
-func everyNode(rule func(*planner, tree.Node) tree.Node) func(*planner) {
-	return everyTree(func(p *planner, root tree.Node) tree.Node {
-		return rewrite(root, func(n tree.Node) tree.Node { return rule(p, n) })
+func everyNode(rule func(*planner, logical.Node) logical.Node) func(*planner) {
+	return everyTree(func(p *planner, root logical.Node) logical.Node {
+		return rewrite(root, func(n logical.Node) logical.Node { return rule(p, n) })
 	})
 }
 
 // shared lists the Shareds that the query reads, each before those that it reads itself.
-func (p *planner) shared() []*tree.Shared {
-	var list []*tree.Shared
-	var add func(tree.Node)
-	add = func(n tree.Node) {
-		if scan, ok := n.(*tree.SharedScan); ok && !slices.Contains(list, scan.Shared) {
+func (p *planner) shared() []*logical.Shared {
+	var list []*logical.Shared
+	var add func(logical.Node)
+	add = func(n logical.Node) {
+		if scan, ok := n.(*logical.SharedScan); ok && !slices.Contains(list, scan.Shared) {
 			walk(scan.Shared.Root, add)
 			list = append(list, scan.Shared)
 		}
@@ -123,7 +123,7 @@ func (p *planner) shared() []*tree.Shared {
 }
 
 // walkAll visits every node of the query and of its Shareds.
-func (p *planner) walkAll(visit func(tree.Node)) {
+func (p *planner) walkAll(visit func(logical.Node)) {
 	walk(p.main.Root, visit)
 	for _, shared := range p.shared() {
 		walk(shared.Root, visit)

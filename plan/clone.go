@@ -5,7 +5,7 @@ import (
 	"slices"
 
 	"mrsql/internal/expr"
-	"mrsql/sql/tree"
+	"mrsql/plan/logical"
 )
 
 // renaming maps columns to those that take their place.
@@ -41,21 +41,21 @@ func (r renaming) expression(e *expr.Expr) *expr.Expr {
 }
 
 // uses renames the columns that a node uses.
-func (r renaming) uses(n tree.Node) {
+func (r renaming) uses(n logical.Node) {
 	parts{expression: func(e **expr.Expr) { *e = r.expression(*e) }, use: r.column}.visit(n)
 }
 
 // clone copies a subtree, with new columns in place of those that it defines.
-func (p *planner) clone(root tree.Node) (tree.Node, renaming) {
+func (p *planner) clone(root logical.Node) (logical.Node, renaming) {
 	fresh := renaming{}
-	recursions := map[*tree.Recursion]*tree.Recursion{}
-	var copyTree func(tree.Node) tree.Node
-	copyTree = func(original tree.Node) tree.Node {
+	recursions := map[*logical.Recursion]*logical.Recursion{}
+	var copyTree func(logical.Node) logical.Node
+	copyTree = func(original logical.Node) logical.Node {
 		n := copyNode(original)
 		switch n := n.(type) {
-		case *tree.Recursion:
-			recursions[original.(*tree.Recursion)] = n
-		case *tree.WorkScan:
+		case *logical.Recursion:
+			recursions[original.(*logical.Recursion)] = n
+		case *logical.WorkScan:
 			n.Recursion = cmp.Or(recursions[n.Recursion], n.Recursion)
 		case *seenScan:
 			n.Recursion = cmp.Or(recursions[n.Recursion], n.Recursion)
@@ -74,70 +74,70 @@ func (p *planner) clone(root tree.Node) (tree.Node, renaming) {
 }
 
 // share makes a Shared of a subtree, and returns a reader of it that has the subtree's columns.
-func (p *planner) share(name string, root tree.Node) *tree.SharedScan {
+func (p *planner) share(name string, root logical.Node) *logical.SharedScan {
 	ids := outputs(root).list()
 	root, fresh := p.clone(root)
-	shared := &tree.Shared{Name: name, Branch: tree.Branch{Root: root, Columns: fresh.columns(ids)}}
-	return &tree.SharedScan{Shared: shared, IDs: ids}
+	shared := &logical.Shared{Name: name, Branch: logical.Branch{Root: root, Columns: fresh.columns(ids)}}
+	return &logical.SharedScan{Shared: shared, IDs: ids}
 }
 
 // copyNode copies a node and its slices, but not its inputs.
-func copyNode(n tree.Node) tree.Node {
+func copyNode(n logical.Node) logical.Node {
 	switch n := n.(type) {
-	case *tree.Scan:
+	case *logical.Scan:
 		c := *n
 		c.Positions, c.IDs = slices.Clone(n.Positions), slices.Clone(n.IDs)
 		return &c
-	case *tree.SharedScan:
-		return &tree.SharedScan{Shared: n.Shared, Alias: n.Alias, IDs: slices.Clone(n.IDs)}
-	case *tree.WorkScan:
-		return &tree.WorkScan{Recursion: n.Recursion, IDs: slices.Clone(n.IDs)}
+	case *logical.SharedScan:
+		return &logical.SharedScan{Shared: n.Shared, Alias: n.Alias, IDs: slices.Clone(n.IDs)}
+	case *logical.WorkScan:
+		return &logical.WorkScan{Recursion: n.Recursion, IDs: slices.Clone(n.IDs)}
 	case *seenScan:
 		return &seenScan{Recursion: n.Recursion, IDs: slices.Clone(n.IDs)}
-	case *tree.Values:
-		return &tree.Values{IDs: slices.Clone(n.IDs), Rows: copyRows(n.Rows)}
+	case *logical.Values:
+		return &logical.Values{IDs: slices.Clone(n.IDs), Rows: copyRows(n.Rows)}
 	case *expand:
 		return &expand{Input: n.Input, IDs: slices.Clone(n.IDs), Rows: copyRows(n.Rows)}
-	case *tree.Filter:
+	case *logical.Filter:
 		return new(*n)
-	case *tree.Join:
+	case *logical.Join:
 		return new(*n)
-	case *tree.Limit:
+	case *logical.Limit:
 		return new(*n)
-	case *tree.Project:
-		return &tree.Project{Input: n.Input, Columns: slices.Clone(n.Columns)}
-	case *tree.Unnest:
-		return &tree.Unnest{Input: n.Input, Generators: slices.Clone(n.Generators), Outer: n.Outer}
-	case *tree.Sort:
-		return &tree.Sort{Input: n.Input, Keys: slices.Clone(n.Keys)}
-	case *tree.Aggregate:
+	case *logical.Project:
+		return &logical.Project{Input: n.Input, Columns: slices.Clone(n.Columns)}
+	case *logical.Unnest:
+		return &logical.Unnest{Input: n.Input, Generators: slices.Clone(n.Generators), Outer: n.Outer}
+	case *logical.Sort:
+		return &logical.Sort{Input: n.Input, Keys: slices.Clone(n.Keys)}
+	case *logical.Aggregate:
 		c := *n
 		c.Keys, c.Calls = slices.Clone(n.Keys), slices.Clone(n.Calls)
 		for i := range c.Calls {
 			c.Calls[i].Args = slices.Clone(c.Calls[i].Args)
 		}
 		return &c
-	case *tree.Window:
+	case *logical.Window:
 		c := *n
 		c.PartitionBy, c.OrderBy, c.Calls = slices.Clone(n.PartitionBy), slices.Clone(n.OrderBy), slices.Clone(n.Calls)
 		for i := range c.Calls {
 			c.Calls[i].Args = slices.Clone(c.Calls[i].Args)
 		}
 		return &c
-	case *tree.SetOperation:
-		c := &tree.SetOperation{Kind: n.Kind, All: n.All, IDs: slices.Clone(n.IDs)}
+	case *logical.SetOperation:
+		c := &logical.SetOperation{Kind: n.Kind, All: n.All, IDs: slices.Clone(n.IDs)}
 		for _, branch := range n.Branches {
 			c.Branches = append(c.Branches, copyBranch(branch))
 		}
 		return c
-	case *tree.Recursion:
-		return &tree.Recursion{IDs: slices.Clone(n.IDs), Seed: copyBranch(n.Seed), Step: copyBranch(n.Step), All: n.All}
+	case *logical.Recursion:
+		return &logical.Recursion{IDs: slices.Clone(n.IDs), Seed: copyBranch(n.Seed), Step: copyBranch(n.Step), All: n.All}
 	}
 	return n
 }
 
-func copyBranch(b tree.Branch) tree.Branch {
-	return tree.Branch{Root: b.Root, Columns: slices.Clone(b.Columns)}
+func copyBranch(b logical.Branch) logical.Branch {
+	return logical.Branch{Root: b.Root, Columns: slices.Clone(b.Columns)}
 }
 
 func copyRows(rows [][]*expr.Expr) [][]*expr.Expr {

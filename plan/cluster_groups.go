@@ -1,7 +1,7 @@
 package plan
 
 import (
-	"mrsql/sql/tree"
+	"mrsql/plan/logical"
 )
 
 const (
@@ -16,8 +16,8 @@ const (
 
 // clusterGroups sorts narrow rows by their keys before very many calls aggregate them into many groups. A combiner
 // could hold few such groups, and would shuffle the states of all the calls for nearly every row.
-func clusterGroups(p *planner, n tree.Node) tree.Node {
-	group, ok := n.(*tree.Aggregate)
+func clusterGroups(p *planner, n logical.Node) logical.Node {
+	group, ok := n.(*logical.Aggregate)
 	if !ok || len(group.Keys) == 0 || len(group.Calls) < manyCalls {
 		return n
 	}
@@ -29,11 +29,11 @@ func clusterGroups(p *planner, n tree.Node) tree.Node {
 		return n
 	}
 
-	sort := &tree.Sort{}
-	var computed []tree.Assignment
+	sort := &logical.Sort{}
+	var computed []logical.Assignment
 	for i, key := range group.Keys {
 		id := p.asColumn(key.Expr, &computed)
-		sort.Keys = append(sort.Keys, tree.SortKey{Column: id})
+		sort.Keys = append(sort.Keys, logical.SortKey{Column: id})
 		group.Keys[i].Expr = p.columns.Ref(id)
 	}
 	sort.Input, group.Input = project(group.Input, computed...), sort

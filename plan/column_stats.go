@@ -5,7 +5,7 @@ import (
 	"slices"
 
 	"mrsql/internal/vector"
-	"mrsql/sql/tree"
+	"mrsql/plan/logical"
 )
 
 // unknownTextWidth is the bytes assumed for a text of which there is no sample.
@@ -14,7 +14,7 @@ const unknownTextWidth = 24
 // columnStats describes the values of a column where they arise, before any filter or join.
 type columnStats struct {
 	// origin is the node where they arise, and rows how many it gives.
-	origin tree.Node
+	origin logical.Node
 	rows   float64
 	// sample, if not nil, returns some of the values, or nil. It is called only if a figure is needed.
 	sample func() *vector.Vector

@@ -4,8 +4,8 @@ import (
 	"slices"
 
 	"mrsql/internal/expr"
+	"mrsql/plan/logical"
 	"mrsql/plan/stage"
-	"mrsql/sql/tree"
 )
 
 // flow is the stages that give a subtree's rows, still open to more operators. It has several only
@@ -19,7 +19,7 @@ func (f flow) then(operator stage.Operator) flow {
 	return f
 }
 
-func (f flow) project(columns []tree.Assignment) flow {
+func (f flow) project(columns []logical.Assignment) flow {
 	if len(columns) == 0 {
 		return f
 	}
@@ -32,20 +32,20 @@ type cutter struct {
 	plan *stage.Plan
 	// body, within a recursion's step, is where finished stages go.
 	body  *[]*stage.Stage
-	kept  map[*tree.Shared]stage.ExchangeID
-	loops map[*tree.Recursion]*stage.Loop
+	kept  map[*logical.Shared]stage.ExchangeID
+	loops map[*logical.Recursion]*stage.Loop
 }
 
 func cut(p *planner) *stage.Plan {
 	c := &cutter{
 		planner: p,
 		plan:    &stage.Plan{Columns: p.columns, Settings: p.Settings},
-		kept:    map[*tree.Shared]stage.ExchangeID{},
-		loops:   map[*tree.Recursion]*stage.Loop{},
+		kept:    map[*logical.Shared]stage.ExchangeID{},
+		loops:   map[*logical.Recursion]*stage.Loop{},
 	}
 	root, result := p.main.Root, &stage.Exchange{Columns: p.main.Columns}
 	c.exchange(result, root)
-	if limit, ok := root.(*tree.Limit); ok && topN(limit) == nil {
+	if limit, ok := root.(*logical.Limit); ok && topN(limit) == nil {
 		root, result.Limit = limit.Input, &stage.Limit{Count: limit.Count, Offset: limit.Offset}
 	}
 	c.finish(c.limited(c.cut(root, setOf(result.Columns...)), result), stage.Result)
@@ -53,7 +53,7 @@ func cut(p *planner) *stage.Plan {
 }
 
 // exchange adds an exchange for the rows of a subtree.
-func (c *cutter) exchange(x *stage.Exchange, of tree.Node) stage.ExchangeID {
+func (c *cutter) exchange(x *stage.Exchange, of logical.Node) stage.ExchangeID {
 	x.Rows = c.estimator.rows(of)
 	x.Bytes = x.Rows * c.estimator.rowSize(x.Columns)
 	c.plan.Exchanges = append(c.plan.Exchanges, x)
@@ -82,13 +82,13 @@ func (c *cutter) read(id stage.ExchangeID) flow {
 }
 
 // through sends the needed columns of a flow, which gives the rows of a subtree, through an exchange.
-func (c *cutter) through(f flow, x *stage.Exchange, of tree.Node, needed columnSet) flow {
+func (c *cutter) through(f flow, x *stage.Exchange, of logical.Node, needed columnSet) flow {
 	x.Columns = needed.intersect(outputs(of)).list()
 	return c.read(c.finish(f, c.exchange(x, of)))
 }
 
 // cut returns the flow of a subtree, of which the nodes above use some of the columns needed.
-func (c *cutter) cut(n tree.Node, needed columnSet) flow {
+func (c *cutter) cut(n logical.Node, needed columnSet) flow {
 	if c.body != nil && !readsLoop(n) {
 		defer c.outsideLoop()()
 		return c.through(c.cut(n, needed), &stage.Exchange{}, n, needed)
@@ -96,47 +96,47 @@ func (c *cutter) cut(n tree.Node, needed columnSet) flow {
 	below := slices.Clone(needed)
 	below.addUses(n)
 	switch n := n.(type) {
-	case *tree.Scan:
+	case *logical.Scan:
 		if reader := c.sharedScans[n]; reader != nil {
 			return c.cut(reader, needed)
 		}
 		return flow{{Source: &stage.Scan{Table: n.Table, Positions: n.Positions, IDs: n.IDs}, Rows: n.Table.Rows}}
-	case *tree.Values:
+	case *logical.Values:
 		return flow{{Source: &stage.Values{IDs: n.IDs, Rows: n.Rows}, Rows: float64(len(n.Rows))}}
-	case *tree.SharedScan:
+	case *logical.SharedScan:
 		return c.readAs(c.keep(n.Shared), n.Shared.Columns, n.IDs, needed)
-	case *tree.WorkScan:
+	case *logical.WorkScan:
 		work := c.loops[n.Recursion].Work
 		return c.readAs(work, c.plan.Exchanges[work].Columns, n.IDs, needed)
 	case *seenScan:
 		seen := c.loops[n.Recursion].All
 		return c.readAs(seen, c.plan.Exchanges[seen].Columns, n.IDs, needed)
-	case *tree.Filter:
+	case *logical.Filter:
 		return c.cut(n.Input, below).then(&stage.Filter{Condition: n.Condition})
-	case *tree.Project:
+	case *logical.Project:
 		return c.cut(n.Input, below).project(n.Columns)
 	case *expand:
 		return c.cut(n.Input, below).then(&stage.Expand{IDs: n.IDs, Rows: n.Rows})
-	case *tree.Unnest:
+	case *logical.Unnest:
 		return c.cut(n.Input, below).then(&stage.Unnest{Generators: n.Generators, Outer: n.Outer})
-	case *tree.Join:
+	case *logical.Join:
 		return c.cutJoin(n, needed, below)
-	case *tree.Aggregate:
+	case *logical.Aggregate:
 		return c.cutAggregate(n)
-	case *tree.Window:
+	case *logical.Window:
 		return c.cutWindow(n, below)
-	case *tree.Sort:
+	case *logical.Sort:
 		return c.through(c.cut(n.Input, below), &stage.Exchange{Arrangement: stage.Sorted, Order: n.Keys}, n, needed)
-	case *tree.Limit:
+	case *logical.Limit:
 		return c.cutLimit(n, needed)
-	case *tree.SetOperation:
+	case *logical.SetOperation:
 		var f flow
 		for _, branch := range n.Branches {
 			f = append(f, c.cutBranch(branch, n.IDs)...)
 		}
 		return f
 	default:
-		return c.cutRecursion(n.(*tree.Recursion))
+		return c.cutRecursion(n.(*logical.Recursion))
 	}
 }
 
@@ -148,12 +148,12 @@ func (c *cutter) outsideLoop() (resume func()) {
 }
 
 // cutBranch returns the flow of a branch, with its columns as ids.
-func (c *cutter) cutBranch(b tree.Branch, ids []expr.ColumnID) flow {
+func (c *cutter) cutBranch(b logical.Branch, ids []expr.ColumnID) flow {
 	return c.cut(b.Root, setOf(b.Columns...)).project(c.aliases(ids, b.Columns))
 }
 
 // keep returns the exchange that holds a Shared's rows, and computes it on first use.
-func (c *cutter) keep(shared *tree.Shared) stage.ExchangeID {
+func (c *cutter) keep(shared *logical.Shared) stage.ExchangeID {
 	if _, ok := c.kept[shared]; !ok {
 		columns := setOf(shared.Columns...)
 		f := c.cut(shared.Root, columns)
@@ -164,11 +164,11 @@ func (c *cutter) keep(shared *tree.Shared) stage.ExchangeID {
 
 // readAs reads an exchange that has several readers, each of which has its own ids for its columns.
 func (c *cutter) readAs(id stage.ExchangeID, columns, ids []expr.ColumnID, needed columnSet) flow {
-	unneeded := func(alias tree.Assignment) bool { return !needed.has(alias.ID) }
+	unneeded := func(alias logical.Assignment) bool { return !needed.has(alias.ID) }
 	return c.read(id).project(slices.DeleteFunc(c.aliases(ids, columns), unneeded))
 }
 
-func (c *cutter) cutAggregate(group *tree.Aggregate) flow {
+func (c *cutter) cutAggregate(group *logical.Aggregate) flow {
 	if len(group.Keys)+len(group.Calls) == 0 {
 		return flow{{Source: &stage.Values{Rows: [][]*expr.Expr{{}}}, Rows: 1}}
 	}
@@ -180,12 +180,12 @@ func (c *cutter) cutAggregate(group *tree.Aggregate) flow {
 	return flow{{Source: &stage.Reduce{Exchange: c.finish(f, c.exchange(x, group))}, Rows: x.Rows}}
 }
 
-func (c *cutter) cutWindow(window *tree.Window, below columnSet) flow {
+func (c *cutter) cutWindow(window *logical.Window, below columnSet) flow {
 	f, keys := c.cut(window.Input, below), window.PartitionBy
 	if len(keys) == 0 {
 		// Without keys the rows would be cut into ranges, and the one partition must stay whole.
 		everything := c.define(integer(1))
-		f, keys = f.project([]tree.Assignment{everything}), []expr.ColumnID{everything.ID}
+		f, keys = f.project([]logical.Assignment{everything}), []expr.ColumnID{everything.ID}
 	}
 	x := &stage.Exchange{Arrangement: stage.Sorted, Keys: keys, Order: window.OrderBy}
 	return c.through(f, x, window.Input, below).
@@ -193,12 +193,12 @@ func (c *cutter) cutWindow(window *tree.Window, below columnSet) flow {
 }
 
 // topN returns the sort that a limit fuses with, or nil.
-func topN(limit *tree.Limit) *tree.Sort {
-	sort, _ := limit.Input.(*tree.Sort)
+func topN(limit *logical.Limit) *logical.Sort {
+	sort, _ := limit.Input.(*logical.Sort)
 	return sort
 }
 
-func (c *cutter) cutLimit(limit *tree.Limit, needed columnSet) flow {
+func (c *cutter) cutLimit(limit *logical.Limit, needed columnSet) flow {
 	x := &stage.Exchange{Limit: &stage.Limit{Count: limit.Count, Offset: limit.Offset}}
 	input, below := limit.Input, slices.Clone(needed)
 	if sort := topN(limit); sort != nil {
@@ -223,7 +223,7 @@ func (c *cutter) limited(f flow, x *stage.Exchange) flow {
 	return f
 }
 
-func (c *cutter) cutRecursion(r *tree.Recursion) flow {
+func (c *cutter) cutRecursion(r *logical.Recursion) flow {
 	work, next := c.twins(r.IDs), c.twins(r.IDs)
 	loop := &stage.Loop{
 		Work: c.exchange(&stage.Exchange{Columns: work}, r.Seed.Root),

@@ -8,25 +8,25 @@ import (
 	"mrsql/internal/expr"
 	"mrsql/internal/memory"
 	"mrsql/internal/vector"
+	"mrsql/plan/logical"
 	"mrsql/plan/stage"
-	"mrsql/sql/tree"
 )
 
 // maxCopiedChains is the most branches of a UNION ALL that each get their own copy of a join.
 const maxCopiedChains = 8
 
 // mirrored gives the kind of a join whose sides have changed places, for those that have one.
-var mirrored = map[tree.JoinKind]tree.JoinKind{
-	tree.Inner: tree.Inner, tree.Full: tree.Full, tree.Left: tree.Right, tree.Semi: tree.RightSemi, tree.Anti: tree.RightAnti,
+var mirrored = map[logical.JoinKind]logical.JoinKind{
+	logical.Inner: logical.Inner, logical.Full: logical.Full, logical.Left: logical.Right, logical.Semi: logical.RightSemi, logical.Anti: logical.RightAnti,
 }
 
 // cutJoin ends the build side's stages in a hashed exchange, and adds the join to the probe side's.
-func (c *cutter) cutJoin(n *tree.Join, needed, below columnSet) flow {
+func (c *cutter) cutJoin(n *logical.Join, needed, below columnSet) flow {
 	join := c.orient(*n, below)
 	built := outputs(join.Right)
 	operator, keys := c.joinOperator(join, built)
 	x := &stage.Exchange{Arrangement: stage.Hashed}
-	var probeKeys, buildKeys []tree.Assignment
+	var probeKeys, buildKeys []logical.Assignment
 	for _, key := range keys {
 		operator.Keys = append(operator.Keys, c.asColumn(key.left, &probeKeys))
 		x.Keys = append(x.Keys, c.asColumn(key.right, &buildKeys))
@@ -53,7 +53,7 @@ func (c *cutter) cutJoin(n *tree.Join, needed, below columnSet) flow {
 	return f
 }
 
-func (c *cutter) cutBuildSide(n tree.Node, needed columnSet, keys []tree.Assignment, output stage.ExchangeID) {
+func (c *cutter) cutBuildSide(n logical.Node, needed columnSet, keys []logical.Assignment, output stage.ExchangeID) {
 	if c.body != nil && !readsLoop(n) {
 		defer c.outsideLoop()()
 	}
@@ -61,17 +61,17 @@ func (c *cutter) cutBuildSide(n tree.Node, needed columnSet, keys []tree.Assignm
 }
 
 // givesBuildRows reports whether a kind of join must see all its probe rows to know its last rows.
-func givesBuildRows(kind tree.JoinKind) bool {
-	return kind == tree.Right || kind == tree.Full || kind == tree.RightSemi || kind == tree.RightAnti
+func givesBuildRows(kind logical.JoinKind) bool {
+	return kind == logical.Right || kind == logical.Full || kind == logical.RightSemi || kind == logical.RightAnti
 }
 
 // orient returns a join with the side to build on the right: the one that a hint names, else the smaller.
-func (c *cutter) orient(join tree.Join, used columnSet) tree.Join {
+func (c *cutter) orient(join logical.Join, used columnSet) logical.Join {
 	kind, ok := mirrored[join.Kind]
 	if !ok || join.Test != nil {
 		return join
 	}
-	size := func(side tree.Node) float64 {
+	size := func(side logical.Node) float64 {
 		return c.estimator.rows(side) * c.estimator.rowSize(outputs(side).intersect(used).list())
 	}
 	turn := size(join.Left) < size(join.Right)
@@ -93,7 +93,7 @@ func (c *cutter) orient(join tree.Join, used columnSet) tree.Join {
 }
 
 // joinOperator sorts a join's conditions into its keys and what the operator tests on each pair.
-func (c *cutter) joinOperator(join tree.Join, built columnSet) (*stage.Join, []joinKey) {
+func (c *cutter) joinOperator(join logical.Join, built columnSet) (*stage.Join, []joinKey) {
 	keys, rest := splitCondition(join.Condition, built)
 	operator := &stage.Join{Kind: join.Kind, Mark: join.Mark, Test: join.Test}
 	if join.Test != nil && join.Condition == nil {
@@ -101,7 +101,7 @@ func (c *cutter) joinOperator(join tree.Join, built columnSet) (*stage.Join, []j
 			keys, operator.Test, operator.NullAware = []joinKey{key}, nil, true
 		}
 	}
-	if operator.Test != nil && join.Kind == tree.Anti {
+	if operator.Test != nil && join.Kind == logical.Anti {
 		rest, operator.Test = append(rest, c.coalesce(join.Test, boolean(true))), nil
 	}
 	operator.Residual = expr.NewAnd(rest...)
@@ -119,9 +119,9 @@ const cachedTable, narrowRow = 16 << 20, 64
 
 // missesCache reports whether a join is such a case. A filter on either side makes it none, as a broadcast
 // join's own filter then spares most probes.
-func (c *cutter) missesCache(join tree.Join, key joinKey, build *stage.Exchange, used columnSet) bool {
-	probe, plain := join.Left.(*tree.Scan)
-	if _, whole := join.Right.(*tree.Scan); !plain || !whole || build.Bytes <= cachedTable || c.Settings.BroadcastLimit > 0 {
+func (c *cutter) missesCache(join logical.Join, key joinKey, build *stage.Exchange, used columnSet) bool {
+	probe, plain := join.Left.(*logical.Scan)
+	if _, whole := join.Right.(*logical.Scan); !plain || !whole || build.Bytes <= cachedTable || c.Settings.BroadcastLimit > 0 {
 		return false
 	}
 	rows, size := c.estimator.rows(probe), c.estimator.rowSize(outputs(probe).intersect(used).list())
@@ -129,7 +129,7 @@ func (c *cutter) missesCache(join tree.Join, key joinKey, build *stage.Exchange,
 }
 
 // chooseStrategy goes by a hint, else by the setting, else by the build side's estimated size.
-func (c *cutter) chooseStrategy(operator *stage.Join, join tree.Join, size float64) {
+func (c *cutter) chooseStrategy(operator *stage.Join, join logical.Join, size float64) {
 	if hinted := cmp.Or(c.hints.forSide(join.Right), c.hints.forSide(join.Left)); hinted != stage.Auto {
 		operator.Strategy, operator.Forced, operator.Reason = hinted, true, "a hint asks for it"
 		return

@@ -7,8 +7,8 @@ import (
 	"strings"
 
 	"mrsql/internal/expr"
+	"mrsql/plan/logical"
 	"mrsql/plan/stage"
-	"mrsql/sql/tree"
 )
 
 func (d *describer) source(s *stage.Stage) StepView {
@@ -46,7 +46,7 @@ func (d *describer) operator(operator stage.Operator) StepView {
 	case *stage.Unnest:
 		return StepView{Name: "Unnest", Detail: listOf(operator.Generators, d.generator)}
 	case *stage.Window:
-		return StepView{Name: "Window", Detail: listOf(operator.Calls, func(call tree.WindowCall) string {
+		return StepView{Name: "Window", Detail: listOf(operator.Calls, func(call logical.WindowCall) string {
 			return d.call(cmp.Or(call.Name, call.Function.Name), call.AggregateCall)
 		})}
 	case *stage.Join:
@@ -92,7 +92,7 @@ func (d *describer) output(id stage.ExchangeID) []StepView {
 	}
 	switch {
 	case x.Combine:
-		calls := listOf(x.Calls, func(call tree.AggregateCall) string { return d.call(call.Function.Name, call) })
+		calls := listOf(x.Calls, func(call logical.AggregateCall) string { return d.call(call.Function.Name, call) })
 		return []StepView{{Name: "Combine", Detail: cmp.Or(calls, "distinct")}, step}
 	case d.broadcast[id]:
 		step.Name, step.Detail = "Broadcast", d.names(x.Columns)
@@ -132,7 +132,7 @@ func (d *describer) name(id expr.ColumnID) string     { return d.plan.Columns.Fi
 func (d *describer) names(ids []expr.ColumnID) string { return listOf(ids, d.name) }
 func (d *describer) format(e *expr.Expr) string       { return formatExpr(d.plan.Columns, e) }
 
-func (d *describer) assignment(column tree.Assignment) string {
+func (d *describer) assignment(column logical.Assignment) string {
 	text, name := d.format(column.Expr), d.name(column.ID)
 	switch {
 	case text != name:
@@ -143,14 +143,14 @@ func (d *describer) assignment(column tree.Assignment) string {
 	return text
 }
 
-func (d *describer) generator(g tree.Generator) string {
+func (d *describer) generator(g logical.Generator) string {
 	if g.List != nil {
 		return d.format(g.List)
 	}
 	return fmt.Sprintf("from %s to %s by %s", d.format(g.Start), d.format(g.Stop), d.format(g.Step))
 }
 
-func (d *describer) call(name string, call tree.AggregateCall) string {
+func (d *describer) call(name string, call logical.AggregateCall) string {
 	args := listOf(call.Args, d.format)
 	if name == "count" && args == "" {
 		args = "*"
@@ -165,7 +165,7 @@ func (d *describer) call(name string, call tree.AggregateCall) string {
 	return text
 }
 
-func (d *describer) sortKey(key tree.SortKey) string {
+func (d *describer) sortKey(key logical.SortKey) string {
 	text := d.name(key.Column)
 	if key.Descending {
 		text += " DESC"

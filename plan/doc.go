@@ -1,7 +1,7 @@
 // Package plan turns a bound query into stages, and prints them. It is not part of mrsql's Go API,
 // and may change.
 //
-//	tree.Query → passes, which rewrite the tree → the cut → stage.Plan → Explain
+//	logical.Query → passes, which rewrite the tree → the cut → stage.Plan → Explain
 //
 // A pass is one rule, in a file named after it; Build lists them in order. Passes know nothing of
 // stages. The cut (cut*.go) knows nothing of SQL: it fuses operators into chains, ends a stage

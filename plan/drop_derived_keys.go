@@ -4,13 +4,13 @@ import (
 	"slices"
 
 	"mrsql/internal/expr"
-	"mrsql/sql/tree"
+	"mrsql/plan/logical"
 )
 
 // dropDerivedKeys computes once for each group, and not for each row, the group keys that follow from
 // the others: constants, repeats, and expressions of keys that are columns.
-func dropDerivedKeys(_ *planner, n tree.Node) tree.Node {
-	group, ok := n.(*tree.Aggregate)
+func dropDerivedKeys(_ *planner, n logical.Node) logical.Node {
+	group, ok := n.(*logical.Aggregate)
 	if !ok || len(group.Keys) < 2 {
 		return n
 	}
@@ -20,11 +20,11 @@ func dropDerivedKeys(_ *planner, n tree.Node) tree.Node {
 			grouped[key.Expr.Column] = key.ID
 		}
 	}
-	var kept, derived []tree.Assignment
+	var kept, derived []logical.Assignment
 	for _, key := range group.Keys {
 		follows := all(key.Expr.Columns(nil), func(id expr.ColumnID) bool { return grouped[id] != 0 && grouped[id] != key.ID })
 		if follows && !key.Expr.Volatile() {
-			derived = append(derived, tree.Assignment{ID: key.ID, Expr: grouped.expression(key.Expr)})
+			derived = append(derived, logical.Assignment{ID: key.ID, Expr: grouped.expression(key.Expr)})
 		} else {
 			kept = append(kept, key)
 		}

@@ -7,34 +7,34 @@ import (
 	"mrsql/internal/function"
 	"mrsql/internal/function/aggregate"
 	"mrsql/internal/vector"
-	"mrsql/sql/tree"
+	"mrsql/plan/logical"
 )
 
 // dropSorts removes each Sort whose order nothing above it can see. Where a join or an aggregate can
 // see it but a shuffle would lose it, the order moves above the join or into the aggregate's calls.
 func dropSorts(p *planner) {
-	everyTree(func(p *planner, root tree.Node) tree.Node { return p.sortIfSeen(root, true) })(p)
+	everyTree(func(p *planner, root logical.Node) logical.Node { return p.sortIfSeen(root, true) })(p)
 }
 
-func (p *planner) sortIfSeen(n tree.Node, seen bool) tree.Node {
+func (p *planner) sortIfSeen(n logical.Node, seen bool) logical.Node {
 	switch n := n.(type) {
-	case *tree.Sort:
+	case *logical.Sort:
 		if !seen {
 			return p.sortIfSeen(n.Input, false)
 		}
 		n.Keys = append(n.Keys, takeSort(&n.Input)...)
 		seen = false
-	case *tree.Limit:
+	case *logical.Limit:
 		seen = true
-	case *tree.Window:
+	case *logical.Window:
 		seen = len(n.OrderBy) == 0 || seen && len(n.PartitionBy) == 0
-	case *tree.Aggregate:
+	case *logical.Aggregate:
 		p.orderCalls(n.Calls, takeSort(&n.Input))
 		seen = false
-	case *tree.Join:
-		if place := tree.Node(n); seen {
+	case *logical.Join:
+		if place := logical.Node(n); seen {
 			if keys := takeSort(&place); keys != nil {
-				return &tree.Sort{Input: p.sortIfSeen(n, false), Keys: keys}
+				return &logical.Sort{Input: p.sortIfSeen(n, false), Keys: keys}
 			}
 		}
 		seen = false
@@ -46,16 +46,16 @@ func (p *planner) sortIfSeen(n tree.Node, seen bool) tree.Node {
 }
 
 // takeSort removes the Sort that gives a subtree its order, if there is one, and returns its keys.
-func takeSort(place *tree.Node) []tree.SortKey {
+func takeSort(place *logical.Node) []logical.SortKey {
 	switch n := (*place).(type) {
-	case *tree.Sort:
+	case *logical.Sort:
 		*place = n.Input
 		return n.Keys
-	case *tree.Filter:
+	case *logical.Filter:
 		return takeSort(&n.Input)
-	case *tree.Project:
+	case *logical.Project:
 		return takeSort(&n.Input)
-	case *tree.Join:
+	case *logical.Join:
 		if keepsLeft(n.Kind) {
 			return takeSort(&n.Left)
 		}
@@ -64,7 +64,7 @@ func takeSort(place *tree.Node) []tree.SortKey {
 }
 
 // orderCalls gives an order to those calls that depend on one, such as string_agg, and have none.
-func (p *planner) orderCalls(calls []tree.AggregateCall, keys []tree.SortKey) {
+func (p *planner) orderCalls(calls []logical.AggregateCall, keys []logical.SortKey) {
 	if keys == nil {
 		return
 	}
@@ -85,7 +85,7 @@ func (p *planner) orderCalls(calls []tree.AggregateCall, keys []tree.SortKey) {
 	}
 }
 
-func (p *planner) sortKey(keys []tree.SortKey) *expr.Expr {
+func (p *planner) sortKey(keys []logical.SortKey) *expr.Expr {
 	var args []*expr.Expr
 	for _, key := range keys {
 		args = append(args, p.columns.Ref(key.Column), expr.NewConst(vector.TextValue(function.SpellOrder(key.Order))))

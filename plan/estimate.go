@@ -7,8 +7,8 @@ import (
 	"mrsql/catalog"
 	"mrsql/internal/expr"
 	"mrsql/internal/vector"
+	"mrsql/plan/logical"
 	"mrsql/plan/stage"
-	"mrsql/sql/tree"
 )
 
 // What is assumed where nothing is known.
@@ -22,20 +22,20 @@ const (
 // estimator estimates the sizes of subtrees, from the tables' sizes and samples.
 type estimator struct {
 	catalog *catalog.Catalog
-	columns *tree.Columns
+	columns *logical.Columns
 	stats   map[expr.ColumnID]*columnStats
-	counts  map[tree.Node]float64
+	counts  map[logical.Node]float64
 	// scans holds the Scan that defines a column, for those that one does.
-	scans map[expr.ColumnID]*tree.Scan
+	scans map[expr.ColumnID]*logical.Scan
 	// sampled holds the selectivities that were measured, by condition.
 	sampled map[*expr.Expr]float64
 }
 
-func newEstimator(c *catalog.Catalog, columns *tree.Columns) *estimator {
+func newEstimator(c *catalog.Catalog, columns *logical.Columns) *estimator {
 	return &estimator{
 		catalog: c, columns: columns,
-		stats: map[expr.ColumnID]*columnStats{}, counts: map[tree.Node]float64{},
-		scans: map[expr.ColumnID]*tree.Scan{}, sampled: map[*expr.Expr]float64{},
+		stats: map[expr.ColumnID]*columnStats{}, counts: map[logical.Node]float64{},
+		scans: map[expr.ColumnID]*logical.Scan{}, sampled: map[*expr.Expr]float64{},
 	}
 }
 
@@ -43,7 +43,7 @@ func newEstimator(c *catalog.Catalog, columns *tree.Columns) *estimator {
 func (e *estimator) forget() { clear(e.counts) }
 
 // rows estimates how many rows a subtree gives, at least one, and describes the columns in it.
-func (e *estimator) rows(n tree.Node) float64 {
+func (e *estimator) rows(n logical.Node) float64 {
 	rows, ok := e.counts[n]
 	if !ok {
 		for _, input := range n.Inputs() {
@@ -56,31 +56,31 @@ func (e *estimator) rows(n tree.Node) float64 {
 	return rows
 }
 
-func (e *estimator) count(n tree.Node) float64 {
+func (e *estimator) count(n logical.Node) float64 {
 	switch n := n.(type) {
-	case *tree.Scan:
+	case *logical.Scan:
 		return n.Table.Rows
-	case *tree.Values:
+	case *logical.Values:
 		return float64(len(n.Rows))
-	case *tree.SharedScan:
+	case *logical.SharedScan:
 		return e.rows(n.Shared.Root)
-	case *tree.WorkScan:
+	case *logical.WorkScan:
 		return e.rows(n.Recursion.Seed.Root)
 	case *seenScan:
 		return e.rows(n.Recursion.Seed.Root) * recursionRounds
-	case *tree.Recursion:
+	case *logical.Recursion:
 		return e.rows(n.Seed.Root) + e.rows(n.Step.Root)*recursionRounds
-	case *tree.Filter:
+	case *logical.Filter:
 		return e.rows(n.Input) * e.selectivity(n.Condition)
 	case *expand:
 		return e.rows(n.Input) * float64(len(n.Rows))
-	case *tree.Unnest:
+	case *logical.Unnest:
 		return e.rows(n.Input) * generated(n.Generators[0])
-	case *tree.Aggregate:
+	case *logical.Aggregate:
 		return e.groups(n)
-	case *tree.Join:
+	case *logical.Join:
 		return e.countJoin(n)
-	case *tree.Limit:
+	case *logical.Limit:
 		if n.Count >= 0 {
 			return min(e.rows(n.Input), float64(n.Count))
 		}
@@ -92,7 +92,7 @@ func (e *estimator) count(n tree.Node) float64 {
 	return total
 }
 
-func generated(g tree.Generator) float64 {
+func generated(g logical.Generator) float64 {
 	if g.List != nil || g.Start.Type.Kind != vector.Int || !all([]*expr.Expr{g.Start, g.Stop, g.Step}, isConst) || g.Step.Value.Word == 0 {
 		return listLength
 	}
@@ -100,9 +100,9 @@ func generated(g tree.Generator) float64 {
 }
 
 // groups estimates an aggregate's rows. Keys from one table have no more combinations than it has rows.
-func (e *estimator) groups(group *tree.Aggregate) float64 {
+func (e *estimator) groups(group *logical.Aggregate) float64 {
 	rows := e.rows(group.Input)
-	byOrigin := map[tree.Node]float64{}
+	byOrigin := map[logical.Node]float64{}
 	groups := 1.0
 	for _, key := range group.Keys {
 		s := e.statsOf(key.Expr, rows)
@@ -114,16 +114,16 @@ func (e *estimator) groups(group *tree.Aggregate) float64 {
 }
 
 // describe notes what is known of the columns that a node defines.
-func (e *estimator) describe(n tree.Node, rows float64) {
+func (e *estimator) describe(n logical.Node, rows float64) {
 	switch n := n.(type) {
-	case *tree.Scan:
+	case *logical.Scan:
 		for _, id := range n.IDs {
 			if e.scans[id] != n {
 				e.scans[id], e.stats[id] = n, e.sampledStats(n, e.columns.Ref(id))
 			}
 		}
 		return
-	case *tree.SharedScan:
+	case *logical.SharedScan:
 		for i, id := range n.IDs {
 			e.scans[id], e.stats[id] = nil, e.stats[n.Shared.Columns[i]]
 		}
@@ -131,11 +131,11 @@ func (e *estimator) describe(n tree.Node, rows float64) {
 	}
 	parts{define: func(id *expr.ColumnID) { e.stats[*id] = &columnStats{origin: n, rows: rows} }}.visit(n)
 	switch n := n.(type) {
-	case *tree.Project:
+	case *logical.Project:
 		e.describeComputed(n.Columns, rows)
-	case *tree.Aggregate:
+	case *logical.Aggregate:
 		e.describeComputed(n.Keys, rows)
-	case *tree.SetOperation:
+	case *logical.SetOperation:
 		for i, id := range n.IDs {
 			e.stats[id].distinct = 1
 			for _, branch := range n.Branches {
@@ -152,7 +152,7 @@ func (e *estimator) describe(n tree.Node, rows float64) {
 	}
 }
 
-func (e *estimator) describeComputed(columns []tree.Assignment, rows float64) {
+func (e *estimator) describeComputed(columns []logical.Assignment, rows float64) {
 	for _, column := range columns {
 		e.stats[column.ID] = e.statsOf(column.Expr, rows)
 	}
@@ -178,7 +178,7 @@ func (e *estimator) statsOf(x *expr.Expr, rows float64) *columnStats {
 }
 
 // scanOf returns the one Scan that defines all of an expression's columns, or nil.
-func (e *estimator) scanOf(x *expr.Expr) *tree.Scan {
+func (e *estimator) scanOf(x *expr.Expr) *logical.Scan {
 	used := x.Columns(nil)
 	if len(used) == 0 || !all(used, func(id expr.ColumnID) bool { return e.scans[id] == e.scans[used[0]] }) {
 		return nil
@@ -187,7 +187,7 @@ func (e *estimator) scanOf(x *expr.Expr) *tree.Scan {
 }
 
 // sample returns rows of the columns of a scan that an expression uses, or nil.
-func (e *estimator) sample(scan *tree.Scan, x *expr.Expr) (*vector.Batch, []expr.ColumnID) {
+func (e *estimator) sample(scan *logical.Scan, x *expr.Expr) (*vector.Batch, []expr.ColumnID) {
 	if e.catalog == nil {
 		return nil, nil
 	}
@@ -199,7 +199,7 @@ func (e *estimator) sample(scan *tree.Scan, x *expr.Expr) (*vector.Batch, []expr
 	return e.catalog.Sample(scan.Table, positions), ids
 }
 
-func (e *estimator) sampledStats(scan *tree.Scan, x *expr.Expr) *columnStats {
+func (e *estimator) sampledStats(scan *logical.Scan, x *expr.Expr) *columnStats {
 	return &columnStats{origin: scan, rows: max(scan.Table.Rows, 1), sample: func() *vector.Vector {
 		batch, ids := e.sample(scan, x)
 		if batch == nil {

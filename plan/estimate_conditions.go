@@ -5,7 +5,7 @@ import (
 
 	"mrsql/internal/expr"
 	"mrsql/internal/vector"
-	"mrsql/sql/tree"
+	"mrsql/plan/logical"
 )
 
 // The shares of rows assumed where nothing is known.
@@ -86,26 +86,26 @@ func (e *estimator) keyStats(keys []joinKey, left, right float64) []keyStats {
 	return stats
 }
 
-func (e *estimator) countJoin(join *tree.Join) float64 {
+func (e *estimator) countJoin(join *logical.Join) float64 {
 	left, right := e.rows(join.Left), e.rows(join.Right)
 	keys, rest := splitCondition(expr.NewAnd(join.Condition, join.Test), outputs(join.Right))
 	return joinRows(join.Kind, left, right, e.keyStats(keys, left, right), e.selectivity(expr.NewAnd(rest...)))
 }
 
 // joinRows estimates the rows of a join whose other conjuncts have a given selectivity.
-func joinRows(kind tree.JoinKind, left, right float64, keys []keyStats, selectivity float64) float64 {
+func joinRows(kind logical.JoinKind, left, right float64, keys []keyStats, selectivity float64) float64 {
 	values := keyValues(left, right, keys)
 	pairs := left * right / values * selectivity
 	switch kind {
-	case tree.Left:
+	case logical.Left:
 		return max(pairs, left)
-	case tree.Full:
+	case logical.Full:
 		return max(pairs, left, right)
-	case tree.Single, tree.Mark:
+	case logical.Single, logical.Mark:
 		return left
-	case tree.Semi:
+	case logical.Semi:
 		return left * matchedShare(right, values, keys) * selectivity
-	case tree.Anti:
+	case logical.Anti:
 		return left * max(1-matchedShare(right, values, keys)*selectivity, minUnmatched)
 	}
 	return pairs

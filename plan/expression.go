@@ -6,7 +6,7 @@ import (
 	"mrsql/internal/expr"
 	"mrsql/internal/function/aggregate"
 	"mrsql/internal/vector"
-	"mrsql/sql/tree"
+	"mrsql/plan/logical"
 )
 
 const notDistinct = "is not distinct from"
@@ -51,12 +51,12 @@ func (p *planner) compareColumns(operator string, left, right []expr.ColumnID) *
 }
 
 // define makes a new column for an expression, named after it.
-func (p *planner) define(e *expr.Expr) tree.Assignment {
-	return tree.Assignment{ID: p.columns.Add(formatExpr(p.columns, e), e.Type), Expr: e}
+func (p *planner) define(e *expr.Expr) logical.Assignment {
+	return logical.Assignment{ID: p.columns.Add(formatExpr(p.columns, e), e.Type), Expr: e}
 }
 
 // asColumn returns the column that e is, or else adds one for it to columns.
-func (p *planner) asColumn(e *expr.Expr, columns *[]tree.Assignment) expr.ColumnID {
+func (p *planner) asColumn(e *expr.Expr, columns *[]logical.Assignment) expr.ColumnID {
 	if isColumn(e) {
 		return e.Column
 	}
@@ -66,7 +66,7 @@ func (p *planner) asColumn(e *expr.Expr, columns *[]tree.Assignment) expr.Column
 }
 
 // aggregateCall makes a new column for an aggregate function.
-func (p *planner) aggregateCall(name string, args ...*expr.Expr) tree.AggregateCall {
+func (p *planner) aggregateCall(name string, args ...*expr.Expr) logical.AggregateCall {
 	types := make([]aggregate.Arg, len(args))
 	for i, arg := range args {
 		types[i].Type = arg.Type
@@ -78,22 +78,22 @@ func (p *planner) aggregateCall(name string, args ...*expr.Expr) tree.AggregateC
 	for i, t := range function.Args {
 		args[i] = p.cast(args[i], t)
 	}
-	return tree.AggregateCall{ID: p.columns.Add(name, function.Result), Function: function, Args: args}
+	return logical.AggregateCall{ID: p.columns.Add(name, function.Result), Function: function, Args: args}
 }
 
 // rowNumber makes a new column for row_number().
-func (p *planner) rowNumber() tree.WindowCall {
-	return tree.WindowCall{
-		AggregateCall: tree.AggregateCall{ID: p.columns.Add("row_number", vector.Int.Type())},
+func (p *planner) rowNumber() logical.WindowCall {
+	return logical.WindowCall{
+		AggregateCall: logical.AggregateCall{ID: p.columns.Add("row_number", vector.Int.Type())},
 		Name:          "row_number",
-		Frame:         tree.Frame{Unit: tree.Rows, End: tree.Bound{Kind: tree.CurrentRow}},
+		Frame:         logical.Frame{Unit: logical.Rows, End: logical.Bound{Kind: logical.CurrentRow}},
 	}
 }
 
 // restoreEmptyGroups serves an aggregate whose missing groups will be padded with NULL. It moves the calls
 // that are not NULL over no rows, such as count, to new columns, and returns the old ones' definitions.
-func (p *planner) restoreEmptyGroups(calls []tree.AggregateCall) []tree.Assignment {
-	var columns []tree.Assignment
+func (p *planner) restoreEmptyGroups(calls []logical.AggregateCall) []logical.Assignment {
+	var columns []logical.Assignment
 	for i, call := range calls {
 		accumulator, result := call.Function.New(), vector.New(call.Function.Result)
 		accumulator.Grow(1)
@@ -101,7 +101,7 @@ func (p *planner) restoreEmptyGroups(calls []tree.AggregateCall) []tree.Assignme
 			p.fail(err)
 		} else if empty := result.Value(0); !empty.Null {
 			calls[i].ID = p.twin(call.ID)
-			columns = append(columns, tree.Assignment{ID: call.ID, Expr: p.coalesce(p.columns.Ref(calls[i].ID), expr.NewConst(empty))})
+			columns = append(columns, logical.Assignment{ID: call.ID, Expr: p.coalesce(p.columns.Ref(calls[i].ID), expr.NewConst(empty))})
 		}
 	}
 	return columns
@@ -139,13 +139,13 @@ func withoutNestedCalls(e *expr.Expr) *expr.Expr {
 }
 
 // isRisky reports whether a node can fail on rows that the query as written would not give it.
-func isRisky(n tree.Node) bool {
-	join, ok := n.(*tree.Join)
-	return ok && join.Kind == tree.Single || anyExpression(n, risky)
+func isRisky(n logical.Node) bool {
+	join, ok := n.(*logical.Join)
+	return ok && join.Kind == logical.Single || anyExpression(n, risky)
 }
 
 // substitute replaces columns by their definitions.
-func substitute(e *expr.Expr, columns []tree.Assignment) *expr.Expr {
+func substitute(e *expr.Expr, columns []logical.Assignment) *expr.Expr {
 	return e.Replace(func(e *expr.Expr) *expr.Expr {
 		if !isColumn(e) {
 			return nil
@@ -157,11 +157,11 @@ func substitute(e *expr.Expr, columns []tree.Assignment) *expr.Expr {
 	})
 }
 
-func indexOfColumn(columns []tree.Assignment, id expr.ColumnID) int {
-	return slices.IndexFunc(columns, func(column tree.Assignment) bool { return column.ID == id })
+func indexOfColumn(columns []logical.Assignment, id expr.ColumnID) int {
+	return slices.IndexFunc(columns, func(column logical.Assignment) bool { return column.ID == id })
 }
 
-func idsOf(columns []tree.Assignment) []expr.ColumnID {
+func idsOf(columns []logical.Assignment) []expr.ColumnID {
 	ids := make([]expr.ColumnID, len(columns))
 	for i, column := range columns {
 		ids[i] = column.ID
@@ -212,6 +212,6 @@ func splitCondition(condition *expr.Expr, right columnSet) (keys []joinKey, rest
 	return keys, rest
 }
 
-func formatExpr(columns *tree.Columns, e *expr.Expr) string {
+func formatExpr(columns *logical.Columns, e *expr.Expr) string {
 	return e.Format(func(id expr.ColumnID) string { return columns.Fields[id].Name })
 }

@@ -2,11 +2,11 @@ package plan
 
 import (
 	"mrsql/internal/expr"
-	"mrsql/sql/tree"
+	"mrsql/plan/logical"
 )
 
 // foldConstants computes the constant parts of a node's expressions.
-func foldConstants(_ *planner, n tree.Node) tree.Node {
+func foldConstants(_ *planner, n logical.Node) logical.Node {
 	parts{expression: func(e **expr.Expr) { *e = expr.Fold(*e) }}.visit(n)
 	return n
 }

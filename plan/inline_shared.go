@@ -2,23 +2,23 @@ package plan
 
 import (
 	"mrsql/internal/expr"
-	"mrsql/sql/tree"
+	"mrsql/plan/logical"
 )
 
 // inlineShared puts a WITH query or a view in the place of its use, unless it is used several times
 // and is worth computing once.
 func inlineShared(p *planner) {
-	uses := map[*tree.Shared]int{}
-	p.walkAll(func(n tree.Node) {
-		if scan, ok := n.(*tree.SharedScan); ok {
+	uses := map[*logical.Shared]int{}
+	p.walkAll(func(n logical.Node) {
+		if scan, ok := n.(*logical.SharedScan); ok {
 			uses[scan.Shared]++
 		}
 	})
 	if len(uses) == 0 {
 		return
 	}
-	everyNode(func(p *planner, n tree.Node) tree.Node {
-		scan, ok := n.(*tree.SharedScan)
+	everyNode(func(p *planner, n logical.Node) logical.Node {
+		scan, ok := n.(*logical.SharedScan)
 		if !ok {
 			return n
 		}
@@ -39,14 +39,14 @@ func inlineShared(p *planner) {
 }
 
 // canShare reports whether a subtree gives the same rows wherever it is used.
-func canShare(root tree.Node) bool { return freeColumns(root).empty() && !readsLoop(root) }
+func canShare(root logical.Node) bool { return freeColumns(root).empty() && !readsLoop(root) }
 
 // isBareTable reports whether keeping a subtree's rows would amount to copying a table.
-func isBareTable(n tree.Node) bool {
+func isBareTable(n logical.Node) bool {
 	for {
-		project, ok := n.(*tree.Project)
+		project, ok := n.(*logical.Project)
 		if !ok || anyExpression(n, (*expr.Expr).Volatile) {
-			_, ok := n.(*tree.Scan)
+			_, ok := n.(*logical.Scan)
 			return ok
 		}
 		n = project.Input
@@ -54,12 +54,12 @@ func isBareTable(n tree.Node) bool {
 }
 
 // aliasTables lets a hint that named a subtree name the tables in it.
-func aliasTables(root tree.Node, alias string) {
-	walk(root, func(n tree.Node) {
+func aliasTables(root logical.Node, alias string) {
+	walk(root, func(n logical.Node) {
 		switch n := n.(type) {
-		case *tree.Scan:
+		case *logical.Scan:
 			n.Alias = alias
-		case *tree.SharedScan:
+		case *logical.SharedScan:
 			n.Alias = alias
 		}
 	})

@@ -6,8 +6,8 @@ import (
 	"slices"
 
 	"mrsql/internal/expr"
+	"mrsql/plan/logical"
 	"mrsql/plan/stage"
-	"mrsql/sql/tree"
 )
 
 var emptyRowSize = stage.RowSize(0, 0)
@@ -27,12 +27,12 @@ type joinGraph struct {
 // join can be made as soon as its left side has the relations that it requires, and no other join can
 // take the relation before then.
 type relation struct {
-	node       tree.Node
+	node       logical.Node
 	columns    columnSet
 	neighbours relationSet
 	rows, size float64
 
-	join        *tree.Join
+	join        *logical.Join
 	requires    relationSet
 	keys        []keyStats
 	selectivity float64
@@ -75,7 +75,7 @@ func (c keyClass) in(members relationSet) *classMember {
 	return nil
 }
 
-func newJoinGraph(p *planner, root tree.Node, needed columnSet) *joinGraph {
+func newJoinGraph(p *planner, root logical.Node, needed columnSet) *joinGraph {
 	g := &joinGraph{p: p, pending: 1}
 	needed = slices.Clone(needed)
 	g.add(root, &needed)
@@ -92,20 +92,20 @@ func newJoinGraph(p *planner, root tree.Node, needed columnSet) *joinGraph {
 }
 
 // add takes a subtree apart, and returns its relations.
-func (g *joinGraph) add(n tree.Node, needed *columnSet) relationSet {
+func (g *joinGraph) add(n logical.Node, needed *columnSet) relationSet {
 	if !isCluster(n) || len(g.relations)+g.pending >= maxRelations {
 		return g.addRelation(&relation{node: n, columns: outputs(n)})
 	}
 	needed.addUses(n)
-	if f, ok := n.(*tree.Filter); ok {
+	if f, ok := n.(*logical.Filter); ok {
 		members := g.add(f.Input, needed)
 		g.addPredicates(f.Condition, members, false)
 		return members
 	}
-	join := n.(*tree.Join)
+	join := n.(*logical.Join)
 	g.pending++
 	members := g.add(join.Left, needed)
-	if join.Kind == tree.Inner {
+	if join.Kind == logical.Inner {
 		members = members.union(g.add(join.Right, needed))
 		g.addPredicates(join.Condition, members, true)
 		return members

@@ -6,17 +6,17 @@ import (
 
 	"mrsql/internal/expr"
 	"mrsql/internal/vector"
-	"mrsql/sql/tree"
+	"mrsql/plan/logical"
 )
 
 // lowerDistinctAggregates makes two aggregates of one with DISTINCT calls: the inner groups by their
 // arguments too, which removes the duplicates and can spill, and the outer makes the calls.
-func lowerDistinctAggregates(p *planner, n tree.Node) tree.Node {
-	outer, ok := n.(*tree.Aggregate)
+func lowerDistinctAggregates(p *planner, n logical.Node) logical.Node {
+	outer, ok := n.(*logical.Aggregate)
 	if !ok {
 		return n
 	}
-	var plain []tree.AggregateCall
+	var plain []logical.AggregateCall
 	var lists []distinctList
 	for i := range outer.Calls {
 		call := &outer.Calls[i]
@@ -34,7 +34,7 @@ func lowerDistinctAggregates(p *planner, n tree.Node) tree.Node {
 		return p.expandDistinct(inner, outer, lists, plain)
 	}
 	outer.Calls = lists[0].callsOver(p.addKeys(inner, lists[0].values), nil)
-	var finished []tree.Assignment
+	var finished []logical.Assignment
 	for _, call := range plain {
 		finished = append(finished, p.regroup(call, inner, outer))
 	}
@@ -44,10 +44,10 @@ func lowerDistinctAggregates(p *planner, n tree.Node) tree.Node {
 // distinctList is the DISTINCT calls that take the same values: their arguments, then any filter.
 type distinctList struct {
 	values []*expr.Expr
-	calls  []tree.AggregateCall
+	calls  []logical.AggregateCall
 }
 
-func addDistinctCall(lists []distinctList, call tree.AggregateCall) []distinctList {
+func addDistinctCall(lists []distinctList, call logical.AggregateCall) []distinctList {
 	values := slices.Clone(call.Args)
 	if call.Filter != nil {
 		values = append(values, call.Filter)
@@ -58,12 +58,12 @@ func addDistinctCall(lists []distinctList, call tree.AggregateCall) []distinctLi
 			return lists
 		}
 	}
-	return append(lists, distinctList{values, []tree.AggregateCall{call}})
+	return append(lists, distinctList{values, []logical.AggregateCall{call}})
 }
 
 // callsOver returns the calls without DISTINCT, over the list's distinct values in the rows that
 // picked, which may be nil, is true of.
-func (l distinctList) callsOver(values []*expr.Expr, picked *expr.Expr) []tree.AggregateCall {
+func (l distinctList) callsOver(values []*expr.Expr, picked *expr.Expr) []logical.AggregateCall {
 	calls := slices.Clone(l.calls)
 	for i, call := range calls {
 		calls[i].Distinct, calls[i].Args, calls[i].Filter = false, slices.Clone(values[:len(call.Args)]), picked
@@ -75,7 +75,7 @@ func (l distinctList) callsOver(values []*expr.Expr, picked *expr.Expr) []tree.A
 }
 
 // addKeys groups by more values, and returns references to them.
-func (p *planner) addKeys(group *tree.Aggregate, values []*expr.Expr) []*expr.Expr {
+func (p *planner) addKeys(group *logical.Aggregate, values []*expr.Expr) []*expr.Expr {
 	refs := make([]*expr.Expr, len(values))
 	for i, value := range values {
 		key := p.define(value)
@@ -87,7 +87,7 @@ func (p *planner) addKeys(group *tree.Aggregate, values []*expr.Expr) []*expr.Ex
 // expandDistinct copies each row once for every list. The lists share the columns that hold their values, so
 // a copy is no wider for there being many. The plain calls get a copy with all of those NULL, so the inner
 // aggregate computes them whole.
-func (p *planner) expandDistinct(inner, outer *tree.Aggregate, lists []distinctList, plain []tree.AggregateCall) tree.Node {
+func (p *planner) expandDistinct(inner, outer *logical.Aggregate, lists []distinctList, plain []logical.AggregateCall) logical.Node {
 	copies := &expand{Input: inner.Input, IDs: []expr.ColumnID{p.columns.Add("distinct_set", vector.Int.Type())}}
 	for number := range len(lists) + min(len(plain), 1) {
 		copies.Rows = append(copies.Rows, []*expr.Expr{integer(number)})
@@ -119,7 +119,7 @@ func (p *planner) expandDistinct(inner, outer *tree.Aggregate, lists []distinctL
 
 // spareColumn returns the place of a column of the copies that can hold a value and is not taken. If there is none,
 // it adds one that is NULL in every copy, and groups by it.
-func (p *planner) spareColumn(inner *tree.Aggregate, copies *expand, value *expr.Expr, taken []int) int {
+func (p *planner) spareColumn(inner *logical.Aggregate, copies *expand, value *expr.Expr, taken []int) int {
 	for column := 1; column < len(copies.IDs); column++ {
 		if p.columns.Fields[copies.IDs[column]].Type == value.Type && !slices.Contains(taken, column) {
 			return column

@@ -5,13 +5,13 @@ import (
 
 	"mrsql/internal/expr"
 	"mrsql/internal/vector"
-	"mrsql/sql/tree"
+	"mrsql/plan/logical"
 )
 
 // lowerGroupingSets makes grouping sets one ordinary aggregate, over a copy of each row for every set.
 // Where the calls allow it, the rows that are copied are the groups of all the keys together.
-func lowerGroupingSets(p *planner, n tree.Node) tree.Node {
-	group, ok := n.(*tree.Aggregate)
+func lowerGroupingSets(p *planner, n logical.Node) logical.Node {
+	group, ok := n.(*logical.Aggregate)
 	if !ok || group.Sets == nil {
 		return n
 	}
@@ -19,7 +19,7 @@ func lowerGroupingSets(p *planner, n tree.Node) tree.Node {
 	if group.Sets, group.SetID = nil, 0; setID == 0 {
 		setID = p.columns.Add("grouping_set", vector.Int.Type())
 	}
-	var restored, finished []tree.Assignment
+	var restored, finished []logical.Assignment
 	hasEmptySet := slices.ContainsFunc(sets, func(set []int) bool { return len(set) == 0 })
 	if hasEmptySet {
 		restored = p.restoreEmptyGroups(group.Calls)
@@ -37,10 +37,10 @@ func lowerGroupingSets(p *planner, n tree.Node) tree.Node {
 }
 
 // expandSets puts the copies below an aggregate, and adds their set's number to its keys.
-func (p *planner) expandSets(group *tree.Aggregate, sets [][]int, setID expr.ColumnID) {
+func (p *planner) expandSets(group *logical.Aggregate, sets [][]int, setID expr.ColumnID) {
 	ids := append(idsOf(group.Keys), setID)
 	copies := &expand{Input: group.Input, IDs: p.twins(ids)}
-	var computed []tree.Assignment
+	var computed []logical.Assignment
 	keys := make([]*expr.Expr, len(group.Keys))
 	for i, key := range group.Keys {
 		keys[i] = p.columns.Ref(p.asColumn(key.Expr, &computed))
@@ -59,14 +59,14 @@ func (p *planner) expandSets(group *tree.Aggregate, sets [][]int, setID expr.Col
 }
 
 // addEmptySets gives each set of no keys its row even if the input had none.
-func (p *planner) addEmptySets(groups tree.Node, sets [][]int, found, setID expr.ColumnID) tree.Node {
-	empty := &tree.Values{IDs: []expr.ColumnID{p.twin(setID)}}
+func (p *planner) addEmptySets(groups logical.Node, sets [][]int, found, setID expr.ColumnID) logical.Node {
+	empty := &logical.Values{IDs: []expr.ColumnID{p.twin(setID)}}
 	for number, set := range sets {
 		if len(set) == 0 {
 			empty.Rows = append(empty.Rows, []*expr.Expr{integer(number)})
 		}
 	}
 	numbers := []*expr.Expr{p.columns.Ref(found), p.columns.Ref(empty.IDs[0])}
-	join := &tree.Join{Kind: tree.Full, Left: groups, Right: empty, Condition: p.call("=", numbers...)}
-	return project(join, tree.Assignment{ID: setID, Expr: p.coalesce(numbers...)})
+	join := &logical.Join{Kind: logical.Full, Left: groups, Right: empty, Condition: p.call("=", numbers...)}
+	return project(join, logical.Assignment{ID: setID, Expr: p.coalesce(numbers...)})
 }

@@ -4,7 +4,7 @@ import (
 	"slices"
 
 	"mrsql/internal/expr"
-	"mrsql/sql/tree"
+	"mrsql/plan/logical"
 )
 
 // holdingFunctions are the aggregates whose state is all the values of a group.
@@ -16,21 +16,21 @@ const heldShare = 1.0 / 8
 
 // lowerQuantiles computes quantiles and modes of much input as window functions over each group, which
 // sort externally, and then takes any one row's result.
-func lowerQuantiles(p *planner, n tree.Node) tree.Node {
-	group, ok := n.(*tree.Aggregate)
+func lowerQuantiles(p *planner, n logical.Node) logical.Node {
+	group, ok := n.(*logical.Aggregate)
 	if !ok || p.heldBytes(group) <= float64(p.Memory)*heldShare {
 		return n
 	}
-	window := &tree.Window{}
-	var computed []tree.Assignment
+	window := &logical.Window{}
+	var computed []logical.Assignment
 	for i, key := range group.Keys {
 		id := p.asColumn(key.Expr, &computed)
 		window.PartitionBy, group.Keys[i].Expr = append(window.PartitionBy, id), p.columns.Ref(id)
 	}
-	whole := tree.Frame{Unit: tree.Rows, End: tree.Bound{Kind: tree.UnboundedFollowing}}
+	whole := logical.Frame{Unit: logical.Rows, End: logical.Bound{Kind: logical.UnboundedFollowing}}
 	for i, call := range group.Calls {
 		if holdsValues(call) {
-			over := tree.WindowCall{AggregateCall: call, Frame: whole}
+			over := logical.WindowCall{AggregateCall: call, Frame: whole}
 			over.ID = p.twin(call.ID)
 			window.Calls = append(window.Calls, over)
 			group.Calls[i] = p.aggregateCall("any_value", p.columns.Ref(over.ID))
@@ -41,12 +41,12 @@ func lowerQuantiles(p *planner, n tree.Node) tree.Node {
 	return group
 }
 
-func holdsValues(call tree.AggregateCall) bool {
+func holdsValues(call logical.AggregateCall) bool {
 	return slices.Contains(holdingFunctions, call.Function.Name)
 }
 
 // heldBytes estimates the states of the calls that hold their values.
-func (p *planner) heldBytes(group *tree.Aggregate) float64 {
+func (p *planner) heldBytes(group *logical.Aggregate) float64 {
 	bytes := 0.0
 	for _, call := range group.Calls {
 		if holdsValues(call) {

@@ -1,21 +1,21 @@
 package plan
 
-import "mrsql/sql/tree"
+import "mrsql/plan/logical"
 
 // lowerRecursion makes a recursion without ALL add only the rows that it has not seen.
-func lowerRecursion(p *planner, n tree.Node) tree.Node {
-	r, ok := n.(*tree.Recursion)
+func lowerRecursion(p *planner, n logical.Node) logical.Node {
+	r, ok := n.(*logical.Recursion)
 	if !ok || r.All {
 		return n
 	}
 	seed, step := p.twins(r.IDs), p.twins(r.IDs)
 	seen := &seenScan{Recursion: r, IDs: p.twins(r.IDs)}
-	unseen := &tree.Join{
-		Kind: tree.Anti, Left: p.distinct(step, r.Step), Right: seen,
+	unseen := &logical.Join{
+		Kind: logical.Anti, Left: p.distinct(step, r.Step), Right: seen,
 		Condition: p.compareColumns(notDistinct, step, seen.IDs),
 	}
-	r.Seed = tree.Branch{Root: p.distinct(seed, r.Seed), Columns: seed}
-	r.Step = tree.Branch{Root: unseen, Columns: step}
+	r.Seed = logical.Branch{Root: p.distinct(seed, r.Seed), Columns: seed}
+	r.Step = logical.Branch{Root: unseen, Columns: step}
 	r.All = true
 	return r
 }

@@ -4,25 +4,25 @@ import (
 	"slices"
 
 	"mrsql/internal/expr"
-	"mrsql/sql/tree"
+	"mrsql/plan/logical"
 )
 
 // expand is a node that only the planner makes: stage.Expand over an input.
 type expand struct {
-	Input tree.Node
+	Input logical.Node
 	IDs   []expr.ColumnID
 	Rows  [][]*expr.Expr
 }
 
-func (n *expand) Inputs() []*tree.Node { return []*tree.Node{&n.Input} }
+func (n *expand) Inputs() []*logical.Node { return []*logical.Node{&n.Input} }
 
 // seenScan reads, within a Step, every row that the recursion has added so far.
-type seenScan tree.WorkScan
+type seenScan logical.WorkScan
 
-func (*seenScan) Inputs() []*tree.Node { return nil }
+func (*seenScan) Inputs() []*logical.Node { return nil }
 
 // walk visits a tree's nodes, each before its inputs.
-func walk(n tree.Node, visit func(tree.Node)) {
+func walk(n logical.Node, visit func(logical.Node)) {
 	visit(n)
 	for _, input := range n.Inputs() {
 		walk(*input, visit)
@@ -30,7 +30,7 @@ func walk(n tree.Node, visit func(tree.Node)) {
 }
 
 // rewrite replaces each node of a tree, after its inputs.
-func rewrite(n tree.Node, rule func(tree.Node) tree.Node) tree.Node {
+func rewrite(n logical.Node, rule func(logical.Node) logical.Node) logical.Node {
 	for _, input := range n.Inputs() {
 		*input = rewrite(*input, rule)
 	}
@@ -45,40 +45,40 @@ type parts struct {
 	use, define func(*expr.ColumnID)
 }
 
-func (v parts) visit(n tree.Node) {
+func (v parts) visit(n logical.Node) {
 	switch n := n.(type) {
-	case *tree.Scan:
+	case *logical.Scan:
 		each(v.define, n.IDs)
-	case *tree.SharedScan:
+	case *logical.SharedScan:
 		each(v.define, n.IDs)
-	case *tree.WorkScan:
+	case *logical.WorkScan:
 		each(v.define, n.IDs)
 	case *seenScan:
 		each(v.define, n.IDs)
-	case *tree.Values:
+	case *logical.Values:
 		v.rows(n.IDs, n.Rows)
 	case *expand:
 		v.rows(n.IDs, n.Rows)
-	case *tree.Filter:
+	case *logical.Filter:
 		v.expressions(&n.Condition)
-	case *tree.Project:
+	case *logical.Project:
 		v.assignments(n.Columns)
-	case *tree.Unnest:
+	case *logical.Unnest:
 		for i := range n.Generators {
 			g := &n.Generators[i]
 			v.expressions(&g.List, &g.Start, &g.Stop, &g.Step)
 			v.defines(&g.ID)
 		}
-	case *tree.Join:
+	case *logical.Join:
 		v.expressions(&n.Condition, &n.Test)
 		v.defines(&n.Mark)
-	case *tree.Aggregate:
+	case *logical.Aggregate:
 		v.assignments(n.Keys)
 		for i := range n.Calls {
 			v.call(&n.Calls[i])
 		}
 		v.defines(&n.SetID)
-	case *tree.Window:
+	case *logical.Window:
 		each(v.use, n.PartitionBy)
 		v.sortKeys(n.OrderBy)
 		for i := range n.Calls {
@@ -86,14 +86,14 @@ func (v parts) visit(n tree.Node) {
 			v.call(&call.AggregateCall)
 			v.expressions(&call.Frame.Start.Edge, &call.Frame.End.Edge)
 		}
-	case *tree.Sort:
+	case *logical.Sort:
 		v.sortKeys(n.Keys)
-	case *tree.SetOperation:
+	case *logical.SetOperation:
 		for _, branch := range n.Branches {
 			each(v.use, branch.Columns)
 		}
 		each(v.define, n.IDs)
-	case *tree.Recursion:
+	case *logical.Recursion:
 		each(v.use, n.Seed.Columns)
 		each(v.use, n.Step.Columns)
 		each(v.define, n.IDs)
@@ -136,20 +136,20 @@ func (v parts) rows(ids []expr.ColumnID, rows [][]*expr.Expr) {
 	each(v.define, ids)
 }
 
-func (v parts) assignments(columns []tree.Assignment) {
+func (v parts) assignments(columns []logical.Assignment) {
 	for i := range columns {
 		v.expressions(&columns[i].Expr)
 		v.defines(&columns[i].ID)
 	}
 }
 
-func (v parts) call(call *tree.AggregateCall) {
+func (v parts) call(call *logical.AggregateCall) {
 	v.list(call.Args)
 	v.expressions(&call.Filter)
 	v.defines(&call.ID)
 }
 
-func (v parts) sortKeys(keys []tree.SortKey) {
+func (v parts) sortKeys(keys []logical.SortKey) {
 	if v.use == nil {
 		return
 	}
@@ -159,7 +159,7 @@ func (v parts) sortKeys(keys []tree.SortKey) {
 }
 
 // addUses adds the columns that the node itself uses.
-func (s *columnSet) addUses(n tree.Node) {
+func (s *columnSet) addUses(n logical.Node) {
 	parts{
 		expression: func(e **expr.Expr) { s.addUsed(*e) },
 		use:        func(id *expr.ColumnID) { s.add(*id) },
@@ -167,19 +167,19 @@ func (s *columnSet) addUses(n tree.Node) {
 }
 
 // addDefined adds the columns that the node itself defines.
-func (s *columnSet) addDefined(n tree.Node) {
+func (s *columnSet) addDefined(n logical.Node) {
 	parts{define: func(id *expr.ColumnID) { s.add(*id) }}.visit(n)
 }
 
-func (s *columnSet) addOutputs(n tree.Node) {
+func (s *columnSet) addOutputs(n logical.Node) {
 	s.addDefined(n)
 	switch n := n.(type) {
-	case *tree.Aggregate, *tree.SetOperation, *tree.Recursion:
-	case *tree.Join:
-		if n.Kind != tree.RightSemi && n.Kind != tree.RightAnti {
+	case *logical.Aggregate, *logical.SetOperation, *logical.Recursion:
+	case *logical.Join:
+		if n.Kind != logical.RightSemi && n.Kind != logical.RightAnti {
 			s.addOutputs(n.Left)
 		}
-		if n.Kind != tree.Semi && n.Kind != tree.Anti && n.Kind != tree.Mark {
+		if n.Kind != logical.Semi && n.Kind != logical.Anti && n.Kind != logical.Mark {
 			s.addOutputs(n.Right)
 		}
 	default:
@@ -190,16 +190,16 @@ func (s *columnSet) addOutputs(n tree.Node) {
 }
 
 // outputs returns the columns of a node's rows.
-func outputs(n tree.Node) columnSet {
+func outputs(n logical.Node) columnSet {
 	var s columnSet
 	s.addOutputs(n)
 	return s
 }
 
 // freeColumns returns the columns that a subtree takes from outside itself.
-func freeColumns(root tree.Node) columnSet {
+func freeColumns(root logical.Node) columnSet {
 	var used, defined columnSet
-	walk(root, func(n tree.Node) {
+	walk(root, func(n logical.Node) {
 		used.addUses(n)
 		defined.addDefined(n)
 	})
@@ -208,14 +208,14 @@ func freeColumns(root tree.Node) columnSet {
 
 // readsLoop reports whether a subtree reads the rows of a recursion around it, and so changes from
 // round to round.
-func readsLoop(root tree.Node) bool {
-	var inner []*tree.Recursion
+func readsLoop(root logical.Node) bool {
+	var inner []*logical.Recursion
 	found := false
-	walk(root, func(n tree.Node) {
+	walk(root, func(n logical.Node) {
 		switch n := n.(type) {
-		case *tree.Recursion:
+		case *logical.Recursion:
 			inner = append(inner, n)
-		case *tree.WorkScan:
+		case *logical.WorkScan:
 			found = found || !slices.Contains(inner, n.Recursion)
 		case *seenScan:
 			found = found || !slices.Contains(inner, n.Recursion)
@@ -225,48 +225,48 @@ func readsLoop(root tree.Node) bool {
 }
 
 // anyExpression reports whether an expression of the node itself passes a test.
-func anyExpression(n tree.Node, test func(*expr.Expr) bool) bool {
+func anyExpression(n logical.Node, test func(*expr.Expr) bool) bool {
 	found := false
 	parts{expression: func(e **expr.Expr) { found = found || test(*e) }}.visit(n)
 	return found
 }
 
 // anyNode reports whether a node of a subtree passes a test.
-func anyNode(root tree.Node, test func(tree.Node) bool) bool {
-	return test(root) || slices.ContainsFunc(root.Inputs(), func(input *tree.Node) bool { return anyNode(*input, test) })
+func anyNode(root logical.Node, test func(logical.Node) bool) bool {
+	return test(root) || slices.ContainsFunc(root.Inputs(), func(input *logical.Node) bool { return anyNode(*input, test) })
 }
 
 // filter returns the rows of input for which all conjuncts hold.
-func filter(input tree.Node, conjuncts ...*expr.Expr) tree.Node {
+func filter(input logical.Node, conjuncts ...*expr.Expr) logical.Node {
 	if len(conjuncts) == 0 {
 		return input
 	}
-	return &tree.Filter{Input: input, Condition: expr.NewAnd(conjuncts...)}
+	return &logical.Filter{Input: input, Condition: expr.NewAnd(conjuncts...)}
 }
 
 // project returns input with more columns.
-func project(input tree.Node, columns ...tree.Assignment) tree.Node {
+func project(input logical.Node, columns ...logical.Assignment) logical.Node {
 	if len(columns) == 0 {
 		return input
 	}
-	return &tree.Project{Input: input, Columns: columns}
+	return &logical.Project{Input: input, Columns: columns}
 }
 
 // aliases defines each of ids as the column of sources at the same place.
-func (p *planner) aliases(ids, sources []expr.ColumnID) []tree.Assignment {
-	columns := make([]tree.Assignment, len(ids))
+func (p *planner) aliases(ids, sources []expr.ColumnID) []logical.Assignment {
+	columns := make([]logical.Assignment, len(ids))
 	for i, id := range ids {
-		columns[i] = tree.Assignment{ID: id, Expr: p.columns.Ref(sources[i])}
+		columns[i] = logical.Assignment{ID: id, Expr: p.columns.Ref(sources[i])}
 	}
 	return columns
 }
 
 // distinct returns the distinct values of a branch, as the columns ids.
-func (p *planner) distinct(ids []expr.ColumnID, b tree.Branch) *tree.Aggregate {
-	return &tree.Aggregate{Input: b.Root, Keys: p.aliases(ids, b.Columns)}
+func (p *planner) distinct(ids []expr.ColumnID, b logical.Branch) *logical.Aggregate {
+	return &logical.Aggregate{Input: b.Root, Keys: p.aliases(ids, b.Columns)}
 }
 
 // keepsLeft reports whether a kind of join gives each left row, or some of them, and no others.
-func keepsLeft(kind tree.JoinKind) bool {
-	return kind == tree.Left || kind == tree.Semi || kind == tree.Anti || kind == tree.Single || kind == tree.Mark
+func keepsLeft(kind logical.JoinKind) bool {
+	return kind == logical.Left || kind == logical.Semi || kind == logical.Anti || kind == logical.Single || kind == logical.Mark
 }

@@ -4,7 +4,7 @@ import (
 	"slices"
 
 	"mrsql/internal/expr"
-	"mrsql/sql/tree"
+	"mrsql/plan/logical"
 )
 
 // maxExact is the most relations for which every order is tried.
@@ -20,7 +20,7 @@ func orderJoins(p *planner) {
 }
 
 // order handles a subtree, of which the nodes above use some of the columns needed.
-func (p *planner) order(n tree.Node, needed columnSet) tree.Node {
+func (p *planner) order(n logical.Node, needed columnSet) logical.Node {
 	if isCluster(n) {
 		g := newJoinGraph(p, n, needed)
 		best := g.searchAll()
@@ -38,12 +38,12 @@ func (p *planner) order(n tree.Node, needed columnSet) tree.Node {
 }
 
 // isCluster reports whether a node is a join that can be reordered, or a filter over one.
-func isCluster(n tree.Node) bool {
+func isCluster(n logical.Node) bool {
 	switch n := n.(type) {
-	case *tree.Filter:
+	case *logical.Filter:
 		return isCluster(n.Input)
-	case *tree.Join:
-		return n.Kind != tree.Full
+	case *logical.Join:
+		return n.Kind != logical.Full
 	}
 	return false
 }
@@ -137,11 +137,11 @@ func (g *joinGraph) join(a, b *joinOrder, cross bool) (joinOrder, bool) {
 		left: a, right: b, size: a.size + b.size - emptyRowSize,
 	}
 	keys, selectivity, connected := g.between(a, b)
-	kind := tree.Inner
+	kind := logical.Inner
 	if r := b.dependent; r != nil {
 		kind, keys = r.join.Kind, r.keys
 		o.rows = joinRows(kind, a.rows, b.rows, keys, r.selectivity) * selectivity
-		if kind != tree.Left && kind != tree.Single {
+		if kind != logical.Left && kind != logical.Single {
 			o.size = a.size
 		}
 	} else if o.rows = joinRows(kind, a.rows, b.rows, keys, selectivity); !connected && !cross {
@@ -149,7 +149,7 @@ func (g *joinGraph) join(a, b *joinOrder, cross bool) (joinOrder, bool) {
 	}
 	o.rows = min(max(o.rows, 1), maxRows)
 	work := hashJoinCost(a, b)
-	if kind != tree.Single && kind != tree.Mark {
+	if kind != logical.Single && kind != logical.Mark {
 		work = min(work, hashJoinCost(b, a))
 	}
 	if len(keys) == 0 {
@@ -175,7 +175,7 @@ func hashJoinCost(probe, build *joinOrder) float64 {
 }
 
 // build makes the tree of an order.
-func (g *joinGraph) build(o *joinOrder) tree.Node {
+func (g *joinGraph) build(o *joinOrder) logical.Node {
 	if o.left == nil {
 		return g.relations[o.members.first()].node
 	}
@@ -195,7 +195,7 @@ func (g *joinGraph) build(o *joinOrder) tree.Node {
 			conjuncts = append(conjuncts, predicate.condition)
 		}
 	}
-	join := &tree.Join{Kind: tree.Inner, Condition: expr.NewAnd(conjuncts...)}
+	join := &logical.Join{Kind: logical.Inner, Condition: expr.NewAnd(conjuncts...)}
 	if o.right.dependent != nil {
 		join = o.right.dependent.join
 	}

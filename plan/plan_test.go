@@ -18,9 +18,9 @@ import (
 	"mrsql/internal/memory"
 	"mrsql/internal/storage"
 	"mrsql/plan"
+	"mrsql/plan/logical"
 	"mrsql/plan/stage"
 	"mrsql/sql"
-	"mrsql/sql/tree"
 )
 
 var update = flag.Bool("update", false, "rewrite the plans in testdata")
@@ -105,13 +105,13 @@ func BenchmarkBuild(b *testing.B) {
 	}
 }
 
-func bind(t testing.TB, tables *catalog.Catalog, text string) *tree.Query {
+func bind(t testing.TB, tables *catalog.Catalog, text string) *logical.Query {
 	t.Helper()
 	statements, err := sql.Parse(text)
 	must(t, err)
 	bound, err := statements[0].Bind(t.Context(), sql.Env{Catalog: tables, Notify: func(string) {}})
 	must(t, err)
-	return bound.(*tree.Query)
+	return bound.(*logical.Query)
 }
 
 func build(t testing.TB, tables *catalog.Catalog, text string, notify func(string)) *stage.Plan {

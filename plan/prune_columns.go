@@ -4,12 +4,12 @@ import (
 	"slices"
 
 	"mrsql/internal/expr"
-	"mrsql/sql/tree"
+	"mrsql/plan/logical"
 )
 
 // pruneColumns removes the definitions of columns that nothing uses.
 func pruneColumns(p *planner) {
-	pruner := columnPruner{used: setOf(p.main.Columns...), readers: map[*tree.Shared][]*tree.SharedScan{}}
+	pruner := columnPruner{used: setOf(p.main.Columns...), readers: map[*logical.Shared][]*logical.SharedScan{}}
 	shareds := p.shared()
 	p.main.Root = pruner.prune(p.main.Root)
 	for _, shared := range shareds {
@@ -20,10 +20,10 @@ func pruneColumns(p *planner) {
 // columnPruner meets every use of a column before its definition, so one set serves the whole query.
 type columnPruner struct {
 	used    columnSet
-	readers map[*tree.Shared][]*tree.SharedScan
+	readers map[*logical.Shared][]*logical.SharedScan
 }
 
-func (c *columnPruner) prune(n tree.Node) tree.Node {
+func (c *columnPruner) prune(n logical.Node) logical.Node {
 	if !c.narrow(n) {
 		return c.prune(*n.Inputs()[0])
 	}
@@ -36,29 +36,29 @@ func (c *columnPruner) prune(n tree.Node) tree.Node {
 }
 
 // narrow drops a node's unused columns, and reports whether the node still has any effect.
-func (c *columnPruner) narrow(n tree.Node) bool {
+func (c *columnPruner) narrow(n logical.Node) bool {
 	switch n := n.(type) {
-	case *tree.Scan:
+	case *logical.Scan:
 		keep := c.usedOf(n.IDs)
 		for i, position := range n.Positions {
 			keep[i] = keep[i] || slices.Contains(n.Named, position)
 		}
 		n.IDs, n.Positions = only(n.IDs, keep), only(n.Positions, keep)
-	case *tree.SharedScan:
+	case *logical.SharedScan:
 		c.readers[n.Shared] = append(c.readers[n.Shared], n)
-	case *tree.Values:
+	case *logical.Values:
 		c.narrowRows(&n.IDs, n.Rows)
 	case *expand:
 		c.narrowRows(&n.IDs, n.Rows)
-	case *tree.Project:
-		n.Columns = slices.DeleteFunc(n.Columns, func(a tree.Assignment) bool { return !c.used.has(a.ID) })
+	case *logical.Project:
+		n.Columns = slices.DeleteFunc(n.Columns, func(a logical.Assignment) bool { return !c.used.has(a.ID) })
 		return len(n.Columns) > 0
-	case *tree.Aggregate:
-		n.Calls = slices.DeleteFunc(n.Calls, func(call tree.AggregateCall) bool { return !c.used.has(call.ID) })
-	case *tree.Window:
-		n.Calls = slices.DeleteFunc(n.Calls, func(call tree.WindowCall) bool { return !c.used.has(call.ID) })
+	case *logical.Aggregate:
+		n.Calls = slices.DeleteFunc(n.Calls, func(call logical.AggregateCall) bool { return !c.used.has(call.ID) })
+	case *logical.Window:
+		n.Calls = slices.DeleteFunc(n.Calls, func(call logical.WindowCall) bool { return !c.used.has(call.ID) })
 		return len(n.Calls) > 0
-	case *tree.SetOperation:
+	case *logical.SetOperation:
 		keep := c.usedOf(n.IDs)
 		n.IDs = only(n.IDs, keep)
 		for i, branch := range n.Branches {
@@ -77,7 +77,7 @@ func (c *columnPruner) narrowRows(ids *[]expr.ColumnID, rows [][]*expr.Expr) {
 }
 
 // pruneShared keeps the columns that any reader uses.
-func (c *columnPruner) pruneShared(shared *tree.Shared) {
+func (c *columnPruner) pruneShared(shared *logical.Shared) {
 	keep := make([]bool, len(shared.Columns))
 	for _, reader := range c.readers[shared] {
 		for i, id := range reader.IDs {

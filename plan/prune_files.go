@@ -6,17 +6,17 @@ import (
 	"mrsql/catalog"
 	"mrsql/internal/expr"
 	"mrsql/internal/vector"
-	"mrsql/sql/tree"
+	"mrsql/plan/logical"
 )
 
 // pruneFiles lets a scan skip what the filter over it would reject whole: files, by their names and
 // folders, and Parquet's row groups, by their ranges. The filter stays.
-func pruneFiles(_ *planner, n tree.Node) tree.Node {
-	f, ok := n.(*tree.Filter)
+func pruneFiles(_ *planner, n logical.Node) logical.Node {
+	f, ok := n.(*logical.Filter)
 	if !ok {
 		return n
 	}
-	if scan, ok := f.Input.(*tree.Scan); ok {
+	if scan, ok := f.Input.(*logical.Scan); ok {
 		conjuncts := f.Condition.Conjuncts()
 		scan.Table = keepFiles(scan, conjuncts)
 		if ranges := rangesOf(scan, conjuncts); len(ranges) > 0 {
@@ -27,7 +27,7 @@ func pruneFiles(_ *planner, n tree.Node) tree.Node {
 }
 
 // keepFiles returns the table of the files that can have a row for which the conjuncts hold.
-func keepFiles(scan *tree.Scan, conjuncts []*expr.Expr) *catalog.Table {
+func keepFiles(scan *logical.Scan, conjuncts []*expr.Expr) *catalog.Table {
 	perFile := make([]bool, len(scan.Positions))
 	for i, position := range scan.Positions {
 		perFile[i] = scan.Table.Columns[position].PerFile
@@ -78,7 +78,7 @@ func selectRows(condition *expr.Expr, ids []expr.ColumnID, batches []*vector.Bat
 }
 
 // rangesOf returns bounds, inclusive, that the conjuncts set on single columns.
-func rangesOf(scan *tree.Scan, conjuncts []*expr.Expr) []catalog.Range {
+func rangesOf(scan *logical.Scan, conjuncts []*expr.Expr) []catalog.Range {
 	var ranges []catalog.Range
 	for _, e := range conjuncts {
 		column, ok := comparedWithConstants(e)

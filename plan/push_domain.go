@@ -5,32 +5,32 @@ import (
 
 	"mrsql/internal/expr"
 	"mrsql/internal/vector"
-	"mrsql/sql/tree"
+	"mrsql/plan/logical"
 )
 
 // domain decorrelates the right side of one lateral join.
 type domain struct {
 	p     *planner
-	join  *tree.Join
+	join  *logical.Join
 	outer []expr.ColumnID
 	set   columnSet
 	// exact is set if the right side could fail on values outside the domain.
 	exact bool
 	// source is the part of the left side that gives the domain, once something has read it.
-	source tree.Node
+	source logical.Node
 	// recursions are those that carry the outer columns from round to round.
-	recursions []*tree.Recursion
+	recursions []*logical.Recursion
 }
 
-func newDomain(p *planner, join *tree.Join) *domain {
+func newDomain(p *planner, join *logical.Join) *domain {
 	outer := outerColumns(join)
 	return &domain{p: p, join: join, outer: outer, set: setOf(outer...), exact: anyNode(join.Right, isRisky)}
 }
 
-func (d *domain) correlated(root tree.Node) bool {
+func (d *domain) correlated(root logical.Node) bool {
 	var used columnSet
-	return anyNode(root, func(n tree.Node) bool {
-		if work, ok := n.(*tree.WorkScan); ok {
+	return anyNode(root, func(n logical.Node) bool {
+		if work, ok := n.(*logical.WorkScan); ok {
 			return slices.Contains(d.recursions, work.Recursion)
 		}
 		used.addUses(n)
@@ -47,7 +47,7 @@ func (d *domain) matches(copies []expr.ColumnID) *expr.Expr {
 }
 
 // scan returns the domain's rows.
-func (d *domain) scan() (tree.Node, []expr.ColumnID) {
+func (d *domain) scan() (logical.Node, []expr.ColumnID) {
 	if d.source == nil {
 		place := definer(&d.join.Left, d.outer)
 		if canShare(*place) {
@@ -57,17 +57,17 @@ func (d *domain) scan() (tree.Node, []expr.ColumnID) {
 	}
 	rows, fresh := d.p.clone(d.source)
 	copies := d.p.twins(d.outer)
-	return d.p.distinct(copies, tree.Branch{Root: rows, Columns: fresh.columns(d.outer)}), copies
+	return d.p.distinct(copies, logical.Branch{Root: rows, Columns: fresh.columns(d.outer)}), copies
 }
 
 // definer returns the lowest part of a subtree that has the same values of some columns.
-func definer(place *tree.Node, ids []expr.ColumnID) *tree.Node {
-	var input *tree.Node
+func definer(place *logical.Node, ids []expr.ColumnID) *logical.Node {
+	var input *logical.Node
 	switch n := (*place).(type) {
-	case *tree.Project:
+	case *logical.Project:
 		input = &n.Input
-	case *tree.Join:
-		if n.Kind == tree.Left || n.Kind == tree.Single || n.Kind == tree.Mark {
+	case *logical.Join:
+		if n.Kind == logical.Left || n.Kind == logical.Single || n.Kind == logical.Mark {
 			input = &n.Left
 		}
 	}
@@ -79,7 +79,7 @@ func definer(place *tree.Node, ids []expr.ColumnID) *tree.Node {
 
 // push returns a subtree's rows for every value of the domain, and the columns that hold that value.
 // It may also give rows for values outside the domain, which then match no left row.
-func (d *domain) push(n tree.Node) (tree.Node, []expr.ColumnID) {
+func (d *domain) push(n logical.Node) (logical.Node, []expr.ColumnID) {
 	n, conjuncts := d.lift(n)
 	var copies []expr.ColumnID
 	if d.correlated(n) {
@@ -97,8 +97,8 @@ func (d *domain) push(n tree.Node) (tree.Node, []expr.ColumnID) {
 // attach adds the domain to an uncorrelated subtree. If the conjuncts over it equate every outer column
 // with a value of its own, those values stand in for the domain, and the conjuncts that said so come
 // to say that they are not NULL.
-func (d *domain) attach(n tree.Node, conjuncts []*expr.Expr) (tree.Node, []expr.ColumnID) {
-	values, places := make([]tree.Assignment, len(d.outer)), make([]int, len(d.outer))
+func (d *domain) attach(n logical.Node, conjuncts []*expr.Expr) (logical.Node, []expr.ColumnID) {
+	values, places := make([]logical.Assignment, len(d.outer)), make([]int, len(d.outer))
 	for i, id := range d.outer {
 		places[i] = slices.IndexFunc(conjuncts, func(e *expr.Expr) bool {
 			key, ok := asKey(e, d.set)
@@ -107,7 +107,7 @@ func (d *domain) attach(n tree.Node, conjuncts []*expr.Expr) (tree.Node, []expr.
 		})
 		if places[i] < 0 || d.exact {
 			rows, copies := d.scan()
-			return &tree.Join{Kind: tree.Inner, Left: n, Right: rows}, copies
+			return &logical.Join{Kind: logical.Inner, Left: n, Right: rows}, copies
 		}
 	}
 	for i := range values {
@@ -118,64 +118,64 @@ func (d *domain) attach(n tree.Node, conjuncts []*expr.Expr) (tree.Node, []expr.
 }
 
 // pushBelow is push for a correlated node from which nothing more can be lifted.
-func (d *domain) pushBelow(n tree.Node) (tree.Node, []expr.ColumnID) {
+func (d *domain) pushBelow(n logical.Node) (logical.Node, []expr.ColumnID) {
 	switch n := n.(type) {
-	case *tree.Values:
+	case *logical.Values:
 		rows, copies := d.scan()
 		renamingOf(d.outer, copies).uses(n)
 		return &expand{Input: rows, IDs: n.IDs, Rows: n.Rows}, copies
-	case *tree.WorkScan:
+	case *logical.WorkScan:
 		copies := d.p.twins(d.outer)
 		n.IDs = slices.Concat(n.IDs, copies)
 		return n, copies
-	case *tree.Recursion:
+	case *logical.Recursion:
 		d.recursions = append(d.recursions, n)
 		return n, d.pushBranches(&n.IDs, &n.Seed, &n.Step)
-	case *tree.SetOperation:
-		branches := make([]*tree.Branch, len(n.Branches))
+	case *logical.SetOperation:
+		branches := make([]*logical.Branch, len(n.Branches))
 		for i := range branches {
 			branches[i] = &n.Branches[i]
 		}
 		return n, d.pushBranches(&n.IDs, branches...)
-	case *tree.Aggregate:
+	case *logical.Aggregate:
 		return d.pushAggregate(n)
-	case *tree.Join:
+	case *logical.Join:
 		return d.pushJoin(n)
-	case *tree.Limit:
+	case *logical.Limit:
 		return d.pushLimit(n)
 	}
 	copies := d.pushInput(n, n.Inputs()[0])
-	if window, ok := n.(*tree.Window); ok {
+	if window, ok := n.(*logical.Window); ok {
 		window.PartitionBy = slices.Concat(copies, window.PartitionBy)
 	}
 	return n, copies
 }
 
 // pushInput pushes the domain into an input of a node, whose uses of the outer columns it then serves.
-func (d *domain) pushInput(n tree.Node, input *tree.Node) (copies []expr.ColumnID) {
+func (d *domain) pushInput(n logical.Node, input *logical.Node) (copies []expr.ColumnID) {
 	*input, copies = d.push(*input)
 	renamingOf(d.outer, copies).uses(n)
 	return copies
 }
 
-func (d *domain) pushBranches(ids *[]expr.ColumnID, branches ...*tree.Branch) []expr.ColumnID {
+func (d *domain) pushBranches(ids *[]expr.ColumnID, branches ...*logical.Branch) []expr.ColumnID {
 	for _, branch := range branches {
 		root, copies := d.push(branch.Root)
-		*branch = tree.Branch{Root: root, Columns: append(renamingOf(d.outer, copies).columns(branch.Columns), copies...)}
+		*branch = logical.Branch{Root: root, Columns: append(renamingOf(d.outer, copies).columns(branch.Columns), copies...)}
 	}
 	copies := d.p.twins(d.outer)
 	*ids = slices.Concat(*ids, copies)
 	return copies
 }
 
-func (d *domain) groupByDomain(group *tree.Aggregate) []expr.ColumnID {
+func (d *domain) groupByDomain(group *logical.Aggregate) []expr.ColumnID {
 	copies := d.pushInput(group, &group.Input)
 	keys := d.p.twins(copies)
 	group.Keys = append(group.Keys, d.p.aliases(keys, copies)...)
 	return keys
 }
 
-func (d *domain) pushAggregate(group *tree.Aggregate) (tree.Node, []expr.ColumnID) {
+func (d *domain) pushAggregate(group *logical.Aggregate) (logical.Node, []expr.ColumnID) {
 	if len(group.Keys) > 0 {
 		return group, d.groupByDomain(group)
 	}
@@ -183,32 +183,32 @@ func (d *domain) pushAggregate(group *tree.Aggregate) (tree.Node, []expr.ColumnI
 	restored := d.p.restoreEmptyGroups(group.Calls)
 	keys := d.groupByDomain(group)
 	rows, copies := d.scan()
-	join := &tree.Join{Kind: tree.Left, Left: rows, Right: group, Condition: d.p.compareColumns(notDistinct, copies, keys)}
+	join := &logical.Join{Kind: logical.Left, Left: rows, Right: group, Condition: d.p.compareColumns(notDistinct, copies, keys)}
 	return project(join, restored...), copies
 }
 
-func (d *domain) pushJoin(join *tree.Join) (tree.Node, []expr.ColumnID) {
+func (d *domain) pushJoin(join *logical.Join) (logical.Node, []expr.ColumnID) {
 	switch {
-	case join.Kind != tree.Full && !d.correlated(join.Right):
+	case join.Kind != logical.Full && !d.correlated(join.Right):
 		return join, d.pushInput(join, &join.Left)
-	case join.Kind == tree.Inner && !d.correlated(join.Left):
+	case join.Kind == logical.Inner && !d.correlated(join.Left):
 		return join, d.pushInput(join, &join.Right)
 	}
 	left, right := d.pushInput(join, &join.Left), d.pushInput(join, &join.Right)
 	join.Condition = expr.NewAnd(d.p.compareColumns(notDistinct, left, right), join.Condition)
-	if join.Kind != tree.Full {
+	if join.Kind != logical.Full {
 		return join, left
 	}
-	either := make([]tree.Assignment, len(left))
+	either := make([]logical.Assignment, len(left))
 	for i := range either {
-		either[i] = tree.Assignment{ID: d.p.twin(left[i]), Expr: d.p.coalesce(d.p.columns.Ref(left[i]), d.p.columns.Ref(right[i]))}
+		either[i] = logical.Assignment{ID: d.p.twin(left[i]), Expr: d.p.coalesce(d.p.columns.Ref(left[i]), d.p.columns.Ref(right[i]))}
 	}
 	return project(join, either...), idsOf(either)
 }
 
 // pushLimit numbers the rows of each value of the domain, and keeps those within the limit.
-func (d *domain) pushLimit(limit *tree.Limit) (tree.Node, []expr.ColumnID) {
-	window := &tree.Window{OrderBy: takeSort(&limit.Input), Calls: []tree.WindowCall{d.p.rowNumber()}}
+func (d *domain) pushLimit(limit *logical.Limit) (logical.Node, []expr.ColumnID) {
+	window := &logical.Window{OrderBy: takeSort(&limit.Input), Calls: []logical.WindowCall{d.p.rowNumber()}}
 	window.Input = limit.Input
 	copies := d.pushInput(window, &window.Input)
 	window.PartitionBy = slices.Clone(copies)

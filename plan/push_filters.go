@@ -4,7 +4,7 @@ import (
 	"slices"
 
 	"mrsql/internal/expr"
-	"mrsql/sql/tree"
+	"mrsql/plan/logical"
 )
 
 // maxSubstituted is the most nodes that a conjunct may gain by taking in the definitions of its
@@ -12,7 +12,7 @@ import (
 const maxSubstituted = 200
 
 // pushFilters moves each conjunct as near to the scans as it can go.
-func pushFilters(p *planner, root tree.Node) tree.Node { return p.push(root, nil) }
+func pushFilters(p *planner, root logical.Node) logical.Node { return p.push(root, nil) }
 
 // pushFiltersIntoShared is pushFilters for the whole query, with each Shared also filtered by the OR
 // of its readers' filters.
@@ -24,19 +24,19 @@ func pushFiltersIntoShared(p *planner) {
 }
 
 // wantedOf returns a condition that every row meets which some reader keeps, or nil.
-func (p *planner) wantedOf(shared *tree.Shared) *expr.Expr {
+func (p *planner) wantedOf(shared *logical.Shared) *expr.Expr {
 	readers := 0
 	var wanted []*expr.Expr
-	reads := func(n tree.Node) bool {
-		scan, ok := n.(*tree.SharedScan)
+	reads := func(n logical.Node) bool {
+		scan, ok := n.(*logical.SharedScan)
 		return ok && scan.Shared == shared
 	}
-	p.walkAll(func(n tree.Node) {
+	p.walkAll(func(n logical.Node) {
 		if reads(n) {
 			readers++
-		} else if f, ok := n.(*tree.Filter); ok && reads(f.Input) {
+		} else if f, ok := n.(*logical.Filter); ok && reads(f.Input) {
 			if safe := safePart(f.Condition); safe != nil {
-				wanted = append(wanted, renamingOf(f.Input.(*tree.SharedScan).IDs, shared.Columns).expression(safe))
+				wanted = append(wanted, renamingOf(f.Input.(*logical.SharedScan).IDs, shared.Columns).expression(safe))
 			}
 		}
 	})
@@ -52,16 +52,16 @@ func safePart(condition *expr.Expr) *expr.Expr {
 }
 
 // push returns the rows of n for which the conjuncts hold. Earlier ones guard later ones.
-func (p *planner) push(n tree.Node, conjuncts []*expr.Expr) tree.Node {
+func (p *planner) push(n logical.Node, conjuncts []*expr.Expr) logical.Node {
 	if len(conjuncts) > 0 && slices.ContainsFunc(conjuncts, isNeverTrue) {
-		return &tree.Values{IDs: outputs(n).list()}
+		return &logical.Values{IDs: outputs(n).list()}
 	}
 	switch n := n.(type) {
-	case *tree.Filter:
+	case *logical.Filter:
 		return p.push(n.Input, appendNew(normalize(n.Condition), conjuncts...))
-	case *tree.Join:
+	case *logical.Join:
 		return p.pushIntoJoin(n, conjuncts)
-	case *tree.SetOperation:
+	case *logical.SetOperation:
 		for i, branch := range n.Branches {
 			n.Branches[i].Root = p.push(branch.Root, substituteAll(conjuncts, p.aliases(n.IDs, branch.Columns)))
 		}
@@ -69,9 +69,9 @@ func (p *planner) push(n tree.Node, conjuncts []*expr.Expr) tree.Node {
 	}
 	below, above := partition(conjuncts, passesThrough(n))
 	switch n := n.(type) {
-	case *tree.Project:
+	case *logical.Project:
 		below = substituteAll(below, n.Columns)
-	case *tree.Aggregate:
+	case *logical.Aggregate:
 		below = substituteAll(below, n.Keys)
 	}
 	for _, input := range n.Inputs() {
@@ -81,21 +81,21 @@ func (p *planner) push(n tree.Node, conjuncts []*expr.Expr) tree.Node {
 }
 
 // passesThrough returns the test for conjuncts that mean the same below a node as above it.
-func passesThrough(n tree.Node) func(*expr.Expr) bool {
+func passesThrough(n logical.Node) func(*expr.Expr) bool {
 	switch n := n.(type) {
-	case *tree.Sort:
+	case *logical.Sort:
 		return func(*expr.Expr) bool { return true }
-	case *tree.Project:
+	case *logical.Project:
 		return func(e *expr.Expr) bool { return canSubstitute(e, n.Columns) }
-	case *tree.Aggregate:
+	case *logical.Aggregate:
 		keys := setOf(idsOf(n.Keys)...)
 		return func(e *expr.Expr) bool {
 			return len(n.Keys) > 0 && keys.covers(e) && !e.Volatile() && canSubstitute(e, n.Keys)
 		}
-	case *tree.Window:
+	case *logical.Window:
 		keys := setOf(n.PartitionBy...)
 		return func(e *expr.Expr) bool { return keys.covers(e) && !e.Volatile() }
-	case *tree.Unnest, *expand:
+	case *logical.Unnest, *expand:
 		var defined columnSet
 		defined.addDefined(n)
 		return func(e *expr.Expr) bool { return !defined.touches(e) && !risky(e) }
@@ -116,12 +116,12 @@ func partition(conjuncts []*expr.Expr, moves func(*expr.Expr) bool) (moved, stay
 	return moved, stay
 }
 
-func canSubstitute(e *expr.Expr, columns []tree.Assignment) bool {
+func canSubstitute(e *expr.Expr, columns []logical.Assignment) bool {
 	replaced := substitute(e, columns)
 	return replaced == e || !replaced.Volatile() && countNodes(replaced) <= countNodes(e)+maxSubstituted
 }
 
-func substituteAll(conjuncts []*expr.Expr, columns []tree.Assignment) []*expr.Expr {
+func substituteAll(conjuncts []*expr.Expr, columns []logical.Assignment) []*expr.Expr {
 	var replaced []*expr.Expr
 	for _, e := range conjuncts {
 		replaced = append(replaced, normalize(expr.Fold(substitute(e, columns)))...)

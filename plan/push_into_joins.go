@@ -4,12 +4,12 @@ import (
 	"slices"
 
 	"mrsql/internal/expr"
-	"mrsql/sql/tree"
+	"mrsql/plan/logical"
 )
 
 // pushIntoJoin is push for a join.
-func (p *planner) pushIntoJoin(join *tree.Join, conjuncts []*expr.Expr) tree.Node {
-	if join.Kind == tree.Mark {
+func (p *planner) pushIntoJoin(join *logical.Join, conjuncts []*expr.Expr) logical.Node {
+	if join.Kind == logical.Mark {
 		if marked := markAsFilter(join, conjuncts); marked != nil {
 			return p.push(marked, conjuncts)
 		}
@@ -17,9 +17,9 @@ func (p *planner) pushIntoJoin(join *tree.Join, conjuncts []*expr.Expr) tree.Nod
 	s := joinSides{left: outputs(join.Left), right: outputs(join.Right)}
 	var above []*expr.Expr
 	switch own := normalize(join.Condition); join.Kind {
-	case tree.Inner:
+	case logical.Inner:
 		above = s.placeInner(appendNew(own, conjuncts...))
-	case tree.Full:
+	case logical.Full:
 		s.condition, above = own, conjuncts
 	default:
 		above = s.placeLeft(join, own, conjuncts)
@@ -32,17 +32,17 @@ func (p *planner) pushIntoJoin(join *tree.Join, conjuncts []*expr.Expr) tree.Nod
 // markAsFilter makes a Mark join a Semi or an Anti join if a conjunct is its mark or the negation.
 // It returns the join with the mark as a constant, or else nil. An Anti join keeps the Test: it gives
 // the rows for which that is false of every match.
-func markAsFilter(join *tree.Join, conjuncts []*expr.Expr) tree.Node {
+func markAsFilter(join *logical.Join, conjuncts []*expr.Expr) logical.Node {
 	isMark := func(e *expr.Expr) bool { return isColumn(e) && e.Column == join.Mark }
 	switch {
 	case slices.ContainsFunc(conjuncts, isMark):
-		join.Kind, join.Condition, join.Test = tree.Semi, expr.NewAnd(join.Condition, join.Test), nil
+		join.Kind, join.Condition, join.Test = logical.Semi, expr.NewAnd(join.Condition, join.Test), nil
 	case slices.ContainsFunc(conjuncts, func(e *expr.Expr) bool { return isCall(e, "not") && isMark(e.Args[0]) }):
-		join.Kind = tree.Anti
+		join.Kind = logical.Anti
 	default:
 		return nil
 	}
-	mark := tree.Assignment{ID: join.Mark, Expr: boolean(join.Kind == tree.Semi)}
+	mark := logical.Assignment{ID: join.Mark, Expr: boolean(join.Kind == logical.Semi)}
 	join.Mark = 0
 	return project(join, mark)
 }
@@ -86,8 +86,8 @@ func (s *joinSides) isKey(e *expr.Expr) bool {
 
 // placeLeft is placeInner for the joins that keepsLeft. Their own conjuncts can only filter the right
 // side, and those from above only the left.
-func (s *joinSides) placeLeft(join *tree.Join, own, conjuncts []*expr.Expr) (above []*expr.Expr) {
-	dropsRows := join.Kind == tree.Semi || join.Kind == tree.Anti
+func (s *joinSides) placeLeft(join *logical.Join, own, conjuncts []*expr.Expr) (above []*expr.Expr) {
+	dropsRows := join.Kind == logical.Semi || join.Kind == logical.Anti
 	s.toLeft, above = partition(conjuncts, func(e *expr.Expr) bool {
 		return !s.right.touches(e) && !setOf(join.Mark).touches(e) && !e.Volatile() && (!dropsRows || !risky(e))
 	})
@@ -95,7 +95,7 @@ func (s *joinSides) placeLeft(join *tree.Join, own, conjuncts []*expr.Expr) (abo
 		switch {
 		case !risky(e) && !s.left.touches(e):
 			s.toRight = append(s.toRight, e)
-		case !risky(e) && !s.right.touches(e) && join.Kind == tree.Semi:
+		case !risky(e) && !s.right.touches(e) && join.Kind == logical.Semi:
 			s.toLeft = append(s.toLeft, e)
 		default:
 			s.condition = append(s.condition, e)

@@ -5,8 +5,8 @@ import (
 	"slices"
 	"strings"
 
+	"mrsql/plan/logical"
 	"mrsql/plan/stage"
-	"mrsql/sql/tree"
 )
 
 // hints holds the strategy that the query asks for, by a table's lower-case alias.
@@ -18,7 +18,7 @@ func readHints(p *planner) {
 		return
 	}
 	var known []string
-	p.walkAll(func(n tree.Node) { known = append(known, tableNames(n)...) })
+	p.walkAll(func(n logical.Node) { known = append(known, tableNames(n)...) })
 	p.hints = hints{}
 	for _, hint := range p.query.Hints {
 		for _, table := range hint.Tables {
@@ -34,18 +34,18 @@ func readHints(p *planner) {
 }
 
 // tableNames returns what a hint may call a node: its alias, then its own name.
-func tableNames(n tree.Node) []string {
+func tableNames(n logical.Node) []string {
 	switch n := n.(type) {
-	case *tree.Scan:
+	case *logical.Scan:
 		return []string{strings.ToLower(n.Alias), strings.ToLower(n.Table.Name)}
-	case *tree.SharedScan:
+	case *logical.SharedScan:
 		return []string{strings.ToLower(n.Alias), strings.ToLower(n.Shared.Name)}
 	}
 	return nil
 }
 
 // nameOf returns the name by which a hint names a node, or "".
-func (h hints) nameOf(n tree.Node) string {
+func (h hints) nameOf(n logical.Node) string {
 	for _, name := range tableNames(n) {
 		if h[name] != stage.Auto {
 			return name
@@ -55,12 +55,12 @@ func (h hints) nameOf(n tree.Node) string {
 }
 
 // forSide returns the strategy that hints ask for all the tables of one side of a join, or else Auto.
-func (h hints) forSide(side tree.Node) stage.Strategy {
+func (h hints) forSide(side logical.Node) stage.Strategy {
 	if len(h) == 0 {
 		return stage.Auto
 	}
 	var asked []stage.Strategy
-	walk(side, func(n tree.Node) {
+	walk(side, func(n logical.Node) {
 		if tableNames(n) != nil {
 			asked = append(asked, h[h.nameOf(n)])
 		}

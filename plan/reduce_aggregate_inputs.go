@@ -4,7 +4,7 @@ import (
 	"slices"
 
 	"mrsql/internal/expr"
-	"mrsql/sql/tree"
+	"mrsql/plan/logical"
 )
 
 const (
@@ -17,19 +17,19 @@ const (
 // reduceAggregateInputs spares an aggregate the groups that a join above it would throw away. If the
 // join's other side is small and has few of the keys, it is computed once, and also filters the
 // aggregate's input by a semi join.
-func reduceAggregateInputs(p *planner, n tree.Node) tree.Node {
-	join, ok := n.(*tree.Join)
-	if !ok || join.Kind == tree.Full {
+func reduceAggregateInputs(p *planner, n logical.Node) logical.Node {
+	join, ok := n.(*logical.Join)
+	if !ok || join.Kind == logical.Full {
 		return n
 	}
-	if !p.reduce(join.Condition, join.Right, &join.Left) && (join.Kind == tree.Inner || join.Kind == tree.Semi) {
+	if !p.reduce(join.Condition, join.Right, &join.Left) && (join.Kind == logical.Inner || join.Kind == logical.Semi) {
 		p.reduce(join.Condition, join.Left, &join.Right)
 	}
 	return n
 }
 
 // reduce filters an aggregate within one side of a join by the other, and reports whether it did.
-func (p *planner) reduce(condition *expr.Expr, side tree.Node, other *tree.Node) bool {
+func (p *planner) reduce(condition *expr.Expr, side logical.Node, other *logical.Node) bool {
 	keys, _ := splitCondition(condition, outputs(side))
 	group, keys := groupedBy(side, keys)
 	if group == nil || !canShare(*other) {
@@ -40,11 +40,11 @@ func (p *planner) reduce(condition *expr.Expr, side tree.Node, other *tree.Node)
 	for i, key := range keys {
 		keys[i] = joinKey{left: key.right, right: key.left, nullsMatch: key.nullsMatch}
 	}
-	kept := joinRows(tree.Semi, rows, few, e.keyStats(keys, rows, few), 1)
+	kept := joinRows(logical.Semi, rows, few, e.keyStats(keys, rows, few), 1)
 	if rows < minReducedRows || max(kept, few) > rows*maxReducedShare {
 		return false
 	}
-	if _, ok := (*other).(*tree.SharedScan); !ok {
+	if _, ok := (*other).(*logical.SharedScan); !ok {
 		*other = p.share("join keys", *other)
 	}
 	reader, fresh := p.clone(*other)
@@ -59,15 +59,15 @@ func (p *planner) reduce(condition *expr.Expr, side tree.Node, other *tree.Node)
 		used.addUsed(key.left)
 	}
 	place := lowestWith(&group.Input, used.list())
-	*place = &tree.Join{Kind: tree.Semi, Left: *place, Right: reader, Condition: expr.NewAnd(conjuncts...)}
+	*place = &logical.Join{Kind: logical.Semi, Left: *place, Right: reader, Condition: expr.NewAnd(conjuncts...)}
 	e.forget()
 	return true
 }
 
 // groupedBy finds an aggregate whose group keys give some of a subtree's join keys. It returns those
 // with their right sides spelled in the aggregate's input.
-func groupedBy(n tree.Node, keys []joinKey) (*tree.Aggregate, []joinKey) {
-	within := func(columns columnSet, definitions []tree.Assignment) []joinKey {
+func groupedBy(n logical.Node, keys []joinKey) (*logical.Aggregate, []joinKey) {
+	within := func(columns columnSet, definitions []logical.Assignment) []joinKey {
 		var found []joinKey
 		for _, key := range keys {
 			if columns.covers(key.right) {
@@ -82,19 +82,19 @@ func groupedBy(n tree.Node, keys []joinKey) (*tree.Aggregate, []joinKey) {
 		return nil, nil
 	}
 	switch n := n.(type) {
-	case *tree.Filter:
+	case *logical.Filter:
 		return groupedBy(n.Input, keys)
-	case *tree.Project:
+	case *logical.Project:
 		return groupedBy(n.Input, within(outputs(n), n.Columns))
-	case *tree.Aggregate:
+	case *logical.Aggregate:
 		if keys = within(setOf(idsOf(n.Keys)...), n.Keys); len(keys) > 0 {
 			return n, keys
 		}
-	case *tree.Join:
-		if n.Kind == tree.Full {
+	case *logical.Join:
+		if n.Kind == logical.Full {
 			break
 		}
-		if group, found := groupedBy(n.Left, within(outputs(n.Left), nil)); group != nil || n.Kind != tree.Inner {
+		if group, found := groupedBy(n.Left, within(outputs(n.Left), nil)); group != nil || n.Kind != logical.Inner {
 			return group, found
 		}
 		return groupedBy(n.Right, within(outputs(n.Right), nil))
@@ -103,14 +103,14 @@ func groupedBy(n tree.Node, keys []joinKey) (*tree.Aggregate, []joinKey) {
 }
 
 // lowestWith returns the lowest place in a tree of inner joins that has some columns.
-func lowestWith(place *tree.Node, ids []expr.ColumnID) *tree.Node {
-	join, isJoin := (*place).(*tree.Join)
-	_, isProject := (*place).(*tree.Project)
-	if !isProject && (!isJoin || join.Kind != tree.Inner) {
+func lowestWith(place *logical.Node, ids []expr.ColumnID) *logical.Node {
+	join, isJoin := (*place).(*logical.Join)
+	_, isProject := (*place).(*logical.Project)
+	if !isProject && (!isJoin || join.Kind != logical.Inner) {
 		return place
 	}
 	inputs := (*place).Inputs()
-	if i := slices.IndexFunc(inputs, func(input *tree.Node) bool { return all(ids, outputs(*input).has) }); i >= 0 {
+	if i := slices.IndexFunc(inputs, func(input *logical.Node) bool { return all(ids, outputs(*input).has) }); i >= 0 {
 		return lowestWith(inputs[i], ids)
 	}
 	return place

@@ -1,16 +1,16 @@
 package plan
 
-import "mrsql/sql/tree"
+import "mrsql/plan/logical"
 
 // removeAliases replaces each column that only renames another by that other, so that later rules
 // see through subqueries. It must follow decorrelation: an outer join pads an alias of a free column
 // with NULL, but not the column.
 func removeAliases(p *planner) {
 	original := renaming{}
-	remove := func(b *tree.Branch) {
-		b.Root = rewrite(b.Root, func(n tree.Node) tree.Node {
+	remove := func(b *logical.Branch) {
+		b.Root = rewrite(b.Root, func(n logical.Node) logical.Node {
 			original.uses(n)
-			if project, ok := n.(*tree.Project); ok {
+			if project, ok := n.(*logical.Project); ok {
 				for _, column := range project.Columns {
 					if isColumn(column.Expr) {
 						original[column.ID] = column.Expr.Column

@@ -4,7 +4,7 @@ import (
 	"slices"
 
 	"mrsql/internal/expr"
-	"mrsql/sql/tree"
+	"mrsql/plan/logical"
 )
 
 const (
@@ -18,7 +18,7 @@ const (
 
 // tableUse is a scan, and the filter just above it or nil.
 type tableUse struct {
-	scan      *tree.Scan
+	scan      *logical.Scan
 	condition *expr.Expr
 }
 
@@ -46,27 +46,27 @@ func shareScans(p *planner) {
 		return
 	}
 	p.walkAll(used.addUses)
-	p.sharedScans = map[*tree.Scan]*tree.SharedScan{}
+	p.sharedScans = map[*logical.Scan]*logical.SharedScan{}
 	for _, id := range tables {
 		p.shareTable(uses[id], used)
 	}
 }
 
 // findWholeScans finds the scans that no limit can stop early.
-func findWholeScans(n tree.Node, limited bool, found func(tableUse)) {
+func findWholeScans(n logical.Node, limited bool, found func(tableUse)) {
 	switch n := n.(type) {
-	case *tree.Scan:
+	case *logical.Scan:
 		if !limited {
 			found(tableUse{scan: n})
 		}
-	case *tree.Filter:
-		if scan, ok := n.Input.(*tree.Scan); ok && !limited {
+	case *logical.Filter:
+		if scan, ok := n.Input.(*logical.Scan); ok && !limited {
 			found(tableUse{scan, n.Condition})
 			return
 		}
-	case *tree.Limit:
+	case *logical.Limit:
 		limited = true
-	case *tree.Aggregate, *tree.Sort, *tree.Window:
+	case *logical.Aggregate, *logical.Sort, *logical.Window:
 		limited = false
 	}
 	for _, input := range n.Inputs() {
@@ -79,8 +79,8 @@ func (p *planner) shareTable(uses []tableUse, used columnSet) {
 	if !all(uses, func(use tableUse) bool { return slices.Equal(use.scan.Table.Paths(), table.Paths()) }) {
 		return
 	}
-	merged := &tree.Scan{Table: table.WithRanges(nil)}
-	shared := &tree.Shared{Name: table.Name}
+	merged := &logical.Scan{Table: table.WithRanges(nil)}
+	shared := &logical.Shared{Name: table.Name}
 	var wanted []*expr.Expr
 	sources := renaming{}
 	for _, use := range uses {
@@ -103,7 +103,7 @@ func (p *planner) shareTable(uses []tableUse, used columnSet) {
 		return
 	}
 	for _, use := range uses {
-		reader := &tree.SharedScan{Shared: shared, IDs: make([]expr.ColumnID, len(shared.Columns))}
+		reader := &logical.SharedScan{Shared: shared, IDs: make([]expr.ColumnID, len(shared.Columns))}
 		for _, id := range use.scan.IDs {
 			if i := slices.Index(shared.Columns, sources[id]); i >= 0 {
 				reader.IDs[i] = id

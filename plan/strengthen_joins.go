@@ -4,29 +4,29 @@ import (
 	"slices"
 
 	"mrsql/internal/expr"
-	"mrsql/sql/tree"
+	"mrsql/plan/logical"
 )
 
 // strengthenJoins makes an outer join inner on each side whose padded rows a filter or a join above
 // it would reject anyway.
-func strengthenJoins(_ *planner, root tree.Node) tree.Node {
+func strengthenJoins(_ *planner, root logical.Node) logical.Node {
 	if anyNode(root, isOuterJoin) {
 		strengthen(root, nil)
 	}
 	return root
 }
 
-func isOuterJoin(n tree.Node) bool {
-	join, ok := n.(*tree.Join)
-	return ok && (join.Kind == tree.Left || join.Kind == tree.Full)
+func isOuterJoin(n logical.Node) bool {
+	join, ok := n.(*logical.Join)
+	return ok && (join.Kind == logical.Left || join.Kind == logical.Full)
 }
 
 // strengthen handles a subtree whose rows are rejected if any of some columns is NULL.
-func strengthen(n tree.Node, rejected columnSet) {
+func strengthen(n logical.Node, rejected columnSet) {
 	switch n := n.(type) {
-	case *tree.Filter:
+	case *logical.Filter:
 		strengthen(n.Input, withRequired(rejected, n.Condition))
-	case *tree.Project:
+	case *logical.Project:
 		rejected = slices.Clone(rejected)
 		for _, column := range n.Columns {
 			if rejected.has(column.ID) {
@@ -34,7 +34,7 @@ func strengthen(n tree.Node, rejected columnSet) {
 			}
 		}
 		strengthen(n.Input, rejected)
-	case *tree.Join:
+	case *logical.Join:
 		strengthenJoin(n, rejected)
 	default:
 		for _, input := range n.Inputs() {
@@ -43,23 +43,23 @@ func strengthen(n tree.Node, rejected columnSet) {
 	}
 }
 
-func strengthenJoin(join *tree.Join, rejected columnSet) {
-	rejects := func(side tree.Node) bool { return !rejected.intersect(outputs(side)).empty() }
-	if join.Kind == tree.Full && rejects(join.Right) {
+func strengthenJoin(join *logical.Join, rejected columnSet) {
+	rejects := func(side logical.Node) bool { return !rejected.intersect(outputs(side)).empty() }
+	if join.Kind == logical.Full && rejects(join.Right) {
 		join.Left, join.Right = join.Right, join.Left
 	}
-	if join.Kind == tree.Full && rejects(join.Left) {
-		join.Kind = tree.Left
+	if join.Kind == logical.Full && rejects(join.Left) {
+		join.Kind = logical.Left
 	}
-	if join.Kind == tree.Left && rejects(join.Right) {
-		join.Kind = tree.Inner
+	if join.Kind == logical.Left && rejects(join.Right) {
+		join.Kind = logical.Inner
 	}
 	matched := withRequired(rejected, join.Condition)
 	switch join.Kind {
-	case tree.Inner, tree.Semi:
+	case logical.Inner, logical.Semi:
 		strengthen(join.Left, matched)
 		strengthen(join.Right, matched)
-	case tree.Full:
+	case logical.Full:
 		strengthen(join.Left, nil)
 		strengthen(join.Right, nil)
 	default:

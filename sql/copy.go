@@ -5,15 +5,15 @@ import (
 	"strings"
 
 	"mrsql/internal/fault"
+	"mrsql/plan/logical"
 	"mrsql/sql/bind"
 	"mrsql/sql/respell"
 	"mrsql/sql/token"
-	"mrsql/sql/tree"
 )
 
 // copyShell is a COPY without its query.
 type copyShell struct {
-	tree.Copy
+	logical.Copy
 	partitionBy []respell.Name
 }
 
@@ -29,11 +29,11 @@ func (s *Statement) readCopy(c *token.Cursor) {
 	if t := c.Peek(0); t.Kind != token.String || t.Value == "" {
 		c.Expected("a path in single quotes")
 	}
-	shell := copyShell{Copy: tree.Copy{Path: c.Next().Value}}
+	shell := copyShell{Copy: logical.Copy{Path: c.Next().Value}}
 	if c.Accept("with", "(") || c.Accept("(") {
 		shell.readOptions(c)
 	}
-	s.bind = func(ctx context.Context, env Env) (tree.Statement, error) {
+	s.bind = func(ctx context.Context, env Env) (logical.Statement, error) {
 		bound := shell.Copy
 		var err error
 		if bound.Query, err = bind.Stored(ctx, env, s.query, s.hints, nil); err != nil {

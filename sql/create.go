@@ -6,10 +6,10 @@ import (
 
 	"mrsql/internal/fault"
 	"mrsql/internal/vector"
+	"mrsql/plan/logical"
 	"mrsql/sql/bind"
 	"mrsql/sql/respell"
 	"mrsql/sql/token"
-	"mrsql/sql/tree"
 )
 
 // creation is what all CREATE statements start with.
@@ -60,7 +60,7 @@ func atNameList(c *token.Cursor) bool {
 }
 
 func (s *Statement) readView(c *token.Cursor, head creation) {
-	view := tree.View{Name: head.name}
+	view := logical.View{Name: head.name}
 	for _, name := range respell.ReadNames(c) {
 		view.Columns = append(view.Columns, name.Text)
 	}
@@ -73,21 +73,21 @@ func (s *Statement) readView(c *token.Cursor, head creation) {
 		c.Failf(start, "a hint in a view is not supported; put it in the query that reads the view")
 	}
 	view.SQL, s.declaration = c.Since(start), true
-	s.always(&tree.CreateView{View: view, Replace: head.replace, IfNotExists: head.ifNotExists})
+	s.always(&logical.CreateView{View: view, Replace: head.replace, IfNotExists: head.ifNotExists})
 }
 
 func (s *Statement) readTableAs(c *token.Cursor, head creation) {
 	names := respell.ReadNames(c)
 	c.Expect("as")
 	s.query = respell.ReadQuery(c)
-	s.bind = func(ctx context.Context, env Env) (tree.Statement, error) {
+	s.bind = func(ctx context.Context, env Env) (logical.Statement, error) {
 		query, err := bind.Stored(ctx, env, s.query, s.hints, names)
-		return &tree.CreateTableAs{Name: head.name, Query: query, Replace: head.replace, IfNotExists: head.ifNotExists}, err
+		return &logical.CreateTableAs{Name: head.name, Query: query, Replace: head.replace, IfNotExists: head.ifNotExists}, err
 	}
 }
 
 func (s *Statement) readDeclaration(c *token.Cursor, head creation) {
-	create := &tree.CreateTable{Replace: head.replace, IfNotExists: head.ifNotExists}
+	create := &logical.CreateTable{Replace: head.replace, IfNotExists: head.ifNotExists}
 	create.Declaration.Name = head.name
 	if !c.At("with") {
 		create.Declaration.Columns = readColumns(c)
@@ -135,5 +135,5 @@ func (s *Statement) readDrop(c *token.Cursor) {
 		c.Expected("TABLE or VIEW")
 	}
 	ifExists := c.Accept("if", "exists")
-	s.always(&tree.Drop{Name: readObjectName(c), IfExists: ifExists})
+	s.always(&logical.Drop{Name: readObjectName(c), IfExists: ifExists})
 }

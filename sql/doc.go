@@ -1,6 +1,6 @@
 // Package sql turns text into bound, typed statements. It is not part of mrsql's Go API, and may change.
 //
-//	text ── token.Lex ── respell ── TiDB's parser ── bind ── tree.Statement
+//	text ── token.Lex ── respell ── TiDB's parser ── bind ── logical.Statement
 //	        └──────────── Parse ────────────────┘    Bind
 //
 // Parse needs no tables, and is done once. Bind is done against a catalog, and again whenever a row

@@ -11,7 +11,7 @@ import (
 	"mrsql/internal/memory"
 	"mrsql/internal/storage"
 	"mrsql/internal/vector"
-	"mrsql/sql/tree"
+	"mrsql/plan/logical"
 )
 
 var testFiles = map[string]string{
@@ -44,13 +44,13 @@ func testEnv(t testing.TB) Env {
 	})
 	return Env{
 		Catalog: tables,
-		Views:   []tree.View{{Name: "v", Columns: []string{"x"}, SQL: "select a, c from u"}, {Name: "loop", SQL: "from loop"}},
+		Views:   []logical.View{{Name: "v", Columns: []string{"x"}, SQL: "select a, c from u"}, {Name: "loop", SQL: "from loop"}},
 		Params:  []vector.Value{vector.TextValue("1"), vector.IntValue(2)},
 	}
 }
 
 // bindLast binds the statements of a text, and returns the last.
-func bindLast(env Env, text string) (bound tree.Statement, err error) {
+func bindLast(env Env, text string) (bound logical.Statement, err error) {
 	statements, err := Parse(text)
 	for i := 0; i < len(statements) && err == nil; i++ {
 		bound, err = statements[i].Bind(context.Background(), env)
@@ -58,7 +58,7 @@ func bindLast(env Env, text string) (bound tree.Statement, err error) {
 	return bound, err
 }
 
-func mustBind[S tree.Statement](t testing.TB, env Env, text string) S {
+func mustBind[S logical.Statement](t testing.TB, env Env, text string) S {
 	t.Helper()
 	bound, err := bindLast(env, text)
 	if err == nil {

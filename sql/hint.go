@@ -6,8 +6,8 @@ import (
 	"strings"
 
 	"mrsql/internal/fault"
+	"mrsql/plan/logical"
 	"mrsql/sql/token"
-	"mrsql/sql/tree"
 )
 
 // hintNames tells for each hint whether it asks for a broadcast.
@@ -16,13 +16,13 @@ var hintNames = map[string]bool{
 }
 
 // readHints reads the hints in one comment: NAME(table, …) ….
-func readHints(source token.Source, comment token.Token) ([]tree.Hint, error) {
+func readHints(source token.Source, comment token.Token) ([]logical.Hint, error) {
 	tokens, offset := token.Lex(token.Source(comment.Value)), comment.Start+token.Pos(len("/*+"))
 	for i := range tokens {
 		tokens[i].Start += offset
 		tokens[i].End += offset
 	}
-	var hints []tree.Hint
+	var hints []logical.Hint
 	c := token.NewCursor(source, tokens)
 	for !c.Done() {
 		at, name := c.Pos(), strings.ToLower(c.Name("a hint such as BROADCAST_JOIN(t)"))
@@ -30,7 +30,7 @@ func readHints(source token.Source, comment token.Token) ([]tree.Hint, error) {
 		if !known {
 			c.Failf(at, "the hint %s is not supported%s", strings.ToUpper(name), fault.Suggest(name, slices.Sorted(maps.Keys(hintNames))))
 		}
-		hint := tree.Hint{Broadcast: broadcast}
+		hint := logical.Hint{Broadcast: broadcast}
 		c.Expect("(")
 		for more := true; more; more = c.Accept(",") {
 			hint.Tables = append(hint.Tables, strings.ToLower(c.Name("a table")))

@@ -7,23 +7,23 @@ import (
 
 	"mrsql/internal/expr"
 	"mrsql/internal/vector"
-	"mrsql/sql/tree"
+	"mrsql/plan/logical"
 )
 
 // checkStatement returns the first promise of package tree that a bound statement breaks.
-func checkStatement(s tree.Statement) error {
+func checkStatement(s logical.Statement) error {
 	switch s := s.(type) {
-	case *tree.Explain:
+	case *logical.Explain:
 		return checkStatement(s.Statement)
-	case *tree.Copy:
+	case *logical.Copy:
 		return checkStatement(s.Query)
-	case *tree.Modify:
+	case *logical.Modify:
 		return checkStatement(s.Query)
-	case *tree.CreateTableAs:
+	case *logical.CreateTableAs:
 		return checkStatement(s.Query)
-	case *tree.Query:
-		c := &checker{columns: s.Columns, defined: reach{}, shared: map[*tree.Shared]bool{}}
-		c.branch(tree.Branch{Root: s.Root, Columns: s.Output}, s.Output, nil)
+	case *logical.Query:
+		c := &checker{columns: s.Columns, defined: reach{}, shared: map[*logical.Shared]bool{}}
+		c.branch(logical.Branch{Root: s.Root, Columns: s.Output}, s.Output, nil)
 		return c.err
 	}
 	return nil
@@ -40,9 +40,9 @@ func union(a, b reach) reach {
 }
 
 type checker struct {
-	columns *tree.Columns
+	columns *logical.Columns
 	defined reach
-	shared  map[*tree.Shared]bool
+	shared  map[*logical.Shared]bool
 	err     error
 }
 
@@ -77,7 +77,7 @@ func (c *checker) test(in, outer reach, condition *expr.Expr) {
 	}
 }
 
-func (c *checker) assign(in, outer, out reach, columns []tree.Assignment) reach {
+func (c *checker) assign(in, outer, out reach, columns []logical.Assignment) reach {
 	for _, a := range columns {
 		c.use(in, outer, a.Expr)
 		c.require(c.columns.Fields[a.ID].Type == a.Expr.Type, a.ID, "has another type than its value")
@@ -88,7 +88,7 @@ func (c *checker) assign(in, outer, out reach, columns []tree.Assignment) reach 
 	return out
 }
 
-func (c *checker) branch(b tree.Branch, becomes []expr.ColumnID, outer reach) {
+func (c *checker) branch(b logical.Branch, becomes []expr.ColumnID, outer reach) {
 	in := c.node(b.Root, outer)
 	for i, id := range b.Columns {
 		c.require(in[id], id, "is not in its branch")
@@ -96,7 +96,7 @@ func (c *checker) branch(b tree.Branch, becomes []expr.ColumnID, outer reach) {
 	}
 }
 
-func (c *checker) call(in, outer reach, call tree.AggregateCall) {
+func (c *checker) call(in, outer reach, call logical.AggregateCall) {
 	c.use(in, outer, call.Args...)
 	c.test(in, outer, call.Filter)
 	for i, t := range call.Function.Args {
@@ -104,73 +104,73 @@ func (c *checker) call(in, outer reach, call tree.AggregateCall) {
 	}
 }
 
-func (c *checker) sortKeys(in reach, keys []tree.SortKey) {
+func (c *checker) sortKeys(in reach, keys []logical.SortKey) {
 	for _, key := range keys {
 		c.require(in[key.Column], key.Column, "is a key out of reach")
 	}
 }
 
 // node returns the columns that a node gives.
-func (c *checker) node(n tree.Node, outer reach) reach {
+func (c *checker) node(n logical.Node, outer reach) reach {
 	switch n := n.(type) {
-	case *tree.Scan:
+	case *logical.Scan:
 		return c.define(reach{}, n.IDs...)
-	case *tree.WorkScan:
+	case *logical.WorkScan:
 		return c.define(reach{}, n.IDs...)
-	case *tree.Values:
+	case *logical.Values:
 		c.use(nil, nil, slices.Concat(n.Rows...)...)
 		return c.define(reach{}, n.IDs...)
-	case *tree.SharedScan:
+	case *logical.SharedScan:
 		if !c.shared[n.Shared] {
 			c.shared[n.Shared] = true
 			c.branch(n.Shared.Branch, n.IDs, nil)
 		}
 		return c.define(reach{}, n.IDs...)
-	case *tree.SetOperation:
+	case *logical.SetOperation:
 		for _, b := range n.Branches {
 			c.branch(b, n.IDs, outer)
 		}
 		return c.define(reach{}, n.IDs...)
-	case *tree.Recursion:
+	case *logical.Recursion:
 		c.branch(n.Seed, n.IDs, outer)
 		c.branch(n.Step, n.IDs, outer)
 		return c.define(reach{}, n.IDs...)
-	case *tree.Join:
+	case *logical.Join:
 		return c.join(n, outer)
 	}
 	return c.unary(n, c.node(*n.Inputs()[0], outer), outer)
 }
 
-func (c *checker) join(n *tree.Join, outer reach) reach {
+func (c *checker) join(n *logical.Join, outer reach) reach {
 	left, beside := c.node(n.Left, outer), outer
 	if n.Lateral {
 		beside = union(left, outer)
-	} else if n.Kind == tree.Single || n.Kind == tree.Mark {
+	} else if n.Kind == logical.Single || n.Kind == logical.Mark {
 		beside = nil
 	}
 	both := union(left, c.node(n.Right, beside))
 	c.test(both, outer, n.Condition)
 	c.test(both, outer, n.Test)
-	if n.Kind == tree.Semi || n.Kind == tree.Anti || n.Kind == tree.Mark {
+	if n.Kind == logical.Semi || n.Kind == logical.Anti || n.Kind == logical.Mark {
 		return c.define(left, n.Mark)
 	}
 	return both
 }
 
-func (c *checker) unary(n tree.Node, in, outer reach) reach {
+func (c *checker) unary(n logical.Node, in, outer reach) reach {
 	switch n := n.(type) {
-	case *tree.Filter:
+	case *logical.Filter:
 		c.test(in, outer, n.Condition)
-	case *tree.Project:
+	case *logical.Project:
 		c.assign(in, outer, in, n.Columns)
-	case *tree.Sort:
+	case *logical.Sort:
 		c.sortKeys(in, n.Keys)
-	case *tree.Unnest:
+	case *logical.Unnest:
 		for _, g := range n.Generators {
 			c.use(in, outer, g.List, g.Start, g.Stop, g.Step)
 			defer c.define(in, g.ID)
 		}
-	case *tree.Window:
+	case *logical.Window:
 		c.sortKeys(in, n.OrderBy)
 		for _, id := range n.PartitionBy {
 			c.require(in[id], id, "is a key out of reach")
@@ -180,7 +180,7 @@ func (c *checker) unary(n tree.Node, in, outer reach) reach {
 			c.use(in, outer, call.Frame.Start.Edge, call.Frame.End.Edge)
 			defer c.define(in, call.ID)
 		}
-	case *tree.Aggregate:
+	case *logical.Aggregate:
 		out := c.assign(in, outer, reach{}, n.Keys)
 		for _, call := range n.Calls {
 			c.call(in, outer, call)

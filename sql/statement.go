@@ -5,10 +5,10 @@ import (
 
 	"mrsql/catalog"
 	"mrsql/internal/fault"
+	"mrsql/plan/logical"
 	"mrsql/sql/bind"
 	"mrsql/sql/respell"
 	"mrsql/sql/token"
-	"mrsql/sql/tree"
 )
 
 // Env is what a statement is bound against.
@@ -19,10 +19,10 @@ var ErrCertain = bind.ErrCertain
 
 // Statement is a parsed statement. It is never changed, so it can be bound many times, also at once.
 type Statement struct {
-	bind func(context.Context, Env) (tree.Statement, error)
+	bind func(context.Context, Env) (logical.Statement, error)
 	// query is nil if the statement holds none.
 	query               *respell.Query
-	hints               []tree.Hint
+	hints               []logical.Hint
 	target              *catalog.Ref
 	writes, declaration bool
 	bytes               int64
@@ -55,7 +55,7 @@ func (s *Statement) Target() (catalog.Ref, bool) {
 func (s *Statement) IsDeclaration() bool { return s.declaration }
 
 // Bind resolves the statement's names and types.
-func (s *Statement) Bind(ctx context.Context, env Env) (tree.Statement, error) {
+func (s *Statement) Bind(ctx context.Context, env Env) (logical.Statement, error) {
 	bound, err := s.bind(ctx, env)
 	if err != nil {
 		return nil, err
@@ -64,8 +64,8 @@ func (s *Statement) Bind(ctx context.Context, env Env) (tree.Statement, error) {
 }
 
 // always makes a statement that means the same against any catalog.
-func (s *Statement) always(bound tree.Statement) {
-	s.bind = func(context.Context, Env) (tree.Statement, error) { return bound, nil }
+func (s *Statement) always(bound logical.Statement) {
+	s.bind = func(context.Context, Env) (logical.Statement, error) { return bound, nil }
 }
 
 var statementWords = []string{
@@ -97,20 +97,22 @@ func (s *Statement) read(c *token.Cursor) {
 	case c.Accept("drop"):
 		s.readDrop(c)
 	case c.Accept("show", "tables"), c.Accept("show", "all", "tables"):
-		s.bind = func(ctx context.Context, env Env) (tree.Statement, error) { return bind.ShowTables(ctx, env) }
+		s.bind = func(ctx context.Context, env Env) (logical.Statement, error) { return bind.ShowTables(ctx, env) }
 	case c.At("show"):
 		c.Failf(c.Pos(), "SHOW is supported only as SHOW TABLES; DESCRIBE shows a table's columns")
 	case c.Accept("describe"), c.Accept("desc"):
 		s.query = respell.ReadTable(c)
-		s.bind = func(ctx context.Context, env Env) (tree.Statement, error) { return bind.Describe(ctx, env, s.query) }
+		s.bind = func(ctx context.Context, env Env) (logical.Statement, error) { return bind.Describe(ctx, env, s.query) }
 	case c.Accept("summarize"):
 		s.query = respell.ReadTable(c)
-		s.bind = func(ctx context.Context, env Env) (tree.Statement, error) { return bind.Summarize(ctx, env, s.query) }
+		s.bind = func(ctx context.Context, env Env) (logical.Statement, error) {
+			return bind.Summarize(ctx, env, s.query)
+		}
 	case otherStatements[c.Key()]:
 		c.Refuse("the statement " + c.Peek(0).Upper())
 	case c.At("select"), c.At("with"), c.At("from"), c.At("values"), c.At("("):
 		s.query = respell.ReadQuery(c)
-		s.bind = func(ctx context.Context, env Env) (tree.Statement, error) {
+		s.bind = func(ctx context.Context, env Env) (logical.Statement, error) {
 			return bind.Query(ctx, env, s.query, s.hints)
 		}
 	default:
@@ -129,9 +131,9 @@ func (s *Statement) readExplain(c *token.Cursor) {
 	}
 	explained := s.bind
 	s.writes = s.writes && analyze
-	s.bind = func(ctx context.Context, env Env) (tree.Statement, error) {
+	s.bind = func(ctx context.Context, env Env) (logical.Statement, error) {
 		bound, err := explained(ctx, env)
-		return &tree.Explain{Statement: bound, Analyze: analyze}, err
+		return &logical.Explain{Statement: bound, Analyze: analyze}, err
 	}
 }
 
@@ -144,7 +146,7 @@ func (s *Statement) modify(c *token.Cursor, query *respell.Query) {
 		c.Fail(c.Pos(), err)
 	}
 	s.query, s.target, s.writes = query, &target, true
-	s.bind = func(ctx context.Context, env Env) (tree.Statement, error) {
+	s.bind = func(ctx context.Context, env Env) (logical.Statement, error) {
 		return bind.Modify(ctx, env, query, s.hints)
 	}
 }

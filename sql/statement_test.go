@@ -9,7 +9,7 @@ import (
 
 	"mrsql/internal/fault"
 	"mrsql/internal/vector"
-	"mrsql/sql/tree"
+	"mrsql/plan/logical"
 )
 
 // In these texts, ‸ stands where the error must point.
@@ -109,15 +109,15 @@ func TestResultNames(t *testing.T) {
 		"from v":                      {"x", "c"},
 		"values (1, 2)":               {"col0", "col1"},
 	} {
-		if got := mustBind[*tree.Query](t, env, text).Names; !slices.Equal(got, want) {
+		if got := mustBind[*logical.Query](t, env, text).Names; !slices.Equal(got, want) {
 			t.Errorf("%s: got %q, want %q", text, got, want)
 		}
 	}
 }
 
 func TestScanHoldsOnlyTheColumnsUsed(t *testing.T) {
-	q := mustBind[*tree.Query](t, testEnv(t), "select name from t where b > 1")
-	if got := q.Root.(*tree.Filter).Input.(*tree.Scan).Positions; !slices.Equal(got, []int{1, 4}) {
+	q := mustBind[*logical.Query](t, testEnv(t), "select name from t where b > 1")
+	if got := q.Root.(*logical.Filter).Input.(*logical.Scan).Positions; !slices.Equal(got, []int{1, 4}) {
 		t.Errorf("got the positions %v", got)
 	}
 }
@@ -130,16 +130,16 @@ func TestOnlyOutwardReferencesAreLateral(t *testing.T) {
 		"from t, lateral (select a from u)":        false,
 		"from t, (select b from u)":                true,
 	} {
-		if got := mustBind[*tree.Query](t, env, text).Root.(*tree.Join).Lateral; got != want {
+		if got := mustBind[*logical.Query](t, env, text).Root.(*logical.Join).Lateral; got != want {
 			t.Errorf("%s: Lateral is %v", text, got)
 		}
 	}
 }
 
 func TestPartitionsSortFirst(t *testing.T) {
-	c := mustBind[*tree.Copy](t, testEnv(t), "copy (select b, a from t order by b desc) to 'out' (partition_by (a))")
-	want := []tree.SortKey{{Column: c.Query.Output[1]}, {Column: c.Query.Output[0], Order: vector.Order{Descending: true}}}
-	if got := c.Query.Root.(*tree.Sort).Keys; !slices.Equal(got, want) || !slices.Equal(c.PartitionBy, []int{1}) {
+	c := mustBind[*logical.Copy](t, testEnv(t), "copy (select b, a from t order by b desc) to 'out' (partition_by (a))")
+	want := []logical.SortKey{{Column: c.Query.Output[1]}, {Column: c.Query.Output[0], Order: vector.Order{Descending: true}}}
+	if got := c.Query.Root.(*logical.Sort).Keys; !slices.Equal(got, want) || !slices.Equal(c.PartitionBy, []int{1}) {
 		t.Errorf("got the keys %v and the partitions %v", got, c.PartitionBy)
 	}
 }

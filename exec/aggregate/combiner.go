@@ -6,8 +6,8 @@ import (
 	"mrsql/internal/expr"
 	"mrsql/internal/memory"
 	"mrsql/internal/vector"
+	"mrsql/plan/logical"
 	"mrsql/plan/stage"
-	"mrsql/sql/tree"
 )
 
 // When a combiner gives up its groups, and when it stops making any for a while.
@@ -51,7 +51,7 @@ type Combiner struct {
 
 // NewCombiner returns a combiner of batches with the columns input, which gives rows of PartialTypes
 // to next and takes about room bytes.
-func NewCombiner(x *stage.Exchange, columns *tree.Columns, input []expr.ColumnID,
+func NewCombiner(x *stage.Exchange, columns *logical.Columns, input []expr.ColumnID,
 	account *memory.Account, room int64, next func(*vector.Batch) error,
 ) (*Combiner, error) {
 	c := &Combiner{

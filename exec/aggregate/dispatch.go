@@ -3,7 +3,7 @@ package aggregate
 import (
 	"mrsql/internal/expr"
 	"mrsql/internal/vector"
-	"mrsql/sql/tree"
+	"mrsql/plan/logical"
 )
 
 // dispatcher finds the rows of many calls in one pass, where their filters each ask for a value of the same column:
@@ -44,7 +44,7 @@ func selectorOf(filter *expr.Expr) (selector, bool) {
 }
 
 // newDispatcher returns the dispatcher of the column that most calls select by, or nil if too few do.
-func newDispatcher(calls []tree.AggregateCall) *dispatcher {
+func newDispatcher(calls []logical.AggregateCall) *dispatcher {
 	counts := map[expr.ColumnID]int{}
 	var best expr.ColumnID
 	highest := 0
@@ -91,7 +91,7 @@ type input struct {
 const undispatched = -1
 
 // inputsOf returns the input of each call, and the expressions of all in order. d may be nil.
-func inputsOf(calls []tree.AggregateCall, d *dispatcher) (inputs []input, exprs []*expr.Expr) {
+func inputsOf(calls []logical.AggregateCall, d *dispatcher) (inputs []input, exprs []*expr.Expr) {
 	for _, call := range calls {
 		in, filter := input{args: len(call.Args), value: undispatched}, call.Filter
 		if s, ok := selectorOf(filter); ok && d != nil && s.column == d.column {

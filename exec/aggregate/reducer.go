@@ -4,8 +4,8 @@ import (
 	"mrsql/exec/shuffle"
 	"mrsql/internal/memory"
 	"mrsql/internal/vector"
+	"mrsql/plan/logical"
 	"mrsql/plan/stage"
-	"mrsql/sql/tree"
 )
 
 // Reducer merges the partial rows of one partition after another, for one worker.
@@ -22,7 +22,7 @@ type Reducer struct {
 
 // NewReducer returns a reducer that gives the exchange's keys and its calls' results to next, and
 // takes about room bytes. If a partition does not Fit, input must be spilled.
-func NewReducer(x *stage.Exchange, columns *tree.Columns, input *shuffle.Shuffle,
+func NewReducer(x *stage.Exchange, columns *logical.Columns, input *shuffle.Shuffle,
 	account *memory.Account, room int64, next func(*vector.Batch) error,
 ) *Reducer {
 	results := columns.Types(x.Keys)

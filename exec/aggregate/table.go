@@ -4,13 +4,13 @@ import (
 	"mrsql/internal/function/aggregate"
 	"mrsql/internal/memory"
 	"mrsql/internal/vector"
+	"mrsql/plan/logical"
 	"mrsql/plan/stage"
-	"mrsql/sql/tree"
 )
 
 // PartialTypes returns the columns of the rows that an exchange with Combine holds: its keys, then
 // the states of each call.
-func PartialTypes(x *stage.Exchange, columns *tree.Columns) []vector.Type {
+func PartialTypes(x *stage.Exchange, columns *logical.Columns) []vector.Type {
 	types := columns.Types(x.Keys)
 	for _, call := range x.Calls {
 		types = append(types, call.Function.States()...)
@@ -33,7 +33,7 @@ type table struct {
 // stateBytes is about what a column of states takes for a row: in its accumulator, in a batch and as a record.
 const stateBytes = 24
 
-func newTable(x *stage.Exchange, columns *tree.Columns, account *memory.Account) table {
+func newTable(x *stage.Exchange, columns *logical.Columns, account *memory.Account) table {
 	t := table{groups: newGroups(columns.Types(x.Keys)), bounds: []int{len(x.Keys)}, account: account}
 	for i, call := range x.Calls {
 		t.accumulators = append(t.accumulators, call.Function.New())

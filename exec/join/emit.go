@@ -6,7 +6,7 @@ import (
 	"mrsql/exec/shuffle"
 	"mrsql/internal/fault"
 	"mrsql/internal/vector"
-	"mrsql/sql/tree"
+	"mrsql/plan/logical"
 )
 
 // match does what the kind of join asks for with the candidates, which all match.
@@ -24,7 +24,7 @@ func (p *Prober) match(first bool) error {
 		}
 	}
 	switch {
-	case kind == tree.Inner || kind == tree.Right:
+	case kind == logical.Inner || kind == logical.Right:
 		return p.next(p.output.of(len(c.rows), p.batch, c.rows, c.records))
 	case padsUnmatched(kind):
 		return p.matchOuter()
@@ -41,7 +41,7 @@ func (p *Prober) match(first bool) error {
 // matchOuter gives the pairs, and in their places the rows between them that have no match.
 func (p *Prober) matchOuter() error {
 	for i, row := range p.candidates.rows {
-		if p.spec.Kind == tree.Single && p.states[row] == matched {
+		if p.spec.Kind == logical.Single && p.states[row] == matched {
 			return fault.New(fault.Data, "a subquery used as a value gave more than one row; aggregate it, or add LIMIT 1")
 		}
 		p.states[row] = matched
@@ -114,9 +114,9 @@ func (p *Prober) finishBatch() error {
 		}
 	}
 	switch p.spec.Kind {
-	case tree.Semi:
+	case logical.Semi:
 		return p.giveRows(matched)
-	case tree.Anti:
+	case logical.Anti:
 		return p.giveRows(unmatched)
 	default:
 		return p.giveMarks()
@@ -150,7 +150,7 @@ func (p *Prober) giveMarks() error {
 // GiveBuildRows gives, once all probing is over, those of the table's rows from to to that the join
 // keeps: the matched ones for a RightSemi join, and else the unmatched ones.
 func (p *Prober) GiveBuildRows(from, to int) error {
-	wanted := p.spec.Kind == tree.RightSemi
+	wanted := p.spec.Kind == logical.RightSemi
 	for e := from; e < to; e++ {
 		if p.matches.has(uint32(e)) == wanted {
 			if err := p.add(nil, 0, p.table.pages.At(p.table.entries[e].ref)); err != nil {

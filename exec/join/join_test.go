@@ -13,8 +13,8 @@ import (
 	"mrsql/internal/expr"
 	"mrsql/internal/seeded"
 	"mrsql/internal/vector"
+	"mrsql/plan/logical"
 	"mrsql/plan/stage"
-	"mrsql/sql/tree"
 )
 
 // problem is a random join. Each side has its keys, a BIGINT for the residual and the test, and its row's number.
@@ -28,32 +28,32 @@ func drawProblem(t *rapid.T) *problem {
 	keyTypes := rapid.SliceOfN(rapid.SampledFrom(exectest.Types), 0, 2).Draw(t, "keys")
 	types, n := append(slices.Clone(keyTypes), vector.Int.Type()), len(keyTypes)
 	p := &problem{probe: exectest.Rows(t, types, 60), build: exectest.Rows(t, types, 60)}
-	columns := new(tree.Columns)
+	columns := new(logical.Columns)
 	var left, right []expr.ColumnID
 	for c, of := range p.probe.Types() {
 		if left, right = append(left, columns.Add("l", of)), append(right, columns.Add("r", of)); c < n {
 			p.keys = append(p.keys, c)
 		}
 	}
-	j := &stage.Join{Kind: tree.JoinKind(rapid.IntRange(0, int(tree.Mark)).Draw(t, "kind")), Keys: left[:n]}
+	j := &stage.Join{Kind: logical.JoinKind(rapid.IntRange(0, int(logical.Mark)).Draw(t, "kind")), Keys: left[:n]}
 	j.NullsMatch = rapid.SliceOfN(rapid.Bool(), n, n).Draw(t, "nulls match")
 	less, err := expr.NewCall("<", columns.Ref(left[n]), columns.Ref(right[n]))
 	exectest.Check(t, err)
 	switch extra := rapid.IntRange(0, 2).Draw(t, "extra"); {
 	case extra == 1:
 		j.Residual = less
-	case extra == 2 && n == 1 && (j.Kind == tree.Mark || j.Kind == tree.Anti):
+	case extra == 2 && n == 1 && (j.Kind == logical.Mark || j.Kind == logical.Anti):
 		j.NullAware, j.NullsMatch[0] = true, false
-	case extra == 2 && j.Kind == tree.Mark:
+	case extra == 2 && j.Kind == logical.Mark:
 		j.Test = less
 	}
 	p.spec = join.Spec{Join: j, Columns: columns, Input: left, BuildColumns: right, BuildKeys: right[:n]}
 	switch j.Kind {
-	case tree.Semi, tree.Anti:
+	case logical.Semi, logical.Anti:
 		p.spec.Output = left
-	case tree.RightSemi, tree.RightAnti:
+	case logical.RightSemi, logical.RightAnti:
 		p.spec.Output = right
-	case tree.Mark:
+	case logical.Mark:
 		j.Mark = columns.Add("mark", vector.Bool.Type())
 		p.spec.Output = append(slices.Clone(left), j.Mark)
 	default:
@@ -98,26 +98,26 @@ func (p *problem) nestedLoop() (lines []string, fails bool) {
 			if !matches {
 				continue
 			}
-			if count, mark, hit[r] = count+1, "true|", true; kind <= tree.Full || kind == tree.Single {
+			if count, mark, hit[r] = count+1, "true|", true; kind <= logical.Full || kind == logical.Single {
 				lines = append(lines, left[l]+right[r])
 			}
 		}
 		switch {
-		case kind == tree.Single && count > 1:
+		case kind == logical.Single && count > 1:
 			return nil, true
-		case count == 0 && (kind == tree.Left || kind == tree.Full || kind == tree.Single):
+		case count == 0 && (kind == logical.Left || kind == logical.Full || kind == logical.Single):
 			lines = append(lines, left[l]+nulls)
-		case kind == tree.Semi && count > 0, kind == tree.Anti && mark == "false|":
+		case kind == logical.Semi && count > 0, kind == logical.Anti && mark == "false|":
 			lines = append(lines, left[l])
-		case kind == tree.Mark:
+		case kind == logical.Mark:
 			lines = append(lines, left[l]+mark)
 		}
 	}
 	for r := range right {
 		switch {
-		case !hit[r] && (kind == tree.Right || kind == tree.Full):
+		case !hit[r] && (kind == logical.Right || kind == logical.Full):
 			lines = append(lines, nulls+right[r])
-		case hit[r] && kind == tree.RightSemi, !hit[r] && kind == tree.RightAnti:
+		case hit[r] && kind == logical.RightSemi, !hit[r] && kind == logical.RightAnti:
 			lines = append(lines, right[r])
 		}
 	}

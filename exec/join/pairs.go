@@ -4,8 +4,8 @@ import (
 	"mrsql/exec/shuffle"
 	"mrsql/internal/expr"
 	"mrsql/internal/vector"
+	"mrsql/plan/logical"
 	"mrsql/plan/stage"
-	"mrsql/sql/tree"
 )
 
 // pairs is rows of a probe batch, each beside a record of the build side.
@@ -77,21 +77,21 @@ func isIdentity(rows []int32) bool {
 }
 
 // KeepsBuildRows reports whether a join gives build rows only after all probe rows have passed.
-func KeepsBuildRows(kind tree.JoinKind) bool {
-	return kind == tree.Right || kind == tree.Full || kind == tree.RightSemi || kind == tree.RightAnti
+func KeepsBuildRows(kind logical.JoinKind) bool {
+	return kind == logical.Right || kind == logical.Full || kind == logical.RightSemi || kind == logical.RightAnti
 }
 
 // DropsUnmatched reports whether a probe row without a match has no effect on a join's result.
-func DropsUnmatched(kind tree.JoinKind) bool {
-	return kind == tree.Inner || kind == tree.Semi || kind != tree.Full && KeepsBuildRows(kind)
+func DropsUnmatched(kind logical.JoinKind) bool {
+	return kind == logical.Inner || kind == logical.Semi || kind != logical.Full && KeepsBuildRows(kind)
 }
 
 // padsUnmatched reports whether a join gives a probe row without a match beside NULLs.
-func padsUnmatched(kind tree.JoinKind) bool {
-	return kind == tree.Left || kind == tree.Full || kind == tree.Single
+func padsUnmatched(kind logical.JoinKind) bool {
+	return kind == logical.Left || kind == logical.Full || kind == logical.Single
 }
 
 // testsExistence reports whether a probe row's first match is all that a join needs of it.
-func testsExistence(kind tree.JoinKind) bool {
-	return kind == tree.Semi || kind == tree.Anti || kind == tree.Mark
+func testsExistence(kind logical.JoinKind) bool {
+	return kind == logical.Semi || kind == logical.Anti || kind == logical.Mark
 }

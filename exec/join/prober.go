@@ -6,14 +6,14 @@ import (
 	"mrsql/exec/shuffle"
 	"mrsql/internal/expr"
 	"mrsql/internal/vector"
+	"mrsql/plan/logical"
 	"mrsql/plan/stage"
-	"mrsql/sql/tree"
 )
 
 // Spec is a join with its surroundings.
 type Spec struct {
 	*stage.Join
-	Columns *tree.Columns
+	Columns *logical.Columns
 	// Input and Output are the columns of the probe side's batches and of the result's.
 	Input, Output []expr.ColumnID
 	// Build holds BuildColumns, among them BuildKeys.
@@ -116,7 +116,7 @@ func (p *Prober) pass(b *vector.Batch, states []byte, final bool) error {
 	clear(p.states[copy(p.states, states):])
 	p.locate()
 	// Most rows of such joins are settled by their first candidate, however many they have.
-	if kind := p.spec.Kind; testsExistence(kind) || kind == tree.RightSemi || kind == tree.RightAnti {
+	if kind := p.spec.Kind; testsExistence(kind) || kind == logical.RightSemi || kind == logical.RightAnti {
 		if err := p.enumerate(true); err != nil {
 			return err
 		}
@@ -217,7 +217,7 @@ func (p *Prober) resolve(first bool) error {
 }
 
 func (p *Prober) givesPairs() bool {
-	return p.spec.Kind == tree.Inner || p.spec.Kind == tree.Right || padsUnmatched(p.spec.Kind)
+	return p.spec.Kind == logical.Inner || p.spec.Kind == logical.Right || padsUnmatched(p.spec.Kind)
 }
 
 func (p *Prober) keepEqualKeys() {

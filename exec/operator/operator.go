@@ -9,8 +9,8 @@ import (
 
 	"mrsql/internal/expr"
 	"mrsql/internal/vector"
+	"mrsql/plan/logical"
 	"mrsql/plan/stage"
-	"mrsql/sql/tree"
 )
 
 // Push takes a batch, which is valid until it returns.
@@ -18,7 +18,7 @@ type Push = func(*vector.Batch) error
 
 // Link is the place of an operator in its chain.
 type Link struct {
-	Columns       *tree.Columns
+	Columns       *logical.Columns
 	Input, Output []expr.ColumnID
 	Next          Push
 	// Budget is for the operator's expressions. If it is nil, they are not counted.
@@ -101,7 +101,7 @@ func Expand(e *stage.Expand, l Link) (Push, error) {
 	for i, row := range e.Rows {
 		var project stage.Project
 		for c, id := range e.IDs {
-			project.Columns = append(project.Columns, tree.Assignment{ID: id, Expr: row[c]})
+			project.Columns = append(project.Columns, logical.Assignment{ID: id, Expr: row[c]})
 		}
 		var err error
 		if projections[i], err = Project(&project, l); err != nil {

@@ -7,7 +7,7 @@ import (
 	"mrsql/internal/fault"
 	"mrsql/internal/function/aggregate"
 	"mrsql/internal/vector"
-	"mrsql/sql/tree"
+	"mrsql/plan/logical"
 )
 
 // strategy is a way to aggregate frames.
@@ -40,7 +40,7 @@ type aggregation struct {
 	rows            []int32
 }
 
-func newAggregation(b *builder, call *tree.WindowCall) (_ function, err error) {
+func newAggregation(b *builder, call *logical.WindowCall) (_ function, err error) {
 	a := &aggregation{
 		args: b.store.newTape(call.Function.Args...), skipsNulls: call.IgnoreNulls && len(call.Args) > 0,
 		passes: vector.New(vector.Bool.Type()), results: b.result(call), result: b.result(call),
@@ -62,12 +62,12 @@ func newAggregation(b *builder, call *tree.WindowCall) (_ function, err error) {
 }
 
 // choose sets the strategy.
-func (a *aggregation) choose(b *builder, call *tree.WindowCall) error {
+func (a *aggregation) choose(b *builder, call *logical.WindowCall) error {
 	f, distinct := call.Function, call.Distinct && !call.Function.IgnoresDuplicates()
 	if f.Name == "approx_count_distinct" {
 		f.Name, distinct = "count", true
 	}
-	anchored := call.Frame.Start.Kind == tree.UnboundedPreceding
+	anchored := call.Frame.Start.Kind == logical.UnboundedPreceding
 	switch {
 	case !distinct:
 	case anchored:
@@ -85,7 +85,7 @@ func (a *aggregation) choose(b *builder, call *tree.WindowCall) error {
 		a.strategy = newSegments(a.reader(), f, anchored)
 	case f.Quantiles() == nil && f.Name != "mode":
 		a.strategy = &replay{rows: a.reader(), accumulator: f.New(), store: b.store}
-	case anchored && call.Frame.End.Kind == tree.UnboundedFollowing:
+	case anchored && call.Frame.End.Kind == logical.UnboundedFollowing:
 		a.strategy = &sorted{rows: a.reader(), quantiles: f.Quantiles(), sorter: newSorter(b)}
 	default:
 		a.strategy = newSliding(a, f)

@@ -3,14 +3,14 @@ package window
 import (
 	"mrsql/internal/expr"
 	"mrsql/internal/vector"
+	"mrsql/plan/logical"
 	"mrsql/plan/stage"
-	"mrsql/sql/tree"
 )
 
 // builder is what the parts of an operator are made from.
 type builder struct {
 	window  *stage.Window
-	columns *tree.Columns
+	columns *logical.Columns
 	input   []expr.ColumnID
 	store   *store
 }
@@ -25,7 +25,7 @@ func (b *builder) compile(exprs ...*expr.Expr) (*expr.Program, error) {
 }
 
 // result returns a vector for a call's column.
-func (b *builder) result(call *tree.WindowCall) *vector.Vector {
+func (b *builder) result(call *logical.WindowCall) *vector.Vector {
 	return vector.New(b.columns.Fields[call.ID].Type)
 }
 

@@ -5,7 +5,7 @@ import (
 
 	"mrsql/internal/expr"
 	"mrsql/internal/vector"
-	"mrsql/sql/tree"
+	"mrsql/plan/logical"
 )
 
 // farthest stands in for larger offsets: no input has as many rows, and adding it cannot overflow.
@@ -13,7 +13,7 @@ const farthest = 1 << 60
 
 // framer finds each row's frame.
 type framer struct {
-	tree.Frame
+	logical.Frame
 	// starts has the first row of each group of peers, for GROUPS with an offset.
 	starts *tape
 	// keys has each row's sort key, for RANGE with an offset.
@@ -30,7 +30,7 @@ type framer struct {
 
 // bound finds one end of the frames.
 type bound struct {
-	kind  tree.BoundKind
+	kind  logical.BoundKind
 	isEnd bool
 	// offset is in rows or groups, from the current one.
 	offset int64
@@ -41,15 +41,17 @@ type bound struct {
 	last int64
 }
 
-func hasOffset(kind tree.BoundKind) bool { return kind == tree.Preceding || kind == tree.Following }
+func hasOffset(kind logical.BoundKind) bool {
+	return kind == logical.Preceding || kind == logical.Following
+}
 
-func newFramer(b *builder, frame tree.Frame) (f *framer, err error) {
+func newFramer(b *builder, frame logical.Frame) (f *framer, err error) {
 	f = &framer{Frame: frame, scratch: vector.New(vector.Int.Type())}
 	switch {
 	case !hasOffset(frame.Start.Kind) && !hasOffset(frame.End.Kind):
-	case frame.Unit == tree.Groups:
+	case frame.Unit == logical.Groups:
 		f.starts = b.store.newTape(vector.Int.Type())
-	case frame.Unit == tree.Range:
+	case frame.Unit == logical.Range:
 		key := b.window.OrderBy[0]
 		f.keys, f.keyPosition, f.order = b.store.newTape(b.columns.Fields[key.Column].Type), slices.Index(b.input, key.Column), key.Order
 	}
@@ -61,18 +63,18 @@ func newFramer(b *builder, frame tree.Frame) (f *framer, err error) {
 	return f, err
 }
 
-func (f *framer) newBound(b *builder, spec tree.Bound) (made bound, err error) {
+func (f *framer) newBound(b *builder, spec logical.Bound) (made bound, err error) {
 	made.kind = spec.Kind
 	if !hasOffset(spec.Kind) {
 		return made, nil
 	}
-	if made.offset = min(spec.Offset, farthest); spec.Kind == tree.Preceding {
+	if made.offset = min(spec.Offset, farthest); spec.Kind == logical.Preceding {
 		made.offset = -made.offset
 	}
 	switch f.Unit {
-	case tree.Groups:
+	case logical.Groups:
 		made.cursor = f.starts.cursor()
-	case tree.Range:
+	case logical.Range:
 		made.cursor = f.keys.cursor()
 		made.edge, err = b.compile(spec.Edge)
 	}
@@ -99,12 +101,12 @@ func (f *framer) push(b *vector.Batch, marks []int64) error {
 
 func (f *framer) needs() lookahead {
 	switch {
-	case f.End.Kind == tree.UnboundedFollowing:
+	case f.End.Kind == logical.UnboundedFollowing:
 		return lookahead{partition: true}
-	case f.Unit == tree.Rows:
+	case f.Unit == logical.Rows:
 		return lookahead{rows: max(f.start.offset, f.end.offset, 0)}
 	default:
-		return lookahead{peers: true, partition: f.Start.Kind == tree.Following || f.End.Kind == tree.Following}
+		return lookahead{peers: true, partition: f.Start.Kind == logical.Following || f.End.Kind == logical.Following}
 	}
 }
 
@@ -140,22 +142,22 @@ func (f *framer) find(b *vector.Batch, at *layout) ([]span, error) {
 // locate sets end.rows, which may lie outside the partition.
 func (f *framer) locate(end *bound, b *vector.Batch, at *layout) error {
 	switch {
-	case end.kind == tree.UnboundedPreceding:
+	case end.kind == logical.UnboundedPreceding:
 		clear(end.rows)
-	case end.kind == tree.UnboundedFollowing:
+	case end.kind == logical.UnboundedFollowing:
 		for i := range end.rows {
 			end.rows[i] = farthest
 		}
-	case f.Unit == tree.Rows:
+	case f.Unit == logical.Rows:
 		first := at.first + end.offset + vector.BoolWord(end.isEnd)
 		for i := range end.rows {
 			end.rows[i] = first + int64(i)
 		}
-	case end.kind == tree.CurrentRow:
+	case end.kind == logical.CurrentRow:
 		for i, peers := range at.peers {
 			end.rows[i] = end.of(peers)
 		}
-	case f.Unit == tree.Groups:
+	case f.Unit == logical.Groups:
 		return f.locateGroups(end, at)
 	default:
 		return f.locateEdges(end, b, at)

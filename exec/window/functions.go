@@ -6,7 +6,7 @@ import (
 	"mrsql/internal/fault"
 	"mrsql/internal/function/aggregate"
 	"mrsql/internal/vector"
-	"mrsql/sql/tree"
+	"mrsql/plan/logical"
 )
 
 // function is one call of a window function.
@@ -27,7 +27,7 @@ type lookahead struct {
 
 var functions = []struct {
 	name, params, doc string
-	build             func(*builder, *tree.WindowCall) (function, error)
+	build             func(*builder, *logical.WindowCall) (function, error)
 }{
 	{"row_number", "", "The row's number in its partition, from 1.", ranking(rowNumber, lookahead{})},
 	{"rank", "", "The row_number of the row's first peer.", ranking(rank, lookahead{})},
@@ -51,7 +51,7 @@ func Docs() []aggregate.Doc {
 	return docs
 }
 
-func (b *builder) function(call *tree.WindowCall) (function, error) {
+func (b *builder) function(call *logical.WindowCall) (function, error) {
 	if call.Name == "" {
 		return newAggregation(b, call)
 	}

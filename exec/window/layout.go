@@ -5,7 +5,7 @@ import (
 
 	"mrsql/internal/expr"
 	"mrsql/internal/vector"
-	"mrsql/sql/tree"
+	"mrsql/plan/logical"
 )
 
 // A row's mark tells how it differs from the row before it.
@@ -56,12 +56,12 @@ func newMarker(b *builder) *marker {
 	return m
 }
 
-func mindsPeers(call tree.WindowCall) bool {
+func mindsPeers(call logical.WindowCall) bool {
 	switch call.Name {
 	case "row_number", "ntile", "lag", "lead":
 		return false
 	case "", "first_value", "last_value", "nth_value":
-		return call.Frame.Unit != tree.Rows
+		return call.Frame.Unit != logical.Rows
 	default:
 		return true
 	}

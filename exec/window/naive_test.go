@@ -7,7 +7,7 @@ import (
 
 	"mrsql/internal/expr"
 	"mrsql/internal/vector"
-	"mrsql/sql/tree"
+	"mrsql/plan/logical"
 )
 
 // naive evaluates one row's call straight from the definitions, looking at the row's whole partition.
@@ -15,14 +15,14 @@ type naive struct {
 	t     testing.TB
 	rows  *vector.Batch
 	order vector.Order
-	call  *tree.WindowCall
+	call  *logical.WindowCall
 	row   int
 	// partition lists the rows of the row's partition, and groups the number of each one's peers.
 	partition, groups []int
 	position          int
 }
 
-func evaluateNaively(t testing.TB, rows *vector.Batch, order vector.Order, call *tree.WindowCall, row int) vector.Value {
+func evaluateNaively(t testing.TB, rows *vector.Batch, order vector.Order, call *logical.WindowCall, row int) vector.Value {
 	n := naive{t: t, rows: rows, order: order, call: call, row: row}
 	parts, keys := n.column(partColumn), n.column(keyColumn)
 	first := row
@@ -131,19 +131,19 @@ func (n naive) frame() (rows []int) {
 }
 
 // against tells whether the partition's ith row is before, at or after a bound.
-func (n naive) against(bound tree.Bound, i int) int {
-	offset := int(bound.Offset) * (int(bound.Kind) - int(tree.CurrentRow))
+func (n naive) against(bound logical.Bound, i int) int {
+	offset := int(bound.Offset) * (int(bound.Kind) - int(logical.CurrentRow))
 	keys := n.column(keyColumn)
 	switch unit := n.call.Frame.Unit; {
-	case bound.Kind == tree.UnboundedPreceding:
+	case bound.Kind == logical.UnboundedPreceding:
 		return 1
-	case bound.Kind == tree.UnboundedFollowing:
+	case bound.Kind == logical.UnboundedFollowing:
 		return -1
-	case unit == tree.Rows:
+	case unit == logical.Rows:
 		return cmp.Compare(i, n.position+offset)
-	case unit == tree.Groups:
+	case unit == logical.Groups:
 		return cmp.Compare(n.groups[i], n.groups[n.position]+offset)
-	case bound.Kind == tree.CurrentRow || keys.IsNull(n.row) || keys.IsNull(n.partition[i]):
+	case bound.Kind == logical.CurrentRow || keys.IsNull(n.row) || keys.IsNull(n.partition[i]):
 		return cmp.Compare(n.groups[i], n.groups[n.position])
 	case n.order.Descending:
 		return cmp.Compare(n.column(bound.Edge.Column).Words[n.row], keys.Words[n.partition[i]])

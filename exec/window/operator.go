@@ -8,8 +8,8 @@ import (
 	"mrsql/internal/expr"
 	"mrsql/internal/memory"
 	"mrsql/internal/vector"
+	"mrsql/plan/logical"
 	"mrsql/plan/stage"
-	"mrsql/sql/tree"
 )
 
 // Env is what an operator works with.
@@ -45,7 +45,7 @@ type Operator struct {
 const callBytes = 96
 
 // New returns an operator over the columns input that gives its batches to next.
-func New(w *stage.Window, columns *tree.Columns, input []expr.ColumnID, env Env, next func(*vector.Batch) error) (*Operator, error) {
+func New(w *stage.Window, columns *logical.Columns, input []expr.ColumnID, env Env, next func(*vector.Batch) error) (*Operator, error) {
 	o := &Operator{builder: builder{window: w, columns: columns, input: input, store: &store{env: env}}, next: next}
 	o.cutter = vector.NewCutter(len(w.Calls) * callBytes)
 	if err := o.start(); err != nil {

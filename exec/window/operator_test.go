@@ -11,7 +11,7 @@ import (
 	"mrsql/internal/memory"
 	"mrsql/internal/storage"
 	"mrsql/internal/vector"
-	"mrsql/sql/tree"
+	"mrsql/plan/logical"
 )
 
 func must(t testing.TB, err error) {
@@ -120,8 +120,8 @@ func TestAgreesOverLongFrames(t *testing.T) {
 
 func fullBatches() int { return vector.BatchRows }
 
-func frameOf(unit tree.FrameUnit, start, end tree.BoundKind) tree.Frame {
-	return tree.Frame{Unit: unit, Start: tree.Bound{Kind: start, Offset: 100}, End: tree.Bound{Kind: end, Offset: 100}}
+func frameOf(unit logical.FrameUnit, start, end logical.BoundKind) logical.Frame {
+	return logical.Frame{Unit: unit, Start: logical.Bound{Kind: start, Offset: 100}, End: logical.Bound{Kind: end, Offset: 100}}
 }
 
 func TestHugePartitionStaysWithinTheLimit(t *testing.T) {
@@ -129,10 +129,10 @@ func TestHugePartitionStaysWithinTheLimit(t *testing.T) {
 	var spilled atomic.Int64
 	s, env := newScenario(t, 1), newEnv(t, limit, &spilled)
 	s.addPartition(150_000, 1<<30)
-	s.frame = frameOf(tree.Rows, tree.UnboundedPreceding, tree.UnboundedFollowing)
+	s.frame = frameOf(logical.Rows, logical.UnboundedPreceding, logical.UnboundedFollowing)
 	s.addAggregate("median", textColumn)
 	s.addAggregate("count", textColumn).Distinct = true
-	s.frame = frameOf(tree.Rows, tree.CurrentRow, tree.UnboundedFollowing)
+	s.frame = frameOf(logical.Rows, logical.CurrentRow, logical.UnboundedFollowing)
 	s.addAggregate("max", textColumn)
 	s.addFunction("cume_dist")
 	s.check(env, 3, vector.BatchRows)
@@ -147,8 +147,8 @@ func TestStreamsWithoutSpilling(t *testing.T) {
 	s.addPartition(150_000, 100)
 	s.addFunction("row_number")
 	s.addFunction("rank")
-	for _, start := range []tree.BoundKind{tree.UnboundedPreceding, tree.Preceding} {
-		s.frame = frameOf(tree.Rows, start, tree.Following)
+	for _, start := range []logical.BoundKind{logical.UnboundedPreceding, logical.Preceding} {
+		s.frame = frameOf(logical.Rows, start, logical.Following)
 		s.addAggregate("sum", numberColumn)
 	}
 	s.check(env, 3, vector.BatchRows)
@@ -172,7 +172,7 @@ func TestRefusals(t *testing.T) {
 	} {
 		s := newScenario(t, 1)
 		s.addPartition(5000, 100)
-		s.frame = frameOf(tree.Rows, tree.CurrentRow, tree.UnboundedFollowing)
+		s.frame = frameOf(logical.Rows, logical.CurrentRow, logical.UnboundedFollowing)
 		c.add(s)
 		_, err := s.run(newEnv(t, 1<<20, new(atomic.Int64)), 1, fullBatches)
 		if fault.KindOf(err) != c.kind || !strings.Contains(err.Error(), c.words) {
@@ -182,13 +182,13 @@ func TestRefusals(t *testing.T) {
 }
 
 func BenchmarkOperator(b *testing.B) {
-	running, sliding := frameOf(tree.Range, tree.UnboundedPreceding, tree.CurrentRow), frameOf(tree.Rows, tree.Preceding, tree.CurrentRow)
-	whole := frameOf(tree.Rows, tree.UnboundedPreceding, tree.UnboundedFollowing)
+	running, sliding := frameOf(logical.Range, logical.UnboundedPreceding, logical.CurrentRow), frameOf(logical.Rows, logical.Preceding, logical.CurrentRow)
+	whole := frameOf(logical.Rows, logical.UnboundedPreceding, logical.UnboundedFollowing)
 	const rows = 1 << 17
 	for _, size := range []int{4, rows} {
 		for _, c := range []struct {
 			name, aggregate string
-			frame           tree.Frame
+			frame           logical.Frame
 		}{
 			{"row_number", "", whole}, {"first_value", "", whole}, {"whole", "sum", whole}, {"running", "sum", running},
 			{"sliding", "sum", sliding}, {"whole", "mode", whole}, {"sliding", "mode", sliding},

@@ -9,8 +9,8 @@ import (
 	"mrsql/internal/expr"
 	"mrsql/internal/function/aggregate"
 	"mrsql/internal/vector"
+	"mrsql/plan/logical"
 	"mrsql/plan/stage"
-	"mrsql/sql/tree"
 )
 
 // The columns of the test rows. The edges of RANGE frames are columns too, so that they can wobble.
@@ -29,10 +29,10 @@ const (
 type scenario struct {
 	*rand.Rand
 	t       testing.TB
-	columns tree.Columns
+	columns logical.Columns
 	input   []expr.ColumnID
 	order   vector.Order
-	frame   tree.Frame
+	frame   logical.Frame
 	window  stage.Window
 	rows    *vector.Batch
 }
@@ -50,17 +50,17 @@ func newScenario(t testing.TB, seed uint64) *scenario {
 		s.input = append(s.input, s.columns.Add("c", kind.Type()))
 	}
 	s.rows = vector.NewBatch(s.columns.Types(s.input))
-	s.window = stage.Window{PartitionBy: s.input[:1], OrderBy: []tree.SortKey{{Column: keyColumn, Order: s.order}}}
+	s.window = stage.Window{PartitionBy: s.input[:1], OrderBy: []logical.SortKey{{Column: keyColumn, Order: s.order}}}
 	return s
 }
 
 func (s *scenario) chooseFrame(reach int) {
-	start := tree.BoundKind(s.IntN(4))
-	end := max(start, tree.BoundKind(1+s.IntN(4)))
-	s.frame = tree.Frame{
-		Unit:  oneOf(s, tree.Rows, tree.Range, tree.Groups),
-		Start: tree.Bound{Kind: start, Offset: s.Int64N(int64(reach)), Edge: s.columns.Ref(startColumn)},
-		End:   tree.Bound{Kind: end, Offset: s.Int64N(int64(reach)), Edge: s.columns.Ref(endColumn)},
+	start := logical.BoundKind(s.IntN(4))
+	end := max(start, logical.BoundKind(1+s.IntN(4)))
+	s.frame = logical.Frame{
+		Unit:  oneOf(s, logical.Rows, logical.Range, logical.Groups),
+		Start: logical.Bound{Kind: start, Offset: s.Int64N(int64(reach)), Edge: s.columns.Ref(startColumn)},
+		End:   logical.Bound{Kind: end, Offset: s.Int64N(int64(reach)), Edge: s.columns.Ref(endColumn)},
 	}
 }
 
@@ -83,15 +83,15 @@ func (s *scenario) addPartition(size, values int) {
 			key += step * (1 + s.Int64N(3))
 			wobble = -wobble
 		}
-		at := func(bound tree.Bound) vector.Value {
+		at := func(bound logical.Bound) vector.Value {
 			if s.order.NullsFirst && i < nulls || !s.order.NullsFirst && i >= size-nulls {
 				return vector.NullValue(vector.Timestamp.Type())
 			}
-			offset := max(bound.Offset+wobble/2, 0) * (int64(bound.Kind) - int64(tree.CurrentRow))
+			offset := max(bound.Offset+wobble/2, 0) * (int64(bound.Kind) - int64(logical.CurrentRow))
 			return vector.Value{Type: vector.Timestamp.Type(), Word: key + step*offset}
 		}
 		for c, x := range []vector.Value{
-			name, at(tree.Bound{Kind: tree.CurrentRow}), at(s.frame.Start), at(s.frame.End),
+			name, at(logical.Bound{Kind: logical.CurrentRow}), at(s.frame.Start), at(s.frame.End),
 			s.maybe(vector.IntValue(int64(s.IntN(values) - values/2))), s.maybe(vector.TextValue(fmt.Sprint("t", s.IntN(values)))),
 			s.maybe(vector.BoolValue(!s.chance(3))), s.maybe(vector.IntValue(s.Int64N(7) - 2)),
 		} {
@@ -101,13 +101,13 @@ func (s *scenario) addPartition(size, values int) {
 	}
 }
 
-func (s *scenario) add(call tree.WindowCall, result vector.Type) {
+func (s *scenario) add(call logical.WindowCall, result vector.Type) {
 	call.ID, call.Frame = s.columns.Add("w", result), s.frame
 	s.window.Calls = append(s.window.Calls, call)
 }
 
 func (s *scenario) addFunction(name string) {
-	call, result := tree.WindowCall{Name: name}, vector.Int.Type()
+	call, result := logical.WindowCall{Name: name}, vector.Int.Type()
 	value := s.columns.Ref(oneOf(s, numberColumn, textColumn))
 	count := oneOf(s, s.columns.Ref(smallColumn), expr.NewConst(vector.IntValue(oneOf[int64](s, -2, 0, 1, 2, 40, 3000))))
 	switch name {
@@ -129,8 +129,8 @@ func (s *scenario) addFunction(name string) {
 }
 
 // addAggregate adds a call that is neither filtered nor distinct, and returns it.
-func (s *scenario) addAggregate(name string, ids ...expr.ColumnID) *tree.WindowCall {
-	var call tree.WindowCall
+func (s *scenario) addAggregate(name string, ids ...expr.ColumnID) *logical.WindowCall {
+	var call logical.WindowCall
 	var args []aggregate.Arg
 	for _, id := range ids {
 		call.Args = append(call.Args, s.columns.Ref(id))
@@ -168,6 +168,6 @@ func (s *scenario) addCall(among []sampleCall) {
 	if s.chance(3) {
 		call.Filter = s.columns.Ref(flagColumn)
 	}
-	mayBeDistinct := s.frame.Start.Kind == tree.UnboundedPreceding || slices.Contains([]string{"count", "max"}, sample.name)
+	mayBeDistinct := s.frame.Start.Kind == logical.UnboundedPreceding || slices.Contains([]string{"count", "max"}, sample.name)
 	call.Distinct = len(sample.args) == 1 && mayBeDistinct && s.chance(2)
 }

@@ -4,7 +4,7 @@ import (
 	"mrsql/internal/expr"
 	"mrsql/internal/fault"
 	"mrsql/internal/vector"
-	"mrsql/sql/tree"
+	"mrsql/plan/logical"
 )
 
 // ranker is a function of where a row stands, which keeps no rows.
@@ -14,8 +14,8 @@ type ranker struct {
 	result *vector.Vector
 }
 
-func ranking(fill func(*vector.Vector, *layout), ahead lookahead) func(*builder, *tree.WindowCall) (function, error) {
-	return func(b *builder, call *tree.WindowCall) (function, error) {
+func ranking(fill func(*vector.Vector, *layout), ahead lookahead) func(*builder, *logical.WindowCall) (function, error) {
+	return func(b *builder, call *logical.WindowCall) (function, error) {
 		return &ranker{fill: fill, ahead: ahead, result: b.result(call)}, nil
 	}
 }
@@ -42,7 +42,7 @@ func rank(result *vector.Vector, at *layout) {
 	}
 }
 
-func newDenseRank(b *builder, call *tree.WindowCall) (function, error) {
+func newDenseRank(b *builder, call *logical.WindowCall) (function, error) {
 	var groups int64
 	return ranking(func(result *vector.Vector, at *layout) {
 		for i, mark := range at.marks {
@@ -69,7 +69,7 @@ type ntile struct {
 	buckets *expr.Program
 }
 
-func newNtile(b *builder, call *tree.WindowCall) (function, error) {
+func newNtile(b *builder, call *logical.WindowCall) (function, error) {
 	buckets, err := b.compile(call.Args[0])
 	return &ntile{ranker{ahead: lookahead{partition: true}, result: b.result(call)}, buckets}, err
 }

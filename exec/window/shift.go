@@ -3,7 +3,7 @@ package window
 import (
 	"mrsql/internal/expr"
 	"mrsql/internal/vector"
-	"mrsql/sql/tree"
+	"mrsql/plan/logical"
 )
 
 // shifted is lag and lead.
@@ -17,8 +17,8 @@ type shifted struct {
 	behind int64
 }
 
-func shift(direction int64) func(*builder, *tree.WindowCall) (function, error) {
-	return func(b *builder, call *tree.WindowCall) (_ function, err error) {
+func shift(direction int64) func(*builder, *logical.WindowCall) (function, error) {
+	return func(b *builder, call *logical.WindowCall) (_ function, err error) {
 		s := &shifted{direction: direction, ahead: lookahead{partition: true}, behind: farthest}
 		if s.values, err = newValues(b, call); err != nil {
 			return nil, err

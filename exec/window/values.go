@@ -3,7 +3,7 @@ package window
 import (
 	"mrsql/internal/expr"
 	"mrsql/internal/vector"
-	"mrsql/sql/tree"
+	"mrsql/plan/logical"
 )
 
 // values holds the argument of a function that gives another row's value. A value's place is its
@@ -24,7 +24,7 @@ type values struct {
 
 const nowhere = -1
 
-func newValues(b *builder, call *tree.WindowCall) (v values, err error) {
+func newValues(b *builder, call *logical.WindowCall) (v values, err error) {
 	v = values{kept: b.store.newTape(call.Args[0].Type).cursor(), result: b.result(call)}
 	if call.IgnoreNulls {
 		v.places, v.counts = b.store.newTape(vector.Int.Type()), vector.New(vector.Int.Type())
@@ -135,7 +135,7 @@ func (v *values) want(i int, place int64, among span) {
 }
 
 // argumentOr returns a call's argument, or a constant if the call has none there.
-func argumentOr(call *tree.WindowCall, i int, otherwise vector.Value) *expr.Expr {
+func argumentOr(call *logical.WindowCall, i int, otherwise vector.Value) *expr.Expr {
 	if i < len(call.Args) {
 		return call.Args[i]
 	}
@@ -152,8 +152,8 @@ type framedValue struct {
 	fromEnd bool
 }
 
-func inFrame(fromEnd bool) func(*builder, *tree.WindowCall) (function, error) {
-	return func(b *builder, call *tree.WindowCall) (_ function, err error) {
+func inFrame(fromEnd bool) func(*builder, *logical.WindowCall) (function, error) {
+	return func(b *builder, call *logical.WindowCall) (_ function, err error) {
 		f := &framedValue{fromEnd: fromEnd}
 		if f.values, err = newValues(b, call); err != nil {
 			return nil, err

@@ -12,12 +12,12 @@ import (
 	"mrsql/internal/format/output"
 	"mrsql/internal/storage"
 	"mrsql/internal/vector"
-	"mrsql/sql/tree"
+	"mrsql/plan/logical"
 )
 
 // Copy returns the writer of a COPY whose query has these columns and reads these tables. It is a
 // Draft unless the target is a pipe or a terminal. escapeFormulas is as in output.Options.
-func Copy(ctx context.Context, fsys storage.FS, c *tree.Copy, fields []vector.Field, inputs []*catalog.Table, escapeFormulas bool) (format.Writer, error) {
+func Copy(ctx context.Context, fsys storage.FS, c *logical.Copy, fields []vector.Field, inputs []*catalog.Table, escapeFormulas bool) (format.Writer, error) {
 	if err := output.CheckPath(c.Path); err != nil && c.Format == "" {
 		return nil, inSQL(err)
 	}

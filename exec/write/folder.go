@@ -7,7 +7,7 @@ import (
 
 	"mrsql/catalog"
 	"mrsql/internal/storage"
-	"mrsql/sql/tree"
+	"mrsql/plan/logical"
 )
 
 // Folder is the Draft of a COPY with PARTITION_BY. Its files come from the rows that it is given, or
@@ -16,7 +16,7 @@ type Folder struct {
 	*partitioned
 	ctx    context.Context
 	fs     storage.FS
-	copy   *tree.Copy
+	copy   *logical.Copy
 	target string
 	draft  storage.FolderDraft
 	// parts counts each folder's files. It has several if several tasks write to it, or if values that
@@ -24,7 +24,7 @@ type Folder struct {
 	parts map[string]int
 }
 
-func newFolder(ctx context.Context, fsys storage.FS, c *tree.Copy, l Layout, inputs []*catalog.Table) (Draft, error) {
+func newFolder(ctx context.Context, fsys storage.FS, c *logical.Copy, l Layout, inputs []*catalog.Table) (Draft, error) {
 	p, err := newPartitioned(l)
 	if err != nil {
 		return nil, err

@@ -10,12 +10,12 @@ import (
 	"mrsql/internal/format"
 	"mrsql/internal/format/parquet"
 	"mrsql/internal/vector"
-	"mrsql/sql/tree"
+	"mrsql/plan/logical"
 )
 
 // Join returns the writer of a COPY in a form whose files suit the folder that they join.
 // It takes over w, also if it fails.
-func Join(ctx context.Context, env format.Env, c *tree.Copy, w format.Writer) (format.Writer, error) {
+func Join(ctx context.Context, env format.Env, c *logical.Copy, w format.Writer) (format.Writer, error) {
 	folder, partitions := w.(*Folder)
 	if !partitions {
 		return w, nil
@@ -32,7 +32,7 @@ func Join(ctx context.Context, env format.Env, c *tree.Copy, w format.Writer) (f
 	return joined, err
 }
 
-func join(ctx context.Context, env format.Env, c *tree.Copy, folder *Folder) (format.Writer, error) {
+func join(ctx context.Context, env format.Env, c *logical.Copy, folder *Folder) (format.Writer, error) {
 	// One partition is too few to go by, as it may be the odd one that is being replaced.
 	search := neighbourSearch{env: env, wanted: 2}
 	if err := search.below(ctx, c.Path, "", len(folder.Keys)); err != nil {
@@ -69,7 +69,7 @@ type joiner struct {
 	ctx       context.Context
 	folder    *Folder
 	env       format.Env
-	statement *tree.Copy
+	statement *logical.Copy
 	// first is the folder's first file, which may be among those replaced.
 	first neighbour
 }

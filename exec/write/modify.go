@@ -7,7 +7,7 @@ import (
 	"mrsql/internal/fault"
 	"mrsql/internal/format"
 	"mrsql/internal/storage"
-	"mrsql/sql/tree"
+	"mrsql/plan/logical"
 )
 
 // rewrite is the next content of a table's file.
@@ -22,7 +22,7 @@ type rewrite struct {
 
 // Modify returns the writer of an UPDATE or a DELETE, which takes the rows of m.Query. The caller
 // holds the file's turn, from before the table was resolved until the draft is closed.
-func Modify(ctx context.Context, fsys storage.FS, cat *catalog.Catalog, m *tree.Modify) (Draft, error) {
+func Modify(ctx context.Context, fsys storage.FS, cat *catalog.Catalog, m *logical.Modify) (Draft, error) {
 	r := &rewrite{ctx: ctx, fs: fsys}
 	var err error
 	// The catalog goes first: it knows why a table cannot be rewritten.

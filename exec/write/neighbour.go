@@ -14,7 +14,7 @@ import (
 	"mrsql/internal/format/output"
 	"mrsql/internal/format/parquet"
 	"mrsql/internal/storage"
-	"mrsql/sql/tree"
+	"mrsql/plan/logical"
 )
 
 // neighbour is a file that stands for those of the folder which new ones join.
@@ -33,7 +33,7 @@ func (n *neighbour) field(name string) (field parquet.Field, found bool) {
 }
 
 // options returns those of a COPY, with the neighbour's in place of any that it did not give.
-func (n *neighbour) options(c *tree.Copy, own output.Options) output.Options {
+func (n *neighbour) options(c *logical.Copy, own output.Options) output.Options {
 	named, _ := output.FromPath(c.Path)
 	if c.Format == "" && c.Delimiter == "" && named == "" {
 		own.Format = n.format

@@ -10,12 +10,12 @@ import (
 	"mrsql/catalog"
 	"mrsql/internal/fault"
 	"mrsql/internal/storage"
-	"mrsql/sql/tree"
+	"mrsql/plan/logical"
 )
 
 // mayReplace decides what a partitioned COPY may do to its target. A mistyped name must not cost a
 // folder of other files, nor a query its own input.
-func mayReplace(ctx context.Context, fsys storage.FS, c *tree.Copy, l Layout, inputs []*catalog.Table) (storage.Existing, error) {
+func mayReplace(ctx context.Context, fsys storage.FS, c *logical.Copy, l Layout, inputs []*catalog.Table) (storage.Existing, error) {
 	if !c.Overwrite && !c.OverwritePartitions {
 		return storage.Refuse, nil
 	}
@@ -50,7 +50,7 @@ func mayReplace(ctx context.Context, fsys storage.FS, c *tree.Copy, l Layout, in
 	return replacement(c), err
 }
 
-func replacement(c *tree.Copy) storage.Existing {
+func replacement(c *logical.Copy) storage.Existing {
 	if c.OverwritePartitions {
 		return storage.ReplaceLeaves
 	}

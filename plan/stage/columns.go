@@ -4,7 +4,7 @@ import (
 	"slices"
 
 	"mrsql/internal/expr"
-	"mrsql/sql/tree"
+	"mrsql/plan/logical"
 )
 
 // Live returns the columns that s needs from its source, and after each of its operators, in
@@ -50,14 +50,14 @@ func (x *Exchange) Uses() []expr.ColumnID {
 	return distinct(ids)
 }
 
-func appendSortKeys(ids []expr.ColumnID, keys []tree.SortKey) []expr.ColumnID {
+func appendSortKeys(ids []expr.ColumnID, keys []logical.SortKey) []expr.ColumnID {
 	for _, key := range keys {
 		ids = append(ids, key.Column)
 	}
 	return ids
 }
 
-func appendCall(ids []expr.ColumnID, call tree.AggregateCall) []expr.ColumnID {
+func appendCall(ids []expr.ColumnID, call logical.AggregateCall) []expr.ColumnID {
 	return appendUsed(call.Filter.Columns(ids), call.Args...)
 }
 
@@ -156,7 +156,7 @@ func (w *Window) Uses() []expr.ColumnID {
 // Defines implements Operator.
 func (j *Join) Defines(p *Plan) []expr.ColumnID {
 	ids := slices.Clip(p.Exchanges[j.Build].Columns)
-	if j.Kind == tree.Mark {
+	if j.Kind == logical.Mark {
 		ids = append(ids, j.Mark)
 	}
 	return ids

@@ -3,7 +3,7 @@ package stage
 import (
 	"mrsql/catalog"
 	"mrsql/internal/expr"
-	"mrsql/sql/tree"
+	"mrsql/plan/logical"
 )
 
 // Source is where a stage's rows come from: one of Scan, Values, Read, Reduce and ShuffleJoin.
@@ -58,7 +58,7 @@ type Filter struct {
 
 // Project adds columns computed from its input's.
 type Project struct {
-	Columns []tree.Assignment
+	Columns []logical.Assignment
 }
 
 // Expand gives each row once for each of Rows, whose expressions define the columns IDs. It serves
@@ -68,25 +68,25 @@ type Expand struct {
 	Rows [][]*expr.Expr
 }
 
-// Unnest is as tree.Unnest.
+// Unnest is as logical.Unnest.
 type Unnest struct {
-	Generators []tree.Generator
+	Generators []logical.Generator
 	Outer      bool
 }
 
-// Window is as tree.Window. Each partition comes whole and in order to one task, as from an exchange
+// Window is as logical.Window. Each partition comes whole and in order to one task, as from an exchange
 // that is Sorted with PartitionBy as its Keys and OrderBy as its Order.
 type Window struct {
 	PartitionBy []expr.ColumnID
-	OrderBy     []tree.SortKey
-	Calls       []tree.WindowCall
+	OrderBy     []logical.SortKey
+	Calls       []logical.WindowCall
 }
 
 // Join joins the stage's rows, the left or probe side, to the right or build side, which earlier
 // stages wrote to the Hashed exchange Build. In a chain it probes a broadcast table; to run it as a
 // shuffle join, its stage is split there (Plan.SplitAt). That is settled once Build is measured.
 type Join struct {
-	Kind  tree.JoinKind
+	Kind  logical.JoinKind
 	Build ExchangeID
 	// Keys are equal to Build's Keys, one by one, and have their types. Without any, every pair is tried.
 	Keys []expr.ColumnID
@@ -94,7 +94,7 @@ type Join struct {
 	NullsMatch []bool
 	// Residual, if not nil, must also be true of a pair.
 	Residual *expr.Expr
-	// Mark and Test are as in tree.Join.
+	// Mark and Test are as in logical.Join.
 	Mark expr.ColumnID
 	Test *expr.Expr
 	// NullAware makes a Mark or Anti join with one key, no Residual and no Test follow IN and NOT IN:

@@ -11,7 +11,7 @@ package stage
 
 import (
 	"mrsql/internal/expr"
-	"mrsql/sql/tree"
+	"mrsql/plan/logical"
 )
 
 // Plan is the stages of one query.
@@ -20,7 +20,7 @@ type Plan struct {
 	Stages []*Stage
 	// Exchanges is indexed by ExchangeID. The first is the Result.
 	Exchanges []*Exchange
-	Columns   *tree.Columns
+	Columns   *logical.Columns
 	Settings  Settings
 }
 
@@ -121,14 +121,14 @@ type Exchange struct {
 	// Columns are what it holds. Keys and Order need not be among them, except in a Hashed one.
 	Columns []expr.ColumnID
 	Keys    []expr.ColumnID
-	Order   []tree.SortKey
+	Order   []logical.SortKey
 	// Limit, if not nil, is the rows that an InOrder exchange or a Sorted one without Keys (top-N)
 	// gives to its readers. Its writers stop or drop rows as early as they can.
 	Limit *Limit
 	// Calls, with Combine set, are aggregates by Keys, for which a Hashed exchange holds partial states.
 	// Its Columns are its Keys, and it is read by a Reduce.
 	Combine bool
-	Calls   []tree.AggregateCall
+	Calls   []logical.AggregateCall
 	// Rows and Bytes estimate its size.
 	Rows, Bytes float64
 }

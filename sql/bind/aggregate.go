@@ -10,9 +10,9 @@ import (
 	"mrsql/internal/function"
 	"mrsql/internal/function/aggregate"
 	"mrsql/internal/vector"
+	"mrsql/plan/logical"
 	"mrsql/sql/respell"
 	"mrsql/sql/token"
-	"mrsql/sql/tree"
 )
 
 // aggregate binds an aggregate call in the block that it belongs to.
@@ -27,7 +27,7 @@ func (k *block) aggregate(c functionCall) *expr.Expr {
 	if !k.place.grouped {
 		return k.misplaced(c, "an aggregate")
 	}
-	var call tree.AggregateCall
+	var call logical.AggregateCall
 	k.in(k.beforeGrouping("another aggregate"), func() { call = k.aggregateCall(c, k.expression) })
 	return k.columns.Ref(k.addCall(call))
 }
@@ -80,7 +80,7 @@ var rankedArgument = map[string]int{
 }
 
 // aggregateCall resolves an aggregate, with its parts bound by value. It sets no ID.
-func (k *block) aggregateCall(c functionCall, value func(ast.ExprNode) *expr.Expr) tree.AggregateCall {
+func (k *block) aggregateCall(c functionCall, value func(ast.ExprNode) *expr.Expr) logical.AggregateCall {
 	if c.Has(respell.StarArgument) && (c.name != "count" || c.Has(respell.Distinct)) {
 		k.failf(c.At, "only count(*) takes *, and without DISTINCT")
 	}
@@ -146,7 +146,7 @@ func (k *block) checkDistinctOrder(c functionCall, args, order []*expr.Expr) {
 }
 
 // resolve makes the call of an aggregate function. order holds the arguments of create_sort_key.
-func (b *binder) resolve(at token.Pos, name string, args, order []*expr.Expr) tree.AggregateCall {
+func (b *binder) resolve(at token.Pos, name string, args, order []*expr.Expr) logical.AggregateCall {
 	known := make([]aggregate.Arg, len(args))
 	for i, arg := range args {
 		if known[i].Type = arg.Type; i > 0 || arg.Op == expr.Const {
@@ -158,9 +158,9 @@ func (b *binder) resolve(at token.Pos, name string, args, order []*expr.Expr) tr
 	f, err := aggregate.Resolve(name, known, order != nil)
 	if b.built(at, null, err, args...); b.err != nil {
 		f, _ = aggregate.Resolve("count", nil, false)
-		return tree.AggregateCall{Function: f}
+		return logical.AggregateCall{Function: f}
 	}
-	call := tree.AggregateCall{Function: f, Args: make([]*expr.Expr, len(f.Args))}
+	call := logical.AggregateCall{Function: f, Args: make([]*expr.Expr, len(f.Args))}
 	for i, t := range f.Args {
 		if f.Ordered && i == len(f.Args)-1 {
 			call.Args[i] = b.call(at, "create_sort_key", order...)
@@ -172,7 +172,7 @@ func (b *binder) resolve(at token.Pos, name string, args, order []*expr.Expr) tr
 }
 
 // addCall returns the column of an aggregate call, which equal calls share.
-func (k *block) addCall(call tree.AggregateCall) expr.ColumnID {
+func (k *block) addCall(call logical.AggregateCall) expr.ColumnID {
 	var bucket expr.ColumnID
 	for _, arg := range slices.Concat(call.Args, []*expr.Expr{call.Filter}) {
 		bucket = max(bucket, slices.Max(arg.Columns([]expr.ColumnID{0})))
@@ -194,7 +194,7 @@ func (k *block) addCall(call tree.AggregateCall) expr.ColumnID {
 // maxCompared keeps the search for an equal call, which only saves work, from being quadratic.
 const maxCompared = 256
 
-func sameCall(a, b tree.AggregateCall) bool {
+func sameCall(a, b logical.AggregateCall) bool {
 	return a.Function.Name == b.Function.Name && a.Distinct == b.Distinct &&
 		slices.Equal(a.Function.Params, b.Function.Params) && slices.EqualFunc(a.Args, b.Args, expr.Equal) &&
 		(a.Filter == b.Filter || a.Filter != nil && b.Filter != nil && expr.Equal(a.Filter, b.Filter))

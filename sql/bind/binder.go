@@ -9,15 +9,15 @@ import (
 	"mrsql/internal/expr"
 	"mrsql/internal/fault"
 	"mrsql/internal/vector"
+	"mrsql/plan/logical"
 	"mrsql/sql/respell"
 	"mrsql/sql/token"
-	"mrsql/sql/tree"
 )
 
 // Env is what a statement is bound against.
 type Env struct {
 	Catalog *catalog.Catalog
-	Views   []tree.View
+	Views   []logical.View
 	// Params are this statement's parameters. A TEXT adapts to its use, as a string literal does.
 	Params []vector.Value
 	// Notify, if not nil, is given the notices of the columns that the statement uses.
@@ -42,10 +42,10 @@ type binder struct {
 	env Env
 	// text is the statement's query, or that of the view being bound.
 	text    *respell.Query
-	columns *tree.Columns
+	columns *logical.Columns
 	origins map[expr.ColumnID]*origin
 	views   map[string]*namedQuery
-	hints   []tree.Hint
+	hints   []logical.Hint
 	// now is the one moment that all the statement's uses of the clock see.
 	now *expr.Expr
 	// sampledNames is set once a table is read whose columns themselves come from a sample.
@@ -58,13 +58,13 @@ type binder struct {
 	err      error
 }
 
-func newBinder(ctx context.Context, env Env, text *respell.Query, hints []tree.Hint) *binder {
+func newBinder(ctx context.Context, env Env, text *respell.Query, hints []logical.Hint) *binder {
 	now := expr.NewConst(vector.Value{Type: vector.Timestamp.Type(), Word: time.Now().UnixMicro()})
-	return &binder{ctx: ctx, env: env, text: text, hints: hints, now: now, columns: &tree.Columns{}, origins: map[expr.ColumnID]*origin{}}
+	return &binder{ctx: ctx, env: env, text: text, hints: hints, now: now, columns: &logical.Columns{}, origins: map[expr.ColumnID]*origin{}}
 }
 
 // Query binds a query.
-func Query(ctx context.Context, env Env, text *respell.Query, hints []tree.Hint) (*tree.Query, error) {
+func Query(ctx context.Context, env Env, text *respell.Query, hints []logical.Hint) (*logical.Query, error) {
 	b := newBinder(ctx, env, text, hints)
 	r := b.query(text.Root, nil)
 	b.mentionAll(r.ids)
@@ -72,7 +72,7 @@ func Query(ctx context.Context, env Env, text *respell.Query, hints []tree.Hint)
 }
 
 // Stored binds a query whose result is kept as a table, and so needs distinct names.
-func Stored(ctx context.Context, env Env, text *respell.Query, hints []tree.Hint, names []respell.Name) (*tree.Query, error) {
+func Stored(ctx context.Context, env Env, text *respell.Query, hints []logical.Hint, names []respell.Name) (*logical.Query, error) {
 	b := newBinder(ctx, env, text, hints)
 	r := b.query(text.Root, nil)
 	b.mentionAll(r.ids)
@@ -80,11 +80,11 @@ func Stored(ctx context.Context, env Env, text *respell.Query, hints []tree.Hint
 	return b.finish(r)
 }
 
-func (b *binder) finish(r result) (*tree.Query, error) {
+func (b *binder) finish(r result) (*logical.Query, error) {
 	if b.err != nil {
 		return nil, b.err
 	}
-	return &tree.Query{Root: r.root, Output: r.ids, Names: r.names, Columns: b.columns, Hints: b.hints}, nil
+	return &logical.Query{Root: r.root, Output: r.ids, Names: r.names, Columns: b.columns, Hints: b.hints}, nil
 }
 
 func (b *binder) notify(notice string) {

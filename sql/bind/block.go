@@ -4,14 +4,14 @@ import (
 	"slices"
 
 	"mrsql/internal/expr"
+	"mrsql/plan/logical"
 	"mrsql/sql/respell"
 	"mrsql/sql/token"
-	"mrsql/sql/tree"
 )
 
 // step is a node whose first input is still to be set.
 type step struct {
-	node tree.Node
+	node logical.Node
 	// uses lists the columns that it needs from that input, and defines the one that it is there for.
 	uses    []expr.ColumnID
 	defines expr.ColumnID
@@ -19,7 +19,7 @@ type step struct {
 
 type steps []step
 
-func (s steps) over(input tree.Node) tree.Node {
+func (s steps) over(input logical.Node) logical.Node {
 	for _, step := range s {
 		*step.node.Inputs()[0] = input
 		input = step.node
@@ -56,10 +56,10 @@ type block struct {
 
 	grouping
 	windowing
-	unnest *tree.Unnest
+	unnest *logical.Unnest
 	// fromUnnest holds the columns of unnest, and those computed from them.
 	fromUnnest map[expr.ColumnID]bool
-	output     []tree.Assignment
+	output     []logical.Assignment
 }
 
 func (b *binder) newBlock(from relation, parent *scope, clause string) *block {
@@ -91,7 +91,7 @@ func (k *block) add(s step) {
 }
 
 func (k *block) filter(condition *expr.Expr) {
-	*k.place.steps = append(*k.place.steps, step{node: &tree.Filter{Condition: k.lift(condition)}})
+	*k.place.steps = append(*k.place.steps, step{node: &logical.Filter{Condition: k.lift(condition)}})
 }
 
 // isOwn reports whether e is a column of the block's own rows.
@@ -103,7 +103,7 @@ func (k *block) compute(e *expr.Expr) *expr.Expr {
 		return e
 	}
 	id := k.define(k.describe(e), e)
-	k.add(step{node: &tree.Project{Columns: []tree.Assignment{{ID: id, Expr: e}}}, uses: e.Columns(nil), defines: id})
+	k.add(step{node: &logical.Project{Columns: []logical.Assignment{{ID: id, Expr: e}}}, uses: e.Columns(nil), defines: id})
 	return k.columns.Ref(id)
 }
 
@@ -148,12 +148,12 @@ func (k *block) emit(name string, e *expr.Expr) expr.ColumnID {
 		return e.Column
 	}
 	id := k.define(name, e)
-	k.output = append(k.output, tree.Assignment{ID: id, Expr: e})
+	k.output = append(k.output, logical.Assignment{ID: id, Expr: e})
 	return id
 }
 
 // assemble stacks the block's nodes.
-func (k *block) assemble() tree.Node {
+func (k *block) assemble() logical.Node {
 	node := k.groups.over(k.aggregateOver(k.rows.over(k.scope.node)))
 	for _, w := range k.windows {
 		w.Input, node = node, w
@@ -166,7 +166,7 @@ func (k *block) assemble() tree.Node {
 		node = k.generated.over(k.unnest)
 	}
 	if k.output != nil {
-		node = &tree.Project{Input: node, Columns: k.output}
+		node = &logical.Project{Input: node, Columns: k.output}
 	}
 	return node
 }

@@ -7,20 +7,20 @@ import (
 
 	"mrsql/internal/expr"
 	"mrsql/internal/vector"
+	"mrsql/plan/logical"
 	"mrsql/sql/token"
-	"mrsql/sql/tree"
 )
 
 // setOperator is what stands before a branch of a compound query.
 type setOperator struct {
-	kind        tree.SetKind
+	kind        logical.SetKind
 	all, byName bool
 }
 
 var setOperators = map[ast.SetOprType]setOperator{
-	ast.Union: {kind: tree.Union}, ast.UnionAll: {kind: tree.Union, all: true},
-	ast.Intersect: {kind: tree.Intersect}, ast.IntersectAll: {kind: tree.Intersect, all: true},
-	ast.Except: {kind: tree.Except}, ast.ExceptAll: {kind: tree.Except, all: true},
+	ast.Union: {kind: logical.Union}, ast.UnionAll: {kind: logical.Union, all: true},
+	ast.Intersect: {kind: logical.Intersect}, ast.IntersectAll: {kind: logical.Intersect, all: true},
+	ast.Except: {kind: logical.Except}, ast.ExceptAll: {kind: logical.Except, all: true},
 }
 
 func (b *binder) operatorBefore(node ast.Node) setOperator {
@@ -45,7 +45,7 @@ func (b *binder) compound(terms []ast.Node, outer *scope) result {
 		op := b.operatorBefore(terms[0])
 		var next operand
 		next, terms = b.intersections(terms, outer)
-		if run = append(run, next); len(terms) == 0 || op.kind != tree.Union || b.operatorBefore(terms[0]) != op {
+		if run = append(run, next); len(terms) == 0 || op.kind != logical.Union || b.operatorBefore(terms[0]) != op {
 			run = []operand{{b.combine(op, run), first.at}}
 		}
 	}
@@ -56,7 +56,7 @@ func (b *binder) compound(terms []ast.Node, outer *scope) result {
 func (b *binder) intersections(terms []ast.Node, outer *scope) (operand, []ast.Node) {
 	bind := func(node ast.Node) operand { return operand{b.term(node.(*ast.SelectStmt), nil, outer), b.start(node)} }
 	left := bind(terms[0])
-	for terms = terms[1:]; len(terms) > 0 && b.operatorBefore(terms[0]).kind == tree.Intersect; terms = terms[1:] {
+	for terms = terms[1:]; len(terms) > 0 && b.operatorBefore(terms[0]).kind == logical.Intersect; terms = terms[1:] {
 		left.result = b.combine(b.operatorBefore(terms[0]), []operand{left, bind(terms[0])})
 	}
 	return left, terms
@@ -77,7 +77,7 @@ func (b *binder) combine(op setOperator, operands []operand) result {
 	if b.err != nil {
 		return failed()
 	}
-	node := &tree.SetOperation{Kind: op.kind, All: op.all}
+	node := &logical.SetOperation{Kind: op.kind, All: op.all}
 	column := make([]*expr.Expr, len(operands))
 	for j, name := range names {
 		for i := range operands {
@@ -144,14 +144,14 @@ func (b *binder) combinedColumn(at token.Pos, name string, values []*expr.Expr) 
 }
 
 // converted returns the branch that gives cells, over root, as these types.
-func (b *binder) converted(at token.Pos, root tree.Node, cells []*expr.Expr, types []vector.Type) tree.Branch {
-	project := &tree.Project{Input: root}
-	branch := tree.Branch{Root: root}
+func (b *binder) converted(at token.Pos, root logical.Node, cells []*expr.Expr, types []vector.Type) logical.Branch {
+	project := &logical.Project{Input: root}
+	branch := logical.Branch{Root: root}
 	for i, cell := range cells {
 		id := cell.Column
 		if cell.Op != expr.Column || cell.Type != types[i] {
 			id = b.columns.Add(b.describe(cell), types[i])
-			project.Columns = append(project.Columns, tree.Assignment{ID: id, Expr: b.cast(at, cell, types[i])})
+			project.Columns = append(project.Columns, logical.Assignment{ID: id, Expr: b.cast(at, cell, types[i])})
 			branch.Root = project
 		}
 		branch.Columns = append(branch.Columns, id)

@@ -9,9 +9,9 @@ import (
 
 	"mrsql/catalog"
 	"mrsql/internal/fault"
+	"mrsql/plan/logical"
 	"mrsql/sql/respell"
 	"mrsql/sql/token"
-	"mrsql/sql/tree"
 )
 
 func noTable() relation { return relation{node: oneRow(), columns: &columnList{}} }
@@ -45,7 +45,7 @@ func (b *binder) from(node ast.ResultSetNode, outer *scope) relation {
 
 // derived binds a subquery in FROM. One that a hint names is bound as a WITH query is, which has a name in the tree.
 func (b *binder) derived(node ast.Node, alias string, outer *scope) result {
-	if !slices.ContainsFunc(b.hints, func(h tree.Hint) bool { return slices.Contains(h.Tables, alias) }) {
+	if !slices.ContainsFunc(b.hints, func(h logical.Hint) bool { return slices.Contains(h.Tables, alias) }) {
 		return b.query(node, outer)
 	}
 	q := &namedQuery{mark: &respell.Mark{Name: respell.Name{Text: alias}}, body: node}
@@ -78,7 +78,7 @@ func (b *binder) relationOf(r result, alias *respell.Mark) relation {
 	return named(r.root, alias.Text, columns)
 }
 
-func named(node tree.Node, name string, columns []column) relation {
+func named(node logical.Node, name string, columns []column) relation {
 	list := &columnList{all: make([]*column, len(columns))}
 	for i := range columns {
 		columns[i].table, list.all[i] = name, &columns[i]
@@ -163,7 +163,7 @@ func blamed(mark *respell.Mark) token.Pos {
 // scan reads a table. Its columns join the scan as they are used.
 func (b *binder) scan(t *catalog.Table, alias *respell.Mark, at token.Pos) relation {
 	b.spend(at, len(t.Columns))
-	node := &tree.Scan{Table: t, Alias: fold(alias.Text)}
+	node := &logical.Scan{Table: t, Alias: fold(alias.Text)}
 	columns := make([]column, len(t.Columns))
 	var visible []string
 	for i := range t.Columns {

@@ -7,8 +7,8 @@ import (
 
 	"mrsql/internal/expr"
 	"mrsql/internal/vector"
+	"mrsql/plan/logical"
 	"mrsql/sql/respell"
-	"mrsql/sql/tree"
 )
 
 // unnestFunction binds unnest in a select list. All such calls of a block run side by side.
@@ -18,19 +18,19 @@ func (k *block) unnestFunction(c functionCall) *expr.Expr {
 	}
 	inner := k.place
 	inner.clause, inner.generators = "another unnest", false
-	var g tree.Generator
+	var g logical.Generator
 	k.in(inner, func() { g = k.generator(c.Mark, c.args) })
 	if slices.ContainsFunc(columnsOf(g), func(id expr.ColumnID) bool { return k.fromUnnest[id] }) {
 		return k.failf(c.At, "unnest of what another unnest gives is not supported in one select; use a subquery")
 	}
 	if k.unnest == nil {
-		k.unnest, k.fromUnnest = &tree.Unnest{}, map[expr.ColumnID]bool{}
+		k.unnest, k.fromUnnest = &logical.Unnest{}, map[expr.ColumnID]bool{}
 	}
 	k.unnest.Generators, k.fromUnnest[g.ID] = append(k.unnest.Generators, g), true
 	return k.columns.Ref(g.ID)
 }
 
-func columnsOf(g tree.Generator) []expr.ColumnID {
+func columnsOf(g logical.Generator) []expr.ColumnID {
 	return g.Step.Columns(g.Stop.Columns(g.Start.Columns(g.List.Columns(nil))))
 }
 
@@ -42,7 +42,7 @@ func (k *block) drawAfterUnnest() {
 		needed = append(needed, columnsOf(g)...)
 	}
 	for i, s := range slices.Backward(k.results) {
-		if draw, ok := s.node.(*tree.Project); ok && draw.Columns[0].Expr.Volatile() && !slices.Contains(needed, s.defines) {
+		if draw, ok := s.node.(*logical.Project); ok && draw.Columns[0].Expr.Volatile() && !slices.Contains(needed, s.defines) {
 			k.results, k.generated = slices.Delete(k.results, i, i+1), slices.Insert(k.generated, 0, s)
 		} else {
 			needed = append(needed, s.uses...)
@@ -53,18 +53,18 @@ func (k *block) drawAfterUnnest() {
 // tableFunction binds a generator in FROM.
 func (b *binder) tableFunction(mark *respell.Mark, args []ast.ExprNode, outer *scope) result {
 	k := b.newBlock(relation{node: oneRow()}, outer, "a table function")
-	generators := []tree.Generator{k.generator(mark, args)}
+	generators := []logical.Generator{k.generator(mark, args)}
 	r := result{ids: []expr.ColumnID{generators[0].ID}, names: []string{mark.Text}}
 	if mark.Has(respell.Ordinality) {
 		numbers := k.ordinality(mark, &generators[0])
 		generators, r.ids, r.names = append(generators, numbers), append(r.ids, numbers.ID), append(r.names, "ordinality")
 	}
-	r.root = &tree.Unnest{Input: k.assemble(), Generators: generators}
+	r.root = &logical.Unnest{Input: k.assemble(), Generators: generators}
 	return r
 }
 
 // ordinality returns the series that runs beside g and numbers its rows.
-func (k *block) ordinality(mark *respell.Mark, g *tree.Generator) tree.Generator {
+func (k *block) ordinality(mark *respell.Mark, g *logical.Generator) logical.Generator {
 	count := null
 	if g.List == nil {
 		k.failf(mark.At, "WITH ORDINALITY is not supported on a series; use row_number()")
@@ -72,12 +72,12 @@ func (k *block) ordinality(mark *respell.Mark, g *tree.Generator) tree.Generator
 		g.List = k.repeatable(g.List)
 		count = k.call(mark.At, "length", g.List)
 	}
-	return tree.Generator{ID: k.columns.Add("ordinality", vector.Int.Type()), Start: integer(1), Stop: count, Step: integer(1)}
+	return logical.Generator{ID: k.columns.Add("ordinality", vector.Int.Type()), Start: integer(1), Stop: count, Step: integer(1)}
 }
 
 func isSeries(mark *respell.Mark) bool { return mark.Text == "generate_series" || mark.Text == "range" }
 
-func (k *block) generator(mark *respell.Mark, args []ast.ExprNode) tree.Generator {
+func (k *block) generator(mark *respell.Mark, args []ast.ExprNode) logical.Generator {
 	if isSeries(mark) {
 		return k.series(mark, args)
 	}
@@ -94,11 +94,11 @@ func (k *block) generator(mark *respell.Mark, args []ast.ExprNode) tree.Generato
 	} else if list.Type.Kind != vector.List {
 		k.mistyped(mark.At, "a list is needed here, not %s; string_split makes one of a text, and x ->> '$[*]' of a JSON array", list.Type)
 	}
-	return tree.Generator{ID: k.columns.Add(mark.Text, list.Type.Element()), List: list}
+	return logical.Generator{ID: k.columns.Add(mark.Text, list.Type.Element()), List: list}
 }
 
 // series binds generate_series and range, which take (stop), (start, stop) or (start, stop, step).
-func (k *block) series(mark *respell.Mark, nodes []ast.ExprNode) tree.Generator {
+func (k *block) series(mark *respell.Mark, nodes []ast.ExprNode) logical.Generator {
 	args := []*expr.Expr{integer(0), integer(0), integer(1)}
 	switch len(nodes) {
 	case 1:
@@ -119,7 +119,7 @@ func (k *block) series(mark *respell.Mark, nodes []ast.ExprNode) tree.Generator 
 	if slices.ContainsFunc(args, func(e *expr.Expr) bool { return e.Type.Kind == vector.Double || e.Type.Scale > 0 }) {
 		k.mistyped(mark.At, "%s takes whole numbers, or timestamps and an interval", mark.Text)
 	}
-	return tree.Generator{
+	return logical.Generator{
 		ID:    k.columns.Add(mark.Text, value),
 		Start: k.cast(mark.At, args[0], value), Stop: k.cast(mark.At, args[1], value), Step: k.cast(mark.At, args[2], stride),
 		Exclusive: mark.Text == "range",

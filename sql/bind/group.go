@@ -9,22 +9,22 @@ import (
 	"mrsql/internal/expr"
 	"mrsql/internal/fault"
 	"mrsql/internal/vector"
+	"mrsql/plan/logical"
 	"mrsql/sql/respell"
 	"mrsql/sql/token"
-	"mrsql/sql/tree"
 )
 
 // grouping is a block's GROUP BY and aggregate calls.
 type grouping struct {
 	// explicit is set by GROUP BY or HAVING; an aggregate call alone also makes one group.
 	explicit bool
-	keys     []tree.Assignment
+	keys     []logical.Assignment
 	// columnKeys finds the keys that are plain columns, and computedKeys lists the others.
 	columnKeys   map[expr.ColumnID]int
 	computedKeys []int
 	sets         [][]int
 	setID        expr.ColumnID
-	calls        []tree.AggregateCall
+	calls        []logical.AggregateCall
 	// callsOn indexes calls by the highest column that they use.
 	callsOn map[expr.ColumnID][]int
 	// ungrouped holds the latest use of each column of FROM after grouping, and firstUngrouped the first of all.
@@ -90,14 +90,14 @@ func (k *block) lift(e *expr.Expr) *expr.Expr {
 	})
 }
 
-func (k *block) aggregateOver(input tree.Node) tree.Node {
+func (k *block) aggregateOver(input logical.Node) logical.Node {
 	if !k.aggregates() {
 		return input
 	}
 	if k.firstUngrouped != nil {
 		k.refuseUngrouped(*k.firstUngrouped)
 	}
-	return &tree.Aggregate{Input: input, Keys: k.keys, Calls: k.calls, Sets: k.sets, SetID: k.setID}
+	return &logical.Aggregate{Input: input, Keys: k.keys, Calls: k.calls, Sets: k.sets, SetID: k.setID}
 }
 
 func (k *block) startGrouping() {
@@ -256,7 +256,7 @@ func (k *block) addKey(at token.Pos, name string, e *expr.Expr) int {
 	} else if k.computedKeys = append(k.computedKeys, len(k.keys)); len(k.computedKeys) > maxComputedKeys {
 		k.fail(at, fault.New(fault.TooLarge, "GROUP BY has more expressions than the limit of %d", maxComputedKeys))
 	}
-	k.keys = append(k.keys, tree.Assignment{ID: k.define(name, e), Expr: e})
+	k.keys = append(k.keys, logical.Assignment{ID: k.define(name, e), Expr: e})
 	return len(k.keys) - 1
 }
 
@@ -271,7 +271,7 @@ func (k *block) groupingFunction(c functionCall) *expr.Expr {
 	masks := make([]int64, len(k.sets))
 	for _, arg := range c.args {
 		e := k.lift(k.expression(arg))
-		key := slices.IndexFunc(k.keys, func(key tree.Assignment) bool { return e.Op == expr.Column && key.ID == e.Column })
+		key := slices.IndexFunc(k.keys, func(key logical.Assignment) bool { return e.Op == expr.Column && key.ID == e.Column })
 		if key < 0 {
 			return k.failf(k.start(arg), "the arguments of %s must be keys of GROUP BY", c.name)
 		}

@@ -7,24 +7,24 @@ import (
 
 	"mrsql/internal/expr"
 	"mrsql/internal/vector"
+	"mrsql/plan/logical"
 	"mrsql/sql/respell"
-	"mrsql/sql/tree"
 )
 
 var nullText = expr.NewConst(vector.NullValue(vector.Text.Type()))
 
 // textRows returns a query of constant text.
-func textRows(names []string, rows [][]*expr.Expr) *tree.Query {
-	q := &tree.Query{Names: names, Columns: &tree.Columns{}}
+func textRows(names []string, rows [][]*expr.Expr) *logical.Query {
+	q := &logical.Query{Names: names, Columns: &logical.Columns{}}
 	for _, name := range names {
 		q.Output = append(q.Output, q.Columns.Add(name, vector.Text.Type()))
 	}
-	q.Root = &tree.Values{IDs: q.Output, Rows: rows}
+	q.Root = &logical.Values{IDs: q.Output, Rows: rows}
 	return q
 }
 
 // ShowTables returns the query of the names of all tables and views.
-func ShowTables(ctx context.Context, env Env) (*tree.Query, error) {
+func ShowTables(ctx context.Context, env Env) (*logical.Query, error) {
 	tables, err := env.Catalog.Names(ctx)
 	if err != nil {
 		return nil, err
@@ -44,7 +44,7 @@ func ShowTables(ctx context.Context, env Env) (*tree.Query, error) {
 
 // Describe returns the query of another's columns and their types. If that one only reads a table, the
 // first row also has the call that reads it as it was found to be written.
-func Describe(ctx context.Context, env Env, described *respell.Query) (*tree.Query, error) {
+func Describe(ctx context.Context, env Env, described *respell.Query) (*logical.Query, error) {
 	q, err := Query(ctx, env, described, nil)
 	if err != nil {
 		return nil, err
@@ -62,8 +62,8 @@ func Describe(ctx context.Context, env Env, described *respell.Query) (*tree.Que
 	return textRows([]string{"column_name", "column_type", "read_as"}, rows), nil
 }
 
-func readCall(root tree.Node) string {
-	if scan, ok := root.(*tree.Scan); ok && len(scan.Table.Files) > 0 {
+func readCall(root logical.Node) string {
+	if scan, ok := root.(*logical.Scan); ok && len(scan.Table.Files) > 0 {
 		return scan.Table.Describe()
 	}
 	return ""
@@ -75,7 +75,7 @@ var summaryNames = []string{
 
 // Summarize returns the query of statistics for each column of another. One Aggregate computes them all,
 // and an Unnest of one list for each statistic turns its row into a row for each column.
-func Summarize(ctx context.Context, env Env, summarized *respell.Query) (*tree.Query, error) {
+func Summarize(ctx context.Context, env Env, summarized *respell.Query) (*logical.Query, error) {
 	b := newBinder(ctx, env, summarized, nil)
 	input := b.query(summarized.Root, nil)
 	b.mentionAll(input.ids)
@@ -86,12 +86,12 @@ func Summarize(ctx context.Context, env Env, summarized *respell.Query) (*tree.Q
 			lists[j] = append(lists[j], statistic)
 		}
 	}
-	unnest := &tree.Unnest{Input: k.assemble()}
+	unnest := &logical.Unnest{Input: k.assemble()}
 	r := result{root: unnest, names: summaryNames}
 	for j, name := range summaryNames {
 		list := b.call(0, "list_value", lists[j]...)
 		r.ids = append(r.ids, b.columns.Add(name, list.Type.Element()))
-		unnest.Generators = append(unnest.Generators, tree.Generator{ID: r.ids[j], List: list})
+		unnest.Generators = append(unnest.Generators, logical.Generator{ID: r.ids[j], List: list})
 	}
 	return b.finish(r)
 }

@@ -8,9 +8,9 @@ import (
 	"mrsql/internal/expr"
 	"mrsql/internal/fault"
 	"mrsql/internal/vector"
+	"mrsql/plan/logical"
 	"mrsql/sql/respell"
 	"mrsql/sql/token"
-	"mrsql/sql/tree"
 )
 
 // join binds a join, or a comma. The right side can see the left.
@@ -22,8 +22,8 @@ func (b *binder) join(node *ast.Join, outer *scope) relation {
 	if node.On != nil {
 		mark, condition = b.text.Marker(node.On.Expr)
 	}
-	j := &tree.Join{Kind: tree.JoinKind(mark.N), Left: left.node, Right: right.node, Lateral: beside.used != nil}
-	if j.Lateral && (j.Kind == tree.Right || j.Kind == tree.Full) {
+	j := &logical.Join{Kind: logical.JoinKind(mark.N), Left: left.node, Right: right.node, Lateral: beside.used != nil}
+	if j.Lateral && (j.Kind == logical.Right || j.Kind == logical.Full) {
 		b.failf(mark.At, "the right side of a %s join cannot use columns of its left", j.Kind)
 	}
 	if b.spend(mark.At, (len(left.columns.all)+len(right.columns.all))/16); b.err != nil {
@@ -42,7 +42,7 @@ func (b *binder) join(node *ast.Join, outer *scope) relation {
 	case len(condition) > 0:
 		joined.node = b.on(j, b.newBlock(joined, outer, "ON"), condition[0], left, right)
 	}
-	if j.Kind == tree.Semi || j.Kind == tree.Anti {
+	if j.Kind == logical.Semi || j.Kind == logical.Anti {
 		joined.columns, joined.tables = left.columns, left.tables
 	}
 	if joined.node == j && j.Lateral {
@@ -52,23 +52,23 @@ func (b *binder) join(node *ast.Join, outer *scope) relation {
 }
 
 // unnestInPlace turns the lateral join of a table function into an Unnest of the left rows.
-func unnestInPlace(j *tree.Join) tree.Node {
-	unnest, ok := j.Right.(*tree.Unnest)
-	if !ok || j.Kind != tree.Inner && (j.Kind != tree.Left || j.Condition != nil) {
+func unnestInPlace(j *logical.Join) logical.Node {
+	unnest, ok := j.Right.(*logical.Unnest)
+	if !ok || j.Kind != logical.Inner && (j.Kind != logical.Left || j.Condition != nil) {
 		return j
 	}
-	if input, ok := unnest.Input.(*tree.Values); !ok || len(input.IDs) > 0 {
+	if input, ok := unnest.Input.(*logical.Values); !ok || len(input.IDs) > 0 {
 		return j
 	}
-	unnest.Input, unnest.Outer = j.Left, j.Kind == tree.Left
+	unnest.Input, unnest.Outer = j.Left, j.Kind == logical.Left
 	if j.Condition != nil {
-		return &tree.Filter{Input: unnest, Condition: j.Condition}
+		return &logical.Filter{Input: unnest, Condition: j.Condition}
 	}
 	return unnest
 }
 
 // on gives j its condition, and returns the node that does the join.
-func (b *binder) on(j *tree.Join, k *block, node ast.ExprNode, left, right relation) tree.Node {
+func (b *binder) on(j *logical.Join, k *block, node ast.ExprNode, left, right relation) logical.Node {
 	condition := k.condition(node)
 	switch {
 	case condition.Op == expr.Const && condition.Value == vector.BoolValue(true):
@@ -76,7 +76,7 @@ func (b *binder) on(j *tree.Join, k *block, node ast.ExprNode, left, right relat
 	case k.rows == nil:
 		j.Condition = condition
 		return j
-	case j.Kind == tree.Inner:
+	case j.Kind == logical.Inner:
 		k.filter(condition)
 		return k.assemble()
 	}
@@ -87,17 +87,17 @@ func (b *binder) on(j *tree.Join, k *block, node ast.ExprNode, left, right relat
 	}
 	// Only a lateral join can compute something for each pair before it knows which rows match.
 	switch j.Kind {
-	case tree.Full:
+	case logical.Full:
 		b.failf(b.start(node), "a subquery that uses both sides of a FULL JOIN is not supported in its ON")
-	case tree.Right:
-		j.Kind, j.Left, j.Right = tree.Left, j.Right, j.Left
+	case logical.Right:
+		j.Kind, j.Left, j.Right = logical.Left, j.Right, j.Left
 	}
 	for _, s := range onBoth {
-		if inner, ok := s.node.(*tree.Join); ok {
+		if inner, ok := s.node.(*logical.Join); ok {
 			inner.Lateral = true
 		}
 	}
-	j.Right, j.Condition, j.Lateral = &tree.Filter{Input: onBoth.over(j.Right), Condition: condition}, nil, true
+	j.Right, j.Condition, j.Lateral = &logical.Filter{Input: onBoth.over(j.Right), Condition: condition}, nil, true
 	return j
 }
 
@@ -144,9 +144,9 @@ func (b *binder) commonNames(at token.Pos, left, right relation) []respell.Name 
 }
 
 // using joins on columns of equal names. Each pair shows as one column, in the place of the left one.
-func (b *binder) using(j *tree.Join, joined, left, right relation, names []respell.Name) relation {
+func (b *binder) using(j *logical.Join, joined, left, right relation, names []respell.Name) relation {
 	merged := map[*column]*column{}
-	merge := &tree.Project{Input: j}
+	merge := &logical.Project{Input: j}
 	var equalities []*expr.Expr
 	for _, name := range names {
 		l, r := b.usingColumn(name, left, "left"), b.usingColumn(name, right, "right")
@@ -159,12 +159,12 @@ func (b *binder) using(j *tree.Join, joined, left, right relation, names []respe
 		x, y := b.columns.Ref(l.id), b.columns.Ref(r.id)
 		equalities = append(equalities, b.call(name.At, "=", x, y))
 		switch merged[r] = nil; j.Kind {
-		case tree.Right:
+		case logical.Right:
 			merged[l] = r
-		case tree.Full:
+		case logical.Full:
 			either := b.call(name.At, "coalesce", x, y)
 			merged[l] = &column{name: l.name, id: b.columns.Add(l.name, either.Type)}
-			merge.Columns = append(merge.Columns, tree.Assignment{ID: merged[l].id, Expr: either})
+			merge.Columns = append(merge.Columns, logical.Assignment{ID: merged[l].id, Expr: either})
 			joined.node = merge
 		}
 	}

@@ -9,8 +9,8 @@ import (
 
 	"mrsql/internal/expr"
 	"mrsql/internal/vector"
+	"mrsql/plan/logical"
 	"mrsql/sql/respell"
-	"mrsql/sql/tree"
 )
 
 func orderOf(key *respell.Mark) vector.Order {
@@ -28,8 +28,8 @@ func (b *binder) sortKey(node ast.ExprNode) (*respell.Mark, ast.ExprNode) {
 }
 
 // sortKeys binds a query's ORDER BY. A column that is sorted by twice counts once.
-func (k *block) sortKeys(order []ast.ExprNode, r result) []tree.SortKey {
-	var keys []tree.SortKey
+func (k *block) sortKeys(order []ast.ExprNode, r result) []logical.SortKey {
+	var keys []logical.SortKey
 	seen := map[expr.ColumnID]bool{}
 	for _, node := range order {
 		mark, args := k.text.Marker(node)
@@ -41,7 +41,7 @@ func (k *block) sortKeys(order []ast.ExprNode, r result) []tree.SortKey {
 		for _, id := range ids {
 			k.mention(id)
 			if k.refuseAmbiguous(mark.At, k.columns.Ref(id)); !seen[id] {
-				keys, seen[id] = append(keys, tree.SortKey{Column: id, Order: orderOf(mark)}), true
+				keys, seen[id] = append(keys, logical.SortKey{Column: id, Order: orderOf(mark)}), true
 			}
 		}
 	}
@@ -114,9 +114,9 @@ func (b *binder) orderResult(r result, order []ast.ExprNode, outer *scope) resul
 	return r.sorted(keys)
 }
 
-func (r result) sorted(keys []tree.SortKey) result {
+func (r result) sorted(keys []logical.SortKey) result {
 	if keys != nil {
-		r.root = &tree.Sort{Input: r.root, Keys: keys}
+		r.root = &logical.Sort{Input: r.root, Keys: keys}
 	}
 	return r
 }
@@ -153,7 +153,7 @@ func (b *binder) limited(r result, e ending) result {
 		offset = max(b.count(e.offset, "OFFSET"), 0)
 	}
 	if count >= 0 || offset > 0 {
-		r.root = &tree.Limit{Input: r.root, Count: count, Offset: offset}
+		r.root = &logical.Limit{Input: r.root, Count: count, Offset: offset}
 	}
 	return r
 }

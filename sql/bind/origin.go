@@ -7,13 +7,13 @@ import (
 	"mrsql/catalog"
 	"mrsql/internal/expr"
 	"mrsql/internal/vector"
+	"mrsql/plan/logical"
 	"mrsql/sql/token"
-	"mrsql/sql/tree"
 )
 
 // origin is the table column whose values a column holds unchanged.
 type origin struct {
-	scan      *tree.Scan
+	scan      *logical.Scan
 	position  int
 	mentioned bool
 }

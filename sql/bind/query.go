@@ -4,13 +4,13 @@ import (
 	"github.com/pingcap/tidb/pkg/parser/ast"
 
 	"mrsql/internal/expr"
+	"mrsql/plan/logical"
 	"mrsql/sql/respell"
-	"mrsql/sql/tree"
 )
 
 // result is a bound query: its rows, and the columns that it gives.
 type result struct {
-	root  tree.Node
+	root  logical.Node
 	ids   []expr.ColumnID
 	names []string
 }
@@ -18,7 +18,7 @@ type result struct {
 // failed stands for a query after an error.
 func failed() result { return result{root: oneRow()} }
 
-func (r result) branch() tree.Branch { return tree.Branch{Root: r.root, Columns: r.ids} }
+func (r result) branch() logical.Branch { return logical.Branch{Root: r.root, Columns: r.ids} }
 
 // query binds a whole query, whose names may come from the scope outer.
 func (b *binder) query(node ast.Node, outer *scope) result {

@@ -6,8 +6,8 @@ import (
 	"strings"
 
 	"mrsql/internal/expr"
+	"mrsql/plan/logical"
 	"mrsql/sql/respell"
-	"mrsql/sql/tree"
 )
 
 // column is a column that a name can refer to.
@@ -17,7 +17,7 @@ type column struct {
 	table string
 	// id is 0 until a column of scan is first used.
 	id       expr.ColumnID
-	scan     *tree.Scan
+	scan     *logical.Scan
 	position int
 	// hidden columns are left out of *. Those of a scan also give way to others of their name.
 	hidden bool
@@ -90,13 +90,13 @@ type table struct {
 
 // relation is a part of FROM: its rows, and the names for their columns.
 type relation struct {
-	node tree.Node
+	node logical.Node
 	// columns are those of * and of bare names; a column of USING is there once.
 	columns *columnList
 	tables  []table
 }
 
-func oneRow() *tree.Values { return &tree.Values{Rows: [][]*expr.Expr{{}}} }
+func oneRow() *logical.Values { return &logical.Values{Rows: [][]*expr.Expr{{}}} }
 
 // scope is one level of names: the columns of a relation, or one WITH query.
 type scope struct {

@@ -7,8 +7,8 @@ import (
 
 	"mrsql/internal/expr"
 	"mrsql/internal/vector"
+	"mrsql/plan/logical"
 	"mrsql/sql/respell"
-	"mrsql/sql/tree"
 )
 
 // laterClauses is what the token pass carries in the place of HAVING.
@@ -90,7 +90,7 @@ func (k *block) qualify(node ast.ExprNode) {
 	if k.windows == nil {
 		k.failf(k.start(node), "QUALIFY needs a window function, in it or in the select list; use WHERE or HAVING")
 	}
-	k.add(step{node: &tree.Filter{Condition: condition}, uses: condition.Columns(nil)})
+	k.add(step{node: &logical.Filter{Condition: condition}, uses: condition.Columns(nil)})
 }
 
 // selectList binds the items. The result has no root yet.
@@ -105,15 +105,15 @@ func (k *block) selectList() result {
 
 // distinct keeps one row of each kind. A sort key that is not selected takes its value from the row
 // that would sort first.
-func (b *binder) distinct(r result, keys []tree.SortKey) result {
-	node := &tree.Aggregate{Input: r.root}
+func (b *binder) distinct(r result, keys []logical.SortKey) result {
+	node := &logical.Aggregate{Input: r.root}
 	grouped := make(map[expr.ColumnID]expr.ColumnID, len(r.ids))
 	ids := make([]expr.ColumnID, len(r.ids))
 	for i, id := range r.ids {
 		if grouped[id] == 0 {
 			b.mention(id)
 			grouped[id] = b.derive(r.names[i], id)
-			node.Keys = append(node.Keys, tree.Assignment{ID: grouped[id], Expr: b.columns.Ref(id)})
+			node.Keys = append(node.Keys, logical.Assignment{ID: grouped[id], Expr: b.columns.Ref(id)})
 		}
 		ids[i] = grouped[id]
 	}
@@ -133,9 +133,9 @@ func (b *binder) distinct(r result, keys []tree.SortKey) result {
 }
 
 // firstOfEach is DISTINCT ON: it keeps the row of each group that sorts first.
-func (b *binder) firstOfEach(input tree.Node, groups []expr.ColumnID, keys []tree.SortKey) tree.Node {
-	call := tree.WindowCall{Name: "row_number", Frame: tree.Frame{End: tree.Bound{Kind: tree.CurrentRow}}}
+func (b *binder) firstOfEach(input logical.Node, groups []expr.ColumnID, keys []logical.SortKey) logical.Node {
+	call := logical.WindowCall{Name: "row_number", Frame: logical.Frame{End: logical.Bound{Kind: logical.CurrentRow}}}
 	call.ID = b.columns.Add("row_number()", vector.Int.Type())
-	numbered := &tree.Window{Input: input, PartitionBy: groups, OrderBy: slices.Clone(keys), Calls: []tree.WindowCall{call}}
-	return &tree.Filter{Input: numbered, Condition: b.call(0, "=", b.columns.Ref(call.ID), integer(1))}
+	numbered := &logical.Window{Input: input, PartitionBy: groups, OrderBy: slices.Clone(keys), Calls: []logical.WindowCall{call}}
+	return &logical.Filter{Input: numbered, Condition: b.call(0, "=", b.columns.Ref(call.ID), integer(1))}
 }

@@ -8,27 +8,27 @@ import (
 
 	"mrsql/internal/expr"
 	"mrsql/internal/vector"
+	"mrsql/plan/logical"
 	"mrsql/sql/token"
-	"mrsql/sql/tree"
 )
 
 // subquery is a query in an expression, with the join that will bring it to the block's rows.
 type subquery struct {
 	result
-	join *tree.Join
+	join *logical.Join
 	// uses lists the block's columns that it refers to.
 	uses []expr.ColumnID
 }
 
-func (k *block) subquery(node ast.ExprNode, kind tree.JoinKind) subquery {
+func (k *block) subquery(node ast.ExprNode, kind logical.JoinKind) subquery {
 	visits, used := k.scope.visits, len(k.scope.used)
 	r := k.query(node.(*ast.SubqueryExpr).Query, k.scope)
-	join := &tree.Join{Kind: kind, Right: r.root, Lateral: k.scope.visits != visits}
+	join := &logical.Join{Kind: kind, Right: r.root, Lateral: k.scope.visits != visits}
 	return subquery{result: r, join: join, uses: slices.Clone(k.scope.used[used:])}
 }
 
 func (k *block) scalarSubquery(node *ast.SubqueryExpr) *expr.Expr {
-	s := k.subquery(node, tree.Single)
+	s := k.subquery(node, logical.Single)
 	if len(s.ids) != 1 {
 		return k.failf(k.start(node), "a subquery that is used as a value must have one column, not %d", len(s.ids))
 	}
@@ -38,7 +38,7 @@ func (k *block) scalarSubquery(node *ast.SubqueryExpr) *expr.Expr {
 }
 
 func (k *block) exists(node *ast.ExistsSubqueryExpr) *expr.Expr {
-	return k.negatedIf(node.Not, k.start(node), k.addMark("exists", k.subquery(node.Sel, tree.Mark)))
+	return k.negatedIf(node.Not, k.start(node), k.addMark("exists", k.subquery(node.Sel, logical.Mark)))
 }
 
 func (k *block) addMark(name string, s subquery) *expr.Expr {
@@ -62,7 +62,7 @@ func (k *block) quantified(node *ast.CompareSubqueryExpr) *expr.Expr {
 
 // anyRow tests whether a comparison holds between row and some row of a subquery.
 func (k *block) anyRow(at token.Pos, comparison string, row []*expr.Expr, node ast.ExprNode) *expr.Expr {
-	s := k.subquery(node, tree.Mark)
+	s := k.subquery(node, logical.Mark)
 	if len(s.ids) != len(row) {
 		return k.failf(k.start(node), "the subquery has %d columns, and is compared with %d", len(s.ids), len(row))
 	}

@@ -6,9 +6,9 @@ import (
 	"github.com/pingcap/tidb/pkg/parser/ast"
 
 	"mrsql/internal/expr"
+	"mrsql/plan/logical"
 	"mrsql/sql/respell"
 	"mrsql/sql/token"
-	"mrsql/sql/tree"
 )
 
 // values binds VALUES, whose columns are col0, col1, ….
@@ -30,7 +30,7 @@ func (b *binder) values(fields []*ast.SelectField, outer *scope) result {
 		r.names = append(r.names, "col"+strconv.Itoa(j))
 		r.ids = append(r.ids, b.columns.Add(r.names[j], t))
 	}
-	if r.root = (&tree.Values{IDs: r.ids, Rows: rows}); len(blocks) > 0 {
+	if r.root = (&logical.Values{IDs: r.ids, Rows: rows}); len(blocks) > 0 {
 		r.root = b.computedRows(r, rows, blocks)
 	}
 	return r
@@ -63,10 +63,10 @@ func (b *binder) valuesRows(fields []*ast.SelectField, outer *scope) (rows [][]*
 
 // computedRows is VALUES in which some rows, those that have a block, use subqueries or outer columns.
 // A Values node can do neither, so each row becomes a select.
-func (b *binder) computedRows(r result, rows [][]*expr.Expr, blocks map[int]*block) tree.Node {
-	union := &tree.SetOperation{Kind: tree.Union, All: true, IDs: r.ids}
+func (b *binder) computedRows(r result, rows [][]*expr.Expr, blocks map[int]*block) logical.Node {
+	union := &logical.SetOperation{Kind: logical.Union, All: true, IDs: r.ids}
 	for i, row := range rows {
-		project := &tree.Project{Input: oneRow()}
+		project := &logical.Project{Input: oneRow()}
 		if blocks[i] != nil {
 			project.Input = blocks[i].assemble()
 		}
@@ -75,9 +75,9 @@ func (b *binder) computedRows(r result, rows [][]*expr.Expr, blocks map[int]*blo
 			ids = b.deriveAll(r)
 		}
 		for j, cell := range row {
-			project.Columns = append(project.Columns, tree.Assignment{ID: ids[j], Expr: cell})
+			project.Columns = append(project.Columns, logical.Assignment{ID: ids[j], Expr: cell})
 		}
-		union.Branches = append(union.Branches, tree.Branch{Root: project, Columns: ids})
+		union.Branches = append(union.Branches, logical.Branch{Root: project, Columns: ids})
 	}
 	if len(rows) == 1 {
 		return union.Branches[0].Root

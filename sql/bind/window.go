@@ -11,17 +11,17 @@ import (
 	"mrsql/internal/fault"
 	"mrsql/internal/function/aggregate"
 	"mrsql/internal/vector"
+	"mrsql/plan/logical"
 	"mrsql/sql/respell"
 	"mrsql/sql/token"
-	"mrsql/sql/tree"
 )
 
 // windowing is a block's windows.
 type windowing struct {
 	definitions map[string]windowSpec
-	windows     []*tree.Window
+	windows     []*logical.Window
 	// inputs are the computed keys of windows, kept so that equal windows get equal columns.
-	inputs []tree.Assignment
+	inputs []logical.Assignment
 }
 
 // windowSpec is what OVER says, still unbound.
@@ -88,8 +88,8 @@ func (k *block) windowFunction(c functionCall) *expr.Expr {
 	if (c.name == "first" || c.name == "last") && c.modifier() == "" {
 		c.name += "_value"
 	}
-	var call tree.WindowCall
-	w := &tree.Window{}
+	var call logical.WindowCall
+	w := &logical.Window{}
 	k.in(place{clause: "another window function", steps: &k.groups, grouped: true, aliasesFirst: k.place.aliasesFirst}, func() {
 		call = k.windowCall(c)
 		call.Frame = k.bindWindow(w, k.windowSpec(c.over))
@@ -102,14 +102,14 @@ func (k *block) windowFunction(c functionCall) *expr.Expr {
 
 func (k *block) lifted(node ast.ExprNode) *expr.Expr { return k.lift(k.expression(node)) }
 
-func (k *block) windowCall(c functionCall) tree.WindowCall {
+func (k *block) windowCall(c functionCall) logical.WindowCall {
 	signature := windowFunctions[c.name]
 	if c.Has(respell.IgnoreNulls) && (signature == nil || signature.result != vector.Null) {
 		k.failf(c.At, "%s does not take IGNORE NULLS", c.name)
 	}
 	switch {
 	case aggregate.Is(c.name):
-		return tree.WindowCall{AggregateCall: k.aggregateCall(c, k.lifted)}
+		return logical.WindowCall{AggregateCall: k.aggregateCall(c, k.lifted)}
 	case signature == nil:
 		k.refuseUnknown(c)
 		k.failf(c.At, "%s is neither an aggregate nor a window function, so it takes no OVER", c.name)
@@ -120,11 +120,11 @@ func (k *block) windowCall(c functionCall) tree.WindowCall {
 	case len(c.args) < signature.least || len(c.args) > signature.most:
 		k.failf(c.At, "%s takes %d to %d arguments, not %d", c.name, signature.least, signature.most, len(c.args))
 	default:
-		call := tree.WindowCall{Name: c.name, IgnoreNulls: c.Has(respell.IgnoreNulls)}
+		call := logical.WindowCall{Name: c.name, IgnoreNulls: c.Has(respell.IgnoreNulls)}
 		call.Args = k.windowArguments(c)
 		return call
 	}
-	return tree.WindowCall{}
+	return logical.WindowCall{}
 }
 
 func (k *block) windowArguments(c functionCall) []*expr.Expr {
@@ -144,7 +144,7 @@ func (k *block) windowArguments(c functionCall) []*expr.Expr {
 }
 
 // bindWindow fills in the keys of w, and returns the frame.
-func (k *block) bindWindow(w *tree.Window, spec windowSpec) tree.Frame {
+func (k *block) bindWindow(w *logical.Window, spec windowSpec) logical.Frame {
 	for _, node := range spec.partition {
 		w.PartitionBy = append(w.PartitionBy, k.windowInput(k.lifted(node)))
 	}
@@ -152,7 +152,7 @@ func (k *block) bindWindow(w *tree.Window, spec windowSpec) tree.Frame {
 		mark, key := k.sortKey(node)
 		e := k.lifted(key)
 		k.refuseAmbiguous(mark.At, e)
-		w.OrderBy = append(w.OrderBy, tree.SortKey{Column: k.windowInput(e), Order: orderOf(mark)})
+		w.OrderBy = append(w.OrderBy, logical.SortKey{Column: k.windowInput(e), Order: orderOf(mark)})
 	}
 	return k.frame(w, spec.frame)
 }
@@ -167,22 +167,22 @@ func (k *block) windowInput(e *expr.Expr) expr.ColumnID {
 		}
 	}
 	id := k.compute(e).Column
-	k.inputs = append(k.inputs, tree.Assignment{ID: id, Expr: e})
+	k.inputs = append(k.inputs, logical.Assignment{ID: id, Expr: e})
 	return id
 }
 
-func (k *block) frame(w *tree.Window, bounds []ast.ExprNode) tree.Frame {
-	frame := tree.Frame{Start: tree.Bound{Kind: tree.UnboundedPreceding}, End: tree.Bound{Kind: tree.CurrentRow}}
+func (k *block) frame(w *logical.Window, bounds []ast.ExprNode) logical.Frame {
+	frame := logical.Frame{Start: logical.Bound{Kind: logical.UnboundedPreceding}, End: logical.Bound{Kind: logical.CurrentRow}}
 	if bounds == nil || k.err != nil {
 		return frame
 	}
 	first, _ := k.text.Marker(bounds[0])
-	frame.Unit = map[string]tree.FrameUnit{"range": tree.Range, "rows": tree.Rows, "groups": tree.Groups}[first.Text]
+	frame.Unit = map[string]logical.FrameUnit{"range": logical.Range, "rows": logical.Rows, "groups": logical.Groups}[first.Text]
 	frame.Start = k.frameBound(w, frame.Unit, bounds[0])
 	if len(bounds) > 1 {
 		frame.End = k.frameBound(w, frame.Unit, bounds[1])
 	}
-	if frame.Start.Kind > frame.End.Kind || frame.Start.Kind == tree.UnboundedFollowing || frame.End.Kind == tree.UnboundedPreceding {
+	if frame.Start.Kind > frame.End.Kind || frame.Start.Kind == logical.UnboundedFollowing || frame.End.Kind == logical.UnboundedPreceding {
 		k.failf(first.At, "this frame starts after it ends")
 	}
 	if frame.Start.Edge != nil || frame.End.Edge != nil {
@@ -191,12 +191,12 @@ func (k *block) frame(w *tree.Window, bounds []ast.ExprNode) tree.Frame {
 	return frame
 }
 
-func (k *block) frameBound(w *tree.Window, unit tree.FrameUnit, node ast.ExprNode) tree.Bound {
+func (k *block) frameBound(w *logical.Window, unit logical.FrameUnit, node ast.ExprNode) logical.Bound {
 	mark, offset := k.text.Marker(node)
-	bound := tree.Bound{Kind: tree.BoundKind(mark.N)}
+	bound := logical.Bound{Kind: logical.BoundKind(mark.N)}
 	switch {
 	case len(offset) == 0:
-	case unit != tree.Range:
+	case unit != logical.Range:
 		if len(k.expression(offset[0]).Columns(nil)) > 0 {
 			k.failf(mark.At, "a frame offset that is no constant is not supported")
 		}
@@ -207,7 +207,7 @@ func (k *block) frameBound(w *tree.Window, unit tree.FrameUnit, node ast.ExprNod
 		k.failf(mark.At, "a RANGE frame with an offset needs exactly one key in ORDER BY")
 	default:
 		sign := "+"
-		if key := w.OrderBy[0]; key.Descending != (bound.Kind == tree.Preceding) {
+		if key := w.OrderBy[0]; key.Descending != (bound.Kind == logical.Preceding) {
 			sign = "-"
 		}
 		key := k.columns.Ref(w.OrderBy[0].Column)
@@ -231,9 +231,9 @@ func (k *block) rangeOffset(at token.Pos, key vector.Type, node ast.ExprNode) *e
 }
 
 // widenKey gives the sort key and the edges one type: a DATE minus an INTERVAL is a TIMESTAMP.
-func (k *block) widenKey(at token.Pos, key *tree.SortKey, frame *tree.Frame) {
+func (k *block) widenKey(at token.Pos, key *logical.SortKey, frame *logical.Frame) {
 	values := []*expr.Expr{k.columns.Ref(key.Column)}
-	bounds := slices.DeleteFunc([]*tree.Bound{&frame.Start, &frame.End}, func(b *tree.Bound) bool { return b.Edge == nil })
+	bounds := slices.DeleteFunc([]*logical.Bound{&frame.Start, &frame.End}, func(b *logical.Bound) bool { return b.Edge == nil })
 	for _, bound := range bounds {
 		values = append(values, bound.Edge)
 	}
@@ -245,8 +245,8 @@ func (k *block) widenKey(at token.Pos, key *tree.SortKey, frame *tree.Frame) {
 }
 
 // addWindowCall returns the column of a call. Calls over equal windows share one node.
-func (k *block) addWindowCall(w *tree.Window, call tree.WindowCall) expr.ColumnID {
-	i := slices.IndexFunc(k.windows, func(other *tree.Window) bool {
+func (k *block) addWindowCall(w *logical.Window, call logical.WindowCall) expr.ColumnID {
+	i := slices.IndexFunc(k.windows, func(other *logical.Window) bool {
 		return slices.Equal(other.PartitionBy, w.PartitionBy) && slices.Equal(other.OrderBy, w.OrderBy)
 	})
 	if i < 0 {

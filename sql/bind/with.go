@@ -9,9 +9,9 @@ import (
 
 	"mrsql/internal/fault"
 	"mrsql/internal/vector"
+	"mrsql/plan/logical"
 	"mrsql/sql/respell"
 	"mrsql/sql/token"
-	"mrsql/sql/tree"
 )
 
 // namedQuery is a WITH query or a view. It is bound at its first use.
@@ -21,10 +21,10 @@ type namedQuery struct {
 	recursive bool
 	// result and shared are set once it is bound, unless it depends on an outer query.
 	result result
-	shared *tree.Shared
+	shared *logical.Shared
 	// busy is set while it is bound; recursion, while its recursive branch is, which reads it reads times.
 	busy      bool
-	recursion *tree.Recursion
+	recursion *logical.Recursion
 	reads     int
 }
 
@@ -65,7 +65,7 @@ func (b *binder) readWith(from, home *scope, at token.Pos, alias string) result 
 		return b.readShared(q, at, alias)
 	case q.recursion != nil:
 		q.reads, b.openReads = q.reads+1, b.openReads+1
-		scan := &tree.WorkScan{Recursion: q.recursion, IDs: b.deriveAll(q.result)}
+		scan := &logical.WorkScan{Recursion: q.recursion, IDs: b.deriveAll(q.result)}
 		return result{root: scan, ids: scan.IDs, names: q.result.names}
 	case q.busy:
 		b.failf(at, "%q can read itself only in the last branch of a UNION or UNION ALL", q.mark.Text)
@@ -89,14 +89,14 @@ func (b *binder) readWith(from, home *scope, at token.Pos, alias string) result 
 }
 
 func (q *namedQuery) share(r result) {
-	q.result, q.shared = r, &tree.Shared{Name: q.mark.Text, Branch: r.branch()}
+	q.result, q.shared = r, &logical.Shared{Name: q.mark.Text, Branch: r.branch()}
 }
 
 func (b *binder) readShared(q *namedQuery, at token.Pos, alias string) result {
 	if b.spend(at, len(q.result.ids)); b.err != nil {
 		return failed()
 	}
-	scan := &tree.SharedScan{Shared: q.shared, Alias: alias, IDs: b.deriveAll(q.result)}
+	scan := &logical.SharedScan{Shared: q.shared, Alias: alias, IDs: b.deriveAll(q.result)}
 	return result{root: scan, ids: scan.IDs, names: q.result.names}
 }
 
@@ -110,7 +110,7 @@ func (b *binder) withBody(home *scope) result {
 		return b.query(q.body, home)
 	}
 	terms := compound.SelectList.Selects
-	if op := b.operatorBefore(terms[len(terms)-1]); op.kind != tree.Union || op.byName {
+	if op := b.operatorBefore(terms[len(terms)-1]); op.kind != logical.Union || op.byName {
 		return b.query(q.body, home)
 	}
 	if !b.enter(q.mark.At) {
@@ -147,8 +147,8 @@ func (b *binder) recursive(q *namedQuery, body *ast.SetOprStmt, home *scope) res
 	return result{root: node, ids: node.IDs, names: seed.names}
 }
 
-func (b *binder) recursiveStep(q *namedQuery, seed operand, types []vector.Type, term *ast.SelectStmt, outer *scope) (*tree.Recursion, operand) {
-	node := &tree.Recursion{}
+func (b *binder) recursiveStep(q *namedQuery, seed operand, types []vector.Type, term *ast.SelectStmt, outer *scope) (*logical.Recursion, operand) {
+	node := &logical.Recursion{}
 	names := b.rename(seed.names, q.mark.Names)
 	for i, t := range types {
 		node.IDs = append(node.IDs, b.columns.Add(names[i], t))
@@ -172,7 +172,7 @@ func (b *binder) completeTypes(types []vector.Type, step operand) (changed bool)
 }
 
 // findView returns the view of a name, or nil.
-func (b *binder) findView(name string) *tree.View {
+func (b *binder) findView(name string) *logical.View {
 	for i, view := range slices.Backward(b.env.Views) {
 		if strings.EqualFold(view.Name, name) {
 			return &b.env.Views[i]
@@ -181,7 +181,7 @@ func (b *binder) findView(name string) *tree.View {
 	return nil
 }
 
-func (b *binder) readView(view *tree.View, at token.Pos, alias string) result {
+func (b *binder) readView(view *logical.View, at token.Pos, alias string) result {
 	q := b.views[view.Name]
 	if q == nil {
 		q = &namedQuery{mark: &respell.Mark{Name: respell.Name{Text: view.Name}}}
@@ -198,7 +198,7 @@ func (b *binder) readView(view *tree.View, at token.Pos, alias string) result {
 }
 
 // viewBody binds a view in its own text. An error there is placed where the view is used.
-func (b *binder) viewBody(view *tree.View, at token.Pos) result {
+func (b *binder) viewBody(view *logical.View, at token.Pos) result {
 	source, r := token.Source(view.SQL), failed()
 	c := token.NewCursor(source, slices.DeleteFunc(token.Lex(source), func(t token.Token) bool { return t.Kind == token.Hint }))
 	user, text := b.text, respell.ReadQuery(c)

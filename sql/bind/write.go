@@ -12,15 +12,15 @@ import (
 	"mrsql/internal/fault"
 	"mrsql/internal/format/number"
 	"mrsql/internal/vector"
+	"mrsql/plan/logical"
 	"mrsql/sql/respell"
 	"mrsql/sql/token"
-	"mrsql/sql/tree"
 )
 
 // Partition sets the PartitionBy of a COPY, and sorts its query by those columns first.
-func Partition(c *tree.Copy, source token.Source, names []respell.Name) error {
+func Partition(c *logical.Copy, source token.Source, names []respell.Name) error {
 	q := c.Query
-	var keys []tree.SortKey
+	var keys []logical.SortKey
 	for _, name := range names {
 		i := slices.IndexFunc(q.Names, func(n string) bool { return strings.EqualFold(n, name.Text) })
 		switch {
@@ -31,13 +31,13 @@ func Partition(c *tree.Copy, source token.Source, names []respell.Name) error {
 		case len(c.PartitionBy)+1 == len(q.Names):
 			return source.Place(name.At, certainf("PARTITION_BY takes every column, which leaves none for the files"))
 		}
-		c.PartitionBy, keys = append(c.PartitionBy, i), append(keys, tree.SortKey{Column: q.Output[i]})
+		c.PartitionBy, keys = append(c.PartitionBy, i), append(keys, logical.SortKey{Column: q.Output[i]})
 	}
 	if keys == nil {
 		return nil
 	}
-	sort := &tree.Sort{Input: q.Root, Keys: keys}
-	if own, ok := q.Root.(*tree.Sort); ok {
+	sort := &logical.Sort{Input: q.Root, Keys: keys}
+	if own, ok := q.Root.(*logical.Sort); ok {
 		sort.Input, sort.Keys = own.Input, append(keys, own.Keys...)
 	}
 	q.Root = sort
@@ -57,11 +57,11 @@ func Target(text *respell.Query) (catalog.Ref, error) {
 }
 
 // Modify binds an UPDATE or a DELETE.
-func Modify(ctx context.Context, env Env, text *respell.Query, hints []tree.Hint) (*tree.Modify, error) {
+func Modify(ctx context.Context, env Env, text *respell.Query, hints []logical.Hint) (*logical.Modify, error) {
 	b := newBinder(ctx, env, text, hints)
 	node, mark := targetOf(text)
 	from := b.from(node.From.TableRefs, nil)
-	scan, ok := from.node.(*tree.Scan)
+	scan, ok := from.node.(*logical.Scan)
 	if !ok || scan.Table.OffsetPosition() < 0 {
 		b.failf(mark.At, "UPDATE and DELETE change a table that is one delimited file, which this is not")
 		return nil, b.err
@@ -70,7 +70,7 @@ func Modify(ctx context.Context, env Env, text *respell.Query, hints []tree.Hint
 	if node.Where != nil {
 		k.filter(k.condition(node.Where))
 	}
-	m := &tree.Modify{Table: scan.Table}
+	m := &logical.Modify{Table: scan.Table}
 	r := result{ids: []expr.ColumnID{b.idOf(from.columns.all[scan.Table.OffsetPosition()])}, names: []string{"file_offset"}}
 	k.place.clause = "SET"
 	for _, field := range node.Fields.Fields {
@@ -79,8 +79,8 @@ func Modify(ctx context.Context, env Env, text *respell.Query, hints []tree.Hint
 		}
 	}
 	r.root = k.assemble()
-	if slices.ContainsFunc(k.rows, func(s step) bool { _, joins := s.node.(*tree.Join); return joins }) {
-		r = r.sorted([]tree.SortKey{{Column: r.ids[0]}})
+	if slices.ContainsFunc(k.rows, func(s step) bool { _, joins := s.node.(*logical.Join); return joins }) {
+		r = r.sorted([]logical.SortKey{{Column: r.ids[0]}})
 	}
 	var err error
 	m.Query, err = b.finish(r)
@@ -88,7 +88,7 @@ func Modify(ctx context.Context, env Env, text *respell.Query, hints []tree.Hint
 }
 
 // assign adds one column = value of an UPDATE.
-func (k *block) assign(m *tree.Modify, r *result, target *respell.Mark, value ast.ExprNode) {
+func (k *block) assign(m *logical.Modify, r *result, target *respell.Mark, value ast.ExprNode) {
 	found := k.scope.find(target.Name)
 	if found == nil {
 		k.unknownColumn(k.scope, target, nil)

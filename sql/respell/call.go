@@ -4,8 +4,8 @@ import (
 	"strings"
 
 	"mrsql/internal/vector"
+	"mrsql/plan/logical"
 	"mrsql/sql/token"
-	"mrsql/sql/tree"
 )
 
 // call reads a function call with its modifiers, which go as further arguments.
@@ -257,19 +257,19 @@ func (p *pass) windowDefinition(mark *Mark) {
 }
 
 func (p *pass) bound(unit string) {
-	var kind tree.BoundKind
+	var kind logical.BoundKind
 	mark := p.marker(Bound, p.Pos(), func() {
 		switch {
 		case p.Accept("unbounded", "preceding"):
-			kind = tree.UnboundedPreceding
+			kind = logical.UnboundedPreceding
 		case p.Accept("unbounded", "following"):
-			kind = tree.UnboundedFollowing
+			kind = logical.UnboundedFollowing
 		case p.Accept("current", "row"):
-			kind = tree.CurrentRow
+			kind = logical.CurrentRow
 		default:
 			p.value()
-			if kind = tree.Following; p.Accept("preceding") {
-				kind = tree.Preceding
+			if kind = logical.Following; p.Accept("preceding") {
+				kind = logical.Preceding
 			} else if !p.Accept("following") {
 				p.Expected("PRECEDING or FOLLOWING")
 			}

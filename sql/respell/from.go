@@ -4,8 +4,8 @@ import (
 	"strings"
 
 	"mrsql/internal/fault"
+	"mrsql/plan/logical"
 	"mrsql/sql/token"
-	"mrsql/sql/tree"
 )
 
 func (p *pass) from() {
@@ -26,7 +26,7 @@ func (p *pass) from() {
 // join is a JOIN that waits for its condition.
 type join struct {
 	at    token.Pos
-	kind  tree.JoinKind
+	kind  logical.JoinKind
 	flags Flags
 	cross bool
 }
@@ -66,15 +66,15 @@ func (p *pass) joinWords() (join, bool) {
 	case next.flags != Natural && p.Accept("cross"):
 		next.cross = true
 	case p.Accept("semi"), p.Accept("left", "semi"):
-		next.kind = tree.Semi
+		next.kind = logical.Semi
 	case p.Accept("anti"), p.Accept("left", "anti"):
-		next.kind = tree.Anti
+		next.kind = logical.Anti
 	case p.Accept("left", "outer"), p.Accept("left"):
-		next.kind = tree.Left
+		next.kind = logical.Left
 	case p.Accept("right", "outer"), p.Accept("right"):
-		next.kind = tree.Right
+		next.kind = logical.Right
 	case p.Accept("full", "outer"), p.Accept("full"):
-		next.kind = tree.Full
+		next.kind = logical.Full
 	case p.Accept("inner"), p.At("join"), next.flags == Natural:
 	default:
 		return next, false
@@ -108,7 +108,7 @@ func (p *pass) on(j join, condition func()) *Mark {
 func (p *pass) lateralView() {
 	j := join{at: p.Pos()}
 	if p.Expect("lateral", "view"); p.Accept("outer") {
-		j.kind = tree.Left
+		j.kind = logical.Left
 	}
 	p.emit("JOIN")
 	p.chain()

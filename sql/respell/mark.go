@@ -32,7 +32,7 @@ const (
 	Filter    // (condition)
 	Over      // (Partition, SortKey and Bound markers); Text names the window that it extends
 	Partition // (keys)
-	Bound     // (offset) or (); N is its tree.BoundKind, Text its frame's unit
+	Bound     // (offset) or (); N is its logical.BoundKind, Text its frame's unit
 
 	Item       // the alias of a select item: Text, which is the item's own unless Aliased
 	Star       // (Replace and Rename markers) of the table Qualifier, without Names
@@ -61,7 +61,7 @@ const (
 	Files     // Reader
 	Generator // Text(arguments): the select item of a table function
 	Alias     // Text, with the columns Names: of a table or a WITH query
-	Join      // (condition) or (), in the place of ON; N is its tree.JoinKind, Names its USING
+	Join      // (condition) or (), in the place of ON; N is its logical.JoinKind, Names its USING
 )
 
 // Flags qualify a mark.

@@ -1,6 +1,6 @@
-// Package tree is the bound, typed form of a statement: what package sql makes of text, and what
+// Package logical is the bound, typed form of a statement: what package sql makes of text, and what
 // package plan rewrites. It is not part of mrsql's Go API, and may change.
-package tree
+package logical
 
 import "mrsql/catalog"
 

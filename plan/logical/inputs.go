@@ -1,4 +1,4 @@
-package tree
+package logical
 
 // Inputs implements Node.
 func (*Scan) Inputs() []*Node { return nil }

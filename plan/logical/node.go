@@ -1,4 +1,4 @@
-package tree
+package logical
 
 import (
 	"mrsql/catalog"
