@@ -5,6 +5,7 @@ import (
 	"reflect"
 	"time"
 
+	"mrsql/internal/types"
 	"mrsql/internal/vector"
 )
 
@@ -44,15 +45,15 @@ func (r *sqlRows) Next(values []driver.Value) error {
 // goValue gives as text what Go has no exact type for, such as a decimal.
 func goValue(v *vector.Vector, row int) driver.Value {
 	switch word := v.Words[row]; v.Type.Kind {
-	case vector.Bool:
+	case types.Bool:
 		return word != 0
-	case vector.Int:
+	case types.Int:
 		return word
-	case vector.Double:
+	case types.Double:
 		return v.Floats()[row]
-	case vector.Date:
+	case types.Date:
 		return time.Unix(0, 0).UTC().AddDate(0, 0, int(word))
-	case vector.Timestamp:
+	case types.Timestamp:
 		return time.UnixMicro(word).UTC()
 	default:
 		return string(v.AppendText(nil, row))
@@ -66,7 +67,7 @@ func (r *sqlRows) Close() error {
 
 func (r *sqlRows) ColumnTypeDatabaseTypeName(i int) string {
 	t := r.stream.fields[i].Type
-	if t.Kind == vector.Decimal {
+	if t.Kind == types.Decimal {
 		return t.Kind.String()
 	}
 	return t.String()
@@ -74,7 +75,7 @@ func (r *sqlRows) ColumnTypeDatabaseTypeName(i int) string {
 
 func (r *sqlRows) ColumnTypePrecisionScale(i int) (precision, scale int64, ok bool) {
 	t := r.stream.fields[i].Type
-	return int64(t.Precision), int64(t.Scale), t.Kind == vector.Decimal
+	return int64(t.Precision), int64(t.Scale), t.Kind == types.Decimal
 }
 
 func (r *sqlRows) ColumnTypeScanType(i int) reflect.Type {

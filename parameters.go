@@ -7,6 +7,7 @@ import (
 	"reflect"
 	"time"
 
+	"mrsql/internal/types"
 	"mrsql/internal/vector"
 )
 
@@ -23,7 +24,7 @@ func parameters(args []any) ([]vector.Value, error) {
 
 func parameter(arg any) (vector.Value, error) {
 	if d, is := duration(arg); is {
-		return vector.IntervalValue(vector.Period{Micros: d.Microseconds()}), nil
+		return vector.IntervalValue(types.Period{Micros: d.Microseconds()}), nil
 	}
 	plain, err := driver.DefaultParameterConverter.ConvertValue(arg)
 	if err != nil {
@@ -31,7 +32,7 @@ func parameter(arg any) (vector.Value, error) {
 	}
 	switch plain := plain.(type) {
 	case nil:
-		return vector.NullValue(vector.Null.Type()), nil
+		return vector.NullValue(types.Null.Type()), nil
 	case bool:
 		return vector.BoolValue(plain), nil
 	case int64:
@@ -43,12 +44,12 @@ func parameter(arg any) (vector.Value, error) {
 		if time.UnixMicro(micros).Unix() != plain.Unix() {
 			return vector.Value{}, fmt.Errorf("the year %d is out of the range of TIMESTAMP", plain.UTC().Year())
 		}
-		return vector.Value{Type: vector.Timestamp.Type(), Word: micros}, nil
+		return vector.Value{Type: types.Timestamp.Type(), Word: micros}, nil
 	case string:
 		return vector.TextValue(plain), nil
 	case []byte:
 		if plain == nil {
-			return vector.NullValue(vector.Null.Type()), nil
+			return vector.NullValue(types.Null.Type()), nil
 		}
 		return vector.TextValue(string(plain)), nil
 	default:

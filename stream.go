@@ -7,6 +7,7 @@ import (
 	"sync"
 
 	"mrsql/internal/format"
+	"mrsql/internal/types"
 	"mrsql/internal/vector"
 )
 
@@ -14,7 +15,7 @@ import (
 // waits for its reader, so memory does not grow with the result.
 type stream struct {
 	// fields are final once open has returned.
-	fields  []vector.Field
+	fields  []types.Field
 	cancel  context.CancelFunc
 	batches chan *vector.Batch
 	first   *vector.Batch
@@ -37,9 +38,9 @@ func (db *DB) open(ctx context.Context, sql string, args []any) (*stream, error)
 	}
 	s := &stream{batches: make(chan *vector.Batch)}
 	ctx, s.cancel = context.WithCancel(ctx)
-	r.Output = func(fields []vector.Field) (format.Writer, error) {
+	r.Output = func(fields []types.Field) (format.Writer, error) {
 		s.fields = fields
-		return format.Batches(vector.TypesOf(fields), func(b *vector.Batch) error { return s.send(ctx, b) }), nil
+		return format.Batches(types.TypesOf(fields), func(b *vector.Batch) error { return s.send(ctx, b) }), nil
 	}
 	r.Notify = func(notice string) {
 		s.note(notice)
@@ -63,7 +64,7 @@ func (s *stream) send(ctx context.Context, b *vector.Batch) error {
 	if b.Len == 0 {
 		return nil
 	}
-	own := vector.NewBatch(vector.TypesOf(s.fields))
+	own := vector.NewBatch(types.TypesOf(s.fields))
 	own.Append(b, vector.All(b.Len))
 	select {
 	case s.batches <- own:

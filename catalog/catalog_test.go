@@ -12,6 +12,7 @@ import (
 
 	"mrsql/internal/fault"
 	"mrsql/internal/format/formattest"
+	"mrsql/internal/types"
 	"mrsql/internal/vector"
 )
 
@@ -184,12 +185,12 @@ func TestRejects(t *testing.T) {
 
 func TestTemporary(t *testing.T) {
 	f := newFixture(t, files{"t.csv": "hidden\n"})
-	fields := []vector.Field{{Name: "n", Type: bigint}, {Name: "s", Type: varchar}}
+	fields := []types.Field{{Name: "n", Type: bigint}, {Name: "s", Type: varchar}}
 	temporary, err := NewTemporary("T", fields, f.env.FS)
 	must(t, err)
 	defer temporary.Drop()
 	const batches = 40
-	b := vector.NewBatch(vector.TypesOf(fields))
+	b := vector.NewBatch(types.TypesOf(fields))
 	for i := range batches {
 		b.Len = vector.BatchRows
 		b.Columns[0].Fill(vector.IntValue(int64(i)), b.Len)

@@ -8,7 +8,7 @@ import (
 
 	"mrsql/catalog/sniff"
 	"mrsql/internal/fault"
-	"mrsql/internal/vector"
+	"mrsql/internal/types"
 )
 
 // setColumns gives a table its columns: the files' own, those of folders, and the hidden ones.
@@ -40,9 +40,9 @@ func (t *Table) setColumns(own []foundColumn, folders []folderColumn, offsets bo
 			t.Files[n].Folders = append(t.Files[n].Folders, value)
 		}
 	}
-	t.Columns = append(t.Columns, Column{Field: vector.Field{Name: freeName("filename", names), Type: vector.Text.Type()}, Hidden: !t.Options.Filename, PerFile: true})
+	t.Columns = append(t.Columns, Column{Field: types.Field{Name: freeName("filename", names), Type: types.Text.Type()}, Hidden: !t.Options.Filename, PerFile: true})
 	if offsets {
-		t.Columns = append(t.Columns, Column{Field: vector.Field{Name: freeName("file_offset", names), Type: vector.Int.Type()}, Hidden: true})
+		t.Columns = append(t.Columns, Column{Field: types.Field{Name: freeName("file_offset", names), Type: types.Int.Type()}, Hidden: true})
 	}
 	return nil
 }
@@ -58,10 +58,10 @@ func freeName(name string, taken []string) string {
 }
 
 // declaredTypes returns the type that the user gave each column, which is of kind Null where none was.
-func (o *Options) declaredTypes(names []string, table string) ([]vector.Type, error) {
-	types := make([]vector.Type, len(names))
+func (o *Options) declaredTypes(names []string, table string) ([]types.Type, error) {
+	columnTypes := make([]types.Type, len(names))
 	if o.Types == nil && o.Columns == nil {
-		return types, nil
+		return columnTypes, nil
 	}
 	index := make(map[string]int, len(names))
 	for i, name := range names {
@@ -77,20 +77,20 @@ func (o *Options) declaredTypes(names []string, table string) ([]vector.Type, er
 		case !found:
 			return nil, fault.New(fault.Query, "option types names %q, which is no column of %s%s", field.Name, table, fault.Suggest(field.Name, names))
 		}
-		types[i] = field.Type
+		columnTypes[i] = field.Type
 	}
-	return types, nil
+	return columnTypes, nil
 }
 
 // decide returns the column that the findings and the user's word make.
-func (c *foundColumn) decide(declared vector.Type, allText bool, reader string) Column {
+func (c *foundColumn) decide(declared types.Type, allText bool, reader string) Column {
 	v := &c.verdict
-	column := Column{Field: vector.Field{Name: c.name}, Nested: c.nested && declared.Kind == vector.Null}
-	if declared.Kind == vector.Null && allText {
-		declared = vector.Text.Type()
+	column := Column{Field: types.Field{Name: c.name}, Nested: c.nested && declared.Kind == types.Null}
+	if declared.Kind == types.Null && allText {
+		declared = types.Text.Type()
 	}
 	switch {
-	case declared.Kind != vector.Null:
+	case declared.Kind != types.Null:
 		column.Type, column.Declared = declared, true
 		// The type is given, but the marks and the order of day and month are still found out.
 		column.Guessed = v.Sampled && v.LeavesOpen(declared)
@@ -98,15 +98,15 @@ func (c *foundColumn) decide(declared vector.Type, allText bool, reader string) 
 			column.Ambiguity = v.Ambiguity(c.name, reader)
 			column.Notice = column.Ambiguity
 		}
-	case c.stored.Kind != vector.Null:
+	case c.stored.Kind != types.Null:
 		column.Type, column.Notice = c.storedType(), c.notice
-		if column.Type.Kind == vector.Double {
+		if column.Type.Kind == types.Double {
 			column.DoublesIn = c.doublesIn
 		}
-		if c.stored.Kind == vector.Double && v.Extent.BeyondDouble {
+		if c.stored.Kind == types.Double && v.Extent.BeyondDouble {
 			column.Notice = fmt.Sprintf("column %q is text, as no type of number holds all its digits; it sorts and compares as text", c.name)
 		}
-		column.Guessed = v.Guessed() && column.Type.Kind != vector.Text
+		column.Guessed = v.Guessed() && column.Type.Kind != types.Text
 	default:
 		column.Type, column.Guessed = v.Type(), v.Guessed()
 		column.Notice, column.Ambiguity = v.Notice(c.name, reader), v.Ambiguity(c.name, reader)
@@ -116,12 +116,12 @@ func (c *foundColumn) decide(declared vector.Type, allText bool, reader string) 
 
 // storedType returns the type of a column that some files store one for. Where files of other formats
 // have values in it too, those have a say.
-func (c *foundColumn) storedType() vector.Type {
+func (c *foundColumn) storedType() types.Type {
 	switch {
 	case c.verdict.Values == 0:
 		return c.stored
-	case c.stored.Kind == vector.Double && c.verdict.Extent.BeyondDouble:
-		return vector.Text.Type()
+	case c.stored.Kind == types.Double && c.verdict.Extent.BeyondDouble:
+		return types.Text.Type()
 	}
 	return CommonType(c.stored, c.verdict.Type())
 }

@@ -9,7 +9,7 @@ import (
 	"mrsql/internal/format"
 	"mrsql/internal/format/cell"
 	"mrsql/internal/format/delimited"
-	"mrsql/internal/vector"
+	"mrsql/internal/types"
 )
 
 func (delimitedAdapter) scan(ctx context.Context, env format.Env, t *Table, positions []int) (format.Scan, error) {
@@ -49,7 +49,7 @@ func (t *Table) delimitedFile(f *File, positions []int) delimited.File {
 	for i, position := range positions {
 		file.Columns[i] = t.delimitedColumn(f, position)
 		column, field := &t.Columns[position], file.Columns[i].Field
-		if field < 0 || !column.Guessed || column.Type.Kind != vector.Text || layout.Spellings == nil {
+		if field < 0 || !column.Guessed || column.Type.Kind != types.Text || layout.Spellings == nil {
 			continue
 		}
 		for _, check := range layout.Spellings[field].Checks {
@@ -59,7 +59,7 @@ func (t *Table) delimitedFile(f *File, positions []int) delimited.File {
 	}
 	// Which rows are dropped must not depend on the columns that a query happens to read.
 	for position := 0; file.SkipBadRows && position < len(f.Places); position++ {
-		if c := &t.Columns[position]; c.Declared && c.Type.Kind != vector.Text && f.Places[position] >= 0 && !slices.Contains(positions, position) {
+		if c := &t.Columns[position]; c.Declared && c.Type.Kind != types.Text && f.Places[position] >= 0 && !slices.Contains(positions, position) {
 			file.Checked = append(file.Checked, t.delimitedColumn(f, position))
 		}
 	}
@@ -83,8 +83,8 @@ func (t *Table) delimitedColumn(f *File, position int) delimited.Column {
 }
 
 // spelling returns how a field is read as a type.
-func (l *delimitedLayout) spelling(field int, t vector.Type, o *Options) cell.Spelling {
-	if t.Kind == vector.Text {
+func (l *delimitedLayout) spelling(field int, t types.Type, o *Options) cell.Spelling {
+	if t.Kind == types.Text {
 		return cell.Spelling{Type: t, Nulls: o.NullStrings}
 	}
 	s := cell.Spelling{Type: t, Nulls: o.markers()}

@@ -7,6 +7,7 @@ import (
 	"mrsql/catalog/sniff"
 	"mrsql/internal/format/cell"
 	"mrsql/internal/format/delimited"
+	"mrsql/internal/types"
 	"mrsql/internal/vector"
 )
 
@@ -138,14 +139,14 @@ func (s *survey) observeAll(ctx context.Context, spare bool) error {
 	for i := range s.verdicts {
 		if v := &s.verdicts[i]; v.Guessed() || v.Doubt.Readings != nil || v.EitherMark && v.Fit > 0 {
 			fields = append(fields, i)
-			file.Columns = append(file.Columns, delimited.Column{Field: i, Spelling: cell.Spelling{Type: vector.Text.Type()}})
+			file.Columns = append(file.Columns, delimited.Column{Field: i, Spelling: cell.Spelling{Type: types.Text.Type()}})
 		}
 		s.verdicts[i].Sampled = false
 	}
 	if len(fields) == 0 {
 		return nil
 	}
-	file.Columns = append(file.Columns, delimited.Column{Field: delimited.Line, Spelling: cell.Spelling{Type: vector.Int.Type()}})
+	file.Columns = append(file.Columns, delimited.Column{Field: delimited.Line, Spelling: cell.Spelling{Type: types.Int.Type()}})
 	columns, err := s.pass(ctx, file)
 	if err != nil {
 		return err
@@ -190,10 +191,10 @@ func (s *survey) pass(ctx context.Context, file delimited.File) ([]sniff.Column,
 }
 
 // sample returns the finding's sample, which keeps nothing alive but the text.
-func (s *survey) sample() func(places []int, types []vector.Type, limit int) *vector.Batch {
+func (s *survey) sample() func(places []int, columnTypes []types.Type, limit int) *vector.Batch {
 	layout, pieces, sampled, options := s.layout, s.pieces, s.sampled, s.probe.options
-	return func(places []int, types []vector.Type, limit int) *vector.Batch {
-		b := vector.NewBatch(slices.Repeat([]vector.Type{vector.Text.Type()}, len(places)))
+	return func(places []int, columnTypes []types.Type, limit int) *vector.Batch {
+		b := vector.NewBatch(slices.Repeat([]types.Type{types.Text.Type()}, len(places)))
 		stride, row := (sampled+limit-1)/limit, 0
 		for _, piece := range pieces {
 			for r := delimited.NewRecords(layout.File.Dialect, piece, true); b.Len < min(limit, sampled) && r.Scan(); {
@@ -206,11 +207,11 @@ func (s *survey) sample() func(places []int, types []vector.Type, limit int) *ve
 			}
 		}
 		for i, cells := range b.Columns {
-			if types[i].Kind == vector.Text {
+			if columnTypes[i].Kind == types.Text {
 				continue
 			}
-			b.Columns[i] = vector.New(types[i])
-			if parser, err := cell.NewParser(layout.spelling(places[i], types[i], options)); err == nil {
+			b.Columns[i] = vector.New(columnTypes[i])
+			if parser, err := cell.NewParser(layout.spelling(places[i], columnTypes[i], options)); err == nil {
 				parser.Convert(b.Columns[i], cells, nil)
 			} else {
 				b.Columns[i].ResetNull(b.Len)

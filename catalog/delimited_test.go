@@ -4,7 +4,7 @@ import (
 	"strings"
 	"testing"
 
-	"mrsql/internal/vector"
+	"mrsql/internal/types"
 )
 
 func TestDialects(t *testing.T) {
@@ -151,8 +151,8 @@ func TestTypes(t *testing.T) {
 }
 
 func TestOptions(t *testing.T) {
-	typed := func(name string, keys []string, types ...vector.Type) []Option {
-		return []Option{{Name: name, Keys: keys, Types: types}}
+	typed := func(name string, keys []string, columnTypes ...types.Type) []Option {
+		return []Option{{Name: name, Keys: keys, Types: columnTypes}}
 	}
 	runCases(t, []readCase{
 		{name: "header on", text: "1,2\n3,4\n", options: options("header", "true"), columns: "1 BIGINT, 2 BIGINT"},
@@ -198,9 +198,9 @@ func TestOptions(t *testing.T) {
 }
 
 func TestDeclarations(t *testing.T) {
-	people := []vector.Field{{Name: "id", Type: bigint}, {Name: "name", Type: varchar}}
-	words := []vector.Field{{Name: "who", Type: varchar}, {Name: "town", Type: varchar}}
-	pay := []vector.Field{{Name: "day", Type: dateType}, {Name: "pay", Type: vector.DecimalOf(9, 2)}}
+	people := []types.Field{{Name: "id", Type: bigint}, {Name: "name", Type: varchar}}
+	words := []types.Field{{Name: "who", Type: varchar}, {Name: "town", Type: varchar}}
+	pay := []types.Field{{Name: "day", Type: dateType}, {Name: "pay", Type: types.DecimalOf(9, 2)}}
 	runCases(t, []readCase{
 		{name: "no header", text: "01,Ida\n", declare: people, rows: "1~Ida"},
 		{name: "words are data", text: "Ida,Oslo\nBo,Rome\n", declare: words, rows: "Ida~Oslo / Bo~Rome"},

@@ -7,7 +7,7 @@ import (
 	"strings"
 
 	"mrsql/internal/format/datetime"
-	"mrsql/internal/vector"
+	"mrsql/internal/types"
 )
 
 // Describe returns a call such as read_csv(…) that reads the table as it is read now, and spells out
@@ -133,9 +133,9 @@ func (t *Table) fileArguments(f *File) []argument {
 }
 
 // option returns the option that says how a column of a type is spelled.
-func (s *spelling) option(t vector.Type) (name, value string) {
+func (s *spelling) option(t types.Type) (name, value string) {
 	switch {
-	case t.Kind == vector.Decimal, t.Kind == vector.Double:
+	case t.Kind == types.Decimal, t.Kind == types.Double:
 		return "decimal_separator", strings.TrimLeft(string(s.Marks.Decimal), "\x00")
 	case !isMoment(t) || s.Pattern == "":
 		return "", ""
@@ -152,13 +152,13 @@ func (t *Table) columnArguments() []argument {
 	if t.Options.Columns != nil {
 		name = "columns"
 	}
-	var types []string
+	var columnTypes []string
 	for _, c := range t.Columns[:t.filenamePosition()] {
-		if c.Declared || name == "types" && c.Type.Kind != vector.Null && c.Ambiguity == "" {
-			types = append(types, fmt.Sprintf("%s: '%s'", quote(c.Name), c.Type))
+		if c.Declared || name == "types" && c.Type.Kind != types.Null && c.Ambiguity == "" {
+			columnTypes = append(columnTypes, fmt.Sprintf("%s: '%s'", quote(c.Name), c.Type))
 		}
 	}
 	var a arguments
-	a.addIf(len(types) > 0, name, "{"+strings.Join(types, ", ")+"}")
+	a.addIf(len(columnTypes) > 0, name, "{"+strings.Join(columnTypes, ", ")+"}")
 	return a
 }

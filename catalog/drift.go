@@ -9,6 +9,7 @@ import (
 	"mrsql/internal/fault"
 	"mrsql/internal/format"
 	"mrsql/internal/function"
+	"mrsql/internal/types"
 	"mrsql/internal/vector"
 )
 
@@ -16,7 +17,7 @@ import (
 
 // storedAs is the files, by number, that store a column as one type.
 type storedAs struct {
-	vector.Type
+	types.Type
 	files []int
 }
 
@@ -28,7 +29,7 @@ func (m *merger) storedTypes(column int) []storedAs {
 	var groups []storedAs
 	for i := range m.files {
 		place := m.files[i].Places[column]
-		if place < 0 || m.stored[i][place].Kind == vector.Null {
+		if place < 0 || m.stored[i][place].Kind == types.Null {
 			continue
 		}
 
@@ -49,7 +50,7 @@ func (m *merger) settleDrift(ctx context.Context, env format.Env) ([]vacancy, er
 	var vacancies []vacancy
 	for n := range m.columns {
 		c := &m.columns[n]
-		if c.stored.Kind == vector.Null {
+		if c.stored.Kind == types.Null {
 			continue
 		}
 		groups := m.storedTypes(n)
@@ -81,11 +82,11 @@ func (m *merger) settleDrift(ctx context.Context, env format.Env) ([]vacancy, er
 // unite gives a column the type that holds those of some files, and says what that costs.
 func (m *merger) unite(c *foundColumn, groups []storedAs) {
 	type source struct {
-		vector.Type
+		types.Type
 		file string
 	}
 	var sources []source
-	c.stored = vector.Null.Type()
+	c.stored = types.Null.Type()
 	for _, group := range groups {
 		c.stored = CommonType(c.stored, group.Type)
 		sources = append(sources, source{group.Type, m.files[group.files[0]].Name})
@@ -96,10 +97,10 @@ func (m *merger) unite(c *foundColumn, groups []storedAs) {
 
 	first := sources[0]
 	for _, s := range sources {
-		if s.Kind == vector.Double {
+		if s.Kind == types.Double {
 			c.doublesIn = s.file
 		}
-		if s.Type != first.Type && CommonType(first.Type, s.Type).Kind == vector.Text {
+		if s.Type != first.Type && CommonType(first.Type, s.Type).Kind == types.Text {
 			c.notice = fmt.Sprintf("column %q is text, as it is %s in %s and %s in %s; it sorts and compares as text",
 				c.name, first.Type, first.file, s.Type, s.file)
 		}
@@ -119,10 +120,10 @@ func (m *merger) firstWithValues(ctx context.Context, env format.Env, column int
 
 // hasValues reads a file's column of a stored type up to its first value. One that cannot be read is
 // taken to have values, so that it fails only the queries that name it.
-func hasValues(ctx context.Context, env format.Env, file File, place int, stored vector.Type) (bool, error) {
+func hasValues(ctx context.Context, env format.Env, file File, place int, stored types.Type) (bool, error) {
 	file.Places = []int{place}
 	filename := Column{Hidden: true, PerFile: true}
-	table := &Table{Reader: file.Reader, Files: []File{file}, Columns: []Column{{Field: vector.Field{Type: stored}}, filename}}
+	table := &Table{Reader: file.Reader, Files: []File{file}, Columns: []Column{{Field: types.Field{Type: stored}}, filename}}
 	env.Notify = func(string) {}
 	scan, err := formatByReader(file.Reader).scan(ctx, env, table, []int{0})
 	if err != nil {
@@ -164,10 +165,10 @@ func (c *Column) roundingCheck() func(*vector.Vector) error {
 		return nil
 	}
 	const safe = 1e15 // Any 15 digits come back from a double.
-	toDouble := function.Conversion{From: vector.Text.Type(), To: vector.Double.Type(), Exact: true}
+	toDouble := function.Conversion{From: types.Text.Type(), To: types.Double.Type(), Exact: true}
 
 	return func(v *vector.Vector) error {
-		if v.Type.Kind != vector.Int && v.Type.Kind != vector.Decimal {
+		if v.Type.Kind != types.Int && v.Type.Kind != types.Decimal {
 			return nil
 		}
 		for i, word := range v.Words {
@@ -178,7 +179,7 @@ func (c *Column) roundingCheck() func(*vector.Vector) error {
 			if _, err := toDouble.Value(vector.TextValue(digits)); err != nil {
 				return fault.New(fault.Data, "%s would be rounded, as the column is DOUBLE in %s; "+
 					"say which type is meant, as in read_parquet(…, types = {'%s': '%s'})",
-					digits, c.DoublesIn, c.Name, vector.DecimalOf(vector.MaxDigits, max(int(v.Type.Scale), 9)))
+					digits, c.DoublesIn, c.Name, types.DecimalOf(types.MaxDigits, max(int(v.Type.Scale), 9)))
 			}
 		}
 		return nil

@@ -9,7 +9,7 @@ import (
 	"golang.org/x/text/encoding/simplifiedchinese"
 	"golang.org/x/text/encoding/unicode"
 
-	"mrsql/internal/vector"
+	"mrsql/internal/types"
 )
 
 // TestExports reads one table as programs save it. Each file gives the clean one's rows, or else a
@@ -90,7 +90,7 @@ func TestExports(t *testing.T) {
 
 // pandas writes an unnamed index, and integers with gaps as floats; R writes row names.
 func TestExportsWithRowNames(t *testing.T) {
-	columns := "c1 BIGINT, item TEXT, stock " + vector.DecimalOf(18, 1).String()
+	columns := "c1 BIGINT, item TEXT, stock " + types.DecimalOf(18, 1).String()
 	runCases(t, []readCase{
 		{name: "pandas", text: ",item,stock\n0,Tea,12.0\n1,Rye,\n", columns: columns, rows: "0~Tea~12.0 / 1~Rye~∅"},
 		{name: "R", text: "\"\",\"item\",\"stock\"\n\"1\",\"Tea\",12.5\n\"2\",\"Rye\",NA\n", columns: columns, rows: "1~Tea~12.5 / 2~Rye~∅"},

@@ -8,6 +8,7 @@ import (
 	"mrsql/catalog/sniff"
 	"mrsql/internal/fault"
 	"mrsql/internal/format/cell"
+	"mrsql/internal/types"
 	"mrsql/internal/vector"
 )
 
@@ -95,7 +96,7 @@ func (m *merger) fillFromFolders(names []string) []fill {
 		folders := m.readFolders(name, lacks)
 		m.columns[n].verdict.Add(&folders.verdict)
 		if folders.verdict.Blank {
-			m.columns[n].stored = vector.Text.Type()
+			m.columns[n].stored = types.Text.Type()
 		}
 
 		for i := range m.files {
@@ -125,7 +126,7 @@ func (f *fill) apply(t *Table) error {
 
 // readFolders returns a column as the folders of the wanted files give it.
 func (m *merger) readFolders(name string, wanted func(*File) bool) folderColumn {
-	cells := vector.New(vector.Text.Type())
+	cells := vector.New(types.Text.Type())
 	cells.ResetNull(len(m.files))
 	for i := range m.files {
 		value, found := folderValue(m.files[i].Name, name)
@@ -158,7 +159,7 @@ func (m *merger) judgeFolders(cells *vector.Vector, style sniff.Style) sniff.Ver
 // 1.1 read as 1.10, two partitions would become one, and a write would miss the folder it is to replace.
 func (c *folderColumn) keepSpelling(files []File) {
 	t := c.verdict.Type()
-	if t.Kind == vector.Null || t.Kind == vector.Text {
+	if t.Kind == types.Null || t.Kind == types.Text {
 		return
 	}
 	changed, found := c.firstChanged(files, t)
@@ -166,21 +167,21 @@ func (c *folderColumn) keepSpelling(files []File) {
 		return
 	}
 
-	if t.Kind == vector.Decimal && !c.verdict.Extent.BeyondDouble {
+	if t.Kind == types.Decimal && !c.verdict.Extent.BeyondDouble {
 		// Doubles are written with as many decimals as each needs.
-		if _, changes := c.firstChanged(files, vector.Double.Type()); !changes {
-			c.stored = vector.Double.Type()
+		if _, changes := c.firstChanged(files, types.Double.Type()); !changes {
+			c.stored = types.Double.Type()
 			return
 		}
 	}
-	c.stored = vector.Text.Type()
+	c.stored = types.Text.Type()
 	c.notice = fmt.Sprintf("column %q is text, not %s, so that its folder's value %s stays as it is; it sorts as text",
 		c.name, c.verdict.Family, cell.Show([]byte(changed)))
 }
 
 // firstChanged returns a cell that is not given back if the column has a type. Dates may be spelled in
 // any way, as long as each has one spelling.
-func (c *folderColumn) firstChanged(files []File, t vector.Type) (text string, found bool) {
+func (c *folderColumn) firstChanged(files []File, t types.Type) (text string, found bool) {
 	values, err := c.convert(files, t)
 	if err != nil {
 		return c.verdict.First.Value, true
@@ -208,7 +209,7 @@ func (c *folderColumn) firstChanged(files []File, t vector.Type) (text string, f
 }
 
 // convert returns the column's value for each file.
-func (c *folderColumn) convert(files []File, t vector.Type) ([]vector.Value, error) {
+func (c *folderColumn) convert(files []File, t types.Type) ([]vector.Value, error) {
 	spelling := cell.Spelling{Type: t, Nulls: sniff.Markers}
 	if isMoment(t) {
 		spelling.Pattern = c.verdict.Pattern
@@ -219,10 +220,10 @@ func (c *folderColumn) convert(files []File, t vector.Type) ([]vector.Value, err
 	}
 
 	values := make([]vector.Value, len(files))
-	text, typed := vector.New(vector.Text.Type()), vector.New(t)
+	text, typed := vector.New(types.Text.Type()), vector.New(t)
 	for i := range files {
 		values[i] = c.cells.Value(i)
-		if t.Kind == vector.Text {
+		if t.Kind == types.Text {
 			continue
 		}
 		text.Fill(values[i], 1)
@@ -235,4 +236,4 @@ func (c *folderColumn) convert(files []File, t vector.Type) ([]vector.Value, err
 	return values, nil
 }
 
-func isMoment(t vector.Type) bool { return t.Kind == vector.Date || t.Kind == vector.Timestamp }
+func isMoment(t types.Type) bool { return t.Kind == types.Date || t.Kind == types.Timestamp }

@@ -13,6 +13,7 @@ import (
 	"mrsql/internal/format/parquet"
 	"mrsql/internal/format/text"
 	"mrsql/internal/storage"
+	"mrsql/internal/types"
 	"mrsql/internal/vector"
 )
 
@@ -75,7 +76,7 @@ type finding struct {
 	layout  Layout
 	notices []string
 	// sample, if not nil, returns at most limit rows of some columns, from memory, as the given types.
-	sample func(places []int, types []vector.Type, limit int) *vector.Batch
+	sample func(places []int, columnTypes []types.Type, limit int) *vector.Batch
 }
 
 // foundColumn is a column of one file.
@@ -83,7 +84,7 @@ type foundColumn struct {
 	// name differs from those of the file's other columns, in any letter case. spelled is the file's own, if it has one.
 	name, spelled string
 	// stored is the type, in a format that stores types. In any other the verdict gives it.
-	stored  vector.Type
+	stored  types.Type
 	width   parquet.Width
 	verdict sniff.Verdict
 	nested  bool

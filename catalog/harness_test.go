@@ -19,6 +19,7 @@ import (
 	"mrsql/internal/format/formattest"
 	"mrsql/internal/memory"
 	"mrsql/internal/storage"
+	"mrsql/internal/types"
 	"mrsql/internal/vector"
 )
 
@@ -164,7 +165,7 @@ type readCase struct {
 	path    string
 	reader  string
 	options []Option
-	declare []vector.Field
+	declare []types.Field
 
 	columns, rows string
 	// lastRows is what the rows end with.
@@ -236,9 +237,9 @@ func options(pairs ...string) (all []Option) {
 }
 
 var (
-	bigint   = vector.Int.Type()
-	varchar  = vector.Text.Type()
-	dateType = vector.Date.Type()
+	bigint   = types.Int.Type()
+	varchar  = types.Text.Type()
+	dateType = types.Date.Type()
 )
 
 func gzipped(text string) string {

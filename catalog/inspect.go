@@ -8,6 +8,7 @@ import (
 	"sync/atomic"
 
 	"mrsql/internal/fault"
+	"mrsql/internal/types"
 	"mrsql/internal/vector"
 )
 
@@ -27,7 +28,7 @@ type outcome struct {
 	table   *Table
 	notices []string
 	// samples holds those of some files, by name; rows, if set, stands for them all.
-	samples map[string]func(places []int, types []vector.Type, limit int) *vector.Batch
+	samples map[string]func(places []int, columnTypes []types.Type, limit int) *vector.Batch
 	rows    *vector.Batch
 }
 
@@ -127,13 +128,13 @@ func (o *outcome) sample(t *Table, positions []int) *vector.Batch {
 	out := vector.NewBatch(t.types(positions))
 	for _, f := range files {
 		var places []int
-		var types []vector.Type
+		var columnTypes []types.Type
 		for _, position := range positions {
 			if place, _ := t.source(f, position); place >= 0 {
-				places, types = append(places, place), append(types, t.Columns[position].Type)
+				places, columnTypes = append(places, place), append(columnTypes, t.Columns[position].Type)
 			}
 		}
-		rows := o.samples[f.Name](places, types, vector.BatchRows/len(files))
+		rows := o.samples[f.Name](places, columnTypes, vector.BatchRows/len(files))
 		own := rows.Columns
 		for i, position := range positions {
 			place, constant := t.source(f, position)

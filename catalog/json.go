@@ -11,6 +11,7 @@ import (
 	"mrsql/internal/format"
 	"mrsql/internal/format/cell"
 	"mrsql/internal/format/jsonl"
+	"mrsql/internal/types"
 	"mrsql/internal/vector"
 )
 
@@ -57,17 +58,17 @@ func (jsonAdapter) inspect(ctx context.Context, p *probe) (found *finding, err e
 	return found, nil
 }
 
-func (l *jsonLayout) sample(pieces [][]byte, rows int) func([]int, []vector.Type, int) *vector.Batch {
-	return func(places []int, types []vector.Type, limit int) *vector.Batch {
+func (l *jsonLayout) sample(pieces [][]byte, rows int) func([]int, []types.Type, int) *vector.Batch {
+	return func(places []int, columnTypes []types.Type, limit int) *vector.Batch {
 		file := l.File
 		for i, place := range places {
-			file.Columns = append(file.Columns, jsonl.Column{Key: place, Spelling: l.spelling(place, types[i])})
+			file.Columns = append(file.Columns, jsonl.Column{Key: place, Spelling: l.spelling(place, columnTypes[i])})
 		}
 		return jsonl.Sample(file, pieces, (rows+limit-1)/limit, limit)
 	}
 }
 
-func (l *jsonLayout) spelling(key int, t vector.Type) cell.Spelling {
+func (l *jsonLayout) spelling(key int, t types.Type) cell.Spelling {
 	s := cell.Spelling{Type: t}
 	if key < len(l.Spellings) && isMoment(t) {
 		s.Pattern, s.Zones = l.Spellings[key].Pattern, l.Spellings[key].Zones
@@ -79,7 +80,7 @@ func (jsonAdapter) scan(ctx context.Context, env format.Env, t *Table, positions
 	request := jsonl.Request{Table: t.ID, Files: make([]jsonl.File, len(t.Files))}
 	if listed := t.Options.Columns; listed != nil {
 		request.Ignores = func(key string) bool {
-			return !slices.ContainsFunc(listed, func(f vector.Field) bool { return strings.EqualFold(f.Name, key) })
+			return !slices.ContainsFunc(listed, func(f types.Field) bool { return strings.EqualFold(f.Name, key) })
 		}
 	}
 	var scan closingScan
@@ -109,7 +110,7 @@ func (t *Table) jsonColumn(f *File, position int) jsonl.Column {
 	default:
 		column.Key, column.Spelling = place, layout.spelling(place, c.Type)
 		column.Guessed = c.Guessed && !c.Declared
-		if c.Guessed && c.Type.Kind == vector.Text && layout.Spellings != nil {
+		if c.Guessed && c.Type.Kind == types.Text && layout.Spellings != nil {
 			for _, check := range layout.Spellings[place].Checks {
 				check.Guessed = true
 				column.Checks = append(column.Checks, check)

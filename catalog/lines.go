@@ -6,7 +6,7 @@ import (
 
 	"mrsql/catalog/sniff"
 	"mrsql/internal/format/delimited"
-	"mrsql/internal/vector"
+	"mrsql/internal/types"
 )
 
 const linesReader = "read_lines"
@@ -31,7 +31,7 @@ func (linesAdapter) inspect(ctx context.Context, p *probe) (found *finding, err 
 	s := &survey{probe: p, head: h, layout: layout, pieces: [][]byte{body}}
 	s.observe(nil, body, 0)
 	return &finding{
-		columns: []foundColumn{{name: "line", stored: vector.Text.Type()}},
+		columns: []foundColumn{{name: "line", stored: types.Text.Type()}},
 		rows:    h.estimateRows(s.sampled, len(body)), header: sniff.Certain, layout: layout, sample: s.sample(),
 	}, nil
 }

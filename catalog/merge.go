@@ -10,6 +10,7 @@ import (
 	"mrsql/internal/fault"
 	"mrsql/internal/format"
 	"mrsql/internal/format/delimited"
+	"mrsql/internal/types"
 	"mrsql/internal/vector"
 )
 
@@ -23,7 +24,7 @@ type merger struct {
 	outcome
 	files []File
 	// stored holds the stored types of each file's columns.
-	stored [][]vector.Type
+	stored [][]types.Type
 	open   bool
 	// columns are matched by name. index holds their numbers by their names in lower case.
 	columns []foundColumn
@@ -45,7 +46,7 @@ type width struct {
 
 func newMerger(e *entry) *merger {
 	m := &merger{entry: e, options: &e.request.options, index: map[string]int{}}
-	m.samples = map[string]func([]int, []vector.Type, int) *vector.Batch{}
+	m.samples = map[string]func([]int, []types.Type, int) *vector.Batch{}
 	for _, field := range m.options.Columns {
 		m.column(field.Name)
 	}
@@ -89,12 +90,12 @@ func (m *merger) add(file located, found *finding) error {
 	return nil
 }
 
-func (f *finding) storedTypes() []vector.Type {
-	types := make([]vector.Type, len(f.columns))
+func (f *finding) storedTypes() []types.Type {
+	columnTypes := make([]types.Type, len(f.columns))
 	for i := range f.columns {
-		types[i] = f.columns[i].stored
+		columnTypes[i] = f.columns[i].stored
 	}
-	return types
+	return columnTypes
 }
 
 // besidesSkipped ends the message about an empty file, if it may be the options that leave nothing of it.
@@ -153,19 +154,19 @@ func (c *foundColumn) add(next *foundColumn) {
 }
 
 // CommonType returns a type that holds the values of two stored types.
-func CommonType(a, b vector.Type) vector.Type {
+func CommonType(a, b types.Type) types.Type {
 	if a.Kind > b.Kind {
 		a, b = b, a
 	}
 	switch {
-	case a == b, a.Kind == vector.Null, a.Kind == vector.Date && b.Kind == vector.Timestamp:
+	case a == b, a.Kind == types.Null, a.Kind == types.Date && b.Kind == types.Timestamp:
 		return b
-	case a.IsNumber() && b.Kind == vector.Double:
+	case a.IsNumber() && b.Kind == types.Double:
 		return b
-	case a.IsNumber() && b.Kind == vector.Decimal:
-		return vector.DecimalOf(vector.MaxDigits, int(max(a.Scale, b.Scale)))
+	case a.IsNumber() && b.Kind == types.Decimal:
+		return types.DecimalOf(types.MaxDigits, int(max(a.Scale, b.Scale)))
 	}
-	return vector.Text.Type()
+	return types.Text.Type()
 }
 
 // headersInDoubt reports whether some files have no header, and the rest only seem to for lack of numbers.
@@ -176,7 +177,7 @@ func (m *merger) headersInDoubt() bool {
 
 // lacksTypedColumn reports whether the option types or columns names a column that no file was seen to have.
 func (m *merger) lacksTypedColumn() bool {
-	return slices.ContainsFunc(slices.Concat(m.options.Types, m.options.Columns), func(f vector.Field) bool {
+	return slices.ContainsFunc(slices.Concat(m.options.Types, m.options.Columns), func(f types.Field) bool {
 		n, found := m.index[strings.ToLower(f.Name)]
 		return f.Name != "" && (!found || !m.inSomeFile(n))
 	})

@@ -12,7 +12,7 @@ import (
 	"mrsql/internal/format/datetime"
 	"mrsql/internal/format/text"
 	"mrsql/internal/memory"
-	"mrsql/internal/vector"
+	"mrsql/internal/types"
 )
 
 // Options is what the user has settled about a table's files. What is left zero is found out.
@@ -20,9 +20,9 @@ type Options struct {
 	Header Switch
 	// Names renames the first columns. Types fixes the types of some: by name, or without one by position.
 	Names []string
-	Types []vector.Field
+	Types []types.Field
 	// Columns are all the columns, from the option of that name or, if Declared, from CREATE TABLE.
-	Columns  []vector.Field
+	Columns  []types.Field
 	Declared bool
 
 	Delimiter              string
@@ -252,13 +252,13 @@ func (x Option) pattern(into *string) error {
 	return nil
 }
 
-func (x Option) fields(into *[]vector.Field, named bool) error {
+func (x Option) fields(into *[]types.Field, named bool) error {
 	if len(x.Types) == 0 || len(x.Keys) != len(x.Types) && (named || len(x.Keys) > 0) {
 		return x.wrong("is written as {'name': 'TYPE', …}")
 	}
-	*into = make([]vector.Field, len(x.Types))
+	*into = make([]types.Field, len(x.Types))
 	for i, t := range x.Types {
-		if t.Kind == vector.List {
+		if t.Kind == types.List {
 			return x.wrong("cannot read a cell as a list; read it as TEXT and use string_split")
 		}
 		(*into)[i].Type = t

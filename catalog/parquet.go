@@ -10,6 +10,7 @@ import (
 	"mrsql/internal/fault"
 	"mrsql/internal/format"
 	"mrsql/internal/format/parquet"
+	"mrsql/internal/types"
 	"mrsql/internal/vector"
 )
 
@@ -47,24 +48,24 @@ func (parquetAdapter) inspect(ctx context.Context, p *probe) (*finding, error) {
 
 // parquetSample reads a column only when it is asked for, and once. After an error there is no
 // sample; the scan will meet the error again.
-func parquetSample(ctx context.Context, env format.Env, file parquet.File) func([]int, []vector.Type, int) *vector.Batch {
+func parquetSample(ctx context.Context, env format.Env, file parquet.File) func([]int, []types.Type, int) *vector.Batch {
 	type key struct {
 		place, limit int
-		t            vector.Type
+		t            types.Type
 	}
 	var mu sync.Mutex
 	columns := map[key]*vector.Vector{}
-	return func(places []int, types []vector.Type, limit int) *vector.Batch {
+	return func(places []int, columnTypes []types.Type, limit int) *vector.Batch {
 		mu.Lock()
 		defer mu.Unlock()
 		b := &vector.Batch{Len: int(min(file.Rows, int64(limit)))}
 		for i, place := range places {
-			k := key{place, limit, types[i]}
+			k := key{place, limit, columnTypes[i]}
 			if columns[k] == nil {
 				file.Columns = []parquet.Column{{Field: place}}
-				sample, err := parquet.Sample(ctx, env, parquet.Request{Files: []parquet.File{file}, Types: types[i : i+1], NewCast: newCast}, limit)
+				sample, err := parquet.Sample(ctx, env, parquet.Request{Files: []parquet.File{file}, Types: columnTypes[i : i+1], NewCast: newCast}, limit)
 				if err != nil {
-					return vector.NewBatch(types)
+					return vector.NewBatch(columnTypes)
 				}
 				columns[k] = sample.Columns[0]
 			}
@@ -96,7 +97,7 @@ func (parquetAdapter) scan(_ context.Context, env format.Env, t *Table, position
 	return parquet.NewScan(env, request), nil
 }
 
-func newCast(from, to vector.Type) (parquet.Cast, error) {
+func newCast(from, to types.Type) (parquet.Cast, error) {
 	cast, err := expr.NewCast(expr.NewColumn(0, from), to)
 	if err != nil {
 		return nil, err

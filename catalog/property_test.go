@@ -10,6 +10,7 @@ import (
 	"testing"
 	"time"
 
+	"mrsql/internal/types"
 	"mrsql/internal/vector"
 )
 
@@ -17,7 +18,7 @@ var seeds = flag.Int("seeds", 150, "how many random files to try")
 
 // randomFile is a table, and a way to write it.
 type randomFile struct {
-	types []vector.Type
+	types []types.Type
 	rows  [][]vector.Value
 	// cells holds the rows as they are written.
 	cells [][]string
@@ -35,11 +36,11 @@ func newRandomFile(r *rand.Rand) *randomFile {
 		dateLayout: pick(r, "2006-01-02", "02/01/2006", "01/02/2006", "02.01.2006", "02 Jan 2006"),
 		quoteAll:   r.IntN(5) == 0, trailing: r.IntN(5) == 0, ended: r.IntN(4) > 0,
 		// A first column that is never NULL keeps rows from being blank, and shows a header for one.
-		types: []vector.Type{bigint},
+		types: []types.Type{bigint},
 	}
 	f.decimalComma = f.separator == ";" && r.IntN(2) == 0
 	for range 1 + r.IntN(5) {
-		f.types = append(f.types, pick(r, bigint, varchar, varchar, dateType, vector.DecimalOf(18, 2), vector.Bool.Type()))
+		f.types = append(f.types, pick(r, bigint, varchar, varchar, dateType, types.DecimalOf(18, 2), types.Bool.Type()))
 	}
 	for row := range pick(r, 2, 5, 40, 40, 40, 300, 300, 6000) {
 		values, cells := make([]vector.Value, len(f.types)), make([]string, len(f.types))
@@ -63,20 +64,20 @@ func newRandomFile(r *rand.Rand) *randomFile {
 }
 
 // value returns a random value. The first of a column settles how the rest are read.
-func (f *randomFile) value(r *rand.Rand, t vector.Type, first bool) vector.Value {
+func (f *randomFile) value(r *rand.Rand, t types.Type, first bool) vector.Value {
 	switch t.Kind {
-	case vector.Int:
+	case types.Int:
 		return vector.IntValue(r.Int64N(2e12) - 1e12)
-	case vector.Decimal:
-		return vector.DecimalValue(t, vector.Int128From(r.Int64N(2e9)-1e9))
-	case vector.Bool:
+	case types.Decimal:
+		return vector.DecimalValue(t, types.Int128From(r.Int64N(2e9)-1e9))
+	case types.Bool:
 		return vector.BoolValue(r.IntN(2) == 0)
-	case vector.Date:
+	case types.Date:
 		day := 1 + r.IntN(28)
 		if first {
 			day = 28
 		}
-		return vector.Value{Type: t, Word: vector.DaysFromCivil(1900+r.IntN(200), 1+r.IntN(12), day)}
+		return vector.Value{Type: t, Word: types.DaysFromCivil(1900+r.IntN(200), 1+r.IntN(12), day)}
 	}
 	if !first && !f.quoteAll && r.IntN(8) == 0 {
 		return vector.TextValue(pick(r, "", "NA", "007"))
@@ -92,15 +93,15 @@ func (f *randomFile) value(r *rand.Rand, t vector.Type, first bool) vector.Value
 func (f *randomFile) spell(x vector.Value) string {
 	text := x.String()
 	switch kind := x.Type.Kind; {
-	case x.Null && kind != vector.Text && !f.quoteAll:
+	case x.Null && kind != types.Text && !f.quoteAll:
 		return f.nullWord
 	case x.Null && !f.quoteAll:
 		return ""
 	case x.Null:
 		text = ""
-	case kind == vector.Date:
+	case kind == types.Date:
 		text = time.Unix(x.Word*24*60*60, 0).UTC().Format(f.dateLayout)
-	case kind == vector.Decimal && f.decimalComma:
+	case kind == types.Decimal && f.decimalComma:
 		text = strings.Replace(text, ".", ",", 1)
 	}
 	if f.quoteAll || text == "" || strings.ContainsAny(text, f.separator+"\"\r\n") {
@@ -162,7 +163,7 @@ func (f *randomFile) update(r *rand.Rand, fixture *fixture, table *Table) string
 			continue
 		}
 		cells[column] = f.spell(value)
-		b := vector.NewBatch([]vector.Type{bigint, value.Type})
+		b := vector.NewBatch([]types.Type{bigint, value.Type})
 		b.Len = 1
 		b.Columns[0].AppendValue(offsets[row][0])
 		b.Columns[1].AppendValue(value)

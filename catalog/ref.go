@@ -1,6 +1,6 @@
 package catalog
 
-import "mrsql/internal/vector"
+import "mrsql/internal/types"
 
 // Ref is a table as a query names it: by Name, or by Paths with a Reader and its Options.
 type Ref struct {
@@ -22,13 +22,13 @@ type Option struct {
 	// Keys holds a struct's keys.
 	Keys []string
 	// Types holds Values read as SQL types, for the options types and columns.
-	Types []vector.Type
+	Types []types.Type
 }
 
 // Declaration is a CREATE TABLE. Without Columns they are inferred.
 type Declaration struct {
 	Name    string
-	Columns []vector.Field
+	Columns []types.Field
 	Options []Option
 	// Trusted declarations, those of mrsql.sql, are read through Scope.Trusted.
 	Trusted bool

@@ -8,7 +8,7 @@ import (
 	"mrsql/internal/fault"
 	"mrsql/internal/format"
 	"mrsql/internal/format/delimited"
-	"mrsql/internal/vector"
+	"mrsql/internal/types"
 )
 
 // Rewrite is NewRewriter for new values of the columns' own types.
@@ -20,7 +20,7 @@ func (c *Catalog) Rewrite(ctx context.Context, t *Table, set []int, w io.Writer)
 // there are none. It takes the file_offset and the new values of each row to change, in the file's
 // order, and writes the whole new file to w. types are those of the new values, which need not fit
 // a type that was only inferred.
-func (c *Catalog) NewRewriter(ctx context.Context, t *Table, set []int, types []vector.Type, w io.Writer) (format.Writer, error) {
+func (c *Catalog) NewRewriter(ctx context.Context, t *Table, set []int, columnTypes []types.Type, w io.Writer) (format.Writer, error) {
 	if _, isText := firstLayout(t).(*delimitedLayout); !isText || len(t.Files) != 1 || t.Local {
 		return nil, fault.New(fault.Query, "table %s cannot be changed: UPDATE and DELETE rewrite a table that is one delimited file", t.Name)
 	}
@@ -32,11 +32,11 @@ func (c *Catalog) NewRewriter(ctx context.Context, t *Table, set []int, types []
 		if column.Field < 0 {
 			return nil, fault.New(fault.Query, "column %q cannot be set, as it is not stored in %s", column.Name, f.Name)
 		}
-		if types[i] == column.Type {
+		if columnTypes[i] == column.Type {
 			continue
 		}
-		hadMarks := column.Type.Kind == vector.Decimal || column.Type.Kind == vector.Double
-		if column.Spelling = layout.spelling(column.Field, types[i], &t.Options); !hadMarks && layout.hasDecimalComma() {
+		hadMarks := column.Type.Kind == types.Decimal || column.Type.Kind == types.Double
+		if column.Spelling = layout.spelling(column.Field, columnTypes[i], &t.Options); !hadMarks && layout.hasDecimalComma() {
 			column.Decimal = ','
 		}
 	}

@@ -7,7 +7,7 @@ import (
 	"mrsql/internal/format"
 	"mrsql/internal/format/parquet"
 	"mrsql/internal/storage"
-	"mrsql/internal/vector"
+	"mrsql/internal/types"
 )
 
 // Shape is what a file shows to a writer that adds others beside it.
@@ -47,13 +47,13 @@ func ShapeOf(ctx context.Context, env format.Env, info storage.Info) (Shape, err
 	file := File{Info: info, Reader: files[0].format.reader, Layout: found.layout}
 	for place, column := range found.columns {
 		typed := !column.nested
-		if typed && column.stored.Kind == vector.Text {
+		if typed && column.stored.Kind == types.Text {
 			typed, err = hasValues(ctx, env, file, place, column.stored)
 			if err != nil {
 				return Shape{}, err
 			}
 		}
-		field := parquet.Field{Field: vector.Field{Name: column.name}, Width: column.width}
+		field := parquet.Field{Field: types.Field{Name: column.name}, Width: column.width}
 		if typed {
 			field.Type = column.stored
 		}

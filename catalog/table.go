@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"mrsql/internal/storage"
+	"mrsql/internal/types"
 	"mrsql/internal/vector"
 )
 
@@ -44,7 +45,7 @@ type Table struct {
 
 // Column is a column of a table.
 type Column struct {
-	vector.Field
+	types.Field
 	// Hidden columns, filename and file_offset, are left out of *.
 	Hidden bool
 	// PerFile columns, filename and those of column=value folders, have one value in each file.
@@ -170,12 +171,12 @@ func (t *Table) measure() {
 	}
 }
 
-func (t *Table) types(positions []int) []vector.Type {
-	types := make([]vector.Type, len(positions))
+func (t *Table) types(positions []int) []types.Type {
+	columnTypes := make([]types.Type, len(positions))
 	for i, position := range positions {
-		types[i] = t.Columns[position].Type
+		columnTypes[i] = t.Columns[position].Type
 	}
-	return types
+	return columnTypes
 }
 
 // The places of columns that are not among a file's own.

@@ -7,6 +7,7 @@ import (
 
 	"mrsql/internal/format"
 	"mrsql/internal/storage"
+	"mrsql/internal/types"
 	"mrsql/internal/vector"
 )
 
@@ -16,7 +17,7 @@ const temporarySplit = 256 << 10
 // Temporary is a table kept in a scratch file. It is written as a format.Writer, and read once closed.
 type Temporary struct {
 	Name   string
-	Fields []vector.Field
+	Fields []types.Field
 
 	file storage.Scratch
 	// bounds holds where each split starts, and then the end of the last.
@@ -27,15 +28,15 @@ type Temporary struct {
 }
 
 // NewTemporary starts an empty table.
-func NewTemporary(name string, fields []vector.Field, fs storage.FS) (*Temporary, error) {
+func NewTemporary(name string, fields []types.Field, fs storage.FS) (*Temporary, error) {
 	file, err := fs.Scratch()
 	if err != nil {
 		return nil, err
 	}
-	types := vector.TypesOf(fields)
+	columnTypes := types.TypesOf(fields)
 	return &Temporary{
 		Name: name, Fields: fields, file: file, bounds: []int64{0},
-		batch: vector.NewBatch(types), sample: vector.NewBatch(types),
+		batch: vector.NewBatch(columnTypes), sample: vector.NewBatch(columnTypes),
 	}, nil
 }
 
@@ -110,7 +111,7 @@ func (s *temporaryScan) Progress() (done, total int64) { return s.done.Load(), s
 func (s *temporaryScan) Close() error { return nil }
 
 func (s *temporaryScan) NewReader() format.Reader {
-	all := vector.NewBatch(vector.TypesOf(s.table.Fields))
+	all := vector.NewBatch(types.TypesOf(s.table.Fields))
 	return &temporaryReader{scan: s, all: all, out: project(all, s.positions)}
 }
 

@@ -9,7 +9,7 @@ import (
 
 	"mrsql/internal/fault"
 	"mrsql/internal/storage"
-	"mrsql/internal/vector"
+	"mrsql/internal/types"
 )
 
 // lateRow is a row of a long file that no sample sees.
@@ -44,7 +44,7 @@ func TestLateRows(t *testing.T) {
 		{name: "in one file of several", files: files{"t/a": "x,id\n7,8\n", "t/b": long(commas, "10,1000", "1,2.5")}, columns: "x DECIMAL(18,1), id BIGINT", restarts: 1},
 		{
 			name: "the order of declared dates", text: long("", "1,01/02/2024", "1,13/01/2024"), lastRows: "1~2024-02-01", restarts: 1,
-			declare: []vector.Field{{Name: "id", Type: bigint}, {Name: "x", Type: dateType}},
+			declare: []types.Field{{Name: "id", Type: bigint}, {Name: "x", Type: dateType}},
 		},
 	})
 }

@@ -12,6 +12,7 @@ import (
 	"mrsql/exec/write"
 	"mrsql/internal/fault"
 	"mrsql/internal/format"
+	"mrsql/internal/types"
 	"mrsql/internal/vector"
 	"mrsql/plan"
 	"mrsql/plan/logical"
@@ -65,7 +66,7 @@ func (s *statement) copy(ctx context.Context, c *logical.Copy) error {
 		return err
 	}
 	inputs := tablesOf(c.Query.Root, map[*logical.Shared]bool{})
-	err := s.execute(ctx, c.Query, func(fields []vector.Field) (format.Writer, error) {
+	err := s.execute(ctx, c.Query, func(fields []types.Field) (format.Writer, error) {
 		w, err := write.Copy(ctx, s.env.FS, c, fields, inputs, s.request.EscapeFormulas)
 		if err != nil {
 			return nil, err
@@ -100,7 +101,7 @@ func (s *statement) modify(ctx context.Context, m *logical.Modify) error {
 	if s.onCluster() {
 		return fault.New(fault.Query, "UPDATE and DELETE rewrite one file, and %w", spark.ErrLocal)
 	}
-	err := s.execute(ctx, m.Query, func([]vector.Field) (format.Writer, error) {
+	err := s.execute(ctx, m.Query, func([]types.Field) (format.Writer, error) {
 		draft, err := write.Modify(ctx, s.env.FS, s.catalog, m)
 		if err == nil && !slices.Equal(m.Table.Paths(), []string{s.locked}) {
 			draft.Discard()
@@ -126,7 +127,7 @@ func (s *statement) createTableAs(ctx context.Context, c *logical.CreateTableAs)
 		return err
 	}
 	var table *catalog.Temporary
-	err := s.execute(ctx, c.Query, func(fields []vector.Field) (_ format.Writer, err error) {
+	err := s.execute(ctx, c.Query, func(fields []types.Field) (_ format.Writer, err error) {
 		table, err = catalog.NewTemporary(c.Name, fields, s.env.FS)
 		return temporaryDraft{table}, err
 	})
@@ -152,9 +153,9 @@ func (s *statement) plan(q *logical.Query) (err error) {
 
 // execute plans a query and runs it into the writer that out gives.
 func (s *statement) execute(ctx context.Context, q *logical.Query, out Output) error {
-	fields := make([]vector.Field, len(q.Output))
+	fields := make([]types.Field, len(q.Output))
 	for i, t := range q.Columns.Types(q.Output) {
-		fields[i] = vector.Field{Name: q.Names[i], Type: t}
+		fields[i] = types.Field{Name: q.Names[i], Type: t}
 	}
 	if err := s.plan(q); err != nil {
 		return err
@@ -209,7 +210,7 @@ func (s *statement) runPlan(ctx context.Context, out *rowCounter) (*stage.Report
 }
 
 // openDraft returns out's writer in a form that can be abandoned.
-func (s *statement) openDraft(ctx context.Context, fields []vector.Field, out Output) (write.Draft, error) {
+func (s *statement) openDraft(ctx context.Context, fields []types.Field, out Output) (write.Draft, error) {
 	if out == nil {
 		return nowhere{}, nil
 	}

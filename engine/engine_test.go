@@ -13,7 +13,7 @@ import (
 
 	"mrsql/internal/format"
 	"mrsql/internal/format/output"
-	"mrsql/internal/vector"
+	"mrsql/internal/types"
 )
 
 func TestMain(m *testing.M) { goleak.VerifyTestMain(m) }
@@ -63,7 +63,7 @@ func connect(t *testing.T, dir string, o Options) *Conn {
 // printed runs a request, and returns all that it printed as CSV, also if it failed.
 func printed(ctx context.Context, conn *Conn, r Request) (string, Outcome, error) {
 	var out strings.Builder
-	r.Output = func(fields []vector.Field) (format.Writer, error) {
+	r.Output = func(fields []types.Field) (format.Writer, error) {
 		return output.New(&out, fields, output.Options{Format: "csv"})
 	}
 	outcome, err := conn.Run(ctx, r)

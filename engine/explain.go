@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"mrsql/internal/fault"
+	"mrsql/internal/types"
 	"mrsql/internal/vector"
 	"mrsql/plan"
 	"mrsql/plan/logical"
@@ -57,13 +58,13 @@ func (s *statement) show(text string) error {
 	if s.request.Output == nil {
 		return nil
 	}
-	fields := []vector.Field{{Name: "plan", Type: vector.Text.Type()}}
+	fields := []types.Field{{Name: "plan", Type: types.Text.Type()}}
 	w, err := s.request.Output(fields)
 	if err != nil {
 		return err
 	}
 	var chunk []byte
-	b := vector.NewBatch(vector.TypesOf(fields))
+	b := vector.NewBatch(types.TypesOf(fields))
 	for lines := range slices.Chunk(strings.Split(text, "\n"), vector.BatchRows) {
 		b.Reset(len(lines))
 		for i, line := range lines {

@@ -15,6 +15,7 @@ import (
 	"mrsql/internal/format"
 	"mrsql/internal/storage"
 	"mrsql/internal/storage/faulty"
+	"mrsql/internal/types"
 	"mrsql/internal/vector"
 	"mrsql/plan/stage"
 )
@@ -134,7 +135,7 @@ func TestAnInputThatChangesIsAnError(t *testing.T) {
 		once := sync.OnceValue(func() error { return change(filepath.Join(dir, "t.csv")) })
 		_, err := connect(t, dir, Options{SplitSize: 4096, Threads: 2}).Run(t.Context(), Request{
 			SQL:    "select * from t",
-			Output: func([]vector.Field) (format.Writer, error) { return onRows{do: once}, nil },
+			Output: func([]types.Field) (format.Writer, error) { return onRows{do: once}, nil },
 		})
 		if err == nil || !strings.Contains(err.Error(), "changed") {
 			t.Errorf("%s: got %v", name, err)

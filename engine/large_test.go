@@ -8,7 +8,7 @@ import (
 	"mrsql/internal/fault"
 	"mrsql/internal/format"
 	"mrsql/internal/memory"
-	"mrsql/internal/vector"
+	"mrsql/internal/types"
 )
 
 // repeated prints a format with each number below n, and joins them.
@@ -47,7 +47,7 @@ func TestTreesAreChargedToThePool(t *testing.T) {
 	long := "select 1 in (" + repeated("%d", ",", 20000) + ")"
 
 	var used []int64
-	output := func([]vector.Field) (format.Writer, error) {
+	output := func([]types.Field) (format.Writer, error) {
 		used = append(used, conn.Pool().Used())
 		return nowhere{}, nil
 	}

@@ -6,6 +6,7 @@ import (
 
 	"mrsql/internal/fault"
 	"mrsql/internal/format"
+	"mrsql/internal/types"
 	"mrsql/internal/vector"
 	"mrsql/plan"
 	"mrsql/plan/stage"
@@ -14,7 +15,7 @@ import (
 // Output gives the writer for a result with these columns. It is called again if the statement starts
 // again, so nothing may be shown before the writer's first Write or Close. No row reaches the writer
 // that a restart would have to take back, unless the writer is a write.Draft.
-type Output func(fields []vector.Field) (format.Writer, error)
+type Output func(fields []types.Field) (format.Writer, error)
 
 // ErrReadOnly is the error of a ReadOnly request that would write.
 var ErrReadOnly = fault.New(fault.Denied, "this request is read-only: COPY, UPDATE and DELETE are not allowed")

@@ -7,7 +7,7 @@ import (
 
 	"mrsql/internal/fault"
 	"mrsql/internal/memory"
-	"mrsql/internal/vector"
+	"mrsql/internal/types"
 	"mrsql/sql"
 )
 
@@ -82,7 +82,7 @@ func (s script) writesFrom(i int) bool {
 // check returns an error unless the request may run the script, and has its parameters.
 func (s script) check(r *Request) error {
 	for i, param := range r.Params {
-		if param.Type.Kind == vector.Text && !utf8.ValidString(param.Text) {
+		if param.Type.Kind == types.Text && !utf8.ValidString(param.Text) {
 			return fault.New(fault.Query, "parameter %d is not UTF-8 text", i+1)
 		}
 	}

@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"mrsql/internal/format"
+	"mrsql/internal/types"
 	"mrsql/internal/vector"
 )
 
@@ -34,8 +35,8 @@ func (c *Conn) Columns(ctx context.Context, table string) (columns []Column, err
 func QuoteName(name string) string { return `"` + strings.ReplaceAll(name, `"`, `""`) + `"` }
 
 func (c *Conn) lookUp(ctx context.Context, sql string, take func(b *vector.Batch, row int)) error {
-	_, err := c.Run(ctx, Request{SQL: sql, ReadOnly: true, here: true, Output: func(fields []vector.Field) (format.Writer, error) {
-		return format.Batches(vector.TypesOf(fields), func(b *vector.Batch) error {
+	_, err := c.Run(ctx, Request{SQL: sql, ReadOnly: true, here: true, Output: func(fields []types.Field) (format.Writer, error) {
+		return format.Batches(types.TypesOf(fields), func(b *vector.Batch) error {
 			for row := range b.Len {
 				take(b, row)
 			}

@@ -10,6 +10,7 @@ import (
 	"mrsql/internal/expr"
 	"mrsql/internal/fault"
 	"mrsql/internal/format"
+	"mrsql/internal/types"
 	"mrsql/internal/vector"
 	"mrsql/plan/stage"
 )
@@ -35,7 +36,7 @@ func CarriedColumns(x *stage.Exchange) []expr.ColumnID {
 }
 
 // Carried returns the types in which the rows of an exchange move between processes.
-func Carried(p *stage.Plan, id stage.ExchangeID) []vector.Type {
+func Carried(p *stage.Plan, id stage.ExchangeID) []types.Type {
 	x := p.Exchanges[id]
 	if x.Combine {
 		return aggregate.PartialTypes(x, p.Columns)

@@ -4,7 +4,7 @@ import (
 	"slices"
 
 	"mrsql/internal/expr"
-	"mrsql/internal/vector"
+	"mrsql/internal/types"
 	"mrsql/plan/logical"
 )
 
@@ -19,7 +19,7 @@ func canRegroup(call logical.AggregateCall) bool {
 		return false
 	}
 	if call.Function.Name == "avg" {
-		return call.Function.Args[0].IsNumber() && call.Function.Result.Kind == vector.Double
+		return call.Function.Args[0].IsNumber() && call.Function.Result.Kind == types.Double
 	}
 	return regroupers[call.Function.Name] != ""
 }

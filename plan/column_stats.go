@@ -4,6 +4,7 @@ import (
 	"math"
 	"slices"
 
+	"mrsql/internal/types"
 	"mrsql/internal/vector"
 	"mrsql/plan/logical"
 )
@@ -116,7 +117,7 @@ func estimateDistinct(sample *vector.Vector, rows float64) float64 {
 
 // valueRange returns how many integers or dates lie between a sample's least and greatest.
 func valueRange(sample *vector.Vector) float64 {
-	if sample.Type.Kind != vector.Int && sample.Type.Kind != vector.Date {
+	if sample.Type.Kind != types.Int && sample.Type.Kind != types.Date {
 		return math.Inf(1)
 	}
 	low, high := math.Inf(1), math.Inf(-1)

@@ -6,6 +6,7 @@ import (
 
 	"mrsql/catalog"
 	"mrsql/internal/expr"
+	"mrsql/internal/types"
 	"mrsql/internal/vector"
 	"mrsql/plan/logical"
 	"mrsql/plan/stage"
@@ -93,7 +94,7 @@ func (e *estimator) count(n logical.Node) float64 {
 }
 
 func generated(g logical.Generator) float64 {
-	if g.List != nil || g.Start.Type.Kind != vector.Int || !all([]*expr.Expr{g.Start, g.Stop, g.Step}, isConst) || g.Step.Value.Word == 0 {
+	if g.List != nil || g.Start.Type.Kind != types.Int || !all([]*expr.Expr{g.Start, g.Stop, g.Step}, isConst) || g.Step.Value.Word == 0 {
 		return listLength
 	}
 	return (float64(g.Stop.Value.Word)-float64(g.Start.Value.Word))/float64(g.Step.Value.Word) + 1

@@ -5,6 +5,7 @@ import (
 
 	"mrsql/internal/expr"
 	"mrsql/internal/function/aggregate"
+	"mrsql/internal/types"
 	"mrsql/internal/vector"
 	"mrsql/plan/logical"
 )
@@ -13,7 +14,7 @@ const notDistinct = "is not distinct from"
 
 func integer(n int) *expr.Expr              { return expr.NewConst(vector.IntValue(int64(n))) }
 func boolean(b bool) *expr.Expr             { return expr.NewConst(vector.BoolValue(b)) }
-func null(t vector.Type) *expr.Expr         { return expr.NewConst(vector.NullValue(t)) }
+func null(t types.Type) *expr.Expr          { return expr.NewConst(vector.NullValue(t)) }
 func isColumn(e *expr.Expr) bool            { return e.Op == expr.Column }
 func isConst(e *expr.Expr) bool             { return e.Op == expr.Const }
 func isTrue(e *expr.Expr) bool              { return isConst(e) && !e.Value.Null && e.Value.Word != 0 }
@@ -28,7 +29,7 @@ func isComparison(e *expr.Expr) bool {
 func (p *planner) built(e *expr.Expr, err error) *expr.Expr {
 	if err != nil {
 		p.fail(err)
-		return null(vector.Bool.Type())
+		return null(types.Bool.Type())
 	}
 	return e
 }
@@ -37,7 +38,7 @@ func (p *planner) call(name string, args ...*expr.Expr) *expr.Expr {
 	return p.built(expr.NewCall(name, args...))
 }
 
-func (p *planner) cast(e *expr.Expr, t vector.Type) *expr.Expr { return p.built(expr.NewCast(e, t)) }
+func (p *planner) cast(e *expr.Expr, t types.Type) *expr.Expr { return p.built(expr.NewCast(e, t)) }
 
 func (p *planner) coalesce(args ...*expr.Expr) *expr.Expr { return p.built(expr.NewCoalesce(args...)) }
 
@@ -67,11 +68,11 @@ func (p *planner) asColumn(e *expr.Expr, columns *[]logical.Assignment) expr.Col
 
 // aggregateCall makes a new column for an aggregate function.
 func (p *planner) aggregateCall(name string, args ...*expr.Expr) logical.AggregateCall {
-	types := make([]aggregate.Arg, len(args))
+	columnTypes := make([]aggregate.Arg, len(args))
 	for i, arg := range args {
-		types[i].Type = arg.Type
+		columnTypes[i].Type = arg.Type
 	}
-	function, err := aggregate.Resolve(name, types, false)
+	function, err := aggregate.Resolve(name, columnTypes, false)
 	if err != nil {
 		p.fail(err)
 	}
@@ -84,7 +85,7 @@ func (p *planner) aggregateCall(name string, args ...*expr.Expr) logical.Aggrega
 // rowNumber makes a new column for row_number().
 func (p *planner) rowNumber() logical.WindowCall {
 	return logical.WindowCall{
-		AggregateCall: logical.AggregateCall{ID: p.columns.Add("row_number", vector.Int.Type())},
+		AggregateCall: logical.AggregateCall{ID: p.columns.Add("row_number", types.Int.Type())},
 		Name:          "row_number",
 		Frame:         logical.Frame{Unit: logical.Rows, End: logical.Bound{Kind: logical.CurrentRow}},
 	}
@@ -116,8 +117,8 @@ func failsOnBadValues(e *expr.Expr) bool {
 		return true
 	}
 	switch {
-	case e.Op == expr.Cast && e.Args[0].Type.IsNumber() && e.Type.Kind == vector.Decimal,
-		e.Op == expr.Cast && e.Args[0].Type.Kind == vector.Date,
+	case e.Op == expr.Cast && e.Args[0].Type.IsNumber() && e.Type.Kind == types.Decimal,
+		e.Op == expr.Cast && e.Args[0].Type.Kind == types.Date,
 		e.Op == expr.Call && slices.Contains([]string{"+", "-", "*", "/", "//", "%", "abs", "round"}, e.Name):
 		return false
 	case e.Op == expr.Cast || e.Op == expr.Call:

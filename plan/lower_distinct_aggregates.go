@@ -5,7 +5,7 @@ import (
 	"strconv"
 
 	"mrsql/internal/expr"
-	"mrsql/internal/vector"
+	"mrsql/internal/types"
 	"mrsql/plan/logical"
 )
 
@@ -88,7 +88,7 @@ func (p *planner) addKeys(group *logical.Aggregate, values []*expr.Expr) []*expr
 // a copy is no wider for there being many. The plain calls get a copy with all of those NULL, so the inner
 // aggregate computes them whole.
 func (p *planner) expandDistinct(inner, outer *logical.Aggregate, lists []distinctList, plain []logical.AggregateCall) logical.Node {
-	copies := &expand{Input: inner.Input, IDs: []expr.ColumnID{p.columns.Add("distinct_set", vector.Int.Type())}}
+	copies := &expand{Input: inner.Input, IDs: []expr.ColumnID{p.columns.Add("distinct_set", types.Int.Type())}}
 	for number := range len(lists) + min(len(plain), 1) {
 		copies.Rows = append(copies.Rows, []*expr.Expr{integer(number)})
 	}

@@ -4,7 +4,7 @@ import (
 	"slices"
 
 	"mrsql/internal/expr"
-	"mrsql/internal/vector"
+	"mrsql/internal/types"
 	"mrsql/plan/logical"
 )
 
@@ -17,7 +17,7 @@ func lowerGroupingSets(p *planner, n logical.Node) logical.Node {
 	}
 	sets, setID := group.Sets, group.SetID
 	if group.Sets, group.SetID = nil, 0; setID == 0 {
-		setID = p.columns.Add("grouping_set", vector.Int.Type())
+		setID = p.columns.Add("grouping_set", types.Int.Type())
 	}
 	var restored, finished []logical.Assignment
 	hasEmptySet := slices.ContainsFunc(sets, func(set []int) bool { return len(set) == 0 })

@@ -3,7 +3,7 @@ package plan
 import (
 	"slices"
 
-	"mrsql/internal/vector"
+	"mrsql/internal/types"
 	"mrsql/plan/logical"
 )
 
@@ -44,7 +44,7 @@ func keepDuplicates(root *logical.Node) {
 // countCopies lowers INTERSECT ALL and EXCEPT ALL: it counts each row on both sides, and then
 // repeats it as often as the operation says.
 func (p *planner) countCopies(set *logical.SetOperation) logical.Node {
-	side := p.columns.Add("side", vector.Int.Type())
+	side := p.columns.Add("side", types.Int.Type())
 	both := &logical.SetOperation{Kind: logical.Union, All: true, IDs: append(p.twins(set.IDs), side)}
 	group := p.distinct(set.IDs, logical.Branch{Root: both, Columns: both.IDs})
 	for i, branch := range set.Branches {
@@ -61,7 +61,7 @@ func (p *planner) countCopies(set *logical.SetOperation) logical.Node {
 		operator = "-"
 	}
 	return &logical.Unnest{Input: group, Generators: []logical.Generator{{
-		ID:    p.columns.Add("copy", vector.Int.Type()),
+		ID:    p.columns.Add("copy", types.Int.Type()),
 		Start: integer(1),
 		Stop:  p.call(operator, p.columns.Ref(group.Calls[0].ID), p.columns.Ref(group.Calls[1].ID)),
 		Step:  integer(1),

@@ -5,7 +5,7 @@ import (
 	"strings"
 
 	"mrsql/internal/fault"
-	"mrsql/internal/vector"
+	"mrsql/internal/types"
 	"mrsql/plan/logical"
 	"mrsql/sql/bind"
 	"mrsql/sql/respell"
@@ -105,8 +105,8 @@ var constraints = map[string]string{
 	"not": "NOT NULL", "default": "DEFAULT", "references": "REFERENCES", "generated": "GENERATED", "collate": "COLLATE",
 }
 
-func readColumns(c *token.Cursor) []vector.Field {
-	var columns []vector.Field
+func readColumns(c *token.Cursor) []types.Field {
+	var columns []types.Field
 	seen := map[string]bool{}
 	c.Expect("(")
 	for more := true; more; more = c.Accept(",") && !c.At(")") {
@@ -121,7 +121,7 @@ func readColumns(c *token.Cursor) []vector.Field {
 			c.Fail(at, fault.New(fault.TooLarge, "the table has more columns than the limit of 16,384"))
 		}
 		seen[strings.ToLower(name)] = true
-		columns = append(columns, vector.Field{Name: name, Type: respell.ReadType(c)})
+		columns = append(columns, types.Field{Name: name, Type: respell.ReadType(c)})
 		if c.Accept("null"); constraints[c.Key()] != "" {
 			c.Refuse(constraints[c.Key()])
 		}

@@ -6,7 +6,7 @@ import (
 	"slices"
 
 	"mrsql/internal/expr"
-	"mrsql/internal/vector"
+	"mrsql/internal/types"
 	"mrsql/plan/logical"
 )
 
@@ -72,7 +72,7 @@ func (c *checker) use(in, outer reach, exprs ...*expr.Expr) {
 
 func (c *checker) test(in, outer reach, condition *expr.Expr) {
 	c.use(in, outer, condition)
-	if condition != nil && condition.Type.Kind != vector.Bool && c.err == nil {
+	if condition != nil && condition.Type.Kind != types.Bool && c.err == nil {
 		c.err = fmt.Errorf("a condition is %s", condition.Type)
 	}
 }

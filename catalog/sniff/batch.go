@@ -2,6 +2,7 @@ package sniff
 
 import (
 	"mrsql/internal/format/cell"
+	"mrsql/internal/types"
 	"mrsql/internal/vector"
 )
 
@@ -15,7 +16,7 @@ const exactDigits = 15
 func (c *Column) AddAll(cells *vector.Vector, lines []int64) {
 	j := c.judge
 	parser, err := cell.NewParser(c.known())
-	if err != nil || parser.Spelling().Type.Kind == vector.Null {
+	if err != nil || parser.Spelling().Type.Kind == types.Null {
 		for i, line := range lines {
 			if !cells.IsNull(i) {
 				c.Add(cells.Bytes(i), line)
@@ -49,18 +50,18 @@ func (c *Column) known() cell.Spelling {
 	e := &r.extent
 	switch digits := e.Whole + e.Scale; {
 	case alone && r.family == Dates:
-		s.Type, s.Pattern, s.Zones = vector.Timestamp.Type(), r.pattern, e.Zones
+		s.Type, s.Pattern, s.Zones = types.Timestamp.Type(), r.pattern, e.Zones
 		if !e.Clock {
-			s.Type = vector.Date.Type()
+			s.Type = types.Date.Type()
 		}
 	case r.family != Numbers:
 	case alone && e.Scientific && r.settled && e.Digits && e.BeyondInt && !e.BeyondDouble:
-		s.Type, s.Marks = vector.Double.Type(), r.marks
+		s.Type, s.Marks = types.Double.Type(), r.marks
 	case digits == 0 || digits > exactDigits:
 	case alone && (r.settled || !style.OrComma):
-		s.Type, s.Marks = vector.DecimalOf(digits, e.Scale), r.marks
+		s.Type, s.Marks = types.DecimalOf(digits, e.Scale), r.marks
 	case len(c.readings) == 2 && e.Scale == 0 && c.readings[1].extent == *e && c.readings[1].family == Numbers:
-		s.Type, s.Marks = vector.DecimalOf(digits, 0), r.marks // Whole numbers, under either decimal mark.
+		s.Type, s.Marks = types.DecimalOf(digits, 0), r.marks // Whole numbers, under either decimal mark.
 	}
 	return s
 }

@@ -9,6 +9,7 @@ import (
 
 	"mrsql/internal/format/cell"
 	"mrsql/internal/format/delimited"
+	"mrsql/internal/types"
 	"mrsql/internal/vector"
 )
 
@@ -66,7 +67,7 @@ func checkVerdictFits(t *testing.T, style Style, cells []string) {
 	v := verdictOn(style, cells)
 	v.Sampled = true
 	spellings := v.Checks()
-	if kind := v.Type().Kind; kind != vector.Text {
+	if kind := v.Type().Kind; kind != types.Text {
 		spellings = []cell.Spelling{{Type: v.Type(), Marks: v.Marks, Pattern: v.Pattern, Zones: v.Extent.Zones}}
 	}
 	for _, s := range spellings {
@@ -104,7 +105,7 @@ func TestVerdictsDoNotDependOnWorkers(t *testing.T) {
 		shares[0].Merge(&shares[2])
 		got, want := shares[0].Verdict("t"), verdictOn(style, cells)
 		if got.Type() != want.Type() || got.Ambiguity("x", "read_csv") != want.Ambiguity("x", "read_csv") ||
-			got.Type().Kind != vector.Text && !reflect.DeepEqual(got, want) {
+			got.Type().Kind != types.Text && !reflect.DeepEqual(got, want) {
 			t.Fatalf("seed %d, %q:\n got %+v\nwant %+v", seed, cells, got, want)
 		}
 		if got := verdictInBatches(style, cells); !reflect.DeepEqual(got, want) && (got.Type() != want.Type() || got.Notice("x", "read_csv") != want.Notice("x", "read_csv")) {
@@ -117,7 +118,7 @@ func TestVerdictsDoNotDependOnWorkers(t *testing.T) {
 func verdictInBatches(style Style, cells []string) Verdict {
 	column, line := &NewJudge(style).Columns(1)[0], int64(0)
 	for batch := range slices.Chunk(cells, 2) {
-		v, lines := vector.New(vector.Text.Type()), []int64(nil)
+		v, lines := vector.New(types.Text.Type()), []int64(nil)
 		for _, text := range batch {
 			line++
 			v.AppendValue(vector.TextValue(text))

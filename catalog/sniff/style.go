@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"mrsql/internal/format/cell"
+	"mrsql/internal/types"
 	"mrsql/internal/vector"
 )
 
@@ -78,7 +79,7 @@ func (j *Judge) parser(pattern string) *cell.Parser {
 		if j.parsers == nil {
 			j.parsers = map[string]*cell.Parser{}
 		}
-		p, _ = cell.NewParser(cell.Spelling{Type: vector.Timestamp.Type(), Guessed: true, Pattern: pattern})
+		p, _ = cell.NewParser(cell.Spelling{Type: types.Timestamp.Type(), Guessed: true, Pattern: pattern})
 		j.parsers[pattern] = p
 	}
 	return p

@@ -5,7 +5,7 @@ import (
 	"fmt"
 
 	"mrsql/internal/format/cell"
-	"mrsql/internal/vector"
+	"mrsql/internal/types"
 )
 
 // Family is a group of types, any two of which have a common one.
@@ -53,21 +53,21 @@ const (
 )
 
 // numberType returns the type that changes none of the numbers, or TEXT.
-func (e *Extent) numberType(sampled bool) vector.Type {
+func (e *Extent) numberType(sampled bool) types.Type {
 	digits := e.Whole + e.Scale
 	switch {
 	case !e.Digits:
 	case !e.BeyondInt:
-		return vector.Int.Type()
+		return types.Int.Type()
 	case !e.BeyondDouble && (e.Scientific || e.Scale > moneyScale):
-		return vector.Double.Type()
+		return types.Double.Type()
 	case e.Scientific, e.Scale == 0: // The latter is an id longer than any integer.
-	case digits <= vector.WordDigits-headroom, digits <= vector.WordDigits && !sampled:
-		return vector.DecimalOf(vector.WordDigits, e.Scale)
-	case digits <= vector.MaxDigits:
-		return vector.DecimalOf(vector.MaxDigits, e.Scale)
+	case digits <= types.WordDigits-headroom, digits <= types.WordDigits && !sampled:
+		return types.DecimalOf(types.WordDigits, e.Scale)
+	case digits <= types.MaxDigits:
+		return types.DecimalOf(types.MaxDigits, e.Scale)
 	}
-	return vector.Text.Type()
+	return types.Text.Type()
 }
 
 // Doubt is two readings that both fit a column and give it different values.
@@ -83,7 +83,7 @@ func dayOrMonthFirst(a, b *reading, first Example) Doubt {
 	patterns := []string{min(a.pattern, b.pattern), max(a.pattern, b.pattern)}
 	d := Doubt{Example: first, Choice: "may have the day or the month first"}
 	for _, pattern := range patterns {
-		d.Readings = append(d.Readings, cell.Spelling{Type: vector.Timestamp.Type(), Pattern: pattern})
+		d.Readings = append(d.Readings, cell.Spelling{Type: types.Timestamp.Type(), Pattern: pattern})
 	}
 	date := len("%d/%m/%Y")
 	d.Option = fmt.Sprintf("dateformat = '%s'", patterns[0][:min(date, len(patterns[0]))])
@@ -99,8 +99,8 @@ func decimalOrThousands(r *reading) Doubt {
 	return Doubt{
 		Example: r.grouped,
 		Readings: []cell.Spelling{
-			{Type: vector.DecimalOf(vector.MaxDigits, 3), Marks: r.marks},
-			{Type: vector.HugeInt, Marks: cell.Marks{Decimal: other, Thousands: string(mark)}},
+			{Type: types.DecimalOf(types.MaxDigits, 3), Marks: r.marks},
+			{Type: types.HugeInt, Marks: cell.Marks{Decimal: other, Thousands: string(mark)}},
 		},
 		Choice: "may be a fraction or thousands",
 		Option: fmt.Sprintf("decimal_separator = '%c'", mark), Other: fmt.Sprintf("thousands = '%c'", mark),
@@ -162,20 +162,20 @@ func firstOf(a, b Example) Example {
 }
 
 // Type returns the narrowest type that changes no value. That of a column with no values is of kind Null.
-func (v *Verdict) Type() vector.Type {
+func (v *Verdict) Type() types.Type {
 	switch {
 	case v.Values == 0 && !v.Blank:
-		return vector.Null.Type()
+		return types.Null.Type()
 	case v.Values == 0, v.Fit < v.Values, v.Ambiguous():
-		return vector.Text.Type()
+		return types.Text.Type()
 	case v.Family == Booleans:
-		return vector.Bool.Type()
+		return types.Bool.Type()
 	case v.Family == Numbers:
 		return v.Extent.numberType(v.Sampled)
 	case v.Extent.Clock:
-		return vector.Timestamp.Type()
+		return types.Timestamp.Type()
 	}
-	return vector.Date.Type()
+	return types.Date.Type()
 }
 
 // Ambiguous reports whether two readings fit every value.
@@ -183,26 +183,26 @@ func (v *Verdict) Ambiguous() bool { return v.Doubt.Readings != nil && v.Fit == 
 
 // AmbiguousAs reports whether the two readings remain if the column is declared to have a type. Three
 // decimals say that 1.200 is a fraction.
-func (v *Verdict) AmbiguousAs(t vector.Type) bool {
+func (v *Verdict) AmbiguousAs(t types.Type) bool {
 	return v.Ambiguous() && familyOf(t) == v.Family && t.Scale != 3
 }
 
 // LeavesOpen reports whether further rows could still show how the values of a declared type are spelled.
-func (v *Verdict) LeavesOpen(t vector.Type) bool {
+func (v *Verdict) LeavesOpen(t types.Type) bool {
 	switch familyOf(t) {
 	case Dates:
 		return v.Values == 0 || v.Ambiguous()
 	case Numbers:
-		return v.Ambiguous() || v.EitherMark && t.Kind != vector.Int
+		return v.Ambiguous() || v.EitherMark && t.Kind != types.Int
 	}
 	return false
 }
 
-func familyOf(t vector.Type) Family {
+func familyOf(t types.Type) Family {
 	switch t.Kind {
-	case vector.Int, vector.Decimal, vector.Double:
+	case types.Int, types.Decimal, types.Double:
 		return Numbers
-	case vector.Date, vector.Timestamp:
+	case types.Date, types.Timestamp:
 		return Dates
 	}
 	return 0
@@ -210,7 +210,7 @@ func familyOf(t vector.Type) Family {
 
 // Guessed reports whether a row that was not seen could change the type.
 func (v *Verdict) Guessed() bool {
-	return v.Sampled && (v.Values == 0 || v.Ambiguous() || v.Type().Kind != vector.Text)
+	return v.Sampled && (v.Values == 0 || v.Ambiguous() || v.Type().Kind != types.Text)
 }
 
 // Ambiguity says why a column cannot be computed with, or is "". reader is the table function that takes the options.
@@ -240,11 +240,11 @@ func (v *Verdict) Notice(column, reader string) string {
 		return fmt.Sprintf("column %q is text, not dates, because of %s; it sorts and compares as text", column, stray)
 	case misfits > 0 && v.Fit > 0 && (misfits == 1 || few*misfits <= v.Values):
 		return fmt.Sprintf("column %q is text, not %s, because of %s; it sorts and compares as text", column, v.Family, v.Misfit)
-	case kind == vector.Text && misfits == 0 && v.Extent.Digits:
+	case kind == types.Text && misfits == 0 && v.Extent.Digits:
 		return fmt.Sprintf("column %q is text, as no type of number holds all its digits; it sorts and compares as text", column)
-	case kind == vector.Timestamp && v.Extent.Zones == cell.Local|cell.Zoned:
+	case kind == types.Timestamp && v.Extent.Zones == cell.Local|cell.Zoned:
 		return fmt.Sprintf("column %q mixes timestamps with and without an offset; the former became UTC, the latter are as written", column)
-	case kind == vector.Null && v.Marker.Value != "":
+	case kind == types.Null && v.Marker.Value != "":
 		return fmt.Sprintf("column %q has only values like %s, which are read as NULL; keep them with read_csv(…, types = {'%s': 'TEXT'})", column, v.Marker, column)
 	}
 	return ""
@@ -257,7 +257,7 @@ func (v *Verdict) Checks() []cell.Spelling {
 	case v.Ambiguous():
 		return v.Doubt.Readings
 	case v.Values == 0:
-		return []cell.Spelling{{Type: vector.Null.Type()}}
+		return []cell.Spelling{{Type: types.Null.Type()}}
 	}
 	return nil
 }

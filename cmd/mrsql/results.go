@@ -19,6 +19,7 @@ import (
 	"mrsql/internal/format"
 	"mrsql/internal/format/output"
 	"mrsql/internal/storage"
+	"mrsql/internal/types"
 	"mrsql/internal/vector"
 )
 
@@ -91,7 +92,7 @@ func isBinary(format string) bool { return format == "parquet" || format == "arr
 
 // attach sends a request's results here.
 func (r *results) attach(ctx context.Context, request *engine.Request) {
-	request.Output = func(fields []vector.Field) (format.Writer, error) { return r.writer(ctx, fields) }
+	request.Output = func(fields []types.Field) (format.Writer, error) { return r.writer(ctx, fields) }
 	request.EscapeFormulas = r.options.EscapeFormulas
 	request.Finished = func(engine.Outcome) { r.filled = r.draft != nil }
 	if r.plainPlans {
@@ -105,7 +106,7 @@ func (r *results) attach(ctx context.Context, request *engine.Request) {
 	}
 }
 
-func (r *results) writer(ctx context.Context, fields []vector.Field) (format.Writer, error) {
+func (r *results) writer(ctx context.Context, fields []types.Field) (format.Writer, error) {
 	if r.filled && (isBinary(r.options.Format) || r.options.Format == "json") {
 		return nil, fault.New(fault.Usage, "a %s file holds one result, and this script has more; write the others with COPY", r.options.Format)
 	}
@@ -156,7 +157,7 @@ func createFile(ctx context.Context, path string) (storage.Draft, error) {
 }
 
 // show puts out a result that no query gave, whole even as a table.
-func (r *results) show(ctx context.Context, fields []vector.Field, rows *vector.Batch) error {
+func (r *results) show(ctx context.Context, fields []types.Field, rows *vector.Batch) error {
 	r.screen.AllRows = true
 	w, err := r.writer(ctx, fields)
 	if err != nil {

@@ -21,7 +21,7 @@ import (
 	"mrsql/internal/format/output"
 	"mrsql/internal/needs"
 	"mrsql/internal/storage"
-	"mrsql/internal/vector"
+	"mrsql/internal/types"
 	"mrsql/plan/stage"
 )
 
@@ -75,7 +75,7 @@ func TestServicesSurviveAKilledWorker(t *testing.T) {
 		before := finished()
 		_, err := conn.Run(t.Context(), engine.Request{
 			SQL: sql,
-			Output: func(fields []vector.Field) (format.Writer, error) {
+			Output: func(fields []types.Field) (format.Writer, error) {
 				return output.New(&got, fields, output.Options{Format: "csv", NoHeader: true})
 			},
 			Progress: func(p stage.Progress) {

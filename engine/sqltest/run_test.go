@@ -21,6 +21,7 @@ import (
 	"mrsql/internal/memory"
 	"mrsql/internal/storage"
 	"mrsql/internal/storage/faulty"
+	"mrsql/internal/types"
 	"mrsql/internal/vector"
 	"mrsql/plan/stage"
 )
@@ -123,7 +124,7 @@ func (c *testCase) run(t *testing.T, s setting) *outcome {
 	s.apply(&options, int64(max(64, size/100)))
 	request, form := engine.Request{SQL: c.sql}, output.Options{Format: "csv"}
 	c.configure(t, &options, &request, &form)
-	request.Output = func(fields []vector.Field) (format.Writer, error) { return output.New(&got.printed, fields, form) }
+	request.Output = func(fields []types.Field) (format.Writer, error) { return output.New(&got.printed, fields, form) }
 	request.Notify = func(notice string) { got.notices = append(got.notices, notice) }
 	request.Explain = func(text string) error {
 		got.printed.WriteString(text)

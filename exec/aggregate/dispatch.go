@@ -2,6 +2,7 @@ package aggregate
 
 import (
 	"mrsql/internal/expr"
+	"mrsql/internal/types"
 	"mrsql/internal/vector"
 	"mrsql/plan/logical"
 )
@@ -35,7 +36,7 @@ func selectorOf(filter *expr.Expr) (selector, bool) {
 		return selector{}, false
 	}
 	column, constant, rest := terms[0].Args[0], terms[0].Args[1], expr.NewAnd(terms[1:]...)
-	if column.Op != expr.Column || column.Type.Kind != vector.Int || constant.Op != expr.Const || rest.CanFail() {
+	if column.Op != expr.Column || column.Type.Kind != types.Int || constant.Op != expr.Const || rest.CanFail() {
 		return selector{}, false
 	}
 	value := constant.Value

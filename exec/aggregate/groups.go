@@ -2,6 +2,7 @@ package aggregate
 
 import (
 	"mrsql/internal/memory"
+	"mrsql/internal/types"
 	"mrsql/internal/vector"
 )
 
@@ -25,8 +26,8 @@ const (
 	tagBits     = 0xffffffff << 32
 )
 
-func newGroups(types []vector.Type) *groups {
-	return &groups{keys: vector.NewBatch(types), slots: make([]uint64, minSlots)}
+func newGroups(columnTypes []types.Type) *groups {
+	return &groups{keys: vector.NewBatch(columnTypes), slots: make([]uint64, minSlots)}
 }
 
 func (g *groups) len() int { return len(g.hashes) }

@@ -3,6 +3,7 @@ package aggregate
 import (
 	"mrsql/internal/function/aggregate"
 	"mrsql/internal/memory"
+	"mrsql/internal/types"
 	"mrsql/internal/vector"
 	"mrsql/plan/logical"
 	"mrsql/plan/stage"
@@ -10,12 +11,12 @@ import (
 
 // PartialTypes returns the columns of the rows that an exchange with Combine holds: its keys, then
 // the states of each call.
-func PartialTypes(x *stage.Exchange, columns *logical.Columns) []vector.Type {
-	types := columns.Types(x.Keys)
+func PartialTypes(x *stage.Exchange, columns *logical.Columns) []types.Type {
+	columnTypes := columns.Types(x.Keys)
 	for _, call := range x.Calls {
-		types = append(types, call.Function.States()...)
+		columnTypes = append(columnTypes, call.Function.States()...)
 	}
-	return types
+	return columnTypes
 }
 
 // table is groups with the state of each call.

@@ -13,43 +13,44 @@ import (
 	"mrsql/exec/spill"
 	"mrsql/internal/memory"
 	"mrsql/internal/storage"
+	"mrsql/internal/types"
 	"mrsql/internal/vector"
 )
 
 // Types has one type of each physical kind.
-var Types = []vector.Type{
-	vector.Int.Type(), vector.Text.Type(), vector.Double.Type(), vector.HugeInt, vector.Interval.Type(),
+var Types = []types.Type{
+	types.Int.Type(), types.Text.Type(), types.Double.Type(), types.HugeInt, types.Interval.Type(),
 }
 
 // Value draws from a few values of a type, so that equal ones are common, and NULL.
-func Value(t *rapid.T, of vector.Type) vector.Value {
+func Value(t *rapid.T, of types.Type) vector.Value {
 	n := rapid.Int64Range(-4, 4).Draw(t, "value")
 	switch {
 	case n == -4:
 		return vector.NullValue(of)
-	case of.Kind == vector.Text:
+	case of.Kind == types.Text:
 		texts := []string{"", "a", "a\x00", "a\x01b", "abcdefghi", "abcdefghj", strings.Repeat("k", 50), strings.Repeat("k", 51)}
 		return vector.TextValue(texts[n+3])
-	case of.Kind == vector.Double:
+	case of.Kind == types.Double:
 		return vector.DoubleValue([]float64{math.Inf(-1), -1.5, math.Copysign(0, -1), 0, 1e-300, 2, math.Inf(1), math.NaN()}[n+3])
-	case of.Kind == vector.Decimal:
-		return vector.DecimalValue(of, vector.Int128{Hi: n / 2, Lo: uint64(n % 2)})
-	case of.Kind == vector.Interval:
-		return vector.IntervalValue(vector.Period{Months: int32(n % 2), Days: int32(n / 2 * vector.DaysPerMonth)})
+	case of.Kind == types.Decimal:
+		return vector.DecimalValue(of, types.Int128{Hi: n / 2, Lo: uint64(n % 2)})
+	case of.Kind == types.Interval:
+		return vector.IntervalValue(types.Period{Months: int32(n % 2), Days: int32(n / 2 * types.DaysPerMonth)})
 	default:
 		return vector.IntValue(n * n * n * 97)
 	}
 }
 
 // Rows draws up to most rows. The last column, a BIGINT after those of types, numbers them.
-func Rows(t *rapid.T, types []vector.Type, most int) *vector.Batch {
-	b := vector.NewBatch(append(types[:len(types):len(types)], vector.Int.Type()))
+func Rows(t *rapid.T, columnTypes []types.Type, most int) *vector.Batch {
+	b := vector.NewBatch(append(columnTypes[:len(columnTypes):len(columnTypes)], types.Int.Type()))
 	b.Len = rapid.IntRange(0, most).Draw(t, "rows")
 	for row := range b.Len {
-		for c, of := range types {
+		for c, of := range columnTypes {
 			b.Columns[c].AppendValue(Value(t, of))
 		}
-		b.Columns[len(types)].AppendValue(vector.IntValue(int64(row)))
+		b.Columns[len(columnTypes)].AppendValue(vector.IntValue(int64(row)))
 	}
 	return b
 }

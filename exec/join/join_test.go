@@ -12,6 +12,7 @@ import (
 	"mrsql/exec/shuffle"
 	"mrsql/internal/expr"
 	"mrsql/internal/seeded"
+	"mrsql/internal/types"
 	"mrsql/internal/vector"
 	"mrsql/plan/logical"
 	"mrsql/plan/stage"
@@ -26,8 +27,8 @@ type problem struct {
 
 func drawProblem(t *rapid.T) *problem {
 	keyTypes := rapid.SliceOfN(rapid.SampledFrom(exectest.Types), 0, 2).Draw(t, "keys")
-	types, n := append(slices.Clone(keyTypes), vector.Int.Type()), len(keyTypes)
-	p := &problem{probe: exectest.Rows(t, types, 60), build: exectest.Rows(t, types, 60)}
+	columnTypes, n := append(slices.Clone(keyTypes), types.Int.Type()), len(keyTypes)
+	p := &problem{probe: exectest.Rows(t, columnTypes, 60), build: exectest.Rows(t, columnTypes, 60)}
 	columns := new(logical.Columns)
 	var left, right []expr.ColumnID
 	for c, of := range p.probe.Types() {
@@ -54,7 +55,7 @@ func drawProblem(t *rapid.T) *problem {
 	case logical.RightSemi, logical.RightAnti:
 		p.spec.Output = right
 	case logical.Mark:
-		j.Mark = columns.Add("mark", vector.Bool.Type())
+		j.Mark = columns.Add("mark", types.Bool.Type())
 		p.spec.Output = append(slices.Clone(left), j.Mark)
 	default:
 		p.spec.Output = slices.Concat(left, right)

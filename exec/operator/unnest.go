@@ -6,6 +6,7 @@ import (
 	"mrsql/internal/expr"
 	"mrsql/internal/fault"
 	"mrsql/internal/function"
+	"mrsql/internal/types"
 	"mrsql/internal/vector"
 	"mrsql/plan/stage"
 )
@@ -142,7 +143,7 @@ type series struct {
 	exclusive bool
 
 	value, stop int64
-	step        vector.Period
+	step        types.Period
 	// direction is the sign of the step, or 0 once the series has ended.
 	direction int
 }
@@ -152,11 +153,11 @@ func (s *series) start(args []*vector.Vector, row int) error {
 	if slices.ContainsFunc(args, func(v *vector.Vector) bool { return v.IsNull(row) }) {
 		return nil
 	}
-	s.value, s.stop, s.step = args[0].Words[row], args[1].Words[row], vector.Period{Micros: args[2].Words[row]}
-	if args[2].Type.Kind == vector.Interval {
+	s.value, s.stop, s.step = args[0].Words[row], args[1].Words[row], types.Period{Micros: args[2].Words[row]}
+	if args[2].Type.Kind == types.Interval {
 		s.step = args[2].Interval(row)
 	}
-	if s.direction = s.step.Length().Cmp(vector.Int128{}); s.direction == 0 {
+	if s.direction = s.step.Length().Cmp(types.Int128{}); s.direction == 0 {
 		return fault.New(fault.Data, "the step of a series must not be zero")
 	}
 	return nil

@@ -5,6 +5,7 @@ import (
 	"math"
 
 	"mrsql/internal/format"
+	"mrsql/internal/types"
 	"mrsql/internal/vector"
 	"mrsql/plan/stage"
 )
@@ -60,7 +61,7 @@ func (l *Limiter) Push(b *vector.Batch) error {
 
 // Limited returns a Writer that passes the rows within a limit on to out, and its limiter. Which rows
 // those are is known only in order, so out encodes them then.
-func Limited(out format.Writer, types []vector.Type, limit stage.Limit) (format.Writer, *Limiter) {
+func Limited(out format.Writer, columnTypes []types.Type, limit stage.Limit) (format.Writer, *Limiter) {
 	limiter := NewLimiter(limit, format.Pusher(out))
-	return format.Batches(types, limiter.Push), limiter
+	return format.Batches(columnTypes, limiter.Push), limiter
 }

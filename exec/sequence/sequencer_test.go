@@ -8,26 +8,27 @@ import (
 	"testing"
 
 	"mrsql/internal/format"
+	"mrsql/internal/types"
 	"mrsql/internal/vector"
 	"mrsql/plan/stage"
 )
 
 // produce has four workers give 0, 1, 2, … as 200 tasks of five rows, one of which may fail.
 func produce(limit *stage.Limit, room, failing int) (got []int64, err error) {
-	types := []vector.Type{vector.Int.Type()}
-	out := format.Batches(types, func(b *vector.Batch) error {
+	columnTypes := []types.Type{types.Int.Type()}
+	out := format.Batches(columnTypes, func(b *vector.Batch) error {
 		got = append(got, b.Columns[0].Words...)
 		return nil
 	})
 	if limit != nil {
-		out, _ = Limited(out, types, *limit)
+		out, _ = Limited(out, columnTypes, *limit)
 	}
 	s := New(out, room)
 	var claimed atomic.Int64
 	var workers sync.WaitGroup
 	for range 4 {
 		workers.Go(func() {
-			p, b := s.NewProducer(Needed(limit)), vector.NewBatch(types)
+			p, b := s.NewProducer(Needed(limit)), vector.NewBatch(columnTypes)
 			for task := claimed.Add(1) - 1; task < 200; task = claimed.Add(1) - 1 {
 				p.Begin(int(task))
 				b.Reset(5)

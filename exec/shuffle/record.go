@@ -4,6 +4,7 @@ import (
 	"encoding/binary"
 	"slices"
 
+	"mrsql/internal/types"
 	"mrsql/internal/vector"
 )
 
@@ -28,7 +29,7 @@ func (r Record) Hash() uint64 { return binary.BigEndian.Uint64(r[sizeBytes:]) }
 
 // Layout says where the columns are in a shuffle's records.
 type Layout struct {
-	types  []vector.Type
+	types  []types.Type
 	sorted bool
 	// offsets holds where each column's word is, or for a text, its end.
 	offsets   []int
@@ -37,13 +38,13 @@ type Layout struct {
 	fixed     int
 }
 
-func newLayout(types []vector.Type, sorted bool) *Layout {
-	l := &Layout{types: types, sorted: sorted, offsets: make([]int, len(types)), nulls: sizeBytes + hashBytes}
+func newLayout(columnTypes []types.Type, sorted bool) *Layout {
+	l := &Layout{types: columnTypes, sorted: sorted, offsets: make([]int, len(columnTypes)), nulls: sizeBytes + hashBytes}
 	if sorted {
 		l.nulls = sizeBytes + offsetBytes
 	}
-	l.fixed = l.nulls + (len(types)+7)/8
-	for i, t := range types {
+	l.fixed = l.nulls + (len(columnTypes)+7)/8
+	for i, t := range columnTypes {
 		if t.HasSpans() {
 			continue
 		}
@@ -54,7 +55,7 @@ func newLayout(types []vector.Type, sorted bool) *Layout {
 		}
 	}
 	l.firstText = l.fixed
-	for i, t := range types {
+	for i, t := range columnTypes {
 		if t.HasSpans() {
 			l.offsets[i] = l.fixed
 			l.fixed += offsetBytes
@@ -64,7 +65,7 @@ func newLayout(types []vector.Type, sorted bool) *Layout {
 }
 
 // Types returns the types of the columns.
-func (l *Layout) Types() []vector.Type { return l.types }
+func (l *Layout) Types() []types.Type { return l.types }
 
 func (l *Layout) key(r Record) []byte {
 	if l.sorted {

@@ -11,14 +11,14 @@ import (
 	"mrsql/exec/spill"
 	"mrsql/internal/fault"
 	"mrsql/internal/memory"
-	"mrsql/internal/vector"
+	"mrsql/internal/types"
 )
 
 // Spec describes a shuffle. Columns, Keys and Order are positions in the batches that writers take.
 type Spec struct {
 	// Columns, of the given Types, are what records hold.
 	Columns []int
-	Types   []vector.Type
+	Types   []types.Type
 	// Keys are hashed. Their hash picks one of Partitions; for a total order, its keys do.
 	Keys       []int
 	Partitions int

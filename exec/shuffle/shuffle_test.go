@@ -14,6 +14,7 @@ import (
 	"mrsql/exec/shuffle"
 	"mrsql/internal/fault"
 	"mrsql/internal/seeded"
+	"mrsql/internal/types"
 	"mrsql/internal/vector"
 )
 
@@ -68,14 +69,14 @@ func stablySorted(b *vector.Batch, order []shuffle.SortKey) []string {
 func TestSortIsStableAtAnyBufferSize(t *testing.T) {
 	env := exectest.NewEnv(t)
 	seeded.Check(t, func(t *rapid.T) {
-		types := rapid.SliceOfN(rapid.SampledFrom(exectest.Types), 1, 3).Draw(t, "types")
-		input := exectest.Rows(t, types, 300)
+		columnTypes := rapid.SliceOfN(rapid.SampledFrom(exectest.Types), 1, 3).Draw(t, "types")
+		input := exectest.Rows(t, columnTypes, 300)
 		spec := specOf(input)
 		spec.Sorted, spec.Reducers, spec.Keep = true, 3, rapid.Int64Range(-20, 20).Draw(t, "keep")
 		if spec.Keep <= 0 {
 			spec.Partitions, spec.Reducers = rapid.IntRange(1, 9).Draw(t, "partitions"), rapid.IntRange(0, 3).Draw(t, "reducers")
 		}
-		for c := range types {
+		for c := range columnTypes {
 			order := vector.Order{Descending: rapid.Bool().Draw(t, "desc"), NullsFirst: rapid.Bool().Draw(t, "nulls first")}
 			spec.Order = append(spec.Order, shuffle.SortKey{Column: c, Order: order})
 		}
@@ -100,7 +101,7 @@ func TestSortIsStableAtAnyBufferSize(t *testing.T) {
 // manyRows returns more rows than the least budget holds: a group, a text, and the row's number.
 func manyRows() *vector.Batch {
 	random := rand.New(rand.NewPCG(1, 2))
-	b := vector.NewBatch([]vector.Type{vector.Int.Type(), vector.Text.Type(), vector.Int.Type()})
+	b := vector.NewBatch([]types.Type{types.Int.Type(), types.Text.Type(), types.Int.Type()})
 	for ; b.Len < 150_000; b.Len++ {
 		text := fmt.Sprintf("%s%d", strings.Repeat("x", random.IntN(3)*60), random.IntN(50_000))
 		if b.Len%50_000 == 7 {
@@ -173,7 +174,7 @@ func TestRangesKeepGroupsTogether(t *testing.T) {
 }
 
 func TestRowTooLargeForTheBudget(t *testing.T) {
-	b := vector.NewBatch([]vector.Type{vector.Text.Type()})
+	b := vector.NewBatch([]types.Type{types.Text.Type()})
 	b.Len = 1
 	b.Columns[0].AppendValue(vector.TextValue(strings.Repeat("x", 20<<20)))
 	s := shuffle.New(t.Context(), specOf(b), exectest.NewEnv(t))

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"encoding/binary"
 
+	"mrsql/internal/types"
 	"mrsql/internal/vector"
 )
 
@@ -95,7 +96,7 @@ func (k *sortKeys) dropLate(b *vector.Batch) *vector.Batch {
 	}
 	k.rows = k.rows[:0]
 	for i, word := range v.Words {
-		if v.Type.Kind == vector.Double {
+		if v.Type.Kind == types.Double {
 			word = vector.OrderedDouble(word)
 		}
 		if word == last || (word > last) == first.Descending || v.IsNull(i) {

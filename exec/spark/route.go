@@ -8,6 +8,7 @@ import (
 
 	"mrsql/exec/sequence"
 	"mrsql/exec/shuffle"
+	"mrsql/internal/types"
 	"mrsql/internal/vector"
 )
 
@@ -40,7 +41,7 @@ type router struct {
 	w             io.Writer
 	dataset, task int
 	report        *report
-	types         []vector.Type
+	types         []types.Type
 	// room is what each partition's pending rows may take.
 	room    int
 	pending map[int]*vector.Batch
@@ -53,8 +54,8 @@ type router struct {
 	key, block   []byte
 }
 
-func newRouter(o *order, task int, types []vector.Type, memory int64, w io.Writer, to *report) *router {
-	r := &router{route: o.Route, w: w, dataset: o.Dataset, task: task, report: to, types: types, pending: map[int]*vector.Batch{}, stride: 1}
+func newRouter(o *order, task int, columnTypes []types.Type, memory int64, w io.Writer, to *report) *router {
+	r := &router{route: o.Route, w: w, dataset: o.Dataset, task: task, report: to, types: columnTypes, pending: map[int]*vector.Batch{}, stride: 1}
 	if r.room = blockBytes; !r.ByTask {
 		r.room, r.places = int(min(blockBytes, memory/int64(r.Partitions))), make([][]int32, r.Partitions)
 	}

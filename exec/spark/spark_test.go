@@ -15,7 +15,7 @@ import (
 	"mrsql/internal/format"
 	"mrsql/internal/format/output"
 	"mrsql/internal/storage"
-	"mrsql/internal/vector"
+	"mrsql/internal/types"
 	"mrsql/plan/stage"
 )
 
@@ -46,7 +46,7 @@ func transcript(t *testing.T, dir, sql string, splitSize int64, cluster spark.Cl
 	var seen strings.Builder
 	_, err = conn.Run(t.Context(), engine.Request{
 		SQL: sql, Progress: progress, Notify: func(notice string) { fmt.Fprintln(&seen, notice) },
-		Output: func(fields []vector.Field) (format.Writer, error) {
+		Output: func(fields []types.Field) (format.Writer, error) {
 			return output.New(&seen, fields, output.Options{Format: "csv"})
 		},
 	})

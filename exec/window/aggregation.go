@@ -6,6 +6,7 @@ import (
 	"mrsql/internal/expr"
 	"mrsql/internal/fault"
 	"mrsql/internal/function/aggregate"
+	"mrsql/internal/types"
 	"mrsql/internal/vector"
 	"mrsql/plan/logical"
 )
@@ -43,7 +44,7 @@ type aggregation struct {
 func newAggregation(b *builder, call *logical.WindowCall) (_ function, err error) {
 	a := &aggregation{
 		args: b.store.newTape(call.Function.Args...), skipsNulls: call.IgnoreNulls && len(call.Args) > 0,
-		passes: vector.New(vector.Bool.Type()), results: b.result(call), result: b.result(call),
+		passes: vector.New(types.Bool.Type()), results: b.result(call), result: b.result(call),
 	}
 	exprs := call.Args
 	if call.Filter != nil {
@@ -56,7 +57,7 @@ func newAggregation(b *builder, call *logical.WindowCall) (_ function, err error
 		return nil, err
 	}
 	if call.Filter != nil || a.skipsNulls {
-		a.counted = b.store.newTape(vector.Bool.Type())
+		a.counted = b.store.newTape(types.Bool.Type())
 	}
 	return a, a.choose(b, call)
 }
@@ -71,7 +72,7 @@ func (a *aggregation) choose(b *builder, call *logical.WindowCall) error {
 	switch {
 	case !distinct:
 	case anchored:
-		a.counted = b.store.newTape(vector.Bool.Type())
+		a.counted = b.store.newTape(types.Bool.Type())
 		a.firsts = newFirsts(b, a.counted, len(f.Args)-int(vector.BoolWord(f.Ordered)))
 	case f.Name == "count":
 		a.strategy = newSliding(a, f)

@@ -6,6 +6,7 @@ import (
 
 	"github.com/zeebo/xxh3"
 
+	"mrsql/internal/types"
 	"mrsql/internal/vector"
 )
 
@@ -45,7 +46,7 @@ const (
 func newFirsts(b *builder, out *tape, width int) *firsts {
 	return &firsts{
 		out: out, width: width, limit: b.share(), seen: map[string]struct{}{},
-		byKey: newSorter(b), byRow: newSorter(b), answers: vector.New(vector.Bool.Type()),
+		byKey: newSorter(b), byRow: newSorter(b), answers: vector.New(types.Bool.Type()),
 	}
 }
 

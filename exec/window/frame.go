@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"mrsql/internal/expr"
+	"mrsql/internal/types"
 	"mrsql/internal/vector"
 	"mrsql/plan/logical"
 )
@@ -46,11 +47,11 @@ func hasOffset(kind logical.BoundKind) bool {
 }
 
 func newFramer(b *builder, frame logical.Frame) (f *framer, err error) {
-	f = &framer{Frame: frame, scratch: vector.New(vector.Int.Type())}
+	f = &framer{Frame: frame, scratch: vector.New(types.Int.Type())}
 	switch {
 	case !hasOffset(frame.Start.Kind) && !hasOffset(frame.End.Kind):
 	case frame.Unit == logical.Groups:
-		f.starts = b.store.newTape(vector.Int.Type())
+		f.starts = b.store.newTape(types.Int.Type())
 	case frame.Unit == logical.Range:
 		key := b.window.OrderBy[0]
 		f.keys, f.keyPosition, f.order = b.store.newTape(b.columns.Fields[key.Column].Type), slices.Index(b.input, key.Column), key.Order
@@ -219,7 +220,7 @@ func (f *framer) search(end *bound, edges *vector.Vector, i int, partition span)
 		}
 	}
 	// Only a timestamp's edge can go back.
-	for ; edges.Type.Kind == vector.Timestamp && end.last <= start && end.last > partition.from; end.last-- {
+	for ; edges.Type.Kind == types.Timestamp && end.last <= start && end.last > partition.from; end.last-- {
 		if before, err := f.isBefore(end, end.last-1, edges, i); before || err != nil {
 			return err
 		}

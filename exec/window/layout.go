@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"mrsql/internal/expr"
+	"mrsql/internal/types"
 	"mrsql/internal/vector"
 	"mrsql/plan/logical"
 )
@@ -41,7 +42,7 @@ type markedKey struct {
 }
 
 func newMarker(b *builder) *marker {
-	m := &marker{marks: vector.New(vector.Int.Type())}
+	m := &marker{marks: vector.New(types.Int.Type())}
 	add := func(id expr.ColumnID, mark int64) {
 		m.keys = append(m.keys, markedKey{slices.Index(b.input, id), mark, vector.New(b.columns.Fields[id].Type)})
 	}

@@ -7,6 +7,7 @@ import (
 	"mrsql/exec/spill"
 	"mrsql/internal/expr"
 	"mrsql/internal/memory"
+	"mrsql/internal/types"
 	"mrsql/internal/vector"
 	"mrsql/plan/logical"
 	"mrsql/plan/stage"
@@ -56,7 +57,7 @@ func New(w *stage.Window, columns *logical.Columns, input []expr.ColumnID, env E
 
 func (o *Operator) start() error {
 	o.marker = newMarker(&o.builder)
-	o.waiting = o.store.newTape(append(o.columns.Types(o.input), vector.Int.Type())...).cursor()
+	o.waiting = o.store.newTape(append(o.columns.Types(o.input), types.Int.Type())...).cursor()
 	o.functions, o.queue, o.arrived, o.layout = nil, nil, 0, layout{}
 	for i := range o.window.Calls {
 		f, err := o.function(&o.window.Calls[i])

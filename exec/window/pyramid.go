@@ -2,6 +2,7 @@ package window
 
 import (
 	"mrsql/internal/function/aggregate"
+	"mrsql/internal/types"
 	"mrsql/internal/vector"
 )
 
@@ -22,7 +23,7 @@ type pyramid struct {
 
 	builder aggregate.Accumulator
 	states  *vector.Batch
-	types   []vector.Type
+	types   []types.Type
 	groups  []int32
 }
 

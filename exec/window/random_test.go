@@ -8,6 +8,7 @@ import (
 
 	"mrsql/internal/expr"
 	"mrsql/internal/function/aggregate"
+	"mrsql/internal/types"
 	"mrsql/internal/vector"
 	"mrsql/plan/logical"
 	"mrsql/plan/stage"
@@ -44,8 +45,8 @@ func (s *scenario) chance(in int) bool { return s.IntN(in) == 0 }
 func newScenario(t testing.TB, seed uint64) *scenario {
 	s := &scenario{Rand: rand.New(rand.NewPCG(seed, 1)), t: t}
 	s.order = vector.Order{Descending: s.chance(2), NullsFirst: s.chance(2)}
-	for _, kind := range []vector.Kind{
-		vector.Text, vector.Timestamp, vector.Timestamp, vector.Timestamp, vector.Int, vector.Text, vector.Bool, vector.Int,
+	for _, kind := range []types.Kind{
+		types.Text, types.Timestamp, types.Timestamp, types.Timestamp, types.Int, types.Text, types.Bool, types.Int,
 	} {
 		s.input = append(s.input, s.columns.Add("c", kind.Type()))
 	}
@@ -85,10 +86,10 @@ func (s *scenario) addPartition(size, values int) {
 		}
 		at := func(bound logical.Bound) vector.Value {
 			if s.order.NullsFirst && i < nulls || !s.order.NullsFirst && i >= size-nulls {
-				return vector.NullValue(vector.Timestamp.Type())
+				return vector.NullValue(types.Timestamp.Type())
 			}
 			offset := max(bound.Offset+wobble/2, 0) * (int64(bound.Kind) - int64(logical.CurrentRow))
-			return vector.Value{Type: vector.Timestamp.Type(), Word: key + step*offset}
+			return vector.Value{Type: types.Timestamp.Type(), Word: key + step*offset}
 		}
 		for c, x := range []vector.Value{
 			name, at(logical.Bound{Kind: logical.CurrentRow}), at(s.frame.Start), at(s.frame.End),
@@ -101,18 +102,18 @@ func (s *scenario) addPartition(size, values int) {
 	}
 }
 
-func (s *scenario) add(call logical.WindowCall, result vector.Type) {
+func (s *scenario) add(call logical.WindowCall, result types.Type) {
 	call.ID, call.Frame = s.columns.Add("w", result), s.frame
 	s.window.Calls = append(s.window.Calls, call)
 }
 
 func (s *scenario) addFunction(name string) {
-	call, result := logical.WindowCall{Name: name}, vector.Int.Type()
+	call, result := logical.WindowCall{Name: name}, types.Int.Type()
 	value := s.columns.Ref(oneOf(s, numberColumn, textColumn))
 	count := oneOf(s, s.columns.Ref(smallColumn), expr.NewConst(vector.IntValue(oneOf[int64](s, -2, 0, 1, 2, 40, 3000))))
 	switch name {
 	case "percent_rank", "cume_dist":
-		result = vector.Double.Type()
+		result = types.Double.Type()
 	case "ntile":
 		call.Args = []*expr.Expr{expr.NewConst(vector.IntValue(1 + s.Int64N(9)))}
 	case "lag", "lead":

@@ -6,6 +6,7 @@ import (
 	"encoding/binary"
 	"slices"
 
+	"mrsql/internal/types"
 	"mrsql/internal/vector"
 )
 
@@ -42,7 +43,7 @@ type run struct {
 
 func newSorter(b *builder) *sorter {
 	// Half of the share, as arrays grow ahead of their content.
-	return &sorter{store: b.store, limit: min(b.share()/2, vector.MaxData/2), chunk: vector.New(vector.Text.Type())}
+	return &sorter{store: b.store, limit: min(b.share()/2, vector.MaxData/2), chunk: vector.New(types.Text.Type())}
 }
 
 func prefixOf(key []byte) uint64 {
@@ -90,7 +91,7 @@ func (s *sorter) sortKeys() {
 
 func (s *sorter) writeRun() error {
 	s.sortKeys()
-	out := s.store.newTape(vector.Text.Type())
+	out := s.store.newTape(types.Text.Type())
 	for _, key := range s.keys {
 		if err := s.write(out, s.bytes(key)); err != nil {
 			return err
@@ -133,7 +134,7 @@ func (s *sorter) merge(first int) (err error) {
 			return err
 		}
 	}
-	out := s.store.newTape(vector.Text.Type())
+	out := s.store.newTape(types.Text.Type())
 	for len(heads) > 0 {
 		least := heads[len(heads)-1]
 		if err := s.write(out, least.key); err != nil {

@@ -4,13 +4,14 @@ import (
 	"sort"
 
 	"mrsql/exec/spill"
+	"mrsql/internal/types"
 	"mrsql/internal/vector"
 )
 
 // tape is numbered rows that are added at the end, read anywhere, and dropped from the front.
 type tape struct {
 	store  *store
-	types  []vector.Type
+	types  []types.Type
 	chunks []chunk
 	// end is the number of the next row.
 	end   int64
@@ -28,7 +29,7 @@ type chunk struct {
 // vectorSize is about what an empty vector takes.
 const vectorSize = 200
 
-func (s *store) newTape(types ...vector.Type) *tape { return &tape{store: s, types: types} }
+func (s *store) newTape(columnTypes ...types.Type) *tape { return &tape{store: s, types: columnTypes} }
 
 // append copies the given rows of b, which are in order.
 func (t *tape) append(b *vector.Batch, rows []int32) (err error) {

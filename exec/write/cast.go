@@ -3,20 +3,21 @@ package write
 import (
 	"mrsql/catalog"
 	"mrsql/internal/expr"
+	"mrsql/internal/types"
 	"mrsql/internal/vector"
 )
 
 // columnCast gives a column another type. A value that has none of that type becomes NULL.
 type columnCast struct {
-	from, to vector.Type
+	from, to types.Type
 	program  *expr.Program
 }
 
-func newColumnCast(from, to vector.Type) *columnCast { return &columnCast{from: from, to: to} }
+func newColumnCast(from, to types.Type) *columnCast { return &columnCast{from: from, to: to} }
 
 // related reports whether values of one type can stand for those of the other. TRUE is not 1.
 func (c *columnCast) related() bool {
-	return c.from.Kind == vector.Text || c.to.Kind == vector.Text || catalog.CommonType(c.from, c.to).Kind != vector.Text
+	return c.from.Kind == types.Text || c.to.Kind == types.Text || catalog.CommonType(c.from, c.to).Kind != types.Text
 }
 
 // apply returns a vector that is valid until the next call.
@@ -24,7 +25,7 @@ func (c *columnCast) apply(v *vector.Vector) (*vector.Vector, error) {
 	if c.from == c.to {
 		return v, nil
 	}
-	if !c.related() || c.from.Kind == vector.Null || c.to.Kind == vector.Null {
+	if !c.related() || c.from.Kind == types.Null || c.to.Kind == types.Null {
 		nulls := vector.New(c.to)
 		nulls.ResetNull(v.Len())
 		return nulls, nil

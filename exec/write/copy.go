@@ -11,13 +11,13 @@ import (
 	"mrsql/internal/format"
 	"mrsql/internal/format/output"
 	"mrsql/internal/storage"
-	"mrsql/internal/vector"
+	"mrsql/internal/types"
 	"mrsql/plan/logical"
 )
 
 // Copy returns the writer of a COPY whose query has these columns and reads these tables. It is a
 // Draft unless the target is a pipe or a terminal. escapeFormulas is as in output.Options.
-func Copy(ctx context.Context, fsys storage.FS, c *logical.Copy, fields []vector.Field, inputs []*catalog.Table, escapeFormulas bool) (format.Writer, error) {
+func Copy(ctx context.Context, fsys storage.FS, c *logical.Copy, fields []types.Field, inputs []*catalog.Table, escapeFormulas bool) (format.Writer, error) {
 	if err := output.CheckPath(c.Path); err != nil && c.Format == "" {
 		return nil, inSQL(err)
 	}
@@ -71,7 +71,7 @@ type file struct {
 }
 
 // newFile takes over a draft, also if it fails.
-func newFile(name string, draft storage.Draft, fields []vector.Field, options output.Options) (*file, error) {
+func newFile(name string, draft storage.Draft, fields []types.Field, options output.Options) (*file, error) {
 	w, err := output.New(draft, fields, options)
 	if err != nil {
 		draft.Discard()

@@ -9,6 +9,7 @@ import (
 	"mrsql/internal/fault"
 	"mrsql/internal/format"
 	"mrsql/internal/format/parquet"
+	"mrsql/internal/types"
 	"mrsql/internal/vector"
 	"mrsql/plan/logical"
 )
@@ -49,15 +50,15 @@ func join(ctx context.Context, env format.Env, c *logical.Copy, folder *Folder) 
 		return folder, folder.setLayout(layout)
 	}
 
-	rows := newSpool(env, vector.TypesOf(folder.Fields))
+	rows := newSpool(env, types.TypesOf(folder.Fields))
 	return &joiner{spool: rows, ctx: ctx, folder: folder, env: env, statement: c, first: search.found[0]}, nil
 }
 
 // suits reports whether files of a format can stand beside a neighbour as they are.
 func (p *partitioned) suits(n *neighbour, fileFormat string) bool {
-	differs := func(own vector.Field) bool {
+	differs := func(own types.Field) bool {
 		stored, found := n.field(own.Name)
-		return !found || stored.Width != 0 || stored.Type.Kind != vector.Null && stored.Type != own.Type
+		return !found || stored.Width != 0 || stored.Type.Kind != types.Null && stored.Type != own.Type
 	}
 	return n.format == fileFormat && (n.Fields == nil || !slices.ContainsFunc(p.keptFields, differs))
 }
@@ -146,7 +147,7 @@ func (j *joiner) settle(ctx context.Context) (layout Layout, notices []string, e
 		if !found && n.Fields != nil {
 			notices = append(notices, fmt.Sprintf("column %q is new: %s lacks it, and it is NULL there", field.Name, n.name))
 		}
-		if stored.Type.Kind == vector.Null || stored.Type == field.Type && stored.Width == 0 {
+		if stored.Type.Kind == types.Null || stored.Type == field.Type && stored.Width == 0 {
 			continue
 		}
 
@@ -167,7 +168,7 @@ func typeName(f parquet.Field) string {
 	switch {
 	case f.Width == 0:
 		return f.Type.String()
-	case f.Type.Kind == vector.Double:
+	case f.Type.Kind == types.Double:
 		return "FLOAT"
 	}
 	return fmt.Sprintf("%d-bit integer", f.Width)
@@ -203,8 +204,8 @@ func (j *joiner) chooseType(ctx context.Context, column int, stored parquet.Fiel
 		return stored, err
 	}
 
-	wider := parquet.Field{Field: vector.Field{Name: own.Name, Type: catalog.CommonType(stored.Type, own.Type)}}
-	if wider.Type.Kind == vector.Text {
+	wider := parquet.Field{Field: types.Field{Name: own.Name, Type: catalog.CommonType(stored.Type, own.Type)}}
+	if wider.Type.Kind == types.Text {
 		return stored, fault.New(fault.Data, "column %q is %s in %s, and cannot take the %s value %q; cast it, or write to another folder",
 			own.Name, typeName(stored), file, own.Type, misfit.String())
 	}
@@ -220,7 +221,7 @@ func (j *joiner) firstMisfit(ctx context.Context, column int, stored parquet.Fie
 	own := j.folder.Fields[column].Type
 	there, back := newColumnCast(own, stored.Type), newColumnCast(stored.Type, own)
 	misfit := vector.NullValue(own)
-	if stored.Type.Kind == vector.Text {
+	if stored.Type.Kind == types.Text {
 		return misfit, nil
 	}
 

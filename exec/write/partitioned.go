@@ -10,13 +10,14 @@ import (
 	"mrsql/internal/format"
 	"mrsql/internal/format/output"
 	"mrsql/internal/storage"
+	"mrsql/internal/types"
 	"mrsql/internal/vector"
 )
 
 // Layout is the form of a partitioned output. It is plain data.
 type Layout struct {
 	Options output.Options
-	Fields  []vector.Field
+	Fields  []types.Field
 	// Keys are the columns that name folders.
 	Keys []int
 }
@@ -31,7 +32,7 @@ type partitioned struct {
 	create func(folder string) (storage.Draft, error)
 	// kept are the columns that go into files.
 	kept       []int
-	keptFields []vector.Field
+	keptFields []types.Field
 	encoder    format.Writer
 
 	current *file
@@ -73,7 +74,7 @@ func (p *partitioned) Encode(dst []byte, b *vector.Batch) (_ []byte, err error) 
 	for _, i := range p.kept {
 		kept.Columns = append(kept.Columns, b.Columns[i])
 	}
-	rows := vector.NewBatch(vector.TypesOf(p.keptFields))
+	rows := vector.NewBatch(types.TypesOf(p.keptFields))
 	for from, to := 0, 0; from < b.Len; from = to {
 		for to++; to < b.Len && p.samePartition(b, from, to); {
 			to++

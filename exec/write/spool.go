@@ -6,6 +6,7 @@ import (
 
 	"mrsql/exec/spill"
 	"mrsql/internal/format"
+	"mrsql/internal/types"
 	"mrsql/internal/vector"
 )
 
@@ -14,13 +15,13 @@ const spooledBytes = 1 << 20
 
 // spool keeps rows, to be read any number of times.
 type spool struct {
-	types  []vector.Type
+	types  []types.Type
 	chunks *spill.Spool
 }
 
-func newSpool(env format.Env, types []vector.Type) *spool {
+func newSpool(env format.Env, columnTypes []types.Type) *spool {
 	file := spill.NewFile(env.FS, new(atomic.Int64))
-	return &spool{types: types, chunks: spill.NewSpool(env.Memory, file, spooledBytes)}
+	return &spool{types: columnTypes, chunks: spill.NewSpool(env.Memory, file, spooledBytes)}
 }
 
 func (s *spool) Encode(dst []byte, b *vector.Batch) ([]byte, error) { return b.Encode(dst), nil }

@@ -4,6 +4,7 @@ import (
 	"math"
 	"sync"
 
+	"mrsql/internal/types"
 	"mrsql/internal/vector"
 )
 
@@ -18,7 +19,7 @@ type digest struct {
 	sums, sizes []float64
 }
 
-func newDigest(fields []vector.Field) *digest {
+func newDigest(fields []types.Field) *digest {
 	return &digest{sums: make([]float64, len(fields)), sizes: make([]float64, len(fields))}
 }
 
@@ -27,7 +28,7 @@ func (d *digest) Encode(dst []byte, b *vector.Batch) ([]byte, error) {
 	defer d.mu.Unlock()
 	var exact []*vector.Vector
 	for c, v := range b.Columns {
-		if v.Type.Kind != vector.Double {
+		if v.Type.Kind != types.Double {
 			exact = append(exact, v)
 			continue
 		}

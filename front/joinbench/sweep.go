@@ -17,7 +17,7 @@ import (
 	"mrsql/internal/fault"
 	"mrsql/internal/format"
 	"mrsql/internal/memory"
-	"mrsql/internal/vector"
+	"mrsql/internal/types"
 	"mrsql/plan/stage"
 )
 
@@ -154,7 +154,7 @@ func (s Sweep) runOnce(ctx context.Context, sql string, strategy stage.Strategy,
 	defer conn.Close()
 	debug.FreeOSMemory() // each run pays for the memory that it touches, as a new process would
 	outcome, err := conn.Run(ctx, engine.Request{SQL: sql, ReadOnly: true, LastOnly: true,
-		Output: func(fields []vector.Field) (format.Writer, error) {
+		Output: func(fields []types.Field) (format.Writer, error) {
 			answer = newDigest(fields)
 			return answer, nil
 		},

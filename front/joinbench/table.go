@@ -5,27 +5,28 @@ import (
 	"math"
 	"time"
 
+	"mrsql/internal/types"
 	"mrsql/internal/vector"
 	"mrsql/plan/stage"
 )
 
 // Table returns the points as a result, with a row for each strategy at each.
-func Table(points []Point) ([]vector.Field, *vector.Batch) {
-	text, whole := vector.Text.Type(), vector.Int.Type()
-	tenths, hundredths := vector.DecimalOf(vector.WordDigits, 1), vector.DecimalOf(vector.WordDigits, 2)
-	fields := []vector.Field{
+func Table(points []Point) ([]types.Field, *vector.Batch) {
+	text, whole := types.Text.Type(), types.Int.Type()
+	tenths, hundredths := types.DecimalOf(types.WordDigits, 1), types.DecimalOf(types.WordDigits, 2)
+	fields := []types.Field{
 		{Name: "small_rows", Type: whole}, {Name: "skew", Type: hundredths}, {Name: "memory_mb", Type: whole},
 		{Name: "strategy", Type: text}, {Name: "ran_as", Type: text},
 		{Name: "median_ms", Type: tenths}, {Name: "spread_ms", Type: tenths},
 		{Name: "peak_mb", Type: tenths}, {Name: "shuffled_mb", Type: tenths}, {Name: "spilled_mb", Type: tenths},
 		{Name: "note", Type: text},
 	}
-	decimal := func(t vector.Type, x float64) vector.Value {
-		return vector.DecimalValue(t, vector.Int128From(int64(math.Round(x*math.Pow10(int(t.Scale))))))
+	decimal := func(t types.Type, x float64) vector.Value {
+		return vector.DecimalValue(t, types.Int128From(int64(math.Round(x*math.Pow10(int(t.Scale))))))
 	}
 	millis := func(d time.Duration) vector.Value { return decimal(tenths, d.Seconds()*1000) }
 	megabytes := func(n int64) vector.Value { return decimal(tenths, float64(n)/(1<<20)) }
-	b := vector.NewBatch(vector.TypesOf(fields))
+	b := vector.NewBatch(types.TypesOf(fields))
 	for i, p := range points {
 		rows, skew := vector.IntValue(int64(p.SmallRows)), decimal(hundredths, p.Skew)
 		if p.SmallRows == 0 {

@@ -4,6 +4,7 @@ import (
 	"encoding/binary"
 	"io"
 
+	"mrsql/internal/types"
 	"mrsql/internal/vector"
 )
 
@@ -32,13 +33,13 @@ type Screen struct {
 type Table struct {
 	w          io.Writer
 	screen     Screen
-	fields     []vector.Field
+	fields     []types.Field
 	head, tail [][]string
 	rows       int64
 }
 
 // NewTable returns a table of these columns.
-func NewTable(w io.Writer, fields []vector.Field, screen Screen) *Table {
+func NewTable(w io.Writer, fields []types.Field, screen Screen) *Table {
 	return &Table{w: w, screen: screen, fields: fields}
 }
 

@@ -8,18 +8,19 @@ import (
 
 	"github.com/jedib0t/go-pretty/v6/text"
 
+	"mrsql/internal/types"
 	"mrsql/internal/vector"
 )
 
 func drawn(t *testing.T, width, batchRows int, names []string, rows [][]vector.Value) string {
-	fields := make([]vector.Field, len(names))
+	fields := make([]types.Field, len(names))
 	for i, name := range names {
-		fields[i] = vector.Field{Name: name, Type: rows[0][i].Type}
+		fields[i] = types.Field{Name: name, Type: rows[0][i].Type}
 	}
 	var out strings.Builder
 	table := NewTable(&out, fields, Screen{Width: width})
 	for some := range slices.Chunk(rows, batchRows) {
-		b := vector.NewBatch(vector.TypesOf(fields))
+		b := vector.NewBatch(types.TypesOf(fields))
 		b.Len = len(some)
 		for _, row := range some {
 			for i, value := range row {
@@ -40,8 +41,8 @@ func drawn(t *testing.T, width, batchRows int, names []string, rows [][]vector.V
 func TestCells(t *testing.T) {
 	got := drawn(t, 0, 10, []string{"n", "名\n"}, [][]vector.Value{
 		{vector.IntValue(1), vector.TextValue("台灯")},
-		{vector.IntValue(-200), vector.NullValue(vector.Text.Type())},
-		{vector.NullValue(vector.Int.Type()), vector.TextValue("NULL")},
+		{vector.IntValue(-200), vector.NullValue(types.Text.Type())},
+		{vector.NullValue(types.Int.Type()), vector.TextValue("NULL")},
 		{vector.IntValue(3), vector.TextValue("\x1b[2J\t\u202e")},
 	})
 	want := `┌────────┬─────────────────┐

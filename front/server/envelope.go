@@ -10,6 +10,7 @@ import (
 	"mrsql/engine"
 	"mrsql/internal/format"
 	"mrsql/internal/format/output"
+	"mrsql/internal/types"
 	"mrsql/internal/vector"
 	"mrsql/plan"
 )
@@ -22,7 +23,7 @@ import (
 //	],"notices":[…],"stats":{…}}
 type envelope struct {
 	w       io.Writer
-	fields  []vector.Field
+	fields  []types.Field
 	rows    format.Writer
 	started bool
 	notices []string
@@ -65,7 +66,7 @@ func statsOf(o engine.Outcome) stats {
 
 func (e *envelope) note(notice string) { e.notices = append(e.notices, notice) }
 
-func (e *envelope) open(fields []vector.Field) (format.Writer, error) {
+func (e *envelope) open(fields []types.Field) (format.Writer, error) {
 	e.fields, e.rows = fields, output.NewJSONRows(e.w, fields)
 	e.count.Store(0)
 	return e, nil

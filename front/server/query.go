@@ -13,7 +13,7 @@ import (
 	"mrsql/internal/fault"
 	"mrsql/internal/format"
 	"mrsql/internal/format/output"
-	"mrsql/internal/vector"
+	"mrsql/internal/types"
 )
 
 func (s *Server) query(w *reply, r *http.Request) error {
@@ -44,7 +44,7 @@ func (s *Server) answerInFormat(w *reply, r *http.Request, q *request) error {
 	// A table is drawn before its statement gives the notices, so it waits for them.
 	var drawn bytes.Buffer
 	q.Notify = out.note
-	q.Output = func(fields []vector.Field) (format.Writer, error) {
+	q.Output = func(fields []types.Field) (format.Writer, error) {
 		if q.form.Format == tableFormat {
 			return render.NewTable(&drawn, fields, render.Screen{}), nil
 		}

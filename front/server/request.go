@@ -19,6 +19,7 @@ import (
 	"mrsql/internal/fault"
 	"mrsql/internal/format/number"
 	"mrsql/internal/format/output"
+	"mrsql/internal/types"
 	"mrsql/internal/vector"
 )
 
@@ -207,7 +208,7 @@ func parameter(raw json.RawMessage) (vector.Value, bool) {
 	case 't', 'f':
 		return vector.BoolValue(raw[0] == 't'), true
 	case 'n':
-		return vector.NullValue(vector.Null.Type()), true
+		return vector.NullValue(types.Null.Type()), true
 	default:
 		return number.ParseLiteral(string(raw))
 	}

@@ -9,13 +9,14 @@ import (
 	"time"
 
 	"mrsql/internal/expr"
+	"mrsql/internal/types"
 	"mrsql/internal/vector"
 )
 
 var (
-	mode     = expr.NewColumn(6, vector.Text.Type())
+	mode     = expr.NewColumn(6, types.Text.Type())
 	discount = expr.NewColumn(7, price.Type)
-	digits   = expr.NewColumn(8, vector.Text.Type())
+	digits   = expr.NewColumn(8, types.Text.Type())
 	inputs   = []expr.ColumnID{1, 2, 3, 4, 5, 6, 7, 8}
 )
 
@@ -24,7 +25,7 @@ var benchBatches = sync.OnceValue(func() (batches [16]*vector.Batch) {
 	g := generator{rand.New(rand.NewPCG(1, 1))}
 	words := strings.Fields("carefully special final deposits requests sleep among the quickly regular packages")
 	for i := range batches {
-		b := vector.NewBatch([]vector.Type{flag.Type, count.Type, price.Type, day.Type, note.Type, mode.Type, discount.Type, digits.Type})
+		b := vector.NewBatch([]types.Type{flag.Type, count.Type, price.Type, day.Type, note.Type, mode.Type, discount.Type, digits.Type})
 		b.Reset(vector.BatchRows)
 		for row := range b.Len {
 			b.Columns[0].Words[row], b.Columns[1].Words[row] = g.Int64N(2), g.Int64N(50)
@@ -86,7 +87,7 @@ func BenchmarkEval(b *testing.B) {
 		{"string-split", call("string_split", note, text(" "))},
 		{"regexp-extract", call("regexp_extract", note, text(`final (\w+)`), integer(1))},
 		{"text-to-decimal", must(expr.NewCast(digits, price.Type))},
-		{"text-to-double", must(expr.NewCast(digits, vector.Double.Type()))},
+		{"text-to-double", must(expr.NewCast(digits, types.Double.Type()))},
 		{"integer-to-text", must(expr.NewCast(count, note.Type))},
 	} {
 		p := must(expr.Compile([]*expr.Expr{c.e}, inputs))

@@ -7,6 +7,7 @@ import (
 	"mrsql/internal/expr"
 	"mrsql/internal/fault"
 	"mrsql/internal/memory"
+	"mrsql/internal/types"
 	"mrsql/internal/vector"
 )
 
@@ -28,7 +29,7 @@ func leastBudget(t *testing.T) (*expr.Budget, *memory.Account) {
 
 // counting returns a full batch in which the column count is the row's number.
 func counting() *vector.Batch {
-	b := vector.NewBatch([]vector.Type{count.Type})
+	b := vector.NewBatch([]types.Type{count.Type})
 	b.Reset(vector.BatchRows)
 	for i := range b.Len {
 		b.Columns[0].Words[i] = int64(i)

@@ -2,6 +2,7 @@ package expr
 
 import (
 	"mrsql/internal/function"
+	"mrsql/internal/types"
 	"mrsql/internal/vector"
 )
 
@@ -16,13 +17,13 @@ type buffer struct {
 // level is what the scopes of one depth share. A branch's value is used up before the next branch runs, so
 // they are never alive together, and a CASE takes the memory of its largest arm.
 type level struct {
-	buffers map[vector.Type][]*buffer
+	buffers map[types.Type][]*buffer
 	// open and chosen are rows that a step needs only while it runs.
 	open, chosen []int32
 	inner        *level
 }
 
-func newLevel() *level { return &level{buffers: map[vector.Type][]*buffer{}} }
+func newLevel() *level { return &level{buffers: map[types.Type][]*buffer{}} }
 
 // selections returns two arrays with room for n rows.
 func (l *level) selections(n int) (open, chosen []int32) {
@@ -40,14 +41,14 @@ type buffers struct {
 	maxHeld, maxText int
 }
 
-func (b *buffers) newBuffer(t vector.Type) *buffer {
+func (b *buffers) newBuffer(t types.Type) *buffer {
 	made := &buffer{Vector: vector.Vector{Type: t}}
 	b.all = append(b.all, made)
 	return made
 }
 
 // sharedBuffer returns a buffer that no other node of s has.
-func (s *scope) sharedBuffer(t vector.Type) *buffer {
+func (s *scope) sharedBuffer(t types.Type) *buffer {
 	if s.parent == nil {
 		return s.newBuffer(t)
 	}

@@ -6,6 +6,7 @@ import (
 
 	"mrsql/internal/fault"
 	"mrsql/internal/function"
+	"mrsql/internal/types"
 	"mrsql/internal/vector"
 )
 
@@ -82,14 +83,14 @@ func isComparison(name string) bool {
 
 // coerceCompared casts args to t, or, if all but one are constants that its type holds exactly, to that
 // type. A column is then compared as it is.
-func coerceCompared(args []*Expr, t vector.Type) ([]*Expr, error) {
+func coerceCompared(args []*Expr, t types.Type) ([]*Expr, error) {
 	cast, err := coerceAll(args, t)
 	at := slices.IndexFunc(args, func(e *Expr) bool { return e.Op != Const })
 	if err != nil || at < 0 {
 		return cast, err
 	}
 	own := args[at].Type
-	if own == t || t.Kind == vector.Double || own.Kind != vector.Int && own.Kind != vector.Decimal && own.Kind != vector.Date {
+	if own == t || t.Kind == types.Double || own.Kind != types.Int && own.Kind != types.Decimal && own.Kind != types.Date {
 		return cast, nil
 	}
 	narrow := slices.Clone(args)
@@ -105,7 +106,7 @@ func coerceCompared(args []*Expr, t vector.Type) ([]*Expr, error) {
 }
 
 // exactly returns the constant of type t that equals e, or nil.
-func exactly(e *Expr, t vector.Type) *Expr {
+func exactly(e *Expr, t types.Type) *Expr {
 	if e.Op != Const {
 		return nil
 	}
@@ -119,7 +120,7 @@ func exactly(e *Expr, t vector.Type) *Expr {
 	return NewConst(v)
 }
 
-func coerceAll(args []*Expr, t vector.Type) (cast []*Expr, err error) {
+func coerceAll(args []*Expr, t types.Type) (cast []*Expr, err error) {
 	cast = make([]*Expr, len(args))
 	for i := 0; i < len(args) && err == nil; i++ {
 		cast[i], err = Coerce(args[i], t)
@@ -128,15 +129,15 @@ func coerceAll(args []*Expr, t vector.Type) (cast []*Expr, err error) {
 }
 
 // NewCast returns the user's CAST of e, or e itself if it has the type.
-func NewCast(e *Expr, t vector.Type) (*Expr, error) { return newCast(Cast, e, t, false) }
+func NewCast(e *Expr, t types.Type) (*Expr, error) { return newCast(Cast, e, t, false) }
 
 // NewTryCast returns a cast that gives NULL where it would fail.
-func NewTryCast(e *Expr, t vector.Type) (*Expr, error) { return newCast(TryCast, e, t, false) }
+func NewTryCast(e *Expr, t types.Type) (*Expr, error) { return newCast(TryCast, e, t, false) }
 
 // Coerce returns a cast that the user did not write. It reads text strictly and loses no digit of it;
 // a literal that cannot be read so is an error at once.
-func Coerce(e *Expr, t vector.Type) (*Expr, error) {
-	isText := e.Type.Kind == vector.Text
+func Coerce(e *Expr, t types.Type) (*Expr, error) {
+	isText := e.Type.Kind == types.Text
 	cast, err := newCast(Cast, e, t, isText)
 	if err == nil && isText && e.Op == Const && cast.Op != Const {
 		_, err = Evaluate(cast)
@@ -145,7 +146,7 @@ func Coerce(e *Expr, t vector.Type) (*Expr, error) {
 	return cast, err
 }
 
-func newCast(op Op, e *Expr, t vector.Type, exact bool) (*Expr, error) {
+func newCast(op Op, e *Expr, t types.Type, exact bool) (*Expr, error) {
 	if e.Type == t {
 		return e, nil
 	}
@@ -164,7 +165,7 @@ func (e *Expr) conversion() function.Conversion {
 }
 
 // CommonType returns the type that holds the values of all exprs.
-func CommonType(exprs ...*Expr) (vector.Type, error) { return function.CommonType(describe(exprs)) }
+func CommonType(exprs ...*Expr) (types.Type, error) { return function.CommonType(describe(exprs)) }
 
 // NewAnd joins BOOLEAN arguments, leaving out nil ones. It returns nil if none is left.
 func NewAnd(args ...*Expr) *Expr { return newLogical(And, args) }
@@ -189,7 +190,7 @@ func newLogical(op Op, args []*Expr) *Expr {
 	case 1:
 		return flat[0]
 	default:
-		return &Expr{Op: op, Type: vector.Bool.Type(), Args: flat}
+		return &Expr{Op: op, Type: types.Bool.Type(), Args: flat}
 	}
 }
 
@@ -209,8 +210,8 @@ func NewIn(x *Expr, list ...*Expr) (*Expr, error) {
 	if args, err = coerceCompared(args, t); err != nil {
 		return nil, err
 	}
-	return foldConstant(&Expr{Op: In, Type: vector.Bool.Type(), Args: args}), nil
+	return foldConstant(&Expr{Op: In, Type: types.Bool.Type(), Args: args}), nil
 }
 
 // condition casts a test to BOOLEAN: a number is true unless it is 0.
-func condition(e *Expr) (*Expr, error) { return Coerce(e, vector.Bool.Type()) }
+func condition(e *Expr) (*Expr, error) { return Coerce(e, types.Bool.Type()) }

@@ -6,22 +6,23 @@ import (
 
 	"mrsql/internal/expr"
 	"mrsql/internal/fault"
+	"mrsql/internal/types"
 	"mrsql/internal/vector"
 )
 
 var (
-	flag  = expr.NewColumn(1, vector.Bool.Type())
-	count = expr.NewColumn(2, vector.Int.Type())
-	price = expr.NewColumn(3, vector.DecimalOf(15, 2))
-	day   = expr.NewColumn(4, vector.Date.Type())
-	note  = &expr.Expr{Op: expr.Column, Type: vector.Text.Type(), Column: 5, Name: "note"}
+	flag  = expr.NewColumn(1, types.Bool.Type())
+	count = expr.NewColumn(2, types.Int.Type())
+	price = expr.NewColumn(3, types.DecimalOf(15, 2))
+	day   = expr.NewColumn(4, types.Date.Type())
+	note  = &expr.Expr{Op: expr.Column, Type: types.Text.Type(), Column: 5, Name: "note"}
 )
 
 func TestCastsGoToTheConstant(t *testing.T) {
 	nextYear := call("+", typed(day.Type, "1994-01-01"), call("to_years", integer(1)))
 	for want, e := range map[string]*expr.Expr{
 		"c3 < 24.00":                      call("<", price, integer(24)),
-		"c3 >= 0.50":                      call(">=", price, typed(vector.DecimalOf(4, 3), "0.5")),
+		"c3 >= 0.50":                      call(">=", price, typed(types.DecimalOf(4, 3), "0.5")),
 		"c2 = 7":                          call("=", count, text("7")),
 		"c2 IN (1, 2)":                    must(expr.NewIn(count, integer(1), typed(price.Type, "2"))),
 		"c4 < DATE '1995-01-01'":          call("<", day, nextYear),
@@ -36,7 +37,7 @@ func TestCastsGoToTheConstant(t *testing.T) {
 }
 
 func TestFold(t *testing.T) {
-	yes, null, overflow := typed(flag.Type, "true"), expr.NewConst(vector.NullValue(vector.Null.Type())), call("*", integer(1<<62), integer(4))
+	yes, null, overflow := typed(flag.Type, "true"), expr.NewConst(vector.NullValue(types.Null.Type())), call("*", integer(1<<62), integer(4))
 	for want, e := range map[string]*expr.Expr{
 		"c1":              expr.NewAnd(yes, flag),
 		"true":            expr.NewOr(flag, yes),
@@ -52,7 +53,7 @@ func TestFold(t *testing.T) {
 }
 
 func evalNote(e *expr.Expr, cell string) (string, error) {
-	b := vector.NewBatch([]vector.Type{note.Type})
+	b := vector.NewBatch([]types.Type{note.Type})
 	b.Len = 1
 	b.Columns[0].AppendValue(vector.TextValue(cell))
 	results, err := must(expr.Compile([]*expr.Expr{e}, []expr.ColumnID{note.Column})).Eval(b)
@@ -63,7 +64,7 @@ func evalNote(e *expr.Expr, cell string) (string, error) {
 }
 
 func TestTextLosesNoDigits(t *testing.T) {
-	id := typed(vector.DecimalOf(20, 0), "12345678901234567890")
+	id := typed(types.DecimalOf(20, 0), "12345678901234567890")
 	for _, c := range []struct {
 		e          *expr.Expr
 		cell, want string
@@ -109,7 +110,7 @@ func TestUnreadableTextNamesTheRemedy(t *testing.T) {
 
 func TestEqualPartsAreComputedOnce(t *testing.T) {
 	twice := func(name string, args ...*expr.Expr) bool {
-		b := vector.NewBatch([]vector.Type{count.Type})
+		b := vector.NewBatch([]types.Type{count.Type})
 		results := must(must(expr.Compile([]*expr.Expr{call(name, args...), call(name, args...)}, []expr.ColumnID{count.Column})).Eval(b))
 		return results[0] != results[1]
 	}

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"mrsql/internal/function"
+	"mrsql/internal/types"
 	"mrsql/internal/vector"
 )
 
@@ -52,7 +53,7 @@ type application struct {
 	dense *denseRows
 }
 
-func (s *scope) apply(kernel function.Kernel, t vector.Type, args []*Expr, strict bool) *node {
+func (s *scope) apply(kernel function.Kernel, t types.Type, args []*Expr, strict bool) *node {
 	a := &application{kernel: kernel, strict: strict, inputs: make([]*node, len(args)), args: make([]*vector.Vector, len(args))}
 	for i, arg := range args {
 		a.inputs[i] = s.compile(arg)
@@ -111,7 +112,7 @@ type denseRows struct {
 	rows   []int32
 }
 
-func newDenseRows(t vector.Type, args []*vector.Vector) *denseRows {
+func newDenseRows(t types.Type, args []*vector.Vector) *denseRows {
 	d := &denseRows{result: vector.New(t)}
 	for _, arg := range args {
 		d.args = append(d.args, vector.New(arg.Type))

@@ -5,6 +5,7 @@ import (
 
 	"mrsql/internal/fault"
 	"mrsql/internal/function"
+	"mrsql/internal/types"
 	"mrsql/internal/vector"
 )
 
@@ -62,7 +63,7 @@ func newConditional(name string, args []*Expr) (*Expr, error) {
 func NewCase(args ...*Expr) (*Expr, error) {
 	args = slices.Clone(args)
 	if len(args)%2 == 0 {
-		args = append(args, NewConst(vector.NullValue(vector.Null.Type())))
+		args = append(args, NewConst(vector.NullValue(types.Null.Type())))
 	}
 	var results []*Expr
 	for i, arg := range args {

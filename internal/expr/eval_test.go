@@ -11,6 +11,7 @@ import (
 
 	"mrsql/internal/expr"
 	"mrsql/internal/function"
+	"mrsql/internal/types"
 	"mrsql/internal/vector"
 )
 
@@ -91,7 +92,7 @@ func checkRows(t *testing.T, e *expr.Expr, got *vector.Vector, want []vector.Val
 	}
 	for i := range want {
 		v := got.Value(i)
-		if v.String() != want[i].String() || v.Null != want[i].Null || v.Null && got.Int128(i) != (vector.Int128{}) {
+		if v.String() != want[i].String() || v.Null != want[i].Null || v.Null && got.Int128(i) != (types.Int128{}) {
 			t.Fatalf("%s: row %d is %s (word %d), want %s", show(e), i, v, got.Words[i], want[i])
 		}
 		if !utf8.ValidString(v.String()) && e.Op == expr.Call && e.Name != "create_sort_key" {
@@ -102,7 +103,7 @@ func checkRows(t *testing.T, e *expr.Expr, got *vector.Vector, want []vector.Val
 
 func checkFilter(t *testing.T, e *expr.Expr, b *vector.Batch, truths []vector.Value) {
 	t.Helper()
-	if e.Type.Kind != vector.Bool {
+	if e.Type.Kind != types.Bool {
 		return
 	}
 	var want []int32
@@ -119,7 +120,7 @@ func checkFilter(t *testing.T, e *expr.Expr, b *vector.Batch, truths []vector.Va
 func TestBatchesAgreeWithOneRowAtATime(t *testing.T) {
 	g := generator{rand.New(rand.NewPCG(1, 2))}
 	for range 4000 {
-		checkBatches(t, g, g.expression(3, pick(g, truths, truths, numbers, []vector.Kind{vector.Text}, []vector.Kind{vector.Interval})))
+		checkBatches(t, g, g.expression(3, pick(g, truths, truths, numbers, []types.Kind{types.Text}, []types.Kind{types.Interval})))
 	}
 }
 
@@ -131,7 +132,7 @@ func TestEveryFunctionTakesExtremeValues(t *testing.T) {
 			for tries, built := 0, 0; tries < 400 && built < 25; tries++ {
 				args := make([]*expr.Expr, pick(g, 1, 1, 2, 2, 2, 3, 3, 4, 6))
 				for i := range args {
-					args[i] = g.leaf(pick(g, nil, nil, []vector.Kind{vector.Text}, []vector.Kind{vector.Int})...)
+					args[i] = g.leaf(pick(g, nil, nil, []types.Kind{types.Text}, []types.Kind{types.Int})...)
 				}
 				if e, err := expr.NewCall(name, args...); err == nil && !e.Volatile() {
 					checkBatches(t, g, e)

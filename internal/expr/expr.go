@@ -1,6 +1,9 @@
 package expr
 
-import "mrsql/internal/vector"
+import (
+	"mrsql/internal/types"
+	"mrsql/internal/vector"
+)
 
 // ColumnID names a column throughout one statement, wherever an operator moves it. 0 is no column.
 type ColumnID int32
@@ -35,7 +38,7 @@ const (
 // Expr is a typed scalar expression. It is plain data, and is never changed once built, so trees share parts.
 type Expr struct {
 	Op     Op
-	Type   vector.Type
+	Type   types.Type
 	Column ColumnID
 	Value  vector.Value
 	Name   string
@@ -45,7 +48,7 @@ type Expr struct {
 }
 
 // NewColumn returns a reference to a column.
-func NewColumn(id ColumnID, t vector.Type) *Expr { return &Expr{Op: Column, Type: t, Column: id} }
+func NewColumn(id ColumnID, t types.Type) *Expr { return &Expr{Op: Column, Type: t, Column: id} }
 
 // NewConst returns a constant.
 func NewConst(v vector.Value) *Expr { return &Expr{Op: Const, Type: v.Type, Value: v} }

@@ -4,6 +4,7 @@ import (
 	"math"
 	"slices"
 
+	"mrsql/internal/types"
 	"mrsql/internal/vector"
 )
 
@@ -138,8 +139,8 @@ func asRange(e *Expr) (*Expr, *wordRange) {
 // Those stand for the decimals that need two.
 func isInnerWord(v vector.Value) bool {
 	kind := v.Type.Kind
-	return !v.Null && !v.Type.HasSpans() && kind != vector.Double && kind != vector.Interval &&
-		(kind != vector.Decimal || v.Int128().IsInt64()) && v.Word != math.MinInt64 && v.Word != math.MaxInt64
+	return !v.Null && !v.Type.HasSpans() && kind != types.Double && kind != types.Interval &&
+		(kind != types.Decimal || v.Int128().IsInt64()) && v.Word != math.MinInt64 && v.Word != math.MaxInt64
 }
 
 // keep returns in dst, which may be rows, those whose value is in the range.

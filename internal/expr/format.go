@@ -4,6 +4,7 @@ import (
 	"strings"
 
 	"mrsql/internal/function"
+	"mrsql/internal/types"
 	"mrsql/internal/vector"
 )
 
@@ -144,9 +145,9 @@ func (p *printer) list(before string, args []*Expr, after string) {
 
 func literal(v vector.Value) string {
 	switch {
-	case v.Null || v.Type.IsNumber() || v.Type.Kind == vector.Bool || v.Type.Kind == vector.List:
+	case v.Null || v.Type.IsNumber() || v.Type.Kind == types.Bool || v.Type.Kind == types.List:
 		return v.String()
-	case v.Type.Kind == vector.Text:
+	case v.Type.Kind == types.Text:
 		return "'" + strings.ReplaceAll(v.Text, "'", "''") + "'"
 	default:
 		return v.Type.String() + " '" + v.String() + "'"

@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"mrsql/internal/expr"
+	"mrsql/internal/types"
 	"mrsql/internal/vector"
 )
 
@@ -19,9 +20,9 @@ func must[T any](v T, err error) T {
 func call(name string, args ...*expr.Expr) *expr.Expr { return must(expr.NewCall(name, args...)) }
 func text(s string) *expr.Expr                        { return expr.NewConst(vector.TextValue(s)) }
 func integer(n int64) *expr.Expr                      { return expr.NewConst(vector.IntValue(n)) }
-func typed(t vector.Type, s string) *expr.Expr        { return must(expr.Coerce(text(s), t)) }
+func typed(t types.Type, s string) *expr.Expr         { return must(expr.Coerce(text(s), t)) }
 
-func values(t vector.Type, texts ...string) []vector.Value {
+func values(t types.Type, texts ...string) []vector.Value {
 	list := []vector.Value{vector.NullValue(t)}
 	for _, s := range texts {
 		list = append(list, typed(t, s).Value)
@@ -31,20 +32,20 @@ func values(t vector.Type, texts ...string) []vector.Value {
 
 // samples holds, for each type, the values that kernels treat apart.
 var samples = [][]vector.Value{
-	values(vector.Bool.Type(), "true", "false"),
-	values(vector.Int.Type(), "0", "1", "-1", "2", "3", "-7", "12", "4000000000", "9223372036854775807", "-9223372036854775808"),
-	values(vector.DecimalOf(9, 2), "0", "1", "-2.5", "0.05", "9999999.99"),
-	values(vector.DecimalOf(38, 4), "0", "1", "-2.5", "922337203685477.5807", "-123456789012345678901234.5678", "9999999999999999999999999999999999.9999"),
-	values(vector.HugeInt, "0", "2", "-3", "18446744073709551618"),
-	append(values(vector.Double.Type(), "0", "-0", "1", "-2.5", "1e300", "nan"), vector.DoubleValue(math.Inf(-1))),
-	append(values(vector.Date.Type(), "1970-01-01", "2024-02-29", "0001-01-01"), vector.Value{Type: vector.Date.Type(), Word: 106751990}),
-	values(vector.Timestamp.Type(), "2024-02-29", "1969-12-31 23:59:59.5", "9999-12-31 12:00:00"),
-	values(vector.Time.Type(), "00:00", "08:15:00.25", "24:00"),
-	values(vector.Interval.Type(), "0 days", "1 month", "30 days", "-1 day 90 minutes", "2147483647 months"),
-	values(vector.Text.Type(), "", "a", "abcdefgh", "abcdefghi", "abcdefghj", "é_ü%", " 12 ", "2.5", "2024-02-29", "%Y %b", "{} %d", `{"a": [1, "x"]}`, "$.a[1]", `(a)|\d*`, "month", "UTC"),
-	{vector.NullValue(vector.ListOf(vector.Text.Type())), call("string_split", text("b,,é,b"), text(",")).Value},
-	{call("list_value", integer(2), expr.NewConst(vector.NullValue(vector.Int.Type())), integer(1)).Value},
-	{vector.NullValue(vector.Null.Type())},
+	values(types.Bool.Type(), "true", "false"),
+	values(types.Int.Type(), "0", "1", "-1", "2", "3", "-7", "12", "4000000000", "9223372036854775807", "-9223372036854775808"),
+	values(types.DecimalOf(9, 2), "0", "1", "-2.5", "0.05", "9999999.99"),
+	values(types.DecimalOf(38, 4), "0", "1", "-2.5", "922337203685477.5807", "-123456789012345678901234.5678", "9999999999999999999999999999999999.9999"),
+	values(types.HugeInt, "0", "2", "-3", "18446744073709551618"),
+	append(values(types.Double.Type(), "0", "-0", "1", "-2.5", "1e300", "nan"), vector.DoubleValue(math.Inf(-1))),
+	append(values(types.Date.Type(), "1970-01-01", "2024-02-29", "0001-01-01"), vector.Value{Type: types.Date.Type(), Word: 106751990}),
+	values(types.Timestamp.Type(), "2024-02-29", "1969-12-31 23:59:59.5", "9999-12-31 12:00:00"),
+	values(types.Time.Type(), "00:00", "08:15:00.25", "24:00"),
+	values(types.Interval.Type(), "0 days", "1 month", "30 days", "-1 day 90 minutes", "2147483647 months"),
+	values(types.Text.Type(), "", "a", "abcdefgh", "abcdefghi", "abcdefghj", "é_ü%", " 12 ", "2.5", "2024-02-29", "%Y %b", "{} %d", `{"a": [1, "x"]}`, "$.a[1]", `(a)|\d*`, "month", "UTC"),
+	{vector.NullValue(types.ListOf(types.Text.Type())), call("string_split", text("b,,é,b"), text(",")).Value},
+	{call("list_value", integer(2), expr.NewConst(vector.NullValue(types.Int.Type())), integer(1)).Value},
+	{vector.NullValue(types.Null.Type())},
 }
 
 // generator makes batches with a column for each list of samples, and expressions over them.
@@ -72,7 +73,7 @@ func (g generator) batch(rows int) *vector.Batch {
 	return b
 }
 
-func (g generator) leaf(kinds ...vector.Kind) *expr.Expr {
+func (g generator) leaf(kinds ...types.Kind) *expr.Expr {
 	for {
 		i := g.IntN(len(samples))
 		switch t := samples[i][0].Type; {
@@ -86,17 +87,17 @@ func (g generator) leaf(kinds ...vector.Kind) *expr.Expr {
 }
 
 var (
-	numbers = []vector.Kind{vector.Int, vector.Decimal, vector.Double}
-	truths  = []vector.Kind{vector.Bool}
+	numbers = []types.Kind{types.Int, types.Decimal, types.Double}
+	truths  = []types.Kind{types.Bool}
 )
 
 // expression returns a tree of conditionals and operators whose type is one of kinds.
-func (g generator) expression(depth int, kinds []vector.Kind) *expr.Expr {
+func (g generator) expression(depth int, kinds []types.Kind) *expr.Expr {
 	if depth == 0 {
 		return g.leaf(kinds...)
 	}
-	of := func(kinds []vector.Kind) *expr.Expr { return g.expression(g.IntN(depth), kinds) }
-	operands := pick(g, numbers, numbers[:2], []vector.Kind{vector.Text}, []vector.Kind{vector.Date, vector.Timestamp}, []vector.Kind{vector.Interval})
+	of := func(kinds []types.Kind) *expr.Expr { return g.expression(g.IntN(depth), kinds) }
+	operands := pick(g, numbers, numbers[:2], []types.Kind{types.Text}, []types.Kind{types.Date, types.Timestamp}, []types.Kind{types.Interval})
 	switch form := g.IntN(8); {
 	case form == 0:
 		return must(expr.NewCase(of(truths), of(kinds), of(truths), of(kinds), of(kinds)))
@@ -104,11 +105,11 @@ func (g generator) expression(depth int, kinds []vector.Kind) *expr.Expr {
 		return must(expr.NewCoalesce(of(kinds), of(kinds), of(kinds)))
 	case form == 2:
 		return call("nullif", of(kinds), of(kinds))
-	case kinds[0] == vector.Int:
+	case kinds[0] == types.Int:
 		return call(pick(g, "+", "-", "*", "//", "%"), of(kinds), of(kinds))
-	case kinds[0] == vector.Text:
+	case kinds[0] == types.Text:
 		return call("||", of(kinds), of(kinds))
-	case kinds[0] != vector.Bool:
+	case kinds[0] != types.Bool:
 		return of(kinds)
 	case form == 3:
 		return must(expr.NewIn(of(operands), g.leaf(operands...), g.leaf(operands...)))

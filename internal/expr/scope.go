@@ -6,6 +6,7 @@ import (
 
 	"mrsql/internal/fault"
 	"mrsql/internal/function"
+	"mrsql/internal/types"
 	"mrsql/internal/vector"
 )
 
@@ -21,7 +22,7 @@ type scope struct {
 	nodes  map[identity]*node
 	level  *level
 	// taken is how many of the level's buffers of each type this scope uses.
-	taken map[vector.Type]int
+	taken map[types.Type]int
 	// steps fill the nodes for n rows, arguments before their users.
 	steps []func(n int) error
 	// rows are the rows of the parent that this scope runs for, and n is their number.
@@ -53,7 +54,7 @@ func (s *scope) child() *scope {
 	if s.level.inner == nil {
 		s.level.inner = newLevel()
 	}
-	return &scope{compiler: s.compiler, parent: s, level: s.level.inner, nodes: map[identity]*node{}, taken: map[vector.Type]int{}}
+	return &scope{compiler: s.compiler, parent: s, level: s.level.inner, nodes: map[identity]*node{}, taken: map[types.Type]int{}}
 }
 
 func (c *compiler) fail(err error) {
@@ -130,7 +131,7 @@ func (s *scope) compile(e *Expr) *node {
 }
 
 // add returns a node whose vector step fills.
-func (s *scope) add(t vector.Type, step func(out *vector.Vector, n int) error) *node {
+func (s *scope) add(t types.Type, step func(out *vector.Vector, n int) error) *node {
 	return s.addInto(s.sharedBuffer(t), step)
 }
 

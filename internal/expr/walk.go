@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"mrsql/internal/function"
+	"mrsql/internal/types"
 	"mrsql/internal/vector"
 )
 
@@ -11,7 +12,7 @@ import (
 type shape struct {
 	op     Op
 	exact  bool
-	t      vector.Type
+	t      types.Type
 	column ColumnID
 	value  vector.Value
 	name   string

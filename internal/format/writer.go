@@ -2,6 +2,7 @@ package format
 
 import (
 	"mrsql/internal/memory"
+	"mrsql/internal/types"
 	"mrsql/internal/vector"
 )
 
@@ -51,8 +52,8 @@ func Pusher(w Writer) func(*vector.Batch) error {
 }
 
 // Batches returns a Writer that hands each batch of the result to take, in order.
-func Batches(types []vector.Type, take func(*vector.Batch) error) Writer {
-	return &batchWriter{batch: vector.NewBatch(types), take: take}
+func Batches(columnTypes []types.Type, take func(*vector.Batch) error) Writer {
+	return &batchWriter{batch: vector.NewBatch(columnTypes), take: take}
 }
 
 type batchWriter struct {

@@ -5,6 +5,7 @@ import (
 	"math/bits"
 
 	"mrsql/internal/fault"
+	"mrsql/internal/types"
 	"mrsql/internal/vector"
 )
 
@@ -38,8 +39,8 @@ func arithmeticOperators() []Function {
 				takes(tInt, tInt).gives(tInt, partial(multiplyExact)),
 				takes(tDecimal, tDecimal).typed(productType).gives(tDecimal, partial(multiplyExact)),
 				takes(tDouble, tDouble).gives(tDouble, total(multiplyDoubles)),
-				takes(tInterval, tDouble).gives(tInterval, intervals(func(r row) (vector.Period, error) { return scaleInterval(r.interval(0), r.float(1), 1) })),
-				takes(tDouble, tInterval).gives(tInterval, intervals(func(r row) (vector.Period, error) { return scaleInterval(r.interval(1), r.float(0), 1) })),
+				takes(tInterval, tDouble).gives(tInterval, intervals(func(r row) (types.Period, error) { return scaleInterval(r.interval(0), r.float(1), 1) })),
+				takes(tDouble, tInterval).gives(tInterval, intervals(func(r row) (types.Period, error) { return scaleInterval(r.interval(1), r.float(0), 1) })),
 			},
 		},
 		{
@@ -47,7 +48,7 @@ func arithmeticOperators() []Function {
 			Example: "7 / 2", Result: "3.5",
 			overloads: []overload{
 				takes(tDouble, tDouble).gives(tDouble, total(divideDoubles)),
-				takes(tInterval, tDouble).gives(tInterval, intervals(func(r row) (vector.Period, error) { return scaleInterval(r.interval(0), 1, r.float(1)) })),
+				takes(tInterval, tDouble).gives(tInterval, intervals(func(r row) (types.Period, error) { return scaleInterval(r.interval(0), 1, r.float(1)) })),
 			},
 		},
 		{
@@ -98,9 +99,9 @@ func remainderType(s *Signature, args []Arg) error {
 func productType(s *Signature, args []Arg) error {
 	aWhole, aScale := digits(args[0])
 	bWhole, bScale := digits(args[1])
-	if aScale+bScale > vector.MaxDigits {
+	if aScale+bScale > types.MaxDigits {
 		return fault.New(fault.Query, "overflow: this product needs %d decimal places, and a DECIMAL has at most %d; cast a factor to DOUBLE",
-			aScale+bScale, vector.MaxDigits)
+			aScale+bScale, types.MaxDigits)
 	}
 	s.Result = decimalType(aWhole+bWhole, aScale+bScale)
 	return nil
@@ -122,7 +123,7 @@ func textQuotientType(s *Signature, args []Arg) error {
 			return nil
 		}
 	}
-	s.Params[0], s.Params[1], s.Result = vector.HugeInt, vector.HugeInt, vector.HugeInt
+	s.Params[0], s.Params[1], s.Result = types.HugeInt, types.HugeInt, types.HugeInt
 	return nil
 }
 
@@ -153,7 +154,7 @@ func addExact(out *vector.Vector, args []*vector.Vector) error {
 	if overflow >= 0 && bothNarrow(args) {
 		return nil
 	}
-	return redoWide(out, args, "+", func(x, y vector.Int128) (vector.Int128, bool) { return x.Add(y), true })
+	return redoWide(out, args, "+", func(x, y types.Int128) (types.Int128, bool) { return x.Add(y), true })
 }
 
 func subtractExact(out *vector.Vector, args []*vector.Vector) error {
@@ -167,7 +168,7 @@ func subtractExact(out *vector.Vector, args []*vector.Vector) error {
 	if overflow >= 0 && bothNarrow(args) {
 		return nil
 	}
-	return redoWide(out, args, "-", func(x, y vector.Int128) (vector.Int128, bool) { return x.Sub(y), true })
+	return redoWide(out, args, "-", func(x, y types.Int128) (types.Int128, bool) { return x.Sub(y), true })
 }
 
 func multiplyExact(out *vector.Vector, args []*vector.Vector) error {
@@ -182,10 +183,10 @@ func multiplyExact(out *vector.Vector, args []*vector.Vector) error {
 	if bits.Len64(uint64(aBits))+bits.Len64(uint64(bBits)) < 63 && bothNarrow(args) {
 		return nil
 	}
-	return redoWide(out, args, "*", vector.Int128.Mul)
+	return redoWide(out, args, "*", types.Int128.Mul)
 }
 
-func redoWide(out *vector.Vector, args []*vector.Vector, operator string, f func(x, y vector.Int128) (vector.Int128, bool)) error {
+func redoWide(out *vector.Vector, args []*vector.Vector, operator string, f func(x, y types.Int128) (types.Int128, bool)) error {
 	for i := range out.Words {
 		x, ok := f(args[0].Int128(i), args[1].Int128(i))
 		if !ok || !fits(x, out.Type) {
@@ -197,19 +198,19 @@ func redoWide(out *vector.Vector, args []*vector.Vector, operator string, f func
 }
 
 // fits reports whether x is a value of an integer or decimal type.
-func fits(x vector.Int128, t vector.Type) bool {
+func fits(x types.Int128, t types.Type) bool {
 	if t.Kind == tDecimal {
 		return x.Fits(int(t.Precision))
 	}
 	return x.IsInt64()
 }
 
-func errOverflow(t vector.Type, what string) error {
+func errOverflow(t types.Type, what string) error {
 	return fault.New(fault.Data, "overflow: %s does not fit in %s", what, t)
 }
 
 // exactRows makes a body of a function from an integer or a decimal to another.
-func exactRows(f func(x vector.Int128, r row) vector.Int128) body {
+func exactRows(f func(x types.Int128, r row) types.Int128) body {
 	return rows(func(out *vector.Vector, r row) error {
 		x := f(r.args[0].Int128(r.i), r)
 		if !fits(x, out.Type) {
@@ -220,7 +221,7 @@ func exactRows(f func(x vector.Int128, r row) vector.Int128) body {
 	})
 }
 
-func negate(x vector.Int128, _ row) vector.Int128 { return x.Neg() }
+func negate(x types.Int128, _ row) types.Int128 { return x.Neg() }
 
 func divideExact(out *vector.Vector, args []*vector.Vector) error {
 	result, a, b := operands(out, args)
@@ -236,8 +237,8 @@ func divideExact(out *vector.Vector, args []*vector.Vector) error {
 		return nil
 	}
 	nullWhereZero(out, args[1])
-	return redoWide(out, args, "//", func(x, y vector.Int128) (quotient vector.Int128, ok bool) {
-		if y != (vector.Int128{}) {
+	return redoWide(out, args, "//", func(x, y types.Int128) (quotient types.Int128, ok bool) {
+		if y != (types.Int128{}) {
 			quotient, _ = x.QuoRem(y)
 		}
 		return quotient, true
@@ -246,7 +247,7 @@ func divideExact(out *vector.Vector, args []*vector.Vector) error {
 
 func nullWhereZero(out, divisor *vector.Vector) {
 	for i := range out.Words {
-		if divisor.Int128(i) == (vector.Int128{}) {
+		if divisor.Int128(i) == (types.Int128{}) {
 			out.SetNull(i)
 		}
 	}
@@ -258,7 +259,7 @@ func remainderExact(out *vector.Vector, args []*vector.Vector) {
 	for i := range result {
 		if narrow && b[i] != 0 {
 			result[i] = a[i] % b[i]
-		} else if y := args[1].Int128(i); y == (vector.Int128{}) {
+		} else if y := args[1].Int128(i); y == (types.Int128{}) {
 			out.SetNull(i)
 		} else {
 			_, remainder := args[0].Int128(i).QuoRem(y)

@@ -6,6 +6,7 @@ import (
 
 	"mrsql/internal/fault"
 	"mrsql/internal/format/datetime"
+	"mrsql/internal/types"
 	"mrsql/internal/vector"
 )
 
@@ -17,7 +18,7 @@ func calendarFunctions() []Function {
 		{Names: "time_bucket", Args: "width, x[, origin or offset]", Doc: "The start of the span of that width which holds x. Spans start at origin, or else on 2000-01-03, or 2000-01-01 if they are months.",
 			Example: "time_bucket(interval 15 minute, timestamp '2024-01-31 08:29:00')", Result: "2024-01-31 08:15:00",
 			overloads: []overload{
-				takes(tInterval, tDate, tDate).optional(1).gives(tDate, bucket(vector.MicrosPerDay)),
+				takes(tInterval, tDate, tDate).optional(1).gives(tDate, bucket(types.MicrosPerDay)),
 				takes(tInterval, tTimestamp, tTimestamp).optional(1).gives(tTimestamp, bucket(1)),
 				takes(tInterval, tTimestamp, tInterval).gives(tTimestamp, bucket(1)),
 			}},
@@ -27,7 +28,7 @@ func calendarFunctions() []Function {
 			Example: "date_sub('year', date '2000-06-01', date '2024-05-31')", Result: "23", overloads: differences(unitsBetween)},
 		{Names: "date_add", Args: "x, interval or days", Doc: "The same as `+`.", Example: "date_add(date '2024-02-28', 2)", Result: "2024-03-01", overloads: timeSums()},
 		{Names: "age", Args: "[end, ]start", Doc: "The years, months, days and time from start to end, or to the start of today.", Example: "age(date '2024-03-05', date '2023-01-01')", Result: "1 year 2 months 4 days",
-			overloads: one(takes(tTimestamp, tTimestamp).gives(tInterval, intervals(func(r row) (vector.Period, error) { return age(r.int(0), r.int(1)) })))},
+			overloads: one(takes(tTimestamp, tTimestamp).gives(tInterval, intervals(func(r row) (types.Period, error) { return age(r.int(0), r.int(1)) })))},
 		{Names: "last_day", Args: "date", Doc: "The last day of the month.", Example: "last_day(date '2024-02-10')", Result: "2024-02-29",
 			overloads: one(takes(tTimestamp).gives(tDate, words(func(r row) int64 { return firstOfMonth(monthOf(r.int(0))+1) - 1 })))},
 		{Names: "dayname", Args: "date", Doc: "The English name of the weekday.", Example: "dayname(date '2024-01-31')", Result: "Wednesday",
@@ -43,7 +44,7 @@ func calendarFunctions() []Function {
 }
 
 // differences declares a count of units between two moments. A time of day counts as one on 1970-01-01.
-func differences(count func(unit vector.Period) body) []overload {
+func differences(count func(unit types.Period) body) []overload {
 	return []overload{
 		takes(tText, tTimestamp, tTimestamp).gives(tInt, withUnit(count)),
 		takes(tText, tTime, tTime).typed(unitWithinDay).gives(tInt, withUnit(count)),
@@ -58,25 +59,25 @@ func unitWithinDay(s *Signature, args []Arg) error {
 	return nil
 }
 
-func dateOf(micros int64) int64 { return vector.FloorDiv(micros, vector.MicrosPerDay) }
+func dateOf(micros int64) int64 { return types.FloorDiv(micros, types.MicrosPerDay) }
 
 // monthOf counts months from January of the year 0.
 func monthOf(micros int64) int64 {
-	year, month, _ := vector.CivilFromDays(dateOf(micros))
+	year, month, _ := types.CivilFromDays(dateOf(micros))
 	return int64(year)*12 + int64(month-1)
 }
 
 func firstOfMonth(months int64) int64 {
 	year, month := yearAndMonth(months)
-	return vector.DaysFromCivil(year, month, 1)
+	return types.DaysFromCivil(year, month, 1)
 }
 
 // withUnit makes a body for a function whose first argument names a unit of time.
-func withUnit(choose func(unit vector.Period) body) body {
+func withUnit(choose func(unit types.Period) body) body {
 	return special(func(c call) (body, error) {
 		name, err := c.setting(0, "unit")
 		if err != nil || c.args[0].Const.Null {
-			return choose(vector.Period{Micros: 1}), err
+			return choose(types.Period{Micros: 1}), err
 		}
 		unit, ok := datetime.Unit(name)
 		if !ok {
@@ -87,15 +88,15 @@ func withUnit(choose func(unit vector.Period) body) body {
 }
 
 // fixedLength returns the microseconds of a unit that has no months.
-func fixedLength(unit vector.Period) int64 { return int64(unit.Length().Lo) }
+func fixedLength(unit types.Period) int64 { return int64(unit.Length().Lo) }
 
 // aMonday is 2000-01-03, and aNewYear is 2000-01-01.
 const (
-	aMonday  = 10959 * vector.MicrosPerDay
-	aNewYear = 10957 * vector.MicrosPerDay
+	aMonday  = 10959 * types.MicrosPerDay
+	aNewYear = 10957 * types.MicrosPerDay
 )
 
-func truncate(unit vector.Period) body {
+func truncate(unit types.Period) body {
 	length, months := fixedLength(unit), int64(unit.Months)
 	return partial(func(out *vector.Vector, args []*vector.Vector) error {
 		moments := args[1]
@@ -137,9 +138,9 @@ func truncateToMonths(result, moments []int64, months int64) {
 	day, start := int64(math.MinInt64), int64(0)
 	for i, micros := range moments {
 		if dateOf(micros) != day {
-			day, start = dateOf(micros), firstOfMonth(vector.FloorDiv(monthOf(micros), months)*months)
+			day, start = dateOf(micros), firstOfMonth(types.FloorDiv(monthOf(micros), months)*months)
 		}
-		result[i] = start * vector.MicrosPerDay
+		result[i] = start * types.MicrosPerDay
 	}
 }
 
@@ -160,11 +161,11 @@ func bucket(word int64) body {
 			origin = r.int(2) * word
 		}
 		start, err = bucketStart(width, moment, origin)
-		return vector.FloorDiv(start, word), err
+		return types.FloorDiv(start, word), err
 	})
 }
 
-func offsetBucket(width vector.Period, moment, origin int64, offset vector.Period) (_ int64, err error) {
+func offsetBucket(width types.Period, moment, origin int64, offset types.Period) (_ int64, err error) {
 	if moment, err = subtractInterval(moment, offset); err != nil {
 		return 0, err
 	}
@@ -174,13 +175,13 @@ func offsetBucket(width vector.Period, moment, origin int64, offset vector.Perio
 	return AddInterval(moment, offset)
 }
 
-func bucketStart(width vector.Period, moment, origin int64) (int64, error) {
+func bucketStart(width types.Period, moment, origin int64) (int64, error) {
 	switch months, size := int64(width.Months), fixedLength(width); {
 	case width.Length().Hi != 0 || size <= 0 || months != 0 && (width.Days != 0 || width.Micros != 0):
 		return 0, fault.New(fault.Data, "the width of a time_bucket must be positive, and either months or days and time; %s is not", vector.IntervalValue(width))
 	case months != 0:
 		first := monthOf(origin)
-		return timestampOf(firstOfMonth(first+vector.FloorDiv(monthOf(moment)-first, months)*months), 0)
+		return timestampOf(firstOfMonth(first+types.FloorDiv(monthOf(moment)-first, months)*months), 0)
 	default:
 		start := spanStart(moment, origin, size)
 		if start > moment {
@@ -190,34 +191,34 @@ func bucketStart(width vector.Period, moment, origin int64) (int64, error) {
 	}
 }
 
-func boundariesBetween(unit vector.Period) body {
+func boundariesBetween(unit types.Period) body {
 	length, months := fixedLength(unit), int64(unit.Months)
 	return tryWords(func(r row) (int64, error) {
 		start, end := r.int(1), r.int(2)
 		switch {
 		case months != 0:
-			return vector.FloorDiv(monthOf(end), months) - vector.FloorDiv(monthOf(start), months), nil
+			return types.FloorDiv(monthOf(end), months) - types.FloorDiv(monthOf(start), months), nil
 		case unit.Days != 0:
 			return (dateOf(end) - dateOf(start)) / int64(unit.Days), nil
 		default:
-			return countOfUnits(distance(vector.FloorDiv(start, length), vector.FloorDiv(end, length)))
+			return countOfUnits(distance(types.FloorDiv(start, length), types.FloorDiv(end, length)))
 		}
 	})
 }
 
-func distance(start, end int64) vector.Int128 {
-	return vector.Int128From(end).Sub(vector.Int128From(start))
+func distance(start, end int64) types.Int128 {
+	return types.Int128From(end).Sub(types.Int128From(start))
 }
 
-func countOfUnits(count vector.Int128) (int64, error) {
+func countOfUnits(count types.Int128) (int64, error) {
 	if !count.IsInt64() {
 		return 0, fault.New(fault.Data, "overflow: the microseconds between two moments do not fit in a BIGINT; count milliseconds")
 	}
 	return int64(count.Lo), nil
 }
 
-func unitsBetween(unit vector.Period) body {
-	length := vector.Int128From(fixedLength(unit))
+func unitsBetween(unit types.Period) body {
+	length := types.Int128From(fixedLength(unit))
 	return tryWords(func(r row) (int64, error) {
 		start, end := r.int(1), r.int(2)
 		if unit.Months != 0 {
@@ -233,23 +234,23 @@ func wholeMonths(start, end int64) int64 {
 		return -wholeMonths(end, start)
 	}
 	months := monthOf(end) - monthOf(start)
-	if reached, err := AddInterval(start, vector.Period{Months: int32(months)}); err != nil || reached > end {
+	if reached, err := AddInterval(start, types.Period{Months: int32(months)}); err != nil || reached > end {
 		months--
 	}
 	return months
 }
 
 // age subtracts part by part, borrowing days from the month of start.
-func age(end, start int64) (vector.Period, error) {
+func age(end, start int64) (types.Period, error) {
 	if end < start {
 		p, _ := age(start, end)
-		return addPeriods(vector.Period{}, p, -1)
+		return addPeriods(types.Period{}, p, -1)
 	}
 	first := monthOf(start)
 	months := monthOf(end) - first
-	rest := (end - firstOfMonth(monthOf(end))*vector.MicrosPerDay) - (start - firstOfMonth(first)*vector.MicrosPerDay)
+	rest := (end - firstOfMonth(monthOf(end))*types.MicrosPerDay) - (start - firstOfMonth(first)*types.MicrosPerDay)
 	if rest < 0 {
-		months, rest = months-1, rest+int64(vector.DaysInMonth(yearAndMonth(first)))*vector.MicrosPerDay
+		months, rest = months-1, rest+int64(types.DaysInMonth(yearAndMonth(first)))*types.MicrosPerDay
 	}
-	return vector.Period{Months: int32(months), Days: int32(rest / vector.MicrosPerDay), Micros: rest % vector.MicrosPerDay}, nil
+	return types.Period{Months: int32(months), Days: int32(rest / types.MicrosPerDay), Micros: rest % types.MicrosPerDay}, nil
 }

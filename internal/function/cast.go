@@ -5,12 +5,13 @@ import (
 	"fmt"
 
 	"mrsql/internal/fault"
+	"mrsql/internal/types"
 	"mrsql/internal/vector"
 )
 
 // Conversion is a cast between two types.
 type Conversion struct {
-	From, To vector.Type
+	From, To types.Type
 	// Try gives NULL for a value that does not convert.
 	Try bool
 	// Exact refuses text that would be rounded or cut: it marks a cast that the user did not write.
@@ -52,7 +53,7 @@ func (c Conversion) Value(v vector.Value) (vector.Value, error) {
 func (c Conversion) body() (body, bool) {
 	from, to := c.From.Kind, c.To.Kind
 	switch {
-	case from == vector.Null:
+	case from == types.Null:
 		return total(func(out *vector.Vector, _ []*vector.Vector) { out.ResetNull(out.Len()) }), true
 	case c.From == c.To:
 		return total(func(out *vector.Vector, args []*vector.Vector) { out.Slice(args[0], 0, out.Len()) }), true
@@ -60,14 +61,14 @@ func (c Conversion) body() (body, bool) {
 		return texts(func(dst []byte, r row) []byte { return r.args[0].AppendText(dst, r.i) }), true
 	case from == tText:
 		return c.fromText()
-	case from <= tDouble && to <= tDouble && to != vector.Null:
+	case from <= tDouble && to <= tDouble && to != types.Null:
 		return c.betweenNumbers(), true
 	case from == tDate && to == tTimestamp:
 		return partial(dateToTimestamp).safe(), true
 	case from == tTimestamp && to == tDate:
 		return total(timestampToDate), true
 	case from == tTimestamp && to == tTime:
-		return words(func(r row) int64 { _, time := vector.SplitTimestamp(r.int(0)); return time }), true
+		return words(func(r row) int64 { _, time := types.SplitTimestamp(r.int(0)); return time }), true
 	case from == tList && to == tList:
 		return c.betweenLists()
 	default:
@@ -80,14 +81,14 @@ func dateToTimestamp(out *vector.Vector, args []*vector.Vector) error {
 		if !isTimestampDay(days) {
 			return errTimeRange(tTimestamp)
 		}
-		out.Words[i] = days * vector.MicrosPerDay
+		out.Words[i] = days * types.MicrosPerDay
 	}
 	return nil
 }
 
 func timestampToDate(out *vector.Vector, args []*vector.Vector) {
 	for i, micros := range args[0].Words {
-		out.Words[i] = vector.FloorDiv(micros, vector.MicrosPerDay)
+		out.Words[i] = types.FloorDiv(micros, types.MicrosPerDay)
 	}
 }
 

@@ -5,6 +5,7 @@ import (
 	"math/big"
 	"math/bits"
 
+	"mrsql/internal/types"
 	"mrsql/internal/vector"
 )
 
@@ -14,7 +15,7 @@ func (c Conversion) betweenNumbers() body {
 	case c.To.Kind == tBool && c.From.Kind == tDouble:
 		return bools(func(r row) bool { return r.float(0) != 0 })
 	case c.To.Kind == tBool:
-		return bools(func(r row) bool { return r.args[0].Int128(r.i) != vector.Int128{} })
+		return bools(func(r row) bool { return r.args[0].Int128(r.i) != types.Int128{} })
 	case c.To.Kind == tDouble:
 		return total(exactToDouble)
 	case c.From.Kind == tDouble:
@@ -23,7 +24,7 @@ func (c Conversion) betweenNumbers() body {
 	fromWhole, fromScale := digits(Arg{Type: c.From})
 	toWhole, toScale := digits(Arg{Type: c.To})
 	if c.To.Kind == tInt {
-		toWhole = vector.WordDigits
+		toWhole = types.WordDigits
 	}
 	b := partial(c.rescale)
 	b.fails = toWhole < fromWhole || toWhole == fromWhole && toScale < fromScale
@@ -72,16 +73,16 @@ func (c Conversion) doubleToExact(out *vector.Vector, args []*vector.Vector) err
 }
 
 // wholeDouble converts a double that has no fraction.
-func wholeDouble(f float64) (vector.Int128, bool) {
+func wholeDouble(f float64) (types.Int128, bool) {
 	size := math.Abs(f)
 	if size < 1<<63 {
-		return vector.Int128From(int64(f)), true
+		return types.Int128From(int64(f)), true
 	}
 	if !(size < 1<<127) {
-		return vector.Int128{}, false
+		return types.Int128{}, false
 	}
 	n, _ := big.NewFloat(size).Int(nil)
-	x := vector.Int128{Lo: new(big.Int).And(n, new(big.Int).SetUint64(math.MaxUint64)).Uint64(), Hi: n.Rsh(n, 64).Int64()}
+	x := types.Int128{Lo: new(big.Int).And(n, new(big.Int).SetUint64(math.MaxUint64)).Uint64(), Hi: n.Rsh(n, 64).Int64()}
 	if f < 0 {
 		x = x.Neg()
 	}
@@ -90,13 +91,13 @@ func wholeDouble(f float64) (vector.Int128, bool) {
 
 func (c Conversion) rescale(out *vector.Vector, args []*vector.Vector) error {
 	in, shift := args[0], int(c.To.Scale)-int(c.From.Scale)
-	if in.High == nil && 0 <= shift && shift <= vector.WordDigits && scaleUpWords(out, in.Words, vector.Pow10[shift]) {
+	if in.High == nil && 0 <= shift && shift <= types.WordDigits && scaleUpWords(out, in.Words, types.Pow10[shift]) {
 		return nil
 	}
 	for i := range out.Words {
 		x, ok := in.Int128(i), true
 		if shift >= 0 {
-			x, ok = x.Mul(vector.WidePow10[shift])
+			x, ok = x.Mul(types.WidePow10[shift])
 		} else {
 			x = dropDigits(x, -shift, halfAway)
 		}
@@ -118,7 +119,7 @@ func scaleUpWords(out *vector.Vector, in []int64, factor int64) bool {
 		size |= x ^ x>>63
 	}
 	high, bound := bits.Mul64(uint64(size)+1, uint64(factor))
-	return high == 0 && bound <= math.MaxInt64 && fits(vector.Int128From(int64(bound)), out.Type)
+	return high == 0 && bound <= math.MaxInt64 && fits(types.Int128From(int64(bound)), out.Type)
 }
 
 // rounding says which way the digits that are dropped move the rest.
@@ -133,17 +134,17 @@ const (
 )
 
 // dropDigits returns x / 10^count.
-func dropDigits(x vector.Int128, count int, mode rounding) vector.Int128 {
-	if count > vector.MaxDigits {
-		return vector.Int128{}
+func dropDigits(x types.Int128, count int, mode rounding) types.Int128 {
+	if count > types.MaxDigits {
+		return types.Int128{}
 	}
-	var kept, dropped vector.Int128
-	if n := int64(x.Lo); x.IsInt64() && count <= vector.WordDigits {
-		kept, dropped = vector.Int128From(n/vector.Pow10[count]), vector.Int128From(n%vector.Pow10[count])
+	var kept, dropped types.Int128
+	if n := int64(x.Lo); x.IsInt64() && count <= types.WordDigits {
+		kept, dropped = types.Int128From(n/types.Pow10[count]), types.Int128From(n%types.Pow10[count])
 	} else {
-		kept, dropped = x.QuoRem(vector.WidePow10[count])
+		kept, dropped = x.QuoRem(types.WidePow10[count])
 	}
-	half := dropped.Abs().Cmp(vector.WidePow10[count].Sub(dropped.Abs()))
+	half := dropped.Abs().Cmp(types.WidePow10[count].Sub(dropped.Abs()))
 	var away bool
 	switch mode {
 	case halfAway:
@@ -156,7 +157,7 @@ func dropDigits(x vector.Int128, count int, mode rounding) vector.Int128 {
 		away = dropped.Neg().Hi < 0
 	}
 	if away {
-		return kept.Add(vector.Int128From(x.Hi>>63 | 1))
+		return kept.Add(types.Int128From(x.Hi>>63 | 1))
 	}
 	return kept
 }

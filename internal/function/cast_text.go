@@ -11,6 +11,7 @@ import (
 
 	"mrsql/internal/format/datetime"
 	"mrsql/internal/format/number"
+	"mrsql/internal/types"
 	"mrsql/internal/vector"
 )
 
@@ -101,7 +102,7 @@ func (c Conversion) readTimestamp(out *vector.Vector, i int, text []byte) bool {
 		out.Words[i] = micros
 		return ok
 	}
-	days, time := vector.SplitTimestamp(micros)
+	days, time := types.SplitTimestamp(micros)
 	out.Words[i] = days
 	return ok && (time == 0 || !c.Exact)
 }
@@ -111,7 +112,7 @@ func readTime(out *vector.Vector, i int, text []byte) (ok bool) {
 		return true
 	}
 	micros, _, ok := datetime.ParseTimestamp(text)
-	_, out.Words[i] = vector.SplitTimestamp(micros)
+	_, out.Words[i] = types.SplitTimestamp(micros)
 	return ok && bytes.IndexByte(text, ':') >= 0
 }
 
@@ -124,7 +125,7 @@ func readInterval(out *vector.Vector, i int, text []byte) bool {
 // explain says why a text does not convert, and what would read it.
 func (c Conversion) explain(text string) string {
 	wanted := c.To.String()
-	if c.Exact && (c.To.Kind == tDouble || c.To.Precision == vector.MaxDigits) {
+	if c.Exact && (c.To.Kind == tDouble || c.To.Precision == types.MaxDigits) {
 		wanted = "a number"
 	}
 	problem := fmt.Sprintf("cannot read %s as %s", quote(text), wanted)

@@ -6,6 +6,7 @@ import (
 
 	"mrsql/internal/fault"
 	"mrsql/internal/format/datetime"
+	"mrsql/internal/types"
 	"mrsql/internal/vector"
 )
 
@@ -18,20 +19,20 @@ type part struct {
 	ofDays func(days []int64)
 	// A part of the clock counts units within a larger one.
 	unit, within int64
-	ofPeriod     func(p vector.Period) int64
+	ofPeriod     func(p types.Period) int64
 }
 
 const sampleMoment = "timestamp '2024-12-30 08:15:42.5'"
 
 func parts() []part {
-	months := func(per int32) func(vector.Period) int64 {
-		return func(p vector.Period) int64 { return int64(p.Months / per) }
+	months := func(per int32) func(types.Period) int64 {
+		return func(p types.Period) int64 { return int64(p.Months / per) }
 	}
 	return []part{
 		{names: "year", doc: "The year.", sample: "2024", ofDays: years, ofPeriod: months(12)},
-		{names: "quarter", doc: "The quarter, from 1.", sample: "4", ofDays: quarters, ofPeriod: func(p vector.Period) int64 { return int64(p.Months%12/3 + 1) }},
-		{names: "month", doc: "The month, from 1.", sample: "12", ofDays: monthsOfYear, ofPeriod: func(p vector.Period) int64 { return int64(p.Months % 12) }},
-		{names: "day dayofmonth", doc: "The day of the month.", sample: "30", ofDays: daysOfMonth, ofPeriod: func(p vector.Period) int64 { return int64(p.Days) }},
+		{names: "quarter", doc: "The quarter, from 1.", sample: "4", ofDays: quarters, ofPeriod: func(p types.Period) int64 { return int64(p.Months%12/3 + 1) }},
+		{names: "month", doc: "The month, from 1.", sample: "12", ofDays: monthsOfYear, ofPeriod: func(p types.Period) int64 { return int64(p.Months % 12) }},
+		{names: "day dayofmonth", doc: "The day of the month.", sample: "30", ofDays: daysOfMonth, ofPeriod: func(p types.Period) int64 { return int64(p.Days) }},
 		{names: "dayofweek weekday dow", doc: "0 for Sunday, up to 6.", sample: "1", ofDays: eachDay(datetime.Weekday)},
 		{names: "isodow", doc: "1 for Monday, up to 7.", sample: "1", ofDays: eachDay(datetime.ISOWeekday)},
 		{names: "dayofyear doy", doc: "The day of the year, from 1.", sample: "365", ofDays: eachDay(datetime.DayOfYear)},
@@ -41,15 +42,15 @@ func parts() []part {
 		{names: "decade", doc: "The year divided by 10.", sample: "202", ofDays: eachYear(0, 10), ofPeriod: months(120)},
 		{names: "century", doc: "The century.", sample: "21", ofDays: eachYear(99, 100), ofPeriod: months(1200)},
 		{names: "millennium", doc: "The millennium.", sample: "3", ofDays: eachYear(999, 1000), ofPeriod: months(12000)},
-		{names: "hour", doc: "The hour.", sample: "8", unit: vector.MicrosPerHour, within: 1<<63 - 1},
-		{names: "minute", doc: "The minute.", sample: "15", unit: vector.MicrosPerMinute, within: vector.MicrosPerHour},
-		{names: "second", doc: "The whole seconds.", sample: "42", unit: vector.MicrosPerSecond, within: vector.MicrosPerMinute},
-		{names: "millisecond", doc: "The seconds and their fraction, in milliseconds.", sample: "42500", unit: 1000, within: vector.MicrosPerMinute},
-		{names: "microsecond", doc: "The seconds and their fraction, in microseconds.", sample: "42500000", unit: 1, within: vector.MicrosPerMinute},
+		{names: "hour", doc: "The hour.", sample: "8", unit: types.MicrosPerHour, within: 1<<63 - 1},
+		{names: "minute", doc: "The minute.", sample: "15", unit: types.MicrosPerMinute, within: types.MicrosPerHour},
+		{names: "second", doc: "The whole seconds.", sample: "42", unit: types.MicrosPerSecond, within: types.MicrosPerMinute},
+		{names: "millisecond", doc: "The seconds and their fraction, in milliseconds.", sample: "42500", unit: 1000, within: types.MicrosPerMinute},
+		{names: "microsecond", doc: "The seconds and their fraction, in microseconds.", sample: "42500000", unit: 1, within: types.MicrosPerMinute},
 	}
 }
 
-var temporalKinds = []vector.Kind{tDate, tTimestamp, tTime, tInterval}
+var temporalKinds = []types.Kind{tDate, tTimestamp, tTime, tInterval}
 
 func datePartFunctions() []Function {
 	datePart := Function{Names: "date_part datepart extract", Args: "part, x", Doc: "The part of that name: epoch, or any function below. Also `EXTRACT(part FROM x)`.",
@@ -73,7 +74,7 @@ func datePartFunctions() []Function {
 	return functions
 }
 
-func (p part) isOf(kind vector.Kind) bool {
+func (p part) isOf(kind types.Kind) bool {
 	return p.unit != 0 || kind == tDate || kind == tTimestamp || kind == tInterval && p.ofPeriod != nil
 }
 
@@ -115,7 +116,7 @@ func (p part) extract(out *vector.Vector, args []*vector.Vector) {
 	case p.unit != 0:
 		for i, micros := range in.Words {
 			if kind == tTimestamp {
-				_, micros = vector.SplitTimestamp(micros)
+				_, micros = types.SplitTimestamp(micros)
 			}
 			result[i] = micros % p.within / p.unit
 		}
@@ -134,21 +135,21 @@ func (p part) extract(out *vector.Vector, args []*vector.Vector) {
 
 func years(days []int64) {
 	for i, d := range days {
-		year, _, _ := vector.CivilFromDays(d)
+		year, _, _ := types.CivilFromDays(d)
 		days[i] = int64(year)
 	}
 }
 
 func monthsOfYear(days []int64) {
 	for i, d := range days {
-		_, month, _ := vector.CivilFromDays(d)
+		_, month, _ := types.CivilFromDays(d)
 		days[i] = int64(month)
 	}
 }
 
 func daysOfMonth(days []int64) {
 	for i, d := range days {
-		_, _, day := vector.CivilFromDays(d)
+		_, _, day := types.CivilFromDays(d)
 		days[i] = int64(day)
 	}
 }
@@ -186,15 +187,15 @@ func eachDay(f func(days int64) int) func([]int64) {
 
 // epochSeconds reads the last argument. A year of an interval has 365.25 days.
 func epochSeconds(r row) float64 {
-	const secondsPerDay = vector.MicrosPerDay / vector.MicrosPerSecond
+	const secondsPerDay = types.MicrosPerDay / types.MicrosPerSecond
 	last := len(r.args) - 1
-	seconds := float64(r.int(last)) / vector.MicrosPerSecond
+	seconds := float64(r.int(last)) / types.MicrosPerSecond
 	switch r.args[last].Type.Kind {
 	case tDate:
 		return float64(r.int(last)) * secondsPerDay
 	case tInterval:
 		p := r.interval(last)
-		return (float64(p.Months/12)*365.25+float64(p.Months%12*vector.DaysPerMonth)+float64(p.Days))*secondsPerDay + seconds
+		return (float64(p.Months/12)*365.25+float64(p.Months%12*types.DaysPerMonth)+float64(p.Days))*secondsPerDay + seconds
 	default:
 		return seconds
 	}

@@ -6,6 +6,7 @@ import (
 	"strings"
 	"sync"
 
+	"mrsql/internal/types"
 	"mrsql/internal/vector"
 )
 
@@ -98,7 +99,7 @@ func ReadsClock(name string) bool {
 
 // Arg is what is known of an argument before the query runs.
 type Arg struct {
-	Type vector.Type
+	Type types.Type
 	// Const is nil unless the argument is a constant.
 	Const *vector.Value
 }
@@ -115,23 +116,23 @@ func (a Arg) literal() (string, bool) {
 type Signature struct {
 	// Name is the function's first name.
 	Name   string
-	Params []vector.Type
-	Result vector.Type
+	Params []types.Type
+	Result types.Type
 }
 
 // The kinds of parameter. tAny takes every type as it is; tPrinted takes every type, cast to TEXT.
 const (
-	tBool, tInt, tDecimal, tDouble      = vector.Bool, vector.Int, vector.Decimal, vector.Double
-	tDate, tTime, tTimestamp, tInterval = vector.Date, vector.Time, vector.Timestamp, vector.Interval
-	tText, tList                        = vector.Text, vector.List
+	tBool, tInt, tDecimal, tDouble      = types.Bool, types.Int, types.Decimal, types.Double
+	tDate, tTime, tTimestamp, tInterval = types.Date, types.Time, types.Timestamp, types.Interval
+	tText, tList                        = types.Text, types.List
 
-	tAny, tPrinted vector.Kind = 254, 255
+	tAny, tPrinted types.Kind = 254, 255
 )
 
 // overload is one way to call a function.
 type overload struct {
-	params []vector.Kind
-	result vector.Kind
+	params []types.Kind
+	result types.Kind
 	// The last optionals parameters may be left out. If variadic, the last one may be repeated.
 	optionals int
 	variadic  bool
@@ -141,7 +142,7 @@ type overload struct {
 }
 
 // takes declares an overload by its parameters.
-func takes(params ...vector.Kind) overload { return overload{params: params} }
+func takes(params ...types.Kind) overload { return overload{params: params} }
 
 func (o overload) optional(n int) overload { o.optionals = n; return o }
 
@@ -149,7 +150,7 @@ func (o overload) repeated() overload { o.variadic = true; return o }
 
 func (o overload) typed(settle func(*Signature, []Arg) error) overload { o.settle = settle; return o }
 
-func (o overload) gives(result vector.Kind, b body) overload { o.result, o.body = result, b; return o }
+func (o overload) gives(result types.Kind, b body) overload { o.result, o.body = result, b; return o }
 
 func one(o overload) []overload { return []overload{o} }
 
@@ -157,7 +158,7 @@ func (o *overload) accepts(count int) bool {
 	return count >= len(o.params)-o.optionals && (o.variadic || count <= len(o.params))
 }
 
-func (o *overload) param(i int) vector.Kind { return o.params[min(i, len(o.params)-1)] }
+func (o *overload) param(i int) types.Kind { return o.params[min(i, len(o.params)-1)] }
 
 func (o *overload) String() string {
 	var list strings.Builder
@@ -176,7 +177,7 @@ func (o *overload) String() string {
 	return "(" + list.String() + strings.Repeat("]", o.optionals) + ")"
 }
 
-func kindName(k vector.Kind) string {
+func kindName(k types.Kind) string {
 	if k >= tAny {
 		return "any"
 	}

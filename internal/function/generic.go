@@ -2,6 +2,7 @@ package function
 
 import (
 	"mrsql/internal/fault"
+	"mrsql/internal/types"
 	"mrsql/internal/vector"
 )
 
@@ -21,7 +22,7 @@ func genericFunctions() []Function {
 			overloads: one(values.gives(tText, special(sortKey).safe()))},
 		inRowsFunction(),
 		{Names: "error", Args: "message", Doc: "Fails the query, if a row reaches it.", Example: "if(1 < 2, 'fine', error('not so'))", Result: "fine", volatile: true,
-			overloads: one(takes(tPrinted).gives(vector.Null, tryWords(func(r row) (int64, error) { return 0, fault.New(fault.Data, "%s", r.text(0)) })))},
+			overloads: one(takes(tPrinted).gives(types.Null, tryWords(func(r row) (int64, error) { return 0, fault.New(fault.Data, "%s", r.text(0)) })))},
 	}
 }
 

@@ -4,11 +4,12 @@ import (
 	"math/bits"
 	"slices"
 
+	"mrsql/internal/types"
 	"mrsql/internal/vector"
 )
 
 // In returns the strict kernel of x IN (list), for constants of x's type t.
-func In(t vector.Type, list []vector.Value) Kernel {
+func In(t types.Type, list []vector.Value) Kernel {
 	members := vector.New(t)
 	for _, v := range list {
 		if !v.Null {
@@ -33,7 +34,7 @@ func membership(members *vector.Vector) func(result []int64, v *vector.Vector) {
 	if small := newSmallSet(members); small != nil {
 		return small.test
 	}
-	s := &set{members: members, exact: vector.HashIsExact([]vector.Type{members.Type})}
+	s := &set{members: members, exact: vector.HashIsExact([]types.Type{members.Type})}
 	s.index()
 	return s.test
 }

@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"mrsql/internal/fault"
+	"mrsql/internal/types"
 	"mrsql/internal/vector"
 )
 
@@ -26,7 +27,7 @@ func comparedWithLists(s *Signature, args []Arg) error {
 		if err != nil {
 			return err
 		}
-		s.Params[i], s.Params[i+1] = t, vector.ListOf(t)
+		s.Params[i], s.Params[i+1] = t, types.ListOf(t)
 	}
 	return nil
 }

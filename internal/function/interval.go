@@ -2,7 +2,7 @@ package function
 
 import (
 	"mrsql/internal/format/datetime"
-	"mrsql/internal/vector"
+	"mrsql/internal/types"
 )
 
 func intervalFunctions() []Function {
@@ -18,8 +18,8 @@ func intervalFunctions() []Function {
 			Names: "to_" + unit.plural, Args: "n", Doc: "An interval of n " + unit.plural + ".",
 			Example: "to_" + unit.plural + "(2)", Result: unit.two,
 			overloads: []overload{
-				takes(tInt).gives(tInterval, intervals(func(r row) (vector.Period, error) { return addPeriods(vector.Period{}, length, r.int(0)) })),
-				takes(tDouble).gives(tInterval, intervals(func(r row) (vector.Period, error) { return scaleInterval(length, r.float(0), 1) })),
+				takes(tInt).gives(tInterval, intervals(func(r row) (types.Period, error) { return addPeriods(types.Period{}, length, r.int(0)) })),
+				takes(tDouble).gives(tInterval, intervals(func(r row) (types.Period, error) { return scaleInterval(length, r.float(0), 1) })),
 			},
 		})
 	}

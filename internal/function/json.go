@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 
 	"mrsql/internal/fault"
+	"mrsql/internal/types"
 	"mrsql/internal/vector"
 )
 
@@ -43,7 +44,7 @@ func listIfWildcard(s *Signature, args []Arg) error {
 	text, _ := args[1].literal()
 	path, err := compileJSONPath(text)
 	if hasWildcard(path) {
-		s.Result = vector.ListOf(s.Result)
+		s.Result = types.ListOf(s.Result)
 	}
 	return err
 }

@@ -7,6 +7,7 @@ import (
 	"unsafe"
 
 	"mrsql/internal/fault"
+	"mrsql/internal/types"
 	"mrsql/internal/vector"
 )
 
@@ -17,7 +18,7 @@ type Kernel func(out *vector.Vector, args []*vector.Vector) error
 type call struct {
 	name   string
 	args   []Arg
-	result vector.Type
+	result types.Type
 }
 
 // setting returns an argument that must be a literal, in lower case; "" if it is left out or NULL.
@@ -84,13 +85,13 @@ func inputOf(out *vector.Vector, args []*vector.Vector) *callInput {
 	return &callInput{args: args, room: out.TextLimit()}
 }
 
-func (r row) has(arg int) bool               { return arg < len(r.args) }
-func (r row) null(arg int) bool              { return r.args[arg].IsNull(r.i) }
-func (r row) int(arg int) int64              { return r.args[arg].Words[r.i] }
-func (r row) float(arg int) float64          { return math.Float64frombits(uint64(r.int(arg))) }
-func (r row) bytes(arg int) []byte           { return r.args[arg].Bytes(r.i) }
-func (r row) text(arg int) string            { return r.args[arg].Text(r.i) }
-func (r row) interval(arg int) vector.Period { return r.args[arg].Interval(r.i) }
+func (r row) has(arg int) bool              { return arg < len(r.args) }
+func (r row) null(arg int) bool             { return r.args[arg].IsNull(r.i) }
+func (r row) int(arg int) int64             { return r.args[arg].Words[r.i] }
+func (r row) float(arg int) float64         { return math.Float64frombits(uint64(r.int(arg))) }
+func (r row) bytes(arg int) []byte          { return r.args[arg].Bytes(r.i) }
+func (r row) text(arg int) string           { return r.args[arg].Text(r.i) }
+func (r row) interval(arg int) types.Period { return r.args[arg].Interval(r.i) }
 
 // errNull is returned for a row whose result is NULL.
 var errNull = errors.New("the result is NULL")
@@ -144,7 +145,7 @@ func tryFloats(f func(r row) (float64, error)) body {
 	})
 }
 
-func intervals(f func(r row) (vector.Period, error)) body {
+func intervals(f func(r row) (types.Period, error)) body {
 	return rows(func(out *vector.Vector, r row) error {
 		p, err := f(r)
 		out.SetInterval(r.i, p)

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"mrsql/internal/fault"
+	"mrsql/internal/types"
 	"mrsql/internal/vector"
 )
 
@@ -73,7 +74,7 @@ func listFunctions() []Function {
 	}
 }
 
-var givesTexts = givesType(vector.ListOf(tText.Type()))
+var givesTexts = givesType(types.ListOf(tText.Type()))
 
 func givesElement(s *Signature, _ []Arg) error {
 	s.Result = s.Params[0].Element()
@@ -87,11 +88,11 @@ func oneDimension(_ *Signature, args []Arg) error {
 	return nil
 }
 
-func listOf(element vector.Type) (vector.Type, error) {
+func listOf(element types.Type) (types.Type, error) {
 	if element.Kind == tList {
 		return element, fault.New(fault.Query, "lists of lists are not supported")
 	}
-	return vector.ListOf(element), nil
+	return types.ListOf(element), nil
 }
 
 func listOfArgs(s *Signature, args []Arg) error {

@@ -7,13 +7,14 @@ import (
 	"math/rand/v2"
 
 	"mrsql/internal/fault"
+	"mrsql/internal/types"
 	"mrsql/internal/vector"
 )
 
 func mathFunctions() []Function {
 	aDouble, twoDoubles := takes(tDouble), takes(tDouble, tDouble)
-	magnitude := exactRows(func(x vector.Int128, _ row) vector.Int128 { return x.Abs() })
-	exactSign := words(func(r row) int64 { return int64(r.args[0].Int128(r.i).Cmp(vector.Int128{})) })
+	magnitude := exactRows(func(x types.Int128, _ row) types.Int128 { return x.Abs() })
+	exactSign := words(func(r row) int64 { return int64(r.args[0].Int128(r.i).Cmp(types.Int128{})) })
 	return []Function{
 		{Names: "abs", Args: "x", Doc: "x without its sign.", Example: "abs(-1.50)", Result: "1.50", overloads: []overload{
 			takes(tInt).gives(tInt, magnitude), takes(tDecimal).typed(likeFirst).gives(tDecimal, magnitude), ofDouble(math.Abs)[0]}},
@@ -46,9 +47,9 @@ func mathFunctions() []Function {
 		{Names: "gamma", Args: "x", Doc: "The gamma function.", Example: "gamma(5)", Result: "24.0", overloads: ofDouble(math.Gamma)},
 		{Names: "lgamma", Args: "x", Doc: "The logarithm of gamma.", Example: "lgamma(2)", Result: "0.0", overloads: ofDouble(func(x float64) float64 { y, _ := math.Lgamma(x); return y })},
 		{Names: "factorial", Args: "n", Doc: "The product of 1 to n.", Example: "factorial(5)", Result: "120",
-			overloads: one(takes(tInt).typed(givesType(vector.HugeInt)).gives(tDecimal, rows(factorial)))},
+			overloads: one(takes(tInt).typed(givesType(types.HugeInt)).gives(tDecimal, rows(factorial)))},
 		{Names: "gcd greatest_common_divisor", Args: "a, b", Doc: "The greatest common divisor.", Example: "gcd(12, -18)", Result: "6",
-			overloads: one(takes(tInt, tInt).gives(tInt, exactRows(func(_ vector.Int128, r row) vector.Int128 { return gcd(r.int(0), r.int(1)) })))},
+			overloads: one(takes(tInt, tInt).gives(tInt, exactRows(func(_ types.Int128, r row) types.Int128 { return gcd(r.int(0), r.int(1)) })))},
 		{Names: "lcm least_common_multiple", Args: "a, b", Doc: "The least common multiple.", Example: "lcm(4, 6)", Result: "12",
 			overloads: one(takes(tInt, tInt).gives(tInt, exactRows(lcm)))},
 		{Names: "fmod", Args: "a, b", Doc: "The remainder with the sign of b; NULL if b is 0.", Example: "fmod(-7, 3)", Result: "2.0",
@@ -91,25 +92,25 @@ func factorial(out *vector.Vector, r row) error {
 	if n > largest {
 		return errOverflow(out.Type, fmt.Sprintf("factorial(%d)", n))
 	}
-	product := vector.Int128From(1)
+	product := types.Int128From(1)
 	for ; n > 1; n-- {
-		product, _ = product.Mul(vector.Int128From(n))
+		product, _ = product.Mul(types.Int128From(n))
 	}
 	out.SetInt128(r.i, product)
 	return nil
 }
 
-func gcd(a, b int64) vector.Int128 {
+func gcd(a, b int64) types.Int128 {
 	for b != 0 {
 		a, b = b, a%b
 	}
-	return vector.Int128From(a).Abs()
+	return types.Int128From(a).Abs()
 }
 
-func lcm(a vector.Int128, r row) vector.Int128 {
+func lcm(a types.Int128, r row) types.Int128 {
 	if r.int(0) == 0 {
 		return a
 	}
-	multiple, _ := vector.Mul64(r.int(0), r.int(1)).Abs().QuoRem(gcd(r.int(0), r.int(1)))
+	multiple, _ := types.Mul64(r.int(0), r.int(1)).Abs().QuoRem(gcd(r.int(0), r.int(1)))
 	return multiple
 }

@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"mrsql/internal/fault"
+	"mrsql/internal/types"
 	"mrsql/internal/vector"
 )
 
@@ -184,7 +185,7 @@ func (p *placeholder) decorate(numeral string) string {
 }
 
 func formatBytes(dst []byte, r row) []byte {
-	size := vector.Int128From(r.int(0)).Abs().Lo
+	size := types.Int128From(r.int(0)).Abs().Lo
 	if r.int(0) < 0 {
 		dst = append(dst, '-')
 	}

@@ -5,7 +5,7 @@ import (
 	"strings"
 
 	"mrsql/internal/fault"
-	"mrsql/internal/vector"
+	"mrsql/internal/types"
 )
 
 // Exists reports whether a function or operator has this name, which is in lower case.
@@ -17,7 +17,7 @@ func Resolve(name string, args []Arg) (Signature, error) {
 	if err != nil {
 		return Signature{}, err
 	}
-	s := Signature{Name: f.AllNames()[0], Params: make([]vector.Type, len(args)), Result: o.result.Type()}
+	s := Signature{Name: f.AllNames()[0], Params: make([]types.Type, len(args)), Result: o.result.Type()}
 	args = slices.Clone(args)
 	for i := range args {
 		switch kind := o.param(i); kind {
@@ -43,7 +43,7 @@ func Resolve(name string, args []Arg) (Signature, error) {
 
 // Compile returns a kernel for arguments that have the types which Resolve asked for.
 // A kernel has state, so it serves one goroutine.
-func Compile(name string, args []Arg, result vector.Type) (Kernel, error) {
+func Compile(name string, args []Arg, result types.Type) (Kernel, error) {
 	_, o, err := choose(name, args)
 	if err != nil {
 		return nil, err
@@ -89,13 +89,13 @@ func (o *overload) cost(args []Arg) int {
 }
 
 // castCost ranks the implicit casts: widening first, then reading a literal, then reading a column of text.
-func castCost(arg Arg, to vector.Kind) int {
+func castCost(arg Arg, to types.Kind) int {
 	const widen, widenTwice, checked, readLiteral, readColumn, printed = 2, 3, 5, 8, 20, 40
 	from := arg.Type.Kind
 	switch {
 	case from == to || to == tAny || from == tText && to == tPrinted:
 		return 0
-	case from == vector.Null:
+	case from == types.Null:
 		return 1
 	case from == tInt && to == tDecimal, from == tDecimal && to == tDouble, from == tDate && to == tTimestamp:
 		return widen

@@ -3,6 +3,7 @@ package function
 import (
 	"math"
 
+	"mrsql/internal/types"
 	"mrsql/internal/vector"
 )
 
@@ -56,7 +57,7 @@ func roundedType(s *Signature, args []Arg) error {
 
 // roundWords drops the decimal places that out's type lacks, by adding a bias to each size before it divides.
 func roundWords(out, in *vector.Vector, mode rounding) {
-	power := uint64(vector.Pow10[in.Type.Scale-out.Type.Scale])
+	power := uint64(types.Pow10[in.Type.Scale-out.Type.Scale])
 	if power == 1 {
 		copy(out.Words, in.Words)
 		return
@@ -87,7 +88,7 @@ func roundExact(out *vector.Vector, r row, mode rounding) error {
 	kept := min(places(r), int(in.Type.Scale))
 	x, ok := dropDigits(in.Int128(r.i), int(in.Type.Scale)-kept, mode), true
 	if zeros := int(out.Type.Scale) - kept; zeros > 0 {
-		x, ok = x.Mul(vector.WidePow10[min(zeros, vector.MaxDigits)])
+		x, ok = x.Mul(types.WidePow10[min(zeros, types.MaxDigits)])
 	}
 	if !ok || !fits(x, out.Type) {
 		return errOverflow(out.Type, in.Value(r.i).String()+", rounded,")

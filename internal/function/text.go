@@ -9,6 +9,7 @@ import (
 	"golang.org/x/text/unicode/norm"
 
 	"mrsql/internal/fault"
+	"mrsql/internal/types"
 	"mrsql/internal/vector"
 )
 
@@ -88,7 +89,7 @@ func refuseLists(_ *Signature, args []Arg) error {
 func keepLists(s *Signature, args []Arg) error {
 	for i, arg := range args {
 		if arg.Type.Kind == tList {
-			s.Params[i] = vector.ListOf(tText.Type())
+			s.Params[i] = types.ListOf(tText.Type())
 		}
 	}
 	return nil

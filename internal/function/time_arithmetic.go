@@ -4,15 +4,15 @@ import (
 	"math"
 
 	"mrsql/internal/fault"
-	"mrsql/internal/vector"
+	"mrsql/internal/types"
 )
 
 // maxDays bounds dates, so that every date and time of day is a TIMESTAMP: about 290,000 years around 1970.
-const maxDays = math.MaxInt64/vector.MicrosPerDay - 1
+const maxDays = math.MaxInt64/types.MicrosPerDay - 1
 
 func isTimestampDay(days int64) bool { return -maxDays <= days && days <= maxDays }
 
-func errTimeRange(kind vector.Kind) error {
+func errTimeRange(kind types.Kind) error {
 	return fault.New(fault.Data, "overflow: the result is out of the range of %s", kind)
 }
 
@@ -26,7 +26,7 @@ func timeSums() []overload {
 		takes(tTime, tDate).gives(tTimestamp, tryWords(func(r row) (int64, error) { return timestampOf(r.int(1), r.int(0)) })),
 		takes(tTime, tInterval).gives(tTime, words(func(r row) int64 { return aroundClock(r.int(0), r.int(1), 1) })),
 		takes(tInterval, tTime).gives(tTime, words(func(r row) int64 { return aroundClock(r.int(1), r.int(0), 1) })),
-		takes(tInterval, tInterval).gives(tInterval, intervals(func(r row) (vector.Period, error) { return addPeriods(r.interval(0), r.interval(1), 1) })),
+		takes(tInterval, tInterval).gives(tInterval, intervals(func(r row) (types.Period, error) { return addPeriods(r.interval(0), r.interval(1), 1) })),
 	}
 }
 
@@ -37,9 +37,9 @@ func timeDifferences() []overload {
 		takes(tTimestamp, tTimestamp).gives(tInterval, intervals(timestampDifference)),
 		takes(tTimestamp, tInterval).gives(tTimestamp, tryWords(func(r row) (int64, error) { return subtractInterval(r.int(0), r.interval(1)) })),
 		takes(tTime, tInterval).gives(tTime, words(func(r row) int64 { return aroundClock(r.int(0), r.int(1), -1) })),
-		takes(tTime, tTime).gives(tInterval, intervals(func(r row) (vector.Period, error) { return vector.Period{Micros: r.int(0) - r.int(1)}, nil })),
-		takes(tInterval, tInterval).gives(tInterval, intervals(func(r row) (vector.Period, error) { return addPeriods(r.interval(0), r.interval(1), -1) })),
-		takes(tInterval).gives(tInterval, intervals(func(r row) (vector.Period, error) { return addPeriods(vector.Period{}, r.interval(0), -1) })),
+		takes(tTime, tTime).gives(tInterval, intervals(func(r row) (types.Period, error) { return types.Period{Micros: r.int(0) - r.int(1)}, nil })),
+		takes(tInterval, tInterval).gives(tInterval, intervals(func(r row) (types.Period, error) { return addPeriods(r.interval(0), r.interval(1), -1) })),
+		takes(tInterval).gives(tInterval, intervals(func(r row) (types.Period, error) { return addPeriods(types.Period{}, r.interval(0), -1) })),
 	}
 }
 
@@ -53,32 +53,32 @@ func addDays(days, count int64) (int64, error) {
 
 // timestampOf returns the moment some microseconds after a date begins.
 func timestampOf(days, micros int64) (int64, error) {
-	days += micros / vector.MicrosPerDay
+	days += micros / types.MicrosPerDay
 	if !isTimestampDay(days) {
 		return 0, errTimeRange(tTimestamp)
 	}
-	return days*vector.MicrosPerDay + micros%vector.MicrosPerDay, nil
+	return days*types.MicrosPerDay + micros%types.MicrosPerDay, nil
 }
 
 // AddInterval adds the months, then the days, then the rest. A day past the end of its month becomes the last.
-func AddInterval(micros int64, p vector.Period) (int64, error) {
-	days, time := vector.SplitTimestamp(micros)
+func AddInterval(micros int64, p types.Period) (int64, error) {
+	days, time := types.SplitTimestamp(micros)
 	if p.Months != 0 {
-		year, month, day := vector.CivilFromDays(days)
+		year, month, day := types.CivilFromDays(days)
 		year, month = yearAndMonth(int64(year)*12 + int64(month-1) + int64(p.Months))
-		days = vector.DaysFromCivil(year, month, min(day, vector.DaysInMonth(year, month)))
+		days = types.DaysFromCivil(year, month, min(day, types.DaysInMonth(year, month)))
 	}
-	return timestampOf(days+int64(p.Days)+p.Micros/vector.MicrosPerDay, time+p.Micros%vector.MicrosPerDay)
+	return timestampOf(days+int64(p.Days)+p.Micros/types.MicrosPerDay, time+p.Micros%types.MicrosPerDay)
 }
 
 // yearAndMonth splits a count of months since January of the year 0.
 func yearAndMonth(months int64) (year, month int) {
-	years := vector.FloorDiv(months, 12)
+	years := types.FloorDiv(months, 12)
 	return int(years), int(months-12*years) + 1
 }
 
-func subtractInterval(micros int64, p vector.Period) (int64, error) {
-	back, err := addPeriods(vector.Period{}, p, -1)
+func subtractInterval(micros int64, p types.Period) (int64, error) {
+	back, err := addPeriods(types.Period{}, p, -1)
 	if err != nil {
 		return 0, err
 	}
@@ -86,17 +86,17 @@ func subtractInterval(micros int64, p vector.Period) (int64, error) {
 }
 
 func aroundClock(time, micros, sign int64) int64 {
-	_, time = vector.SplitTimestamp(time + sign*(micros%vector.MicrosPerDay))
+	_, time = types.SplitTimestamp(time + sign*(micros%types.MicrosPerDay))
 	return time
 }
 
-func timestampDifference(r row) (vector.Period, error) {
-	days, micros := distance(r.int(1), r.int(0)).QuoRem(vector.Int128From(vector.MicrosPerDay))
+func timestampDifference(r row) (types.Period, error) {
+	days, micros := distance(r.int(1), r.int(0)).QuoRem(types.Int128From(types.MicrosPerDay))
 	return periodOf(0, int64(days.Lo), micros)
 }
 
-func periodOf(months, days int64, micros vector.Int128) (vector.Period, error) {
-	p := vector.Period{Months: int32(months), Days: int32(days), Micros: int64(micros.Lo)}
+func periodOf(months, days int64, micros types.Int128) (types.Period, error) {
+	p := types.Period{Months: int32(months), Days: int32(days), Micros: int64(micros.Lo)}
 	if int64(p.Months) != months || int64(p.Days) != days || !micros.IsInt64() {
 		return p, errTimeRange(tInterval)
 	}
@@ -104,29 +104,29 @@ func periodOf(months, days int64, micros vector.Int128) (vector.Period, error) {
 }
 
 // addPeriods returns a + b*times.
-func addPeriods(a, b vector.Period, times int64) (vector.Period, error) {
+func addPeriods(a, b types.Period, times int64) (types.Period, error) {
 	if (b.Months != 0 || b.Days != 0) && int64(int32(times)) != times {
 		return a, errTimeRange(tInterval)
 	}
 	return periodOf(int64(a.Months)+int64(b.Months)*times, int64(a.Days)+int64(b.Days)*times,
-		vector.Int128From(a.Micros).Add(vector.Mul64(b.Micros, times)))
+		types.Int128From(a.Micros).Add(types.Mul64(b.Micros, times)))
 }
 
 // scaleInterval returns p * times / per. The fraction of a month goes to the days, and that of a day to the clock.
-func scaleInterval(p vector.Period, times, per float64) (vector.Period, error) {
+func scaleInterval(p types.Period, times, per float64) (types.Period, error) {
 	const million = 1e6
 	switch {
 	case per == 0:
 		return p, errNull
 	case per == 1 && times == math.Trunc(times) && math.Abs(times) < 1<<62:
-		return addPeriods(vector.Period{}, p, int64(times))
+		return addPeriods(types.Period{}, p, int64(times))
 	}
 	months, monthPart := math.Modf(float64(p.Months) * times / per)
 	days, dayPart := math.Modf(float64(p.Days) * times / per)
-	moreDays, dayPart := math.Modf(math.Round(monthPart*vector.DaysPerMonth*million)/million + dayPart)
-	micros := math.RoundToEven(float64(p.Micros)*times/per + math.Round(dayPart*vector.MicrosPerDay))
+	moreDays, dayPart := math.Modf(math.Round(monthPart*types.DaysPerMonth*million)/million + dayPart)
+	micros := math.RoundToEven(float64(p.Micros)*times/per + math.Round(dayPart*types.MicrosPerDay))
 	if !(math.Abs(months)+math.Abs(days)+math.Abs(micros) < 1<<63) {
 		return p, errTimeRange(tInterval)
 	}
-	return periodOf(int64(months), int64(days+moreDays), vector.Int128From(int64(micros)))
+	return periodOf(int64(months), int64(days+moreDays), types.Int128From(int64(micros)))
 }

@@ -7,6 +7,7 @@ import (
 
 	"mrsql/internal/fault"
 	"mrsql/internal/format/datetime"
+	"mrsql/internal/types"
 	"mrsql/internal/vector"
 )
 
@@ -18,7 +19,7 @@ func timestampFunctions() []Function {
 		{Names: "current_date today", Doc: "The date in UTC.", Example: "today() > date '2024-01-01'", Result: "true", readsClock: true,
 			overloads: one(takes().gives(tDate, words(func(r row) int64 { return dateOf(now(r)) })))},
 		{Names: "current_time get_current_time localtime", Doc: "The time of day in UTC.", Example: "get_current_time() >= time '00:00:00'", Result: "true", readsClock: true,
-			overloads: one(takes().gives(tTime, words(func(r row) int64 { return now(r) % vector.MicrosPerDay })))},
+			overloads: one(takes().gives(tTime, words(func(r row) int64 { return now(r) % types.MicrosPerDay })))},
 		{Names: "strftime", Args: "timestamp, format", Doc: "The timestamp as text, by the codes `%Y %y %m %b %B %d %e %j %a %A %u %w %U %W %V %G %H %I %p %M %S %g %f %n %z`; `%-d` has no leading zero.",
 			Example: "strftime(date '2024-01-31', '%d.%m.%Y')", Result: "31.01.2024",
 			overloads: []overload{takes(tTimestamp, tText).gives(tText, strftime(0, 1)), takes(tText, tTimestamp).gives(tText, strftime(1, 0))}},
@@ -34,7 +35,7 @@ func timestampFunctions() []Function {
 			Example: "make_timestamp(2024, 1, 31, 8, 15, 0)", Result: "2024-01-31 08:15:00",
 			overloads: []overload{takes(tInt, tInt, tInt, tInt, tInt, tDouble).gives(tTimestamp, tryWords(makeTimestamp)), fromEpoch(1)}},
 		{Names: "to_timestamp from_unixtime", Args: "seconds", Doc: "So many seconds after 1970 began.", Example: "to_timestamp(1706688900.5)", Result: "2024-01-31 08:15:00.5",
-			overloads: []overload{fromEpoch(vector.MicrosPerSecond), takes(tDouble).gives(tTimestamp, tryWords(fromEpochSeconds))}},
+			overloads: []overload{fromEpoch(types.MicrosPerSecond), takes(tDouble).gives(tTimestamp, tryWords(fromEpochSeconds))}},
 		{Names: "epoch_ms", Args: "timestamp or milliseconds", Doc: "A timestamp as milliseconds since 1970, or those as a timestamp.",
 			Example: "epoch_ms(1706688900000)", Result: "2024-01-31 08:15:00", overloads: append(toEpoch(1000), fromEpoch(1000))},
 		{Names: "make_timestamp_ms", Args: "milliseconds", Doc: "So many milliseconds after 1970 began.", Example: "make_timestamp_ms(1500)", Result: "1970-01-01 00:00:01.5",
@@ -99,7 +100,7 @@ func strptime(try bool) []overload {
 		})
 	}
 	ofTexts := func(s *Signature, _ []Arg) error {
-		s.Params[1] = vector.ListOf(tText.Type())
+		s.Params[1] = types.ListOf(tText.Type())
 		return nil
 	}
 	return []overload{
@@ -110,10 +111,10 @@ func strptime(try bool) []overload {
 
 func makeDate(r row) (int64, error) {
 	year, month, day := int(bounded(r.int(0))), int(bounded(r.int(1))), int(bounded(r.int(2)))
-	if month < 1 || month > 12 || day < 1 || day > vector.DaysInMonth(year, month) {
+	if month < 1 || month > 12 || day < 1 || day > types.DaysInMonth(year, month) {
 		return 0, fault.New(fault.Data, "there is no date %d-%d-%d", r.int(0), r.int(1), r.int(2))
 	}
-	return addDays(vector.DaysFromCivil(year, month, day), 0)
+	return addDays(types.DaysFromCivil(year, month, day), 0)
 }
 
 func makeTime(r row) (int64, error) {
@@ -121,7 +122,7 @@ func makeTime(r row) (int64, error) {
 	if inRange := uint64(hour) < 24 && uint64(minute) < 60 && 0 <= seconds && seconds <= 60; !inRange {
 		return 0, fault.New(fault.Data, "there is no time %d:%d:%v", hour, minute, seconds)
 	}
-	return (hour*60+minute)*vector.MicrosPerMinute + int64(math.Round(seconds*vector.MicrosPerSecond)), nil
+	return (hour*60+minute)*types.MicrosPerMinute + int64(math.Round(seconds*types.MicrosPerSecond)), nil
 }
 
 func makeTimestamp(r row) (int64, error) {
@@ -138,12 +139,12 @@ func makeTimestamp(r row) (int64, error) {
 
 // fromEpoch reads a count of units of so many microseconds.
 func fromEpoch(unit int64) overload {
-	perDay := vector.MicrosPerDay / unit
+	perDay := types.MicrosPerDay / unit
 	return takes(tInt).gives(tTimestamp, tryWords(func(r row) (int64, error) { return timestampOf(r.int(0)/perDay, r.int(0)%perDay*unit) }))
 }
 
 func fromEpochSeconds(r row) (int64, error) {
-	micros := math.RoundToEven(r.float(0) * vector.MicrosPerSecond)
+	micros := math.RoundToEven(r.float(0) * types.MicrosPerSecond)
 	if math.IsNaN(micros) || math.Abs(micros) >= 1<<63 {
 		return 0, errTimeRange(tTimestamp)
 	}
@@ -151,10 +152,10 @@ func fromEpochSeconds(r row) (int64, error) {
 }
 
 func toEpoch(unit int64) []overload {
-	length := vector.Int128From(unit)
+	length := types.Int128From(unit)
 	return []overload{
-		takes(tTimestamp).gives(tInt, words(func(r row) int64 { return vector.FloorDiv(r.int(0), unit) })),
-		takes(tInterval).gives(tInt, exactRows(func(_ vector.Int128, r row) vector.Int128 {
+		takes(tTimestamp).gives(tInt, words(func(r row) int64 { return types.FloorDiv(r.int(0), unit) })),
+		takes(tInterval).gives(tInt, exactRows(func(_ types.Int128, r row) types.Int128 {
 			count, _ := r.interval(0).Length().QuoRem(length)
 			return count
 		})),

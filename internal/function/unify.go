@@ -5,12 +5,13 @@ import (
 
 	"mrsql/internal/fault"
 	"mrsql/internal/format/number"
+	"mrsql/internal/types"
 	"mrsql/internal/vector"
 )
 
 // CommonType returns the type that holds the values of all args, as the branches of a CASE need.
 // If one of them is text that is not a literal of the others' type, that is TEXT.
-func CommonType(args []Arg) (vector.Type, error) {
+func CommonType(args []Arg) (types.Type, error) {
 	t, hasText, err := unify(args)
 	if hasText && t.Kind != tList {
 		return tText.Type(), nil
@@ -19,16 +20,16 @@ func CommonType(args []Arg) (vector.Type, error) {
 }
 
 // ComparisonType returns the type in which args are compared. Text is read as the type of the others.
-func ComparisonType(args []Arg) (vector.Type, error) {
+func ComparisonType(args []Arg) (types.Type, error) {
 	t, hasText, err := unify(args)
 	switch {
 	case !hasText:
-	case t.Kind == vector.Null:
+	case t.Kind == types.Null:
 		t = tText.Type()
 	case t.Kind == tDate:
 		t = tTimestamp.Type()
 	case t.Kind == tInt || t.Kind == tDecimal:
-		t = vector.DecimalOf(vector.MaxDigits, max(int(t.Scale), textScale(args)))
+		t = types.DecimalOf(types.MaxDigits, max(int(t.Scale), textScale(args)))
 	}
 	return t, err
 }
@@ -38,7 +39,7 @@ func textScale(args []Arg) int {
 	scale := 17
 	for _, arg := range args {
 		if arg.Const != nil && arg.Type.Kind == tDecimal {
-			scale = min(scale, vector.MaxDigits-countDigits(arg.Const.Int128())+int(arg.Type.Scale))
+			scale = min(scale, types.MaxDigits-countDigits(arg.Const.Int128())+int(arg.Type.Scale))
 		}
 	}
 	return scale
@@ -46,7 +47,7 @@ func textScale(args []Arg) int {
 
 // unify returns the common type of the args that are not text and of the literals that can take their type,
 // and whether any other text is left.
-func unify(args []Arg) (t vector.Type, hasText bool, err error) {
+func unify(args []Arg) (t types.Type, hasText bool, err error) {
 	var u union
 	for _, arg := range args {
 		if arg.Type.Kind != tText && !u.add(arg) {
@@ -64,7 +65,7 @@ func unify(args []Arg) (t vector.Type, hasText bool, err error) {
 
 // union is the narrowest type that holds all that was added.
 type union struct {
-	t            vector.Type
+	t            types.Type
 	whole, scale int
 }
 
@@ -74,26 +75,26 @@ func (u *union) add(arg Arg) bool {
 	kind, ok := widerKind(u.t.Kind, arg.Type.Kind)
 	elem, elemOK := widerKind(u.t.Elem, arg.Type.Elem)
 	if ok && elemOK {
-		u.t = vector.Type{Kind: kind, Elem: elem}
+		u.t = types.Type{Kind: kind, Elem: elem}
 	}
 	return ok && elemOK
 }
 
-func (u *union) result() vector.Type {
+func (u *union) result() types.Type {
 	switch {
 	case u.t.Kind == tDecimal:
 		return decimalType(u.whole, u.scale)
 	case u.t.Elem == tDecimal:
-		return vector.ListOf(decimalType(u.whole, u.scale))
+		return types.ListOf(decimalType(u.whole, u.scale))
 	default:
 		return u.t
 	}
 }
 
 // widerKind relies on the order of the kinds: BOOLEAN, BIGINT, DECIMAL, DOUBLE.
-func widerKind(a, b vector.Kind) (vector.Kind, bool) {
+func widerKind(a, b types.Kind) (types.Kind, bool) {
 	a, b = min(a, b), max(a, b)
-	return b, a == b || a == vector.Null || b <= tDouble || a == tDate && b == tTimestamp
+	return b, a == b || a == types.Null || b <= tDouble || a == tDate && b == tTimestamp
 }
 
 // digits returns how many digits an exact number, or an element of a list of them, has before and after the point.
@@ -102,9 +103,9 @@ func digits(arg Arg) (whole, scale int) {
 	case t.Kind == tDecimal || t.Elem == tDecimal:
 		return int(t.Precision - t.Scale), int(t.Scale)
 	case t.Kind == tInt && arg.Const != nil:
-		return countDigits(vector.Int128From(arg.Const.Word)), 0
+		return countDigits(types.Int128From(arg.Const.Word)), 0
 	case t.Kind == tInt || t.Elem == tInt:
-		return vector.WordDigits + 1, 0
+		return types.WordDigits + 1, 0
 	case t.Kind == tBool:
 		return 1, 0
 	default:
@@ -112,25 +113,25 @@ func digits(arg Arg) (whole, scale int) {
 	}
 }
 
-func countDigits(x vector.Int128) int {
+func countDigits(x types.Int128) int {
 	count := 1
-	for count < vector.MaxDigits && !x.Fits(count) {
+	for count < types.MaxDigits && !x.Fits(count) {
 		count++
 	}
 	return count
 }
 
 // decimalType keeps the scale where the digits are too many: a value that then does not fit is an overflow.
-func decimalType(whole, scale int) vector.Type {
-	return vector.DecimalOf(max(1, min(whole+scale, vector.MaxDigits)), scale)
+func decimalType(whole, scale int) types.Type {
+	return types.DecimalOf(max(1, min(whole+scale, types.MaxDigits)), scale)
 }
 
-func asDecimal(arg Arg) vector.Type { return decimalType(digits(arg)) }
+func asDecimal(arg Arg) types.Type { return decimalType(digits(arg)) }
 
 // adapt reads a literal as a value of a kind, or of a wider one if it needs that.
-func adapt(arg Arg, kind vector.Kind) (Arg, bool) {
+func adapt(arg Arg, kind types.Kind) (Arg, bool) {
 	text, ok := arg.literal()
-	if !ok || kind == vector.Null || kind >= tText {
+	if !ok || kind == types.Null || kind >= tText {
 		return arg, false
 	}
 	var v vector.Value
@@ -155,9 +156,9 @@ func numberLiteral(text string) (vector.Value, bool) {
 	if n, ok := number.ParseInt([]byte(text)); ok {
 		return vector.IntValue(n), true
 	}
-	if _, fraction, _ := strings.Cut(text, "."); len(fraction) <= vector.MaxDigits && !strings.ContainsAny(text, "eE") {
+	if _, fraction, _ := strings.Cut(text, "."); len(fraction) <= types.MaxDigits && !strings.ContainsAny(text, "eE") {
 		if x, _, ok := number.ParseDecimal([]byte(text), len(fraction)); ok {
-			return vector.DecimalValue(vector.DecimalOf(max(countDigits(x), len(fraction)), len(fraction)), x), true
+			return vector.DecimalValue(types.DecimalOf(max(countDigits(x), len(fraction)), len(fraction)), x), true
 		}
 	}
 	f, ok := number.ParseDouble([]byte(text))
@@ -182,7 +183,7 @@ func likeFirst(s *Signature, _ []Arg) error {
 	return nil
 }
 
-func givesType(t vector.Type) func(*Signature, []Arg) error {
+func givesType(t types.Type) func(*Signature, []Arg) error {
 	return func(s *Signature, _ []Arg) error {
 		s.Result = t
 		return nil

@@ -7,7 +7,7 @@ import (
 
 	"mrsql/internal/fault"
 	"mrsql/internal/format/datetime"
-	"mrsql/internal/vector"
+	"mrsql/internal/types"
 )
 
 func zoneFunctions() []Function {
@@ -40,7 +40,7 @@ func shiftZone(moment, zone int, shift func(*time.Location, int64) int64) body {
 			if err != nil {
 				return 0, err
 			}
-			return AddInterval(r.int(moment), vector.Period{Micros: shift(location, r.int(moment))})
+			return AddInterval(r.int(moment), types.Period{Micros: shift(location, r.int(moment))})
 		}), err
 	})
 }
@@ -55,7 +55,7 @@ func loadZone(name string) (*time.Location, error) {
 	// UTC+3 is left out: POSIX and people read its sign in opposite ways.
 	if strings.IndexAny(name, "+-") == 0 {
 		if behind, _, ok := datetime.ParseTimestamp([]byte("1970-01-01 00:00 " + name)); ok {
-			return time.FixedZone(name, int(-behind/vector.MicrosPerSecond)), nil
+			return time.FixedZone(name, int(-behind/types.MicrosPerSecond)), nil
 		}
 	}
 	return nil, fault.New(fault.Query, "unknown time zone %s; write a name such as 'Europe/Berlin', or an offset such as '+02:00'", quote(name))
@@ -64,13 +64,13 @@ func loadZone(name string) (*time.Location, error) {
 // offsetAt returns how far the zone is ahead at a time in UTC.
 func offsetAt(zone *time.Location, utc int64) int64 {
 	_, seconds := time.UnixMicro(utc).In(zone).Zone()
-	return int64(seconds) * vector.MicrosPerSecond
+	return int64(seconds) * types.MicrosPerSecond
 }
 
 // offsetBack returns what to add to a local time to get UTC. A time that clocks skip has the offset from before.
 func offsetBack(zone *time.Location, local int64) int64 {
-	if after := offsetAt(zone, local+vector.MicrosPerDay); offsetAt(zone, local-after) == after {
+	if after := offsetAt(zone, local+types.MicrosPerDay); offsetAt(zone, local-after) == after {
 		return -after
 	}
-	return -offsetAt(zone, local-vector.MicrosPerDay)
+	return -offsetAt(zone, local-types.MicrosPerDay)
 }

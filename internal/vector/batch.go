@@ -1,5 +1,7 @@
 package vector
 
+import "mrsql/internal/types"
+
 // BatchRows is the most rows in a batch: 16 KB a column, so that a few columns stay in the cache.
 const BatchRows = 2048
 
@@ -11,21 +13,21 @@ type Batch struct {
 }
 
 // NewBatch returns a batch of no rows.
-func NewBatch(types []Type) *Batch {
-	b := &Batch{Columns: make([]*Vector, len(types))}
-	for i, t := range types {
+func NewBatch(columnTypes []types.Type) *Batch {
+	b := &Batch{Columns: make([]*Vector, len(columnTypes))}
+	for i, t := range columnTypes {
 		b.Columns[i] = New(t)
 	}
 	return b
 }
 
 // Types returns the types of the columns.
-func (b *Batch) Types() []Type {
-	types := make([]Type, len(b.Columns))
+func (b *Batch) Types() []types.Type {
+	columnTypes := make([]types.Type, len(b.Columns))
 	for i, column := range b.Columns {
-		types[i] = column.Type
+		columnTypes[i] = column.Type
 	}
-	return types
+	return columnTypes
 }
 
 // Reset resets every column to n rows.

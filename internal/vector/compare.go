@@ -3,6 +3,8 @@ package vector
 import (
 	"bytes"
 	"cmp"
+
+	"mrsql/internal/types"
 )
 
 // Compare orders row i of a and row j of b, which have one type and are not NULL.
@@ -10,7 +12,7 @@ func Compare(a *Vector, i int, b *Vector, j int) int {
 	switch {
 	case a.Type.HasSpans():
 		return bytes.Compare(a.Bytes(i), b.Bytes(j))
-	case a.Type.Kind == Double:
+	case a.Type.Kind == types.Double:
 		return cmp.Compare(OrderedDouble(a.Words[i]), OrderedDouble(b.Words[j]))
 	case a.High != nil || b.High != nil:
 		return a.comparable(i).Cmp(b.comparable(j))
@@ -38,7 +40,7 @@ func MarkDistinct(distinct []bool, a *Vector, aRows []int32, b *Vector, bRows []
 	switch {
 	case a.Type.HasSpans():
 		return markDistinctSpans(distinct, a, aRows, b, bRows) || found
-	case a.Type.Kind == Double || a.High != nil || b.High != nil:
+	case a.Type.Kind == types.Double || a.High != nil || b.High != nil:
 		for k, i := range aRows {
 			if Compare(a, int(i), b, int(bRows[k])) != 0 {
 				distinct[k], found = true, true

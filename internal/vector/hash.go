@@ -5,6 +5,8 @@ import (
 	"math/bits"
 
 	"github.com/zeebo/xxh3"
+
+	"mrsql/internal/types"
 )
 
 // Odd constants with evenly spread bits. They are fixed, so that every process partitions alike.
@@ -20,11 +22,11 @@ func Hash(hashes []uint64, columns []*Vector) {
 		switch {
 		case v.Type.HasSpans():
 			hashSpans(hashes, v)
-		case v.Type.Kind == Double:
+		case v.Type.Kind == types.Double:
 			for i, word := range v.Words[:len(hashes)] {
 				hashes[i] = mix(hashes[i], uint64(OrderedDouble(word)))
 			}
-		case v.Type.Kind == Interval:
+		case v.Type.Kind == types.Interval:
 			for i := range hashes {
 				hashes[i] = mix(hashes[i], v.Interval(i).Length().Lo)
 			}
@@ -42,8 +44,8 @@ func Hash(hashes []uint64, columns []*Vector) {
 }
 
 // HashIsExact reports whether rows of these types that are not NULL are equal whenever their hashes are.
-func HashIsExact(types []Type) bool {
-	return len(types) == 0 || len(types) == 1 && !types[0].HasSpans() && !types[0].IsWide()
+func HashIsExact(columnTypes []types.Type) bool {
+	return len(columnTypes) == 0 || len(columnTypes) == 1 && !columnTypes[0].HasSpans() && !columnTypes[0].IsWide()
 }
 
 // mix is a bijection of word for any one hash, which HashIsExact relies on.

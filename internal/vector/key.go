@@ -4,6 +4,8 @@ import (
 	"bytes"
 	"encoding/binary"
 	"math"
+
+	"mrsql/internal/types"
 )
 
 // Order is the direction of one sort key. The zero Order is ascending with NULLs last.
@@ -37,7 +39,7 @@ func (v *Vector) AppendKey(dst []byte, i int, order Order) []byte {
 	switch {
 	case v.Type.HasSpans():
 		dst = appendEscaped(dst, v.Bytes(i))
-	case v.Type.Kind == Double:
+	case v.Type.Kind == types.Double:
 		dst = binary.BigEndian.AppendUint64(dst, uint64(OrderedDouble(v.Words[i]))^signBit)
 	case v.Type.IsWide():
 		x := v.comparable(i)
@@ -55,7 +57,7 @@ func (v *Vector) AppendKey(dst []byte, i int, order Order) []byte {
 
 // KeyWord returns the word that a sort key starts with, for a DOUBLE as OrderedDouble gives it.
 // It is not ok for NULL, nor for a type that one word does not order.
-func KeyWord(key []byte, t Type, order Order) (word int64, ok bool) {
+func KeyWord(key []byte, t types.Type, order Order) (word int64, ok bool) {
 	if key[0] != markValue || t.HasSpans() || t.IsWide() {
 		return 0, false
 	}
@@ -67,8 +69,8 @@ func KeyWord(key []byte, t Type, order Order) (word int64, ok bool) {
 }
 
 // comparable returns the number by which a wide value is compared.
-func (v *Vector) comparable(i int) Int128 {
-	if v.Type.Kind == Interval {
+func (v *Vector) comparable(i int) types.Int128 {
+	if v.Type.Kind == types.Interval {
 		return v.Interval(i).Length()
 	}
 	return v.Int128(i)
@@ -121,7 +123,7 @@ func hasEscapes(text []byte) bool {
 // AppendElement appends row i to the bytes of a list. Lists so compare and hash as their bytes do.
 func (v *Vector) AppendElement(list []byte, i int) []byte {
 	list = v.AppendKey(list, i, Order{})
-	if v.Type.Kind == Interval && !v.IsNull(i) {
+	if v.Type.Kind == types.Interval && !v.IsNull(i) {
 		list = binary.BigEndian.AppendUint64(list, uint64(v.High[i]))
 	}
 	return list
@@ -153,15 +155,15 @@ func (v *Vector) ReadElement(i int, list []byte) []byte {
 	}
 	first := int64(binary.BigEndian.Uint64(list) ^ signBit)
 	switch {
-	case v.Type.Kind == Interval:
-		p := periodOf(0, int64(binary.BigEndian.Uint64(list[16:])))
+	case v.Type.Kind == types.Interval:
+		p := types.PeriodOf(0, int64(binary.BigEndian.Uint64(list[16:])))
 		p.Micros = int64(binary.BigEndian.Uint64(list[8:]) - p.Length().Lo)
 		v.SetInterval(i, p)
 		return list[24:]
 	case v.Type.IsWide():
-		v.SetInt128(i, Int128{Hi: first, Lo: binary.BigEndian.Uint64(list[8:])})
+		v.SetInt128(i, types.Int128{Hi: first, Lo: binary.BigEndian.Uint64(list[8:])})
 		return list[16:]
-	case v.Type.Kind == Double && first < 0:
+	case v.Type.Kind == types.Double && first < 0:
 		v.Words[i] = -first | math.MinInt64
 	default:
 		v.Words[i] = first

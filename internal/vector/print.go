@@ -4,29 +4,31 @@ import (
 	"bytes"
 	"math"
 	"strconv"
+
+	"mrsql/internal/types"
 )
 
 // AppendText appends row i, which is not NULL, as results show it and as a cast to TEXT spells it.
 func (v *Vector) AppendText(dst []byte, i int) []byte {
 	word := v.Words[i]
 	switch v.Type.Kind {
-	case Bool:
+	case types.Bool:
 		return strconv.AppendBool(dst, word != 0)
-	case Decimal:
+	case types.Decimal:
 		return AppendDecimal(dst, v.Int128(i), int(v.Type.Scale))
-	case Double:
+	case types.Double:
 		return AppendDouble(dst, v.Floats()[i])
-	case Date:
+	case types.Date:
 		return AppendDate(dst, word)
-	case Time:
+	case types.Time:
 		return AppendTime(dst, word)
-	case Timestamp:
+	case types.Timestamp:
 		return AppendTimestamp(dst, word)
-	case Interval:
+	case types.Interval:
 		return appendInterval(dst, v.Interval(i))
-	case Text:
+	case types.Text:
 		return append(dst, v.Bytes(i)...)
-	case List:
+	case types.List:
 		return appendList(dst, v.Type.Element(), v.Bytes(i))
 	default:
 		return strconv.AppendInt(dst, word, 10)
@@ -34,7 +36,7 @@ func (v *Vector) AppendText(dst []byte, i int) []byte {
 }
 
 // AppendDecimal appends x / 10^scale with scale digits after the point.
-func AppendDecimal(dst []byte, x Int128, scale int) []byte {
+func AppendDecimal(dst []byte, x types.Int128, scale int) []byte {
 	if x.IsInt64() {
 		return AppendScaled(dst, int64(x.Lo), scale)
 	}
@@ -89,7 +91,7 @@ func AppendDouble(dst []byte, f float64) []byte {
 
 // AppendDate appends 2024-01-31.
 func AppendDate(dst []byte, days int64) []byte {
-	year, month, day := CivilFromDays(days)
+	year, month, day := types.CivilFromDays(days)
 	if year < 0 {
 		dst, year = append(dst, '-'), -year
 	}
@@ -102,7 +104,7 @@ func AppendDate(dst []byte, days int64) []byte {
 
 // AppendTime appends 08:15:00, and a fraction only if there is one. micros is not negative.
 func AppendTime(dst []byte, micros int64) []byte {
-	seconds, fraction := micros/MicrosPerSecond, micros%MicrosPerSecond
+	seconds, fraction := micros/types.MicrosPerSecond, micros%types.MicrosPerSecond
 	dst = append(appendTwo(dst, seconds/3600), ':')
 	dst = appendTwo(append(appendTwo(dst, seconds/60%60), ':'), seconds%60)
 	if fraction == 0 {
@@ -114,7 +116,7 @@ func AppendTime(dst []byte, micros int64) []byte {
 
 // AppendTimestamp appends 2024-01-31 08:15:00.
 func AppendTimestamp(dst []byte, micros int64) []byte {
-	date, time := SplitTimestamp(micros)
+	date, time := types.SplitTimestamp(micros)
 	return AppendTime(append(AppendDate(dst, date), ' '), time)
 }
 
@@ -126,7 +128,7 @@ func appendTwo(dst []byte, n int64) []byte {
 	return append(dst, '0'+byte(n)/10, '0'+byte(n)%10)
 }
 
-func appendInterval(dst []byte, p Period) []byte {
+func appendInterval(dst []byte, p types.Period) []byte {
 	start := len(dst)
 	counts := [...]int32{p.Months / 12, p.Months % 12, p.Days}
 	for i, unit := range [...]string{" year", " month", " day"} {
@@ -149,7 +151,7 @@ func appendInterval(dst []byte, p Period) []byte {
 	}
 }
 
-func appendList(dst []byte, elem Type, list []byte) []byte {
+func appendList(dst []byte, elem types.Type, list []byte) []byte {
 	elements := New(elem)
 	elements.AppendElements(list)
 	dst = append(dst, '[')
@@ -160,7 +162,7 @@ func appendList(dst []byte, elem Type, list []byte) []byte {
 		switch {
 		case elements.IsNull(i):
 			dst = append(dst, "NULL"...)
-		case elem.Kind == Text && needsQuotes(elements.Bytes(i)):
+		case elem.Kind == types.Text && needsQuotes(elements.Bytes(i)):
 			dst = appendQuoted(dst, elements.Bytes(i))
 		default:
 			dst = elements.AppendText(dst, i)

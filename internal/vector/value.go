@@ -1,10 +1,14 @@
 package vector
 
-import "math"
+import (
+	"math"
+
+	"mrsql/internal/types"
+)
 
 // Value is one value outside a vector: a literal, a parameter, a bound. Values compare with ==.
 type Value struct {
-	Type Type
+	Type types.Type
 	Null bool
 	// Word and High are as in a vector; a decimal's High is always set.
 	Word, High int64
@@ -13,29 +17,31 @@ type Value struct {
 }
 
 // NullValue returns the NULL of type t.
-func NullValue(t Type) Value { return Value{Type: t, Null: true} }
+func NullValue(t types.Type) Value { return Value{Type: t, Null: true} }
 
 // BoolValue returns a BOOLEAN.
-func BoolValue(b bool) Value { return Value{Type: Bool.Type(), Word: BoolWord(b)} }
+func BoolValue(b bool) Value { return Value{Type: types.Bool.Type(), Word: BoolWord(b)} }
 
 // IntValue returns a BIGINT.
-func IntValue(n int64) Value { return Value{Type: Int.Type(), Word: n} }
+func IntValue(n int64) Value { return Value{Type: types.Int.Type(), Word: n} }
 
 // DoubleValue returns a DOUBLE.
 func DoubleValue(f float64) Value {
-	return Value{Type: Double.Type(), Word: int64(math.Float64bits(f))}
+	return Value{Type: types.Double.Type(), Word: int64(math.Float64bits(f))}
 }
 
 // DecimalValue returns the decimal of type t whose digits are x.
-func DecimalValue(t Type, x Int128) Value { return Value{Type: t, Word: int64(x.Lo), High: x.Hi} }
+func DecimalValue(t types.Type, x types.Int128) Value {
+	return Value{Type: t, Word: int64(x.Lo), High: x.Hi}
+}
 
 // IntervalValue returns an INTERVAL.
-func IntervalValue(p Period) Value {
-	return Value{Type: Interval.Type(), Word: p.Micros, High: p.high()}
+func IntervalValue(p types.Period) Value {
+	return Value{Type: types.Interval.Type(), Word: p.Micros, High: p.High()}
 }
 
 // TextValue returns a TEXT.
-func TextValue(s string) Value { return Value{Type: Text.Type(), Text: s} }
+func TextValue(s string) Value { return Value{Type: types.Text.Type(), Text: s} }
 
 // BoolWord returns the word of a BOOLEAN.
 func BoolWord(b bool) int64 {
@@ -49,10 +55,10 @@ func BoolWord(b bool) int64 {
 func (x Value) Float() float64 { return math.Float64frombits(uint64(x.Word)) }
 
 // Int128 returns a DECIMAL's digits.
-func (x Value) Int128() Int128 { return Int128{Hi: x.High, Lo: uint64(x.Word)} }
+func (x Value) Int128() types.Int128 { return types.Int128{Hi: x.High, Lo: uint64(x.Word)} }
 
 // Interval returns an INTERVAL's parts.
-func (x Value) Interval() Period { return periodOf(x.Word, x.High) }
+func (x Value) Interval() types.Period { return types.PeriodOf(x.Word, x.High) }
 
 // String prints x as results do, and NULL as NULL.
 func (x Value) String() string {
@@ -71,7 +77,7 @@ func (v *Vector) Value(i int) Value {
 		return NullValue(v.Type)
 	case v.Type.HasSpans():
 		return Value{Type: v.Type, Text: string(v.Bytes(i))}
-	case v.Type.Kind == Decimal || v.Type.Kind == Interval:
+	case v.Type.Kind == types.Decimal || v.Type.Kind == types.Interval:
 		return Value{Type: v.Type, Word: v.Words[i], High: v.Int128(i).Hi}
 	default:
 		return Value{Type: v.Type, Word: v.Words[i]}

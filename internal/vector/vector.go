@@ -4,6 +4,8 @@ import (
 	"math"
 	"slices"
 	"unsafe"
+
+	"mrsql/internal/types"
 )
 
 // MaxData is the most bytes that the spans of one vector can address.
@@ -14,7 +16,7 @@ const MaxText = 1 << 30
 
 // Vector is one column of some rows. Its buffers are reused from one Reset to the next.
 type Vector struct {
-	Type Type
+	Type types.Type
 	// Words has one word for each row. A NULL row's word, and its High, is 0.
 	Words []int64
 	// High is the second word of each row. An interval always has it. A decimal has it only if
@@ -35,7 +37,7 @@ type Vector struct {
 }
 
 // New returns a vector of no rows.
-func New(t Type) *Vector {
+func New(t types.Type) *Vector {
 	v := &Vector{Type: t}
 	v.Reset(0)
 	return v
@@ -64,7 +66,7 @@ func (v *Vector) Reset(n int) {
 		v.spareNull, v.Nulls = v.Nulls, nil
 	}
 	v.dropHigh()
-	if v.Type.Kind == Interval {
+	if v.Type.Kind == types.Interval {
 		v.High = Resize(v.spareHigh, n)
 	}
 }
@@ -171,7 +173,7 @@ func (v *Vector) Widen() []int64 {
 
 // Narrow drops the High of a decimal vector if no row needs it.
 func (v *Vector) Narrow() {
-	if v.Type.Kind != Decimal {
+	if v.Type.Kind != types.Decimal {
 		return
 	}
 	for i, high := range v.High {
@@ -183,16 +185,16 @@ func (v *Vector) Narrow() {
 }
 
 // Int128 returns row i of a decimal or integer vector.
-func (v *Vector) Int128(i int) Int128 {
+func (v *Vector) Int128(i int) types.Int128 {
 	if v.High == nil {
-		return Int128From(v.Words[i])
+		return types.Int128From(v.Words[i])
 	}
-	return Int128{Hi: v.High[i], Lo: uint64(v.Words[i])}
+	return types.Int128{Hi: v.High[i], Lo: uint64(v.Words[i])}
 }
 
 // SetInt128 sets row i of a decimal vector, widening it if x needs that. Once it has, rows must
 // not be set through Words alone.
-func (v *Vector) SetInt128(i int, x Int128) {
+func (v *Vector) SetInt128(i int, x types.Int128) {
 	v.Words[i] = int64(x.Lo)
 	if v.High != nil || !x.IsInt64() {
 		v.Widen()[i] = x.Hi
@@ -200,10 +202,10 @@ func (v *Vector) SetInt128(i int, x Int128) {
 }
 
 // Interval returns row i of an interval vector.
-func (v *Vector) Interval(i int) Period { return periodOf(v.Words[i], v.High[i]) }
+func (v *Vector) Interval(i int) types.Period { return types.PeriodOf(v.Words[i], v.High[i]) }
 
 // SetInterval sets row i of an interval vector.
-func (v *Vector) SetInterval(i int, p Period) { v.Words[i], v.High[i] = p.Micros, p.high() }
+func (v *Vector) SetInterval(i int, p types.Period) { v.Words[i], v.High[i] = p.Micros, p.High() }
 
 // Extend adds n rows that are zero and not NULL, and returns the number of the first.
 func (v *Vector) Extend(n int) int {

@@ -4,6 +4,7 @@ import (
 	"mrsql/catalog"
 	"mrsql/internal/expr"
 	"mrsql/internal/function/aggregate"
+	"mrsql/internal/types"
 	"mrsql/internal/vector"
 )
 
@@ -21,15 +22,15 @@ type Query struct {
 // Columns gives each ColumnID its type, and a name for plans and messages.
 type Columns struct {
 	// Fields is indexed by ColumnID; the first is unused.
-	Fields []vector.Field
+	Fields []types.Field
 }
 
 // Add makes a new column.
-func (c *Columns) Add(name string, t vector.Type) expr.ColumnID {
+func (c *Columns) Add(name string, t types.Type) expr.ColumnID {
 	if len(c.Fields) == 0 {
-		c.Fields = append(c.Fields, vector.Field{})
+		c.Fields = append(c.Fields, types.Field{})
 	}
-	c.Fields = append(c.Fields, vector.Field{Name: name, Type: t})
+	c.Fields = append(c.Fields, types.Field{Name: name, Type: t})
 	return expr.ColumnID(len(c.Fields) - 1)
 }
 
@@ -39,12 +40,12 @@ func (c *Columns) Ref(id expr.ColumnID) *expr.Expr {
 }
 
 // Types returns the types of some columns.
-func (c *Columns) Types(ids []expr.ColumnID) []vector.Type {
-	types := make([]vector.Type, len(ids))
+func (c *Columns) Types(ids []expr.ColumnID) []types.Type {
+	columnTypes := make([]types.Type, len(ids))
 	for i, id := range ids {
-		types[i] = c.Fields[id].Type
+		columnTypes[i] = c.Fields[id].Type
 	}
-	return types
+	return columnTypes
 }
 
 // Hint asks for a strategy for the joins of some tables, by their lower-case aliases.

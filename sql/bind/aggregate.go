@@ -9,7 +9,7 @@ import (
 	"mrsql/internal/expr"
 	"mrsql/internal/function"
 	"mrsql/internal/function/aggregate"
-	"mrsql/internal/vector"
+	"mrsql/internal/types"
 	"mrsql/plan/logical"
 	"mrsql/sql/respell"
 	"mrsql/sql/token"
@@ -108,7 +108,7 @@ func (k *block) aggregateCall(c functionCall, value func(ast.ExprNode) *expr.Exp
 		k.checkDistinctOrder(c, args, order)
 	}
 	if c.filter != nil {
-		call.Filter = k.cast(k.start(c.filter), value(c.filter), vector.Bool.Type())
+		call.Filter = k.cast(k.start(c.filter), value(c.filter), types.Bool.Type())
 	}
 	return call
 }

@@ -8,6 +8,7 @@ import (
 	"mrsql/catalog"
 	"mrsql/internal/expr"
 	"mrsql/internal/fault"
+	"mrsql/internal/types"
 	"mrsql/internal/vector"
 	"mrsql/plan/logical"
 	"mrsql/sql/respell"
@@ -59,7 +60,7 @@ type binder struct {
 }
 
 func newBinder(ctx context.Context, env Env, text *respell.Query, hints []logical.Hint) *binder {
-	now := expr.NewConst(vector.Value{Type: vector.Timestamp.Type(), Word: time.Now().UnixMicro()})
+	now := expr.NewConst(vector.Value{Type: types.Timestamp.Type(), Word: time.Now().UnixMicro()})
 	return &binder{ctx: ctx, env: env, text: text, hints: hints, now: now, columns: &logical.Columns{}, origins: map[expr.ColumnID]*origin{}}
 }
 
@@ -126,7 +127,7 @@ func (b *binder) spend(at token.Pos, n int) {
 	}
 }
 
-func (b *binder) typeOf(id expr.ColumnID) vector.Type { return b.columns.Fields[id].Type }
+func (b *binder) typeOf(id expr.ColumnID) types.Type { return b.columns.Fields[id].Type }
 
 // fold returns the form in which names are compared.
 func fold(name string) string { return strings.ToLower(name) }

@@ -8,7 +8,7 @@ import (
 
 	"mrsql/internal/expr"
 	"mrsql/internal/function/aggregate"
-	"mrsql/internal/vector"
+	"mrsql/internal/types"
 	"mrsql/sql/respell"
 )
 
@@ -101,7 +101,7 @@ func (k *block) scalarFunction(c functionCall) *expr.Expr {
 // looksLikePattern reports whether a separator is a constant that only makes sense as a regular
 // expression: it escapes a character, or is a class such as [,;].
 func looksLikePattern(separator *expr.Expr) bool {
-	if separator.Op != expr.Const || separator.Type.Kind != vector.Text {
+	if separator.Op != expr.Const || separator.Type.Kind != types.Text {
 		return false
 	}
 	s := separator.Value.Text

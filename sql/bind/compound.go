@@ -6,7 +6,7 @@ import (
 	"github.com/pingcap/tidb/pkg/parser/ast"
 
 	"mrsql/internal/expr"
-	"mrsql/internal/vector"
+	"mrsql/internal/types"
 	"mrsql/plan/logical"
 	"mrsql/sql/token"
 )
@@ -85,9 +85,9 @@ func (b *binder) combine(op setOperator, operands []operand) result {
 		}
 		node.IDs = append(node.IDs, b.combinedColumn(operands[1].at, name, column))
 	}
-	types := b.columns.Types(node.IDs)
+	columnTypes := b.columns.Types(node.IDs)
 	for i, o := range operands {
-		node.Branches = append(node.Branches, b.converted(o.at, o.root, cells[i], types))
+		node.Branches = append(node.Branches, b.converted(o.at, o.root, cells[i], columnTypes))
 	}
 	return result{root: node, ids: node.IDs, names: names}
 }
@@ -137,21 +137,21 @@ func (b *binder) combinedColumn(at token.Pos, name string, values []*expr.Expr) 
 	if i := slices.IndexFunc(values, func(e *expr.Expr) bool { return b.ambiguity(e) != "" }); i >= 0 {
 		return b.derive(name, values[i].Column)
 	}
-	if slices.ContainsFunc(values, func(e *expr.Expr) bool { return e.Type.Kind == vector.Text }) {
-		return b.columns.Add(name, vector.Text.Type())
+	if slices.ContainsFunc(values, func(e *expr.Expr) bool { return e.Type.Kind == types.Text }) {
+		return b.columns.Add(name, types.Text.Type())
 	}
 	return b.columns.Add(name, b.commonType(at, values...))
 }
 
 // converted returns the branch that gives cells, over root, as these types.
-func (b *binder) converted(at token.Pos, root logical.Node, cells []*expr.Expr, types []vector.Type) logical.Branch {
+func (b *binder) converted(at token.Pos, root logical.Node, cells []*expr.Expr, columnTypes []types.Type) logical.Branch {
 	project := &logical.Project{Input: root}
 	branch := logical.Branch{Root: root}
 	for i, cell := range cells {
 		id := cell.Column
-		if cell.Op != expr.Column || cell.Type != types[i] {
-			id = b.columns.Add(b.describe(cell), types[i])
-			project.Columns = append(project.Columns, logical.Assignment{ID: id, Expr: b.cast(at, cell, types[i])})
+		if cell.Op != expr.Column || cell.Type != columnTypes[i] {
+			id = b.columns.Add(b.describe(cell), columnTypes[i])
+			project.Columns = append(project.Columns, logical.Assignment{ID: id, Expr: b.cast(at, cell, columnTypes[i])})
 			branch.Root = project
 		}
 		branch.Columns = append(branch.Columns, id)

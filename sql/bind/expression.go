@@ -8,6 +8,7 @@ import (
 
 	"mrsql/internal/expr"
 	"mrsql/internal/function"
+	"mrsql/internal/types"
 	"mrsql/internal/vector"
 	"mrsql/sql/respell"
 	"mrsql/sql/token"
@@ -60,10 +61,10 @@ func (k *block) expressions(nodes []ast.ExprNode) []*expr.Expr {
 // condition binds an expression as a BOOLEAN.
 func (k *block) condition(node ast.ExprNode) *expr.Expr {
 	e := k.expression(node)
-	if e.Type.Kind == vector.Bool {
+	if e.Type.Kind == types.Bool {
 		return e
 	}
-	return k.coerce(k.start(node), e, vector.Bool.Type())
+	return k.coerce(k.start(node), e, types.Bool.Type())
 }
 
 func (k *block) marked(mark *respell.Mark, args []ast.ExprNode) *expr.Expr {
@@ -85,17 +86,17 @@ func (k *block) marked(mark *respell.Mark, args []ast.ExprNode) *expr.Expr {
 	return k.literal(mark)
 }
 
-func (b *binder) cast(at token.Pos, e *expr.Expr, t vector.Type) *expr.Expr {
+func (b *binder) cast(at token.Pos, e *expr.Expr, t types.Type) *expr.Expr {
 	cast, err := expr.NewCast(e, t)
 	return b.built(at, cast, err, e)
 }
 
-func (b *binder) coerce(at token.Pos, e *expr.Expr, t vector.Type) *expr.Expr {
+func (b *binder) coerce(at token.Pos, e *expr.Expr, t types.Type) *expr.Expr {
 	cast, err := expr.Coerce(e, t)
 	return b.built(at, cast, err, e)
 }
 
-func (b *binder) commonType(at token.Pos, values ...*expr.Expr) vector.Type {
+func (b *binder) commonType(at token.Pos, values ...*expr.Expr) types.Type {
 	t, err := expr.CommonType(values...)
 	if err != nil {
 		b.fail(at, err)
@@ -204,7 +205,7 @@ func (k *block) unary(node *ast.UnaryOperationExpr) *expr.Expr {
 		return k.call(at, "~", k.expression(node.V))
 	}
 	e := k.expression(node.V)
-	if e.Type.IsNumber() || e.Type.Kind == vector.Interval {
+	if e.Type.IsNumber() || e.Type.Kind == types.Interval {
 		return e
 	}
 	return k.call(at, "+", e)
@@ -234,7 +235,7 @@ func (k *block) caseExpression(node *ast.CaseExpr) *expr.Expr {
 func (k *block) subscript(mark *respell.Mark, listNode, indexNode ast.ExprNode) *expr.Expr {
 	list, index := k.expression(listNode), k.expression(indexNode)
 	switch {
-	case list.Type.Kind == vector.Text && (k.givesJSON(listNode) || index.Op == expr.Const && index.Type.Kind == vector.Text):
+	case list.Type.Kind == types.Text && (k.givesJSON(listNode) || index.Op == expr.Const && index.Type.Kind == types.Text):
 		return k.mistyped(mark.At, noJSONSubscript)
 	case index.Op == expr.Const && index.Value == vector.IntValue(0):
 		return k.failf(mark.At, "lists start at 1: write [1] for the first element, where Hive has [0]")

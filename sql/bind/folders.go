@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"mrsql/internal/expr"
+	"mrsql/internal/types"
 	"mrsql/internal/vector"
 )
 
@@ -44,7 +45,7 @@ func (b *binder) coercesFolder(e *expr.Expr) bool {
 func nullUnlessOfKind(cast *expr.Expr) *expr.Expr {
 	kind := cast.Type
 	if kind.IsNumber() {
-		kind = vector.Double.Type()
+		kind = types.Double.Type()
 	}
 	attempt := &expr.Expr{Op: expr.TryCast, Type: kind, Args: cast.Args}
 	otherKind, _ := expr.NewCall("is null", attempt) // It takes any type.

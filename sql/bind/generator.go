@@ -6,6 +6,7 @@ import (
 	"github.com/pingcap/tidb/pkg/parser/ast"
 
 	"mrsql/internal/expr"
+	"mrsql/internal/types"
 	"mrsql/internal/vector"
 	"mrsql/plan/logical"
 	"mrsql/sql/respell"
@@ -72,7 +73,7 @@ func (k *block) ordinality(mark *respell.Mark, g *logical.Generator) logical.Gen
 		g.List = k.repeatable(g.List)
 		count = k.call(mark.At, "length", g.List)
 	}
-	return logical.Generator{ID: k.columns.Add("ordinality", vector.Int.Type()), Start: integer(1), Stop: count, Step: integer(1)}
+	return logical.Generator{ID: k.columns.Add("ordinality", types.Int.Type()), Start: integer(1), Stop: count, Step: integer(1)}
 }
 
 func isSeries(mark *respell.Mark) bool { return mark.Text == "generate_series" || mark.Text == "range" }
@@ -89,9 +90,9 @@ func (k *block) generator(mark *respell.Mark, args []ast.ExprNode) logical.Gener
 	} else {
 		list = k.lifted(args[0])
 	}
-	if list.Type.Kind == vector.Null {
-		list = expr.NewConst(vector.NullValue(vector.ListOf(list.Type)))
-	} else if list.Type.Kind != vector.List {
+	if list.Type.Kind == types.Null {
+		list = expr.NewConst(vector.NullValue(types.ListOf(list.Type)))
+	} else if list.Type.Kind != types.List {
 		k.mistyped(mark.At, "a list is needed here, not %s; string_split makes one of a text, and x ->> '$[*]' of a JSON array", list.Type)
 	}
 	return logical.Generator{ID: k.columns.Add(mark.Text, list.Type.Element()), List: list}
@@ -110,13 +111,13 @@ func (k *block) series(mark *respell.Mark, nodes []ast.ExprNode) logical.Generat
 	default:
 		k.failf(mark.At, "%s takes (stop), (start, stop) or (start, stop, step)", mark.Text)
 	}
-	value, stride := vector.Int.Type(), vector.Int.Type()
+	value, stride := types.Int.Type(), types.Int.Type()
 	if slices.ContainsFunc(args, isTemporal) {
-		if value, stride = vector.Timestamp.Type(), vector.Interval.Type(); len(nodes) != 3 {
+		if value, stride = types.Timestamp.Type(), types.Interval.Type(); len(nodes) != 3 {
 			k.failf(mark.At, "%s over dates needs a step, such as INTERVAL 1 DAY", mark.Text)
 		}
 	}
-	if slices.ContainsFunc(args, func(e *expr.Expr) bool { return e.Type.Kind == vector.Double || e.Type.Scale > 0 }) {
+	if slices.ContainsFunc(args, func(e *expr.Expr) bool { return e.Type.Kind == types.Double || e.Type.Scale > 0 }) {
 		k.mistyped(mark.At, "%s takes whole numbers, or timestamps and an interval", mark.Text)
 	}
 	return logical.Generator{
@@ -127,5 +128,5 @@ func (k *block) series(mark *respell.Mark, nodes []ast.ExprNode) logical.Generat
 }
 
 func isTemporal(e *expr.Expr) bool {
-	return e.Type.Kind == vector.Date || e.Type.Kind == vector.Timestamp || e.Type.Kind == vector.Interval
+	return e.Type.Kind == types.Date || e.Type.Kind == types.Timestamp || e.Type.Kind == types.Interval
 }

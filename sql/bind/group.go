@@ -8,7 +8,7 @@ import (
 
 	"mrsql/internal/expr"
 	"mrsql/internal/fault"
-	"mrsql/internal/vector"
+	"mrsql/internal/types"
 	"mrsql/plan/logical"
 	"mrsql/sql/respell"
 	"mrsql/sql/token"
@@ -127,7 +127,7 @@ func (k *block) groupBy(items []*ast.ByItem) {
 			slices.Sort(sets[i])
 			sets[i] = slices.Compact(sets[i])
 		}
-		k.sets, k.setID = sets, k.columns.Add("grouping set", vector.Int.Type())
+		k.sets, k.setID = sets, k.columns.Add("grouping set", types.Int.Type())
 	}
 }
 

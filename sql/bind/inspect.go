@@ -6,18 +6,19 @@ import (
 	"strings"
 
 	"mrsql/internal/expr"
+	"mrsql/internal/types"
 	"mrsql/internal/vector"
 	"mrsql/plan/logical"
 	"mrsql/sql/respell"
 )
 
-var nullText = expr.NewConst(vector.NullValue(vector.Text.Type()))
+var nullText = expr.NewConst(vector.NullValue(types.Text.Type()))
 
 // textRows returns a query of constant text.
 func textRows(names []string, rows [][]*expr.Expr) *logical.Query {
 	q := &logical.Query{Names: names, Columns: &logical.Columns{}}
 	for _, name := range names {
-		q.Output = append(q.Output, q.Columns.Add(name, vector.Text.Type()))
+		q.Output = append(q.Output, q.Columns.Add(name, types.Text.Type()))
 	}
 	q.Root = &logical.Values{IDs: q.Output, Rows: rows}
 	return q
@@ -105,7 +106,7 @@ func (k *block) statistics(name string, x *expr.Expr) []*expr.Expr {
 		if !applies {
 			return nullText
 		}
-		return k.cast(0, of(function, args...), vector.Text.Type())
+		return k.cast(0, of(function, args...), types.Text.Type())
 	}
 	ordered, numeric := k.ambiguity(x) == "", x.Type.IsNumber()
 	quantile := func(fraction float64) *expr.Expr {
@@ -116,6 +117,6 @@ func (k *block) statistics(name string, x *expr.Expr) []*expr.Expr {
 	return []*expr.Expr{
 		text(name), text(x.Type.String()), textIf(ordered, "min", x), textIf(ordered, "max", x),
 		of("approx_count_distinct", x), textIf(numeric, "avg", x), textIf(numeric, "stddev_samp", x),
-		quantile(0.25), quantile(0.5), quantile(0.75), rows, k.cast(0, missing, vector.DecimalOf(9, 2)),
+		quantile(0.25), quantile(0.5), quantile(0.75), rows, k.cast(0, missing, types.DecimalOf(9, 2)),
 	}
 }

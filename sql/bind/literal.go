@@ -7,12 +7,13 @@ import (
 
 	"mrsql/internal/expr"
 	"mrsql/internal/format/number"
+	"mrsql/internal/types"
 	"mrsql/internal/vector"
 	"mrsql/sql/respell"
 	"mrsql/sql/token"
 )
 
-var null = expr.NewConst(vector.NullValue(vector.Null.Type()))
+var null = expr.NewConst(vector.NullValue(types.Null.Type()))
 
 func text(s string) *expr.Expr { return expr.NewConst(vector.TextValue(s)) }
 
@@ -66,7 +67,7 @@ func (b *binder) number(at token.Pos, spelled string) *expr.Expr {
 // count binds a constant whole number that is not negative. It returns -1 for NULL.
 func (b *binder) count(node ast.ExprNode, clause string) int64 {
 	at := b.start(node)
-	e := b.cast(at, b.newBlock(relation{}, nil, clause).expression(node), vector.Int.Type())
+	e := b.cast(at, b.newBlock(relation{}, nil, clause).expression(node), types.Int.Type())
 	if len(e.Columns(nil)) > 0 {
 		b.failf(at, "%s takes a constant; a subquery there is not supported", clause)
 	}

@@ -7,6 +7,7 @@ import (
 	"github.com/pingcap/tidb/pkg/parser/ast"
 
 	"mrsql/internal/expr"
+	"mrsql/internal/types"
 	"mrsql/internal/vector"
 	"mrsql/sql/respell"
 	"mrsql/sql/token"
@@ -112,7 +113,7 @@ func comparesWithConstants(match *expr.Expr, width int) bool {
 		if pair.Op != expr.Call || pair.Name != "=" || pair.Args[1].Op != expr.Const {
 			return false
 		}
-		if kind := pair.Args[1].Type.Kind; kind == vector.List || kind == vector.Null {
+		if kind := pair.Args[1].Type.Kind; kind == types.List || kind == types.Null {
 			return false
 		}
 	}
@@ -172,5 +173,5 @@ func listConstant(column *vector.Vector) *expr.Expr {
 	for i := range column.Len() {
 		list = column.AppendElement(list, i)
 	}
-	return expr.NewConst(vector.Value{Type: vector.ListOf(column.Type), Text: string(list)})
+	return expr.NewConst(vector.Value{Type: types.ListOf(column.Type), Text: string(list)})
 }

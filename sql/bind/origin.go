@@ -6,7 +6,7 @@ import (
 
 	"mrsql/catalog"
 	"mrsql/internal/expr"
-	"mrsql/internal/vector"
+	"mrsql/internal/types"
 	"mrsql/plan/logical"
 	"mrsql/sql/token"
 )
@@ -61,7 +61,7 @@ func (b *binder) ambiguity(e *expr.Expr) string {
 	if e.Op == expr.Coalesce {
 		return b.ambiguity(e.Args[0])
 	}
-	if e.Op != expr.Column || e.Type.Kind != vector.Text || b.origins[e.Column] == nil {
+	if e.Op != expr.Column || e.Type.Kind != types.Text || b.origins[e.Column] == nil {
 		return ""
 	}
 	return b.origins[e.Column].column().Ambiguity

@@ -6,7 +6,7 @@ import (
 	"github.com/pingcap/tidb/pkg/parser/ast"
 
 	"mrsql/internal/expr"
-	"mrsql/internal/vector"
+	"mrsql/internal/types"
 	"mrsql/sql/respell"
 	"mrsql/sql/token"
 )
@@ -60,7 +60,7 @@ func (k *block) containment(at token.Pos, x *expr.Expr, whole ast.ExprNode) *exp
 	mark, nodes := k.text.Marker(whole)
 	if mark.Role != respell.Call || mark.Text != "list_value" || len(nodes) == 0 {
 		within := k.expression(whole)
-		if !isTextOrNull(within) && within.Type.Kind != vector.List || within.Type.Kind == vector.Text && !isTextOrNull(x) {
+		if !isTextOrNull(within) && within.Type.Kind != types.List || within.Type.Kind == types.Text && !isTextOrNull(x) {
 			return k.mistyped(at, "IN without parentheses finds a value in a list, or a text in a text; write IN (a, b) for other values")
 		}
 		return k.call(at, "contains", within, x)
@@ -72,7 +72,7 @@ func (k *block) containment(at token.Pos, x *expr.Expr, whole ast.ExprNode) *exp
 	return k.oneOf(at, x, elements)
 }
 
-func isTextOrNull(e *expr.Expr) bool { return e.Type.Kind == vector.Text || e.Type.Kind == vector.Null }
+func isTextOrNull(e *expr.Expr) bool { return e.Type.Kind == types.Text || e.Type.Kind == types.Null }
 
 const rowOutOfPlace = "a row of values is supported only in =, <> and IN"
 

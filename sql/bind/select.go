@@ -6,7 +6,7 @@ import (
 	"github.com/pingcap/tidb/pkg/parser/ast"
 
 	"mrsql/internal/expr"
-	"mrsql/internal/vector"
+	"mrsql/internal/types"
 	"mrsql/plan/logical"
 	"mrsql/sql/respell"
 )
@@ -135,7 +135,7 @@ func (b *binder) distinct(r result, keys []logical.SortKey) result {
 // firstOfEach is DISTINCT ON: it keeps the row of each group that sorts first.
 func (b *binder) firstOfEach(input logical.Node, groups []expr.ColumnID, keys []logical.SortKey) logical.Node {
 	call := logical.WindowCall{Name: "row_number", Frame: logical.Frame{End: logical.Bound{Kind: logical.CurrentRow}}}
-	call.ID = b.columns.Add("row_number()", vector.Int.Type())
+	call.ID = b.columns.Add("row_number()", types.Int.Type())
 	numbered := &logical.Window{Input: input, PartitionBy: groups, OrderBy: slices.Clone(keys), Calls: []logical.WindowCall{call}}
 	return &logical.Filter{Input: numbered, Condition: b.call(0, "=", b.columns.Ref(call.ID), integer(1))}
 }

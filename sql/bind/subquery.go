@@ -7,7 +7,7 @@ import (
 	"github.com/pingcap/tidb/pkg/parser/opcode"
 
 	"mrsql/internal/expr"
-	"mrsql/internal/vector"
+	"mrsql/internal/types"
 	"mrsql/plan/logical"
 	"mrsql/sql/token"
 )
@@ -42,7 +42,7 @@ func (k *block) exists(node *ast.ExistsSubqueryExpr) *expr.Expr {
 }
 
 func (k *block) addMark(name string, s subquery) *expr.Expr {
-	s.join.Mark = k.columns.Add(name, vector.Bool.Type())
+	s.join.Mark = k.columns.Add(name, types.Bool.Type())
 	k.add(step{node: s.join, uses: s.join.Test.Columns(s.uses), defines: s.join.Mark})
 	return k.columns.Ref(s.join.Mark)
 }

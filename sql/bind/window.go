@@ -10,7 +10,7 @@ import (
 	"mrsql/internal/expr"
 	"mrsql/internal/fault"
 	"mrsql/internal/function/aggregate"
-	"mrsql/internal/vector"
+	"mrsql/internal/types"
 	"mrsql/plan/logical"
 	"mrsql/sql/respell"
 	"mrsql/sql/token"
@@ -33,14 +33,14 @@ type windowSpec struct {
 type windowSignature struct {
 	least, most int
 	// result is Null where it is the type of the first argument.
-	result vector.Kind
+	result types.Kind
 }
 
 var windowFunctions = map[string]*windowSignature{
-	"row_number": {0, 0, vector.Int}, "rank": {0, 0, vector.Int}, "dense_rank": {0, 0, vector.Int},
-	"percent_rank": {0, 0, vector.Double}, "cume_dist": {0, 0, vector.Double}, "ntile": {1, 1, vector.Int},
-	"lag": {1, 3, vector.Null}, "lead": {1, 3, vector.Null},
-	"first_value": {1, 1, vector.Null}, "last_value": {1, 1, vector.Null}, "nth_value": {2, 2, vector.Null},
+	"row_number": {0, 0, types.Int}, "rank": {0, 0, types.Int}, "dense_rank": {0, 0, types.Int},
+	"percent_rank": {0, 0, types.Double}, "cume_dist": {0, 0, types.Double}, "ntile": {1, 1, types.Int},
+	"lag": {1, 3, types.Null}, "lead": {1, 3, types.Null},
+	"first_value": {1, 1, types.Null}, "last_value": {1, 1, types.Null}, "nth_value": {2, 2, types.Null},
 }
 
 func windowFunctionNames() []string { return slices.Sorted(maps.Keys(windowFunctions)) }
@@ -104,7 +104,7 @@ func (k *block) lifted(node ast.ExprNode) *expr.Expr { return k.lift(k.expressio
 
 func (k *block) windowCall(c functionCall) logical.WindowCall {
 	signature := windowFunctions[c.name]
-	if c.Has(respell.IgnoreNulls) && (signature == nil || signature.result != vector.Null) {
+	if c.Has(respell.IgnoreNulls) && (signature == nil || signature.result != types.Null) {
 		k.failf(c.At, "%s does not take IGNORE NULLS", c.name)
 	}
 	switch {
@@ -134,11 +134,11 @@ func (k *block) windowArguments(c functionCall) []*expr.Expr {
 	}
 	switch c.name {
 	case "ntile", "nth_value":
-		args[len(args)-1] = k.cast(c.At, args[len(args)-1], vector.Int.Type())
+		args[len(args)-1] = k.cast(c.At, args[len(args)-1], types.Int.Type())
 	case "lag", "lead":
 		args = append(args, []*expr.Expr{integer(1), null}[len(args)-1:]...)
 		t := k.commonType(c.At, args[0], args[2])
-		args = []*expr.Expr{k.coerce(c.At, args[0], t), k.cast(c.At, args[1], vector.Int.Type()), k.coerce(c.At, args[2], t)}
+		args = []*expr.Expr{k.coerce(c.At, args[0], t), k.cast(c.At, args[1], types.Int.Type()), k.coerce(c.At, args[2], t)}
 	}
 	return args
 }
@@ -216,10 +216,10 @@ func (k *block) frameBound(w *logical.Window, unit logical.FrameUnit, node ast.E
 	return bound
 }
 
-func (k *block) rangeOffset(at token.Pos, key vector.Type, node ast.ExprNode) *expr.Expr {
+func (k *block) rangeOffset(at token.Pos, key types.Type, node ast.ExprNode) *expr.Expr {
 	offset := k.lifted(node)
-	if offset.Type.Kind == vector.Text && !key.IsNumber() {
-		offset = k.cast(at, offset, vector.Interval.Type())
+	if offset.Type.Kind == types.Text && !key.IsNumber() {
+		offset = k.cast(at, offset, types.Interval.Type())
 	}
 	if offset = expr.Fold(offset); offset.Op != expr.Const {
 		return k.failf(at, "a frame offset that is no constant is not supported")
@@ -261,7 +261,7 @@ func (k *block) addWindowCall(w *logical.Window, call logical.WindowCall) expr.C
 	}
 	name, t := call.Function.Name, call.Function.Result
 	if call.Name != "" {
-		if name, t = call.Name, windowFunctions[call.Name].result.Type(); t.Kind == vector.Null {
+		if name, t = call.Name, windowFunctions[call.Name].result.Type(); t.Kind == types.Null {
 			t = call.Args[0].Type
 		}
 	}

@@ -8,7 +8,7 @@ import (
 	"github.com/pingcap/tidb/pkg/parser/ast"
 
 	"mrsql/internal/fault"
-	"mrsql/internal/vector"
+	"mrsql/internal/types"
 	"mrsql/plan/logical"
 	"mrsql/sql/respell"
 	"mrsql/sql/token"
@@ -126,31 +126,31 @@ func (b *binder) recursive(q *namedQuery, body *ast.SetOprStmt, home *scope) res
 	last := terms[len(terms)-1].(*ast.SelectStmt)
 	op, end := b.operatorBefore(last), b.ending(body.OrderBy)
 	seed := operand{b.compound(terms[:len(terms)-1], outer), b.start(body)}
-	types := b.columns.Types(seed.ids)
-	node, step := b.recursiveStep(q, seed, types, last, outer)
+	columnTypes := b.columns.Types(seed.ids)
+	node, step := b.recursiveStep(q, seed, columnTypes, last, outer)
 	if q.reads == 0 {
 		return b.limited(b.orderResult(b.combine(op, []operand{seed, step}), end.order, outer), end)
 	}
 	if body.OrderBy != nil {
 		b.failf(b.start(body.OrderBy.Items[0].Expr), "ORDER BY and LIMIT are not supported in a recursive query")
 	}
-	if b.completeTypes(types, step) {
-		node, step = b.recursiveStep(q, seed, types, last, b.with(body.With, home))
+	if b.completeTypes(columnTypes, step) {
+		node, step = b.recursiveStep(q, seed, columnTypes, last, b.with(body.With, home))
 	}
-	cells := b.cellsOf(step, len(types))
+	cells := b.cellsOf(step, len(columnTypes))
 	if b.err != nil {
 		return failed()
 	}
 	node.All = op.all
-	node.Seed = b.converted(seed.at, seed.root, b.cellsOf(seed, len(types)), types)
-	node.Step = b.converted(step.at, step.root, cells, types)
+	node.Seed = b.converted(seed.at, seed.root, b.cellsOf(seed, len(columnTypes)), columnTypes)
+	node.Step = b.converted(step.at, step.root, cells, columnTypes)
 	return result{root: node, ids: node.IDs, names: seed.names}
 }
 
-func (b *binder) recursiveStep(q *namedQuery, seed operand, types []vector.Type, term *ast.SelectStmt, outer *scope) (*logical.Recursion, operand) {
+func (b *binder) recursiveStep(q *namedQuery, seed operand, columnTypes []types.Type, term *ast.SelectStmt, outer *scope) (*logical.Recursion, operand) {
 	node := &logical.Recursion{}
 	names := b.rename(seed.names, q.mark.Names)
-	for i, t := range types {
+	for i, t := range columnTypes {
 		node.IDs = append(node.IDs, b.columns.Add(names[i], t))
 	}
 	q.recursion, q.result, q.reads = node, result{ids: node.IDs, names: names}, 0
@@ -162,10 +162,10 @@ func (b *binder) recursiveStep(q *namedQuery, seed operand, types []vector.Type,
 
 // completeTypes gives the columns that the first branch leaves without a type, NULL and the empty list,
 // those of the recursive branch. It reports whether there were any.
-func (b *binder) completeTypes(types []vector.Type, step operand) (changed bool) {
-	for i, id := range step.ids[:min(len(types), len(step.ids))] {
-		if open := types[i].Kind == vector.Null || types[i] == vector.ListOf(vector.Null.Type()); open && types[i] != b.typeOf(id) {
-			types[i], changed = b.typeOf(id), true
+func (b *binder) completeTypes(columnTypes []types.Type, step operand) (changed bool) {
+	for i, id := range step.ids[:min(len(columnTypes), len(step.ids))] {
+		if open := columnTypes[i].Kind == types.Null || columnTypes[i] == types.ListOf(types.Null.Type()); open && columnTypes[i] != b.typeOf(id) {
+			columnTypes[i], changed = b.typeOf(id), true
 		}
 	}
 	return changed

@@ -11,7 +11,7 @@ import (
 	"mrsql/internal/expr"
 	"mrsql/internal/fault"
 	"mrsql/internal/format/number"
-	"mrsql/internal/vector"
+	"mrsql/internal/types"
 	"mrsql/plan/logical"
 	"mrsql/sql/respell"
 	"mrsql/sql/token"
@@ -119,14 +119,14 @@ func isDeclared(t *catalog.Table, position int) bool {
 }
 
 // stored converts a new value for a column. A type that was only inferred is no reason to round a number.
-func (b *binder) stored(at token.Pos, e *expr.Expr, t vector.Type, declared bool) *expr.Expr {
-	if t.IsNumber() && e.Op == expr.Const && e.Type.Kind == vector.Text {
+func (b *binder) stored(at token.Pos, e *expr.Expr, t types.Type, declared bool) *expr.Expr {
+	if t.IsNumber() && e.Op == expr.Const && e.Type.Kind == types.Text {
 		if _, _, isNumber := number.ParseDecimal([]byte(e.Value.Text), 0); isNumber {
 			e = b.number(at, strings.TrimSpace(e.Value.Text))
 		}
 	}
 	switch {
-	case t.Kind == vector.Null:
+	case t.Kind == types.Null:
 		return e
 	case declared || !t.IsNumber():
 		return b.cast(at, e, t)

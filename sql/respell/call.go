@@ -3,7 +3,7 @@ package respell
 import (
 	"strings"
 
-	"mrsql/internal/vector"
+	"mrsql/internal/types"
 	"mrsql/plan/logical"
 	"mrsql/sql/token"
 )
@@ -26,7 +26,7 @@ func (p *pass) arguments(mark *Mark) {
 	case "cast", "try_cast":
 		p.castArguments(mark)
 	case "date":
-		mark.Role, mark.Type = Cast, vector.Date.Type()
+		mark.Role, mark.Type = Cast, types.Date.Type()
 		p.expression()
 	case "extract":
 		p.extractArguments(mark)

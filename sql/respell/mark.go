@@ -1,7 +1,7 @@
 package respell
 
 import (
-	"mrsql/internal/vector"
+	"mrsql/internal/types"
 	"mrsql/sql/token"
 )
 
@@ -101,7 +101,7 @@ type Mark struct {
 	Names  []Name
 	Reader *Reader
 	N      int32
-	Type   vector.Type
+	Type   types.Type
 	Flags  Flags
 	Role   Role
 }

@@ -3,7 +3,7 @@ package respell
 import (
 	"strings"
 
-	"mrsql/internal/vector"
+	"mrsql/internal/types"
 	"mrsql/sql/token"
 )
 
@@ -218,7 +218,7 @@ func (p *pass) atInterval() bool {
 // interval reads INTERVAL '1 day' as a cast, and INTERVAL n DAY as to_days(n).
 func (p *pass) interval() {
 	mark := p.open(Cast, p.Next().Start)
-	mark.Type = vector.Interval.Type()
+	mark.Type = types.Interval.Type()
 	isText := p.Peek(0).Kind == token.String || p.Peek(0).Kind == token.Param
 	if sign := signs[p.Key()]; sign != "" {
 		p.emit(sign)

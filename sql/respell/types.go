@@ -7,26 +7,26 @@ import (
 	"strings"
 
 	"mrsql/internal/fault"
-	"mrsql/internal/vector"
+	"mrsql/internal/types"
 	"mrsql/sql/token"
 )
 
 // typeNames maps each name of a type to the type that holds its values.
-var typeNames = func() map[string]vector.Type {
-	names := map[string]vector.Type{}
-	for t, spellings := range map[vector.Type]string{
-		vector.Bool.Type(): "boolean bool logical",
-		vector.Int.Type(): `bigint integer int smallint tinyint mediumint int1 int2 int4 int8 int16 int32 int64
+var typeNames = func() map[string]types.Type {
+	names := map[string]types.Type{}
+	for t, spellings := range map[types.Type]string{
+		types.Bool.Type(): "boolean bool logical",
+		types.Int.Type(): `bigint integer int smallint tinyint mediumint int1 int2 int4 int8 int16 int32 int64
 			long short signed utinyint usmallint uinteger`,
-		vector.DecimalOf(20, 0): "ubigint",
-		vector.HugeInt:          "hugeint int128",
-		vector.DecimalOf(18, 3): "decimal numeric dec",
-		vector.Double.Type():    "double float real float4 float8",
-		vector.Date.Type():      "date",
-		vector.Time.Type():      "time",
-		vector.Timestamp.Type(): "timestamp datetime timestamptz timestamp_us",
-		vector.Interval.Type():  "interval",
-		vector.Text.Type():      "text varchar char character bpchar string nvarchar varchar2 json uuid",
+		types.DecimalOf(20, 0): "ubigint",
+		types.HugeInt:          "hugeint int128",
+		types.DecimalOf(18, 3): "decimal numeric dec",
+		types.Double.Type():    "double float real float4 float8",
+		types.Date.Type():      "date",
+		types.Time.Type():      "time",
+		types.Timestamp.Type(): "timestamp datetime timestamptz timestamp_us",
+		types.Interval.Type():  "interval",
+		types.Text.Type():      "text varchar char character bpchar string nvarchar varchar2 json uuid",
 	} {
 		for name := range strings.FieldsSeq(spellings) {
 			names[name] = t
@@ -36,7 +36,7 @@ var typeNames = func() map[string]vector.Type {
 }()
 
 // ReadType reads the name of a type.
-func ReadType(c *token.Cursor) vector.Type {
+func ReadType(c *token.Cursor) types.Type {
 	at, name := c.Pos(), strings.ToLower(c.Name("a type"))
 	t, known := typeNames[name]
 	if !known {
@@ -53,11 +53,11 @@ func ReadType(c *token.Cursor) vector.Type {
 	if c.Accept("(") {
 		t = readTypeSize(c, t, at)
 	}
-	if !c.Accept("without", "time", "zone") && t.Kind == vector.Timestamp {
+	if !c.Accept("without", "time", "zone") && t.Kind == types.Timestamp {
 		c.Accept("with", "time", "zone")
 	}
 	if c.Accept("[", "]") || c.Accept("array") {
-		t = vector.ListOf(t)
+		t = types.ListOf(t)
 	}
 	if c.At("[", "]") {
 		c.Refuse("a list of lists")
@@ -69,18 +69,18 @@ func ReadType(c *token.Cursor) vector.Type {
 }
 
 // readTypeSize reads the rest of (n) or (p, s). As in DuckDB, the length of a text type means nothing.
-func readTypeSize(c *token.Cursor, t vector.Type, at token.Pos) vector.Type {
+func readTypeSize(c *token.Cursor, t types.Type, at token.Pos) types.Type {
 	size, scale := readSize(c), 0
 	switch {
-	case t.Kind == vector.Decimal:
+	case t.Kind == types.Decimal:
 		if c.Accept(",") {
 			scale = readSize(c)
 		}
-		if size < 1 || size > vector.MaxDigits || scale > size {
-			c.Failf(at, "a DECIMAL has 1 to %d digits, and no more of them after the point", vector.MaxDigits)
+		if size < 1 || size > types.MaxDigits || scale > size {
+			c.Failf(at, "a DECIMAL has 1 to %d digits, and no more of them after the point", types.MaxDigits)
 		}
-		t = vector.DecimalOf(size, scale)
-	case (t.Kind == vector.Timestamp || t.Kind == vector.Time) && size != 6:
+		t = types.DecimalOf(size, scale)
+	case (t.Kind == types.Timestamp || t.Kind == types.Time) && size != 6:
 		c.Failf(at, "%s(%d) is not supported: times hold microseconds", t, size)
 	}
 	c.Expect(")")
@@ -97,7 +97,7 @@ func readSize(c *token.Cursor) int {
 }
 
 // parseType reads a type from the text of an option. Its error has no place.
-func parseType(text string) (vector.Type, error) {
+func parseType(text string) (types.Type, error) {
 	c := token.NewCursor(token.Source(text), token.Lex(token.Source(text)))
 	t := ReadType(c)
 	if c.Err() != nil || !c.Done() {

@@ -10,11 +10,12 @@ import (
 	"github.com/apache/arrow/go/v17/arrow/decimal128"
 	"github.com/apache/arrow/go/v17/arrow/memory"
 
+	"mrsql/internal/types"
 	"mrsql/internal/vector"
 )
 
 // Schema returns the Arrow form of fields, all of them nullable.
-func Schema(fields []vector.Field) *arrow.Schema {
+func Schema(fields []types.Field) *arrow.Schema {
 	converted := make([]arrow.Field, len(fields))
 	for i, field := range fields {
 		converted[i] = arrow.Field{Name: field.Name, Type: dataType(field.Type), Nullable: true}
@@ -22,27 +23,27 @@ func Schema(fields []vector.Field) *arrow.Schema {
 	return arrow.NewSchema(converted, nil)
 }
 
-func dataType(t vector.Type) arrow.DataType {
+func dataType(t types.Type) arrow.DataType {
 	switch t.Kind {
-	case vector.Bool:
+	case types.Bool:
 		return arrow.FixedWidthTypes.Boolean
-	case vector.Int:
+	case types.Int:
 		return arrow.PrimitiveTypes.Int64
-	case vector.Decimal:
+	case types.Decimal:
 		return &arrow.Decimal128Type{Precision: int32(t.Precision), Scale: int32(t.Scale)}
-	case vector.Double:
+	case types.Double:
 		return arrow.PrimitiveTypes.Float64
-	case vector.Date:
+	case types.Date:
 		return arrow.FixedWidthTypes.Date32
-	case vector.Time:
+	case types.Time:
 		return arrow.FixedWidthTypes.Time64us
-	case vector.Timestamp:
+	case types.Timestamp:
 		return &arrow.TimestampType{Unit: arrow.Microsecond}
-	case vector.Interval:
+	case types.Interval:
 		return arrow.FixedWidthTypes.MonthDayNanoInterval
-	case vector.Text:
+	case types.Text:
 		return arrow.BinaryTypes.String
-	case vector.List:
+	case types.List:
 		return arrow.ListOf(dataType(t.Element()))
 	default:
 		return arrow.Null
@@ -68,10 +69,10 @@ func arrayData(t arrow.DataType, v *vector.Vector) arrow.ArrayData {
 	buffers := []*memory.Buffer{valid}
 	var children []arrow.ArrayData
 	switch v.Type.Kind {
-	case vector.Text:
+	case types.Text:
 		offsets, data := texts(v)
 		buffers = append(buffers, buffer(offsets), memory.NewBufferBytes(data))
-	case vector.List:
+	case types.List:
 		offsets, elements := lists(v)
 		buffers = append(buffers, buffer(offsets))
 		children = append(children, arrayData(dataType(elements.Type), elements))
@@ -102,13 +103,13 @@ func bitmap[T comparable](values []T, set T) *memory.Buffer {
 
 func fixedWidth(v *vector.Vector) *memory.Buffer {
 	switch v.Type.Kind {
-	case vector.Bool:
+	case types.Bool:
 		return bitmap(v.Words, 1)
-	case vector.Date:
+	case types.Date:
 		return converted(v, func(i int) int32 { return int32(v.Words[i]) })
-	case vector.Decimal:
+	case types.Decimal:
 		return converted(v, func(i int) decimal128.Num { return decimal128.New(v.Int128(i).Hi, uint64(v.Words[i])) })
-	case vector.Interval:
+	case types.Interval:
 		return converted(v, func(i int) arrow.MonthDayNanoInterval { return interval(v.Interval(i)) })
 	default:
 		return buffer(slices.Clone(v.Words))
@@ -128,11 +129,11 @@ func buffer[T arrow.FixedWidthType](values []T) *memory.Buffer {
 }
 
 // interval counts in days the hours that are too many for nanoseconds.
-func interval(p vector.Period) arrow.MonthDayNanoInterval {
+func interval(p types.Period) arrow.MonthDayNanoInterval {
 	const nanosPerMicro = 1000
 	if most := int64(math.MaxInt64 / nanosPerMicro); p.Micros > most || p.Micros < -most {
-		p.Days += int32(p.Micros / vector.MicrosPerDay)
-		p.Micros %= vector.MicrosPerDay
+		p.Days += int32(p.Micros / types.MicrosPerDay)
+		p.Micros %= types.MicrosPerDay
 	}
 	return arrow.MonthDayNanoInterval{Months: p.Months, Days: p.Days, Nanoseconds: p.Micros * nanosPerMicro}
 }

@@ -7,6 +7,7 @@ import (
 
 	"mrsql/internal/fault"
 	"mrsql/internal/format"
+	"mrsql/internal/types"
 	"mrsql/internal/vector"
 )
 
@@ -17,7 +18,7 @@ type writer struct {
 
 // NewWriter returns a writer of an IPC stream, whose buffers are compressed with zstd, lz4, or
 // not at all.
-func NewWriter(w io.Writer, fields []vector.Field, compression string) (format.Writer, error) {
+func NewWriter(w io.Writer, fields []types.Field, compression string) (format.Writer, error) {
 	schema := Schema(fields)
 	options := []ipc.Option{ipc.WithSchema(schema)}
 	switch compression {
@@ -31,7 +32,7 @@ func NewWriter(w io.Writer, fields []vector.Field, compression string) (format.W
 	}
 	stream := ipc.NewWriter(w, options...)
 	take := func(b *vector.Batch) error { return stream.Write(Record(schema, b)) }
-	return &writer{Writer: format.Batches(vector.TypesOf(fields), take), stream: stream}, nil
+	return &writer{Writer: format.Batches(types.TypesOf(fields), take), stream: stream}, nil
 }
 
 func (w *writer) Close() error { return w.stream.Close() }

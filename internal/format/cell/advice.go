@@ -7,7 +7,7 @@ import (
 	"strings"
 	"unicode/utf8"
 
-	"mrsql/internal/vector"
+	"mrsql/internal/types"
 )
 
 // Show quotes a cell or a record for a message: its start, with control characters made visible.
@@ -52,9 +52,9 @@ func (s *Spelling) Advice(cell []byte) string {
 	switch {
 	case !hasDigit:
 		return "nullstr names the cells that mean NULL, types changes the column's type"
-	case s.Type.Kind == vector.Date:
+	case s.Type.Kind == types.Date:
 		return "dateformat says how dates are written, as in '%d/%m/%Y'"
-	case s.Type.Kind == vector.Timestamp:
+	case s.Type.Kind == types.Timestamp:
 		return "timestampformat says how timestamps are written, as in '%d/%m/%Y %H:%M'"
 	case s.Type.IsNumber():
 		if _, ok := s.Measure(cell); ok {

@@ -3,12 +3,13 @@ package cell
 import (
 	"bytes"
 
+	"mrsql/internal/types"
 	"mrsql/internal/vector"
 )
 
 // Holds reports whether a cell that is not NULL reads as row i of v, which is of p's type and not NULL.
 func (p *Parser) Holds(cell []byte, v *vector.Vector, i int) bool {
-	if v.Type.Kind == vector.Text {
+	if v.Type.Kind == types.Text {
 		return bytes.Equal(cell, v.Bytes(i))
 	}
 	x, ok := p.parse(trim(cell))
@@ -18,25 +19,25 @@ func (p *Parser) Holds(cell []byte, v *vector.Vector, i int) bool {
 // Append spells row i of v, which is of p's type and not NULL. Where the spelling leaves a choice,
 // it follows like, another cell of the column. A pattern may drop part of a value; Holds tells.
 func (p *Parser) Append(dst []byte, v *vector.Vector, i int, like []byte) []byte {
-	if p.pattern != nil && v.Type.Kind == vector.Date {
-		return p.pattern.Append(dst, v.Words[i]*vector.MicrosPerDay)
+	if p.pattern != nil && v.Type.Kind == types.Date {
+		return p.pattern.Append(dst, v.Words[i]*types.MicrosPerDay)
 	}
-	if p.pattern != nil && (v.Type.Kind == vector.Time || v.Type.Kind == vector.Timestamp) {
+	if p.pattern != nil && (v.Type.Kind == types.Time || v.Type.Kind == types.Timestamp) {
 		return p.pattern.Append(dst, v.Words[i])
 	}
 	from := len(dst)
 	dst = v.AppendText(dst, i)
 	cell, like := dst[from:], trim(like)
 	switch v.Type.Kind {
-	case vector.Decimal, vector.Double:
+	case types.Decimal, types.Double:
 		if point := bytes.IndexByte(cell, '.'); point >= 0 {
 			cell[point] = p.spelling.point()
 		}
-	case vector.Bool:
+	case types.Bool:
 		followCase(cell, like)
-	case vector.Date:
+	case types.Date:
 		followMarks(cell, like)
-	case vector.Timestamp:
+	case types.Timestamp:
 		followMarks(cell, like)
 		return p.followZone(dst, like)
 	}

@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strings"
 
+	"mrsql/internal/types"
 	"mrsql/internal/vector"
 )
 
@@ -93,11 +94,11 @@ func chooseKernels(s *Spelling) kernels {
 		}
 	}
 	switch s.Type.Kind {
-	case vector.Int, vector.Decimal, vector.Double:
+	case types.Int, types.Decimal, types.Double:
 		return numberKernels(s)
-	case vector.Date, vector.Timestamp:
+	case types.Date, types.Timestamp:
 		return momentKernels(s)
-	case vector.Bool:
+	case types.Bool:
 		if !slices.ContainsFunc(s.Nulls, isBoolWord) {
 			return kernels{scalar: convertBools}
 		}

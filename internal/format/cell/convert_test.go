@@ -10,6 +10,7 @@ import (
 	"testing"
 	"time"
 
+	"mrsql/internal/types"
 	"mrsql/internal/vector"
 )
 
@@ -23,7 +24,7 @@ func newParser(t testing.TB, s Spelling) *Parser {
 
 // cellsOf lays texts end to end, so that a kernel that reads past a cell meets digits.
 func cellsOf(texts []string) *vector.Vector {
-	cells := vector.New(vector.Text.Type())
+	cells := vector.New(types.Text.Type())
 	cells.Reset(len(texts))
 	for i, text := range texts {
 		cells.SetText(i, text)
@@ -34,22 +35,22 @@ func cellsOf(texts []string) *vector.Vector {
 
 func TestCells(t *testing.T) {
 	const misfit = "misfit"
-	money, wide := vector.DecimalOf(6, 2), vector.DecimalOf(38, 2)
-	of := func(kind vector.Kind) Spelling { return Spelling{Type: kind.Type(), Nulls: []string{"NA"}} }
+	money, wide := types.DecimalOf(6, 2), types.DecimalOf(38, 2)
+	of := func(kind types.Kind) Spelling { return Spelling{Type: kind.Type(), Nulls: []string{"NA"}} }
 	for _, c := range []struct {
 		spelling                Spelling
 		cell, guessed, declared string
 	}{
-		{of(vector.Int), " -12 ", "-12", "-12"},
-		{of(vector.Int), "007", misfit, "7"},
-		{of(vector.Int), "+49", misfit, "49"},
-		{of(vector.Int), "12E3", misfit, "12000"},
-		{of(vector.Int), "2.75", misfit, misfit},
-		{of(vector.Int), "-9223372036854775808", "-9223372036854775808", "-9223372036854775808"},
-		{of(vector.Int), "9223372036854775808", misfit, misfit},
-		{of(vector.Int), "NA", "NULL", "NULL"},
-		{Spelling{Type: vector.Int.Type(), Nulls: []string{"-999"}}, "-999", "NULL", "NULL"},
-		{of(vector.Null), "1", misfit, misfit},
+		{of(types.Int), " -12 ", "-12", "-12"},
+		{of(types.Int), "007", misfit, "7"},
+		{of(types.Int), "+49", misfit, "49"},
+		{of(types.Int), "12E3", misfit, "12000"},
+		{of(types.Int), "2.75", misfit, misfit},
+		{of(types.Int), "-9223372036854775808", "-9223372036854775808", "-9223372036854775808"},
+		{of(types.Int), "9223372036854775808", misfit, misfit},
+		{of(types.Int), "NA", "NULL", "NULL"},
+		{Spelling{Type: types.Int.Type(), Nulls: []string{"-999"}}, "-999", "NULL", "NULL"},
+		{of(types.Null), "1", misfit, misfit},
 		{Spelling{Type: money}, "-.5", "-0.50", "-0.50"},
 		{Spelling{Type: money}, "1.005", misfit, "1.01"},
 		{Spelling{Type: money}, "10000", misfit, misfit},
@@ -57,19 +58,19 @@ func TestCells(t *testing.T) {
 		{Spelling{Type: money, Marks: Marks{',', "."}}, "1.200,5", "1200.50", "1200.50"},
 		{Spelling{Type: money, Marks: Marks{',', "."}}, "1.5", misfit, misfit},
 		{Spelling{Type: money, Marks: Marks{Decimal: ','}}, "1.5", misfit, misfit},
-		{of(vector.Double), "8.005e+02", "800.5", "800.5"},
-		{of(vector.Double), "1.5e-999", misfit, "0.0"},
-		{of(vector.Double), "9007199254740993", misfit, "9007199254740992.0"},
-		{of(vector.Bool), "TRUE", "true", "true"},
-		{of(vector.Bool), "n", misfit, "false"},
-		{of(vector.Date), "1981/2/20", "1981-02-20", "1981-02-20"},
-		{of(vector.Date), "2024-02-29", "2024-02-29", "2024-02-29"},
-		{of(vector.Date), "2023-02-29", misfit, misfit},
-		{of(vector.Date), "2024-01-31 08:00:00", misfit, misfit},
-		{Spelling{Type: vector.Date.Type(), Pattern: "%d.%m.%Y"}, "17.12.1980", "1980-12-17", "1980-12-17"},
-		{of(vector.Timestamp), "2024-01-31T08:15:00.5+01:30", "2024-01-31 06:45:00.5", "2024-01-31 06:45:00.5"},
-		{of(vector.Timestamp), "2024-01-31 08:15:00.1234561", misfit, "2024-01-31 08:15:00.123456"},
-		{Spelling{Type: vector.Timestamp.Type(), Zones: Local}, "2024-01-31 08:15:00Z", misfit, "2024-01-31 08:15:00"},
+		{of(types.Double), "8.005e+02", "800.5", "800.5"},
+		{of(types.Double), "1.5e-999", misfit, "0.0"},
+		{of(types.Double), "9007199254740993", misfit, "9007199254740992.0"},
+		{of(types.Bool), "TRUE", "true", "true"},
+		{of(types.Bool), "n", misfit, "false"},
+		{of(types.Date), "1981/2/20", "1981-02-20", "1981-02-20"},
+		{of(types.Date), "2024-02-29", "2024-02-29", "2024-02-29"},
+		{of(types.Date), "2023-02-29", misfit, misfit},
+		{of(types.Date), "2024-01-31 08:00:00", misfit, misfit},
+		{Spelling{Type: types.Date.Type(), Pattern: "%d.%m.%Y"}, "17.12.1980", "1980-12-17", "1980-12-17"},
+		{of(types.Timestamp), "2024-01-31T08:15:00.5+01:30", "2024-01-31 06:45:00.5", "2024-01-31 06:45:00.5"},
+		{of(types.Timestamp), "2024-01-31 08:15:00.1234561", misfit, "2024-01-31 08:15:00.123456"},
+		{Spelling{Type: types.Timestamp.Type(), Zones: Local}, "2024-01-31 08:15:00Z", misfit, "2024-01-31 08:15:00"},
 	} {
 		for guessed, want := range map[bool]string{true: c.guessed, false: c.declared} {
 			c.spelling.Guessed = guessed
@@ -91,13 +92,13 @@ func TestCells(t *testing.T) {
 // kernelSpellings has one spelling of each form that a kernel knows, guessed and declared.
 var kernelSpellings = func() (all []Spelling) {
 	for _, s := range []Spelling{
-		{Type: vector.Int.Type()}, {Type: vector.Double.Type()}, {Type: vector.Bool.Type()},
-		{Type: vector.DecimalOf(18, 2)}, {Type: vector.DecimalOf(5, 3)}, {Type: vector.DecimalOf(9, 0)},
-		{Type: vector.DecimalOf(18, 9)}, {Type: vector.DecimalOf(18, 6)}, {Type: vector.DecimalOf(3, 1)}, {Type: vector.DecimalOf(38, 12)},
-		{Type: vector.DecimalOf(18, 4), Marks: Marks{',', "."}}, {Type: vector.Double.Type(), Marks: Marks{Decimal: ','}},
-		{Type: vector.Date.Type()}, {Type: vector.Date.Type(), Pattern: "%d.%m.%Y"}, {Type: vector.Date.Type(), Pattern: "%m/%d/%Y"},
-		{Type: vector.Timestamp.Type()}, {Type: vector.Timestamp.Type(), Zones: Zoned},
-		{Type: vector.Timestamp.Type(), Pattern: "%d.%m.%Y %H:%M:%S"},
+		{Type: types.Int.Type()}, {Type: types.Double.Type()}, {Type: types.Bool.Type()},
+		{Type: types.DecimalOf(18, 2)}, {Type: types.DecimalOf(5, 3)}, {Type: types.DecimalOf(9, 0)},
+		{Type: types.DecimalOf(18, 9)}, {Type: types.DecimalOf(18, 6)}, {Type: types.DecimalOf(3, 1)}, {Type: types.DecimalOf(38, 12)},
+		{Type: types.DecimalOf(18, 4), Marks: Marks{',', "."}}, {Type: types.Double.Type(), Marks: Marks{Decimal: ','}},
+		{Type: types.Date.Type()}, {Type: types.Date.Type(), Pattern: "%d.%m.%Y"}, {Type: types.Date.Type(), Pattern: "%m/%d/%Y"},
+		{Type: types.Timestamp.Type()}, {Type: types.Timestamp.Type(), Zones: Zoned},
+		{Type: types.Timestamp.Type(), Pattern: "%d.%m.%Y %H:%M:%S"},
 	} {
 		guessed := s
 		guessed.Guessed = true
@@ -174,12 +175,12 @@ func TestKernelsAgreeWithTheParser(t *testing.T) {
 
 // Nothing but time would show that a kernel has come to leave its cells to the parser.
 func TestFirstKernelsTakeUsualCells(t *testing.T) {
-	for kind, cells := range map[vector.Type][]string{
-		vector.Int.Type():       {"0", "12345678", "-1234567", "-123456789012345678"},
-		vector.DecimalOf(18, 2): {"0.04", "-17", "1234567.5"},
-		vector.Double.Type():    {"-0.25", "0.00012345678901234567", "63.942679845788376"},
-		vector.Date.Type():      {"1969-12-31"},
-		vector.Timestamp.Type(): {"2024-01-31 08:15:00", "2024-01-31T08:15:00.123Z", "1960-01-31 08:15:00.123456-09:30", "2024-01-31 08:15:00+00"},
+	for kind, cells := range map[types.Type][]string{
+		types.Int.Type():       {"0", "12345678", "-1234567", "-123456789012345678"},
+		types.DecimalOf(18, 2): {"0.04", "-17", "1234567.5"},
+		types.Double.Type():    {"-0.25", "0.00012345678901234567", "63.942679845788376"},
+		types.Date.Type():      {"1969-12-31"},
+		types.Timestamp.Type(): {"2024-01-31 08:15:00", "2024-01-31T08:15:00.123Z", "1960-01-31 08:15:00.123456-09:30", "2024-01-31 08:15:00+00"},
 	} {
 		for _, cell := range cells {
 			v, p := cellsOf(slices.Repeat([]string{cell}, 8)), newParser(t, Spelling{Type: kind, Guessed: true})

@@ -3,7 +3,7 @@ package cell
 import (
 	"bytes"
 
-	"mrsql/internal/vector"
+	"mrsql/internal/types"
 )
 
 // doubleDigits is the most digits that printing a double gives; every integer of exactDigits is one.
@@ -135,8 +135,8 @@ func isExponent(b []byte, whole, scale int) bool {
 }
 
 func fitsInt(whole []byte, negative bool) bool {
-	if len(whole) != vector.WordDigits+1 {
-		return len(whole) <= vector.WordDigits
+	if len(whole) != types.WordDigits+1 {
+		return len(whole) <= types.WordDigits
 	}
 	return string(whole) <= "9223372036854775807" || negative && string(whole) == "9223372036854775808"
 }

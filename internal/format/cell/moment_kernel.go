@@ -3,6 +3,7 @@ package cell
 import (
 	"strings"
 
+	"mrsql/internal/types"
 	"mrsql/internal/vector"
 )
 
@@ -23,10 +24,10 @@ type momentForm struct {
 func momentKernels(s *Spelling) kernels {
 	date, timed := strings.CutSuffix(s.Pattern, " %H:%M:%S")
 	if s.Pattern == "" {
-		date, timed = "%Y-%m-%d", s.Type.Kind == vector.Timestamp
+		date, timed = "%Y-%m-%d", s.Type.Kind == types.Timestamp
 	}
 	f, ok := dateForm(date)
-	if !ok || timed != (s.Type.Kind == vector.Timestamp) {
+	if !ok || timed != (s.Type.Kind == types.Timestamp) {
 		return kernels{}
 	}
 	f.iso, f.zones = s.Pattern == "", Local|Zoned
@@ -112,7 +113,7 @@ func (f *momentForm) convertTimestamps(words, spans []int64, data []byte, rows, 
 				micros, zone = f.tail(cell, size, n)
 			}
 			if isDate && isTime && f.zones&zone != 0 {
-				words[row] = days*vector.MicrosPerDay + seconds*1e6 + micros
+				words[row] = days*types.MicrosPerDay + seconds*1e6 + micros
 				continue
 			}
 		}

@@ -4,25 +4,26 @@ import (
 	"math"
 	"math/bits"
 
+	"mrsql/internal/types"
 	"mrsql/internal/vector"
 )
 
 // numberForm is the usual form of a number: an optional minus, digits without a leading zero, and
 // perhaps the decimal mark and more digits.
 type numberForm struct {
-	kind  vector.Kind
+	kind  types.Kind
 	point byte
 	// whole and scale are the most digits before and after the mark.
 	whole, scale int
 }
 
 func numberKernels(s *Spelling) kernels {
-	f := &numberForm{kind: s.Type.Kind, point: s.point(), whole: vector.WordDigits}
+	f := &numberForm{kind: s.Type.Kind, point: s.point(), whole: types.WordDigits}
 	switch f.kind {
-	case vector.Decimal:
+	case types.Decimal:
 		f.scale = int(s.Type.Scale)
-		f.whole = min(int(s.Type.Precision), vector.WordDigits) - f.scale
-	case vector.Double:
+		f.whole = min(int(s.Type.Precision), types.WordDigits) - f.scale
+	case types.Double:
 		f.whole, f.scale = exactDigits, len(pow5)-1
 	}
 	if f.whole < 1 || s.Thousands == string(f.point) {
@@ -51,9 +52,9 @@ func (f *numberForm) convert(words, spans []int64, data []byte, rows, left []int
 				(whole+scale < len(pow10) || isSmall(data[at-whole:end], whole+scale))
 		}
 		switch {
-		case !ok, f.kind == vector.Double && digits >= 1e17:
+		case !ok, f.kind == types.Double && digits >= 1e17:
 			left = append(left, row)
-		case f.kind == vector.Double:
+		case f.kind == types.Double:
 			words[row] = int64(math.Float64bits(nearestDouble(digits, scale))) | minus<<63
 		default:
 			words[row] = (int64(digits*pow10[f.scale-scale]) ^ -minus) + minus

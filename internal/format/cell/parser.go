@@ -7,7 +7,7 @@ import (
 	"mrsql/internal/fault"
 	"mrsql/internal/format/datetime"
 	"mrsql/internal/format/number"
-	"mrsql/internal/vector"
+	"mrsql/internal/types"
 )
 
 // Parser reads the cells of one spelling. It is not safe for concurrent use.
@@ -22,7 +22,7 @@ type Parser struct {
 
 // NewParser returns the parser of a spelling.
 func NewParser(s Spelling) (*Parser, error) {
-	if s.Type.Kind == vector.Interval || s.Type.Kind == vector.List {
+	if s.Type.Kind == types.Interval || s.Type.Kind == types.List {
 		return nil, fault.New(fault.Query, "a column of a text file cannot be read as %s; read it as TEXT and cast it", s.Type)
 	}
 	p := &Parser{spelling: s}
@@ -41,7 +41,7 @@ func (p *Parser) Spelling() *Spelling { return &p.spelling }
 
 // IsNull reports whether a bare cell means NULL.
 func (p *Parser) IsNull(cell []byte) bool {
-	isText := p.spelling.Type.Kind == vector.Text
+	isText := p.spelling.Type.Kind == types.Text
 	if !isText {
 		cell = trim(cell)
 	}
@@ -58,7 +58,7 @@ func (p *Parser) IsNull(cell []byte) bool {
 
 // Fits reports whether a cell is NULL or a value of the spelling.
 func (p *Parser) Fits(cell []byte) bool {
-	if p.spelling.Type.Kind == vector.Text || p.IsNull(cell) {
+	if p.spelling.Type.Kind == types.Text || p.IsNull(cell) {
 		return true
 	}
 	_, ok := p.parse(trim(cell))
@@ -66,18 +66,18 @@ func (p *Parser) Fits(cell []byte) bool {
 }
 
 // parse returns the words of a cell that is neither NULL nor TEXT.
-func (p *Parser) parse(cell []byte) (vector.Int128, bool) {
+func (p *Parser) parse(cell []byte) (types.Int128, bool) {
 	var word int64
 	var ok bool
 	switch p.spelling.Type.Kind {
-	case vector.Int, vector.Decimal, vector.Double:
+	case types.Int, types.Decimal, types.Double:
 		return p.parseNumber(cell)
-	case vector.Bool:
+	case types.Bool:
 		word, ok = p.parseBool(cell)
-	case vector.Date, vector.Time, vector.Timestamp:
+	case types.Date, types.Time, types.Timestamp:
 		word, _, ok = p.Moment(cell)
 	}
-	return vector.Int128From(word), ok
+	return types.Int128From(word), ok
 }
 
 func (p *Parser) parseBool(cell []byte) (int64, bool) {
@@ -103,31 +103,31 @@ func (p *Parser) parseBool(cell []byte) (int64, bool) {
 	return 0, false
 }
 
-func (p *Parser) parseNumber(cell []byte) (x vector.Int128, ok bool) {
+func (p *Parser) parseNumber(cell []byte) (x types.Int128, ok bool) {
 	t := p.spelling.Type
 	plain, ok := p.spelling.plain(p.room[:0], cell)
 	if !ok || p.spelling.Guessed && !keepsValue(plain, t) {
 		return x, false
 	}
 	switch t.Kind {
-	case vector.Int:
+	case types.Int:
 		x, exact, ok := number.ParseDecimal(plain, 0)
 		return x, ok && exact && x.IsInt64()
-	case vector.Decimal:
+	case types.Decimal:
 		x, _, ok = number.ParseDecimal(plain, int(t.Scale))
 		return x, ok && x.Fits(int(t.Precision))
 	default:
 		f, ok := number.ParseDouble(plain)
-		return vector.Int128From(int64(math.Float64bits(f))), ok
+		return types.Int128From(int64(math.Float64bits(f))), ok
 	}
 }
 
-func keepsValue(plain []byte, t vector.Type) bool {
+func keepsValue(plain []byte, t types.Type) bool {
 	n, ok := measure(plain)
 	switch t.Kind {
-	case vector.Int:
+	case types.Int:
 		return ok && n.FitsInt
-	case vector.Decimal:
+	case types.Decimal:
 		return ok && !n.Scientific && n.Scale <= int(t.Scale) && n.Whole <= int(t.Precision-t.Scale)
 	default:
 		return ok && n.FitsDouble
@@ -152,7 +152,7 @@ func (p *Parser) Moment(cell []byte) (word int64, zone Zones, ok bool) {
 	switch {
 	case p.pattern != nil:
 		word, zoned, ok = p.pattern.Parse(cell)
-	case s.Type.Kind == vector.Time:
+	case s.Type.Kind == types.Time:
 		word, ok = datetime.ParseTime(cell)
 		return word, Local, ok && (!s.Guessed || keepsFraction(cell))
 	default:
@@ -164,11 +164,11 @@ func (p *Parser) Moment(cell []byte) (word int64, zone Zones, ok bool) {
 	if !ok || s.Guessed && !p.keepsMoment(cell, zone) {
 		return 0, zone, false
 	}
-	date, time := vector.SplitTimestamp(word)
+	date, time := types.SplitTimestamp(word)
 	switch s.Type.Kind {
-	case vector.Date:
+	case types.Date:
 		return date, zone, time == 0
-	case vector.Time:
+	case types.Time:
 		return time, zone, true
 	}
 	return word, zone, true
@@ -183,7 +183,7 @@ func (p *Parser) keepsMoment(cell []byte, zone Zones) bool {
 		return keepsFraction(cell)
 	}
 	year, _ := cutDigits(cell)
-	if s.Type.Kind == vector.Date {
+	if s.Type.Kind == types.Date {
 		return len(year) == 4 && len(cell) <= len("2024-01-31")
 	}
 	return len(year) == 4 && keepsFraction(cell)

@@ -8,6 +8,7 @@ import (
 
 	"golang.org/x/sys/cpu"
 
+	"mrsql/internal/types"
 	"mrsql/internal/vector"
 )
 
@@ -92,7 +93,7 @@ func (f *numberForm) simdKernels() []kernel {
 	t.setWords(pointRow, uint64(f.point)*lowBits^zeros)
 	t.setWords(wholeRow, uint64(f.whole-1))
 	t.setWords(scaleRow, uint64(f.scale))
-	if f.kind == vector.Decimal && f.scale > largestPower {
+	if f.kind == types.Decimal && f.scale > largestPower {
 		return t.kernels(longDecimalsAVX2)
 	}
 	// By the place of the mark in a word that ends with the number, from 1, or 0 for none: how many
@@ -106,13 +107,13 @@ func (f *numberForm) simdKernels() []kernel {
 		if place > 0 {
 			t.setByte(takenRow, place, scale+1)
 		}
-		if f.kind == vector.Decimal {
+		if f.kind == types.Decimal {
 			scale = f.scale - scale
 		}
 		binary.LittleEndian.PutUint32(t[powerRow][4*place:], uint32(pow10[scale]))
 	}
 	switch {
-	case f.kind == vector.Double:
+	case f.kind == types.Double:
 		return t.kernels(doublesAVX2, longDoublesAVX2)
 	case f.scale == 0:
 		return t.kernels(f.plain(t), intsAVX2, longDecimalsAVX2)

@@ -3,13 +3,13 @@ package cell
 import (
 	"slices"
 
-	"mrsql/internal/vector"
+	"mrsql/internal/types"
 )
 
 // Spelling says how the values of a column are written.
 type Spelling struct {
 	// Type is of any kind but INTERVAL and LIST. Only NULLs fit the kind Null.
-	Type vector.Type
+	Type types.Type
 	// Guessed is set while the spelling rests on a sample.
 	Guessed bool
 	Marks

@@ -1,6 +1,6 @@
 package datetime
 
-import "mrsql/internal/vector"
+import "mrsql/internal/types"
 
 // MonthNames starts with January.
 var MonthNames = [...]string{
@@ -19,13 +19,13 @@ func ISOWeekday(days int64) int { return (Weekday(days)+6)%7 + 1 }
 
 // DayOfYear returns 1 for the first of January.
 func DayOfYear(days int64) int {
-	year, _, _ := vector.CivilFromDays(days)
-	return int(days-vector.DaysFromCivil(year, 1, 1)) + 1
+	year, _, _ := types.CivilFromDays(days)
+	return int(days-types.DaysFromCivil(year, 1, 1)) + 1
 }
 
 // ISOWeek returns a date's week from 1, which belongs to the year of its Thursday.
 func ISOWeek(days int64) (year, week int) {
 	thursday := days + int64(4-ISOWeekday(days))
-	year, _, _ = vector.CivilFromDays(thursday)
-	return year, int(thursday-vector.DaysFromCivil(year, 1, 1))/7 + 1
+	year, _, _ = types.CivilFromDays(thursday)
+	return year, int(thursday-types.DaysFromCivil(year, 1, 1))/7 + 1
 }

@@ -3,7 +3,7 @@ package datetime
 import (
 	"strings"
 
-	"mrsql/internal/vector"
+	"mrsql/internal/types"
 )
 
 // cursor reads text from left to right. A failure is remembered, so that a parser checks only once, at the end.
@@ -66,7 +66,7 @@ func (c *cursor) number(fewest, most int) int {
 func (c *cursor) fraction() int64 {
 	start := c.at
 	n := int64(c.number(1, 6))
-	n *= vector.Pow10[6-(c.at-start)]
+	n *= types.Pow10[6-(c.at-start)]
 	for isDigit(c.peek()) {
 		c.at++
 	}

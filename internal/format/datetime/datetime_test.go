@@ -9,6 +9,7 @@ import (
 
 	"mrsql/internal/format/datetime"
 	"mrsql/internal/seeded"
+	"mrsql/internal/types"
 	"mrsql/internal/vector"
 )
 
@@ -78,7 +79,7 @@ func compile(t interface{ Fatal(...any) }, pattern string) *datetime.Pattern {
 func TestPatternsPrintAsPackageTimeAndReadBack(t *testing.T) {
 	seeded.Check(t, func(t *rapid.T) {
 		moment := time.Date(rapid.IntRange(2, 9998).Draw(t, "year"), 1, rapid.IntRange(1, 366).Draw(t, "day"), 0, 0, 0, 0, time.UTC).
-			Add(time.Duration(rapid.Int64Range(0, vector.MicrosPerDay-1).Draw(t, "time")) * time.Microsecond)
+			Add(time.Duration(rapid.Int64Range(0, types.MicrosPerDay-1).Draw(t, "time")) * time.Microsecond)
 		year, week := moment.ISOWeek()
 		want := moment.Format("2006 06 01 1 Jan January 02 _2 002 Mon Monday 15 03 PM 04 05.000000") + fmt.Sprintf(" %04d %02d%%", year, week)
 		got := compile(t, "%Y %y %m %-m %b %B %d %e %j %a %A %H %I %p %M %S.%f %G %V%%").Append(nil, moment.UnixMicro())

@@ -1,6 +1,6 @@
 package datetime
 
-import "mrsql/internal/vector"
+import "mrsql/internal/types"
 
 // ParseDate reads a year of four digits, a month and a day: 2024-01-31, 1981/2/20.
 func ParseDate(b []byte) (days int64, ok bool) {
@@ -19,7 +19,7 @@ func ParseTime(b []byte) (micros int64, ok bool) {
 // ParseTimestamp reads a date, then perhaps a T or a space and a time, then perhaps an offset, Z or UTC.
 func ParseTimestamp(b []byte) (micros int64, zoned, ok bool) {
 	c := cursor{text: b}
-	micros = c.date() * vector.MicrosPerDay
+	micros = c.date() * types.MicrosPerDay
 	if !c.accept(' ') && !c.accept('T') {
 		return micros, false, c.done()
 	}
@@ -44,13 +44,13 @@ func (c *cursor) date() int64 {
 }
 
 func (c *cursor) civil(year, month, day int) int64 {
-	c.require(1 <= month && month <= 12 && 1 <= day && day <= vector.DaysInMonth(year, month))
-	return vector.DaysFromCivil(year, month, day)
+	c.require(1 <= month && month <= 12 && 1 <= day && day <= types.DaysInMonth(year, month))
+	return types.DaysFromCivil(year, month, day)
 }
 
 func (c *cursor) time() int64 {
 	micros := c.clock(2)
-	c.require(micros <= vector.MicrosPerDay)
+	c.require(micros <= types.MicrosPerDay)
 	return micros
 }
 
@@ -67,7 +67,7 @@ func (c *cursor) clock(hourDigits int) int64 {
 		}
 	}
 	c.require(minute < 60 && second < 60)
-	return int64((hour*60+minute)*60+second)*vector.MicrosPerSecond + fraction
+	return int64((hour*60+minute)*60+second)*types.MicrosPerSecond + fraction
 }
 
 // offset reads Z, UTC, GMT, +02, +0200 or +02:00, and returns how far that is ahead of UTC.
@@ -86,5 +86,5 @@ func (c *cursor) offset() int64 {
 	if behind {
 		hours, minutes = -hours, -minutes
 	}
-	return int64(hours*60+minutes) * vector.MicrosPerMinute
+	return int64(hours*60+minutes) * types.MicrosPerMinute
 }

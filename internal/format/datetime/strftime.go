@@ -3,7 +3,7 @@ package datetime
 import (
 	"strconv"
 
-	"mrsql/internal/vector"
+	"mrsql/internal/types"
 )
 
 // moment is a timestamp taken apart.
@@ -15,8 +15,8 @@ type moment struct {
 // Append appends a timestamp in the pattern's form.
 func (p *Pattern) Append(dst []byte, micros int64) []byte {
 	var m moment
-	m.days, m.time = vector.SplitTimestamp(micros)
-	m.year, m.month, m.day = vector.CivilFromDays(m.days)
+	m.days, m.time = types.SplitTimestamp(micros)
+	m.year, m.month, m.day = types.CivilFromDays(m.days)
 	for _, s := range p.steps {
 		switch s.code {
 		case 0:
@@ -41,7 +41,7 @@ func (m *moment) word(code byte) string {
 	case 'B':
 		return MonthNames[m.month-1]
 	case 'p':
-		return [...]string{"AM", "PM"}[m.time/(12*vector.MicrosPerHour)]
+		return [...]string{"AM", "PM"}[m.time/(12*types.MicrosPerHour)]
 	case 'z':
 		return "+00"
 	default:
@@ -58,7 +58,7 @@ func (m *moment) appendNumber(dst []byte, s step) []byte {
 	if s.code == 'e' {
 		padding = ' '
 	}
-	for ; !s.unpadded && width > 1 && n >= 0 && int64(n) < vector.Pow10[width-1]; width-- {
+	for ; !s.unpadded && width > 1 && n >= 0 && int64(n) < types.Pow10[width-1]; width-- {
 		dst = append(dst, padding)
 	}
 	return strconv.AppendInt(dst, int64(n), 10)
@@ -76,19 +76,19 @@ func (m *moment) number(code byte) (n, width int) {
 	case 'd', 'e':
 		return m.day, 2
 	case 'H':
-		return int(m.time / vector.MicrosPerHour), 2
+		return int(m.time / types.MicrosPerHour), 2
 	case 'I':
-		return int(m.time/vector.MicrosPerHour+11)%12 + 1, 2
+		return int(m.time/types.MicrosPerHour+11)%12 + 1, 2
 	case 'M':
-		return int(m.time / vector.MicrosPerMinute % 60), 2
+		return int(m.time / types.MicrosPerMinute % 60), 2
 	case 'S':
-		return int(m.time / vector.MicrosPerSecond % 60), 2
+		return int(m.time / types.MicrosPerSecond % 60), 2
 	case 'g':
-		return int(m.time % vector.MicrosPerSecond / 1000), 3
+		return int(m.time % types.MicrosPerSecond / 1000), 3
 	case 'f':
-		return int(m.time % vector.MicrosPerSecond), 6
+		return int(m.time % types.MicrosPerSecond), 6
 	case 'n':
-		return int(m.time % vector.MicrosPerSecond * 1000), 9
+		return int(m.time % types.MicrosPerSecond * 1000), 9
 	default:
 		return m.calendarNumber(code)
 	}

@@ -1,6 +1,6 @@
 package datetime
 
-import "mrsql/internal/vector"
+import "mrsql/internal/types"
 
 // fields are what a pattern has read so far. Those that may be 0 are -1 until they are read.
 type fields struct {
@@ -32,7 +32,7 @@ func (p *Pattern) Parse(b []byte) (micros int64, zoned, ok bool) {
 		}
 	}
 	c.skipSpaces()
-	micros = f.date(&c)*vector.MicrosPerDay + f.time(&c) - f.offset
+	micros = f.date(&c)*types.MicrosPerDay + f.time(&c) - f.offset
 	return micros, f.zoned, c.done()
 }
 
@@ -98,8 +98,8 @@ func (f *fields) date(c *cursor) int64 {
 	case f.day >= 0:
 		return c.civil(f.year, f.month, f.day)
 	case f.dayOfYear >= 0:
-		days := vector.DaysFromCivil(f.year, 1, f.dayOfYear)
-		c.require(f.dayOfYear > 0 && days < vector.DaysFromCivil(f.year+1, 1, 1))
+		days := types.DaysFromCivil(f.year, 1, f.dayOfYear)
+		c.require(f.dayOfYear > 0 && days < types.DaysFromCivil(f.year+1, 1, 1))
 		return days
 	case f.weekCode != 0:
 		return f.dateInWeek()
@@ -116,7 +116,7 @@ func (f *fields) dateInWeek() int64 {
 	case 'V':
 		inFirstWeek = 4
 	}
-	days := vector.DaysFromCivil(f.year, 1, inFirstWeek)
+	days := types.DaysFromCivil(f.year, 1, inFirstWeek)
 	days += int64(7*(f.week-1) - (Weekday(days)+7-firstWeekday)%7)
 	if f.weekday >= 0 {
 		days += int64((f.weekday + 7 - firstWeekday) % 7)
@@ -130,5 +130,5 @@ func (f *fields) time(c *cursor) int64 {
 		f.hour = f.hour%12 + 12*f.half
 	}
 	c.require(f.hour < 24 && f.minute < 60 && f.second < 60)
-	return int64((f.hour*60+f.minute)*60+f.second)*vector.MicrosPerSecond + f.fraction
+	return int64((f.hour*60+f.minute)*60+f.second)*types.MicrosPerSecond + f.fraction
 }

@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"mrsql/internal/format/cell"
+	"mrsql/internal/types"
 	"mrsql/internal/vector"
 )
 
@@ -17,16 +18,16 @@ var benchColumns = []struct {
 	spelling cell.Spelling
 	make     func(*rand.Rand) string
 }{
-	{"int", spelled(vector.Int), func(r *rand.Rand) string { return fmt.Sprint(r.IntN(2_000_000)) }},
-	{"long", spelled(vector.Int), func(r *rand.Rand) string { return fmt.Sprint(r.Int64N(1e13)) }},
-	{"decimal", cell.Spelling{Type: vector.DecimalOf(18, 2)}, func(r *rand.Rand) string { return fmt.Sprintf("%.2f", r.NormFloat64()*2000) }},
-	{"price", cell.Spelling{Type: vector.DecimalOf(18, 2)}, func(r *rand.Rand) string { return fmt.Sprintf("%.2f", r.Float64()*500) }},
-	{"sparse", spelled(vector.Int), func(r *rand.Rand) string { return []string{"", "7", "12", "345"}[r.IntN(4)] }},
-	{"double", spelled(vector.Double), func(r *rand.Rand) string { return fmt.Sprint(r.Float64() * 100) }},
-	{"date", spelled(vector.Date), func(r *rand.Rand) string { return someTime(r).Format(time.DateOnly) }},
-	{"timestamp", spelled(vector.Timestamp), func(r *rand.Rand) string { return someTime(r).Format("2006-01-02T15:04:05.000Z") }},
-	{"code", spelled(vector.Text), func(r *rand.Rand) string { return []string{"A", "NO", "RAIL"}[r.IntN(3)] }},
-	{"note", spelled(vector.Text), func(r *rand.Rand) string {
+	{"int", spelled(types.Int), func(r *rand.Rand) string { return fmt.Sprint(r.IntN(2_000_000)) }},
+	{"long", spelled(types.Int), func(r *rand.Rand) string { return fmt.Sprint(r.Int64N(1e13)) }},
+	{"decimal", cell.Spelling{Type: types.DecimalOf(18, 2)}, func(r *rand.Rand) string { return fmt.Sprintf("%.2f", r.NormFloat64()*2000) }},
+	{"price", cell.Spelling{Type: types.DecimalOf(18, 2)}, func(r *rand.Rand) string { return fmt.Sprintf("%.2f", r.Float64()*500) }},
+	{"sparse", spelled(types.Int), func(r *rand.Rand) string { return []string{"", "7", "12", "345"}[r.IntN(4)] }},
+	{"double", spelled(types.Double), func(r *rand.Rand) string { return fmt.Sprint(r.Float64() * 100) }},
+	{"date", spelled(types.Date), func(r *rand.Rand) string { return someTime(r).Format(time.DateOnly) }},
+	{"timestamp", spelled(types.Timestamp), func(r *rand.Rand) string { return someTime(r).Format("2006-01-02T15:04:05.000Z") }},
+	{"code", spelled(types.Text), func(r *rand.Rand) string { return []string{"A", "NO", "RAIL"}[r.IntN(3)] }},
+	{"note", spelled(types.Text), func(r *rand.Rand) string {
 		if r.IntN(10) == 0 {
 			return `"late, again"`
 		}

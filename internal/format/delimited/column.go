@@ -2,6 +2,7 @@ package delimited
 
 import (
 	"mrsql/internal/format/cell"
+	"mrsql/internal/types"
 	"mrsql/internal/vector"
 )
 
@@ -30,7 +31,7 @@ func (c *column) bind(to *Column) (err error) {
 	return err
 }
 
-func (c *column) isText() bool { return c.Field >= 0 && c.Type.Kind == vector.Text }
+func (c *column) isText() bool { return c.Field >= 0 && c.Type.Kind == types.Text }
 
 // convert reads n rows of a field that is not TEXT. Most such columns have no quotes, even where
 // the block has, so they are looked for only after a cell failed to fit.

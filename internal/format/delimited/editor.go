@@ -8,6 +8,7 @@ import (
 
 	"mrsql/internal/fault"
 	"mrsql/internal/format/cell"
+	"mrsql/internal/types"
 	"mrsql/internal/vector"
 )
 
@@ -52,7 +53,7 @@ func (e *editor) edit(dst []byte, r *Records, values []*vector.Vector, row int) 
 		if s.Field < len(r.Fields) {
 			field, old = r.Fields[s.Field], r.Cell(s.Field)
 		}
-		isText := s.Type.Kind == vector.Text
+		isText := s.Type.Kind == types.Text
 		wasNull := (!field.Quoted || e.file.QuotesAll || !isText) && s.parser.IsNull(old)
 		if wasNull == v.IsNull(row) && (wasNull || s.parser.Holds(old, v, row)) {
 			continue
@@ -100,7 +101,7 @@ func (e *editor) check(s assignment, v *vector.Vector, row int, quoted bool) err
 	switch {
 	case quoted && e.file.Quote == 0:
 		return errors.New("it needs quotes, and the file is read with quote = ''")
-	case s.Type.Kind != vector.Text && s.parser.IsNull(e.cell):
+	case s.Type.Kind != types.Text && s.parser.IsNull(e.cell):
 		return errors.New("nullstr would read it as NULL")
 	case !s.parser.Holds(e.cell, v, row):
 		return errors.New("the column's spelling would change it to " + cell.Show(e.cell))

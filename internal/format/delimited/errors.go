@@ -8,7 +8,7 @@ import (
 
 	"mrsql/internal/fault"
 	"mrsql/internal/format/cell"
-	"mrsql/internal/vector"
+	"mrsql/internal/types"
 )
 
 func (f *File) flawReason(bad badRecord) string {
@@ -50,7 +50,7 @@ func (f *File) flawError(bad badRecord, line int64, record []byte) error {
 }
 
 func (c *column) misfitReason(value []byte) string {
-	if c.Type.Kind == vector.Null {
+	if c.Type.Kind == types.Null {
 		return fmt.Sprintf("column %q: %s is the first value", c.Name, cell.Show(value))
 	}
 	return fmt.Sprintf("column %q: %s does not fit %s", c.Name, cell.Show(value), c.Type)

@@ -6,7 +6,7 @@ import (
 	"strings"
 	"testing"
 
-	"mrsql/internal/vector"
+	"mrsql/internal/types"
 )
 
 func pick[T any](r *rand.Rand, choices ...T) T { return choices[r.IntN(len(choices))] }
@@ -113,9 +113,9 @@ func withOptions(f File, bits uint8) File {
 		f.Comment = 'a'
 	}
 	if bits&128 != 0 {
-		f.Columns[0].Spelling = spelled(vector.Int)
+		f.Columns[0].Spelling = spelled(types.Int)
 	}
-	f.Columns = append(f.Columns, Column{Field: Line, Spelling: spelled(vector.Int)}, Column{Field: Offset, Spelling: spelled(vector.Int)})
+	f.Columns = append(f.Columns, Column{Field: Line, Spelling: spelled(types.Int)}, Column{Field: Offset, Spelling: spelled(types.Int)})
 	return f
 }
 

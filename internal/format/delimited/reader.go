@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"mrsql/internal/format/text"
+	"mrsql/internal/types"
 	"mrsql/internal/vector"
 )
 
@@ -84,7 +85,7 @@ func (r *reader) bind(f *File) error {
 		}
 	}
 	if r.file = f; r.cells == nil {
-		r.cells = vector.New(vector.Text.Type())
+		r.cells = vector.New(types.Text.Type())
 	}
 	return nil
 }

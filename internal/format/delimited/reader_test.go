@@ -7,6 +7,7 @@ import (
 
 	"mrsql/internal/fault"
 	"mrsql/internal/format/cell"
+	"mrsql/internal/types"
 	"mrsql/internal/vector"
 )
 
@@ -28,7 +29,7 @@ func TestReading(t *testing.T) {
 	type list = []string
 	tabs := func(f *File) { f.Separator, f.LooseQuotes = "\t", true }
 	second := func(s cell.Spelling) func(*File) { return func(f *File) { f.Columns[1].Spelling = s } }
-	guessed := cell.Spelling{Type: vector.Int.Type(), Guessed: true, Nulls: list{"NA"}}
+	guessed := cell.Spelling{Type: types.Int.Type(), Guessed: true, Nulls: list{"NA"}}
 	for _, c := range []struct {
 		name, content     string
 		change            func(*File)
@@ -62,14 +63,14 @@ func TestReading(t *testing.T) {
 		{name: "footer", content: "a,1\nsum: 1\n\nend\n\n", change: func(f *File) { f.Footer = 2 }, rows: list{"a|1"}},
 		{name: "numbers", content: "a,1\nb,\"-2\"\nc,NA\nd,\"\"\n", change: second(guessed), rows: list{"a|1", "b|-2", "c|∅", "d|∅"}},
 		{name: "disproof", content: "a,1\nb,007\n", change: second(guessed), rows: list{"a|1"}, err: list{"line 2", "c2", "007", "types"}, kind: fault.Disproved},
-		{name: "misfit", content: "a,007\nb,\"1,600\"\n", change: second(spelled(vector.Int)), rows: list{"a|7"}, err: list{"line 2", "c2", "1,600"}, kind: fault.Data},
+		{name: "misfit", content: "a,007\nb,\"1,600\"\n", change: second(spelled(types.Int)), rows: list{"a|7"}, err: list{"line 2", "c2", "1,600"}, kind: fault.Data},
 		{name: "checked misfit skipped", content: "a,x\n\"b\"\"\",2\n", change: func(f *File) {
-			f.Columns, f.Checked, f.SkipBadRows = f.Columns[:1], []Column{{Name: "n", Field: 1, Spelling: spelled(vector.Int)}}, true
+			f.Columns, f.Checked, f.SkipBadRows = f.Columns[:1], []Column{{Name: "n", Field: 1, Spelling: spelled(types.Int)}}, true
 		}, rows: list{"b\""}, notice: list{"line 1", "1 bad row"}},
 		{name: "columns that are no field", content: "\"a\r\n\"\"\",b\r\nc,d\r\n", change: func(f *File) {
 			f.Columns = []Column{
-				f.Columns[0], f.Columns[0], {Field: Line, Spelling: spelled(vector.Int)}, {Field: Offset, Spelling: spelled(vector.Int)},
-				{Field: Constant, Spelling: spelled(vector.Text), Value: vector.TextValue("k")},
+				f.Columns[0], f.Columns[0], {Field: Line, Spelling: spelled(types.Int)}, {Field: Offset, Spelling: spelled(types.Int)},
+				{Field: Constant, Spelling: spelled(types.Text), Value: vector.TextValue("k")},
 			}
 		}, rows: list{"a\r\n\"|a\r\n\"|1|0|k", "c|c|3|11|k"}},
 	} {

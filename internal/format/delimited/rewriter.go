@@ -13,6 +13,7 @@ import (
 	"mrsql/internal/format"
 	"mrsql/internal/format/text"
 	"mrsql/internal/storage"
+	"mrsql/internal/types"
 	"mrsql/internal/vector"
 )
 
@@ -51,11 +52,11 @@ func NewRewriter(ctx context.Context, env format.Env, file File, w io.Writer) (f
 	if r.editor, err = newEditor(&r.file); err != nil {
 		return nil, err
 	}
-	types := []vector.Type{vector.Int.Type()}
+	columnTypes := []types.Type{types.Int.Type()}
 	for _, c := range file.Columns {
-		types = append(types, c.Type)
+		columnTypes = append(columnTypes, c.Type)
 	}
-	r.Writer = format.Batches(types, r.change)
+	r.Writer = format.Batches(columnTypes, r.change)
 	return r, nil
 }
 

@@ -11,12 +11,13 @@ import (
 
 	"mrsql/internal/format/cell"
 	"mrsql/internal/format/text"
+	"mrsql/internal/types"
 	"mrsql/internal/vector"
 )
 
 // offsets returns where the rows of f start.
 func (d *folder) offsets(f File) (offsets []int64) {
-	f.Columns = []Column{{Field: Offset, Spelling: spelled(vector.Int)}}
+	f.Columns = []Column{{Field: Offset, Spelling: spelled(types.Int)}}
 	for _, row := range d.scan(Request{Files: []File{f}}, setting{threads: 1}).rows {
 		offset, _ := strconv.ParseInt(row, 10, 64)
 		offsets = append(offsets, offset)
@@ -46,9 +47,9 @@ func (d *folder) rewrite(f File, offsets []int64, values ...vector.Value) (strin
 }
 
 func TestUpdateSpellsCells(t *testing.T) {
-	money := vector.DecimalOf(18, 2)
-	price, day := vector.DecimalValue(money, vector.Int128From(150)), vector.Value{Type: vector.Date.Type(), Word: 30}
-	noon := vector.Value{Type: vector.Timestamp.Type(), Word: vector.MicrosPerDay / 2}
+	money := types.DecimalOf(18, 2)
+	price, day := vector.DecimalValue(money, types.Int128From(150)), vector.Value{Type: types.Date.Type(), Word: 30}
+	noon := vector.Value{Type: types.Timestamp.Type(), Word: types.MicrosPerDay / 2}
 	for _, c := range []struct {
 		before   string
 		spelling cell.Spelling

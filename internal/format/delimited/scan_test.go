@@ -17,6 +17,7 @@ import (
 	"mrsql/internal/format/text"
 	"mrsql/internal/memory"
 	"mrsql/internal/storage"
+	"mrsql/internal/types"
 	"mrsql/internal/vector"
 )
 
@@ -67,12 +68,12 @@ func (d *folder) file(name, content string, dialect Dialect, width int) File {
 	r.Close()
 	f := File{Input: text.Input{Source: source}, Dialect: dialect, Width: width}
 	for i := range width {
-		f.Columns = append(f.Columns, Column{Name: fmt.Sprint("c", i+1), Field: i, Spelling: spelled(vector.Text)})
+		f.Columns = append(f.Columns, Column{Name: fmt.Sprint("c", i+1), Field: i, Spelling: spelled(types.Text)})
 	}
 	return f
 }
 
-func spelled(kind vector.Kind) cell.Spelling { return cell.Spelling{Type: kind.Type()} }
+func spelled(kind types.Kind) cell.Spelling { return cell.Spelling{Type: kind.Type()} }
 
 // outcome is all that a scan gives. Cells are joined by |, and NULL is ∅.
 type outcome struct {

@@ -16,7 +16,7 @@ import (
 	"mrsql/internal/fault"
 	"mrsql/internal/format/text"
 	"mrsql/internal/memory"
-	"mrsql/internal/vector"
+	"mrsql/internal/types"
 )
 
 // numbered returns the text of n rows, each with a quoted line break, and the rows.
@@ -152,7 +152,7 @@ func TestChangedFileIsAnError(t *testing.T) {
 func TestRejectsComeInOrder(t *testing.T) {
 	d := newFolder(t)
 	f := d.file("t.csv", strings.Repeat("a,1\nb,x\nc\n", 100), csv, 2)
-	f.SkipBadRows, f.Columns[1].Type.Kind = true, vector.Int
+	f.SkipBadRows, f.Columns[1].Type.Kind = true, types.Int
 	var got, want []string
 	for i := range 100 {
 		want = append(want, fmt.Sprint(3*i+2, " b,x"), fmt.Sprint(3*i+3, " c"))

@@ -16,6 +16,7 @@ import (
 	"mrsql/internal/format"
 	"mrsql/internal/memory"
 	"mrsql/internal/storage"
+	"mrsql/internal/types"
 	"mrsql/internal/vector"
 )
 
@@ -109,18 +110,18 @@ func Write(w format.Writer, batches ...*vector.Batch) error {
 	return w.Close()
 }
 
-var types = []vector.Type{
-	vector.Bool.Type(), vector.Int.Type(), vector.DecimalOf(9, 2), vector.DecimalOf(18, 4), vector.DecimalOf(38, 10),
-	vector.Double.Type(), vector.Date.Type(), vector.Time.Type(), vector.Timestamp.Type(), vector.Interval.Type(), vector.Text.Type(),
+var columnTypes = []types.Type{
+	types.Bool.Type(), types.Int.Type(), types.DecimalOf(9, 2), types.DecimalOf(18, 4), types.DecimalOf(38, 10),
+	types.Double.Type(), types.Date.Type(), types.Time.Type(), types.Timestamp.Type(), types.Interval.Type(), types.Text.Type(),
 }
 
 // Table draws fields, in no order of their names, and a batch of them.
-func Table(t *rapid.T) ([]vector.Field, *vector.Batch) {
-	var fields []vector.Field
-	for i, kind := range rapid.SliceOfN(rapid.SampledFrom(types), 1, 6).Draw(t, "types") {
-		fields = append(fields, vector.Field{Name: "c" + strconv.Itoa(9-i), Type: kind})
+func Table(t *rapid.T) ([]types.Field, *vector.Batch) {
+	var fields []types.Field
+	for i, kind := range rapid.SliceOfN(rapid.SampledFrom(columnTypes), 1, 6).Draw(t, "types") {
+		fields = append(fields, types.Field{Name: "c" + strconv.Itoa(9-i), Type: kind})
 	}
-	b := vector.NewBatch(vector.TypesOf(fields))
+	b := vector.NewBatch(types.TypesOf(fields))
 	b.Len = rapid.IntRange(0, 40).Draw(t, "rows")
 	for _, column := range b.Columns {
 		for range b.Len {
@@ -130,30 +131,30 @@ func Table(t *rapid.T) ([]vector.Field, *vector.Batch) {
 	return fields, b
 }
 
-func value(t *rapid.T, kind vector.Type) vector.Value {
+func value(t *rapid.T, kind types.Type) vector.Value {
 	between := func(least, most int64) int64 { return rapid.Int64Range(least, most).Draw(t, "number") }
 	if between(0, 4) == 2 {
 		return vector.NullValue(kind)
 	}
 	switch kind.Kind {
-	case vector.Bool:
+	case types.Bool:
 		return vector.BoolValue(between(0, 1) == 1)
-	case vector.Decimal:
+	case types.Decimal:
 		if kind.IsWide() {
-			return vector.DecimalValue(kind, vector.Mul64(between(-1e18, 1e18), between(0, 1e18)))
+			return vector.DecimalValue(kind, types.Mul64(between(-1e18, 1e18), between(0, 1e18)))
 		}
-		return vector.DecimalValue(kind, vector.Int128From(between(1-vector.Pow10[kind.Precision], vector.Pow10[kind.Precision]-1)))
-	case vector.Double:
+		return vector.DecimalValue(kind, types.Int128From(between(1-types.Pow10[kind.Precision], types.Pow10[kind.Precision]-1)))
+	case types.Double:
 		return vector.DoubleValue(rapid.Float64().Draw(t, "double"))
-	case vector.Date:
+	case types.Date:
 		return vector.Value{Type: kind, Word: between(-1e5, 1e5)}
-	case vector.Time:
-		return vector.Value{Type: kind, Word: between(0, vector.MicrosPerDay-1)}
-	case vector.Timestamp:
+	case types.Time:
+		return vector.Value{Type: kind, Word: between(0, types.MicrosPerDay-1)}
+	case types.Timestamp:
 		return vector.Value{Type: kind, Word: between(-1e16, 1e16)}
-	case vector.Interval:
-		return vector.IntervalValue(vector.Period{Months: int32(between(0, 99)), Days: int32(between(0, 99)), Micros: 1000 * between(0, 1e6)})
-	case vector.Text:
+	case types.Interval:
+		return vector.IntervalValue(types.Period{Months: int32(between(0, 99)), Days: int32(between(0, 99)), Micros: 1000 * between(0, 1e6)})
+	case types.Text:
 		return vector.TextValue(rapid.StringOf(rapid.RuneFrom([]rune("abcdefg ,;\t\"\\\n\x01é字😀"))).Draw(t, "text"))
 	}
 	return vector.IntValue(between(math.MinInt64, math.MaxInt64))

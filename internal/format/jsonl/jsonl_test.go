@@ -17,6 +17,7 @@ import (
 	"mrsql/internal/format/formattest"
 	"mrsql/internal/format/text"
 	"mrsql/internal/seeded"
+	"mrsql/internal/types"
 	"mrsql/internal/vector"
 )
 
@@ -34,7 +35,7 @@ func textScan(folder *formattest.Folder, content string, keys ...string) (format
 	}
 	_, _ = Peek(&f, []byte(content[f.Start:min(len(content), int(f.Start)+1000)]), false, blind{}) // only for the seam
 	for i := range keys {
-		f.Columns = append(f.Columns, Column{Key: i, Spelling: cell.Spelling{Type: vector.Text.Type()}})
+		f.Columns = append(f.Columns, Column{Key: i, Spelling: cell.Spelling{Type: types.Text.Type()}})
 	}
 	return NewScan(folder.Env, Request{Files: []File{f}, Ignores: func(string) bool { return true }}), nil
 }
@@ -54,7 +55,7 @@ func cellOf(value json.RawMessage) vector.Value {
 	var compacted bytes.Buffer
 	switch {
 	case value == nil || string(value) == "null":
-		return vector.NullValue(vector.Text.Type())
+		return vector.NullValue(types.Text.Type())
 	case json.Unmarshal(value, &s) != nil && json.Compact(&compacted, value) == nil:
 		s = compacted.String()
 	}

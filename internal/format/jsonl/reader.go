@@ -6,6 +6,7 @@ import (
 
 	"mrsql/internal/fault"
 	"mrsql/internal/format/cell"
+	"mrsql/internal/types"
 	"mrsql/internal/vector"
 )
 
@@ -50,7 +51,7 @@ func (r *reader) bind() (err error) {
 		if c.Key < 0 {
 			continue
 		}
-		if c.cells = &r.gathered[r.keys.list[firstKey+c.Key].slot]; c.Type.Kind == vector.Text {
+		if c.cells = &r.gathered[r.keys.list[firstKey+c.Key].slot]; c.Type.Kind == types.Text {
 			r.batch.Columns[i] = &c.cells.Vector
 		} else if c.parser, err = cell.NewParser(c.Spelling); err != nil {
 			return err
@@ -100,7 +101,7 @@ func (r *reader) Next() (*vector.Batch, error) {
 func (r *reader) gather(n int) {
 	for i := range r.gathered {
 		g := &r.gathered[i]
-		g.Type, g.kinds = vector.Text.Type(), vector.Resize(g.kinds, n)
+		g.Type, g.kinds = types.Text.Type(), vector.Resize(g.kinds, n)
 		g.Reset(n)
 		g.Borrow(r.Data)
 		clear(g.Words)
@@ -135,7 +136,7 @@ func (r *reader) convert(c *column, n int) (misfit int) {
 			c.values.Words[row] = r.Offset + int64(r.records[r.next+row].start)
 		}
 		return n
-	case c.Type.Kind != vector.Text:
+	case c.Type.Kind != types.Text:
 		return r.parse(&c.values, c.parser, c.cells)
 	}
 	for row, kind := range c.cells.kinds {
@@ -161,7 +162,7 @@ func (r *reader) parse(dst *vector.Vector, p *cell.Parser, src *cells) (misfit i
 	}
 	if s := p.Spelling(); s.Guessed {
 		for row, kind := range src.kinds[:misfit] {
-			if kind == String && !MayBeTyped(src.Bytes(row), s.Type.Kind == vector.Date || s.Type.Kind == vector.Timestamp) {
+			if kind == String && !MayBeTyped(src.Bytes(row), s.Type.Kind == types.Date || s.Type.Kind == types.Timestamp) {
 				return row
 			}
 		}
@@ -170,7 +171,7 @@ func (r *reader) parse(dst *vector.Vector, p *cell.Parser, src *cells) (misfit i
 }
 
 func parseRespelled(dst *vector.Vector, row int, p *cell.Parser, number []byte) bool {
-	text, value := vector.New(vector.Text.Type()), vector.New(dst.Type)
+	text, value := vector.New(types.Text.Type()), vector.New(dst.Type)
 	text.SetBytes(text.Extend(1), Respell(number))
 	if len(p.Convert(value, text, nil)) > 0 {
 		return false
@@ -209,14 +210,14 @@ func (r *reader) misfit(c *column, row int) error {
 	if c.cells.kinds[row] == String {
 		value = `"` + value + `"`
 	}
-	if c.Guessed || c.Type.Kind == vector.Text {
+	if c.Guessed || c.Type.Kind == types.Text {
 		return r.request.disproved("%s, line %d, column %q: %s is unlike the sampled values; give the column's type with read_json(…, types = {…})", file, line, c.Name, value)
 	}
 	option := "types"
 	switch c.Type.Kind {
-	case vector.Date:
+	case types.Date:
 		option = "dateformat or types"
-	case vector.Timestamp:
+	case types.Timestamp:
 		option = "timestampformat or types"
 	}
 	return fault.New(fault.Data, "%s, line %d, column %q: %s is not a valid %s; read_json's option %s would read it", file, line, c.Name, value, c.Type, option)
@@ -227,11 +228,11 @@ func (r *reader) misfit(c *column, row int) error {
 func Sample(f File, pieces [][]byte, stride, limit int) *vector.Batch {
 	r := reader{lenient: true}
 	r.request = &Request{Files: []File{f}, Ignores: func(string) bool { return true }}
-	types := make([]vector.Type, len(f.Columns))
-	for i := range types {
-		types[i] = f.Columns[i].Type
+	columnTypes := make([]types.Type, len(f.Columns))
+	for i := range columnTypes {
+		columnTypes[i] = f.Columns[i].Type
 	}
-	sample := vector.NewBatch(types)
+	sample := vector.NewBatch(columnTypes)
 	for _, piece := range pieces {
 		r.load(piece, true)
 		for b, _ := r.Next(); b != nil; b, _ = r.Next() {

@@ -4,6 +4,7 @@ package jsontext
 import (
 	"math"
 
+	"mrsql/internal/types"
 	"mrsql/internal/vector"
 )
 
@@ -14,13 +15,13 @@ func AppendValue(dst []byte, v *vector.Vector, i int) []byte {
 		return append(dst, "null"...)
 	}
 	switch v.Type.Kind {
-	case vector.Bool, vector.Int, vector.Decimal:
+	case types.Bool, types.Int, types.Decimal:
 		return v.AppendText(dst, i)
-	case vector.Double:
+	case types.Double:
 		return appendDouble(dst, v.Floats()[i])
-	case vector.Text:
+	case types.Text:
 		return AppendString(dst, v.Bytes(i))
-	case vector.List:
+	case types.List:
 		return appendArray(dst, v.Type.Element(), v.Bytes(i))
 	default:
 		return append(v.AppendText(append(dst, '"'), i), '"')
@@ -40,7 +41,7 @@ func appendDouble(dst []byte, f float64) []byte {
 	}
 }
 
-func appendArray(dst []byte, elem vector.Type, list []byte) []byte {
+func appendArray(dst []byte, elem types.Type, list []byte) []byte {
 	elements := vector.New(elem)
 	elements.AppendElements(list)
 	dst = append(dst, '[')

@@ -4,6 +4,7 @@ import (
 	"math"
 	"strings"
 
+	"mrsql/internal/types"
 	"mrsql/internal/vector"
 )
 
@@ -17,11 +18,11 @@ func ParseLiteral(spelled string) (vector.Value, bool) {
 			return vector.IntValue(n), true
 		}
 		precision := len(whole) + len(fraction)
-		if x, _, ok := ParseDecimal(digits, min(len(fraction), vector.MaxDigits)); ok && precision <= vector.MaxDigits {
+		if x, _, ok := ParseDecimal(digits, min(len(fraction), types.MaxDigits)); ok && precision <= types.MaxDigits {
 			if !hasPoint {
-				precision = vector.MaxDigits
+				precision = types.MaxDigits
 			}
-			return vector.DecimalValue(vector.DecimalOf(precision, len(fraction)), x), true
+			return vector.DecimalValue(types.DecimalOf(precision, len(fraction)), x), true
 		}
 	}
 	f, ok := ParseDouble(digits)

@@ -5,7 +5,7 @@ import (
 	"strconv"
 	"unsafe"
 
-	"mrsql/internal/vector"
+	"mrsql/internal/types"
 )
 
 // ParseInt reads a sign and digits that fit in a BIGINT.
@@ -26,33 +26,33 @@ func ParseInt(b []byte) (int64, bool) {
 
 // ParseDecimal reads a number, with or without an exponent, as a count of 10^-scale, rounding half away
 // from zero. It is exact if no digit was lost, and not ok if the count has more than vector.MaxDigits digits.
-func ParseDecimal(b []byte, scale int) (x vector.Int128, exact, ok bool) {
+func ParseDecimal(b []byte, scale int) (x types.Int128, exact, ok bool) {
 	n, ok := split(b)
 	if !ok {
 		return x, false, false
 	}
 	count := len(n.whole) + len(n.fraction)
 	kept := len(n.whole) + n.exponent + scale
-	if zeros := kept - count; count <= vector.WordDigits && 0 <= zeros && zeros <= vector.WordDigits {
-		return vector.Mul64(n.word(), vector.Pow10[zeros]), true, true
+	if zeros := kept - count; count <= types.WordDigits && 0 <= zeros && zeros <= types.WordDigits {
+		return types.Mul64(n.word(), types.Pow10[zeros]), true, true
 	}
 	if x, ok = n.leading(min(kept, count)); !ok {
 		return x, false, false
 	}
-	if zeros := kept - count; zeros > 0 && x != (vector.Int128{}) {
-		if zeros > vector.MaxDigits {
+	if zeros := kept - count; zeros > 0 && x != (types.Int128{}) {
+		if zeros > types.MaxDigits {
 			return x, false, false
 		}
-		x, ok = x.Mul(vector.WidePow10[zeros])
+		x, ok = x.Mul(types.WidePow10[zeros])
 	}
 	exact = true
 	for i := max(kept, 0); i < count; i++ {
 		exact = exact && n.digit(i) == 0
 	}
 	if 0 <= kept && kept < count && n.digit(kept) >= 5 {
-		x = x.Add(vector.Int128From(1))
+		x = x.Add(types.Int128From(1))
 	}
-	ok = ok && x.Fits(vector.MaxDigits)
+	ok = ok && x.Fits(types.MaxDigits)
 	if n.negative {
 		x = x.Neg()
 	}
@@ -109,18 +109,18 @@ func (n *numeral) digit(i int) int64 {
 }
 
 // leading returns the number that the first count digits spell.
-func (n *numeral) leading(count int) (vector.Int128, bool) {
+func (n *numeral) leading(count int) (types.Int128, bool) {
 	var word int64
-	for i := range min(count, vector.WordDigits) {
+	for i := range min(count, types.WordDigits) {
 		word = word*10 + n.digit(i)
 	}
-	x := vector.Int128From(word)
-	for i := vector.WordDigits; i < count; i++ {
-		if !x.Fits(vector.MaxDigits - 1) {
+	x := types.Int128From(word)
+	for i := types.WordDigits; i < count; i++ {
+		if !x.Fits(types.MaxDigits - 1) {
 			return x, false
 		}
-		x, _ = x.Mul(vector.WidePow10[1])
-		x = x.Add(vector.Int128From(n.digit(i)))
+		x, _ = x.Mul(types.WidePow10[1])
+		x = x.Add(types.Int128From(n.digit(i)))
 	}
 	return x, true
 }

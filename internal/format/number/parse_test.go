@@ -9,7 +9,7 @@ import (
 
 	"mrsql/internal/format/number"
 	"mrsql/internal/seeded"
-	"mrsql/internal/vector"
+	"mrsql/internal/types"
 )
 
 var numerals = rapid.StringMatching(`[-+]?(\d{1,42}|\d{0,22}\.\d{1,22}|\d\.|922337203685477580\d)([eE][-+]?\d{1,2})?`)
@@ -30,11 +30,11 @@ func TestIntsAndDoublesAreStrconvs(t *testing.T) {
 
 func TestDecimalsRoundAsRationalsDo(t *testing.T) {
 	seeded.Check(t, func(t *rapid.T) {
-		text, scale := numerals.Draw(t, "text"), rapid.IntRange(0, vector.MaxDigits).Draw(t, "scale")
+		text, scale := numerals.Draw(t, "text"), rapid.IntRange(0, types.MaxDigits).Draw(t, "scale")
 		scaled, _ := new(big.Rat).SetString(text)
-		scaled.Mul(scaled, new(big.Rat).SetInt(vector.WidePow10[scale].Big()))
+		scaled.Mul(scaled, new(big.Rat).SetInt(types.WidePow10[scale].Big()))
 		want, _ := new(big.Int).SetString(scaled.FloatString(0), 10)
-		fits := want.CmpAbs(vector.WidePow10[vector.MaxDigits].Big()) < 0
+		fits := want.CmpAbs(types.WidePow10[types.MaxDigits].Big()) < 0
 		x, exact, ok := number.ParseDecimal([]byte(text), scale)
 		if ok != fits || ok && (x.Big().Cmp(want) != 0 || exact != scaled.IsInt()) {
 			t.Errorf("got %v, exact %t, ok %t; want %v", x.Big(), exact, ok, want)

@@ -7,6 +7,7 @@ import (
 
 	"mrsql/internal/fault"
 	"mrsql/internal/format"
+	"mrsql/internal/types"
 	"mrsql/internal/vector"
 )
 
@@ -19,7 +20,7 @@ type quoter struct {
 	alone bool
 }
 
-func newDelimited(w io.Writer, fields []vector.Field, delimiter string, o Options) (format.Writer, error) {
+func newDelimited(w io.Writer, fields []types.Field, delimiter string, o Options) (format.Writer, error) {
 	if delimiter == `\t` {
 		delimiter = "\t"
 	}
@@ -44,12 +45,12 @@ func newDelimited(w io.Writer, fields []vector.Field, delimiter string, o Option
 	return newText(w, l, o.Compression)
 }
 
-func (q quoter) plain(t vector.Type) bool {
+func (q quoter) plain(t types.Type) bool {
 	return !t.HasSpans() && strings.IndexByte(",\t;|", q.separator) >= 0
 }
 
 func (q quoter) appendCell(dst []byte, v *vector.Vector, i int, scratch *[]byte) []byte {
-	if v.Type.Kind == vector.Text {
+	if v.Type.Kind == types.Text {
 		return q.appendField(dst, v.Bytes(i), true)
 	}
 	*scratch = v.AppendText((*scratch)[:0], i)

@@ -6,22 +6,23 @@ import (
 
 	"mrsql/internal/format"
 	"mrsql/internal/format/jsontext"
+	"mrsql/internal/types"
 	"mrsql/internal/vector"
 )
 
-func jsonLinesLayout(fields []vector.Field) *layout { return objectLayout(fields, "{", "}\n") }
+func jsonLinesLayout(fields []types.Field) *layout { return objectLayout(fields, "{", "}\n") }
 
-func jsonArrayLayout(fields []vector.Field) *layout {
+func jsonArrayLayout(fields []types.Field) *layout {
 	l := objectLayout(fields, ",\n{", "}")
 	l.head, l.joint, l.tail = "[", len(","), "\n]\n"
 	return l
 }
 
-func objectLayout(fields []vector.Field, opening, closing string) *layout {
+func objectLayout(fields []types.Field, opening, closing string) *layout {
 	l := &layout{
 		rowEnd: closing, null: "null", special: newByteSet('"', '\\'), mark: `"`,
-		plain: func(t vector.Type) bool {
-			return t.Kind == vector.Bool || t.Kind == vector.Int || t.Kind == vector.Decimal
+		plain: func(t types.Type) bool {
+			return t.Kind == types.Bool || t.Kind == types.Int || t.Kind == types.Decimal
 		},
 		appendCell: func(dst []byte, v *vector.Vector, i int, _ *[]byte) []byte { return AppendJSON(dst, v, i) },
 	}
@@ -34,7 +35,7 @@ func objectLayout(fields []vector.Field, opening, closing string) *layout {
 
 // NewJSONRows returns a writer of the inside of a JSON array: each row is an array on a line of its
 // own, and in what Encode gives, each starts with a comma and a line end.
-func NewJSONRows(w io.Writer, fields []vector.Field) format.Writer {
+func NewJSONRows(w io.Writer, fields []types.Field) format.Writer {
 	l := objectLayout(nil, "", "]")
 	l.before, l.joint = slices.Repeat([]string{","}, len(fields)), len(",")
 	l.before[0] = ",\n["

@@ -4,13 +4,14 @@ import (
 	"strconv"
 	"strings"
 
+	"mrsql/internal/types"
 	"mrsql/internal/vector"
 )
 
-func markdownLayout(fields []vector.Field) *layout {
+func markdownLayout(fields []types.Field) *layout {
 	l := &layout{
 		rowEnd: " |\n", null: "NULL",
-		plain: func(t vector.Type) bool { return !t.HasSpans() },
+		plain: func(t types.Type) bool { return !t.HasSpans() },
 		appendCell: func(dst []byte, v *vector.Vector, i int, scratch *[]byte) []byte {
 			*scratch = v.AppendText((*scratch)[:0], i)
 			return appendMarkdown(dst, *scratch)

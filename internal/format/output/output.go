@@ -11,7 +11,7 @@ import (
 	"mrsql/internal/format"
 	"mrsql/internal/format/arrow"
 	"mrsql/internal/format/parquet"
-	"mrsql/internal/vector"
+	"mrsql/internal/types"
 )
 
 // Options say how a result is written.
@@ -63,7 +63,7 @@ func CheckPath(name string) error {
 
 // New returns a writer of rows with the given fields. It starts no goroutine and does not close w.
 // What one writer encodes, any other of the same fields and options can write.
-func New(w io.Writer, fields []vector.Field, o Options) (format.Writer, error) {
+func New(w io.Writer, fields []types.Field, o Options) (format.Writer, error) {
 	o.Format, o.Compression = strings.ToLower(o.Format), strings.ToLower(o.Compression)
 	if o.Compression == "uncompressed" {
 		o.Compression = "none"
@@ -92,13 +92,13 @@ func New(w io.Writer, fields []vector.Field, o Options) (format.Writer, error) {
 }
 
 // distinctNames renames a repeated x to x_1, for formats whose readers would keep only one of them.
-func distinctNames(fields []vector.Field) []vector.Field {
+func distinctNames(fields []types.Field) []types.Field {
 	taken := make(map[string]bool, len(fields))
 	for _, field := range fields {
 		taken[field.Name] = true
 	}
 	repeats := make(map[string]int, len(fields))
-	renamed := make([]vector.Field, len(fields))
+	renamed := make([]types.Field, len(fields))
 	for i, field := range fields {
 		name := field.Name
 		for repeats[name] > 0 && taken[field.Name] {

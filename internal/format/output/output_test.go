@@ -17,10 +17,11 @@ import (
 	"mrsql/internal/format/formattest"
 	"mrsql/internal/format/text"
 	"mrsql/internal/seeded"
+	"mrsql/internal/types"
 	"mrsql/internal/vector"
 )
 
-func written(t rapid.TB, fields []vector.Field, o Options, batches ...*vector.Batch) string {
+func written(t rapid.TB, fields []types.Field, o Options, batches ...*vector.Batch) string {
 	var out strings.Builder
 	w, err := New(&out, fields, o)
 	if err == nil {
@@ -32,12 +33,12 @@ func written(t rapid.TB, fields []vector.Field, o Options, batches ...*vector.Ba
 	return out.String()
 }
 
-func table(names []string, rows ...[]vector.Value) ([]vector.Field, *vector.Batch) {
-	fields := make([]vector.Field, len(names))
+func table(names []string, rows ...[]vector.Value) ([]types.Field, *vector.Batch) {
+	fields := make([]types.Field, len(names))
 	for i, name := range names {
-		fields[i] = vector.Field{Name: name, Type: rows[0][i].Type}
+		fields[i] = types.Field{Name: name, Type: rows[0][i].Type}
 	}
-	b := vector.NewBatch(vector.TypesOf(fields))
+	b := vector.NewBatch(types.TypesOf(fields))
 	for _, row := range rows {
 		for i, value := range row {
 			b.Columns[i].AppendValue(value)
@@ -48,11 +49,11 @@ func table(names []string, rows ...[]vector.Value) ([]vector.Field, *vector.Batc
 }
 
 func TestTextFormats(t *testing.T) {
-	price := vector.DecimalOf(9, 2)
+	price := types.DecimalOf(9, 2)
 	fields, b := table([]string{"=x", "a_b", "a_b"},
-		[]vector.Value{vector.TextValue(""), vector.DecimalValue(price, vector.Int128From(-50)), vector.DoubleValue(math.NaN())},
-		[]vector.Value{vector.NullValue(vector.Text.Type()), vector.NullValue(price), vector.DoubleValue(math.Inf(-1))},
-		[]vector.Value{vector.TextValue("-1,\"<b>|*\n"), vector.DecimalValue(price, vector.Int128From(100)), vector.DoubleValue(2)},
+		[]vector.Value{vector.TextValue(""), vector.DecimalValue(price, types.Int128From(-50)), vector.DoubleValue(math.NaN())},
+		[]vector.Value{vector.NullValue(types.Text.Type()), vector.NullValue(price), vector.DoubleValue(math.Inf(-1))},
+		[]vector.Value{vector.TextValue("-1,\"<b>|*\n"), vector.DecimalValue(price, types.Int128From(100)), vector.DoubleValue(2)},
 	)
 	objects := []string{`{"=x":"","a_b":-0.50,"a_b_1":"NaN"}`, `{"=x":null,"a_b":null,"a_b_1":"-Infinity"}`, `{"=x":"-1,\"<b>|*\n","a_b":1.00,"a_b_1":2.0}`}
 	for _, c := range []struct {
@@ -80,7 +81,7 @@ func TestTextFormats(t *testing.T) {
 }
 
 func TestOneColumnKeepsNullEmptyAndBlankApart(t *testing.T) {
-	fields, b := table([]string{"a"}, []vector.Value{vector.TextValue("")}, []vector.Value{vector.TextValue(" ")}, []vector.Value{vector.NullValue(vector.Text.Type())})
+	fields, b := table([]string{"a"}, []vector.Value{vector.TextValue("")}, []vector.Value{vector.TextValue(" ")}, []vector.Value{vector.NullValue(types.Text.Type())})
 	if got, want := written(t, fields, Options{Format: "csv"}, b), "a\n\"\"\n\" \"\n\n"; got != want {
 		t.Errorf("got %q, want %q", got, want)
 	}
@@ -90,9 +91,9 @@ func TestOtherParsersReadTheSameValues(t *testing.T) {
 	seeded.Check(t, func(t *rapid.T) {
 		fields, b := formattest.Table(t)
 		// A first column keeps encoding/csv from skipping a NULL as a blank line.
-		ones := vector.New(vector.Int.Type())
+		ones := vector.New(types.Int.Type())
 		ones.Fill(vector.IntValue(1), b.Len)
-		fields, b.Columns = slices.Insert(fields, 0, vector.Field{Name: "one", Type: ones.Type}), slices.Insert(b.Columns, 0, ones)
+		fields, b.Columns = slices.Insert(fields, 0, types.Field{Name: "one", Type: ones.Type}), slices.Insert(b.Columns, 0, ones)
 		records, err := csv.NewReader(strings.NewReader(written(t, fields, Options{Format: "csv", NoHeader: true}, b))).ReadAll()
 		if err != nil || len(records) != b.Len {
 			t.Fatalf("%d CSV records, %v", len(records), err)
@@ -140,11 +141,11 @@ func TestCompressedOutputHoldsThePlainOutput(t *testing.T) {
 }
 
 func TestArrowStreamReadsBack(t *testing.T) {
-	word := vector.New(vector.Text.Type())
+	word := vector.New(types.Text.Type())
 	word.Fill(vector.TextValue("w"), 1)
 	row := []vector.Value{
-		vector.BoolValue(true), vector.IntValue(-7), vector.DecimalValue(vector.DecimalOf(9, 2), vector.Int128From(-125)),
-		{Type: vector.Date.Type(), Word: 1}, vector.TextValue("é"), {Type: vector.ListOf(word.Type), Text: string(word.AppendElement(nil, 0))},
+		vector.BoolValue(true), vector.IntValue(-7), vector.DecimalValue(types.DecimalOf(9, 2), types.Int128From(-125)),
+		{Type: types.Date.Type(), Word: 1}, vector.TextValue("é"), {Type: types.ListOf(word.Type), Text: string(word.AppendElement(nil, 0))},
 	}
 	nulls := make([]vector.Value, len(row))
 	for i := range row {
@@ -200,8 +201,8 @@ func BenchmarkEncode(b *testing.B) {
 	for i := range rows {
 		n := int64(i) * 7919
 		rows[i] = []vector.Value{
-			vector.IntValue(n), vector.DecimalValue(vector.DecimalOf(18, 2), vector.Int128From(n)), vector.DoubleValue(float64(n) / 100),
-			{Type: vector.Date.Type(), Word: n % 9999}, vector.TextValue("some words of a comment"[i%20:]),
+			vector.IntValue(n), vector.DecimalValue(types.DecimalOf(18, 2), types.Int128From(n)), vector.DoubleValue(float64(n) / 100),
+			{Type: types.Date.Type(), Word: n % 9999}, vector.TextValue("some words of a comment"[i%20:]),
 		}
 	}
 	fields, batch := table(strings.Fields("id price weight day comment"), rows...)

@@ -6,6 +6,7 @@ import (
 	"sync"
 
 	"mrsql/internal/format"
+	"mrsql/internal/types"
 	"mrsql/internal/vector"
 )
 
@@ -19,7 +20,7 @@ type layout struct {
 	joint int
 	null  string
 	// plain reports whether no value of a type needs quotes or escapes.
-	plain func(vector.Type) bool
+	plain func(types.Type) bool
 	// special is the test for texts that do. Those that pass it, unless empty, are put between marks.
 	special *byteSet
 	mark    string
@@ -119,13 +120,13 @@ const (
 
 func (l *layout) methodFor(v *vector.Vector) method {
 	switch kind := v.Type.Kind; {
-	case kind == vector.Text && l.special != nil:
+	case kind == types.Text && l.special != nil:
 		return asCleanText
 	case !l.plain(v.Type):
 		return byLayout
-	case kind == vector.Int || kind == vector.Decimal && v.High == nil:
+	case kind == types.Int || kind == types.Decimal && v.High == nil:
 		return asScaled
-	case kind == vector.Date:
+	case kind == types.Date:
 		return asDate
 	default:
 		return asPrinted

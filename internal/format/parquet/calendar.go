@@ -9,6 +9,7 @@ import (
 	meta "github.com/parquet-go/parquet-go/format"
 
 	"mrsql/internal/fault"
+	"mrsql/internal/types"
 	"mrsql/internal/vector"
 )
 
@@ -17,7 +18,7 @@ const (
 	gregorianStart = -141427
 	// zonesStart is 1900-01-01. Before it, the legacy calendar gives a zone its standard offset of
 	// today, where the zone database has local mean time.
-	zonesStart = -25567 * vector.MicrosPerDay
+	zonesStart = -25567 * types.MicrosPerDay
 	// julianEpoch is the Julian day number of 1970-01-01.
 	julianEpoch = 2440588
 )
@@ -87,9 +88,9 @@ func javaZone(name string) *time.Location {
 func (c *legacyCalendar) rebased(r reading) reading {
 	convert := r.convert
 	switch r.Type.Kind {
-	case vector.Date:
+	case types.Date:
 		r.convert = rebaseDates
-	case vector.Timestamp:
+	case types.Timestamp:
 		r.convert = func(dst, src *vector.Vector) error {
 			err := convert(dst, src)
 			if err != nil && !errors.Is(err, errFraction) {
@@ -118,8 +119,8 @@ func rebaseDay(day int64) int64 {
 	// Years start in March here, so that a leap day ends one. The calendars agree from March 200,
 	// and part by a day in three centuries of every four.
 	const marchOfYearZero, daysInCentury = -719470, 36525
-	century := vector.FloorDiv(day-marchOfYearZero, daysInCentury)
-	return day - (century - vector.FloorDiv(century, 4) - 2)
+	century := types.FloorDiv(day-marchOfYearZero, daysInCentury)
+	return day - (century - types.FloorDiv(century, 4) - 2)
 }
 
 func (c *legacyCalendar) rebaseTimestamps(words []int64) error {
@@ -132,7 +133,7 @@ func (c *legacyCalendar) rebaseTimestamps(words []int64) error {
 		}
 
 		local := time.UnixMicro(micros).UTC().Add(time.Duration(c.standardOffset) * time.Microsecond)
-		day := vector.FloorDiv(local.Unix(), 24*60*60)
+		day := types.FloorDiv(local.Unix(), 24*60*60)
 		year, month, date := local.AddDate(0, 0, int(rebaseDay(day)-day)).Date()
 		hour, minute, second := local.Clock()
 		words[i] = time.Date(year, month, date, hour, minute, second, local.Nanosecond(), c.zone).UnixMicro()

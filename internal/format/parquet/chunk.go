@@ -8,6 +8,7 @@ import (
 
 	meta "github.com/parquet-go/parquet-go/format"
 
+	"mrsql/internal/types"
 	"mrsql/internal/vector"
 )
 
@@ -44,7 +45,7 @@ type chunk struct {
 	scratch []int32
 }
 
-var booleans = &vector.Vector{Type: vector.Bool.Type(), Words: []int64{0, 1}}
+var booleans = &vector.Vector{Type: types.Bool.Type(), Words: []int64{0, 1}}
 
 func (c *chunk) open(f *file, group *meta.RowGroup, leaf *node) error {
 	stored := &group.Columns[leaf.firstLeaf]
@@ -250,7 +251,7 @@ func (c *chunk) readRows(dst *vector.Vector, levels []int32) error {
 	}
 	nulls := dst.MakeNulls()
 	for i, level := range levels {
-		nulls[i] = level == 0 || dst.Type.Kind == vector.Null
+		nulls[i] = level == 0 || dst.Type.Kind == types.Null
 	}
 	return nil
 }

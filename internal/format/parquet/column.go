@@ -3,6 +3,7 @@ package parquet
 import (
 	"fmt"
 
+	"mrsql/internal/types"
 	"mrsql/internal/vector"
 )
 
@@ -30,7 +31,7 @@ type column struct {
 	check  func(*vector.Vector) error
 }
 
-func (r *reader) openColumn(c *column, wanted Column, t vector.Type) (err error) {
+func (r *reader) openColumn(c *column, wanted Column, t types.Type) (err error) {
 	c.node, c.constant, c.values.Type, c.cast = nil, wanted.Value, t, nil
 	if wanted.Field < 0 {
 		return nil

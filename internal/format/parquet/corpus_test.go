@@ -12,6 +12,7 @@ import (
 	"mrsql/internal/format/formattest"
 	"mrsql/internal/format/output"
 	"mrsql/internal/needs"
+	"mrsql/internal/types"
 	"mrsql/internal/vector"
 )
 
@@ -43,7 +44,7 @@ func corpusNames(t *testing.T) (names []string) {
 	return names
 }
 
-func readOfCorpus(t *testing.T, name string) ([]vector.Field, [][]vector.Value, error) {
+func readOfCorpus(t *testing.T, name string) ([]types.Field, [][]vector.Value, error) {
 	content, err := os.ReadFile(filepath.Join(corpus, name))
 	if err != nil {
 		t.Fatal(err)
@@ -52,7 +53,7 @@ func readOfCorpus(t *testing.T, name string) ([]vector.Field, [][]vector.Value, 
 }
 
 // spelledAs returns rows in an output format.
-func spelledAs(t *testing.T, format string, fields []vector.Field, rows [][]vector.Value) []byte {
+func spelledAs(t *testing.T, format string, fields []types.Field, rows [][]vector.Value) []byte {
 	var batches []*vector.Batch
 	for part := range slices.Chunk(rows, vector.BatchRows) {
 		batches = append(batches, batchOf(fields, part))
@@ -69,8 +70,8 @@ func spelledAs(t *testing.T, format string, fields []vector.Field, rows [][]vect
 	return out.Bytes()
 }
 
-func batchOf(fields []vector.Field, rows [][]vector.Value) *vector.Batch {
-	b := vector.NewBatch(vector.TypesOf(fields))
+func batchOf(fields []types.Field, rows [][]vector.Value) *vector.Batch {
+	b := vector.NewBatch(types.TypesOf(fields))
 	for _, row := range rows {
 		for i, value := range row {
 			b.Columns[i].AppendValue(value)

@@ -10,7 +10,7 @@ import (
 
 	"mrsql/internal/fault"
 	"mrsql/internal/storage"
-	"mrsql/internal/vector"
+	"mrsql/internal/types"
 )
 
 // file is an open file and its footer.
@@ -27,7 +27,7 @@ type file struct {
 
 // Field is a column of a file.
 type Field struct {
-	vector.Field
+	types.Field
 	// Nested is set for a list, a map or a struct, which is read as JSON text.
 	Nested bool
 	Width  Width
@@ -40,7 +40,7 @@ func Inspect(ctx context.Context, fs storage.FS, info storage.Info) (fields []Fi
 		return nil, 0, err
 	}
 	for _, column := range f.root.children {
-		fields = append(fields, Field{vector.Field{Name: column.Name, Type: column.columnType()}, !column.isFlat(), column.narrowWidth()})
+		fields = append(fields, Field{types.Field{Name: column.Name, Type: column.columnType()}, !column.isFlat(), column.narrowWidth()})
 	}
 	return fields, f.footer.NumRows, f.stored.Close()
 }

@@ -9,6 +9,7 @@ import (
 
 	"mrsql/internal/format/jsontext"
 	"mrsql/internal/memory"
+	"mrsql/internal/types"
 	"mrsql/internal/vector"
 )
 
@@ -220,7 +221,7 @@ func (a *assembler) leaf(n *node, repetition int32) {
 	if !a.take(c, repetition, n.definition) {
 		return
 	}
-	if _, isJSON := n.logical.(*meta.JsonType); isJSON && c.Type.Kind == vector.Text && json.Valid(c.present.Bytes(c.value)) {
+	if _, isJSON := n.logical.(*meta.JsonType); isJSON && c.Type.Kind == types.Text && json.Valid(c.present.Bytes(c.value)) {
 		a.text = append(a.text, c.present.Bytes(c.value)...)
 	} else {
 		a.text = jsontext.AppendValue(a.text, &c.present, c.value)

@@ -9,6 +9,7 @@ import (
 	"strconv"
 	"time"
 
+	"mrsql/internal/types"
 	"mrsql/internal/vector"
 )
 
@@ -28,12 +29,12 @@ func fromUint32(dst, src *vector.Vector) error {
 func fromUint64(dst, src *vector.Vector) error {
 	dst.Reset(src.Len())
 	for i, word := range src.Words {
-		dst.SetInt128(i, vector.Int128{Lo: uint64(word)})
+		dst.SetInt128(i, types.Int128{Lo: uint64(word)})
 	}
 	return nil
 }
 
-func tooManyDigits(t vector.Type) error {
+func tooManyDigits(t types.Type) error {
 	return fmt.Errorf("a value has more digits than %s holds", t)
 }
 
@@ -43,7 +44,7 @@ func fromScaled(dst, src *vector.Vector) error {
 	if dst.Type.IsWide() {
 		return nil
 	}
-	most := vector.Pow10[dst.Type.Precision] - 1
+	most := types.Pow10[dst.Type.Precision] - 1
 	for _, word := range dst.Words {
 		if uint64(word+most) > uint64(2*most) {
 			return tooManyDigits(dst.Type)
@@ -65,18 +66,18 @@ func fromBigEndian(dst, src *vector.Vector) error {
 }
 
 // bigEndian reads a number in two's complement, of any length.
-func bigEndian(b []byte) (x vector.Int128, ok bool) {
+func bigEndian(b []byte) (x types.Int128, ok bool) {
 	if len(b) == 16 {
-		return vector.Int128{Hi: int64(binary.BigEndian.Uint64(b)), Lo: binary.BigEndian.Uint64(b[8:])}, true
+		return types.Int128{Hi: int64(binary.BigEndian.Uint64(b)), Lo: binary.BigEndian.Uint64(b[8:])}, true
 	}
 	if len(b) > 0 && b[0] >= 0x80 {
-		x = vector.Int128From(-1)
+		x = types.Int128From(-1)
 	}
 	for _, c := range b {
 		if x.Hi<<8>>8 != x.Hi {
 			return x, false
 		}
-		x = vector.Int128{Hi: x.Hi<<8 | int64(x.Lo>>56), Lo: x.Lo<<8 | uint64(c)}
+		x = types.Int128{Hi: x.Hi<<8 | int64(x.Lo>>56), Lo: x.Lo<<8 | uint64(c)}
 	}
 	return x, true
 }
@@ -165,9 +166,9 @@ func moments(unit time.Duration) func(dst, src *vector.Vector) error {
 				if word%1000 != 0 {
 					err = errFraction
 				}
-				word = vector.FloorDiv(word, 1000)
+				word = types.FloorDiv(word, 1000)
 			}
-			if dst.Type.Kind == vector.Time && uint64(word) > vector.MicrosPerDay {
+			if dst.Type.Kind == types.Time && uint64(word) > types.MicrosPerDay {
 				return errTimeRange
 			}
 			dst.Words[i] = word
@@ -182,8 +183,8 @@ func fromInt96(dst, src *vector.Vector) (err error) {
 	for i := range src.Words {
 		b := src.Bytes(i)
 		nanos, day := int64(binary.LittleEndian.Uint64(b)), int64(int32(binary.LittleEndian.Uint32(b[8:])))
-		sinceJulianEpoch := vector.Mul64(day, vector.MicrosPerDay).Add(vector.Int128From(vector.FloorDiv(nanos, 1000)))
-		micros := sinceJulianEpoch.Add(vector.Int128From(-julianEpoch * vector.MicrosPerDay))
+		sinceJulianEpoch := types.Mul64(day, types.MicrosPerDay).Add(types.Int128From(types.FloorDiv(nanos, 1000)))
+		micros := sinceJulianEpoch.Add(types.Int128From(-julianEpoch * types.MicrosPerDay))
 
 		// Spark counts from the Julian epoch in 64 bits, which wrap for the last 6,000 years that it can
 		// hold. The low word is right all the same.
@@ -202,7 +203,7 @@ func fromInterval(dst, src *vector.Vector) error {
 	dst.Reset(src.Len())
 	for i := range src.Words {
 		b := src.Bytes(i)
-		dst.SetInterval(i, vector.Period{
+		dst.SetInterval(i, types.Period{
 			Months: int32(binary.LittleEndian.Uint32(b)),
 			Days:   int32(binary.LittleEndian.Uint32(b[4:])),
 			Micros: int64(binary.LittleEndian.Uint32(b[8:])) * 1000,

@@ -18,11 +18,12 @@ import (
 	"mrsql/internal/format/formattest"
 	"mrsql/internal/format/parquet"
 	"mrsql/internal/seeded"
+	"mrsql/internal/types"
 	"mrsql/internal/vector"
 )
 
 // request returns one for all the columns of a file.
-func request(folder *formattest.Folder, content []byte) (fields []vector.Field, r parquet.Request, err error) {
+func request(folder *formattest.Folder, content []byte) (fields []types.Field, r parquet.Request, err error) {
 	var file parquet.File
 	if file.Info, err = folder.Put("t.parquet", content); err != nil {
 		return nil, r, err
@@ -33,10 +34,10 @@ func request(folder *formattest.Folder, content []byte) (fields []vector.Field, 
 		fields = append(fields, field.Field)
 		file.Columns = append(file.Columns, parquet.Column{Field: i})
 	}
-	return fields, parquet.Request{Files: []parquet.File{file}, Types: vector.TypesOf(fields)}, err
+	return fields, parquet.Request{Files: []parquet.File{file}, Types: types.TypesOf(fields)}, err
 }
 
-func read(folder *formattest.Folder, content []byte, ranges ...parquet.Range) ([]vector.Field, [][]vector.Value, error) {
+func read(folder *formattest.Folder, content []byte, ranges ...parquet.Range) ([]types.Field, [][]vector.Value, error) {
 	fields, r, err := request(folder, content)
 	if err != nil {
 		return nil, nil, err
@@ -106,10 +107,10 @@ func TestWrittenTablesReadBack(t *testing.T) {
 }
 
 func TestRowGroupsAreBounded(t *testing.T) {
-	fields := []vector.Field{{Name: "s", Type: vector.Text.Type()}}
+	fields := []types.Field{{Name: "s", Type: types.Text.Type()}}
 	var batches []*vector.Batch
 	for i := range 20 {
-		batches = append(batches, vector.NewBatch(vector.TypesOf(fields)))
+		batches = append(batches, vector.NewBatch(types.TypesOf(fields)))
 		batches[i].Len = 1
 		batches[i].Columns[0].AppendValue(vector.TextValue(strings.Repeat(string(rune('a'+i)), 1<<20)))
 	}

@@ -6,6 +6,7 @@ import (
 
 	meta "github.com/parquet-go/parquet-go/format"
 
+	"mrsql/internal/types"
 	"mrsql/internal/vector"
 )
 
@@ -28,7 +29,7 @@ func (f *file) excludes(group *meta.RowGroup, r Range) bool {
 		return false
 	}
 	// A writer may have cut a long maximum short without rounding it up.
-	return start.Type.Kind != vector.Text || !bytes.HasPrefix(start.Bytes(0), greatest.Bytes(0))
+	return start.Type.Kind != types.Text || !bytes.HasPrefix(start.Bytes(0), greatest.Bytes(0))
 }
 
 // comparableWith returns the end of a range as a vector, or nil if it cannot be compared with a bound.
@@ -62,7 +63,7 @@ func (f *file) bounds(group *meta.RowGroup, leaf *node) (least, greatest *vector
 		return nil, nil // the writer had another order
 	}
 
-	if how.Type.Kind == vector.Double {
+	if how.Type.Kind == types.Double {
 		return least, nil // writers leave NaN out of the maximum, but in SQL it is above every number
 	}
 	return least, greatest
@@ -92,12 +93,12 @@ func readStatistic(leaf *node, how reading, statistic []byte) *vector.Vector {
 	}
 
 	// Rebasing moves a timestamp by less than a day near 1900, and does not keep the order of earlier ones.
-	if leaf.calendar != nil && how.Type.Kind == vector.Timestamp && value.Words[0] < zonesStart+vector.MicrosPerDay {
+	if leaf.calendar != nil && how.Type.Kind == types.Timestamp && value.Words[0] < zonesStart+types.MicrosPerDay {
 		return nil
 	}
 	return value
 }
 
 func isNaN(v *vector.Vector) bool {
-	return v != nil && v.Type.Kind == vector.Double && math.IsNaN(v.Floats()[0])
+	return v != nil && v.Type.Kind == types.Double && math.IsNaN(v.Floats()[0])
 }

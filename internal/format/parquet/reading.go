@@ -8,12 +8,13 @@ import (
 	"github.com/parquet-go/parquet-go/deprecated"
 	meta "github.com/parquet-go/parquet-go/format"
 
+	"mrsql/internal/types"
 	"mrsql/internal/vector"
 )
 
 // reading says what the stored values of a leaf mean.
 type reading struct {
-	Type vector.Type
+	Type types.Type
 	// convert makes dst the values of src, which has no NULLs and is as loadPlain gives it. If it
 	// is nil, the stored words are the values.
 	convert func(dst, src *vector.Vector) error
@@ -37,40 +38,40 @@ func annotatedReading(n *node) reading {
 	isBinary := n.isBinary()
 	switch t := n.logical.(type) {
 	case *meta.NullType:
-		return reading{Type: vector.Null.Type(), convert: toNulls}
+		return reading{Type: types.Null.Type(), convert: toNulls}
 	case *meta.DecimalType:
 		if isInteger || isBinary {
 			return decimalReading(int(t.Precision), int(t.Scale), isBinary)
 		}
 	case *meta.DateType:
 		if physical == meta.Int32 {
-			return reading{Type: vector.Date.Type(), ordered: true}
+			return reading{Type: types.Date.Type(), ordered: true}
 		}
 	case *meta.TimeType:
 		if isInteger {
-			return momentReading(vector.Time, unitOf(t.Unit))
+			return momentReading(types.Time, unitOf(t.Unit))
 		}
 	case *meta.TimestampType:
 		if isInteger {
-			return momentReading(vector.Timestamp, unitOf(t.Unit))
+			return momentReading(types.Timestamp, unitOf(t.Unit))
 		}
 	case *meta.IntType:
 		if !t.IsSigned && physical == meta.Int32 {
-			return reading{vector.Int.Type(), fromUint32, true}
+			return reading{types.Int.Type(), fromUint32, true}
 		} else if !t.IsSigned && physical == meta.Int64 {
-			return reading{vector.DecimalOf(20, 0), fromUint64, true}
+			return reading{types.DecimalOf(20, 0), fromUint64, true}
 		}
 	case *meta.StringType, *meta.EnumType, *meta.JsonType:
 		if isBinary {
-			return reading{vector.Text.Type(), fromUTF8, true}
+			return reading{types.Text.Type(), fromUTF8, true}
 		}
 	case *meta.UUIDType:
 		if n.isFixed(16) {
-			return reading{Type: vector.Text.Type(), convert: fromUUID}
+			return reading{Type: types.Text.Type(), convert: fromUUID}
 		}
 	case *meta.Float16Type:
 		if n.isFixed(2) {
-			return reading{Type: vector.Double.Type(), convert: fromFloat16}
+			return reading{Type: types.Double.Type(), convert: fromFloat16}
 		}
 	case *meta.VariantType:
 		return refused(unsupported("VARIANT"))
@@ -85,37 +86,37 @@ func (n *node) isFixed(size int32) bool {
 func physicalReading(n *node) reading {
 	switch n.Type.V {
 	case meta.Boolean:
-		return reading{Type: vector.Bool.Type()}
+		return reading{Type: types.Bool.Type()}
 	case meta.Int32, meta.Int64:
-		return reading{Type: vector.Int.Type(), ordered: true}
+		return reading{Type: types.Int.Type(), ordered: true}
 	case meta.Int96:
-		return reading{Type: vector.Timestamp.Type(), convert: fromInt96}
+		return reading{Type: types.Timestamp.Type(), convert: fromInt96}
 	case meta.Float:
-		return reading{vector.Double.Type(), fromFloat32, true}
+		return reading{types.Double.Type(), fromFloat32, true}
 	case meta.Double:
-		return reading{Type: vector.Double.Type(), ordered: true}
+		return reading{Type: types.Double.Type(), ordered: true}
 	}
 	if n.isFixed(12) && n.isConverted(deprecated.Interval) {
-		return reading{Type: vector.Interval.Type(), convert: fromInterval}
+		return reading{Type: types.Interval.Type(), convert: fromInterval}
 	}
-	return reading{Type: vector.Text.Type(), convert: fromBinary}
+	return reading{Type: types.Text.Type(), convert: fromBinary}
 }
 
 func decimalReading(precision, scale int, isBinary bool) reading {
 	const mostDigits = 1000 // PostgreSQL's limit; no other writer goes as far
 	switch {
-	case precision < 1 || scale < 0 || scale > precision || precision > mostDigits || precision > vector.MaxDigits && !isBinary:
+	case precision < 1 || scale < 0 || scale > precision || precision > mostDigits || precision > types.MaxDigits && !isBinary:
 		return refused(fmt.Errorf("DECIMAL(%d,%d) is not a valid type", precision, scale))
-	case precision > vector.MaxDigits:
-		return reading{Type: vector.Text.Type(), convert: longDecimals(scale)}
+	case precision > types.MaxDigits:
+		return reading{Type: types.Text.Type(), convert: longDecimals(scale)}
 	case isBinary:
-		return reading{vector.DecimalOf(precision, scale), fromBigEndian, true}
+		return reading{types.DecimalOf(precision, scale), fromBigEndian, true}
 	default:
-		return reading{vector.DecimalOf(precision, scale), fromScaled, true}
+		return reading{types.DecimalOf(precision, scale), fromScaled, true}
 	}
 }
 
-func momentReading(kind vector.Kind, unit time.Duration) reading {
+func momentReading(kind types.Kind, unit time.Duration) reading {
 	if unit == 0 {
 		return refused(unsupported("its unit of time"))
 	}
@@ -124,5 +125,5 @@ func momentReading(kind vector.Kind, unit time.Duration) reading {
 
 // refused is the reading of a column that fails only the queries that name it.
 func refused(err error) reading {
-	return reading{Type: vector.Text.Type(), convert: func(_, _ *vector.Vector) error { return err }}
+	return reading{Type: types.Text.Type(), convert: func(_, _ *vector.Vector) error { return err }}
 }

@@ -11,6 +11,7 @@ import (
 
 	"mrsql/internal/format"
 	"mrsql/internal/storage"
+	"mrsql/internal/types"
 	"mrsql/internal/vector"
 )
 
@@ -19,9 +20,9 @@ type Request struct {
 	// Files are read in order, and each is open only while it is read.
 	Files []File
 	// Types are those of the batches.
-	Types []vector.Type
+	Types []types.Type
 	// NewCast returns the conversion for a file whose column has another type than the batches'.
-	NewCast func(from, to vector.Type) (Cast, error)
+	NewCast func(from, to types.Type) (Cast, error)
 }
 
 // Cast converts a vector. Its result holds until the next call.

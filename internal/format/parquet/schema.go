@@ -7,7 +7,7 @@ import (
 	"github.com/parquet-go/parquet-go/deprecated"
 	meta "github.com/parquet-go/parquet-go/format"
 
-	"mrsql/internal/vector"
+	"mrsql/internal/types"
 )
 
 // node is an element of a file's schema.
@@ -93,9 +93,9 @@ func (n *node) isConverted(t deprecated.ConvertedType) bool {
 }
 
 // columnType returns the type of a child of the root.
-func (n *node) columnType() vector.Type {
+func (n *node) columnType() types.Type {
 	if !n.isFlat() {
-		return vector.Text.Type()
+		return types.Text.Type()
 	}
 	return readingOf(n).Type
 }

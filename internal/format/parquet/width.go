@@ -6,6 +6,7 @@ import (
 	pq "github.com/parquet-go/parquet-go"
 	meta "github.com/parquet-go/parquet-go/format"
 
+	"mrsql/internal/types"
 	"mrsql/internal/vector"
 )
 
@@ -17,9 +18,9 @@ func (n *node) narrowWidth() Width {
 	kind := n.columnType().Kind
 	integer, annotated := n.logical.(*meta.IntType)
 	switch {
-	case kind == vector.Double && n.Type.V == meta.Float:
+	case kind == types.Double && n.Type.V == meta.Float:
 		return 32
-	case kind != vector.Int || n.Type.V != meta.Int32:
+	case kind != types.Int || n.Type.V != meta.Int32:
 		return 0
 	case !annotated:
 		return 32
@@ -31,7 +32,7 @@ func (n *node) narrowWidth() Width {
 
 // Holds reports whether row i of integers or doubles keeps its value in a width that is not 0.
 func (w Width) Holds(v *vector.Vector, i int) bool {
-	if v.Type.Kind == vector.Double {
+	if v.Type.Kind == types.Double {
 		x := v.Floats()[i]
 		return float64(float32(x)) == x || math.IsNaN(x)
 	}
@@ -39,11 +40,11 @@ func (w Width) Holds(v *vector.Vector, i int) bool {
 	return -limit <= v.Words[i] && v.Words[i] < limit
 }
 
-func (w Width) node(t vector.Type, dictionary bool) pq.Node {
+func (w Width) node(t types.Type, dictionary bool) pq.Node {
 	switch {
 	case w == 0:
 		return nodeOf(t, dictionary)
-	case t.Kind == vector.Double:
+	case t.Kind == types.Double:
 		return pq.Leaf(pq.FloatType)
 	case dictionary:
 		return pq.Encoded(pq.Int(int(w)), &pq.RLEDictionary)
@@ -52,7 +53,7 @@ func (w Width) node(t vector.Type, dictionary bool) pq.Node {
 }
 
 func narrowValue(v *vector.Vector, i int) pq.Value {
-	if v.Type.Kind == vector.Double {
+	if v.Type.Kind == types.Double {
 		return pq.FloatValue(float32(v.Floats()[i]))
 	}
 	return pq.Int32Value(int32(v.Words[i]))

@@ -14,6 +14,7 @@ import (
 
 	"mrsql/internal/fault"
 	"mrsql/internal/format"
+	"mrsql/internal/types"
 	"mrsql/internal/vector"
 )
 
@@ -47,7 +48,7 @@ func (fastSnappy) Encode(dst, src []byte) ([]byte, error) { return s2.EncodeSnap
 type writer struct {
 	format.Writer
 	out    io.Writer
-	fields []vector.Field
+	fields []types.Field
 	widths map[string]Width
 	codec  compress.Codec
 	// file is made at the first row, so that a writer that only encodes costs nothing.
@@ -61,12 +62,12 @@ type writer struct {
 
 // NewWriter returns a writer of a file with the given fields, whose names differ. The compression
 // is snappy unless another is named. widths narrows some columns, by name, and must hold all their values.
-func NewWriter(out io.Writer, fields []vector.Field, widths map[string]Width, compression string) (format.Writer, error) {
+func NewWriter(out io.Writer, fields []types.Field, widths map[string]Width, compression string) (format.Writer, error) {
 	w := &writer{out: out, fields: fields, widths: widths, codec: codecs[cmp.Or(compression, "snappy")]}
 	if w.codec == nil {
 		return nil, fault.New(fault.Usage, "Parquet cannot be compressed with %q; choose snappy, zstd, gzip, brotli, lz4 or none", compression)
 	}
-	w.Writer = format.Batches(vector.TypesOf(fields), w.add)
+	w.Writer = format.Batches(types.TypesOf(fields), w.add)
 	return w, nil
 }
 
@@ -103,15 +104,15 @@ func (w *writer) start(first []*vector.Vector) {
 }
 
 // isOrdered is false for intervals: the specification gives them no order, and forbids their bounds.
-func isOrdered(t vector.Type) bool {
-	if t.Kind == vector.List {
+func isOrdered(t types.Type) bool {
+	if t.Kind == types.List {
 		return isOrdered(t.Element())
 	}
-	return t.Kind != vector.Interval
+	return t.Kind != types.Interval
 }
 
 func hasLongValue(v *vector.Vector) bool {
-	if v.Type.Kind != vector.Text && v.Type.Kind != vector.List {
+	if v.Type.Kind != types.Text && v.Type.Kind != types.List {
 		return false
 	}
 	for i := range v.Words {
@@ -147,11 +148,11 @@ func (w *writer) Close() error {
 }
 
 // isNarrow reports whether Parquet keeps the values of a type in 32 bits.
-func isNarrow(t vector.Type) bool {
-	return t.Kind == vector.Date || t.Kind == vector.Decimal && t.Precision <= 9
+func isNarrow(t types.Type) bool {
+	return t.Kind == types.Date || t.Kind == types.Decimal && t.Precision <= 9
 }
 
-func nodeOf(t vector.Type, dictionaries bool) pq.Node {
+func nodeOf(t types.Type, dictionaries bool) pq.Node {
 	inDictionary := func(n pq.Node) pq.Node {
 		if dictionaries {
 			return pq.Encoded(n, &pq.RLEDictionary)
@@ -159,9 +160,9 @@ func nodeOf(t vector.Type, dictionaries bool) pq.Node {
 		return pq.Encoded(n, &pq.Plain)
 	}
 	switch t.Kind {
-	case vector.Bool:
+	case types.Bool:
 		return pq.Leaf(pq.BooleanType)
-	case vector.Decimal:
+	case types.Decimal:
 		if t.IsWide() {
 			return pq.Decimal(int(t.Scale), int(t.Precision), pq.FixedLenByteArrayType(16))
 		}
@@ -169,19 +170,19 @@ func nodeOf(t vector.Type, dictionaries bool) pq.Node {
 			return inDictionary(pq.Decimal(int(t.Scale), int(t.Precision), pq.Int32Type))
 		}
 		return inDictionary(pq.Decimal(int(t.Scale), int(t.Precision), pq.Int64Type))
-	case vector.Double:
+	case types.Double:
 		return pq.Leaf(pq.DoubleType)
-	case vector.Date:
+	case types.Date:
 		return inDictionary(pq.Date())
-	case vector.Time:
+	case types.Time:
 		return pq.TimeAdjusted(pq.Microsecond, false)
-	case vector.Timestamp:
+	case types.Timestamp:
 		return pq.TimestampAdjusted(pq.Microsecond, false)
-	case vector.Interval:
+	case types.Interval:
 		return pq.IntervalNode()
-	case vector.Text:
+	case types.Text:
 		return inDictionary(pq.String())
-	case vector.List:
+	case types.List:
 		return pq.List(pq.Optional(nodeOf(t.Element(), dictionaries)))
 	default:
 		return inDictionary(pq.Int(64))
@@ -203,7 +204,7 @@ func (w *writer) appendColumn(v *vector.Vector, column int) error {
 			w.values = append(w.values, pq.Value{}.Level(0, 0, column))
 		case narrow:
 			w.values = append(w.values, narrowValue(v, i).Level(0, 1, column))
-		case v.Type.Kind == vector.List:
+		case v.Type.Kind == types.List:
 			if err := w.appendList(v.Type.Element(), v.Bytes(i), column); err != nil {
 				return err
 			}
@@ -218,7 +219,7 @@ func (w *writer) appendColumn(v *vector.Vector, column int) error {
 	return nil
 }
 
-func (w *writer) appendList(elem vector.Type, list []byte, column int) error {
+func (w *writer) appendList(elem types.Type, list []byte, column int) error {
 	elements := vector.New(elem)
 	if elements.AppendElements(list); elements.Len() == 0 {
 		w.values = append(w.values, pq.Value{}.Level(0, emptyList, column))
@@ -240,15 +241,15 @@ func (w *writer) appendList(elem vector.Type, list []byte, column int) error {
 func (w *writer) value(v *vector.Vector, i int) (pq.Value, error) {
 	start := len(w.fixed)
 	switch kind := v.Type.Kind; {
-	case kind == vector.Text:
+	case kind == types.Text:
 		return pq.ByteArrayValue(v.Bytes(i)), nil
-	case kind == vector.Bool:
+	case kind == types.Bool:
 		return pq.BooleanValue(v.Words[i] != 0), nil
-	case kind == vector.Double:
+	case kind == types.Double:
 		return pq.DoubleValue(v.Floats()[i]), nil
 	case isNarrow(v.Type):
 		return pq.Int32Value(int32(v.Words[i])), nil
-	case kind == vector.Interval:
+	case kind == types.Interval:
 		p := v.Interval(i)
 		if min(p.Months, p.Days) < 0 || p.Micros < 0 || p.Micros%1000 != 0 || p.Micros/1000 > math.MaxUint32 {
 			return pq.Value{}, fmt.Errorf("an interval in Parquet is not negative and has whole milliseconds, at most 49 days of them, so it cannot be %s; cast it to TEXT", v.Value(i))

@@ -16,6 +16,7 @@ import (
 
 	"mrsql/internal/format/formattest"
 	"mrsql/internal/format/parquet"
+	"mrsql/internal/types"
 	"mrsql/internal/vector"
 )
 
@@ -122,7 +123,7 @@ func TestLegacyCalendarOfSpark(t *testing.T) {
 		Int96  deprecated.Int96 `parquet:"c"`
 	}
 	const day = -354280 // 1000-01-01 in the Julian calendar
-	rows := []row{{day, day * vector.MicrosPerDay, deprecated.Int96{0, 0, 2440588 + day}}}
+	rows := []row{{day, day * types.MicrosPerDay, deprecated.Int96{0, 0, 2440588 + day}}}
 
 	for _, c := range []struct{ version, mark, want string }{
 		{"3.5.0", "other", "1000-01-06 1000-01-06 00:00:00 1000-01-06 00:00:00"},
@@ -138,9 +139,9 @@ func TestLegacyCalendarOfSpark(t *testing.T) {
 }
 
 func TestColumnsWithoutBoundsHaveNoIndex(t *testing.T) {
-	interval := vector.IntervalValue(vector.Period{Days: 1})
+	interval := vector.IntervalValue(types.Period{Days: 1})
 	for _, value := range []vector.Value{interval, vector.TextValue(strings.Repeat("x", 2000))} {
-		fields := []vector.Field{{Name: "a", Type: value.Type}}
+		fields := []types.Field{{Name: "a", Type: value.Type}}
 		footer, _ := footerOf(t, spelledAs(t, "parquet", fields, [][]vector.Value{{value}}))
 		chunk := footer.RowGroups[0].Columns[0]
 		s := chunk.MetaData.Statistics
@@ -199,11 +200,11 @@ func TestEncryptedFilesAreToldFromText(t *testing.T) {
 }
 
 func TestWideTableReadsBack(t *testing.T) {
-	var fields []vector.Field
+	var fields []types.Field
 	var row []vector.Value
 	for i := range 300 {
 		name := strconv.Itoa(i)
-		fields = append(fields, vector.Field{Name: "n" + name, Type: vector.IntValue(0).Type}, vector.Field{Name: name, Type: vector.Text.Type()})
+		fields = append(fields, types.Field{Name: "n" + name, Type: vector.IntValue(0).Type}, types.Field{Name: name, Type: types.Text.Type()})
 		row = append(row, vector.IntValue(int64(i)), vector.TextValue(name))
 	}
 

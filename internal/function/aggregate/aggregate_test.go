@@ -9,6 +9,7 @@ import (
 	"testing"
 
 	"mrsql/internal/fault"
+	"mrsql/internal/types"
 	"mrsql/internal/vector"
 )
 
@@ -19,9 +20,9 @@ func must(t testing.TB, err error) {
 	}
 }
 
-func resolve(t testing.TB, name string, types ...vector.Type) Function {
+func resolve(t testing.TB, name string, argTypes ...types.Type) Function {
 	var args []Arg
-	for _, of := range types {
+	for _, of := range argTypes {
 		args = append(args, Arg{Type: of})
 	}
 	f, err := Resolve(name, args, false)
@@ -41,23 +42,23 @@ func results(t testing.TB, f Function, a Accumulator, from, to int) *vector.Vect
 	return v
 }
 
-var sampleTypes = []vector.Type{
-	vector.Null.Type(), boolType, intType, vector.DecimalOf(9, 2), vector.DecimalOf(30, 4), doubleType,
-	vector.Date.Type(), vector.Interval.Type(), textType,
+var sampleTypes = []types.Type{
+	types.Null.Type(), boolType, intType, types.DecimalOf(9, 2), types.DecimalOf(30, 4), doubleType,
+	types.Date.Type(), types.Interval.Type(), textType,
 }
 
-func randomVector(r *rand.Rand, t vector.Type, n int) *vector.Vector {
+func randomVector(r *rand.Rand, t types.Type, n int) *vector.Vector {
 	v, hasNulls := vector.New(t), r.IntN(2) == 0
 	for range n {
 		x := vector.Value{Type: t, Word: r.Int64N(200) - 50}
 		switch {
-		case t.Kind == vector.Null || hasNulls && r.IntN(4) == 0:
+		case t.Kind == types.Null || hasNulls && r.IntN(4) == 0:
 			x = vector.NullValue(t)
-		case t.Kind == vector.Bool:
+		case t.Kind == types.Bool:
 			x.Word &= 1
-		case t.Kind == vector.Double:
+		case t.Kind == types.Double:
 			x = vector.DoubleValue(0.5 + r.Float64())
-		case t.Kind == vector.Text:
+		case t.Kind == types.Text:
 			x = vector.TextValue(strings.Repeat("x", r.IntN(3)) + fmt.Sprint(x.Word))
 		case t.IsWide():
 			x.High = r.Int64N(3)
@@ -172,9 +173,9 @@ func TestSumsAndCountsAreExact(t *testing.T) {
 }
 
 func TestSumOverflowIsAnError(t *testing.T) {
-	f, v := resolve(t, "sum", vector.HugeInt), vector.New(vector.HugeInt)
+	f, v := resolve(t, "sum", types.HugeInt), vector.New(types.HugeInt)
 	for rows := 2; rows < 9; rows++ {
-		v.Fill(vector.DecimalValue(vector.HugeInt, vector.WidePow10[vector.MaxDigits].Sub(vector.Int128From(1))), rows)
+		v.Fill(vector.DecimalValue(types.HugeInt, types.WidePow10[types.MaxDigits].Sub(types.Int128From(1))), rows)
 		a := withGroups(f, 1)
 		err := a.Update(make([]int32, rows), []*vector.Vector{v})
 		if err == nil {
@@ -231,7 +232,7 @@ func TestWrongArgumentsAreNamed(t *testing.T) {
 		name string
 		args []Arg
 	}{
-		"sum cannot take (DATE)": {"sum", []Arg{{Type: vector.Date.Type()}}},
+		"sum cannot take (DATE)": {"sum", []Arg{{Type: types.Date.Type()}}},
 		"from 0 to 1":            {"quantile_cont", []Arg{{Type: intType}, {Type: intType, Const: &two}}},
 		"constant separator":     {"string_agg", []Arg{{Type: textType}, {Type: textType}}},
 		`did you mean "median"`:  {"medain", nil},

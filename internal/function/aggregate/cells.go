@@ -3,6 +3,7 @@ package aggregate
 import (
 	"slices"
 
+	"mrsql/internal/types"
 	"mrsql/internal/vector"
 )
 
@@ -13,7 +14,7 @@ type cells struct {
 	live int
 }
 
-func newCells(t vector.Type) *cells {
+func newCells(t types.Type) *cells {
 	c := &cells{Vector: vector.New(t)}
 	c.reset()
 	return c

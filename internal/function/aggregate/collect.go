@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"mrsql/internal/fault"
+	"mrsql/internal/types"
 	"mrsql/internal/vector"
 )
 
@@ -53,7 +54,7 @@ func (v values) sizedAt(offset int) int64 {
 
 func endOf(span int64) int { return vector.SpanOffset(span) + vector.SpanLength(span) }
 
-func (*collection) stateTypes() []vector.Type { return []vector.Type{textType} }
+func (*collection) stateTypes() []types.Type { return []types.Type{textType} }
 
 // link gives group g the data from an offset to the end.
 func (c *collection) link(g int32, from int) {

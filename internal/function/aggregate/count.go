@@ -1,6 +1,9 @@
 package aggregate
 
-import "mrsql/internal/vector"
+import (
+	"mrsql/internal/types"
+	"mrsql/internal/vector"
+)
 
 // count counts the rows in which no argument is NULL.
 type count struct {
@@ -9,7 +12,7 @@ type count struct {
 
 func newCount(Function) accumulator { return &count{} }
 
-func (*count) stateTypes() []vector.Type { return []vector.Type{intType} }
+func (*count) stateTypes() []types.Type { return []types.Type{intType} }
 
 func (c *count) Update(groups []int32, args []*vector.Vector) error {
 	counts := c.states

@@ -1,6 +1,6 @@
 package aggregate
 
-import "mrsql/internal/vector"
+import "mrsql/internal/types"
 
 const (
 	pair      = "y number, x number"
@@ -11,7 +11,7 @@ var declarations = []declaration{
 	{names: "count", params: "* or x", doc: "The number of rows, or of values that are not NULL.",
 		signature: countSignature, accumulator: newCount},
 	{names: "count_if countif", params: "condition", doc: "The number of rows for which the condition is true.",
-		signature: takes(vector.HugeInt, boolType), accumulator: newSum},
+		signature: takes(types.HugeInt, boolType), accumulator: newSum},
 	{names: "approx_count_distinct", params: "x", doc: "The number of distinct values, to within about 2%.",
 		signature: countOfAny, accumulator: newSketch, ignoresDuplicates: true},
 	{names: "sum", params: "number or interval", doc: "The total; exact, to 38 digits, for integers and decimals.",

@@ -3,6 +3,7 @@ package aggregate
 import (
 	"math"
 
+	"mrsql/internal/types"
 	"mrsql/internal/vector"
 )
 
@@ -38,7 +39,7 @@ func (op operation) apply(a, b int64) int64 {
 // fold reduces values that are one word each, and compare as integers, to one.
 type fold struct {
 	op    operation
-	of    vector.Type
+	of    types.Type
 	words []int64
 	seen  []bool
 }
@@ -56,7 +57,7 @@ func newExtreme(op operation) func(Function) accumulator {
 	}
 }
 
-func (f *fold) stateTypes() []vector.Type { return []vector.Type{f.of} }
+func (f *fold) stateTypes() []types.Type { return []types.Type{f.of} }
 
 func (f *fold) Grow(n int) {
 	had := len(f.words)

@@ -1,6 +1,9 @@
 package aggregate
 
-import "mrsql/internal/vector"
+import (
+	"mrsql/internal/types"
+	"mrsql/internal/vector"
+)
 
 // Function is an aggregate function resolved for its arguments. It is plain data.
 type Function struct {
@@ -8,11 +11,11 @@ type Function struct {
 	Name string
 	// Args are the types to which the leading arguments must be cast. The arguments after them are
 	// constants, held in Params: a separator, a quantile.
-	Args   []vector.Type
+	Args   []types.Type
 	Params []vector.Value
 	// Ordered functions take one more argument, last in Args: a TEXT that holds the row's sort key.
 	Ordered bool
-	Result  vector.Type
+	Result  types.Type
 }
 
 // Accumulator holds one function's state for many groups, numbered from 0. Row i of the vectors that
@@ -47,14 +50,14 @@ type Combiner interface {
 // accumulator is what every function implements.
 type accumulator interface {
 	Accumulator
-	stateTypes() []vector.Type
+	stateTypes() []types.Type
 }
 
 // New returns an accumulator of no groups.
 func (f Function) New() Accumulator { return declared(f.Name).accumulator(f) }
 
 // States returns the types of the columns that hold a partial state.
-func (f Function) States() []vector.Type { return declared(f.Name).accumulator(f).stateTypes() }
+func (f Function) States() []types.Type { return declared(f.Name).accumulator(f).stateTypes() }
 
 // IgnoresDuplicates reports whether DISTINCT makes no difference to f.
 func (f Function) IgnoresDuplicates() bool { return declared(f.Name).ignoresDuplicates }

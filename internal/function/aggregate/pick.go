@@ -3,6 +3,7 @@ package aggregate
 import (
 	"bytes"
 
+	"mrsql/internal/types"
 	"mrsql/internal/vector"
 )
 
@@ -40,12 +41,12 @@ func newPick(rule pickRule) func(Function) accumulator {
 	}
 }
 
-func (p *pick) stateTypes() []vector.Type {
-	types := make([]vector.Type, len(p.columns))
+func (p *pick) stateTypes() []types.Type {
+	argTypes := make([]types.Type, len(p.columns))
 	for i, c := range p.columns {
-		types[i] = c.Type
+		argTypes[i] = c.Type
 	}
-	return types
+	return argTypes
 }
 
 func (p *pick) Grow(n int) {

@@ -3,6 +3,7 @@ package aggregate
 import (
 	"math"
 
+	"mrsql/internal/types"
 	"mrsql/internal/vector"
 )
 
@@ -66,32 +67,32 @@ func (q *Quantiles) position(fraction float64, n int) (rank int, beyond float64)
 // interpolate moves row 0 of v the given share of the way to row 1.
 func interpolate(v *vector.Vector, share float64) {
 	switch v.Type.Kind {
-	case vector.Double:
+	case types.Double:
 		v.Floats()[0] = between(v.Floats()[0], v.Floats()[1], share)
-	case vector.Interval:
+	case types.Interval:
 		v.SetInterval(0, periodOfLength(partWay(v.Interval(0).Length(), v.Interval(1).Length(), share)))
 	default:
-		moment := partWay(vector.Int128From(v.Words[0]), vector.Int128From(v.Words[1]), share)
+		moment := partWay(types.Int128From(v.Words[0]), types.Int128From(v.Words[1]), share)
 		v.Words[0] = int64(moment.Lo)
 	}
 }
 
 // partWay returns the whole number at a share of the way from low to high, whose distance may pass 64 bits.
-func partWay(low, high vector.Int128, share float64) vector.Int128 {
+func partWay(low, high types.Int128, share float64) types.Int128 {
 	const word = 1 << 64
 	step := math.Round(high.Sub(low).Float(0) * share)
-	return low.Add(vector.Int128{Hi: int64(step / word), Lo: uint64(math.Mod(step, word))})
+	return low.Add(types.Int128{Hi: int64(step / word), Lo: uint64(math.Mod(step, word))})
 }
 
 // periodOfLength counts in days and microseconds, and in months only what days cannot hold.
-func periodOfLength(length vector.Int128) vector.Period {
-	whole, micros := length.QuoRem(vector.Int128From(vector.MicrosPerDay))
+func periodOfLength(length types.Int128) types.Period {
+	whole, micros := length.QuoRem(types.Int128From(types.MicrosPerDay))
 	days, months := int64(whole.Lo), int64(0)
 	if int64(int32(days)) != days {
-		months = min(max(days/vector.DaysPerMonth, math.MinInt32), math.MaxInt32)
-		days -= months * vector.DaysPerMonth
+		months = min(max(days/types.DaysPerMonth, math.MinInt32), math.MaxInt32)
+		days -= months * types.DaysPerMonth
 	}
-	return vector.Period{Months: int32(months), Days: int32(days), Micros: int64(micros.Lo)}
+	return types.Period{Months: int32(months), Days: int32(days), Micros: int64(micros.Lo)}
 }
 
 func between(low, high, share float64) float64 {

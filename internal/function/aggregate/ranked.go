@@ -7,6 +7,7 @@ import (
 	"math/rand/v2"
 	"slices"
 
+	"mrsql/internal/types"
 	"mrsql/internal/vector"
 )
 
@@ -19,7 +20,7 @@ type ranked struct {
 }
 
 // ofRanked returns an accumulator that finishes each group from its ranked values.
-func ofRanked(t vector.Type, finish func(result *vector.Vector, i int, r *ranked)) accumulator {
+func ofRanked(t types.Type, finish func(result *vector.Vector, i int, r *ranked)) accumulator {
 	r := &ranked{areWords: !t.HasSpans() && !t.IsWide()}
 	return &collection{encode: (*vector.Vector).AppendElement, finish: func(result *vector.Vector, i int, v values) {
 		if r.values = v; r.areWords {

@@ -7,12 +7,13 @@ import (
 	"sync"
 
 	"mrsql/internal/fault"
+	"mrsql/internal/types"
 	"mrsql/internal/vector"
 )
 
 // Arg is what is known of an argument before the query runs.
 type Arg struct {
-	Type vector.Type
+	Type types.Type
 	// Const is the argument's value, if it is a constant.
 	Const *vector.Value
 }
@@ -60,11 +61,11 @@ func Resolve(name string, args []Arg, ordered bool) (Function, error) {
 	var f Function
 	f.Name, _, _ = strings.Cut(d.names, " ")
 	if !d.signature(&f, args) {
-		types := make([]string, len(args))
+		argTypes := make([]string, len(args))
 		for i, arg := range args {
-			types[i] = arg.Type.String()
+			argTypes[i] = arg.Type.String()
 		}
-		return Function{}, fault.New(fault.Query, "%s cannot take (%s); it takes (%s)", name, strings.Join(types, ", "), d.params)
+		return Function{}, fault.New(fault.Query, "%s cannot take (%s); it takes (%s)", name, strings.Join(argTypes, ", "), d.params)
 	}
 	if ordered && d.mindsOrder {
 		f.Args, f.Ordered = append(f.Args, textType), true

@@ -3,37 +3,38 @@ package aggregate
 import (
 	"slices"
 
+	"mrsql/internal/types"
 	"mrsql/internal/vector"
 )
 
 var (
-	boolType      = vector.Bool.Type()
-	intType       = vector.Int.Type()
-	doubleType    = vector.Double.Type()
-	timestampType = vector.Timestamp.Type()
-	textType      = vector.Text.Type()
+	boolType      = types.Bool.Type()
+	intType       = types.Int.Type()
+	doubleType    = types.Double.Type()
+	timestampType = types.Timestamp.Type()
+	textType      = types.Text.Type()
 )
 
-func (f *Function) set(result vector.Type, args ...vector.Type) bool {
+func (f *Function) set(result types.Type, args ...types.Type) bool {
 	f.Result, f.Args = result, args
 	return true
 }
 
 // fits reports whether an argument may be cast to t without being asked. Text is cast strictly, so
 // that the error names the value that is in the way.
-func fits(arg Arg, t vector.Type) bool {
+func fits(arg Arg, t types.Type) bool {
 	switch from := arg.Type; {
-	case from == t || from.Kind == vector.Null || from.Kind == vector.Text:
+	case from == t || from.Kind == types.Null || from.Kind == types.Text:
 		return true
 	case t == intType:
-		return from.Kind == vector.Decimal && from.Scale == 0
+		return from.Kind == types.Decimal && from.Scale == 0
 	default:
 		return t == doubleType && from.IsNumber()
 	}
 }
 
 // takes is the signature of a function whose types are always the same.
-func takes(result vector.Type, params ...vector.Type) signature {
+func takes(result types.Type, params ...types.Type) signature {
 	return func(f *Function, args []Arg) bool {
 		return slices.EqualFunc(args, params, fits) && f.set(result, slices.Clone(params)...)
 	}
@@ -61,11 +62,11 @@ func sumSignature(f *Function, args []Arg) bool {
 		return false
 	}
 	switch t := args[0].Type; t.Kind {
-	case vector.Null:
-		return f.set(vector.HugeInt, intType)
-	case vector.Bool, vector.Int, vector.Decimal:
-		return f.set(vector.DecimalOf(vector.MaxDigits, int(t.Scale)), t)
-	case vector.Interval:
+	case types.Null:
+		return f.set(types.HugeInt, intType)
+	case types.Bool, types.Int, types.Decimal:
+		return f.set(types.DecimalOf(types.MaxDigits, int(t.Scale)), t)
+	case types.Interval:
 		return f.set(t, t)
 	default:
 		return ofNumber(f, args)
@@ -73,7 +74,7 @@ func sumSignature(f *Function, args []Arg) bool {
 }
 
 func avgSignature(f *Function, args []Arg) bool {
-	if len(args) == 1 && (args[0].Type.Kind == vector.Int || args[0].Type.Kind == vector.Decimal) {
+	if len(args) == 1 && (args[0].Type.Kind == types.Int || args[0].Type.Kind == types.Decimal) {
 		return f.set(doubleType, args[0].Type)
 	}
 	return ofContinuous(f, args)
@@ -85,9 +86,9 @@ func ofContinuous(f *Function, args []Arg) bool {
 		return false
 	}
 	switch t := args[0].Type; t.Kind {
-	case vector.Date, vector.Timestamp:
+	case types.Date, types.Timestamp:
 		return f.set(timestampType, timestampType)
-	case vector.Time, vector.Interval:
+	case types.Time, types.Interval:
 		return f.set(t, t)
 	default:
 		return ofNumber(f, args)
@@ -95,7 +96,7 @@ func ofContinuous(f *Function, args []Arg) bool {
 }
 
 func listSignature(f *Function, args []Arg) bool {
-	return len(args) == 1 && args[0].Type.Kind != vector.List && f.set(vector.ListOf(args[0].Type), args[0].Type)
+	return len(args) == 1 && args[0].Type.Kind != types.List && f.set(types.ListOf(args[0].Type), args[0].Type)
 }
 
 func joinSignature(f *Function, args []Arg) bool {
@@ -109,7 +110,7 @@ func joinSignature(f *Function, args []Arg) bool {
 
 func medianSignature(f *Function, args []Arg) bool {
 	f.Params = []vector.Value{vector.DoubleValue(0.5)}
-	if len(args) == 1 && args[0].Type.Kind != vector.Text && ofContinuous(f, args) {
+	if len(args) == 1 && args[0].Type.Kind != types.Text && ofContinuous(f, args) {
 		return true
 	}
 	f.Name = "quantile_disc"
@@ -123,14 +124,14 @@ func withFractions(value signature) signature {
 			return false
 		}
 		fractions := vector.New(args[1].Const.Type)
-		if fractions.Type.Kind != vector.List {
+		if fractions.Type.Kind != types.List {
 			fractions.AppendValue(*args[1].Const)
 			return f.addFractions(fractions)
 		}
 		fractions = vector.New(fractions.Type.Element())
 		fractions.AppendElements([]byte(args[1].Const.Text))
-		f.Result = vector.ListOf(f.Result)
-		return f.Result.Elem != vector.List && f.addFractions(fractions)
+		f.Result = types.ListOf(f.Result)
+		return f.Result.Elem != types.List && f.addFractions(fractions)
 	}
 }
 

@@ -6,6 +6,7 @@ import (
 	"math/bits"
 	"sort"
 
+	"mrsql/internal/types"
 	"mrsql/internal/vector"
 )
 
@@ -28,7 +29,7 @@ type sketches struct {
 
 func newSketch(Function) accumulator { return &sketches{} }
 
-func (*sketches) stateTypes() []vector.Type { return []vector.Type{textType} }
+func (*sketches) stateTypes() []types.Type { return []types.Type{textType} }
 
 func (s *sketches) of(g int32) []byte {
 	return s.data[vector.SpanOffset(s.states[g]):][:vector.SpanLength(s.states[g])]

@@ -4,6 +4,7 @@ import (
 	"math/big"
 
 	"mrsql/internal/fault"
+	"mrsql/internal/types"
 	"mrsql/internal/vector"
 )
 
@@ -13,9 +14,9 @@ func newAverage(f Function) accumulator { return newTotal(f, true) }
 
 func newTotal(f Function, average bool) accumulator {
 	switch t := f.Args[0]; t.Kind {
-	case vector.Double:
+	case types.Double:
 		return &doubleSum{average: average}
-	case vector.Interval:
+	case types.Interval:
 		return &intervalSum{average: average}
 	default:
 		return &exactSum{average: average, scale: int(t.Scale)}
@@ -23,11 +24,11 @@ func newTotal(f Function, average bool) accumulator {
 }
 
 // totalTypes are the states of a sum, which is NULL without values, or of an average, which adds a count.
-func totalTypes(sum vector.Type, average bool) []vector.Type {
+func totalTypes(sum types.Type, average bool) []types.Type {
 	if average {
-		return []vector.Type{sum, intType}
+		return []types.Type{sum, intType}
 	}
-	return []vector.Type{sum}
+	return []types.Type{sum}
 }
 
 // exactSum adds up words, and wide decimals, in 128 bits.
@@ -39,17 +40,17 @@ type exactSum struct {
 
 // exactTotal is a sum of count values. Only an average needs more of count than whether it is 0.
 type exactTotal struct {
-	sum   vector.Int128
+	sum   types.Int128
 	count int64
 }
 
 func (t *exactTotal) add(word, count int64) {
-	t.sum = t.sum.Add(vector.Int128From(word))
+	t.sum = t.sum.Add(types.Int128From(word))
 	t.count += count
 }
 
 // addWide reports whether the sum still fits in 128 bits.
-func (t *exactTotal) addWide(x vector.Int128, count int64) bool {
+func (t *exactTotal) addWide(x types.Int128, count int64) bool {
 	before := t.sum
 	t.sum = before.Add(x)
 	t.count += count
@@ -57,11 +58,11 @@ func (t *exactTotal) addWide(x vector.Int128, count int64) bool {
 }
 
 func errSumOverflow() error {
-	return fault.New(fault.Data, "overflow: a sum has more than %d digits; cast its argument to DOUBLE", vector.MaxDigits)
+	return fault.New(fault.Data, "overflow: a sum has more than %d digits; cast its argument to DOUBLE", types.MaxDigits)
 }
 
-func (s *exactSum) stateTypes() []vector.Type {
-	return totalTypes(vector.DecimalOf(vector.MaxDigits, s.scale), s.average)
+func (s *exactSum) stateTypes() []types.Type {
+	return totalTypes(types.DecimalOf(types.MaxDigits, s.scale), s.average)
 }
 
 func (s *exactSum) Update(groups []int32, args []*vector.Vector) error {
@@ -99,7 +100,7 @@ func (t *exactTotal) addAll(words []int64) {
 		high += word >> 32
 		low += int64(uint32(word))
 	}
-	t.sum = t.sum.Add(vector.Mul64(high, 1<<32))
+	t.sum = t.sum.Add(types.Mul64(high, 1<<32))
 	t.add(low, int64(len(words)))
 }
 
@@ -189,7 +190,7 @@ func (s *exactSum) Results(result *vector.Vector, from, to int) error {
 	if !s.average {
 		s.sums(result, from, to)
 		for i := range result.High {
-			if !result.Int128(i).Fits(vector.MaxDigits) {
+			if !result.Int128(i).Fits(types.MaxDigits) {
 				return errSumOverflow()
 			}
 		}
@@ -212,12 +213,12 @@ func (s *exactSum) Results(result *vector.Vector, from, to int) error {
 // mean returns the double nearest to the exact mean, so that equal means compare equal.
 func (t exactTotal) mean(scale int) float64 {
 	const exactBits = 53
-	if size := t.sum.Abs(); size.Hi == 0 && size.Lo>>exactBits == 0 && scale <= vector.WordDigits {
-		if divisor := vector.Mul64(t.count, vector.Pow10[scale]); divisor.Hi == 0 && divisor.Lo>>exactBits == 0 {
+	if size := t.sum.Abs(); size.Hi == 0 && size.Lo>>exactBits == 0 && scale <= types.WordDigits {
+		if divisor := types.Mul64(t.count, types.Pow10[scale]); divisor.Hi == 0 && divisor.Lo>>exactBits == 0 {
 			return float64(int64(t.sum.Lo)) / float64(divisor.Lo)
 		}
 	}
-	divisor := vector.WidePow10[scale].Big()
+	divisor := types.WidePow10[scale].Big()
 	divisor.Mul(divisor, big.NewInt(t.count))
 	var sum, by, mean big.Float
 	f, _ := mean.SetPrec(exactBits).Quo(sum.SetInt(t.sum.Big()), by.SetInt(divisor)).Float64()
@@ -226,6 +227,6 @@ func (t exactTotal) mean(scale int) float64 {
 
 // roundedMean returns the mean of words, rounding a half up.
 func (t exactTotal) roundedMean() int64 {
-	mean, rest := t.sum.Add(vector.Int128From(t.count / 2)).QuoRem(vector.Int128From(t.count))
+	mean, rest := t.sum.Add(types.Int128From(t.count / 2)).QuoRem(types.Int128From(t.count))
 	return int64(mean.Lo) + rest.Hi
 }

@@ -1,6 +1,9 @@
 package aggregate
 
-import "mrsql/internal/vector"
+import (
+	"mrsql/internal/types"
+	"mrsql/internal/vector"
+)
 
 // doubleSum adds up doubles. The word of a NULL is 0, so NULLs matter only to the count.
 type doubleSum struct {
@@ -18,7 +21,7 @@ func (t *doubleTotal) add(x float64, count int64) {
 	t.count += count
 }
 
-func (s *doubleSum) stateTypes() []vector.Type { return totalTypes(doubleType, s.average) }
+func (s *doubleSum) stateTypes() []types.Type { return totalTypes(doubleType, s.average) }
 
 func (s *doubleSum) Update(groups []int32, args []*vector.Vector) error {
 	v, totals := args[0], s.states

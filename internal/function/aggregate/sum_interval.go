@@ -2,6 +2,7 @@ package aggregate
 
 import (
 	"mrsql/internal/fault"
+	"mrsql/internal/types"
 	"mrsql/internal/vector"
 )
 
@@ -13,7 +14,7 @@ type intervalSum struct {
 
 type intervalTotal struct {
 	months, days, count int64
-	micros              vector.Int128
+	micros              types.Int128
 }
 
 func (t intervalTotal) plus(u intervalTotal) intervalTotal {
@@ -21,21 +22,21 @@ func (t intervalTotal) plus(u intervalTotal) intervalTotal {
 }
 
 // period divides t by n; what is left of a unit goes to the next smaller one.
-func (t intervalTotal) period(n int64) (p vector.Period, fits bool) {
-	months, days := t.months/n, t.days+t.months%n*vector.DaysPerMonth
-	micros, _ := t.micros.Add(vector.Mul64(days%n, vector.MicrosPerDay)).QuoRem(vector.Int128From(n))
-	p = vector.Period{Months: int32(months), Days: int32(days / n), Micros: int64(micros.Lo)}
+func (t intervalTotal) period(n int64) (p types.Period, fits bool) {
+	months, days := t.months/n, t.days+t.months%n*types.DaysPerMonth
+	micros, _ := t.micros.Add(types.Mul64(days%n, types.MicrosPerDay)).QuoRem(types.Int128From(n))
+	p = types.Period{Months: int32(months), Days: int32(days / n), Micros: int64(micros.Lo)}
 	return p, int64(p.Months) == months && int64(p.Days) == days/n && micros.IsInt64()
 }
 
-func (*intervalSum) stateTypes() []vector.Type {
-	return []vector.Type{intType, intType, intType, vector.HugeInt}
+func (*intervalSum) stateTypes() []types.Type {
+	return []types.Type{intType, intType, intType, types.HugeInt}
 }
 
 func (s *intervalSum) Update(groups []int32, args []*vector.Vector) error {
 	for i, g := range groups {
 		if p := args[0].Interval(i); !args[0].IsNull(i) {
-			s.states[g] = s.states[g].plus(intervalTotal{int64(p.Months), int64(p.Days), 1, vector.Int128From(p.Micros)})
+			s.states[g] = s.states[g].plus(intervalTotal{int64(p.Months), int64(p.Days), 1, types.Int128From(p.Micros)})
 		}
 	}
 	return nil

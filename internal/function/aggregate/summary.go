@@ -3,6 +3,7 @@ package aggregate
 import (
 	"slices"
 
+	"mrsql/internal/types"
 	"mrsql/internal/vector"
 )
 
@@ -38,8 +39,8 @@ type summaries struct {
 	row    summary
 }
 
-func (s *summaries) stateTypes() []vector.Type {
-	return slices.Repeat([]vector.Type{doubleType}, s.width)
+func (s *summaries) stateTypes() []types.Type {
+	return slices.Repeat([]types.Type{doubleType}, s.width)
 }
 
 func (s *summaries) Grow(n int) { s.slots.Grow(n * s.width) }

@@ -1,4 +1,4 @@
-package vector
+package types
 
 // Lengths of time, in microseconds.
 const (
@@ -17,11 +17,11 @@ type Period struct {
 	Micros       int64
 }
 
-func periodOf(word, high int64) Period {
+func PeriodOf(word, high int64) Period {
 	return Period{Months: int32(high >> 32), Days: int32(high), Micros: word}
 }
 
-func (p Period) high() int64 { return int64(p.Months)<<32 | int64(uint32(p.Days)) }
+func (p Period) High() int64 { return int64(p.Months)<<32 | int64(uint32(p.Days)) }
 
 // Length returns the microseconds by which intervals are compared.
 func (p Period) Length() Int128 {

@@ -1,4 +1,4 @@
-package vector
+package types
 
 // Dates are counted in 400-year eras of years that start in March, which puts the leap day last.
 const (
