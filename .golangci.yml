@@ -15,7 +15,9 @@ linters:
     - depguard
     - durationcheck
     - errorlint
+    - exhaustive
     - gocheckcompilerdirectives
+    - lll
     - nolintlint
     - unconvert
     - usestdlibvars
@@ -26,76 +28,50 @@ linters:
     errorlint:
       # A message may quote an error without wrapping it.
       errorf: false
+    exhaustive:
+      # A switch over kinds, layouts or orderings lists them all, so that a new one cannot fall into a default.
+      ignore-enum-types: '^([^m]|m[^r]|mrsql/([^i]|internal/[^t]))'
+    lll:
+      line-length: 140
+      tab-width: 4
     nolintlint:
       require-explanation: true
       require-specific: true
     depguard:
-      # The layers, from the bottom. Each may import those below it; tests may import any.
-      # A name that ends in "$" is one package, and any other also covers its subpackages.
+      # Imports run one way: internal, catalog, plan, sql, exec, engine, the ways in. Tests may import anything.
+      # Each rule denies the module, and then allows the folder itself and those that it stands on.
       rules:
-        below-catalog:
-          files:
-            - "${base-path}/internal/{fault,vector,memory,storage,format,function,expr}/**"
-            - "!$test"
+        internal:
+          files: ["${base-path}/internal/**", "!$test"]
           list-mode: lax
-          deny:
-            - {pkg: mrsql/catalog, desc: it is a higher layer}
-        below-sql:
-          files:
-            - "${base-path}/internal/{fault,vector,memory,storage,format,function,expr}/**"
-            - "${base-path}/catalog/**"
-            - "!$test"
+          allow: [mrsql/internal]
+          deny: [{pkg: mrsql, desc: it is a higher layer}]
+        catalog:
+          files: ["${base-path}/catalog/**", "!$test"]
           list-mode: lax
-          deny:
-            - {pkg: mrsql/sql, desc: it is a higher layer}
-        below-plan:
-          files:
-            - "${base-path}/internal/{fault,vector,memory,storage,format,function,expr}/**"
-            - "${base-path}/catalog/**"
-            - "${base-path}/sql/**"
-            - "!$test"
+          allow: [mrsql/internal, mrsql/catalog]
+          deny: [{pkg: mrsql, desc: it is a higher layer}]
+        plan:
+          files: ["${base-path}/plan/**", "!$test"]
           list-mode: lax
-          deny:
-            - {pkg: mrsql/plan, desc: it is a higher layer}
-        below-exec:
-          files:
-            - "${base-path}/internal/{fault,vector,memory,storage,format,function,expr}/**"
-            - "${base-path}/catalog/**"
-            - "${base-path}/sql/**"
-            - "${base-path}/plan/**"
-            - "!$test"
+          allow: [mrsql/internal, mrsql/catalog, mrsql/plan]
+          deny: [{pkg: mrsql, desc: it is a higher layer}]
+        sql:
+          files: ["${base-path}/sql/**", "!$test"]
           list-mode: lax
-          deny:
-            - {pkg: mrsql/exec, desc: it is a higher layer}
-        below-engine:
-          files:
-            - "${base-path}/internal/{fault,vector,memory,storage,format,function,expr}/**"
-            - "${base-path}/catalog/**"
-            - "${base-path}/sql/**"
-            - "${base-path}/plan/**"
-            - "${base-path}/exec/**"
-            - "!$test"
+          allow: [mrsql/internal, mrsql/catalog, mrsql/plan, mrsql/sql]
+          deny: [{pkg: mrsql, desc: it is a higher layer}]
+        exec:
+          files: ["${base-path}/exec/**", "!$test"]
           list-mode: lax
-          deny:
-            - {pkg: mrsql/engine, desc: it is a higher layer}
-        below-the-ways-in:
-          files:
-            - "${base-path}/internal/{fault,vector,memory,storage,format,function,expr}/**"
-            - "${base-path}/catalog/**"
-            - "${base-path}/sql/**"
-            - "${base-path}/plan/**"
-            - "${base-path}/exec/**"
-            - "${base-path}/engine/**"
-            - "!$test"
+          allow: [mrsql/internal, mrsql/catalog, mrsql/plan, mrsql/exec]
+          deny: [{pkg: mrsql, desc: it is a higher layer}]
+        engine:
+          files: ["${base-path}/engine/**", "!$test"]
           list-mode: lax
-          deny:
-            - {pkg: mrsql$, desc: it is a higher layer}
-            - {pkg: mrsql/front/render, desc: it is a higher layer}
-            - {pkg: mrsql/front/shell, desc: it is a higher layer}
-            - {pkg: mrsql/front/server, desc: it is a higher layer}
-            - {pkg: mrsql/front/joinbench, desc: it is a higher layer}
+          allow: [mrsql/internal, mrsql/catalog, mrsql/plan, mrsql/sql, mrsql/exec, mrsql/engine]
+          deny: [{pkg: mrsql, desc: it is a higher layer}]
         grammar:
-          files: ["$all", "!${base-path}/sql/**"]
+          files: ["$all", "!${base-path}/sql/tidb/**"]
           list-mode: lax
-          deny:
-            - {pkg: github.com/pingcap/tidb, desc: only sql sees TiDB's tree}
+          deny: [{pkg: github.com/pingcap/tidb, desc: only sql/tidb sees TiDB's tree}]

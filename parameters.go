@@ -8,11 +8,10 @@ import (
 	"time"
 
 	"mrsql/internal/types"
-	"mrsql/internal/vector"
 )
 
-func parameters(args []any) ([]vector.Value, error) {
-	values := make([]vector.Value, len(args))
+func parameters(args []any) ([]types.Value, error) {
+	values := make([]types.Value, len(args))
 	for i, arg := range args {
 		var err error
 		if values[i], err = parameter(arg); err != nil {
@@ -22,38 +21,38 @@ func parameters(args []any) ([]vector.Value, error) {
 	return values, nil
 }
 
-func parameter(arg any) (vector.Value, error) {
+func parameter(arg any) (types.Value, error) {
 	if d, is := duration(arg); is {
-		return vector.IntervalValue(types.Period{Micros: d.Microseconds()}), nil
+		return types.IntervalValue(types.Period{Micros: d.Microseconds()}), nil
 	}
 	plain, err := driver.DefaultParameterConverter.ConvertValue(arg)
 	if err != nil {
-		return vector.Value{}, err
+		return types.Value{}, err
 	}
 	switch plain := plain.(type) {
 	case nil:
-		return vector.NullValue(types.Null.Type()), nil
+		return types.NullValue(types.Null.Type()), nil
 	case bool:
-		return vector.BoolValue(plain), nil
+		return types.BoolValue(plain), nil
 	case int64:
-		return vector.IntValue(plain), nil
+		return types.IntValue(plain), nil
 	case float64:
-		return vector.DoubleValue(plain), nil
+		return types.DoubleValue(plain), nil
 	case time.Time:
 		micros := plain.UnixMicro()
 		if time.UnixMicro(micros).Unix() != plain.Unix() {
-			return vector.Value{}, fmt.Errorf("the year %d is out of the range of TIMESTAMP", plain.UTC().Year())
+			return types.Value{}, fmt.Errorf("the year %d is out of the range of TIMESTAMP", plain.UTC().Year())
 		}
-		return vector.Value{Type: types.Timestamp.Type(), Word: micros}, nil
+		return types.Value{Type: types.Timestamp.Type(), Word: micros}, nil
 	case string:
-		return vector.TextValue(plain), nil
+		return types.TextValue(plain), nil
 	case []byte:
 		if plain == nil {
-			return vector.NullValue(types.Null.Type()), nil
+			return types.NullValue(types.Null.Type()), nil
 		}
-		return vector.TextValue(string(plain)), nil
+		return types.TextValue(string(plain)), nil
 	default:
-		return vector.Value{}, fmt.Errorf("a %T has no SQL type; pass it as a string", arg)
+		return types.Value{}, fmt.Errorf("a %T has no SQL type; pass it as a string", arg)
 	}
 }
 

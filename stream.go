@@ -40,7 +40,7 @@ func (db *DB) open(ctx context.Context, sql string, args []any) (*stream, error)
 	ctx, s.cancel = context.WithCancel(ctx)
 	r.Output = func(fields []types.Field) (format.Writer, error) {
 		s.fields = fields
-		return format.Batches(types.TypesOf(fields), func(b *vector.Batch) error { return s.send(ctx, b) }), nil
+		return format.Batches(types.Of(fields), func(b *vector.Batch) error { return s.send(ctx, b) }), nil
 	}
 	r.Notify = func(notice string) {
 		s.note(notice)
@@ -64,7 +64,7 @@ func (s *stream) send(ctx context.Context, b *vector.Batch) error {
 	if b.Len == 0 {
 		return nil
 	}
-	own := vector.NewBatch(types.TypesOf(s.fields))
+	own := vector.NewBatch(types.Of(s.fields))
 	own.Append(b, vector.All(b.Len))
 	select {
 	case s.batches <- own:

@@ -66,7 +66,7 @@ func TestManyFiles(t *testing.T) {
 
 func TestFolderNamesReadBack(t *testing.T) {
 	for _, value := range []string{"../up", "a=b", "50%", "%41", "c:\\", "line\nbreak", "", "ü", nullFolder} {
-		folder := FolderName("_k/", vector.TextValue(value))
+		folder := FolderName("_k/", types.TextValue(value))
 		t.Run(folder, readCase{files: files{"t/" + folder + "/p.csv": "n\n1\n"}, columns: "n BIGINT, _k/ TEXT", rows: "1~" + value}.run)
 	}
 }
@@ -94,7 +94,7 @@ func TestThousandsOfFiles(t *testing.T) {
 	if len(rows) != count/5 || table.Rows != count/5 || show(rows[:1]) != "3~t/k=3/0003.csv~4" {
 		t.Errorf("%d rows, estimated as %v, from %s", len(rows), table.Rows, show(rows[:1]))
 	}
-	if sample := formattest.Rows(c.Sample(table, []int{2})); slices.ContainsFunc(sample, func(row []vector.Value) bool { return row[0].Word != 3 }) {
+	if sample := formattest.Rows(c.Sample(table, []int{2})); slices.ContainsFunc(sample, func(row []types.Value) bool { return row[0].Word != 3 }) {
 		t.Errorf("the sample has rows of other files: %s", show(sample))
 	}
 }
@@ -190,11 +190,11 @@ func TestTemporary(t *testing.T) {
 	must(t, err)
 	defer temporary.Drop()
 	const batches = 40
-	b := vector.NewBatch(types.TypesOf(fields))
+	b := vector.NewBatch(types.Of(fields))
 	for i := range batches {
 		b.Len = vector.BatchRows
-		b.Columns[0].Fill(vector.IntValue(int64(i)), b.Len)
-		b.Columns[1].Fill(vector.TextValue(fmt.Sprint("row ", i)), b.Len)
+		b.Columns[0].Fill(types.IntValue(int64(i)), b.Len)
+		b.Columns[1].Fill(types.TextValue(fmt.Sprint("row ", i)), b.Len)
 		chunk, err := temporary.Encode(nil, b)
 		must(t, err)
 		must(t, temporary.Write(chunk))

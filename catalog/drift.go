@@ -176,7 +176,7 @@ func (c *Column) roundingCheck() func(*vector.Vector) error {
 				continue
 			}
 			digits := v.Value(i).String()
-			if _, err := toDouble.Value(vector.TextValue(digits)); err != nil {
+			if _, err := toDouble.Value(types.TextValue(digits)); err != nil {
 				return fault.New(fault.Data, "%s would be rounded, as the column is DOUBLE in %s; "+
 					"say which type is meant, as in read_parquet(…, types = {'%s': '%s'})",
 					digits, c.DoublesIn, c.Name, types.DecimalOf(types.MaxDigits, max(int(v.Type.Scale), 9)))

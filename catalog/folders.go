@@ -105,9 +105,9 @@ func (m *merger) fillFromFolders(names []string) []fill {
 				continue
 			}
 			if f.Fills == nil {
-				f.Fills = map[int]vector.Value{}
+				f.Fills = map[int]types.Value{}
 			}
-			f.Fills[n] = vector.Value{Null: true}
+			f.Fills[n] = types.Value{Null: true}
 		}
 		fills = append(fills, fill{folderColumn: folders, position: n})
 	}
@@ -131,7 +131,7 @@ func (m *merger) readFolders(name string, wanted func(*File) bool) folderColumn 
 	for i := range m.files {
 		value, found := folderValue(m.files[i].Name, name)
 		if found && value != nullFolder && wanted(&m.files[i]) {
-			cells.SetValue(i, vector.TextValue(UnescapeFolder(value)))
+			cells.SetValue(i, types.TextValue(UnescapeFolder(value)))
 		}
 	}
 
@@ -187,7 +187,7 @@ func (c *folderColumn) firstChanged(files []File, t types.Type) (text string, fo
 		return c.verdict.First.Value, true
 	}
 
-	spellings := map[vector.Value]string{}
+	spellings := map[types.Value]string{}
 	for i, value := range values {
 		if c.cells.IsNull(i) {
 			continue
@@ -209,7 +209,7 @@ func (c *folderColumn) firstChanged(files []File, t types.Type) (text string, fo
 }
 
 // convert returns the column's value for each file.
-func (c *folderColumn) convert(files []File, t types.Type) ([]vector.Value, error) {
+func (c *folderColumn) convert(files []File, t types.Type) ([]types.Value, error) {
 	spelling := cell.Spelling{Type: t, Nulls: sniff.Markers}
 	if isMoment(t) {
 		spelling.Pattern = c.verdict.Pattern
@@ -219,7 +219,7 @@ func (c *folderColumn) convert(files []File, t types.Type) ([]vector.Value, erro
 		return nil, err
 	}
 
-	values := make([]vector.Value, len(files))
+	values := make([]types.Value, len(files))
 	text, typed := vector.New(types.Text.Type()), vector.New(t)
 	for i := range files {
 		values[i] = c.cells.Value(i)

@@ -20,7 +20,6 @@ import (
 	"mrsql/internal/memory"
 	"mrsql/internal/storage"
 	"mrsql/internal/types"
-	"mrsql/internal/vector"
 )
 
 // files maps names to contents.
@@ -81,7 +80,7 @@ func (f *fixture) table(c *Catalog, ref Ref) *Table {
 // result is a table's visible columns and all its rows.
 type result struct {
 	table *Table
-	rows  [][]vector.Value
+	rows  [][]types.Value
 }
 
 // read does what the engine does for SELECT *: it scans, and starts again if a guess was wrong.
@@ -120,7 +119,7 @@ func visible(t *Table) (positions []int) {
 	return positions
 }
 
-func (f *fixture) scan(c *Catalog, t *Table, positions []int) ([][]vector.Value, error) {
+func (f *fixture) scan(c *Catalog, t *Table, positions []int) ([][]types.Value, error) {
 	for _, position := range positions {
 		if notice := t.Columns[position].Notice; notice != "" {
 			f.env.Notify(notice)
@@ -142,7 +141,7 @@ func (r result) columns() string {
 }
 
 // show prints rows with ~ between values, / between rows and ∅ for NULL.
-func show(rows [][]vector.Value) string {
+func show(rows [][]types.Value) string {
 	lines := make([]string, len(rows))
 	for i, row := range rows {
 		cells := make([]string, len(row))

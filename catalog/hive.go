@@ -7,14 +7,14 @@ import (
 	"unicode/utf8"
 
 	"mrsql/internal/storage"
-	"mrsql/internal/vector"
+	"mrsql/internal/types"
 )
 
 // nullFolder is Hive's spelling of NULL in a folder's name.
 const nullFolder = "__HIVE_DEFAULT_PARTITION__"
 
 // FolderName returns the column=value folder that reads back as this column and value.
-func FolderName(column string, value vector.Value) string {
+func FolderName(column string, value types.Value) string {
 	text := nullFolder
 	if !value.Null {
 		text = EscapeFolder(value.String())

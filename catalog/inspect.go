@@ -145,7 +145,7 @@ func (o *outcome) sample(t *Table, positions []int) *vector.Batch {
 			}
 			for row := range rows.Len {
 				if place == placeOffset {
-					constant = vector.IntValue(f.Size * int64(row) / int64(rows.Len))
+					constant = types.IntValue(f.Size * int64(row) / int64(rows.Len))
 				}
 				out.Columns[i].AppendValue(constant)
 			}

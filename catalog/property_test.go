@@ -19,7 +19,7 @@ var seeds = flag.Int("seeds", 150, "how many random files to try")
 // randomFile is a table, and a way to write it.
 type randomFile struct {
 	types []types.Type
-	rows  [][]vector.Value
+	rows  [][]types.Value
 	// cells holds the rows as they are written.
 	cells [][]string
 	// above is the mark, the titles and the header.
@@ -43,10 +43,10 @@ func newRandomFile(r *rand.Rand) *randomFile {
 		f.types = append(f.types, pick(r, bigint, varchar, varchar, dateType, types.DecimalOf(18, 2), types.Bool.Type()))
 	}
 	for row := range pick(r, 2, 5, 40, 40, 40, 300, 300, 6000) {
-		values, cells := make([]vector.Value, len(f.types)), make([]string, len(f.types))
+		values, cells := make([]types.Value, len(f.types)), make([]string, len(f.types))
 		for i, t := range f.types {
 			if values[i] = f.value(r, t, row == 0); i > 0 && row > 0 && r.IntN(6) == 0 {
-				values[i] = vector.NullValue(t)
+				values[i] = types.NullValue(t)
 			}
 			cells[i] = f.spell(values[i])
 		}
@@ -56,7 +56,7 @@ func newRandomFile(r *rand.Rand) *randomFile {
 	if r.IntN(4) > 0 {
 		names := make([]string, len(f.types))
 		for i := range names {
-			names[i] = f.spell(vector.TextValue(fmt.Sprint("name", i)))
+			names[i] = f.spell(types.TextValue(fmt.Sprint("name", i)))
 		}
 		f.above += pick(r, "", "", "sep="+f.separator+f.lineEnd, "Report"+f.lineEnd+f.lineEnd) + f.line(names) + f.lineEnd
 	}
@@ -64,33 +64,33 @@ func newRandomFile(r *rand.Rand) *randomFile {
 }
 
 // value returns a random value. The first of a column settles how the rest are read.
-func (f *randomFile) value(r *rand.Rand, t types.Type, first bool) vector.Value {
+func (f *randomFile) value(r *rand.Rand, t types.Type, first bool) types.Value {
 	switch t.Kind {
 	case types.Int:
-		return vector.IntValue(r.Int64N(2e12) - 1e12)
+		return types.IntValue(r.Int64N(2e12) - 1e12)
 	case types.Decimal:
-		return vector.DecimalValue(t, types.Int128From(r.Int64N(2e9)-1e9))
+		return types.DecimalValue(t, types.Int128From(r.Int64N(2e9)-1e9))
 	case types.Bool:
-		return vector.BoolValue(r.IntN(2) == 0)
+		return types.BoolValue(r.IntN(2) == 0)
 	case types.Date:
 		day := 1 + r.IntN(28)
 		if first {
 			day = 28
 		}
-		return vector.Value{Type: t, Word: types.DaysFromCivil(1900+r.IntN(200), 1+r.IntN(12), day)}
+		return types.Value{Type: t, Word: types.DaysFromCivil(1900+r.IntN(200), 1+r.IntN(12), day)}
 	}
 	if !first && !f.quoteAll && r.IntN(8) == 0 {
-		return vector.TextValue(pick(r, "", "NA", "007"))
+		return types.TextValue(pick(r, "", "NA", "007"))
 	}
 	text := "w"
 	for range r.IntN(5) {
 		// A tab file refuses quotes around lines that look like rows, so its texts have no tabs.
 		text += pick(r, "x", "é", " ", "1", ",", ";", "|", `"`, "\n", "\r\n", `\`, "'")
 	}
-	return vector.TextValue(text)
+	return types.TextValue(text)
 }
 
-func (f *randomFile) spell(x vector.Value) string {
+func (f *randomFile) spell(x types.Value) string {
 	text := x.String()
 	switch kind := x.Type.Kind; {
 	case x.Null && kind != types.Text && !f.quoteAll:

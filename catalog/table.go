@@ -75,9 +75,9 @@ type File struct {
 	// this file's column that it is, or -1 if the file lacks it.
 	Places []int
 	// Folders holds the file's value for each column that comes from column=value folders.
-	Folders []vector.Value
+	Folders []types.Value
 	// Fills holds, by position, its folders' values for columns that other files have inside them.
-	Fills map[int]vector.Value
+	Fills map[int]types.Value
 	// Layout is what the format found out about the file and needs to read it.
 	Layout Layout
 }
@@ -93,7 +93,7 @@ func (f *File) size() int64 {
 // Range bounds the values of the column at Position, ends included. A NULL bound is open.
 type Range struct {
 	Position int
-	Min, Max vector.Value
+	Min, Max types.Value
 }
 
 // maxVerified is the most bytes that are read twice so that output can wait for guesses to be checked.
@@ -187,18 +187,18 @@ const (
 
 // source says where f's values of a column come from: the file's column of that number, the offsets
 // of its rows, or one value for all of them.
-func (t *Table) source(f *File, position int) (place int, constant vector.Value) {
+func (t *Table) source(f *File, position int) (place int, constant types.Value) {
 	column := &t.Columns[position]
 	switch {
 	case position == t.filenamePosition():
-		return placeConstant, vector.TextValue(escapeInvalid(strings.TrimPrefix(f.Name, "./")))
+		return placeConstant, types.TextValue(escapeInvalid(strings.TrimPrefix(f.Name, "./")))
 	case column.Hidden:
-		return placeOffset, vector.Value{}
+		return placeOffset, types.Value{}
 	case column.PerFile:
 		return placeConstant, f.Folders[position-len(f.Places)]
 	}
 	if fill, found := f.Fills[position]; found {
 		return placeConstant, fill
 	}
-	return f.Places[position], vector.NullValue(column.Type)
+	return f.Places[position], types.NullValue(column.Type)
 }

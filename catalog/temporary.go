@@ -33,7 +33,7 @@ func NewTemporary(name string, fields []types.Field, fs storage.FS) (*Temporary,
 	if err != nil {
 		return nil, err
 	}
-	columnTypes := types.TypesOf(fields)
+	columnTypes := types.Of(fields)
 	return &Temporary{
 		Name: name, Fields: fields, file: file, bounds: []int64{0},
 		batch: vector.NewBatch(columnTypes), sample: vector.NewBatch(columnTypes),
@@ -111,7 +111,7 @@ func (s *temporaryScan) Progress() (done, total int64) { return s.done.Load(), s
 func (s *temporaryScan) Close() error { return nil }
 
 func (s *temporaryScan) NewReader() format.Reader {
-	all := vector.NewBatch(types.TypesOf(s.table.Fields))
+	all := vector.NewBatch(types.Of(s.table.Fields))
 	return &temporaryReader{scan: s, all: all, out: project(all, s.positions)}
 }
 

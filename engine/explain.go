@@ -64,7 +64,7 @@ func (s *statement) show(text string) error {
 		return err
 	}
 	var chunk []byte
-	b := vector.NewBatch(types.TypesOf(fields))
+	b := vector.NewBatch(types.Of(fields))
 	for lines := range slices.Chunk(strings.Split(text, "\n"), vector.BatchRows) {
 		b.Reset(len(lines))
 		for i, line := range lines {

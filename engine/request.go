@@ -7,7 +7,6 @@ import (
 	"mrsql/internal/fault"
 	"mrsql/internal/format"
 	"mrsql/internal/types"
-	"mrsql/internal/vector"
 	"mrsql/plan"
 	"mrsql/plan/stage"
 )
@@ -24,7 +23,7 @@ var ErrReadOnly = fault.New(fault.Denied, "this request is read-only: COPY, UPDA
 type Request struct {
 	SQL string
 	// Params are the values of all the script's placeholders, in order.
-	Params []vector.Value
+	Params []types.Value
 	// Join, if not nil, overrides the connection's join strategy.
 	Join *stage.Strategy
 	// ReadOnly refuses, as fault.Denied, a script that would write a file.

@@ -36,7 +36,7 @@ func QuoteName(name string) string { return `"` + strings.ReplaceAll(name, `"`, 
 
 func (c *Conn) lookUp(ctx context.Context, sql string, take func(b *vector.Batch, row int)) error {
 	_, err := c.Run(ctx, Request{SQL: sql, ReadOnly: true, here: true, Output: func(fields []types.Field) (format.Writer, error) {
-		return format.Batches(types.TypesOf(fields), func(b *vector.Batch) error {
+		return format.Batches(types.Of(fields), func(b *vector.Batch) error {
 			for row := range b.Len {
 				take(b, row)
 			}

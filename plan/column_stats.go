@@ -79,7 +79,7 @@ func (s *columnStats) isScattered() bool {
 	slices.Sort(hashes)
 	descents := 0
 	for i := 1; i < v.Len(); i++ {
-		descents += int(vector.BoolWord(vector.Compare(v, i, v, i-1) < 0))
+		descents += int(types.BoolWord(vector.Compare(v, i, v, i-1) < 0))
 	}
 	return 10*len(slices.Compact(hashes)) > 9*v.Len() && 4*min(descents, v.Len()-descents) > v.Len()
 }

@@ -6,7 +6,7 @@ import (
 	"mrsql/internal/expr"
 	"mrsql/internal/function"
 	"mrsql/internal/function/aggregate"
-	"mrsql/internal/vector"
+	"mrsql/internal/types"
 	"mrsql/plan/logical"
 )
 
@@ -88,7 +88,7 @@ func (p *planner) orderCalls(calls []logical.AggregateCall, keys []logical.SortK
 func (p *planner) sortKey(keys []logical.SortKey) *expr.Expr {
 	var args []*expr.Expr
 	for _, key := range keys {
-		args = append(args, p.columns.Ref(key.Column), expr.NewConst(vector.TextValue(function.SpellOrder(key.Order))))
+		args = append(args, p.columns.Ref(key.Column), expr.NewConst(types.TextValue(function.SpellOrder(key.Order))))
 	}
 	return p.call("create_sort_key", args...)
 }

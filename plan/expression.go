@@ -12,9 +12,9 @@ import (
 
 const notDistinct = "is not distinct from"
 
-func integer(n int) *expr.Expr              { return expr.NewConst(vector.IntValue(int64(n))) }
-func boolean(b bool) *expr.Expr             { return expr.NewConst(vector.BoolValue(b)) }
-func null(t types.Type) *expr.Expr          { return expr.NewConst(vector.NullValue(t)) }
+func integer(n int) *expr.Expr              { return expr.NewConst(types.IntValue(int64(n))) }
+func boolean(b bool) *expr.Expr             { return expr.NewConst(types.BoolValue(b)) }
+func null(t types.Type) *expr.Expr          { return expr.NewConst(types.NullValue(t)) }
 func isColumn(e *expr.Expr) bool            { return e.Op == expr.Column }
 func isConst(e *expr.Expr) bool             { return e.Op == expr.Const }
 func isTrue(e *expr.Expr) bool              { return isConst(e) && !e.Value.Null && e.Value.Word != 0 }

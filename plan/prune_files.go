@@ -5,6 +5,7 @@ import (
 
 	"mrsql/catalog"
 	"mrsql/internal/expr"
+	"mrsql/internal/types"
 	"mrsql/internal/vector"
 	"mrsql/plan/logical"
 )
@@ -93,9 +94,9 @@ func rangesOf(scan *logical.Scan, conjuncts []*expr.Expr) []catalog.Range {
 		switch {
 		case e.Name == "=":
 		case (e.Name[0] == '<') != flipped:
-			r.Min = vector.NullValue(bound.Type)
+			r.Min = types.NullValue(bound.Type)
 		default:
-			r.Max = vector.NullValue(bound.Type)
+			r.Max = types.NullValue(bound.Type)
 		}
 		ranges = append(ranges, r)
 	}

@@ -4,7 +4,7 @@ import (
 	"slices"
 
 	"mrsql/internal/expr"
-	"mrsql/internal/vector"
+	"mrsql/internal/types"
 	"mrsql/plan/logical"
 )
 
@@ -215,10 +215,10 @@ func (d *domain) pushLimit(limit *logical.Limit) (logical.Node, []expr.ColumnID)
 	var conjuncts []*expr.Expr
 	number := d.p.columns.Ref(window.Calls[0].ID)
 	if limit.Offset > 0 {
-		conjuncts = append(conjuncts, d.p.call(">", number, expr.NewConst(vector.IntValue(limit.Offset))))
+		conjuncts = append(conjuncts, d.p.call(">", number, expr.NewConst(types.IntValue(limit.Offset))))
 	}
 	if last := limit.Offset + limit.Count; limit.Count >= 0 && last >= 0 {
-		conjuncts = append(conjuncts, d.p.call("<=", number, expr.NewConst(vector.IntValue(last))))
+		conjuncts = append(conjuncts, d.p.call("<=", number, expr.NewConst(types.IntValue(last))))
 	}
 	return filter(window, conjuncts...), copies
 }

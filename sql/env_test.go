@@ -10,7 +10,7 @@ import (
 	"mrsql/internal/format"
 	"mrsql/internal/memory"
 	"mrsql/internal/storage"
-	"mrsql/internal/vector"
+	"mrsql/internal/types"
 	"mrsql/plan/logical"
 )
 
@@ -45,7 +45,7 @@ func testEnv(t testing.TB) Env {
 	return Env{
 		Catalog: tables,
 		Views:   []logical.View{{Name: "v", Columns: []string{"x"}, SQL: "select a, c from u"}, {Name: "loop", SQL: "from loop"}},
-		Params:  []vector.Value{vector.TextValue("1"), vector.IntValue(2)},
+		Params:  []types.Value{types.TextValue("1"), types.IntValue(2)},
 	}
 }
 

@@ -28,7 +28,7 @@ func (c *Column) AddAll(cells *vector.Vector, lines []int64) {
 	j.misfits = parser.Convert(&j.converted, cells, j.misfits[:0])
 	fit := int64(len(lines))
 	for _, null := range j.converted.Nulls {
-		fit -= vector.BoolWord(null)
+		fit -= types.BoolWord(null)
 	}
 	c.values += fit
 	for i := range c.readings {

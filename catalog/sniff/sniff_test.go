@@ -121,7 +121,7 @@ func verdictInBatches(style Style, cells []string) Verdict {
 		v, lines := vector.New(types.Text.Type()), []int64(nil)
 		for _, text := range batch {
 			line++
-			v.AppendValue(vector.TextValue(text))
+			v.AppendValue(types.TextValue(text))
 			lines = append(lines, line)
 		}
 		column.AddAll(v, lines)

@@ -12,7 +12,7 @@ import (
 	"mrsql/engine"
 	"mrsql/front/render"
 	"mrsql/internal/fault"
-	"mrsql/internal/vector"
+	"mrsql/internal/types"
 	"mrsql/plan/stage"
 )
 
@@ -73,7 +73,7 @@ func (f *scriptFlags) execute(ctx context.Context, conn *engine.Conn, results *r
 			return err
 		}
 		for _, param := range f.params {
-			r.Params = append(r.Params, vector.TextValue(param))
+			r.Params = append(r.Params, types.TextValue(param))
 		}
 		if results.attach(ctx, &r); !f.quiet {
 			r.Notify = func(notice string) { fmt.Fprint(bar, render.Notice(notice)) }

@@ -22,7 +22,6 @@ import (
 	"mrsql/internal/storage"
 	"mrsql/internal/storage/faulty"
 	"mrsql/internal/types"
-	"mrsql/internal/vector"
 	"mrsql/plan/stage"
 )
 
@@ -155,7 +154,7 @@ func (c *testCase) configure(t *testing.T, o *engine.Options, r *engine.Request,
 			o.Stdin = bytes.NewReader(content)
 		case "params":
 			for _, line := range s.lines() {
-				r.Params = append(r.Params, vector.TextValue(line))
+				r.Params = append(r.Params, types.TextValue(line))
 			}
 		case "with":
 			for _, word := range s.words {

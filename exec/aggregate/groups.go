@@ -140,7 +140,7 @@ func (g *groups) metBefore(ids []int32) (rows, groups []int32) {
 	next, n := int32(g.len()-len(g.fresh)), 0
 	for row, id := range ids {
 		g.oldRows[n], g.oldGroups[n] = int32(row), id
-		isNew := vector.BoolWord(id == next)
+		isNew := types.BoolWord(id == next)
 		next, n = next+int32(isNew), n+1-int(isNew)
 	}
 	return g.oldRows[:n], g.oldGroups[:n]

@@ -23,22 +23,22 @@ var Types = []types.Type{
 }
 
 // Value draws from a few values of a type, so that equal ones are common, and NULL.
-func Value(t *rapid.T, of types.Type) vector.Value {
+func Value(t *rapid.T, of types.Type) types.Value {
 	n := rapid.Int64Range(-4, 4).Draw(t, "value")
 	switch {
 	case n == -4:
-		return vector.NullValue(of)
+		return types.NullValue(of)
 	case of.Kind == types.Text:
 		texts := []string{"", "a", "a\x00", "a\x01b", "abcdefghi", "abcdefghj", strings.Repeat("k", 50), strings.Repeat("k", 51)}
-		return vector.TextValue(texts[n+3])
+		return types.TextValue(texts[n+3])
 	case of.Kind == types.Double:
-		return vector.DoubleValue([]float64{math.Inf(-1), -1.5, math.Copysign(0, -1), 0, 1e-300, 2, math.Inf(1), math.NaN()}[n+3])
+		return types.DoubleValue([]float64{math.Inf(-1), -1.5, math.Copysign(0, -1), 0, 1e-300, 2, math.Inf(1), math.NaN()}[n+3])
 	case of.Kind == types.Decimal:
-		return vector.DecimalValue(of, types.Int128{Hi: n / 2, Lo: uint64(n % 2)})
+		return types.DecimalValue(of, types.Int128{Hi: n / 2, Lo: uint64(n % 2)})
 	case of.Kind == types.Interval:
-		return vector.IntervalValue(types.Period{Months: int32(n % 2), Days: int32(n / 2 * types.DaysPerMonth)})
+		return types.IntervalValue(types.Period{Months: int32(n % 2), Days: int32(n / 2 * types.DaysPerMonth)})
 	default:
-		return vector.IntValue(n * n * n * 97)
+		return types.IntValue(n * n * n * 97)
 	}
 }
 
@@ -50,7 +50,7 @@ func Rows(t *rapid.T, columnTypes []types.Type, most int) *vector.Batch {
 		for c, of := range columnTypes {
 			b.Columns[c].AppendValue(Value(t, of))
 		}
-		b.Columns[len(columnTypes)].AppendValue(vector.IntValue(int64(row)))
+		b.Columns[len(columnTypes)].AppendValue(types.IntValue(int64(row)))
 	}
 	return b
 }

@@ -5,6 +5,7 @@ import (
 
 	"mrsql/exec/shuffle"
 	"mrsql/internal/fault"
+	"mrsql/internal/types"
 	"mrsql/internal/vector"
 	"mrsql/plan/logical"
 )
@@ -127,7 +128,7 @@ func (p *Prober) giveRows(wanted byte) error {
 	rows, n := vector.Resize(p.places, len(p.states)), 0
 	for row, state := range p.states {
 		rows[n] = int32(row)
-		n += int(vector.BoolWord(state == wanted))
+		n += int(types.BoolWord(state == wanted))
 	}
 	p.places = rows
 	return p.next(p.output.of(n, p.batch, rows[:n], nil))
@@ -139,7 +140,7 @@ func (p *Prober) giveMarks() error {
 		marks := out.Columns[c]
 		marks.Reset(out.Len)
 		for row, state := range p.states {
-			if marks.Words[row] = vector.BoolWord(state == matched); state == unknown {
+			if marks.Words[row] = types.BoolWord(state == matched); state == unknown {
 				marks.SetNull(row)
 			}
 		}

@@ -90,7 +90,7 @@ func (f *Filter) Select(keys []*vector.Vector, rows []int32, hashes []uint64) []
 		for i, key := range keys[0].Words {
 			bit := uint64(key - f.low)
 			rows[n] = int32(i)
-			n += int(f.words[min(bit/64, last)] >> (bit % 64) & uint64(vector.BoolWord(bit <= f.span)))
+			n += int(f.words[min(bit/64, last)] >> (bit % 64) & uint64(types.BoolWord(bit <= f.span)))
 		}
 		return rows[:n]
 	}
@@ -98,7 +98,7 @@ func (f *Filter) Select(keys []*vector.Vector, rows []int32, hashes []uint64) []
 	for i, hash := range hashes {
 		word, pattern := f.bloom(hash)
 		rows[n] = int32(i)
-		n += int(vector.BoolWord(f.words[word]&pattern == pattern))
+		n += int(types.BoolWord(f.words[word]&pattern == pattern))
 	}
 	if !f.bounded {
 		return rows[:n]
@@ -106,7 +106,7 @@ func (f *Filter) Select(keys []*vector.Vector, rows []int32, hashes []uint64) []
 	kept := 0
 	for _, row := range rows[:n] {
 		rows[kept] = row
-		kept += int(vector.BoolWord(uint64(keys[0].Words[row]-f.low) <= f.span))
+		kept += int(types.BoolWord(uint64(keys[0].Words[row]-f.low) <= f.span))
 	}
 	return rows[:kept]
 }

@@ -155,7 +155,7 @@ func putNulls(records []Record, at int, columns []*vector.Vector) {
 	var bits [vector.BatchRows]byte
 	for c, v := range columns {
 		for i, null := range v.Nulls {
-			bits[i] |= byte(vector.BoolWord(null)) << (c & 7)
+			bits[i] |= byte(types.BoolWord(null)) << (c & 7)
 		}
 	}
 	for i, r := range records {

@@ -40,7 +40,7 @@ func compareRows(b *vector.Batch, order []shuffle.SortKey, i, j int) int {
 	for _, key := range order {
 		v := b.Columns[key.Column]
 		if v.IsNull(i) != v.IsNull(j) {
-			return cmp.Compare(vector.BoolWord(v.IsNull(i) != key.NullsFirst), vector.BoolWord(v.IsNull(j) != key.NullsFirst))
+			return cmp.Compare(types.BoolWord(v.IsNull(i) != key.NullsFirst), types.BoolWord(v.IsNull(j) != key.NullsFirst))
 		}
 		if key.Descending {
 			i, j = j, i
@@ -107,9 +107,9 @@ func manyRows() *vector.Batch {
 		if b.Len%50_000 == 7 {
 			text += strings.Repeat("y", 200_000)
 		}
-		b.Columns[0].AppendValue(vector.IntValue(random.Int64N(500)))
-		b.Columns[1].AppendValue(vector.TextValue(text))
-		b.Columns[2].AppendValue(vector.IntValue(int64(b.Len)))
+		b.Columns[0].AppendValue(types.IntValue(random.Int64N(500)))
+		b.Columns[1].AppendValue(types.TextValue(text))
+		b.Columns[2].AppendValue(types.IntValue(int64(b.Len)))
 	}
 	return b
 }
@@ -176,7 +176,7 @@ func TestRangesKeepGroupsTogether(t *testing.T) {
 func TestRowTooLargeForTheBudget(t *testing.T) {
 	b := vector.NewBatch([]types.Type{types.Text.Type()})
 	b.Len = 1
-	b.Columns[0].AppendValue(vector.TextValue(strings.Repeat("x", 20<<20)))
+	b.Columns[0].AppendValue(types.TextValue(strings.Repeat("x", 20<<20)))
 	s := shuffle.New(t.Context(), specOf(b), exectest.NewEnv(t))
 	defer s.Close()
 	if err := s.NewWriter(0).Write(b); fault.KindOf(err) != fault.Resource || !strings.Contains(err.Error(), "--memory") {

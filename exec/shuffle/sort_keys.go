@@ -97,7 +97,7 @@ func (k *sortKeys) dropLate(b *vector.Batch) *vector.Batch {
 	k.rows = k.rows[:0]
 	for i, word := range v.Words {
 		if v.Type.Kind == types.Double {
-			word = vector.OrderedDouble(word)
+			word = types.OrderedDouble(word)
 		}
 		if word == last || (word > last) == first.Descending || v.IsNull(i) {
 			k.rows = append(k.rows, int32(i))

@@ -4,7 +4,7 @@ import (
 	"bytes"
 	"slices"
 
-	"mrsql/internal/vector"
+	"mrsql/internal/types"
 )
 
 // splitters spread the records of a total order over partitions that follow one another, so that each is
@@ -46,7 +46,7 @@ func (s *splitters) partitionOf(key []byte) int {
 	// A binary search without branches, which could not be predicted.
 	word, at := wordAt(key, len(s.common)), 0
 	for n := len(s.cuts); n > 1; n -= n / 2 {
-		at += n / 2 & -int(vector.BoolWord(s.cuts[at+n/2] <= word))
+		at += n / 2 & -int(types.BoolWord(s.cuts[at+n/2] <= word))
 	}
 	return at
 }

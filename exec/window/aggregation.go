@@ -73,7 +73,7 @@ func (a *aggregation) choose(b *builder, call *logical.WindowCall) error {
 	case !distinct:
 	case anchored:
 		a.counted = b.store.newTape(types.Bool.Type())
-		a.firsts = newFirsts(b, a.counted, len(f.Args)-int(vector.BoolWord(f.Ordered)))
+		a.firsts = newFirsts(b, a.counted, len(f.Args)-int(types.BoolWord(f.Ordered)))
 	case f.Name == "count":
 		a.strategy = newSliding(a, f)
 		return nil
@@ -108,7 +108,7 @@ func (a *aggregation) push(b *vector.Batch, marks []int64) error {
 	}
 	a.passes.Reset(b.Len)
 	for i := range a.passes.Words {
-		a.passes.Words[i] = vector.BoolWord((len(filter) == 0 || filter[0].Words[i] != 0) && (!a.skipsNulls || !args[0].IsNull(i)))
+		a.passes.Words[i] = types.BoolWord((len(filter) == 0 || filter[0].Words[i] != 0) && (!a.skipsNulls || !args[0].IsNull(i)))
 	}
 	if a.firsts != nil {
 		return a.firsts.push(args, a.passes.Words, marks)
@@ -156,7 +156,7 @@ func (a *aggregation) dropRepeats(frames []span) {
 	distinct, n := vector.Resize(a.frames, len(frames)), 0
 	before := frames[0]
 	for i, frame := range frames {
-		n += int(vector.BoolWord((frame.from^before.from)|(frame.to^before.to) != 0))
+		n += int(types.BoolWord((frame.from^before.from)|(frame.to^before.to) != 0))
 		distinct[n], a.rows[i], before = frame, int32(n), frame
 	}
 	a.frames = distinct[:n+1]

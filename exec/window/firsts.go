@@ -89,7 +89,7 @@ func (f *firsts) take(passes bool) error {
 }
 
 func (f *firsts) answer(isFirst bool) error {
-	if f.answers.Words = append(f.answers.Words, vector.BoolWord(isFirst)); f.answers.Len() < vector.BatchRows {
+	if f.answers.Words = append(f.answers.Words, types.BoolWord(isFirst)); f.answers.Len() < vector.BatchRows {
 		return nil
 	}
 	return f.flush()
@@ -154,7 +154,7 @@ func (f *firsts) answerWaiting() error {
 				return err
 			}
 			isFirst = int64(binary.BigEndian.Uint64(next)) == row
-			k += int(vector.BoolWord(isFirst))
+			k += int(types.BoolWord(isFirst))
 		}
 		if err := f.answer(isFirst); err != nil {
 			return err

@@ -133,7 +133,7 @@ func (f *framer) find(b *vector.Batch, at *layout) ([]span, error) {
 	}
 	if f.starts != nil {
 		for _, mark := range at.marks {
-			f.groups += vector.BoolWord(mark != samePeers)
+			f.groups += types.BoolWord(mark != samePeers)
 		}
 		f.starts.drop(f.groups - 1 + min(f.start.offset, f.end.offset, 0))
 	}
@@ -150,7 +150,7 @@ func (f *framer) locate(end *bound, b *vector.Batch, at *layout) error {
 			end.rows[i] = farthest
 		}
 	case f.Unit == logical.Rows:
-		first := at.first + end.offset + vector.BoolWord(end.isEnd)
+		first := at.first + end.offset + types.BoolWord(end.isEnd)
 		for i := range end.rows {
 			end.rows[i] = first + int64(i)
 		}
@@ -174,9 +174,9 @@ func (end *bound) of(s span) int64 {
 }
 
 func (f *framer) locateGroups(end *bound, at *layout) (err error) {
-	group := f.groups - 1 + end.offset + vector.BoolWord(end.isEnd)
+	group := f.groups - 1 + end.offset + types.BoolWord(end.isEnd)
 	for i, mark := range at.marks {
-		switch group += vector.BoolWord(mark != samePeers); {
+		switch group += types.BoolWord(mark != samePeers); {
 		case group < 0:
 			end.rows[i] = 0
 		case group >= f.starts.end:

@@ -80,7 +80,7 @@ func (m *marker) mark(b *vector.Batch) *vector.Vector {
 		m.distinct[0] = isFirst || !vector.Same(v, 0, key.last, 0)
 		vector.MarkDistinct(m.distinct[1:], v, rows[1:], v, rows)
 		for i, distinct := range m.distinct {
-			marks[i] = max(marks[i], key.mark*vector.BoolWord(distinct))
+			marks[i] = max(marks[i], key.mark*types.BoolWord(distinct))
 		}
 		key.last.Reset(0)
 		key.last.Append(v, rows[b.Len-1:])
@@ -118,12 +118,12 @@ func (l *layout) spans(spans []span, least, end, arrived int64) []span {
 	marks, first := l.marks, l.first
 	spans = vector.Resize(spans, len(marks))[:len(marks)]
 	for i, mark := range marks {
-		start = max(start, (first+int64(i))*vector.BoolWord(mark >= least))
+		start = max(start, (first+int64(i))*types.BoolWord(mark >= least))
 		spans[i].from = start
 	}
 	for i := len(marks) - 1; i >= 0; i-- {
 		spans[i].to = end
-		end += (first + int64(i) - end) & -vector.BoolWord(marks[i] >= least)
+		end += (first + int64(i) - end) & -types.BoolWord(marks[i] >= least)
 	}
 	return spans
 }

@@ -6,6 +6,7 @@ import (
 	"testing"
 
 	"mrsql/internal/expr"
+	"mrsql/internal/types"
 	"mrsql/internal/vector"
 	"mrsql/plan/logical"
 )
@@ -22,7 +23,7 @@ type naive struct {
 	position          int
 }
 
-func evaluateNaively(t testing.TB, rows *vector.Batch, order vector.Order, call *logical.WindowCall, row int) vector.Value {
+func evaluateNaively(t testing.TB, rows *vector.Batch, order vector.Order, call *logical.WindowCall, row int) types.Value {
 	n := naive{t: t, rows: rows, order: order, call: call, row: row}
 	parts, keys := n.column(partColumn), n.column(keyColumn)
 	first := row
@@ -41,28 +42,28 @@ func evaluateNaively(t testing.TB, rows *vector.Batch, order vector.Order, call 
 
 func (n naive) column(id expr.ColumnID) *vector.Vector { return n.rows.Columns[id-1] }
 
-func (n naive) eval(e *expr.Expr, row int) vector.Value {
+func (n naive) eval(e *expr.Expr, row int) types.Value {
 	if e.Op == expr.Const {
 		return e.Value
 	}
 	return n.column(e.Column).Value(row)
 }
 
-func (n naive) value() vector.Value {
+func (n naive) value() types.Value {
 	size, group := len(n.partition), n.groups[n.position]
 	before, _ := slices.BinarySearch(n.groups, group)
 	through, _ := slices.BinarySearch(n.groups, group+1)
 	switch n.call.Name {
 	case "row_number":
-		return vector.IntValue(int64(n.position + 1))
+		return types.IntValue(int64(n.position + 1))
 	case "rank":
-		return vector.IntValue(int64(before + 1))
+		return types.IntValue(int64(before + 1))
 	case "dense_rank":
-		return vector.IntValue(int64(group + 1))
+		return types.IntValue(int64(group + 1))
 	case "percent_rank":
-		return vector.DoubleValue(float64(before) / float64(max(size-1, 1)))
+		return types.DoubleValue(float64(before) / float64(max(size-1, 1)))
 	case "cume_dist":
-		return vector.DoubleValue(float64(through) / float64(size))
+		return types.DoubleValue(float64(through) / float64(size))
 	case "ntile":
 		return n.ntile()
 	case "lag", "lead":
@@ -75,16 +76,16 @@ func (n naive) value() vector.Value {
 }
 
 // ntile deals the rows out like cards to find the buckets' sizes.
-func (n naive) ntile() vector.Value {
+func (n naive) ntile() types.Value {
 	buckets := make([]int, len(n.partition))
 	for i := range buckets {
 		buckets[i] = i%int(n.call.Args[0].Value.Word) + 1
 	}
 	slices.Sort(buckets)
-	return vector.IntValue(int64(buckets[n.position]))
+	return types.IntValue(int64(buckets[n.position]))
 }
 
-func (n naive) nth(rows []int, nth int64, otherwise vector.Value) vector.Value {
+func (n naive) nth(rows []int, nth int64, otherwise types.Value) types.Value {
 	for _, row := range rows {
 		if x := n.eval(n.call.Args[0], row); !x.Null || !n.call.IgnoreNulls {
 			if nth--; nth == 0 {
@@ -95,11 +96,11 @@ func (n naive) nth(rows []int, nth int64, otherwise vector.Value) vector.Value {
 	return otherwise
 }
 
-func (n naive) shifted() vector.Value {
+func (n naive) shifted() types.Value {
 	offset, otherwise := n.eval(n.call.Args[1], n.row), n.eval(n.call.Args[2], n.row)
 	switch {
 	case offset.Null:
-		return vector.NullValue(otherwise.Type)
+		return types.NullValue(otherwise.Type)
 	case offset.Word == 0:
 		return n.eval(n.call.Args[0], n.row)
 	case offset.Word > 0 == (n.call.Name == "lead"):
@@ -110,7 +111,7 @@ func (n naive) shifted() vector.Value {
 	}
 }
 
-func (n naive) framedValue() vector.Value {
+func (n naive) framedValue() types.Value {
 	frame, nth := n.frame(), int64(1)
 	switch n.call.Name {
 	case "last_value":
@@ -118,7 +119,7 @@ func (n naive) framedValue() vector.Value {
 	case "nth_value":
 		nth = n.eval(n.call.Args[1], n.row).Word
 	}
-	return n.nth(frame, nth, vector.NullValue(n.call.Args[0].Type))
+	return n.nth(frame, nth, types.NullValue(n.call.Args[0].Type))
 }
 
 func (n naive) frame() (rows []int) {
@@ -152,9 +153,9 @@ func (n naive) against(bound logical.Bound, i int) int {
 	}
 }
 
-func (n naive) aggregate() vector.Value {
+func (n naive) aggregate() types.Value {
 	var counted []int32
-	seen := map[vector.Value]bool{}
+	seen := map[types.Value]bool{}
 	for _, row := range n.frame() {
 		if n.call.Filter != nil && n.eval(n.call.Filter, row).Word == 0 {
 			continue

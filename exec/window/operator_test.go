@@ -33,7 +33,7 @@ func newEnv(t testing.TB, limit int64, spilled *atomic.Int64) Env {
 
 // run pushes the rows in batches whose sizes batchRows gives, as the given number of tasks in turn.
 func (s *scenario) run(env Env, tasks int, batchRows func() int) (*vector.Batch, error) {
-	out := vector.NewBatch(types.TypesOf(s.columns.Fields[1:]))
+	out := vector.NewBatch(types.Of(s.columns.Fields[1:]))
 	o, err := New(&s.window, &s.columns, s.input, env, func(b *vector.Batch) error {
 		out.Append(b, vector.All(b.Len))
 		return nil

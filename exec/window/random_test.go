@@ -65,16 +65,16 @@ func (s *scenario) chooseFrame(reach int) {
 	}
 }
 
-func (s *scenario) maybe(x vector.Value) vector.Value {
+func (s *scenario) maybe(x types.Value) types.Value {
 	if s.chance(5) {
-		return vector.NullValue(x.Type)
+		return types.NullValue(x.Type)
 	}
 	return x
 }
 
 // addPartition adds rows in order, whose values are drawn from a range of the given size.
 func (s *scenario) addPartition(size, values int) {
-	name, peers, wobble := vector.TextValue(fmt.Sprint(s.rows.Len)), oneOf(s, 1, 3, 1+size/4), oneOf[int64](s, 1, 1, 4)
+	name, peers, wobble := types.TextValue(fmt.Sprint(s.rows.Len)), oneOf(s, 1, 3, 1+size/4), oneOf[int64](s, 1, 1, 4)
 	step, key, nulls := int64(1), int64(0), oneOf(s, 0, s.IntN(size/3+2))
 	if s.order.Descending {
 		step = -1
@@ -84,17 +84,17 @@ func (s *scenario) addPartition(size, values int) {
 			key += step * (1 + s.Int64N(3))
 			wobble = -wobble
 		}
-		at := func(bound logical.Bound) vector.Value {
+		at := func(bound logical.Bound) types.Value {
 			if s.order.NullsFirst && i < nulls || !s.order.NullsFirst && i >= size-nulls {
-				return vector.NullValue(types.Timestamp.Type())
+				return types.NullValue(types.Timestamp.Type())
 			}
 			offset := max(bound.Offset+wobble/2, 0) * (int64(bound.Kind) - int64(logical.CurrentRow))
-			return vector.Value{Type: types.Timestamp.Type(), Word: key + step*offset}
+			return types.Value{Type: types.Timestamp.Type(), Word: key + step*offset}
 		}
-		for c, x := range []vector.Value{
+		for c, x := range []types.Value{
 			name, at(logical.Bound{Kind: logical.CurrentRow}), at(s.frame.Start), at(s.frame.End),
-			s.maybe(vector.IntValue(int64(s.IntN(values) - values/2))), s.maybe(vector.TextValue(fmt.Sprint("t", s.IntN(values)))),
-			s.maybe(vector.BoolValue(!s.chance(3))), s.maybe(vector.IntValue(s.Int64N(7) - 2)),
+			s.maybe(types.IntValue(int64(s.IntN(values) - values/2))), s.maybe(types.TextValue(fmt.Sprint("t", s.IntN(values)))),
+			s.maybe(types.BoolValue(!s.chance(3))), s.maybe(types.IntValue(s.Int64N(7) - 2)),
 		} {
 			s.rows.Columns[c].AppendValue(x)
 		}
@@ -110,14 +110,14 @@ func (s *scenario) add(call logical.WindowCall, result types.Type) {
 func (s *scenario) addFunction(name string) {
 	call, result := logical.WindowCall{Name: name}, types.Int.Type()
 	value := s.columns.Ref(oneOf(s, numberColumn, textColumn))
-	count := oneOf(s, s.columns.Ref(smallColumn), expr.NewConst(vector.IntValue(oneOf[int64](s, -2, 0, 1, 2, 40, 3000))))
+	count := oneOf(s, s.columns.Ref(smallColumn), expr.NewConst(types.IntValue(oneOf[int64](s, -2, 0, 1, 2, 40, 3000))))
 	switch name {
 	case "percent_rank", "cume_dist":
 		result = types.Double.Type()
 	case "ntile":
-		call.Args = []*expr.Expr{expr.NewConst(vector.IntValue(1 + s.Int64N(9)))}
+		call.Args = []*expr.Expr{expr.NewConst(types.IntValue(1 + s.Int64N(9)))}
 	case "lag", "lead":
-		call.Args = []*expr.Expr{value, count, oneOf(s, value, expr.NewConst(vector.NullValue(value.Type)))}
+		call.Args = []*expr.Expr{value, count, oneOf(s, value, expr.NewConst(types.NullValue(value.Type)))}
 	case "first_value", "last_value":
 		call.Args = []*expr.Expr{value}
 	case "nth_value":

@@ -3,6 +3,7 @@ package window
 import (
 	"mrsql/internal/expr"
 	"mrsql/internal/fault"
+	"mrsql/internal/types"
 	"mrsql/internal/vector"
 	"mrsql/plan/logical"
 )
@@ -46,7 +47,7 @@ func newDenseRank(b *builder, call *logical.WindowCall) (function, error) {
 	var groups int64
 	return ranking(func(result *vector.Vector, at *layout) {
 		for i, mark := range at.marks {
-			groups = groups*vector.BoolWord(mark != newPartition) + vector.BoolWord(mark != samePeers)
+			groups = groups*types.BoolWord(mark != newPartition) + types.BoolWord(mark != samePeers)
 			result.Words[i] = groups
 		}
 	}, lookahead{})(b, call)

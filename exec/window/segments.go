@@ -4,6 +4,7 @@ import (
 	"math"
 
 	"mrsql/internal/function/aggregate"
+	"mrsql/internal/types"
 	"mrsql/internal/vector"
 )
 
@@ -105,7 +106,7 @@ func (s *segments) cut(frames []span) {
 	starts, ends := vector.Resize(s.starts, len(frames)), vector.Resize(s.ends, len(frames))
 	cuts[0] = frames[0].from
 	at := func(row int64) int32 {
-		last += int32(vector.BoolWord(row != cuts[last]))
+		last += int32(types.BoolWord(row != cuts[last]))
 		cuts[last] = row
 		return last
 	}

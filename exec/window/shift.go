@@ -2,6 +2,7 @@ package window
 
 import (
 	"mrsql/internal/expr"
+	"mrsql/internal/types"
 	"mrsql/internal/vector"
 	"mrsql/plan/logical"
 )
@@ -23,7 +24,7 @@ func shift(direction int64) func(*builder, *logical.WindowCall) (function, error
 		if s.values, err = newValues(b, call); err != nil {
 			return nil, err
 		}
-		offset := argumentOr(call, 1, vector.IntValue(1))
+		offset := argumentOr(call, 1, types.IntValue(1))
 		if offset.Op == expr.Const {
 			switch rows := direction * saturate(offset.Value.Word); {
 			case !call.IgnoreNulls:
@@ -32,7 +33,7 @@ func shift(direction int64) func(*builder, *logical.WindowCall) (function, error
 				s.ahead = lookahead{}
 			}
 		}
-		s.rest, err = b.compile(offset, argumentOr(call, 2, vector.NullValue(s.result.Type)))
+		s.rest, err = b.compile(offset, argumentOr(call, 2, types.NullValue(s.result.Type)))
 		return s, err
 	}
 }

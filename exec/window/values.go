@@ -136,7 +136,7 @@ func (v *values) want(i int, place int64, among span) {
 }
 
 // argumentOr returns a call's argument, or a constant if the call has none there.
-func argumentOr(call *logical.WindowCall, i int, otherwise vector.Value) *expr.Expr {
+func argumentOr(call *logical.WindowCall, i int, otherwise types.Value) *expr.Expr {
 	if i < len(call.Args) {
 		return call.Args[i]
 	}
@@ -162,7 +162,7 @@ func inFrame(fromEnd bool) func(*builder, *logical.WindowCall) (function, error)
 		if f.framer, err = newFramer(b, call.Frame); err != nil {
 			return nil, err
 		}
-		f.nth, err = b.compile(argumentOr(call, 1, vector.IntValue(1)))
+		f.nth, err = b.compile(argumentOr(call, 1, types.IntValue(1)))
 		return f, err
 	}
 }

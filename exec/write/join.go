@@ -50,7 +50,7 @@ func join(ctx context.Context, env format.Env, c *logical.Copy, folder *Folder) 
 		return folder, folder.setLayout(layout)
 	}
 
-	rows := newSpool(env, types.TypesOf(folder.Fields))
+	rows := newSpool(env, types.Of(folder.Fields))
 	return &joiner{spool: rows, ctx: ctx, folder: folder, env: env, statement: c, first: search.found[0]}, nil
 }
 
@@ -217,10 +217,10 @@ func (j *joiner) chooseType(ctx context.Context, column int, stored parquet.Fiel
 }
 
 // firstMisfit returns the first of a column's values that a type would change, or NULL.
-func (j *joiner) firstMisfit(ctx context.Context, column int, stored parquet.Field) (vector.Value, error) {
+func (j *joiner) firstMisfit(ctx context.Context, column int, stored parquet.Field) (types.Value, error) {
 	own := j.folder.Fields[column].Type
 	there, back := newColumnCast(own, stored.Type), newColumnCast(stored.Type, own)
-	misfit := vector.NullValue(own)
+	misfit := types.NullValue(own)
 	if stored.Type.Kind == types.Text {
 		return misfit, nil
 	}

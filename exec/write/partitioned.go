@@ -74,7 +74,7 @@ func (p *partitioned) Encode(dst []byte, b *vector.Batch) (_ []byte, err error) 
 	for _, i := range p.kept {
 		kept.Columns = append(kept.Columns, b.Columns[i])
 	}
-	rows := vector.NewBatch(types.TypesOf(p.keptFields))
+	rows := vector.NewBatch(types.Of(p.keptFields))
 	for from, to := 0, 0; from < b.Len; from = to {
 		for to++; to < b.Len && p.samePartition(b, from, to); {
 			to++

@@ -21,22 +21,22 @@ func Table(points []Point) ([]types.Field, *vector.Batch) {
 		{Name: "peak_mb", Type: tenths}, {Name: "shuffled_mb", Type: tenths}, {Name: "spilled_mb", Type: tenths},
 		{Name: "note", Type: text},
 	}
-	decimal := func(t types.Type, x float64) vector.Value {
-		return vector.DecimalValue(t, types.Int128From(int64(math.Round(x*math.Pow10(int(t.Scale))))))
+	decimal := func(t types.Type, x float64) types.Value {
+		return types.DecimalValue(t, types.Int128From(int64(math.Round(x*math.Pow10(int(t.Scale))))))
 	}
-	millis := func(d time.Duration) vector.Value { return decimal(tenths, d.Seconds()*1000) }
-	megabytes := func(n int64) vector.Value { return decimal(tenths, float64(n)/(1<<20)) }
-	b := vector.NewBatch(types.TypesOf(fields))
+	millis := func(d time.Duration) types.Value { return decimal(tenths, d.Seconds()*1000) }
+	megabytes := func(n int64) types.Value { return decimal(tenths, float64(n)/(1<<20)) }
+	b := vector.NewBatch(types.Of(fields))
 	for i, p := range points {
-		rows, skew := vector.IntValue(int64(p.SmallRows)), decimal(hundredths, p.Skew)
+		rows, skew := types.IntValue(int64(p.SmallRows)), decimal(hundredths, p.Skew)
 		if p.SmallRows == 0 {
-			rows, skew = vector.NullValue(whole), vector.NullValue(hundredths)
+			rows, skew = types.NullValue(whole), types.NullValue(hundredths)
 		}
 		for s, r := range p.Results {
-			for c, value := range []vector.Value{
-				rows, skew, vector.IntValue(p.Budget >> 20), vector.TextValue(strategies[s].String()), vector.TextValue(r.ranAs()),
+			for c, value := range []types.Value{
+				rows, skew, types.IntValue(p.Budget >> 20), types.TextValue(strategies[s].String()), types.TextValue(r.ranAs()),
 				millis(r.Median()), millis(r.Times[len(r.Times)-1] - r.Times[0]),
-				megabytes(r.Peak), megabytes(r.Shuffled), megabytes(r.Spilled), vector.TextValue(note(points, i, s)),
+				megabytes(r.Peak), megabytes(r.Shuffled), megabytes(r.Spilled), types.TextValue(note(points, i, s)),
 			} {
 				b.Columns[c].AppendValue(value)
 			}

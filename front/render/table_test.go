@@ -12,7 +12,7 @@ import (
 	"mrsql/internal/vector"
 )
 
-func drawn(t *testing.T, width, batchRows int, names []string, rows [][]vector.Value) string {
+func drawn(t *testing.T, width, batchRows int, names []string, rows [][]types.Value) string {
 	fields := make([]types.Field, len(names))
 	for i, name := range names {
 		fields[i] = types.Field{Name: name, Type: rows[0][i].Type}
@@ -20,7 +20,7 @@ func drawn(t *testing.T, width, batchRows int, names []string, rows [][]vector.V
 	var out strings.Builder
 	table := NewTable(&out, fields, Screen{Width: width})
 	for some := range slices.Chunk(rows, batchRows) {
-		b := vector.NewBatch(types.TypesOf(fields))
+		b := vector.NewBatch(types.Of(fields))
 		b.Len = len(some)
 		for _, row := range some {
 			for i, value := range row {
@@ -39,11 +39,11 @@ func drawn(t *testing.T, width, batchRows int, names []string, rows [][]vector.V
 }
 
 func TestCells(t *testing.T) {
-	got := drawn(t, 0, 10, []string{"n", "名\n"}, [][]vector.Value{
-		{vector.IntValue(1), vector.TextValue("台灯")},
-		{vector.IntValue(-200), vector.NullValue(types.Text.Type())},
-		{vector.NullValue(types.Int.Type()), vector.TextValue("NULL")},
-		{vector.IntValue(3), vector.TextValue("\x1b[2J\t\u202e")},
+	got := drawn(t, 0, 10, []string{"n", "名\n"}, [][]types.Value{
+		{types.IntValue(1), types.TextValue("台灯")},
+		{types.IntValue(-200), types.NullValue(types.Text.Type())},
+		{types.NullValue(types.Int.Type()), types.TextValue("NULL")},
+		{types.IntValue(3), types.TextValue("\x1b[2J\t\u202e")},
 	})
 	want := `┌────────┬─────────────────┐
 │      n │ 名\n            │
@@ -63,10 +63,10 @@ func TestCells(t *testing.T) {
 
 func TestHeadAndTail(t *testing.T) {
 	for _, total := range []int{39, 40, 41, 61, 5000} {
-		var rows [][]vector.Value
+		var rows [][]types.Value
 		var want []string
 		for i := range total {
-			rows = append(rows, []vector.Value{vector.IntValue(int64(i))})
+			rows = append(rows, []types.Value{types.IntValue(int64(i))})
 			if i < endRows || i >= total-endRows {
 				want = append(want, fmt.Sprint(i))
 			} else if i == endRows {
@@ -85,8 +85,8 @@ func TestHeadAndTail(t *testing.T) {
 
 func TestFitsTheScreen(t *testing.T) {
 	names := strings.Fields("first a b c d last")
-	long := vector.TextValue(strings.Repeat("宽 text", 20))
-	rows := [][]vector.Value{{long, vector.IntValue(1 << 62), long, vector.BoolValue(true), long, vector.IntValue(-1 << 62)}}
+	long := types.TextValue(strings.Repeat("宽 text", 20))
+	rows := [][]types.Value{{long, types.IntValue(1 << 62), long, types.BoolValue(true), long, types.IntValue(-1 << 62)}}
 	for width := 12; width < 500; width++ {
 		got := drawn(t, width, 1, names, rows)
 		frame, footer, _ := strings.Cut(got, "┘")

@@ -20,7 +20,6 @@ import (
 	"mrsql/internal/format/number"
 	"mrsql/internal/format/output"
 	"mrsql/internal/types"
-	"mrsql/internal/vector"
 )
 
 // maxRequest is the most bytes in a body or a URL: the longest SQL when it is escaped, or with parameters.
@@ -83,7 +82,7 @@ func (q *request) set(name, value string) (err error) {
 	case "sql":
 		q.SQL = value
 	case "param":
-		q.Params = append(q.Params, vector.TextValue(value))
+		q.Params = append(q.Params, types.TextValue(value))
 	case "format":
 		if q.form.Format = strings.ToLower(value); mediaTypes[q.form.Format] == "" {
 			err = errors.New("the formats are " + strings.Join(append(output.Formats(), tableFormat), ", "))
@@ -176,7 +175,7 @@ func (q *request) decode(body []byte) error {
 }
 
 // parameters are decoded one by one, so that too many are refused before they take memory.
-type parameters []vector.Value
+type parameters []types.Value
 
 func (p *parameters) UnmarshalJSON(list []byte) error {
 	decoder := json.NewDecoder(bytes.NewReader(list))
@@ -199,16 +198,16 @@ func (p *parameters) UnmarshalJSON(list []byte) error {
 }
 
 // parameter gives a JSON value the type that it would have as a literal, so that numbers keep every digit.
-func parameter(raw json.RawMessage) (vector.Value, bool) {
+func parameter(raw json.RawMessage) (types.Value, bool) {
 	switch raw[0] {
 	case '"':
 		var text string
 		err := json.Unmarshal(raw, &text)
-		return vector.TextValue(text), err == nil
+		return types.TextValue(text), err == nil
 	case 't', 'f':
-		return vector.BoolValue(raw[0] == 't'), true
+		return types.BoolValue(raw[0] == 't'), true
 	case 'n':
-		return vector.NullValue(types.Null.Type()), true
+		return types.NullValue(types.Null.Type()), true
 	default:
 		return number.ParseLiteral(string(raw))
 	}

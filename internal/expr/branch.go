@@ -2,6 +2,7 @@ package expr
 
 import (
 	"mrsql/internal/function"
+	"mrsql/internal/types"
 	"mrsql/internal/vector"
 )
 
@@ -19,7 +20,7 @@ func (s *scope) branches(args []*Expr) []branch {
 
 // logical evaluates each term of an AND or an OR for the rows that the earlier terms left open.
 func (s *scope) logical(e *Expr) *node {
-	terms, decides := s.branches(e.Args), vector.BoolWord(e.Op == Or)
+	terms, decides := s.branches(e.Args), types.BoolWord(e.Op == Or)
 	return s.add(e.Type, func(out *vector.Vector, n int) error {
 		out.Reset(n)
 		buffer, _ := s.level.selections(n)
@@ -50,8 +51,8 @@ func undecided(dst []int32, out *vector.Vector, rows []int32, term *vector.Vecto
 	}
 	nulls := out.MakeNulls()
 	for i, row := range rows {
-		word, null := words[at[i]], vector.BoolWord(term.Nulls[at[i]])
-		nulls[row] = null|vector.BoolWord(nulls[row]) != 0
+		word, null := words[at[i]], types.BoolWord(term.Nulls[at[i]])
+		nulls[row] = null|types.BoolWord(nulls[row]) != 0
 		dst[count] = row
 		count += int(word ^ decides | null)
 	}
@@ -68,7 +69,7 @@ func finishLogical(out *vector.Vector, open []int32, decides int64) {
 		words[row] = decides ^ 1
 	}
 	for i, sawNull := range out.Nulls {
-		null := vector.BoolWord(sawNull) & (words[i] ^ decides)
+		null := types.BoolWord(sawNull) & (words[i] ^ decides)
 		out.Nulls[i], words[i] = null != 0, words[i]&^null
 	}
 }
@@ -135,7 +136,7 @@ func nullRows(dst, rows []int32, nulls []bool) []int32 {
 	count := 0
 	for _, row := range rows {
 		dst[count] = row
-		count += int(vector.BoolWord(nulls[row]))
+		count += int(types.BoolWord(nulls[row]))
 	}
 	return dst[:count]
 }

@@ -7,7 +7,6 @@ import (
 	"mrsql/internal/fault"
 	"mrsql/internal/function"
 	"mrsql/internal/types"
-	"mrsql/internal/vector"
 )
 
 // NewCall returns a call of a function or an operator, or the conditional that the name stands for.
@@ -49,7 +48,7 @@ func NewCall(name string, args ...*Expr) (*Expr, error) {
 func completeArgs(name string, args []*Expr) ([]*Expr, error) {
 	switch {
 	case name == "+" && len(args) == 1:
-		return []*Expr{NewConst(vector.IntValue(0)), args[0]}, nil
+		return []*Expr{NewConst(types.IntValue(0)), args[0]}, nil
 	case name == "not" && len(args) == 1:
 		operand, err := condition(args[0])
 		return []*Expr{operand}, err
@@ -198,7 +197,7 @@ func newLogical(op Op, args []*Expr) *Expr {
 func NewIn(x *Expr, list ...*Expr) (*Expr, error) {
 	switch len(list) {
 	case 0:
-		return NewConst(vector.BoolValue(false)), nil
+		return NewConst(types.BoolValue(false)), nil
 	case 1:
 		return NewCall("=", x, list[0])
 	}

@@ -37,7 +37,7 @@ func TestCastsGoToTheConstant(t *testing.T) {
 }
 
 func TestFold(t *testing.T) {
-	yes, null, overflow := typed(flag.Type, "true"), expr.NewConst(vector.NullValue(types.Null.Type())), call("*", integer(1<<62), integer(4))
+	yes, null, overflow := typed(flag.Type, "true"), expr.NewConst(types.NullValue(types.Null.Type())), call("*", integer(1<<62), integer(4))
 	for want, e := range map[string]*expr.Expr{
 		"c1":              expr.NewAnd(yes, flag),
 		"true":            expr.NewOr(flag, yes),
@@ -55,7 +55,7 @@ func TestFold(t *testing.T) {
 func evalNote(e *expr.Expr, cell string) (string, error) {
 	b := vector.NewBatch([]types.Type{note.Type})
 	b.Len = 1
-	b.Columns[0].AppendValue(vector.TextValue(cell))
+	b.Columns[0].AppendValue(types.TextValue(cell))
 	results, err := must(expr.Compile([]*expr.Expr{e}, []expr.ColumnID{note.Column})).Eval(b)
 	if err != nil {
 		return "", err

@@ -17,7 +17,7 @@ func (s *scope) call(e *Expr) *node {
 	case e.Op != Call:
 		kernel, err = e.conversion().Kernel()
 	case e.Strict() && slices.ContainsFunc(e.Args, (*Expr).isNull):
-		return s.compile(NewConst(vector.NullValue(e.Type)))
+		return s.compile(NewConst(types.NullValue(e.Type)))
 	default:
 		kernel, err = function.Compile(e.Name, describe(e.Args), e.Type)
 	}
@@ -36,7 +36,7 @@ func (s *scope) in(e *Expr) *node {
 		}
 		return s.compile(NewOr(tests...))
 	}
-	values := make([]vector.Value, len(list))
+	values := make([]types.Value, len(list))
 	for i, item := range list {
 		values[i] = item.Value
 	}
@@ -96,12 +96,12 @@ func passNulls(out *vector.Vector, args []*vector.Vector) {
 			continue
 		}
 		for i, null := range arg.Nulls[:len(nulls)] {
-			words[i] &= vector.BoolWord(null) - 1
-			nulls[i] = vector.BoolWord(null)|vector.BoolWord(nulls[i]) != 0
+			words[i] &= types.BoolWord(null) - 1
+			nulls[i] = types.BoolWord(null)|types.BoolWord(nulls[i]) != 0
 		}
 	}
 	for i := range out.High {
-		out.High[i] &= vector.BoolWord(nulls[i]) - 1
+		out.High[i] &= types.BoolWord(nulls[i]) - 1
 	}
 }
 

@@ -6,7 +6,6 @@ import (
 	"mrsql/internal/fault"
 	"mrsql/internal/function"
 	"mrsql/internal/types"
-	"mrsql/internal/vector"
 )
 
 // conditional is a function that does not evaluate every argument, and so is built as a CASE or a COALESCE.
@@ -63,7 +62,7 @@ func newConditional(name string, args []*Expr) (*Expr, error) {
 func NewCase(args ...*Expr) (*Expr, error) {
 	args = slices.Clone(args)
 	if len(args)%2 == 0 {
-		args = append(args, NewConst(vector.NullValue(types.Null.Type())))
+		args = append(args, NewConst(types.NullValue(types.Null.Type())))
 	}
 	var results []*Expr
 	for i, arg := range args {
@@ -115,7 +114,7 @@ func newNullIf(args ...*Expr) (*Expr, error) {
 	if err != nil {
 		return nil, err
 	}
-	return NewCase(test, NewConst(vector.NullValue(args[0].Type)), args[0])
+	return NewCase(test, NewConst(types.NullValue(args[0].Type)), args[0])
 }
 
 func newDecode(args ...*Expr) (_ *Expr, err error) {

@@ -20,7 +20,7 @@ func show(e *expr.Expr) string {
 }
 
 // interpret is the reference: one row, with the conditionals as SQL defines them. Kernels see one row, and no NULL if they are strict.
-func interpret(e *expr.Expr, b *vector.Batch, row int) (vector.Value, error) {
+func interpret(e *expr.Expr, b *vector.Batch, row int) (types.Value, error) {
 	switch e.Op {
 	case expr.Column:
 		return b.Columns[e.Column-1].Value(row), nil
@@ -39,9 +39,9 @@ func interpret(e *expr.Expr, b *vector.Batch, row int) (vector.Value, error) {
 		v, err := interpret(e.Args[i], b, row)
 		switch last := i == len(e.Args)-1; {
 		case err != nil, e.Op == expr.Coalesce && (!v.Null || last), e.Op == expr.Case && last,
-			e.Op == expr.And && v == vector.BoolValue(false), e.Op == expr.Or && v == vector.BoolValue(true):
+			e.Op == expr.And && v == types.BoolValue(false), e.Op == expr.Or && v == types.BoolValue(true):
 			return v, err
-		case e.Op == expr.Case && v == vector.BoolValue(true):
+		case e.Op == expr.Case && v == types.BoolValue(true):
 			return interpret(e.Args[i+1], b, row)
 		case e.Op == expr.Case:
 			i++
@@ -50,9 +50,9 @@ func interpret(e *expr.Expr, b *vector.Batch, row int) (vector.Value, error) {
 	}
 	switch isLogical := e.Op == expr.And || e.Op == expr.Or; {
 	case sawNull && (isLogical || e.Strict()):
-		return vector.NullValue(e.Type), nil
+		return types.NullValue(e.Type), nil
 	case isLogical:
-		return vector.BoolValue(e.Op == expr.And), nil
+		return types.BoolValue(e.Op == expr.And), nil
 	default:
 		return expr.Evaluate(&flat)
 	}
@@ -64,10 +64,10 @@ func checkBatches(t *testing.T, g generator, e *expr.Expr) {
 	program := must(expr.Compile([]*expr.Expr{e}, sampleColumns))
 	for _, rows := range []int{3, 12, 0, 5} {
 		b := g.batch(rows)
-		var want []vector.Value
+		var want []types.Value
 		var wantErr error
 		for row := 0; row < rows && wantErr == nil; row++ {
-			var v vector.Value
+			var v types.Value
 			v, wantErr = interpret(e, b, row)
 			want = append(want, v)
 		}
@@ -85,7 +85,7 @@ func checkBatches(t *testing.T, g generator, e *expr.Expr) {
 	}
 }
 
-func checkRows(t *testing.T, e *expr.Expr, got *vector.Vector, want []vector.Value) {
+func checkRows(t *testing.T, e *expr.Expr, got *vector.Vector, want []types.Value) {
 	t.Helper()
 	if got.Type != e.Type || got.Len() != len(want) || got.High != nil && !got.Type.IsWide() {
 		t.Fatalf("%s: a vector of %d %s, with High %v", show(e), got.Len(), got.Type, got.High)
@@ -101,14 +101,14 @@ func checkRows(t *testing.T, e *expr.Expr, got *vector.Vector, want []vector.Val
 	}
 }
 
-func checkFilter(t *testing.T, e *expr.Expr, b *vector.Batch, truths []vector.Value) {
+func checkFilter(t *testing.T, e *expr.Expr, b *vector.Batch, truths []types.Value) {
 	t.Helper()
 	if e.Type.Kind != types.Bool {
 		return
 	}
 	var want []int32
 	for i, truth := range truths {
-		if truth == vector.BoolValue(true) {
+		if truth == types.BoolValue(true) {
 			want = append(want, int32(i))
 		}
 	}
@@ -153,8 +153,8 @@ func TestEveryCastTakesExtremeValues(t *testing.T) {
 }
 
 func TestExactArithmeticIsRightOrAnOverflow(t *testing.T) {
-	exact := slices.DeleteFunc(slices.Concat(samples[1:5]...), func(v vector.Value) bool { return v.Null })
-	rational := func(v vector.Value) *big.Rat { r, _ := new(big.Rat).SetString(v.String()); return r }
+	exact := slices.DeleteFunc(slices.Concat(samples[1:5]...), func(v types.Value) bool { return v.Null })
+	rational := func(v types.Value) *big.Rat { r, _ := new(big.Rat).SetString(v.String()); return r }
 	for name, f := range map[string]func(z, x, y *big.Rat) *big.Rat{"+": (*big.Rat).Add, "-": (*big.Rat).Sub, "*": (*big.Rat).Mul} {
 		for _, a := range exact {
 			for _, b := range exact {

@@ -2,7 +2,6 @@ package expr
 
 import (
 	"mrsql/internal/types"
-	"mrsql/internal/vector"
 )
 
 // ColumnID names a column throughout one statement, wherever an operator moves it. 0 is no column.
@@ -40,7 +39,7 @@ type Expr struct {
 	Op     Op
 	Type   types.Type
 	Column ColumnID
-	Value  vector.Value
+	Value  types.Value
 	Name   string
 	Args   []*Expr
 	// Exact marks a Cast from text that the user did not write: it fails rather than lose a digit.
@@ -51,10 +50,10 @@ type Expr struct {
 func NewColumn(id ColumnID, t types.Type) *Expr { return &Expr{Op: Column, Type: t, Column: id} }
 
 // NewConst returns a constant.
-func NewConst(v vector.Value) *Expr { return &Expr{Op: Const, Type: v.Type, Value: v} }
+func NewConst(v types.Value) *Expr { return &Expr{Op: Const, Type: v.Type, Value: v} }
 
 // isNull reports whether e is the constant NULL.
 func (e *Expr) isNull() bool { return e.Op == Const && e.Value.Null }
 
 // is reports whether e is the constant TRUE or FALSE that truth says.
-func (e *Expr) is(truth bool) bool { return e.Op == Const && e.Value == vector.BoolValue(truth) }
+func (e *Expr) is(truth bool) bool { return e.Op == Const && e.Value == types.BoolValue(truth) }

@@ -129,15 +129,15 @@ func asRange(e *Expr) (*Expr, *wordRange) {
 	case name == "<>" || name[0] == 'i':
 		return nil, nil
 	case (name[0] == '<') != swapped:
-		return operand, &wordRange{math.MinInt64, word - vector.BoolWord(len(name) == 1)}
+		return operand, &wordRange{math.MinInt64, word - types.BoolWord(len(name) == 1)}
 	default:
-		return operand, &wordRange{word + vector.BoolWord(len(name) == 1), math.MaxInt64}
+		return operand, &wordRange{word + types.BoolWord(len(name) == 1), math.MaxInt64}
 	}
 }
 
 // isInnerWord reports whether v is ordered as its word, and is not the least or the greatest word.
 // Those stand for the decimals that need two.
-func isInnerWord(v vector.Value) bool {
+func isInnerWord(v types.Value) bool {
 	kind := v.Type.Kind
 	return !v.Null && !v.Type.HasSpans() && kind != types.Double && kind != types.Interval &&
 		(kind != types.Decimal || v.Int128().IsInt64()) && v.Word != math.MinInt64 && v.Word != math.MaxInt64
@@ -153,20 +153,20 @@ func (r *wordRange) keep(dst, rows []int32, v *vector.Vector, at []int32) []int3
 	switch {
 	case v.High != nil || v.Nulls != nil:
 		for i, row := range rows {
-			passes := vector.BoolWord(uint64(saturated(v, at[i])-low) <= width) &^ vector.BoolWord(v.IsNull(int(at[i])))
+			passes := types.BoolWord(uint64(saturated(v, at[i])-low) <= width) &^ types.BoolWord(v.IsNull(int(at[i])))
 			dst[count] = row
 			count += int(passes)
 		}
 	case len(rows) == len(words):
 		for i, word := range words {
 			dst[count] = rows[i]
-			count += int(vector.BoolWord(uint64(word-low) <= width))
+			count += int(types.BoolWord(uint64(word-low) <= width))
 		}
 	default:
 		for i, row := range rows {
 			word := words[at[i]]
 			dst[count] = row
-			count += int(vector.BoolWord(uint64(word-low) <= width))
+			count += int(types.BoolWord(uint64(word-low) <= width))
 		}
 	}
 	return dst[:count]

@@ -4,24 +4,25 @@ import (
 	"slices"
 
 	"mrsql/internal/function"
+	"mrsql/internal/types"
 	"mrsql/internal/vector"
 )
 
 // Evaluate returns the value of an expression that reads no column.
-func Evaluate(e *Expr) (vector.Value, error) { return evaluate(e, nil) }
+func Evaluate(e *Expr) (types.Value, error) { return evaluate(e, nil) }
 
-func evaluate(e *Expr, budget *Budget) (vector.Value, error) {
+func evaluate(e *Expr, budget *Budget) (types.Value, error) {
 	if e.Op == Const {
 		return e.Value, nil
 	}
 	p, err := Compile([]*Expr{e}, nil)
 	if err != nil {
-		return vector.Value{}, err
+		return types.Value{}, err
 	}
 	p.Within(budget)
 	results, err := p.Eval(&vector.Batch{Len: 1})
 	if err != nil {
-		return vector.Value{}, err
+		return types.Value{}, err
 	}
 	return results[0].Value(0), nil
 }
@@ -40,7 +41,7 @@ func Fold(e *Expr) *Expr {
 	case e.Op == Coalesce:
 		e = foldCoalesce(e)
 	case e.Strict() && slices.ContainsFunc(e.Args, (*Expr).isNull), e.Op == In && e.Args[0].isNull():
-		return NewConst(vector.NullValue(e.Type))
+		return NewConst(types.NullValue(e.Type))
 	}
 	return foldConstant(e)
 }
@@ -65,7 +66,7 @@ func foldConstant(e *Expr) *Expr {
 	if e.Op == Column || e.Op == Const || !allConstant(e.Args) || e.Op == Call && function.IsVolatile(e.Name) {
 		return e
 	}
-	var v vector.Value
+	var v types.Value
 	var err error
 	if e.Op == Cast || e.Op == TryCast {
 		v, err = e.conversion().Value(e.Args[0].Value)
@@ -90,7 +91,7 @@ func foldLogical(e *Expr) *Expr {
 		}
 	}
 	if len(open) == 0 {
-		return NewConst(vector.BoolValue(!decides))
+		return NewConst(types.BoolValue(!decides))
 	}
 	return newLogical(e.Op, open)
 }

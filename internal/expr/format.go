@@ -5,7 +5,6 @@ import (
 
 	"mrsql/internal/function"
 	"mrsql/internal/types"
-	"mrsql/internal/vector"
 )
 
 // Format prints e as SQL, for people, with name giving the names of columns.
@@ -143,7 +142,7 @@ func (p *printer) list(before string, args []*Expr, after string) {
 	p.WriteString(after)
 }
 
-func literal(v vector.Value) string {
+func literal(v types.Value) string {
 	switch {
 	case v.Null || v.Type.IsNumber() || v.Type.Kind == types.Bool || v.Type.Kind == types.List:
 		return v.String()

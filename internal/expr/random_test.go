@@ -18,12 +18,12 @@ func must[T any](v T, err error) T {
 }
 
 func call(name string, args ...*expr.Expr) *expr.Expr { return must(expr.NewCall(name, args...)) }
-func text(s string) *expr.Expr                        { return expr.NewConst(vector.TextValue(s)) }
-func integer(n int64) *expr.Expr                      { return expr.NewConst(vector.IntValue(n)) }
+func text(s string) *expr.Expr                        { return expr.NewConst(types.TextValue(s)) }
+func integer(n int64) *expr.Expr                      { return expr.NewConst(types.IntValue(n)) }
 func typed(t types.Type, s string) *expr.Expr         { return must(expr.Coerce(text(s), t)) }
 
-func values(t types.Type, texts ...string) []vector.Value {
-	list := []vector.Value{vector.NullValue(t)}
+func values(t types.Type, texts ...string) []types.Value {
+	list := []types.Value{types.NullValue(t)}
 	for _, s := range texts {
 		list = append(list, typed(t, s).Value)
 	}
@@ -31,21 +31,21 @@ func values(t types.Type, texts ...string) []vector.Value {
 }
 
 // samples holds, for each type, the values that kernels treat apart.
-var samples = [][]vector.Value{
+var samples = [][]types.Value{
 	values(types.Bool.Type(), "true", "false"),
 	values(types.Int.Type(), "0", "1", "-1", "2", "3", "-7", "12", "4000000000", "9223372036854775807", "-9223372036854775808"),
 	values(types.DecimalOf(9, 2), "0", "1", "-2.5", "0.05", "9999999.99"),
 	values(types.DecimalOf(38, 4), "0", "1", "-2.5", "922337203685477.5807", "-123456789012345678901234.5678", "9999999999999999999999999999999999.9999"),
 	values(types.HugeInt, "0", "2", "-3", "18446744073709551618"),
-	append(values(types.Double.Type(), "0", "-0", "1", "-2.5", "1e300", "nan"), vector.DoubleValue(math.Inf(-1))),
-	append(values(types.Date.Type(), "1970-01-01", "2024-02-29", "0001-01-01"), vector.Value{Type: types.Date.Type(), Word: 106751990}),
+	append(values(types.Double.Type(), "0", "-0", "1", "-2.5", "1e300", "nan"), types.DoubleValue(math.Inf(-1))),
+	append(values(types.Date.Type(), "1970-01-01", "2024-02-29", "0001-01-01"), types.Value{Type: types.Date.Type(), Word: 106751990}),
 	values(types.Timestamp.Type(), "2024-02-29", "1969-12-31 23:59:59.5", "9999-12-31 12:00:00"),
 	values(types.Time.Type(), "00:00", "08:15:00.25", "24:00"),
 	values(types.Interval.Type(), "0 days", "1 month", "30 days", "-1 day 90 minutes", "2147483647 months"),
 	values(types.Text.Type(), "", "a", "abcdefgh", "abcdefghi", "abcdefghj", "é_ü%", " 12 ", "2.5", "2024-02-29", "%Y %b", "{} %d", `{"a": [1, "x"]}`, "$.a[1]", `(a)|\d*`, "month", "UTC"),
-	{vector.NullValue(types.ListOf(types.Text.Type())), call("string_split", text("b,,é,b"), text(",")).Value},
-	{call("list_value", integer(2), expr.NewConst(vector.NullValue(types.Int.Type())), integer(1)).Value},
-	{vector.NullValue(types.Null.Type())},
+	{types.NullValue(types.ListOf(types.Text.Type())), call("string_split", text("b,,é,b"), text(",")).Value},
+	{call("list_value", integer(2), expr.NewConst(types.NullValue(types.Int.Type())), integer(1)).Value},
+	{types.NullValue(types.Null.Type())},
 }
 
 // generator makes batches with a column for each list of samples, and expressions over them.
@@ -64,7 +64,7 @@ var sampleColumns = func() (ids []expr.ColumnID) {
 func (g generator) batch(rows int) *vector.Batch {
 	b := &vector.Batch{Len: rows}
 	for _, all := range samples {
-		some, column := []vector.Value{pick(g, all...), pick(g, all...), pick(g, all...)}, vector.New(all[0].Type)
+		some, column := []types.Value{pick(g, all...), pick(g, all...), pick(g, all...)}, vector.New(all[0].Type)
 		for range rows {
 			column.AppendValue(pick(g, some...))
 		}

@@ -5,7 +5,6 @@ import (
 
 	"mrsql/internal/function"
 	"mrsql/internal/types"
-	"mrsql/internal/vector"
 )
 
 // shape is a node without the names that only errors use.
@@ -14,7 +13,7 @@ type shape struct {
 	exact  bool
 	t      types.Type
 	column ColumnID
-	value  vector.Value
+	value  types.Value
 	name   string
 	// args holds the identities of the arguments, where a compiler has set it.
 	args string

@@ -214,7 +214,7 @@ func exactRows(f func(x types.Int128, r row) types.Int128) body {
 	return rows(func(out *vector.Vector, r row) error {
 		x := f(r.args[0].Int128(r.i), r)
 		if !fits(x, out.Type) {
-			return errOverflow(out.Type, string(vector.AppendDecimal(nil, x, int(out.Type.Scale))))
+			return errOverflow(out.Type, string(types.AppendDecimal(nil, x, int(out.Type.Scale))))
 		}
 		out.SetInt128(r.i, x)
 		return nil

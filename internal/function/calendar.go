@@ -178,7 +178,7 @@ func offsetBucket(width types.Period, moment, origin int64, offset types.Period)
 func bucketStart(width types.Period, moment, origin int64) (int64, error) {
 	switch months, size := int64(width.Months), fixedLength(width); {
 	case width.Length().Hi != 0 || size <= 0 || months != 0 && (width.Days != 0 || width.Micros != 0):
-		return 0, fault.New(fault.Data, "the width of a time_bucket must be positive, and either months or days and time; %s is not", vector.IntervalValue(width))
+		return 0, fault.New(fault.Data, "the width of a time_bucket must be positive, and either months or days and time; %s is not", types.IntervalValue(width))
 	case months != 0:
 		first := monthOf(origin)
 		return timestampOf(firstOfMonth(first+types.FloorDiv(monthOf(moment)-first, months)*months), 0)

@@ -36,10 +36,10 @@ func (c Conversion) CanFail() bool {
 }
 
 // Value converts one value.
-func (c Conversion) Value(v vector.Value) (vector.Value, error) {
+func (c Conversion) Value(v types.Value) (types.Value, error) {
 	kernel, err := c.Kernel()
 	if err != nil || v.Null {
-		return vector.NullValue(c.To), err
+		return types.NullValue(c.To), err
 	}
 	in, out := vector.New(c.From), vector.New(c.To)
 	in.Fill(v, 1)

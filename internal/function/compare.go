@@ -3,6 +3,7 @@ package function
 import (
 	"encoding/binary"
 
+	"mrsql/internal/types"
 	"mrsql/internal/vector"
 )
 
@@ -51,7 +52,7 @@ func inverted(test func(*vector.Vector, []*vector.Vector)) func(*vector.Vector, 
 func isNull(out *vector.Vector, args []*vector.Vector) {
 	clear(out.Words)
 	for i, null := range args[0].Nulls {
-		out.Words[i] = vector.BoolWord(null)
+		out.Words[i] = types.BoolWord(null)
 	}
 }
 
@@ -91,20 +92,20 @@ func equal(out *vector.Vector, args []*vector.Vector) {
 	case args[0].Type.Kind == tDouble:
 		_, x, y := floatOperands(out, args)
 		for i := range x {
-			result[i] = vector.BoolWord(x[i] == y[i]) | isNaN(x[i])&isNaN(y[i])
+			result[i] = types.BoolWord(x[i] == y[i]) | isNaN(x[i])&isNaN(y[i])
 		}
 	case bothNarrow(args):
 		for i := range result {
-			result[i] = vector.BoolWord(a[i] == b[i])
+			result[i] = types.BoolWord(a[i] == b[i])
 		}
 	default:
 		for i := range result {
-			result[i] = vector.BoolWord(vector.Compare(args[0], i, args[1], i) == 0)
+			result[i] = types.BoolWord(vector.Compare(args[0], i, args[1], i) == 0)
 		}
 	}
 }
 
-func isNaN(f float64) int64 { return vector.BoolWord(f != f) }
+func isNaN(f float64) int64 { return types.BoolWord(f != f) }
 
 // equalSpans compares the first eight bytes and the lengths without branching, which settles most rows.
 func equalSpans(result []int64, a, b *vector.Vector) {
@@ -114,11 +115,11 @@ func equalSpans(result []int64, a, b *vector.Vector) {
 		xAt, yAt, length := vector.SpanOffset(x), vector.SpanOffset(y), vector.SpanLength(x)
 		if xAt+8 <= len(aData) && yAt+8 <= len(bData) {
 			differ := (load(aData, xAt)^load(bData, yAt))&firstBytes(length) | uint64(x^y)>>32
-			if result[i] = vector.BoolWord(differ == 0); differ|uint64(vector.BoolWord(length <= 8)) != 0 {
+			if result[i] = types.BoolWord(differ == 0); differ|uint64(types.BoolWord(length <= 8)) != 0 {
 				continue
 			}
 		}
-		result[i] = vector.BoolWord(string(aData[xAt:xAt+length]) == string(bData[yAt:yAt+vector.SpanLength(y)]))
+		result[i] = types.BoolWord(string(aData[xAt:xAt+length]) == string(bData[yAt:yAt+vector.SpanLength(y)]))
 	}
 }
 
@@ -136,20 +137,20 @@ func less(out *vector.Vector, args []*vector.Vector) {
 	switch {
 	case args[0].Type.HasSpans():
 		for i := range result {
-			result[i] = vector.BoolWord(args[0].Text(i) < args[1].Text(i))
+			result[i] = types.BoolWord(args[0].Text(i) < args[1].Text(i))
 		}
 	case args[0].Type.Kind == tDouble:
 		_, x, y := floatOperands(out, args)
 		for i := range x {
-			result[i] = vector.BoolWord(x[i] < y[i]) | isNaN(y[i])&^isNaN(x[i])
+			result[i] = types.BoolWord(x[i] < y[i]) | isNaN(y[i])&^isNaN(x[i])
 		}
 	case bothNarrow(args):
 		for i := range result {
-			result[i] = vector.BoolWord(a[i] < b[i])
+			result[i] = types.BoolWord(a[i] < b[i])
 		}
 	default:
 		for i := range result {
-			result[i] = vector.BoolWord(vector.Compare(args[0], i, args[1], i) < 0)
+			result[i] = types.BoolWord(vector.Compare(args[0], i, args[1], i) < 0)
 		}
 	}
 }

@@ -7,7 +7,6 @@ import (
 	"sync"
 
 	"mrsql/internal/types"
-	"mrsql/internal/vector"
 )
 
 // Function declares a function or an operator.
@@ -101,7 +100,7 @@ func ReadsClock(name string) bool {
 type Arg struct {
 	Type types.Type
 	// Const is nil unless the argument is a constant.
-	Const *vector.Value
+	Const *types.Value
 }
 
 // literal returns the text of an argument that is a TEXT constant.

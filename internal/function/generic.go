@@ -15,7 +15,7 @@ func genericFunctions() []Function {
 			overloads: one(values.typed(compared).gives(tAny, extreme(-1)))},
 		{Names: "typeof", Args: "value", Doc: "The name of the value's type.", Example: "typeof(1 / 2)", Result: "DOUBLE", seesNulls: true,
 			overloads: one(takes(tAny).gives(tText, total(func(out *vector.Vector, args []*vector.Vector) {
-				out.Fill(vector.TextValue(args[0].Type.String()), out.Len())
+				out.Fill(types.TextValue(args[0].Type.String()), out.Len())
 			})))},
 		{Names: "create_sort_key", Args: "value, order, …", Doc: "Bytes that sort as the values do, each in an order such as 'desc nulls last'.",
 			Example: "create_sort_key(2, 'desc') < create_sort_key(1, 'desc')", Result: "true", seesNulls: true,

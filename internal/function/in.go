@@ -9,7 +9,7 @@ import (
 )
 
 // In returns the strict kernel of x IN (list), for constants of x's type t.
-func In(t types.Type, list []vector.Value) Kernel {
+func In(t types.Type, list []types.Value) Kernel {
 	members := vector.New(t)
 	for _, v := range list {
 		if !v.Null {
@@ -75,7 +75,7 @@ func (s *set) test(result []int64, v *vector.Vector) {
 	slots, mask := s.slots, uint64(len(s.slots)-1)
 	for i, hash := range s.probes {
 		if result[i] = 0; slots[hash&mask] != 0 {
-			result[i] = vector.BoolWord(slots[s.find(hash, v, i)] != 0)
+			result[i] = types.BoolWord(slots[s.find(hash, v, i)] != 0)
 		}
 	}
 }
@@ -153,14 +153,14 @@ func (s *smallSet) test(result []int64, v *vector.Vector) {
 		textKeys(keys, v)
 	}
 	for i, key := range keys {
-		result[i] = vector.BoolWord(table.keys[table.slot(key)] == key)
+		result[i] = types.BoolWord(table.keys[table.slot(key)] == key)
 	}
 	if s.long == nil {
 		return
 	}
 	for i, found := range result {
 		if found != 0 && len(v.Bytes(i)) > keyBytes {
-			result[i] = vector.BoolWord(slices.Contains(s.long, v.Text(i)))
+			result[i] = types.BoolWord(slices.Contains(s.long, v.Text(i)))
 		}
 	}
 }

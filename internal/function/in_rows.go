@@ -83,7 +83,7 @@ func (s *rowSet) test(out *vector.Vector, args []*vector.Vector) error {
 	for i := range out.Words {
 		key, complete := s.keyOf(s.values, i)
 		_, found := s.complete[string(key)]
-		out.Words[i] = vector.BoolWord(found)
+		out.Words[i] = types.BoolWord(found)
 		if !found && (s.anyPartial || !complete) && s.mayMatch(i) {
 			out.SetNull(i)
 		}

@@ -32,7 +32,7 @@ func jsonFunctions() []Function {
 			})))},
 		{Names: "json_array_length", Args: "json[, path]", Doc: "The number of elements; 0 if the value is not an array.", Example: "json_array_length('[1, [2, 3]]')", Result: "2",
 			overloads: one(perhapsByPath.gives(tInt, withJSON(func(out *vector.Vector, i int, value []byte) error {
-				out.Words[i] = int64(countJSON(value)) * vector.BoolWord(value[0] == '[')
+				out.Words[i] = int64(countJSON(value)) * types.BoolWord(value[0] == '[')
 				return nil
 			})))},
 		{Names: "json_keys", Args: "json[, path]", Doc: "The keys of an object.", Example: `json_keys('{"a": 1, "b": 2}')`, Result: "[a, b]",
@@ -90,7 +90,7 @@ func jsonExists(c call) (body, error) {
 	f := &jsonFinder{paths: paths}
 	return tryWords(func(r row) (int64, error) {
 		err := f.find(r)
-		return vector.BoolWord(len(f.found) > 0), err
+		return types.BoolWord(len(f.found) > 0), err
 	}), err
 }
 
@@ -145,7 +145,7 @@ func setKeys(out *vector.Vector, i int, value []byte) error {
 	list := out.Data
 	for key := range jsonChildren(value) {
 		if key != nil {
-			list = vector.AppendTextElement(list, jsonText(key))
+			list = types.AppendTextElement(list, jsonText(key))
 		}
 	}
 	return setAppended(out, i, list)

@@ -124,7 +124,7 @@ func words(f func(r row) int64) body {
 }
 
 func bools(f func(r row) bool) body {
-	return words(func(r row) int64 { return vector.BoolWord(f(r)) })
+	return words(func(r row) int64 { return types.BoolWord(f(r)) })
 }
 
 func floats(f func(r row) float64) body {

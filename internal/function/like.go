@@ -5,6 +5,7 @@ import (
 	"unicode/utf8"
 
 	"mrsql/internal/fault"
+	"mrsql/internal/types"
 	"mrsql/internal/vector"
 )
 
@@ -65,7 +66,7 @@ func likeEachRow(foldsCase bool) body {
 		if foldsCase {
 			text = stringOf(appendLower(nil, text))
 		}
-		return vector.BoolWord(err == nil && p.matches(text)), err
+		return types.BoolWord(err == nil && p.matches(text)), err
 	})
 }
 
@@ -118,7 +119,7 @@ func (p *likePattern) matchAll(out *vector.Vector, args []*vector.Vector) {
 	}
 	for i, possible := range result {
 		if possible != 0 {
-			result[i] = vector.BoolWord(p.matches(in.Text(i)))
+			result[i] = types.BoolWord(p.matches(in.Text(i)))
 		}
 	}
 }
@@ -142,7 +143,7 @@ func mayStartWith(result []int64, v *vector.Vector, start string) {
 	for i, span := range v.Words[:len(result)] {
 		result[i] = 1
 		if at := vector.SpanOffset(span); mask != 0 && at+8 <= len(data) {
-			result[i] = vector.BoolWord(load(data, at)&mask == wanted)
+			result[i] = types.BoolWord(load(data, at)&mask == wanted)
 		}
 	}
 }

@@ -6,6 +6,7 @@ import (
 	"strings"
 	"testing"
 
+	"mrsql/internal/types"
 	"mrsql/internal/vector"
 )
 
@@ -23,7 +24,7 @@ func TestLikeAgreesWithRegularExpressions(t *testing.T) {
 		reference := regexp.MustCompile(map[bool]string{true: "(?i)"}[foldsCase] + "^" + asRegexp.Replace(pattern) + "$")
 		in, out := vector.New(tText.Type()), vector.New(tBool.Type())
 		for range 30 {
-			in.AppendValue(vector.TextValue(join(7, "a", "b", "ab", "A", "é", "%", "abababab", strings.Repeat("x", 31), strings.Repeat("x", 62))))
+			in.AppendValue(types.TextValue(join(7, "a", "b", "ab", "A", "é", "%", "abababab", strings.Repeat("x", 31), strings.Repeat("x", 62))))
 		}
 		p, err := compileLike(pattern, "!", foldsCase)
 		if err != nil {
@@ -32,7 +33,7 @@ func TestLikeAgreesWithRegularExpressions(t *testing.T) {
 		out.Reset(in.Len())
 		p.matchAll(out, []*vector.Vector{in})
 		for i, word := range out.Words {
-			if want := reference.MatchString(in.Text(i)); word != vector.BoolWord(want) {
+			if want := reference.MatchString(in.Text(i)); word != types.BoolWord(want) {
 				t.Fatalf("%q like %q (any case: %t) is not %t", in.Text(i), pattern, foldsCase, want)
 			}
 		}

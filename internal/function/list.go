@@ -82,7 +82,7 @@ func givesElement(s *Signature, _ []Arg) error {
 }
 
 func oneDimension(_ *Signature, args []Arg) error {
-	if len(args) > 1 && (args[1].Const == nil || *args[1].Const != vector.IntValue(1)) {
+	if len(args) > 1 && (args[1].Const == nil || *args[1].Const != types.IntValue(1)) {
 		return fault.New(fault.Query, "a list has one dimension, so the second argument of array_length can only be 1")
 	}
 	return nil
@@ -168,13 +168,13 @@ func rearranged(f func(r row, elements *vector.Vector, order []int) []int) body 
 func split(list []byte, r row) []byte {
 	text, separator := r.bytes(0), r.bytes(1)
 	if len(text) == 0 {
-		return vector.AppendTextElement(list, nil)
+		return types.AppendTextElement(list, nil)
 	}
 	for field := range bytes.SplitSeq(text, separator) {
 		if len(list) > r.room {
 			break
 		}
-		list = vector.AppendTextElement(list, field)
+		list = types.AppendTextElement(list, field)
 	}
 	return list
 }
@@ -217,7 +217,7 @@ func sliceBounds(r row, length int64) (from, to int64) {
 
 func listContains() overload {
 	return takes(tList, tAny).typed(listAndElement).gives(tBool, withElements(func(out *vector.Vector, r row, elements *vector.Vector) error {
-		out.Words[r.i] = vector.BoolWord(findElement(elements, r.args[1], r.i) > 0)
+		out.Words[r.i] = types.BoolWord(findElement(elements, r.args[1], r.i) > 0)
 		return nil
 	}))
 }

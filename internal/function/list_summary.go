@@ -1,6 +1,9 @@
 package function
 
-import "mrsql/internal/vector"
+import (
+	"mrsql/internal/types"
+	"mrsql/internal/vector"
+)
 
 func listSummaryFunctions() []Function {
 	anElement, twoLists := takes(tList).typed(givesElement), takes(tList, tList).typed(comparedLists)
@@ -56,10 +59,10 @@ func someElement(found bool) body {
 		return withElements(func(out *vector.Vector, r row, elements *vector.Vector) error {
 			wanted.Reset(0)
 			wanted.AppendElements(r.bytes(1))
-			out.Words[r.i] = vector.BoolWord(!found)
+			out.Words[r.i] = types.BoolWord(!found)
 			for i := range wanted.Len() {
 				if !wanted.IsNull(i) && (findElement(elements, wanted, i) > 0) == found {
-					out.Words[r.i] = vector.BoolWord(found)
+					out.Words[r.i] = types.BoolWord(found)
 					break
 				}
 			}

@@ -158,7 +158,7 @@ func (p *placeholder) spell(v *vector.Vector, i int) (string, error) {
 func (p *placeholder) spellDouble(f float64) string {
 	verb, precision := p.verb, p.precision
 	if math.IsInf(f, 0) || math.IsNaN(f) {
-		return string(vector.AppendDouble(nil, f))
+		return string(types.AppendDouble(nil, f))
 	}
 	if verb == 's' {
 		verb = 'g'

@@ -7,6 +7,7 @@ import (
 	"unicode/utf8"
 
 	"mrsql/internal/fault"
+	"mrsql/internal/types"
 	"mrsql/internal/vector"
 )
 
@@ -58,7 +59,7 @@ func withRegexp(optionsArg int, whole bool, f func(out *vector.Vector, r row, m 
 
 func matchRegexp(whole bool) body {
 	return withRegexp(2, whole, func(out *vector.Vector, r row, m *matcher) error {
-		out.Words[r.i] = vector.BoolWord(m.first(r.text(0)) != nil)
+		out.Words[r.i] = types.BoolWord(m.first(r.text(0)) != nil)
 		return nil
 	})
 }
@@ -104,7 +105,7 @@ func extractAll(out *vector.Vector, r row, m *matcher) error {
 	list := out.Data
 	for match := range slices.Chunk(found, m.width()) {
 		if from, to, ok := group(match, n); ok {
-			list = vector.AppendTextElement(list, r.bytes(0)[from:to])
+			list = types.AppendTextElement(list, r.bytes(0)[from:to])
 		} else {
 			list = appendNullElement(list)
 		}
@@ -157,10 +158,10 @@ func splitAtMatches(out *vector.Vector, r row, m *matcher) error {
 	list, text, done := out.Data, r.bytes(0), 0
 	for match := range slices.Chunk(found, m.width()) {
 		if match[1] > 0 && match[0] < len(text) {
-			list, done = vector.AppendTextElement(list, text[done:match[0]]), match[1]
+			list, done = types.AppendTextElement(list, text[done:match[0]]), match[1]
 		}
 	}
-	return setAppended(out, r.i, vector.AppendTextElement(list, text[done:]))
+	return setAppended(out, r.i, types.AppendTextElement(list, text[done:]))
 }
 
 func escapeRegexp(dst []byte, r row) []byte {

@@ -78,7 +78,7 @@ func roundWords(out, in *vector.Vector, mode rounding) {
 		sign := x >> 63
 		size := uint64(x ^ sign - sign)
 		kept := size / power
-		kept += uint64(vector.BoolWord(size%power+bias[sign&1]+kept&forOdd >= power))
+		kept += uint64(types.BoolWord(size%power+bias[sign&1]+kept&forOdd >= power))
 		out.Words[i] = int64(kept) ^ sign - sign
 	}
 }

@@ -5,6 +5,7 @@ import (
 	"strings"
 	"unicode"
 
+	"mrsql/internal/types"
 	"mrsql/internal/vector"
 )
 
@@ -40,7 +41,7 @@ const farthest = math.MaxUint32
 func bounded(n int64) int64 { return max(-farthest, min(n, farthest)) }
 
 func chooseSubstring(c call) (body, error) {
-	start, length := c.args[1].Const, &vector.Value{Word: farthest}
+	start, length := c.args[1].Const, &types.Value{Word: farthest}
 	if len(c.args) > 2 {
 		length = c.args[2].Const
 	}

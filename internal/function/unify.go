@@ -6,7 +6,6 @@ import (
 	"mrsql/internal/fault"
 	"mrsql/internal/format/number"
 	"mrsql/internal/types"
-	"mrsql/internal/vector"
 )
 
 // CommonType returns the type that holds the values of all args, as the branches of a CASE need.
@@ -56,7 +55,7 @@ func unify(args []Arg) (t types.Type, hasText bool, err error) {
 	}
 	for _, arg := range args {
 		if arg.Type.Kind == tText {
-			adapted, ok := adapt(arg, u.t.Kind)
+			adapted, ok := adapt(arg, u.kind)
 			hasText = !ok || !u.add(adapted) || hasText
 		}
 	}
@@ -65,30 +64,34 @@ func unify(args []Arg) (t types.Type, hasText bool, err error) {
 
 // union is the narrowest type that holds all that was added.
 type union struct {
-	t            types.Type
-	whole, scale int
+	// element is the kind of the elements, if these are lists.
+	kind, element types.Kind
+	whole, scale  int
 }
 
 func (u *union) add(arg Arg) bool {
 	whole, scale := digits(arg)
 	u.whole, u.scale = max(u.whole, whole), max(u.scale, scale)
-	kind, ok := widerKind(u.t.Kind, arg.Type.Kind)
-	elem, elemOK := widerKind(u.t.Elem, arg.Type.Elem)
+	kind, ok := widerKind(u.kind, arg.Type.Kind)
+	elem, elemOK := widerKind(u.element, arg.Type.Element().Kind)
 	if ok && elemOK {
-		u.t = types.Type{Kind: kind, Elem: elem}
+		u.kind, u.element = kind, elem
 	}
 	return ok && elemOK
 }
 
 func (u *union) result() types.Type {
-	switch {
-	case u.t.Kind == tDecimal:
-		return decimalType(u.whole, u.scale)
-	case u.t.Elem == tDecimal:
-		return types.ListOf(decimalType(u.whole, u.scale))
-	default:
-		return u.t
+	if u.kind == tList {
+		return types.ListOf(u.scalar(u.element))
 	}
+	return u.scalar(u.kind)
+}
+
+func (u *union) scalar(kind types.Kind) types.Type {
+	if kind == tDecimal {
+		return decimalType(u.whole, u.scale)
+	}
+	return kind.Type()
 }
 
 // widerKind relies on the order of the kinds: BOOLEAN, BIGINT, DECIMAL, DOUBLE.
@@ -100,11 +103,13 @@ func widerKind(a, b types.Kind) (types.Kind, bool) {
 // digits returns how many digits an exact number, or an element of a list of them, has before and after the point.
 func digits(arg Arg) (whole, scale int) {
 	switch t := arg.Type; {
-	case t.Kind == tDecimal || t.Elem == tDecimal:
+	case t.Kind == tList && t.Element().IsNumber():
+		return digits(Arg{Type: t.Element()})
+	case t.Kind == tDecimal:
 		return int(t.Precision - t.Scale), int(t.Scale)
 	case t.Kind == tInt && arg.Const != nil:
 		return countDigits(types.Int128From(arg.Const.Word)), 0
-	case t.Kind == tInt || t.Elem == tInt:
+	case t.Kind == tInt:
 		return types.WordDigits + 1, 0
 	case t.Kind == tBool:
 		return 1, 0
@@ -134,7 +139,7 @@ func adapt(arg Arg, kind types.Kind) (Arg, bool) {
 	if !ok || kind == types.Null || kind >= tText {
 		return arg, false
 	}
-	var v vector.Value
+	var v types.Value
 	if kind.Type().IsNumber() {
 		v, ok = numberLiteral(strings.TrimSpace(text))
 	} else {
@@ -152,17 +157,17 @@ func adapt(arg Arg, kind types.Kind) (Arg, bool) {
 }
 
 // numberLiteral reads a number in the narrowest type that holds it.
-func numberLiteral(text string) (vector.Value, bool) {
+func numberLiteral(text string) (types.Value, bool) {
 	if n, ok := number.ParseInt([]byte(text)); ok {
-		return vector.IntValue(n), true
+		return types.IntValue(n), true
 	}
 	if _, fraction, _ := strings.Cut(text, "."); len(fraction) <= types.MaxDigits && !strings.ContainsAny(text, "eE") {
 		if x, _, ok := number.ParseDecimal([]byte(text), len(fraction)); ok {
-			return vector.DecimalValue(types.DecimalOf(max(countDigits(x), len(fraction)), len(fraction)), x), true
+			return types.DecimalValue(types.DecimalOf(max(countDigits(x), len(fraction)), len(fraction)), x), true
 		}
 	}
 	f, ok := number.ParseDouble([]byte(text))
-	return vector.DoubleValue(f), ok
+	return types.DoubleValue(f), ok
 }
 
 // compared casts all arguments to their ComparisonType, which is also the result's unless that is declared.

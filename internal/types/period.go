@@ -17,10 +17,12 @@ type Period struct {
 	Micros       int64
 }
 
+// PeriodOf returns the interval of these two words.
 func PeriodOf(word, high int64) Period {
 	return Period{Months: int32(high >> 32), Days: int32(high), Micros: word}
 }
 
+// High returns the second word, which holds months and days.
 func (p Period) High() int64 { return int64(p.Months)<<32 | int64(uint32(p.Days)) }
 
 // Length returns the microseconds by which intervals are compared.

@@ -2,33 +2,6 @@ package types
 
 import "fmt"
 
-// Kind is a type without its parameters.
-type Kind uint8
-
-// The kinds of value. Null is the type of the literal NULL and of a column with no values.
-const (
-	Null Kind = iota
-	Bool
-	Int
-	Decimal
-	Double
-	Date
-	Time
-	Timestamp
-	Interval
-	Text
-	List
-)
-
-var kindNames = [...]string{
-	"NULL", "BOOLEAN", "BIGINT", "DECIMAL", "DOUBLE", "DATE", "TIME", "TIMESTAMP", "INTERVAL", "TEXT", "LIST",
-}
-
-func (k Kind) String() string { return kindNames[k] }
-
-// Type returns the type of a kind that has no parameters.
-func (k Kind) Type() Type { return Type{Kind: k} }
-
 // The most digits that a decimal holds in one word, and in two.
 const (
 	WordDigits = 18
@@ -38,10 +11,10 @@ const (
 // Type is a SQL type. Types compare with ==.
 type Type struct {
 	Kind Kind
-	// Precision and Scale belong to a decimal, or to the decimals in a list.
+	// Precision and Scale belong to a decimal.
 	Precision, Scale uint8
-	// Elem is the kind of a list's elements, which are not lists.
-	Elem Kind
+	// parts is nil unless the type contains others.
+	parts *parts
 }
 
 // HugeInt is the type of a sum of integers.
@@ -52,47 +25,79 @@ func DecimalOf(precision, scale int) Type {
 	return Type{Kind: Decimal, Precision: uint8(precision), Scale: uint8(scale)}
 }
 
-// ListOf returns the type of a list of elem.
-func ListOf(elem Type) Type {
-	return Type{Kind: List, Precision: elem.Precision, Scale: elem.Scale, Elem: elem.Kind}
+// ListOf returns the type of a list of element.
+func ListOf(element Type) Type {
+	return Type{Kind: List, parts: intern([]Field{{Type: element}})}
 }
 
-// Element returns the type of a list's elements.
-func (t Type) Element() Type { return Type{Kind: t.Elem, Precision: t.Precision, Scale: t.Scale} }
+// Parts returns the types that t contains. The slice is shared: do not write to it.
+func (t Type) Parts() []Field {
+	if t.parts == nil {
+		return nil
+	}
+	return t.parts.fields
+}
+
+// Element returns the type of a list's elements, and NULL for any other type.
+func (t Type) Element() Type {
+	if t.Kind != List || t.parts == nil {
+		return Null.Type()
+	}
+	return t.parts.fields[0].Type
+}
 
 // IsNumber reports whether t is BIGINT, DECIMAL or DOUBLE.
 func (t Type) IsNumber() bool { return t.Kind == Int || t.Kind == Decimal || t.Kind == Double }
 
-// HasSpans reports whether the words of t are spans of Vector.Data.
-func (t Type) HasSpans() bool { return t.Kind == Text || t.Kind == List }
+// Layout returns how a value of t is held.
+func (t Type) Layout() Layout {
+	if t.Precision > WordDigits {
+		return TwoWords
+	}
+	return descriptors[t.Kind].layout
+}
+
+// Ordering returns how the values of t compare.
+func (t Type) Ordering() Ordering {
+	if t.Precision > WordDigits {
+		return ByInt128
+	}
+	return descriptors[t.Kind].ordering
+}
+
+// HasSpans reports whether the values of t are spans of bytes.
+func (t Type) HasSpans() bool { return descriptors[t.Kind].layout == Bytes }
 
 // IsWide reports whether a value of t may need a second word.
-func (t Type) IsWide() bool {
-	return t.Kind == Interval || t.Kind == Decimal && t.Precision > WordDigits
+func (t Type) IsWide() bool { return t.Layout() == TwoWords }
+
+// AppendText appends d, which is not NULL, as results show it and as a cast to TEXT spells it.
+func (t Type) AppendText(dst []byte, d Datum) []byte {
+	return descriptors[t.Kind].print(dst, t, d)
 }
 
+// String returns the type as SQL spells it.
 func (t Type) String() string {
-	switch t.Kind {
-	case Decimal:
+	if t.Kind == Decimal {
 		return fmt.Sprintf("DECIMAL(%d,%d)", t.Precision, t.Scale)
-	case List:
-		return t.Element().String() + "[]"
-	default:
-		return t.Kind.String()
 	}
+	if t.Kind == List {
+		return t.Element().String() + "[]"
+	}
+	return t.Kind.String()
 }
 
-// Field is a named, typed column.
+// Field is a named, typed column, or a part of a type.
 type Field struct {
 	Name string
 	Type Type
 }
 
-// TypesOf returns the types of fields.
-func TypesOf(fields []Field) []Type {
-	types := make([]Type, len(fields))
+// Of returns the types of fields.
+func Of(fields []Field) []Type {
+	list := make([]Type, len(fields))
 	for i, field := range fields {
-		types[i] = field.Type
+		list[i] = field.Type
 	}
-	return types
+	return list
 }

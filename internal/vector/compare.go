@@ -9,16 +9,20 @@ import (
 
 // Compare orders row i of a and row j of b, which have one type and are not NULL.
 func Compare(a *Vector, i int, b *Vector, j int) int {
-	switch {
-	case a.Type.HasSpans():
-		return bytes.Compare(a.Bytes(i), b.Bytes(j))
-	case a.Type.Kind == types.Double:
-		return cmp.Compare(OrderedDouble(a.Words[i]), OrderedDouble(b.Words[j]))
-	case a.High != nil || b.High != nil:
-		return a.comparable(i).Cmp(b.comparable(j))
-	default:
-		return cmp.Compare(a.Words[i], b.Words[j])
+	var order int
+	switch a.Type.Ordering() {
+	case types.ByWord:
+		order = cmp.Compare(a.Words[i], b.Words[j])
+	case types.ByInt128:
+		order = a.Int128(i).Cmp(b.Int128(j))
+	case types.ByDouble:
+		order = cmp.Compare(types.OrderedDouble(a.Words[i]), types.OrderedDouble(b.Words[j]))
+	case types.ByLength:
+		order = a.Interval(i).Length().Cmp(b.Interval(j).Length())
+	case types.ByBytes:
+		order = bytes.Compare(a.Bytes(i), b.Bytes(j))
 	}
+	return order
 }
 
 // Same reports whether row i of a is not distinct from row j of b: equal, or both NULL.
@@ -37,21 +41,34 @@ func MarkDistinct(distinct []bool, a *Vector, aRows []int32, b *Vector, bRows []
 			}
 		}
 	}
-	switch {
-	case a.Type.HasSpans():
-		return markDistinctSpans(distinct, a, aRows, b, bRows) || found
-	case a.Type.Kind == types.Double || a.High != nil || b.High != nil:
-		for k, i := range aRows {
-			if Compare(a, int(i), b, int(bRows[k])) != 0 {
-				distinct[k], found = true, true
-			}
+
+	var differ bool
+	switch a.Type.Ordering() {
+	case types.ByWord:
+		differ = markDistinctWords(distinct, a, aRows, b, bRows)
+	case types.ByBytes:
+		differ = markDistinctSpans(distinct, a, aRows, b, bRows)
+	case types.ByInt128, types.ByDouble, types.ByLength:
+		differ = markDistinctValues(distinct, a, aRows, b, bRows)
+	}
+	return found || differ
+}
+
+func markDistinctWords(distinct []bool, a *Vector, aRows []int32, b *Vector, bRows []int32) (found bool) {
+	distinct, bRows = distinct[:len(aRows)], bRows[:len(aRows)]
+	aWords, bWords := a.Words, b.Words
+	for k, i := range aRows {
+		if aWords[i] != bWords[bRows[k]] {
+			distinct[k], found = true, true
 		}
-	default:
-		aWords, bWords := a.Words, b.Words
-		for k, i := range aRows {
-			if aWords[i] != bWords[bRows[k]] {
-				distinct[k], found = true, true
-			}
+	}
+	return found
+}
+
+func markDistinctValues(distinct []bool, a *Vector, aRows []int32, b *Vector, bRows []int32) (found bool) {
+	for k, i := range aRows {
+		if Compare(a, int(i), b, int(bRows[k])) != 0 {
+			distinct[k], found = true, true
 		}
 	}
 	return found

@@ -19,18 +19,18 @@ const (
 func Hash(hashes []uint64, columns []*Vector) {
 	clear(hashes)
 	for _, v := range columns {
-		switch {
-		case v.Type.HasSpans():
+		switch v.Type.Ordering() {
+		case types.ByBytes:
 			hashSpans(hashes, v)
-		case v.Type.Kind == types.Double:
+		case types.ByDouble:
 			for i, word := range v.Words[:len(hashes)] {
-				hashes[i] = mix(hashes[i], uint64(OrderedDouble(word)))
+				hashes[i] = mix(hashes[i], uint64(types.OrderedDouble(word)))
 			}
-		case v.Type.Kind == types.Interval:
+		case types.ByLength:
 			for i := range hashes {
 				hashes[i] = mix(hashes[i], v.Interval(i).Length().Lo)
 			}
-		default:
+		case types.ByWord, types.ByInt128:
 			for i, word := range v.Words[:len(hashes)] {
 				hashes[i] = mix(hashes[i], uint64(word))
 			}
@@ -45,7 +45,7 @@ func Hash(hashes []uint64, columns []*Vector) {
 
 // HashIsExact reports whether rows of these types that are not NULL are equal whenever their hashes are.
 func HashIsExact(columnTypes []types.Type) bool {
-	return len(columnTypes) == 0 || len(columnTypes) == 1 && !columnTypes[0].HasSpans() && !columnTypes[0].IsWide()
+	return len(columnTypes) == 0 || len(columnTypes) == 1 && columnTypes[0].Layout() == types.OneWord
 }
 
 // mix is a bijection of word for any one hash, which HashIsExact relies on.

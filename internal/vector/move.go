@@ -3,6 +3,8 @@ package vector
 import (
 	"slices"
 	"unsafe"
+
+	"mrsql/internal/types"
 )
 
 // Gather makes v the given rows of src, borrowing src's Data. v and src are different vectors.
@@ -85,7 +87,7 @@ func appendSpans(dst []byte, spans []int64, src []byte) []byte {
 	dst = dst[:at+total]
 	for i, span := range spans {
 		offset, length := SpanOffset(span), SpanLength(span)
-		spans[i] = Span(at, length) & -BoolWord(length > 0)
+		spans[i] = Span(at, length) & -types.BoolWord(length > 0)
 		CopyOver(dst[at:], src[offset:offset+length])
 		at += length
 	}

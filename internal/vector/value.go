@@ -1,91 +1,52 @@
 package vector
 
-import (
-	"math"
+import "mrsql/internal/types"
 
-	"mrsql/internal/types"
-)
-
-// Value is one value outside a vector: a literal, a parameter, a bound. Values compare with ==.
-type Value struct {
-	Type types.Type
-	Null bool
-	// Word and High are as in a vector; a decimal's High is always set.
-	Word, High int64
-	// Text holds the bytes of a text or a list.
-	Text string
-}
-
-// NullValue returns the NULL of type t.
-func NullValue(t types.Type) Value { return Value{Type: t, Null: true} }
-
-// BoolValue returns a BOOLEAN.
-func BoolValue(b bool) Value { return Value{Type: types.Bool.Type(), Word: BoolWord(b)} }
-
-// IntValue returns a BIGINT.
-func IntValue(n int64) Value { return Value{Type: types.Int.Type(), Word: n} }
-
-// DoubleValue returns a DOUBLE.
-func DoubleValue(f float64) Value {
-	return Value{Type: types.Double.Type(), Word: int64(math.Float64bits(f))}
-}
-
-// DecimalValue returns the decimal of type t whose digits are x.
-func DecimalValue(t types.Type, x types.Int128) Value {
-	return Value{Type: t, Word: int64(x.Lo), High: x.Hi}
-}
-
-// IntervalValue returns an INTERVAL.
-func IntervalValue(p types.Period) Value {
-	return Value{Type: types.Interval.Type(), Word: p.Micros, High: p.High()}
-}
-
-// TextValue returns a TEXT.
-func TextValue(s string) Value { return Value{Type: types.Text.Type(), Text: s} }
-
-// BoolWord returns the word of a BOOLEAN.
-func BoolWord(b bool) int64 {
-	if b {
-		return 1
-	}
-	return 0
-}
-
-// Float returns a DOUBLE's number.
-func (x Value) Float() float64 { return math.Float64frombits(uint64(x.Word)) }
-
-// Int128 returns a DECIMAL's digits.
-func (x Value) Int128() types.Int128 { return types.Int128{Hi: x.High, Lo: uint64(x.Word)} }
-
-// Interval returns an INTERVAL's parts.
-func (x Value) Interval() types.Period { return types.PeriodOf(x.Word, x.High) }
-
-// String prints x as results do, and NULL as NULL.
-func (x Value) String() string {
-	if x.Null {
-		return "NULL"
-	}
-	v := New(x.Type)
-	v.Fill(x, 1)
-	return string(v.AppendText(nil, 0))
-}
-
-// Value returns a copy of row i.
-func (v *Vector) Value(i int) Value {
+// Datum returns row i, with its bytes in place.
+func (v *Vector) Datum(i int) types.Datum {
 	switch {
 	case v.IsNull(i):
-		return NullValue(v.Type)
+		return types.Datum{Null: true}
 	case v.Type.HasSpans():
-		return Value{Type: v.Type, Text: string(v.Bytes(i))}
-	case v.Type.Kind == types.Decimal || v.Type.Kind == types.Interval:
-		return Value{Type: v.Type, Word: v.Words[i], High: v.Int128(i).Hi}
+		return types.Datum{Bytes: v.Bytes(i)}
 	default:
-		return Value{Type: v.Type, Word: v.Words[i]}
+		return types.Datum{Word: v.Words[i], High: v.Int128(i).Hi}
+	}
+}
+
+// SetDatum sets row i, which is not NULL yet, to a copy of d.
+func (v *Vector) SetDatum(i int, d types.Datum) {
+	switch {
+	case d.Null:
+		v.SetNull(i)
+	case v.Type.HasSpans():
+		v.SetBytes(i, d.Bytes)
+	case v.Type.IsWide():
+		v.SetInt128(i, d.Int128())
+	default:
+		v.Words[i] = d.Word
+	}
+}
+
+// AppendText appends row i, which is not NULL, as results show it and as a cast to TEXT spells it.
+func (v *Vector) AppendText(dst []byte, i int) []byte { return v.Type.AppendText(dst, v.Datum(i)) }
+
+// Value returns a copy of row i.
+func (v *Vector) Value(i int) types.Value {
+	switch {
+	case v.IsNull(i):
+		return types.NullValue(v.Type)
+	case v.Type.HasSpans():
+		return types.Value{Type: v.Type, Text: string(v.Bytes(i))}
+	case v.Type.Kind == types.Decimal || v.Type.Kind == types.Interval:
+		return types.Value{Type: v.Type, Word: v.Words[i], High: v.Int128(i).Hi}
+	default:
+		return types.Value{Type: v.Type, Word: v.Words[i]}
 	}
 }
 
 // SetValue sets row i to x, which has v's type or is NULL.
-func (v *Vector) SetValue(i int, x Value) {
+func (v *Vector) SetValue(i int, x types.Value) {
 	if v.Nulls != nil {
 		v.Nulls[i] = false
 	}
@@ -102,10 +63,10 @@ func (v *Vector) SetValue(i int, x Value) {
 }
 
 // AppendValue adds x as a new row.
-func (v *Vector) AppendValue(x Value) { v.SetValue(v.Extend(1), x) }
+func (v *Vector) AppendValue(x types.Value) { v.SetValue(v.Extend(1), x) }
 
 // Fill gives v n rows that are all x.
-func (v *Vector) Fill(x Value, n int) {
+func (v *Vector) Fill(x types.Value, n int) {
 	if x.Null || n == 0 {
 		v.ResetNull(n)
 		return

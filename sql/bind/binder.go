@@ -9,7 +9,6 @@ import (
 	"mrsql/internal/expr"
 	"mrsql/internal/fault"
 	"mrsql/internal/types"
-	"mrsql/internal/vector"
 	"mrsql/plan/logical"
 	"mrsql/sql/respell"
 	"mrsql/sql/token"
@@ -20,7 +19,7 @@ type Env struct {
 	Catalog *catalog.Catalog
 	Views   []logical.View
 	// Params are this statement's parameters. A TEXT adapts to its use, as a string literal does.
-	Params []vector.Value
+	Params []types.Value
 	// Notify, if not nil, is given the notices of the columns that the statement uses.
 	Notify func(string)
 	// Reserve, if not nil, is told from time to time about how many bytes the bound tree has grown to. Its
@@ -60,7 +59,7 @@ type binder struct {
 }
 
 func newBinder(ctx context.Context, env Env, text *respell.Query, hints []logical.Hint) *binder {
-	now := expr.NewConst(vector.Value{Type: types.Timestamp.Type(), Word: time.Now().UnixMicro()})
+	now := expr.NewConst(types.Value{Type: types.Timestamp.Type(), Word: time.Now().UnixMicro()})
 	return &binder{ctx: ctx, env: env, text: text, hints: hints, now: now, columns: &logical.Columns{}, origins: map[expr.ColumnID]*origin{}}
 }
 

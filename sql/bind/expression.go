@@ -9,7 +9,6 @@ import (
 	"mrsql/internal/expr"
 	"mrsql/internal/function"
 	"mrsql/internal/types"
-	"mrsql/internal/vector"
 	"mrsql/sql/respell"
 	"mrsql/sql/token"
 )
@@ -237,7 +236,7 @@ func (k *block) subscript(mark *respell.Mark, listNode, indexNode ast.ExprNode) 
 	switch {
 	case list.Type.Kind == types.Text && (k.givesJSON(listNode) || index.Op == expr.Const && index.Type.Kind == types.Text):
 		return k.mistyped(mark.At, noJSONSubscript)
-	case index.Op == expr.Const && index.Value == vector.IntValue(0):
+	case index.Op == expr.Const && index.Value == types.IntValue(0):
 		return k.failf(mark.At, "lists start at 1: write [1] for the first element, where Hive has [0]")
 	}
 	return k.call(mark.At, "list_extract", list, index)

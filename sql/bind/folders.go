@@ -5,7 +5,6 @@ import (
 
 	"mrsql/internal/expr"
 	"mrsql/internal/types"
-	"mrsql/internal/vector"
 )
 
 // comparisons holds the operators that take a partition column as the type of their other side.
@@ -49,6 +48,6 @@ func nullUnlessOfKind(cast *expr.Expr) *expr.Expr {
 	}
 	attempt := &expr.Expr{Op: expr.TryCast, Type: kind, Args: cast.Args}
 	otherKind, _ := expr.NewCall("is null", attempt) // It takes any type.
-	none := expr.NewConst(vector.NullValue(cast.Type))
+	none := expr.NewConst(types.NullValue(cast.Type))
 	return &expr.Expr{Op: expr.Case, Type: cast.Type, Args: []*expr.Expr{otherKind, none, cast}}
 }

@@ -7,7 +7,6 @@ import (
 
 	"mrsql/internal/expr"
 	"mrsql/internal/types"
-	"mrsql/internal/vector"
 	"mrsql/plan/logical"
 	"mrsql/sql/respell"
 )
@@ -91,7 +90,7 @@ func (k *block) generator(mark *respell.Mark, args []ast.ExprNode) logical.Gener
 		list = k.lifted(args[0])
 	}
 	if list.Type.Kind == types.Null {
-		list = expr.NewConst(vector.NullValue(types.ListOf(list.Type)))
+		list = expr.NewConst(types.NullValue(types.ListOf(list.Type)))
 	} else if list.Type.Kind != types.List {
 		k.mistyped(mark.At, "a list is needed here, not %s; string_split makes one of a text, and x ->> '$[*]' of a JSON array", list.Type)
 	}

@@ -7,12 +7,11 @@ import (
 
 	"mrsql/internal/expr"
 	"mrsql/internal/types"
-	"mrsql/internal/vector"
 	"mrsql/plan/logical"
 	"mrsql/sql/respell"
 )
 
-var nullText = expr.NewConst(vector.NullValue(types.Text.Type()))
+var nullText = expr.NewConst(types.NullValue(types.Text.Type()))
 
 // textRows returns a query of constant text.
 func textRows(names []string, rows [][]*expr.Expr) *logical.Query {
@@ -110,7 +109,7 @@ func (k *block) statistics(name string, x *expr.Expr) []*expr.Expr {
 	}
 	ordered, numeric := k.ambiguity(x) == "", x.Type.IsNumber()
 	quantile := func(fraction float64) *expr.Expr {
-		return textIf(numeric || isTemporal(x), "quantile_disc", x, expr.NewConst(vector.DoubleValue(fraction)))
+		return textIf(numeric || isTemporal(x), "quantile_disc", x, expr.NewConst(types.DoubleValue(fraction)))
 	}
 	rows := of("count")
 	missing := k.call(0, "/", k.call(0, "*", k.call(0, "-", rows, of("count", x)), integer(100)), rows)

@@ -7,7 +7,7 @@ import (
 
 	"mrsql/internal/expr"
 	"mrsql/internal/fault"
-	"mrsql/internal/vector"
+	"mrsql/internal/types"
 	"mrsql/plan/logical"
 	"mrsql/sql/respell"
 	"mrsql/sql/token"
@@ -71,7 +71,7 @@ func unnestInPlace(j *logical.Join) logical.Node {
 func (b *binder) on(j *logical.Join, k *block, node ast.ExprNode, left, right relation) logical.Node {
 	condition := k.condition(node)
 	switch {
-	case condition.Op == expr.Const && condition.Value == vector.BoolValue(true):
+	case condition.Op == expr.Const && condition.Value == types.BoolValue(true):
 		return j
 	case k.rows == nil:
 		j.Condition = condition

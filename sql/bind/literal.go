@@ -8,18 +8,17 @@ import (
 	"mrsql/internal/expr"
 	"mrsql/internal/format/number"
 	"mrsql/internal/types"
-	"mrsql/internal/vector"
 	"mrsql/sql/respell"
 	"mrsql/sql/token"
 )
 
-var null = expr.NewConst(vector.NullValue(types.Null.Type()))
+var null = expr.NewConst(types.NullValue(types.Null.Type()))
 
-func text(s string) *expr.Expr { return expr.NewConst(vector.TextValue(s)) }
+func text(s string) *expr.Expr { return expr.NewConst(types.TextValue(s)) }
 
-func integer(n int64) *expr.Expr { return expr.NewConst(vector.IntValue(n)) }
+func integer(n int64) *expr.Expr { return expr.NewConst(types.IntValue(n)) }
 
-func boolean(b bool) *expr.Expr { return expr.NewConst(vector.BoolValue(b)) }
+func boolean(b bool) *expr.Expr { return expr.NewConst(types.BoolValue(b)) }
 
 func (b *binder) literal(mark *respell.Mark) *expr.Expr {
 	switch mark.Role {

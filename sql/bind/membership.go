@@ -157,7 +157,7 @@ func (b *binder) lookUp(at token.Pos, s *rowSet) *expr.Expr {
 }
 
 func distinctConstants(column *vector.Vector) (constants []*expr.Expr) {
-	seen := map[vector.Value]bool{}
+	seen := map[types.Value]bool{}
 	for i := range column.Len() {
 		value := column.Value(i)
 		if !seen[value] {
@@ -173,5 +173,5 @@ func listConstant(column *vector.Vector) *expr.Expr {
 	for i := range column.Len() {
 		list = column.AppendElement(list, i)
 	}
-	return expr.NewConst(vector.Value{Type: types.ListOf(column.Type), Text: string(list)})
+	return expr.NewConst(types.Value{Type: types.ListOf(column.Type), Text: string(list)})
 }

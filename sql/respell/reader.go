@@ -4,7 +4,7 @@ import (
 	"strings"
 
 	"mrsql/catalog"
-	"mrsql/internal/vector"
+	"mrsql/internal/types"
 	"mrsql/sql/token"
 )
 
@@ -131,7 +131,7 @@ func (p *pass) literal() Literal {
 }
 
 // Ref returns the table as the catalog takes it, with the statement's parameters filled in.
-func (r *Reader) Ref(source token.Source, params []vector.Value) (catalog.Ref, error) {
+func (r *Reader) Ref(source token.Source, params []types.Value) (catalog.Ref, error) {
 	paths, err := texts(source, r.Paths, params)
 	if err != nil {
 		return catalog.Ref{}, err
@@ -147,7 +147,7 @@ func (r *Reader) Ref(source token.Source, params []vector.Value) (catalog.Ref, e
 	return ref, nil
 }
 
-func (o Option) resolve(source token.Source, params []vector.Value) (catalog.Option, error) {
+func (o Option) resolve(source token.Source, params []types.Value) (catalog.Option, error) {
 	values, err := texts(source, o.Values, params)
 	option := catalog.Option{Name: o.Name, Keys: o.Keys, Values: values}
 	if err != nil || o.Name != "types" && o.Name != "columns" && o.Name != "dtypes" && o.Name != "column_types" {
@@ -163,7 +163,7 @@ func (o Option) resolve(source token.Source, params []vector.Value) (catalog.Opt
 	return option, nil
 }
 
-func texts(source token.Source, literals []Literal, params []vector.Value) ([]string, error) {
+func texts(source token.Source, literals []Literal, params []types.Value) ([]string, error) {
 	values := make([]string, len(literals))
 	for i, literal := range literals {
 		switch {

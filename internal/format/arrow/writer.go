@@ -32,7 +32,7 @@ func NewWriter(w io.Writer, fields []types.Field, compression string) (format.Wr
 	}
 	stream := ipc.NewWriter(w, options...)
 	take := func(b *vector.Batch) error { return stream.Write(Record(schema, b)) }
-	return &writer{Writer: format.Batches(types.TypesOf(fields), take), stream: stream}, nil
+	return &writer{Writer: format.Batches(types.Of(fields), take), stream: stream}, nil
 }
 
 func (w *writer) Close() error { return w.stream.Close() }

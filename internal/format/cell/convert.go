@@ -115,8 +115,8 @@ func convertBools(words, spans []int64, data []byte, rows, left []int32) []int32
 	for _, row := range rows {
 		n := vector.SpanLength(spans[row])
 		word := (load(data, vector.SpanOffset(spans[row])) | lower) & (1<<(8*uint(n)) - 1)
-		words[row] = vector.BoolWord(word == yes)
-		if uint(n-4) > 1 || words[row]|vector.BoolWord(word == no) == 0 {
+		words[row] = types.BoolWord(word == yes)
+		if uint(n-4) > 1 || words[row]|types.BoolWord(word == no) == 0 {
 			left = append(left, row)
 		}
 	}

@@ -83,7 +83,7 @@ func (f *momentForm) date(cell []byte) (days int64, ok bool) {
 	year, month, day := uint32(two&0xff*100+two>>16&0xff), uint8(two>>32), uint8(two>>48)
 	ok = nonDigits(values) == 0 && cell[first] == f.mark && cell[second] == f.mark &&
 		year > 0 && month <= 12 && day-1 < shortestMonth[month&15]
-	year -= uint32(vector.BoolWord(month < 3))
+	year -= uint32(types.BoolWord(month < 3))
 	centuries := year / 100
 	return int64(year*365+year/4-centuries+centuries/4+uint32(daysSinceMarch[month&15])+uint32(day)) - 1 - marchEpoch, ok
 }

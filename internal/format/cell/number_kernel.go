@@ -40,7 +40,7 @@ func (f *numberForm) convert(words, spans []int64, data []byte, rows, left []int
 			left = append(left, row)
 			continue
 		}
-		minus := vector.BoolWord(data[at] == '-')
+		minus := types.BoolWord(data[at] == '-')
 		at += int(minus)
 		digits, whole := readDigits(0, data, at, end)
 		ok := uint(whole-1) < uint(f.whole) && (whole == 1 || data[at] != '0')
@@ -105,7 +105,7 @@ func nearestDouble(digits uint64, scale int) float64 {
 	divisor := pow5[scale]
 	up, down := bits.LeadingZeros64(digits)-2, bits.LeadingZeros64(divisor)
 	quotient, remainder := bits.Div64(digits<<up, 0, divisor<<down)
-	quotient |= uint64(vector.BoolWord(remainder != 0))
+	quotient |= uint64(types.BoolWord(remainder != 0))
 	exponent := down - up - 64 - scale
 	return float64(int64(quotient)) * math.Float64frombits(uint64(1023+exponent)<<52)
 }

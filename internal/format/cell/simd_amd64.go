@@ -173,7 +173,7 @@ func (f *momentForm) simdKernels(timed bool) []kernel {
 		t.setWords(otherGapRow, 'T')
 		t.setWords(tailRow, uint64(len(".123456+01:00")))
 	}
-	t.setWords(localRow, uint64(-vector.BoolWord(f.zones&Local != 0)))
-	t.setWords(zonedRow, uint64(-vector.BoolWord(f.zones&Zoned != 0)))
+	t.setWords(localRow, uint64(-types.BoolWord(f.zones&Local != 0)))
+	t.setWords(zonedRow, uint64(-types.BoolWord(f.zones&Zoned != 0)))
 	return t.kernels(timestampsAVX2)
 }

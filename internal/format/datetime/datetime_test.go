@@ -10,7 +10,6 @@ import (
 	"mrsql/internal/format/datetime"
 	"mrsql/internal/seeded"
 	"mrsql/internal/types"
-	"mrsql/internal/vector"
 )
 
 func TestParseTimestamp(t *testing.T) {
@@ -33,7 +32,7 @@ func TestParseTimestamp(t *testing.T) {
 	} {
 		got := ""
 		if micros, zoned, ok := datetime.ParseTimestamp([]byte(text)); ok {
-			if got = string(vector.AppendTimestamp(nil, micros)); zoned {
+			if got = string(types.AppendTimestamp(nil, micros)); zoned {
 				got += " zoned"
 			}
 		}
@@ -60,7 +59,7 @@ func TestParseInterval(t *testing.T) {
 	} {
 		got := ""
 		if p, ok := datetime.ParseInterval([]byte(text)); ok {
-			got = vector.IntervalValue(p).String()
+			got = types.IntervalValue(p).String()
 		}
 		if got != want {
 			t.Errorf("%q is %q, want %q", text, got, want)
@@ -90,7 +89,7 @@ func TestPatternsPrintAsPackageTimeAndReadBack(t *testing.T) {
 			p := compile(t, date+" %I:%M:%S.%f %p")
 			text := p.Append(nil, moment.UnixMicro())
 			if back, _, ok := p.Parse(text); !ok || back != moment.UnixMicro() {
-				t.Errorf("%s reads back as %s, %t", text, vector.AppendTimestamp(nil, back), ok)
+				t.Errorf("%s reads back as %s, %t", text, types.AppendTimestamp(nil, back), ok)
 			}
 		}
 	})

@@ -73,7 +73,7 @@ func (c *column) readText(x *index, row, n int) {
 		c.findNulls(x)
 	}
 	for i, null := range v.Nulls {
-		v.Words[i] &= vector.BoolWord(null) - 1
+		v.Words[i] &= types.BoolWord(null) - 1
 	}
 }
 

@@ -5,7 +5,7 @@ import (
 
 	"mrsql/internal/format/cell"
 	"mrsql/internal/format/text"
-	"mrsql/internal/vector"
+	"mrsql/internal/types"
 )
 
 // Dialect is the punctuation of a file. Its zero value reads each line as one field.
@@ -59,7 +59,7 @@ type Column struct {
 	// Spelling is that of a field. Of any other column only its Type is set.
 	cell.Spelling
 	// Value is that of a Constant.
-	Value vector.Value
+	Value types.Value
 }
 
 // The columns that are no field.

@@ -8,7 +8,6 @@ import (
 	"mrsql/internal/fault"
 	"mrsql/internal/format/cell"
 	"mrsql/internal/types"
-	"mrsql/internal/vector"
 )
 
 var smallSplits = []int64{1, 2, 3, 7, 16}
@@ -70,7 +69,7 @@ func TestReading(t *testing.T) {
 		{name: "columns that are no field", content: "\"a\r\n\"\"\",b\r\nc,d\r\n", change: func(f *File) {
 			f.Columns = []Column{
 				f.Columns[0], f.Columns[0], {Field: Line, Spelling: spelled(types.Int)}, {Field: Offset, Spelling: spelled(types.Int)},
-				{Field: Constant, Spelling: spelled(types.Text), Value: vector.TextValue("k")},
+				{Field: Constant, Spelling: spelled(types.Text), Value: types.TextValue("k")},
 			}
 		}, rows: list{"a\r\n\"|a\r\n\"|1|0|k", "c|c|3|11|k"}},
 	} {

@@ -26,7 +26,7 @@ func (d *folder) offsets(f File) (offsets []int64) {
 }
 
 // rewrite gives the rows at offsets the same values for f.Columns, and returns the new file.
-func (d *folder) rewrite(f File, offsets []int64, values ...vector.Value) (string, error) {
+func (d *folder) rewrite(f File, offsets []int64, values ...types.Value) (string, error) {
 	var out strings.Builder
 	w, err := NewRewriter(d.Context(), d.env, f, &out)
 	if err == nil {
@@ -34,7 +34,7 @@ func (d *folder) rewrite(f File, offsets []int64, values ...vector.Value) (strin
 	}
 	for i := 0; i < len(offsets) && err == nil; i++ {
 		b := &vector.Batch{Len: 1}
-		for _, x := range slices.Concat([]vector.Value{vector.IntValue(offsets[i])}, values) {
+		for _, x := range slices.Concat([]types.Value{types.IntValue(offsets[i])}, values) {
 			b.Columns = append(b.Columns, vector.New(x.Type))
 			b.Columns[len(b.Columns)-1].AppendValue(x)
 		}
@@ -48,24 +48,24 @@ func (d *folder) rewrite(f File, offsets []int64, values ...vector.Value) (strin
 
 func TestUpdateSpellsCells(t *testing.T) {
 	money := types.DecimalOf(18, 2)
-	price, day := vector.DecimalValue(money, types.Int128From(150)), vector.Value{Type: types.Date.Type(), Word: 30}
-	noon := vector.Value{Type: types.Timestamp.Type(), Word: types.MicrosPerDay / 2}
+	price, day := types.DecimalValue(money, types.Int128From(150)), types.Value{Type: types.Date.Type(), Word: 30}
+	noon := types.Value{Type: types.Timestamp.Type(), Word: types.MicrosPerDay / 2}
 	for _, c := range []struct {
 		before   string
 		spelling cell.Spelling
-		value    vector.Value
+		value    types.Value
 		after    string
 	}{
 		{"a,1.5\r\nb,\"2\"\nc\n\nd,3,", cell.Spelling{}, price, "a,1.5\r\nb,\"1.50\"\nc,1.50\n\nd,1.50,"},
 		{"a,2\n", cell.Spelling{Marks: cell.Marks{Decimal: ','}}, price, "a,\"1,50\"\n"},
-		{"a,NA\nb,\"2\"\n", cell.Spelling{Nulls: []string{"NA"}}, vector.NullValue(money), "a,NA\nb,\n"},
+		{"a,NA\nb,\"2\"\n", cell.Spelling{Nulls: []string{"NA"}}, types.NullValue(money), "a,NA\nb,\n"},
 		{"a,17.12.1980\n", cell.Spelling{Pattern: "%d.%m.%Y"}, day, "a,31.01.1970\n"},
 		{"a,1981/2/20\n", cell.Spelling{}, day, "a,1970/01/31\n"},
 		{"a,2024-01-31T08:15:00Z\n", cell.Spelling{}, noon, "a,1970-01-01T12:00:00Z\n"},
 		{"a,31.01.2024\n", cell.Spelling{Pattern: "%d.%m.%Y"}, noon, "error"},
-		{"a,FALSE\nb,False\n", cell.Spelling{}, vector.BoolValue(true), "a,TRUE\nb,True\n"},
-		{"a,\n", cell.Spelling{}, vector.TextValue(""), "a,\"\"\n"},
-		{"a,b\n", cell.Spelling{}, vector.TextValue("3\" x\n"), "a,\"3\"\" x\n\"\n"},
+		{"a,FALSE\nb,False\n", cell.Spelling{}, types.BoolValue(true), "a,TRUE\nb,True\n"},
+		{"a,\n", cell.Spelling{}, types.TextValue(""), "a,\"\"\n"},
+		{"a,b\n", cell.Spelling{}, types.TextValue("3\" x\n"), "a,\"3\"\" x\n\"\n"},
 	} {
 		d := newFolder(t)
 		f := d.file("t.csv", c.before, csv, 2)
@@ -116,7 +116,7 @@ func TestUpdateLeavesOtherBytesAlone(t *testing.T) {
 		row, field, value := r.IntN(len(table.rows)), r.IntN(table.width), pick(r, "new", "", " x:", "\"'\\,;\t\n")
 		offset := d.offsets(f)[row]
 		f.Columns = f.Columns[field : field+1]
-		out, err := d.rewrite(f, []int64{offset}, vector.TextValue(value))
+		out, err := d.rewrite(f, []int64{offset}, types.TextValue(value))
 
 		old := NewRecords(table.Dialect, []byte(table.content[offset:]), true)
 		old.Scan()

@@ -50,8 +50,8 @@ func (f *Folder) Put(name string, content []byte) (storage.Info, error) {
 }
 
 // Rows returns the rows of a batch.
-func Rows(b *vector.Batch) [][]vector.Value {
-	rows := make([][]vector.Value, b.Len)
+func Rows(b *vector.Batch) [][]types.Value {
+	rows := make([][]types.Value, b.Len)
 	for i := range rows {
 		for _, column := range b.Columns {
 			rows[i] = append(rows[i], column.Value(i))
@@ -61,9 +61,9 @@ func Rows(b *vector.Batch) [][]vector.Value {
 }
 
 // Drain reads a scan with several workers and closes it. It returns the rows up to the first error.
-func Drain(scan format.Scan, workers int) (rows [][]vector.Value, err error) {
+func Drain(scan format.Scan, workers int) (rows [][]types.Value, err error) {
 	type outcome struct {
-		rows [][]vector.Value
+		rows [][]types.Value
 		err  error
 	}
 	var mu sync.Mutex
@@ -121,7 +121,7 @@ func Table(t *rapid.T) ([]types.Field, *vector.Batch) {
 	for i, kind := range rapid.SliceOfN(rapid.SampledFrom(columnTypes), 1, 6).Draw(t, "types") {
 		fields = append(fields, types.Field{Name: "c" + strconv.Itoa(9-i), Type: kind})
 	}
-	b := vector.NewBatch(types.TypesOf(fields))
+	b := vector.NewBatch(types.Of(fields))
 	b.Len = rapid.IntRange(0, 40).Draw(t, "rows")
 	for _, column := range b.Columns {
 		for range b.Len {
@@ -131,31 +131,31 @@ func Table(t *rapid.T) ([]types.Field, *vector.Batch) {
 	return fields, b
 }
 
-func value(t *rapid.T, kind types.Type) vector.Value {
+func value(t *rapid.T, kind types.Type) types.Value {
 	between := func(least, most int64) int64 { return rapid.Int64Range(least, most).Draw(t, "number") }
 	if between(0, 4) == 2 {
-		return vector.NullValue(kind)
+		return types.NullValue(kind)
 	}
 	switch kind.Kind {
 	case types.Bool:
-		return vector.BoolValue(between(0, 1) == 1)
+		return types.BoolValue(between(0, 1) == 1)
 	case types.Decimal:
 		if kind.IsWide() {
-			return vector.DecimalValue(kind, types.Mul64(between(-1e18, 1e18), between(0, 1e18)))
+			return types.DecimalValue(kind, types.Mul64(between(-1e18, 1e18), between(0, 1e18)))
 		}
-		return vector.DecimalValue(kind, types.Int128From(between(1-types.Pow10[kind.Precision], types.Pow10[kind.Precision]-1)))
+		return types.DecimalValue(kind, types.Int128From(between(1-types.Pow10[kind.Precision], types.Pow10[kind.Precision]-1)))
 	case types.Double:
-		return vector.DoubleValue(rapid.Float64().Draw(t, "double"))
+		return types.DoubleValue(rapid.Float64().Draw(t, "double"))
 	case types.Date:
-		return vector.Value{Type: kind, Word: between(-1e5, 1e5)}
+		return types.Value{Type: kind, Word: between(-1e5, 1e5)}
 	case types.Time:
-		return vector.Value{Type: kind, Word: between(0, types.MicrosPerDay-1)}
+		return types.Value{Type: kind, Word: between(0, types.MicrosPerDay-1)}
 	case types.Timestamp:
-		return vector.Value{Type: kind, Word: between(-1e16, 1e16)}
+		return types.Value{Type: kind, Word: between(-1e16, 1e16)}
 	case types.Interval:
-		return vector.IntervalValue(types.Period{Months: int32(between(0, 99)), Days: int32(between(0, 99)), Micros: 1000 * between(0, 1e6)})
+		return types.IntervalValue(types.Period{Months: int32(between(0, 99)), Days: int32(between(0, 99)), Micros: 1000 * between(0, 1e6)})
 	case types.Text:
-		return vector.TextValue(rapid.StringOf(rapid.RuneFrom([]rune("abcdefg ,;\t\"\\\n\x01é字😀"))).Draw(t, "text"))
+		return types.TextValue(rapid.StringOf(rapid.RuneFrom([]rune("abcdefg ,;\t\"\\\n\x01é字😀"))).Draw(t, "text"))
 	}
-	return vector.IntValue(between(math.MinInt64, math.MaxInt64))
+	return types.IntValue(between(math.MinInt64, math.MaxInt64))
 }

@@ -5,7 +5,7 @@ import (
 
 	"mrsql/internal/format/cell"
 	"mrsql/internal/format/text"
-	"mrsql/internal/vector"
+	"mrsql/internal/types"
 )
 
 // Shape is how a file holds its records.
@@ -43,7 +43,7 @@ type Column struct {
 	// Checks are what the values of a TEXT column fit for as long as the guess that they are text holds.
 	Checks []cell.Spelling
 	// Value is that of a Constant.
-	Value vector.Value
+	Value types.Value
 }
 
 // The columns that are no key.

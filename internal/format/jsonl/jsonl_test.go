@@ -18,7 +18,6 @@ import (
 	"mrsql/internal/format/text"
 	"mrsql/internal/seeded"
 	"mrsql/internal/types"
-	"mrsql/internal/vector"
 )
 
 type blind struct{}
@@ -40,7 +39,7 @@ func textScan(folder *formattest.Folder, content string, keys ...string) (format
 	return NewScan(folder.Env, Request{Files: []File{f}, Ignores: func(string) bool { return true }}), nil
 }
 
-func read(folder *formattest.Folder, splitSize int64, content string, keys ...string) ([][]vector.Value, error) {
+func read(folder *formattest.Folder, splitSize int64, content string, keys ...string) ([][]types.Value, error) {
 	folder.SplitSize = splitSize
 	scan, err := textScan(folder, content, keys...)
 	if scan == nil {
@@ -50,16 +49,16 @@ func read(folder *formattest.Folder, splitSize int64, content string, keys ...st
 }
 
 // cellOf is the reference: what encoding/json makes of a value.
-func cellOf(value json.RawMessage) vector.Value {
+func cellOf(value json.RawMessage) types.Value {
 	var s string
 	var compacted bytes.Buffer
 	switch {
 	case value == nil || string(value) == "null":
-		return vector.NullValue(types.Text.Type())
+		return types.NullValue(types.Text.Type())
 	case json.Unmarshal(value, &s) != nil && json.Compact(&compacted, value) == nil:
 		s = compacted.String()
 	}
-	return vector.TextValue(s)
+	return types.TextValue(s)
 }
 
 var keyNames = []string{"a", "b", `q"é`, "a key that is longer than any step that is remembered", "unread"}
@@ -89,7 +88,7 @@ func TestRecordsReadAsEncodingJSONReadsThemAtAnySplitSize(t *testing.T) {
 	folder := formattest.NewFolder(t)
 	seeded.Check(t, func(t *rapid.T) {
 		var records []string
-		var want [][]vector.Value
+		var want [][]types.Value
 		indented := rapid.Bool().Draw(t, "indented")
 		for range rapid.IntRange(1, 30).Draw(t, "records") {
 			record := drawRecord(t, 0)
@@ -101,7 +100,7 @@ func TestRecordsReadAsEncodingJSONReadsThemAtAnySplitSize(t *testing.T) {
 			if indented {
 				record = pretty.String()
 			}
-			var row []vector.Value
+			var row []types.Value
 			for _, key := range keyNames[:4] {
 				row = append(row, cellOf(object[key]))
 			}

@@ -37,7 +37,7 @@ func appendDouble(dst []byte, f float64) []byte {
 	case math.IsInf(f, -1):
 		return append(dst, `"-Infinity"`...)
 	default:
-		return vector.AppendDouble(dst, f)
+		return types.AppendDouble(dst, f)
 	}
 }
 

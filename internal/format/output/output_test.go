@@ -33,12 +33,12 @@ func written(t rapid.TB, fields []types.Field, o Options, batches ...*vector.Bat
 	return out.String()
 }
 
-func table(names []string, rows ...[]vector.Value) ([]types.Field, *vector.Batch) {
+func table(names []string, rows ...[]types.Value) ([]types.Field, *vector.Batch) {
 	fields := make([]types.Field, len(names))
 	for i, name := range names {
 		fields[i] = types.Field{Name: name, Type: rows[0][i].Type}
 	}
-	b := vector.NewBatch(types.TypesOf(fields))
+	b := vector.NewBatch(types.Of(fields))
 	for _, row := range rows {
 		for i, value := range row {
 			b.Columns[i].AppendValue(value)
@@ -51,9 +51,9 @@ func table(names []string, rows ...[]vector.Value) ([]types.Field, *vector.Batch
 func TestTextFormats(t *testing.T) {
 	price := types.DecimalOf(9, 2)
 	fields, b := table([]string{"=x", "a_b", "a_b"},
-		[]vector.Value{vector.TextValue(""), vector.DecimalValue(price, types.Int128From(-50)), vector.DoubleValue(math.NaN())},
-		[]vector.Value{vector.NullValue(types.Text.Type()), vector.NullValue(price), vector.DoubleValue(math.Inf(-1))},
-		[]vector.Value{vector.TextValue("-1,\"<b>|*\n"), vector.DecimalValue(price, types.Int128From(100)), vector.DoubleValue(2)},
+		[]types.Value{types.TextValue(""), types.DecimalValue(price, types.Int128From(-50)), types.DoubleValue(math.NaN())},
+		[]types.Value{types.NullValue(types.Text.Type()), types.NullValue(price), types.DoubleValue(math.Inf(-1))},
+		[]types.Value{types.TextValue("-1,\"<b>|*\n"), types.DecimalValue(price, types.Int128From(100)), types.DoubleValue(2)},
 	)
 	objects := []string{`{"=x":"","a_b":-0.50,"a_b_1":"NaN"}`, `{"=x":null,"a_b":null,"a_b_1":"-Infinity"}`, `{"=x":"-1,\"<b>|*\n","a_b":1.00,"a_b_1":2.0}`}
 	for _, c := range []struct {
@@ -81,7 +81,7 @@ func TestTextFormats(t *testing.T) {
 }
 
 func TestOneColumnKeepsNullEmptyAndBlankApart(t *testing.T) {
-	fields, b := table([]string{"a"}, []vector.Value{vector.TextValue("")}, []vector.Value{vector.TextValue(" ")}, []vector.Value{vector.NullValue(types.Text.Type())})
+	fields, b := table([]string{"a"}, []types.Value{types.TextValue("")}, []types.Value{types.TextValue(" ")}, []types.Value{types.NullValue(types.Text.Type())})
 	if got, want := written(t, fields, Options{Format: "csv"}, b), "a\n\"\"\n\" \"\n\n"; got != want {
 		t.Errorf("got %q, want %q", got, want)
 	}
@@ -92,7 +92,7 @@ func TestOtherParsersReadTheSameValues(t *testing.T) {
 		fields, b := formattest.Table(t)
 		// A first column keeps encoding/csv from skipping a NULL as a blank line.
 		ones := vector.New(types.Int.Type())
-		ones.Fill(vector.IntValue(1), b.Len)
+		ones.Fill(types.IntValue(1), b.Len)
 		fields, b.Columns = slices.Insert(fields, 0, types.Field{Name: "one", Type: ones.Type}), slices.Insert(b.Columns, 0, ones)
 		records, err := csv.NewReader(strings.NewReader(written(t, fields, Options{Format: "csv", NoHeader: true}, b))).ReadAll()
 		if err != nil || len(records) != b.Len {
@@ -121,8 +121,8 @@ func TestOtherParsersReadTheSameValues(t *testing.T) {
 }
 
 func TestCompressedOutputHoldsThePlainOutput(t *testing.T) {
-	fields, small := table([]string{"a"}, []vector.Value{vector.TextValue("x")})
-	_, large := table([]string{"a"}, []vector.Value{vector.TextValue(strings.Repeat("y", 2*leastMember))})
+	fields, small := table([]string{"a"}, []types.Value{types.TextValue("x")})
+	_, large := table([]string{"a"}, []types.Value{types.TextValue(strings.Repeat("y", 2*leastMember))})
 	for _, format := range []string{"csv", "json", "jsonl"} {
 		for _, compression := range []string{"gzip", "zstd"} {
 			for _, batches := range [][]*vector.Batch{nil, {small, large, small}, {large, large}} {
@@ -142,14 +142,14 @@ func TestCompressedOutputHoldsThePlainOutput(t *testing.T) {
 
 func TestArrowStreamReadsBack(t *testing.T) {
 	word := vector.New(types.Text.Type())
-	word.Fill(vector.TextValue("w"), 1)
-	row := []vector.Value{
-		vector.BoolValue(true), vector.IntValue(-7), vector.DecimalValue(types.DecimalOf(9, 2), types.Int128From(-125)),
-		{Type: types.Date.Type(), Word: 1}, vector.TextValue("é"), {Type: types.ListOf(word.Type), Text: string(word.AppendElement(nil, 0))},
+	word.Fill(types.TextValue("w"), 1)
+	row := []types.Value{
+		types.BoolValue(true), types.IntValue(-7), types.DecimalValue(types.DecimalOf(9, 2), types.Int128From(-125)),
+		{Type: types.Date.Type(), Word: 1}, types.TextValue("é"), {Type: types.ListOf(word.Type), Text: string(word.AppendElement(nil, 0))},
 	}
-	nulls := make([]vector.Value, len(row))
+	nulls := make([]types.Value, len(row))
 	for i := range row {
-		nulls[i] = vector.NullValue(row[i].Type)
+		nulls[i] = types.NullValue(row[i].Type)
 	}
 	fields, b := table(strings.Fields("b i d day s l"), nulls, row)
 	r, err := ipc.NewReader(strings.NewReader(written(t, fields, Options{Format: "arrow", Compression: "zstd"}, b)))
@@ -164,7 +164,7 @@ func TestArrowStreamReadsBack(t *testing.T) {
 }
 
 func TestNothingIsPutOutBeforeTheFirstWrite(t *testing.T) {
-	fields, b := table([]string{"a"}, []vector.Value{vector.IntValue(1)})
+	fields, b := table([]string{"a"}, []types.Value{types.IntValue(1)})
 	for _, format := range Formats() {
 		var out bytes.Buffer
 		w, err := New(&out, fields, Options{Format: format})
@@ -197,12 +197,12 @@ func TestFromPath(t *testing.T) {
 }
 
 func BenchmarkEncode(b *testing.B) {
-	rows := make([][]vector.Value, vector.BatchRows)
+	rows := make([][]types.Value, vector.BatchRows)
 	for i := range rows {
 		n := int64(i) * 7919
-		rows[i] = []vector.Value{
-			vector.IntValue(n), vector.DecimalValue(types.DecimalOf(18, 2), types.Int128From(n)), vector.DoubleValue(float64(n) / 100),
-			{Type: types.Date.Type(), Word: n % 9999}, vector.TextValue("some words of a comment"[i%20:]),
+		rows[i] = []types.Value{
+			types.IntValue(n), types.DecimalValue(types.DecimalOf(18, 2), types.Int128From(n)), types.DoubleValue(float64(n) / 100),
+			{Type: types.Date.Type(), Word: n % 9999}, types.TextValue("some words of a comment"[i%20:]),
 		}
 	}
 	fields, batch := table(strings.Fields("id price weight day comment"), rows...)

@@ -142,9 +142,9 @@ func (p *printer) column(l *layout, c int, v *vector.Vector, from int) {
 		case v.IsNull(i):
 			text = append(text, l.null...)
 		case how == asScaled:
-			text = vector.AppendScaled(text, word, scale)
+			text = types.AppendScaled(text, word, scale)
 		case how == asDate:
-			text = vector.AppendDate(text, word)
+			text = types.AppendDate(text, word)
 		case how == asPrinted:
 			text = v.AppendText(text, i)
 		case how == asCleanText && l.special.passes(v.Bytes(i)):

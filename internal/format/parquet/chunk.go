@@ -224,7 +224,7 @@ func readLevels(r *runs, levels []int32, highest int32) (count int, err error) {
 		return 0, errors.New("a level is higher than the schema allows")
 	}
 	for _, level := range levels {
-		count += int(vector.BoolWord(level == highest))
+		count += int(types.BoolWord(level == highest))
 	}
 	return count, nil
 }

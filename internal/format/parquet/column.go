@@ -12,7 +12,7 @@ import (
 type column struct {
 	// node is nil for a constant.
 	node     *node
-	constant vector.Value
+	constant types.Value
 	chunks   []*chunk
 	nested   assembler
 	// unread counts the rows of the row group that are still in the chunks.

@@ -44,7 +44,7 @@ func corpusNames(t *testing.T) (names []string) {
 	return names
 }
 
-func readOfCorpus(t *testing.T, name string) ([]types.Field, [][]vector.Value, error) {
+func readOfCorpus(t *testing.T, name string) ([]types.Field, [][]types.Value, error) {
 	content, err := os.ReadFile(filepath.Join(corpus, name))
 	if err != nil {
 		t.Fatal(err)
@@ -53,7 +53,7 @@ func readOfCorpus(t *testing.T, name string) ([]types.Field, [][]vector.Value, e
 }
 
 // spelledAs returns rows in an output format.
-func spelledAs(t *testing.T, format string, fields []types.Field, rows [][]vector.Value) []byte {
+func spelledAs(t *testing.T, format string, fields []types.Field, rows [][]types.Value) []byte {
 	var batches []*vector.Batch
 	for part := range slices.Chunk(rows, vector.BatchRows) {
 		batches = append(batches, batchOf(fields, part))
@@ -70,8 +70,8 @@ func spelledAs(t *testing.T, format string, fields []types.Field, rows [][]vecto
 	return out.Bytes()
 }
 
-func batchOf(fields []types.Field, rows [][]vector.Value) *vector.Batch {
-	b := vector.NewBatch(types.TypesOf(fields))
+func batchOf(fields []types.Field, rows [][]types.Value) *vector.Batch {
+	b := vector.NewBatch(types.Of(fields))
 	for _, row := range rows {
 		for i, value := range row {
 			b.Columns[i].AppendValue(value)

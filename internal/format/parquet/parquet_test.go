@@ -34,10 +34,10 @@ func request(folder *formattest.Folder, content []byte) (fields []types.Field, r
 		fields = append(fields, field.Field)
 		file.Columns = append(file.Columns, parquet.Column{Field: i})
 	}
-	return fields, parquet.Request{Files: []parquet.File{file}, Types: types.TypesOf(fields)}, err
+	return fields, parquet.Request{Files: []parquet.File{file}, Types: types.Of(fields)}, err
 }
 
-func read(folder *formattest.Folder, content []byte, ranges ...parquet.Range) ([]types.Field, [][]vector.Value, error) {
+func read(folder *formattest.Folder, content []byte, ranges ...parquet.Range) ([]types.Field, [][]types.Value, error) {
 	fields, r, err := request(folder, content)
 	if err != nil {
 		return nil, nil, err
@@ -64,7 +64,7 @@ func byLibrary[T any](t *testing.T, rows []T, options ...pq.WriterOption) []byte
 	return file.Bytes()
 }
 
-func spell(row []vector.Value) string {
+func spell(row []types.Value) string {
 	cells := make([]string, len(row))
 	for i, value := range row {
 		cells[i] = value.String()
@@ -110,9 +110,9 @@ func TestRowGroupsAreBounded(t *testing.T) {
 	fields := []types.Field{{Name: "s", Type: types.Text.Type()}}
 	var batches []*vector.Batch
 	for i := range 20 {
-		batches = append(batches, vector.NewBatch(types.TypesOf(fields)))
+		batches = append(batches, vector.NewBatch(types.Of(fields)))
 		batches[i].Len = 1
-		batches[i].Columns[0].AppendValue(vector.TextValue(strings.Repeat(string(rune('a'+i)), 1<<20)))
+		batches[i].Columns[0].AppendValue(types.TextValue(strings.Repeat(string(rune('a'+i)), 1<<20)))
 	}
 	var file bytes.Buffer
 	w, err := parquet.NewWriter(&file, fields, nil, "none")
@@ -149,7 +149,7 @@ func TestColumnsStayAlignedAcrossPagesAndEncodings(t *testing.T) {
 		for _, page := range []int{300, 1 << 20} {
 			content := byLibrary(t, rows, pq.DataPageVersion(version), pq.PageBufferSize(page), pq.MaxRowsPerRowGroup(3000), pq.Compression(&pq.Snappy))
 			_, got, err := read(formattest.NewFolder(t), content)
-			if err != nil || !slices.EqualFunc(got, want, func(row []vector.Value, want string) bool { return spell(row) == want }) {
+			if err != nil || !slices.EqualFunc(got, want, func(row []types.Value, want string) bool { return spell(row) == want }) {
 				t.Errorf("version %d, pages of %d: %d rows, not all as written; %v", version, page, len(got), err)
 			}
 		}
@@ -203,17 +203,17 @@ func TestRangesLeaveOutRowGroups(t *testing.T) {
 	for i := range 100 {
 		rows = append(rows, row{int64(i - 50), strconv.Itoa(100 + i), float64(i)})
 	}
-	content, open := byLibrary(t, rows, pq.MaxRowsPerRowGroup(10)), vector.Value{Null: true}
+	content, open := byLibrary(t, rows, pq.MaxRowsPerRowGroup(10)), types.Value{Null: true}
 	for _, c := range []struct {
 		parquet.Range
 		rows int
 	}{
-		{parquet.Range{Field: 0, Min: vector.IntValue(-1), Max: vector.IntValue(0)}, 20},
-		{parquet.Range{Field: 0, Min: vector.IntValue(50), Max: open}, 0},
-		{parquet.Range{Field: 0, Min: vector.DoubleValue(50), Max: open}, 100},
-		{parquet.Range{Field: 1, Min: open, Max: vector.TextValue("110")}, 20},
-		{parquet.Range{Field: 2, Min: open, Max: vector.DoubleValue(9)}, 10},
-		{parquet.Range{Field: 2, Min: vector.DoubleValue(1000), Max: open}, 100}, // any may hold a NaN
+		{parquet.Range{Field: 0, Min: types.IntValue(-1), Max: types.IntValue(0)}, 20},
+		{parquet.Range{Field: 0, Min: types.IntValue(50), Max: open}, 0},
+		{parquet.Range{Field: 0, Min: types.DoubleValue(50), Max: open}, 100},
+		{parquet.Range{Field: 1, Min: open, Max: types.TextValue("110")}, 20},
+		{parquet.Range{Field: 2, Min: open, Max: types.DoubleValue(9)}, 10},
+		{parquet.Range{Field: 2, Min: types.DoubleValue(1000), Max: open}, 100}, // any may hold a NaN
 	} {
 		if _, got, err := read(formattest.NewFolder(t), content, c.Range); err != nil || len(got) != c.rows {
 			t.Errorf("%v: got %d rows, %v", c, len(got), err)
@@ -242,7 +242,7 @@ func TestSampleSpreadsOverRowGroups(t *testing.T) {
 func checkWholeOrRefused(t testing.TB, folder *formattest.Folder, content []byte) {
 	_, r, err := request(folder, content)
 	if err == nil && r.Files[0].Rows < 1e5 {
-		var rows [][]vector.Value
+		var rows [][]types.Value
 		if rows, err = formattest.Drain(parquet.NewScan(folder.Env, r), 1); err == nil && int64(len(rows)) != r.Files[0].Rows {
 			t.Fatalf("got %d rows of %d", len(rows), r.Files[0].Rows)
 		}

@@ -13,7 +13,7 @@ import (
 // Range bounds the wanted values of a file's column, ends included. A NULL bound is open.
 type Range struct {
 	Field    int
-	Min, Max vector.Value
+	Min, Max types.Value
 }
 
 // excludes reports whether the statistics of a row group show that it has no value in a range.
@@ -33,7 +33,7 @@ func (f *file) excludes(group *meta.RowGroup, r Range) bool {
 }
 
 // comparableWith returns the end of a range as a vector, or nil if it cannot be compared with a bound.
-func comparableWith(bound *vector.Vector, end vector.Value) *vector.Vector {
+func comparableWith(bound *vector.Vector, end types.Value) *vector.Vector {
 	if bound == nil || end.Null || end.Type != bound.Type {
 		return nil
 	}

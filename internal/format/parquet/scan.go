@@ -43,7 +43,7 @@ type File struct {
 // Column is a column of a scan: the file's column of number Field, or if that is negative, Value in every row.
 type Column struct {
 	Field int
-	Value vector.Value
+	Value types.Value
 	// Check, if not nil, may refuse the file's values before they are cast.
 	Check func(*vector.Vector) error
 }

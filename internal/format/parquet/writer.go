@@ -67,7 +67,7 @@ func NewWriter(out io.Writer, fields []types.Field, widths map[string]Width, com
 	if w.codec == nil {
 		return nil, fault.New(fault.Usage, "Parquet cannot be compressed with %q; choose snappy, zstd, gzip, brotli, lz4 or none", compression)
 	}
-	w.Writer = format.Batches(types.TypesOf(fields), w.add)
+	w.Writer = format.Batches(types.Of(fields), w.add)
 	return w, nil
 }
 

@@ -17,7 +17,6 @@ import (
 	"mrsql/internal/format/formattest"
 	"mrsql/internal/format/parquet"
 	"mrsql/internal/types"
-	"mrsql/internal/vector"
 )
 
 // footerOf returns a file's footer, and what comes before it.
@@ -139,10 +138,10 @@ func TestLegacyCalendarOfSpark(t *testing.T) {
 }
 
 func TestColumnsWithoutBoundsHaveNoIndex(t *testing.T) {
-	interval := vector.IntervalValue(types.Period{Days: 1})
-	for _, value := range []vector.Value{interval, vector.TextValue(strings.Repeat("x", 2000))} {
+	interval := types.IntervalValue(types.Period{Days: 1})
+	for _, value := range []types.Value{interval, types.TextValue(strings.Repeat("x", 2000))} {
 		fields := []types.Field{{Name: "a", Type: value.Type}}
-		footer, _ := footerOf(t, spelledAs(t, "parquet", fields, [][]vector.Value{{value}}))
+		footer, _ := footerOf(t, spelledAs(t, "parquet", fields, [][]types.Value{{value}}))
 		chunk := footer.RowGroups[0].Columns[0]
 		s := chunk.MetaData.Statistics
 		if len(slices.Concat(s.Min, s.Max, s.MinValue, s.MaxValue)) > 0 || chunk.ColumnIndexOffset != 0 {
@@ -201,14 +200,14 @@ func TestEncryptedFilesAreToldFromText(t *testing.T) {
 
 func TestWideTableReadsBack(t *testing.T) {
 	var fields []types.Field
-	var row []vector.Value
+	var row []types.Value
 	for i := range 300 {
 		name := strconv.Itoa(i)
-		fields = append(fields, types.Field{Name: "n" + name, Type: vector.IntValue(0).Type}, types.Field{Name: name, Type: types.Text.Type()})
-		row = append(row, vector.IntValue(int64(i)), vector.TextValue(name))
+		fields = append(fields, types.Field{Name: "n" + name, Type: types.IntValue(0).Type}, types.Field{Name: name, Type: types.Text.Type()})
+		row = append(row, types.IntValue(int64(i)), types.TextValue(name))
 	}
 
-	want := slices.Repeat([][]vector.Value{row}, 600)
+	want := slices.Repeat([][]types.Value{row}, 600)
 	_, got, err := read(formattest.NewFolder(t), spelledAs(t, "parquet", fields, want))
 	if err != nil || !slices.EqualFunc(got, want, slices.Equal) {
 		t.Errorf("got %d rows, not all as written; %v", len(got), err)

@@ -50,16 +50,16 @@ var sampleTypes = []types.Type{
 func randomVector(r *rand.Rand, t types.Type, n int) *vector.Vector {
 	v, hasNulls := vector.New(t), r.IntN(2) == 0
 	for range n {
-		x := vector.Value{Type: t, Word: r.Int64N(200) - 50}
+		x := types.Value{Type: t, Word: r.Int64N(200) - 50}
 		switch {
 		case t.Kind == types.Null || hasNulls && r.IntN(4) == 0:
-			x = vector.NullValue(t)
+			x = types.NullValue(t)
 		case t.Kind == types.Bool:
 			x.Word &= 1
 		case t.Kind == types.Double:
-			x = vector.DoubleValue(0.5 + r.Float64())
+			x = types.DoubleValue(0.5 + r.Float64())
 		case t.Kind == types.Text:
-			x = vector.TextValue(strings.Repeat("x", r.IntN(3)) + fmt.Sprint(x.Word))
+			x = types.TextValue(strings.Repeat("x", r.IntN(3)) + fmt.Sprint(x.Word))
 		case t.IsWide():
 			x.High = r.Int64N(3)
 		}
@@ -70,7 +70,7 @@ func randomVector(r *rand.Rand, t types.Type, n int) *vector.Vector {
 
 // everyCall resolves each function for all the sample types that it takes.
 func everyCall(t *testing.T) (calls []Function) {
-	third, seen := vector.DoubleValue(0.3), map[string]bool{}
+	third, seen := types.DoubleValue(0.3), map[string]bool{}
 	for _, doc := range Docs() {
 		before := len(calls)
 		for _, of := range sampleTypes {
@@ -153,7 +153,7 @@ func TestSumsAndCountsAreExact(t *testing.T) {
 				for i := range groups {
 					x := []int64{largest, ^largest, r.Int64N(largest) - largest/2, 1}[batch]
 					g := r.IntN(n) * (batch / 2)
-					v.AppendValue(vector.IntValue(x))
+					v.AppendValue(types.IntValue(x))
 					wantSums[g].Add(&wantSums[g], big.NewInt(x))
 					wantCounts[g]++
 					groups[i] = int32(g)
@@ -175,7 +175,7 @@ func TestSumsAndCountsAreExact(t *testing.T) {
 func TestSumOverflowIsAnError(t *testing.T) {
 	f, v := resolve(t, "sum", types.HugeInt), vector.New(types.HugeInt)
 	for rows := 2; rows < 9; rows++ {
-		v.Fill(vector.DecimalValue(types.HugeInt, types.WidePow10[types.MaxDigits].Sub(types.Int128From(1))), rows)
+		v.Fill(types.DecimalValue(types.HugeInt, types.WidePow10[types.MaxDigits].Sub(types.Int128From(1))), rows)
 		a := withGroups(f, 1)
 		err := a.Update(make([]int32, rows), []*vector.Vector{v})
 		if err == nil {
@@ -188,7 +188,7 @@ func TestSumOverflowIsAnError(t *testing.T) {
 }
 
 // overRows gives one group the values of rows 0 to n.
-func overRows(t *testing.T, f Function, n int, value func(i int) vector.Value) Accumulator {
+func overRows(t *testing.T, f Function, n int, value func(i int) types.Value) Accumulator {
 	a, v := withGroups(f, 1), vector.New(f.Args[0])
 	for i := range n {
 		v.Fill(value(i), 1)
@@ -199,7 +199,7 @@ func overRows(t *testing.T, f Function, n int, value func(i int) vector.Value) A
 
 func TestVarianceFarFromZero(t *testing.T) {
 	f := resolve(t, "var_pop", doubleType)
-	a := overRows(t, f, 1000, func(i int) vector.Value { return vector.DoubleValue(1e9 + float64(i%2*2)) })
+	a := overRows(t, f, 1000, func(i int) types.Value { return types.DoubleValue(1e9 + float64(i%2*2)) })
 	if got := results(t, f, a, 0, 1).Floats()[0]; math.Abs(got-1) > 1e-6 {
 		t.Errorf("got %v, want 1", got)
 	}
@@ -207,7 +207,7 @@ func TestVarianceFarFromZero(t *testing.T) {
 
 func TestReplacedTextIsDropped(t *testing.T) {
 	f := resolve(t, "max", textType)
-	a := overRows(t, f, 100_000, func(i int) vector.Value { return vector.TextValue(fmt.Sprintf("%020d", i)) })
+	a := overRows(t, f, 100_000, func(i int) types.Value { return types.TextValue(fmt.Sprintf("%020d", i)) })
 	if got := results(t, f, a, 0, 1).Text(0); got != "00000000000000099999" || a.Size() > 32<<10 {
 		t.Errorf("got %s, in %d bytes", got, a.Size())
 	}
@@ -216,7 +216,7 @@ func TestReplacedTextIsDropped(t *testing.T) {
 func TestApproximateCountIsNear(t *testing.T) {
 	f := resolve(t, "approx_count_distinct", intType)
 	for _, n := range []int{0, 1, mostHashes, mostHashes + 1, 5000, 12_000, 200_000} {
-		a := overRows(t, f, 2*n, func(i int) vector.Value { return vector.IntValue(int64(i % n)) })
+		a := overRows(t, f, 2*n, func(i int) types.Value { return types.IntValue(int64(i % n)) })
 		states, merged := vector.NewBatch(f.States()), withGroups(f, 1)
 		a.States(states.Columns, 0, 1)
 		must(t, merged.Merge(vector.All(1), states.Columns))
@@ -227,7 +227,7 @@ func TestApproximateCountIsNear(t *testing.T) {
 }
 
 func TestWrongArgumentsAreNamed(t *testing.T) {
-	two := vector.IntValue(2)
+	two := types.IntValue(2)
 	for want, call := range map[string]struct {
 		name string
 		args []Arg

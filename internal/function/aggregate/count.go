@@ -19,11 +19,11 @@ func (c *count) Update(groups []int32, args []*vector.Vector) error {
 	switch {
 	case len(args) == 1 && args[0].Nulls != nil:
 		for i, null := range args[0].Nulls[:len(groups)] {
-			counts[groups[i]] += vector.BoolWord(!null)
+			counts[groups[i]] += types.BoolWord(!null)
 		}
 	case len(args) > 1:
 		for i, g := range groups {
-			counts[g] += vector.BoolWord(!anyNull(args, i))
+			counts[g] += types.BoolWord(!anyNull(args, i))
 		}
 	case len(counts) == 1:
 		counts[0] += int64(len(groups))

@@ -12,7 +12,7 @@ type Function struct {
 	// Args are the types to which the leading arguments must be cast. The arguments after them are
 	// constants, held in Params: a separator, a quantile.
 	Args   []types.Type
-	Params []vector.Value
+	Params []types.Value
 	// Ordered functions take one more argument, last in Args: a TEXT that holds the row's sort key.
 	Ordered bool
 	Result  types.Type

@@ -71,7 +71,7 @@ func (p *pick) beats(keys *vector.Vector, i int, kept *vector.Vector, g int) boo
 // skipLosers returns the first row from i on that may win. Most rows lose, and here they do so cheaply.
 func (p *pick) skipLosers(i int, groups []int32, keys, kept *vector.Vector) int {
 	// Inverting the bits of two numbers reverses their order.
-	flip, empty := -vector.BoolWord(p.wins == least), kept.Nulls
+	flip, empty := -types.BoolWord(p.wins == least), kept.Nulls
 	switch {
 	case !p.keyed || keys.High != nil || kept.High != nil:
 	case keys.Type.HasSpans():
@@ -95,7 +95,7 @@ func (p *pick) skipLosers(i int, groups []int32, keys, kept *vector.Vector) int 
 
 func (p *pick) Update(groups []int32, args []*vector.Vector) error {
 	if p.present != nil {
-		p.present.Fill(vector.BoolValue(true), len(groups))
+		p.present.Fill(types.BoolValue(true), len(groups))
 		return p.Merge(groups, []*vector.Vector{args[0], p.present})
 	}
 	return p.Merge(groups, args)

@@ -9,7 +9,7 @@ import (
 
 // Quantiles computes a quantile function from values that its caller keeps in order.
 type Quantiles struct {
-	fractions  []vector.Value
+	fractions  []types.Value
 	continuous bool
 	list       bool
 	// around holds the two values between which a quantile lies; the first becomes the quantile.
@@ -33,7 +33,7 @@ func (q *Quantiles) Set(result *vector.Vector, i, n int, nth func(rank int) ([]b
 	for _, fraction := range q.fractions {
 		q.around.Reset(2)
 		rank, beyond := q.position(fraction.Float(), n)
-		for k := range 1 + int(vector.BoolWord(beyond > 0)) {
+		for k := range 1 + int(types.BoolWord(beyond > 0)) {
 			value, err := nth(rank + k)
 			if err != nil {
 				return err

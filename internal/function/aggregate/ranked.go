@@ -82,7 +82,7 @@ func selectNth(words []int64, rank int) {
 func moveToFront(words []int64, pivot, equal int64) (moved int) {
 	for k, word := range words {
 		words[k], words[moved] = words[moved], word
-		moved += int(vector.BoolWord(word < pivot) | vector.BoolWord(word == pivot)&equal)
+		moved += int(types.BoolWord(word < pivot) | types.BoolWord(word == pivot)&equal)
 	}
 	return moved
 }

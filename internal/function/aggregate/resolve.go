@@ -8,14 +8,13 @@ import (
 
 	"mrsql/internal/fault"
 	"mrsql/internal/types"
-	"mrsql/internal/vector"
 )
 
 // Arg is what is known of an argument before the query runs.
 type Arg struct {
 	Type types.Type
 	// Const is the argument's value, if it is a constant.
-	Const *vector.Value
+	Const *types.Value
 }
 
 // declaration is all that there is to say about one function.

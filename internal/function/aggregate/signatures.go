@@ -100,16 +100,16 @@ func listSignature(f *Function, args []Arg) bool {
 }
 
 func joinSignature(f *Function, args []Arg) bool {
-	separator := vector.TextValue(",")
+	separator := types.TextValue(",")
 	if len(args) == 2 && args[1].Const != nil && fits(args[1], textType) {
 		separator, args = *args[1].Const, args[:1]
 	}
-	f.Params = []vector.Value{separator}
+	f.Params = []types.Value{separator}
 	return len(args) == 1 && f.set(textType, textType)
 }
 
 func medianSignature(f *Function, args []Arg) bool {
-	f.Params = []vector.Value{vector.DoubleValue(0.5)}
+	f.Params = []types.Value{types.DoubleValue(0.5)}
 	if len(args) == 1 && args[0].Type.Kind != types.Text && ofContinuous(f, args) {
 		return true
 	}
@@ -131,7 +131,7 @@ func withFractions(value signature) signature {
 		fractions = vector.New(fractions.Type.Element())
 		fractions.AppendElements([]byte(args[1].Const.Text))
 		f.Result = types.ListOf(f.Result)
-		return f.Result.Elem != types.List && f.addFractions(fractions)
+		return f.Result.Element().Kind != types.List && f.addFractions(fractions)
 	}
 }
 
@@ -143,7 +143,7 @@ func (f *Function) addFractions(fractions *vector.Vector) bool {
 		if inRange := q >= 0 && q <= 1; !inRange || fractions.IsNull(i) {
 			return false
 		}
-		f.Params = append(f.Params, vector.DoubleValue(q))
+		f.Params = append(f.Params, types.DoubleValue(q))
 	}
 	return fractions.Type.IsNumber() && len(f.Params) > 0
 }

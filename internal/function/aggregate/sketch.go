@@ -132,7 +132,7 @@ func estimate(sketch []byte) int64 {
 	var sum, empty float64
 	for _, rank := range sketch {
 		sum += 1 / float64(uint32(1)<<rank)
-		empty += float64(vector.BoolWord(rank == 0))
+		empty += float64(types.BoolWord(rank == 0))
 	}
 	const bias, hashValues = 0.7213 / (1 + 1.079/registers), 1 << 32
 	n := bias * registers * registers / sum

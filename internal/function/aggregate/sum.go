@@ -71,13 +71,13 @@ func (s *exactSum) Update(groups []int32, args []*vector.Vector) error {
 	switch {
 	case v.High != nil:
 		for i, g := range groups {
-			if !totals[g].addWide(v.Int128(i), vector.BoolWord(!v.IsNull(i))) {
+			if !totals[g].addWide(v.Int128(i), types.BoolWord(!v.IsNull(i))) {
 				return errSumOverflow()
 			}
 		}
 	case v.Nulls != nil:
 		for i, null := range v.Nulls[:len(groups)] {
-			totals[groups[i]].add(words[i], vector.BoolWord(!null))
+			totals[groups[i]].add(words[i], types.BoolWord(!null))
 		}
 	case len(totals) == 1:
 		totals[0].addAll(words)

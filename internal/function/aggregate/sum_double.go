@@ -29,7 +29,7 @@ func (s *doubleSum) Update(groups []int32, args []*vector.Vector) error {
 	switch {
 	case v.Nulls != nil:
 		for i, null := range v.Nulls[:len(groups)] {
-			totals[groups[i]].add(values[i], vector.BoolWord(!null))
+			totals[groups[i]].add(values[i], types.BoolWord(!null))
 		}
 	case len(totals) == 1:
 		var sum float64

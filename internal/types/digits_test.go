@@ -1,4 +1,4 @@
-package vector
+package types
 
 import (
 	"math/big"
@@ -9,15 +9,13 @@ import (
 	"pgregory.net/rapid"
 
 	"mrsql/internal/seeded"
-
-	"mrsql/internal/types"
 )
 
 func TestScaledNumbersPrintAsExactFractions(t *testing.T) {
 	seeded.Check(t, func(t *rapid.T) {
 		for range 50 {
-			n, scale := rapid.Int64().Draw(t, "n"), rapid.IntRange(0, types.MaxDigits).Draw(t, "scale")
-			want := "x" + new(big.Rat).SetFrac(big.NewInt(n), types.WidePow10[scale].Big()).FloatString(scale)
+			n, scale := rapid.Int64().Draw(t, "n"), rapid.IntRange(0, MaxDigits).Draw(t, "scale")
+			want := "x" + new(big.Rat).SetFrac(big.NewInt(n), WidePow10[scale].Big()).FloatString(scale)
 			if got := string(AppendScaled([]byte("x"), n, scale)); got != want {
 				t.Fatalf("got %s, want %s", got, want)
 			}
@@ -28,7 +26,7 @@ func TestScaledNumbersPrintAsExactFractions(t *testing.T) {
 func TestDoublesPrintInTheShortestForm(t *testing.T) {
 	seeded.Check(t, func(t *rapid.T) {
 		for range 50 {
-			f := float64(rapid.Int64Range(-1e15, 1e15).Draw(t, "digits")) / float64(types.Pow10[rapid.IntRange(0, 4).Draw(t, "scale")])
+			f := float64(rapid.Int64Range(-1e15, 1e15).Draw(t, "digits")) / float64(Pow10[rapid.IntRange(0, 4).Draw(t, "scale")])
 			want := strconv.FormatFloat(f, 'f', -1, 64)
 			if !strings.Contains(want, ".") {
 				want += ".0"
@@ -42,7 +40,7 @@ func TestDoublesPrintInTheShortestForm(t *testing.T) {
 
 func TestDatesOfAnyYearPrint(t *testing.T) {
 	for want, year := range map[string]int{"2024-02-29": 2024, "0004-02-29": 4, "-0004-02-29": -4, "120004-02-29": 120004} {
-		if got := string(AppendDate(nil, types.DaysFromCivil(year, 2, 29))); got != want {
+		if got := string(AppendDate(nil, DaysFromCivil(year, 2, 29))); got != want {
 			t.Errorf("got %s, want %s", got, want)
 		}
 	}

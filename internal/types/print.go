@@ -1,42 +1,31 @@
-package vector
+package types
 
 import (
 	"bytes"
 	"math"
 	"strconv"
-
-	"mrsql/internal/types"
 )
 
-// AppendText appends row i, which is not NULL, as results show it and as a cast to TEXT spells it.
-func (v *Vector) AppendText(dst []byte, i int) []byte {
-	word := v.Words[i]
-	switch v.Type.Kind {
-	case types.Bool:
-		return strconv.AppendBool(dst, word != 0)
-	case types.Decimal:
-		return AppendDecimal(dst, v.Int128(i), int(v.Type.Scale))
-	case types.Double:
-		return AppendDouble(dst, v.Floats()[i])
-	case types.Date:
-		return AppendDate(dst, word)
-	case types.Time:
-		return AppendTime(dst, word)
-	case types.Timestamp:
-		return AppendTimestamp(dst, word)
-	case types.Interval:
-		return appendInterval(dst, v.Interval(i))
-	case types.Text:
-		return append(dst, v.Bytes(i)...)
-	case types.List:
-		return appendList(dst, v.Type.Element(), v.Bytes(i))
-	default:
-		return strconv.AppendInt(dst, word, 10)
-	}
+func printBool(dst []byte, _ Type, d Datum) []byte { return strconv.AppendBool(dst, d.Word != 0) }
+
+func printInt(dst []byte, _ Type, d Datum) []byte { return strconv.AppendInt(dst, d.Word, 10) }
+
+func printDecimal(dst []byte, t Type, d Datum) []byte {
+	return AppendDecimal(dst, d.Int128(), int(t.Scale))
 }
 
+func printDouble(dst []byte, _ Type, d Datum) []byte { return AppendDouble(dst, d.Float()) }
+
+func printDate(dst []byte, _ Type, d Datum) []byte { return AppendDate(dst, d.Word) }
+
+func printTime(dst []byte, _ Type, d Datum) []byte { return AppendTime(dst, d.Word) }
+
+func printTimestamp(dst []byte, _ Type, d Datum) []byte { return AppendTimestamp(dst, d.Word) }
+
+func printText(dst []byte, _ Type, d Datum) []byte { return append(dst, d.Bytes...) }
+
 // AppendDecimal appends x / 10^scale with scale digits after the point.
-func AppendDecimal(dst []byte, x types.Int128, scale int) []byte {
+func AppendDecimal(dst []byte, x Int128, scale int) []byte {
 	if x.IsInt64() {
 		return AppendScaled(dst, int64(x.Lo), scale)
 	}
@@ -91,7 +80,7 @@ func AppendDouble(dst []byte, f float64) []byte {
 
 // AppendDate appends 2024-01-31.
 func AppendDate(dst []byte, days int64) []byte {
-	year, month, day := types.CivilFromDays(days)
+	year, month, day := CivilFromDays(days)
 	if year < 0 {
 		dst, year = append(dst, '-'), -year
 	}
@@ -104,7 +93,7 @@ func AppendDate(dst []byte, days int64) []byte {
 
 // AppendTime appends 08:15:00, and a fraction only if there is one. micros is not negative.
 func AppendTime(dst []byte, micros int64) []byte {
-	seconds, fraction := micros/types.MicrosPerSecond, micros%types.MicrosPerSecond
+	seconds, fraction := micros/MicrosPerSecond, micros%MicrosPerSecond
 	dst = append(appendTwo(dst, seconds/3600), ':')
 	dst = appendTwo(append(appendTwo(dst, seconds/60%60), ':'), seconds%60)
 	if fraction == 0 {
@@ -116,7 +105,7 @@ func AppendTime(dst []byte, micros int64) []byte {
 
 // AppendTimestamp appends 2024-01-31 08:15:00.
 func AppendTimestamp(dst []byte, micros int64) []byte {
-	date, time := types.SplitTimestamp(micros)
+	date, time := SplitTimestamp(micros)
 	return AppendTime(append(AppendDate(dst, date), ' '), time)
 }
 
@@ -128,7 +117,8 @@ func appendTwo(dst []byte, n int64) []byte {
 	return append(dst, '0'+byte(n)/10, '0'+byte(n)%10)
 }
 
-func appendInterval(dst []byte, p types.Period) []byte {
+func printInterval(dst []byte, _ Type, d Datum) []byte {
+	p := d.Interval()
 	start := len(dst)
 	counts := [...]int32{p.Months / 12, p.Months % 12, p.Days}
 	for i, unit := range [...]string{" year", " month", " day"} {
@@ -149,41 +139,4 @@ func appendInterval(dst []byte, p types.Period) []byte {
 	default:
 		return dst[:len(dst)-1]
 	}
-}
-
-func appendList(dst []byte, elem types.Type, list []byte) []byte {
-	elements := New(elem)
-	elements.AppendElements(list)
-	dst = append(dst, '[')
-	for i := range elements.Len() {
-		if i > 0 {
-			dst = append(dst, ", "...)
-		}
-		switch {
-		case elements.IsNull(i):
-			dst = append(dst, "NULL"...)
-		case elem.Kind == types.Text && needsQuotes(elements.Bytes(i)):
-			dst = appendQuoted(dst, elements.Bytes(i))
-		default:
-			dst = elements.AppendText(dst, i)
-		}
-	}
-	return append(dst, ']')
-}
-
-// needsQuotes reports whether a text, printed bare in a list, would read as something else.
-func needsQuotes(text []byte) bool {
-	return len(text) == 0 || len(bytes.TrimSpace(text)) != len(text) ||
-		bytes.ContainsAny(text, `,[]{}()'"=:`) || bytes.EqualFold(text, []byte("null"))
-}
-
-func appendQuoted(dst, text []byte) []byte {
-	dst = append(dst, '\'')
-	for _, c := range text {
-		if c == '\'' || c == '\\' {
-			dst = append(dst, '\\')
-		}
-		dst = append(dst, c)
-	}
-	return append(dst, '\'')
 }
