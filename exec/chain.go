@@ -76,7 +76,8 @@ func (w *worker) link(i int, next operator.Push) operator.Push {
 	next = skipEmpty(next)
 	for f, filter := range slices.Backward(j.filters) {
 		if filter.at == i {
-			w.filterers[f], next = filter.newFilterer(operator.Link{Columns: j.plan.Columns, Input: j.live[i], Output: j.live[i], Next: next})
+			link := operator.Link{Columns: j.plan.Columns, Input: j.live[i], Output: j.live[i], Next: next}
+			w.filterers[f], next = filter.newFilterer(link)
 			next = skipEmpty(next)
 		}
 	}

@@ -47,7 +47,8 @@ func (r *runner) exchange(id stage.ExchangeID) *exchange {
 		x.shuffle = r.newShuffle(x.Exchange, r.partitions(x.Exchange))
 		return x
 	}
-	if x.writer = r.out; id != stage.Result {
+	x.writer = r.out
+	if id != stage.Result {
 		x.spool, x.writer = spill.NewSpool(r.env.Memory, r.newFile(), math.MaxInt64), spoolWriter{x}
 	}
 	if x.Limit != nil {

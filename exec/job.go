@@ -73,7 +73,8 @@ func (r *runner) runJob(s, whole *stage.Stage) (err error) {
 		j.sequencer = sequence.New(j.output.writer, int(room))
 		defer context.AfterFunc(j.ctx, j.sequencer.Stop)()
 	}
-	if j.filters, err = r.placeFilters(whole, len(s.Operators)); err != nil {
+	j.filters, err = r.placeFilters(whole, len(s.Operators))
+	if err != nil {
 		return err
 	}
 	if err := j.buildTables(); err != nil {
@@ -103,11 +104,13 @@ func (j *job) buildTables() (err error) {
 		}
 		build := j.exchange(op.Build)
 		if build.table == nil {
-			if build.table, err = join.Broadcast(build.shuffle, j.env.Memory, j.workers); err != nil {
+			build.table, err = join.Broadcast(build.shuffle, j.env.Memory, j.workers)
+			if err != nil {
 				return err
 			}
 		}
-		if j.broadcasts[i].table = build.table; join.KeepsBuildRows(op.Kind) {
+		j.broadcasts[i].table = build.table
+		if join.KeepsBuildRows(op.Kind) {
 			j.broadcasts[i].matches = join.NewMatches(build.table)
 		}
 	}
@@ -151,7 +154,8 @@ func (j *job) runTasks(s source) error {
 	if j.sequencer == nil || j.sequencer.Err() == nil {
 		return j.failure
 	}
-	if j.cancel(); errors.Is(j.sequencer.Err(), sequence.ErrEnough) {
+	j.cancel()
+	if errors.Is(j.sequencer.Err(), sequence.ErrEnough) {
 		return nil // what went wrong after the last row needed does not count
 	}
 	return j.sequencer.Err()
@@ -209,8 +213,11 @@ func (j *job) endTask(task int, s source, err error) {
 		}
 		j.lastTask.Store(min(j.lastTask.Load(), int64(task)))
 	}
-	for j.ended[task] = true; j.ended[j.stats.Tasks]; j.stats.Tasks++ {
+
+	j.ended[task] = true
+	for j.ended[j.stats.Tasks] {
 		delete(j.ended, j.stats.Tasks)
+		j.stats.Tasks++
 	}
 	if int64(j.stats.Tasks) > j.lastTask.Load() || j.sequencer != nil && j.sequencer.Err() != nil {
 		j.cancel()

@@ -36,7 +36,8 @@ func (r *runner) placeFilters(s *stage.Stage, n int) (filters []joinFilter, err 
 		}
 		if build.filter == nil {
 			keys := stage.Positions(build.Keys, build.Columns)
-			if build.filter, err = join.NewFilter(build.shuffle, keys, r.env.Memory, r.env.Memory.Limit()/16); err != nil {
+			build.filter, err = join.NewFilter(build.shuffle, keys, r.env.Memory, r.env.Memory.Limit()/16)
+			if err != nil {
 				return nil, err
 			}
 		}
@@ -93,7 +94,8 @@ func (f *filterer) choose(b *vector.Batch) ([]int32, error) {
 	f.rows, f.hashes = vector.Resize(f.rows, b.Len), vector.Resize(f.hashes, b.Len)
 	rows := f.filter.Select(f.keys, f.rows, f.hashes)
 	f.dropped += int64(b.Len - len(rows))
-	if f.tried, f.kept = f.tried+b.Len, f.kept+len(rows); f.tried >= trialRows {
+	f.tried, f.kept = f.tried+b.Len, f.kept+len(rows)
+	if f.tried >= trialRows {
 		if 4*f.kept > 3*f.tried {
 			f.resting = restRows
 		}

@@ -56,7 +56,8 @@ func RunPart(ctx context.Context, part Part, env Env) (stats *stage.Stats, err e
 		if join, is := s.Source.(*stage.ShuffleJoin); is && id == join.Probe {
 			r.openProbe(id, join.Join)
 		}
-		if r.readers[id]++; r.readers[id] > 1 {
+		r.readers[id]++
+		if r.readers[id] > 1 {
 			continue
 		}
 		if err := r.load(id, part); err != nil {

@@ -64,7 +64,8 @@ func Run(ctx context.Context, p *stage.Plan, env Env, out format.Writer) (_ *sta
 		}
 		r.plan.Stages = append(r.plan.Stages, stages...)
 		for _, id := range p.Reads(s) {
-			if r.readers[id]--; r.readers[id] == 0 {
+			r.readers[id]--
+			if r.readers[id] == 0 {
 				r.drop(id)
 			}
 		}
@@ -93,7 +94,8 @@ func (r *runner) runStage(s *stage.Stage) (ran []*stage.Stage, err error) {
 	}
 	for {
 		var shuffled int
-		if s, shuffled, err = r.chooseStrategies(s); err != nil {
+		s, shuffled, err = r.chooseStrategies(s)
+		if err != nil {
 			return nil, err
 		}
 		first, rest := s, (*stage.Stage)(nil)
@@ -111,7 +113,8 @@ func (r *runner) runStage(s *stage.Stage) (ran []*stage.Stage, err error) {
 		if rest == nil {
 			return ran, nil
 		}
-		if s = rest; r.loops == 0 {
+		s = rest
+		if r.loops == 0 {
 			r.progress.Stage, r.progress.Stages = r.progress.Stage+1, r.progress.Stages+1
 		}
 	}

@@ -32,7 +32,8 @@ func (c Chooser) Choose(s *stage.Stage) (_ *stage.Stage, shuffled int) {
 		rows, bytes := c.Measure(planned.Build)
 		size := join.TableSize(rows, bytes)
 		chosen := c.choose(*planned, rows, size)
-		if settled.Operators[i] = chosen; chosen.Strategy == stage.Shuffle {
+		settled.Operators[i] = chosen
+		if chosen.Strategy == stage.Shuffle {
 			return &settled, i
 		}
 		c.Room -= size
@@ -48,9 +49,11 @@ func (c Chooser) choose(j stage.Join, rows, size int64) *stage.Join {
 	switch {
 	case j.Strategy == stage.Broadcast && !fits:
 		j.Strategy = stage.Shuffle
-		j.Reason = fmt.Sprintf("changed from broadcast: %s, and memory has room for %s", measured, memory.FormatSize(max(c.Room, 0)))
+		room := memory.FormatSize(max(c.Room, 0))
+		j.Reason = fmt.Sprintf("changed from broadcast: %s, and memory has room for %s", measured, room)
 		if j.Forced {
-			c.Notify("a forced broadcast join ran as a shuffle join, as its build side does not fit in memory; raise --memory to broadcast it")
+			c.Notify("a forced broadcast join ran as a shuffle join, as its build side does not fit in memory; " +
+				"raise --memory to broadcast it")
 		}
 	case j.Forced:
 	case j.Strategy == stage.Broadcast && !small:
@@ -77,12 +80,20 @@ func (r *runner) chooseStrategies(s *stage.Stage) (_ *stage.Stage, shuffled int,
 		}
 	}
 	budget := r.env.Memory.Limit()
-	s, shuffled = Chooser{Room: budget / 2, Limit: r.plan.Settings.Broadcastable(budget), Measure: r.measure, Notify: r.env.Notify}.Choose(s)
+	chooser := Chooser{
+		Room:    budget / 2,
+		Limit:   r.plan.Settings.Broadcastable(budget),
+		Measure: r.measure,
+		Notify:  r.env.Notify,
+	}
+	s, shuffled = chooser.Choose(s)
+
 	var broadcasts []*exchange
 	for i, op := range s.Operators {
 		if i == shuffled {
 			break
-		} else if j, ok := op.(*stage.Join); ok {
+		}
+		if j, ok := op.(*stage.Join); ok {
 			broadcasts = append(broadcasts, r.exchange(j.Build))
 		}
 	}

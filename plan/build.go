@@ -61,7 +61,8 @@ func Build(q *logical.Query, o Options) (*stage.Plan, error) {
 	}
 	p.estimator = newEstimator(o.Catalog, q.Columns)
 	for _, pass := range passes {
-		if pass(p); p.err != nil {
+		pass(p)
+		if p.err != nil {
 			return nil, p.err
 		}
 		p.estimator.forget()

@@ -17,7 +17,11 @@ const maxCopiedChains = 8
 
 // mirrored gives the kind of a join whose sides have changed places, for those that have one.
 var mirrored = map[logical.JoinKind]logical.JoinKind{
-	logical.Inner: logical.Inner, logical.Full: logical.Full, logical.Left: logical.Right, logical.Semi: logical.RightSemi, logical.Anti: logical.RightAnti,
+	logical.Inner: logical.Inner,
+	logical.Full:  logical.Full,
+	logical.Left:  logical.Right,
+	logical.Semi:  logical.RightSemi,
+	logical.Anti:  logical.RightAnti,
 }
 
 // cutJoin ends the build side's stages in a hashed exchange, and adds the join to the probe side's.
@@ -140,7 +144,8 @@ func (c *cutter) chooseStrategy(operator *stage.Join, join logical.Join, size fl
 		return
 	}
 	limit, relation := operator.Broadcastable(c.Settings.Broadcastable(c.Memory)), "within"
-	if operator.Strategy = stage.Broadcast; toInteger(size) > limit {
+	operator.Strategy = stage.Broadcast
+	if toInteger(size) > limit {
 		operator.Strategy, relation = stage.Shuffle, "over"
 	}
 	operator.Reason = fmt.Sprintf("the build side, about %s, is %s the broadcast limit of %s",

@@ -110,7 +110,8 @@ func (g *generator) use(alias string, visible []string, depth int) string {
 
 func (g *generator) query(outer []string, depth int) string {
 	if depth == 0 {
-		return g.pick("select x, y from s", "select x, y from t", fmt.Sprintf("select x, y from t where %s", g.condition([]string{"x", "y"}, outer)))
+		filtered := "select x, y from t where " + g.condition([]string{"x", "y"}, outer)
+		return g.pick("select x, y from s", "select x, y from t", filtered)
 	}
 	from, alias, c := g.table(outer, depth-1)
 	both := fmt.Sprintf("%s x, %s y", c[0], c[1])
@@ -137,5 +138,6 @@ func (g *generator) query(outer []string, depth int) string {
 	}
 	other, _, d := g.table(outer, depth-1)
 	kind := g.pick("inner", "inner", "left", "right", "full")
-	return fmt.Sprintf("select %s x, %s y from %s %s join %s on %s", c[0], d[1], from, kind, other, g.condition(c, slices.Concat(d, d, outer)))
+	on := g.condition(c, slices.Concat(d, d, outer))
+	return fmt.Sprintf("select %s x, %s y from %s %s join %s on %s", c[0], d[1], from, kind, other, on)
 }

@@ -95,7 +95,8 @@ func (d *describer) describe(s *stage.Stage, view *StageView) {
 	}
 	if s.Loop != nil {
 		view.Inputs = append(view.Inputs, d.writers[s.Loop.Work]...)
-		view.Steps = []StepView{{Name: "Loop", Detail: fmt.Sprintf("from %s, until %s adds no row", d.from(s.Loop.Work), d.from(s.Loop.Next))}}
+		detail := fmt.Sprintf("from %s, until %s adds no row", d.from(s.Loop.Work), d.from(s.Loop.Next))
+		view.Steps = []StepView{{Name: "Loop", Detail: detail}}
 		return
 	}
 	for _, id := range d.plan.Reads(s) {

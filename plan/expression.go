@@ -68,11 +68,11 @@ func (p *planner) asColumn(e *expr.Expr, columns *[]logical.Assignment) expr.Col
 
 // aggregateCall makes a new column for an aggregate function.
 func (p *planner) aggregateCall(name string, args ...*expr.Expr) logical.AggregateCall {
-	columnTypes := make([]aggregate.Arg, len(args))
+	signature := make([]aggregate.Arg, len(args))
 	for i, arg := range args {
-		columnTypes[i].Type = arg.Type
+		signature[i].Type = arg.Type
 	}
-	function, err := aggregate.Resolve(name, columnTypes, false)
+	function, err := aggregate.Resolve(name, signature, false)
 	if err != nil {
 		p.fail(err)
 	}

@@ -57,7 +57,8 @@ func restrictTo(columns columnSet, e *expr.Expr) *expr.Expr {
 	}
 	terms := make([]*expr.Expr, len(e.Args))
 	for i, arg := range e.Args {
-		if terms[i] = restrictTo(columns, arg); terms[i] == nil && e.Op == expr.Or {
+		terms[i] = restrictTo(columns, arg)
+		if terms[i] == nil && e.Op == expr.Or {
 			return nil
 		}
 	}

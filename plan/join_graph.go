@@ -112,7 +112,8 @@ func (g *joinGraph) add(n logical.Node, needed *columnSet) relationSet {
 	}
 	r := &relation{node: join.Right, columns: outputs(join.Right), join: join}
 	r.columns.addDefined(join)
-	if r.requires = g.relationsOf(expr.NewAnd(join.Condition, join.Test)); isRisky(join) || r.requires == (relationSet{}) {
+	r.requires = g.relationsOf(expr.NewAnd(join.Condition, join.Test))
+	if isRisky(join) || r.requires == (relationSet{}) {
 		r.requires = members
 	}
 	return members.union(g.addRelation(r))

@@ -20,7 +20,8 @@ func lowerDistinctAggregates(p *planner, n logical.Node) logical.Node {
 	var lists []distinctList
 	for i := range outer.Calls {
 		call := &outer.Calls[i]
-		if call.Distinct = call.Distinct && !call.Function.IgnoresDuplicates(); call.Distinct {
+		call.Distinct = call.Distinct && !call.Function.IgnoresDuplicates()
+		if call.Distinct {
 			lists = addDistinctCall(lists, *call)
 		} else {
 			plain = append(plain, *call)

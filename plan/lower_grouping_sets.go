@@ -16,7 +16,8 @@ func lowerGroupingSets(p *planner, n logical.Node) logical.Node {
 		return n
 	}
 	sets, setID := group.Sets, group.SetID
-	if group.Sets, group.SetID = nil, 0; setID == 0 {
+	group.Sets, group.SetID = nil, 0
+	if setID == 0 {
 		setID = p.columns.Add("grouping_set", types.Int.Type())
 	}
 	var restored, finished []logical.Assignment

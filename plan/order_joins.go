@@ -144,8 +144,11 @@ func (g *joinGraph) join(a, b *joinOrder, cross bool) (joinOrder, bool) {
 		if kind != logical.Left && kind != logical.Single {
 			o.size = a.size
 		}
-	} else if o.rows = joinRows(kind, a.rows, b.rows, keys, selectivity); !connected && !cross {
-		return joinOrder{}, false
+	} else {
+		o.rows = joinRows(kind, a.rows, b.rows, keys, selectivity)
+		if !connected && !cross {
+			return joinOrder{}, false
+		}
 	}
 	o.rows = min(max(o.rows, 1), maxRows)
 	work := hashJoinCost(a, b)

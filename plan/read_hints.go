@@ -65,7 +65,8 @@ func (h hints) forSide(side logical.Node) stage.Strategy {
 			asked = append(asked, h[h.nameOf(n)])
 		}
 	})
-	if asked = slices.Compact(asked); len(asked) != 1 {
+	asked = slices.Compact(asked)
+	if len(asked) != 1 {
 		return stage.Auto
 	}
 	return asked[0]

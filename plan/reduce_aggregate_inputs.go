@@ -71,7 +71,8 @@ func groupedBy(n logical.Node, keys []joinKey) (*logical.Aggregate, []joinKey) {
 		var found []joinKey
 		for _, key := range keys {
 			if columns.covers(key.right) {
-				if key.right = substitute(key.right, definitions); !risky(key.right) && !risky(key.left) {
+				key.right = substitute(key.right, definitions)
+				if !risky(key.right) && !risky(key.left) {
 					found = append(found, key)
 				}
 			}
@@ -87,7 +88,8 @@ func groupedBy(n logical.Node, keys []joinKey) (*logical.Aggregate, []joinKey) {
 	case *logical.Project:
 		return groupedBy(n.Input, within(outputs(n), n.Columns))
 	case *logical.Aggregate:
-		if keys = within(setOf(idsOf(n.Keys)...), n.Keys); len(keys) > 0 {
+		keys = within(setOf(idsOf(n.Keys)...), n.Keys)
+		if len(keys) > 0 {
 			return n, keys
 		}
 	case *logical.Join:

@@ -16,7 +16,8 @@ func relaxSubqueryJoins(_ *planner, n logical.Node) logical.Node {
 	switch join.Kind {
 	case logical.Single:
 		if join.Condition == nil && hasOneRow(join.Right) {
-			if join.Kind = logical.Inner; isOneEmptyRow(join.Left) {
+			join.Kind = logical.Inner
+			if isOneEmptyRow(join.Left) {
 				return join.Right
 			}
 		} else if isUniqueBy(join.Right, matchedColumns(join)) {

@@ -32,7 +32,8 @@ func shareScans(p *planner) {
 	add := func(use tableUse) {
 		id := use.scan.Table.ID
 		if use.scan.Table.Bytes >= minSharedBytes {
-			if uses[id] = append(uses[id], use); len(uses[id]) == 2 {
+			uses[id] = append(uses[id], use)
+			if len(uses[id]) == 2 {
 				tables = append(tables, id)
 			}
 		}
@@ -89,13 +90,15 @@ func (p *planner) shareTable(uses []tableUse, used columnSet) {
 			if !slices.Contains(merged.Positions, position) {
 				merged.Positions, merged.IDs = append(merged.Positions, position), append(merged.IDs, p.twin(id))
 			}
-			if sources[id] = merged.IDs[slices.Index(merged.Positions, position)]; used.has(id) && !slices.Contains(shared.Columns, sources[id]) {
+			sources[id] = merged.IDs[slices.Index(merged.Positions, position)]
+			if used.has(id) && !slices.Contains(shared.Columns, sources[id]) {
 				shared.Columns = append(shared.Columns, sources[id])
 			}
 		}
 		wanted = append(wanted, sources.expression(safePart(use.condition)))
 	}
-	if shared.Root = merged; !slices.Contains(wanted, nil) {
+	shared.Root = merged
+	if !slices.Contains(wanted, nil) {
 		shared.Root = filter(merged, normalize(expr.NewOr(wanted...))...)
 	}
 	kept := p.estimator.rows(shared.Root) * (p.estimator.rowSize(shared.Columns) - emptyRowSize)

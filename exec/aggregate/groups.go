@@ -26,8 +26,8 @@ const (
 	tagBits     = 0xffffffff << 32
 )
 
-func newGroups(columnTypes []types.Type) *groups {
-	return &groups{keys: vector.NewBatch(columnTypes), slots: make([]uint64, minSlots)}
+func newGroups(keyTypes []types.Type) *groups {
+	return &groups{keys: vector.NewBatch(keyTypes), slots: make([]uint64, minSlots)}
 }
 
 func (g *groups) len() int { return len(g.hashes) }

@@ -12,11 +12,11 @@ import (
 // PartialTypes returns the columns of the rows that an exchange with Combine holds: its keys, then
 // the states of each call.
 func PartialTypes(x *stage.Exchange, columns *logical.Columns) []types.Type {
-	columnTypes := columns.Types(x.Keys)
+	partial := columns.Types(x.Keys)
 	for _, call := range x.Calls {
-		columnTypes = append(columnTypes, call.Function.States()...)
+		partial = append(partial, call.Function.States()...)
 	}
-	return columnTypes
+	return partial
 }
 
 // table is groups with the state of each call.
@@ -64,7 +64,8 @@ func (t *table) measure() int64 {
 	for _, accumulator := range t.accumulators {
 		size += int64(accumulator.Size())
 	}
-	if size *= slack; size > t.reserved {
+	size *= slack
+	if size > t.reserved {
 		t.account.Reserve(size - t.reserved)
 		t.reserved = size
 	}

@@ -77,7 +77,8 @@ func Lines(b *vector.Batch) []string {
 
 // Check stops the test at an error.
 func Check(t rapid.TB, err error) {
-	if t.Helper(); err != nil {
+	t.Helper()
+	if err != nil {
 		t.Fatal(err)
 	}
 }

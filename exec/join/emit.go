@@ -140,7 +140,8 @@ func (p *Prober) giveMarks() error {
 		marks := out.Columns[c]
 		marks.Reset(out.Len)
 		for row, state := range p.states {
-			if marks.Words[row] = types.BoolWord(state == matched); state == unknown {
+			marks.Words[row] = types.BoolWord(state == matched)
+			if state == unknown {
 				marks.SetNull(row)
 			}
 		}

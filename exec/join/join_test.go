@@ -32,7 +32,8 @@ func drawProblem(t *rapid.T) *problem {
 	columns := new(logical.Columns)
 	var left, right []expr.ColumnID
 	for c, of := range p.probe.Types() {
-		if left, right = append(left, columns.Add("l", of)), append(right, columns.Add("r", of)); c < n {
+		left, right = append(left, columns.Add("l", of)), append(right, columns.Add("r", of))
+		if c < n {
 			p.keys = append(p.keys, c)
 		}
 	}
@@ -99,7 +100,8 @@ func (p *problem) nestedLoop() (lines []string, fails bool) {
 			if !matches {
 				continue
 			}
-			if count, mark, hit[r] = count+1, "true|", true; kind <= logical.Full || kind == logical.Single {
+			count, mark, hit[r] = count+1, "true|", true
+			if kind <= logical.Full || kind == logical.Single {
 				lines = append(lines, left[l]+right[r])
 			}
 		}

@@ -172,7 +172,8 @@ func (p *Prober) enumerate(firstOnly bool) error {
 				continue
 			}
 			rows[n], found[n] = int32(row), e
-			if n++; n == len(rows) {
+			n++
+			if n == len(rows) {
 				c.rows, c.entries, n = rows, found, 0
 				if err := p.resolve(firstOnly); err != nil {
 					return err

@@ -46,7 +46,8 @@ func (r *Reducer) Join(partition int, slice shuffle.Slice) error {
 		return r.mergeJoin(partition, slice)
 	}
 	pages := r.build.Pages(partition)
-	if r.table.owned = r.build.Spilled(); r.table.owned {
+	r.table.owned = r.build.Spilled()
+	if r.table.owned {
 		pages = new(shuffle.Pages)
 		if err := load(pages, r.build.Read(partition, shuffle.Whole), r.account); err != nil {
 			return err
@@ -96,7 +97,8 @@ func (r *Reducer) mergeJoin(partition int, slice shuffle.Slice) error {
 		}
 		if full {
 			build.last = last
-			if _, full, err = r.fill(pages, build, r.room); err != nil {
+			_, full, err = r.fill(pages, build, r.room)
+			if err != nil {
 				return err
 			}
 		}
@@ -168,7 +170,8 @@ func (r *Reducer) joinInPasses(pages *shuffle.Pages, build, probe *upTo) error {
 			return err
 		}
 		pages = new(shuffle.Pages)
-		if _, more, err = r.fill(pages, build, r.room); err != nil {
+		_, more, err = r.fill(pages, build, r.room)
+		if err != nil {
 			return err
 		}
 	}

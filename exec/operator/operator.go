@@ -53,7 +53,8 @@ func Select(l Link, choose func(*vector.Batch) ([]int32, error)) Push {
 		return l.Next(kept)
 	})
 	return func(b *vector.Batch) (err error) {
-		if rows, err = choose(b); err != nil {
+		rows, err = choose(b)
+		if err != nil {
 			return err
 		}
 		return gather(b)
@@ -78,7 +79,8 @@ func Project(p *stage.Project, l Link) (Push, error) {
 	}
 	exprs := make([]*expr.Expr, len(l.Output))
 	for i, id := range l.Output {
-		if exprs[i] = defined[id]; exprs[i] == nil {
+		exprs[i] = defined[id]
+		if exprs[i] == nil {
 			exprs[i] = l.Columns.Ref(id)
 		}
 	}
@@ -104,7 +106,8 @@ func Expand(e *stage.Expand, l Link) (Push, error) {
 			project.Columns = append(project.Columns, logical.Assignment{ID: id, Expr: row[c]})
 		}
 		var err error
-		if projections[i], err = Project(&project, l); err != nil {
+		projections[i], err = Project(&project, l)
+		if err != nil {
 			return nil, err
 		}
 	}

@@ -157,7 +157,8 @@ func (s *series) start(args []*vector.Vector, row int) error {
 	if args[2].Type.Kind == types.Interval {
 		s.step = args[2].Interval(row)
 	}
-	if s.direction = s.step.Length().Cmp(types.Int128{}); s.direction == 0 {
+	s.direction = s.step.Length().Cmp(types.Int128{})
+	if s.direction == 0 {
 		return fault.New(fault.Data, "the step of a series must not be zero")
 	}
 	return nil

@@ -143,7 +143,8 @@ func (p *Producer) Push(b *vector.Batch) error {
 	if p.most < 0 && len(p.chunk) < chunkBytes {
 		return nil
 	}
-	if p.chunk, err = p.sequencer.deliver(p.task, p.chunk, false, false); err == nil && p.most >= 0 && p.rows >= p.most {
+	p.chunk, err = p.sequencer.deliver(p.task, p.chunk, false, false)
+	if err == nil && p.most >= 0 && p.rows >= p.most {
 		return ErrStopped
 	}
 	return err

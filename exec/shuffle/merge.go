@@ -113,7 +113,8 @@ func (m *merge) Next() ([]Record, error) {
 		if c.at < len(c.records) {
 			r := c.records[c.at]
 			m.records, size = append(m.records, r), size+len(r)
-			if c.at++; c.at == len(c.records) {
+			c.at++
+			if c.at == len(c.records) {
 				continue
 			}
 			c.prefix = c.prefixes[c.at]

@@ -19,7 +19,8 @@ func (r Range) within(n int, key func(int) []byte) (from, to int) {
 	first := func(bound []byte) int {
 		return sort.Search(n, func(i int) bool { return bytes.Compare(key(i), bound) >= 0 })
 	}
-	if to = n; r.to != nil {
+	to = n
+	if r.to != nil {
 		to = first(r.to)
 	}
 	if r.from != nil {

@@ -182,7 +182,8 @@ func (l *Layout) Decode(v *vector.Vector, column int, records []Record) {
 		for i, r := range records {
 			text := r[l.textStart(r, at):le.Uint32(r[at:])]
 			end := len(data)
-			if words[i] = vector.Span(end, len(text)); end+len(text) > cap(data) {
+			words[i] = vector.Span(end, len(text))
+			if end+len(text) > cap(data) {
 				data = slices.Grow(data, len(text))
 			}
 			data = data[:end+len(text)]

@@ -81,7 +81,8 @@ func (s *entryStream) Next() ([]Record, error) {
 	for _, e := range s.entries[:min(len(s.entries), most)] {
 		r := s.pages.At(e.ref)
 		s.records = append(s.records, r)
-		if size += len(r); size > batchBytes {
+		size += len(r)
+		if size > batchBytes {
 			break
 		}
 	}

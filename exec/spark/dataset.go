@@ -10,7 +10,13 @@ type dataset struct {
 }
 
 func newDataset(id, partitions, tasks int) *dataset {
-	d := &dataset{id: id, partitions: partitions, reports: make([]*report, tasks), rows: make([]int64, partitions), bytes: make([]int64, partitions)}
+	d := &dataset{
+		id:         id,
+		partitions: partitions,
+		reports:    make([]*report, tasks),
+		rows:       make([]int64, partitions),
+		bytes:      make([]int64, partitions),
+	}
 	for i := range d.reports {
 		d.reports[i] = &report{}
 	}

@@ -59,18 +59,23 @@ func reach(ctx context.Context, master string) (err error) {
 	}
 	for address := range strings.SplitSeq(addresses, ",") {
 		var conn net.Conn
-		if conn, err = (&net.Dialer{Timeout: dialTime}).DialContext(ctx, "tcp", address); err == nil {
+		conn, err = (&net.Dialer{Timeout: dialTime}).DialContext(ctx, "tcp", address)
+		if err == nil {
 			return conn.Close()
 		}
 	}
-	return fault.New(fault.Resource, "cannot reach the Spark master %s (%w); check the address, and that it is running", master, err)
+	return fault.New(fault.Resource, "cannot reach the Spark master %s (%w); "+
+		"check the address, and that it is running", master, err)
 }
 
 func (d *driver) start(ctx context.Context, program string, config Config) (err error) {
-	if d.folder, err = os.MkdirTemp("", "mrsql-"); err != nil {
+	d.folder, err = os.MkdirTemp("", "mrsql-")
+	if err != nil {
 		return err
 	}
-	source, binary, socket := filepath.Join(d.folder, "driver.py"), filepath.Join(d.folder, "mrsql"), filepath.Join(d.folder, "socket")
+	source := filepath.Join(d.folder, "driver.py")
+	binary := filepath.Join(d.folder, "mrsql")
+	socket := filepath.Join(d.folder, "socket")
 	if err := errors.Join(os.WriteFile(source, script, 0o600), copyProgram(config.Binary, binary)); err != nil {
 		return err
 	}
@@ -86,7 +91,12 @@ func (d *driver) start(ctx context.Context, program string, config Config) (err 
 	defer log.Close()
 	d.log = log.Name()
 
-	arguments := []string{"--master", config.Master, "--name", "mrsql", "--conf", "spark.ui.showConsoleProgress=false", "--conf", "spark.locality.wait=0"}
+	arguments := []string{
+		"--master", config.Master,
+		"--name", "mrsql",
+		"--conf", "spark.ui.showConsoleProgress=false",
+		"--conf", "spark.locality.wait=0",
+	}
 	for _, setting := range config.Settings {
 		arguments = append(arguments, "--conf", setting)
 	}
@@ -102,7 +112,8 @@ func (d *driver) start(ctx context.Context, program string, config Config) (err 
 		_ = listener.Close()
 	}()
 	defer context.AfterFunc(ctx, func() { _ = listener.Close() })()
-	if d.conn, err = listener.Accept(); err != nil {
+	d.conn, err = listener.Accept()
+	if err != nil {
 		return d.died()
 	}
 	return nil
@@ -128,7 +139,8 @@ func (d *driver) stop() {
 	if d.process != nil {
 		patience := time.Duration(0)
 		if d.conn != nil {
-			_, patience = d.conn.Close(), stopTime
+			_ = d.conn.Close()
+			patience = stopTime
 		}
 		select {
 		case <-d.exited:
@@ -137,7 +149,8 @@ func (d *driver) stop() {
 			<-d.exited
 		}
 	}
-	if _ = os.RemoveAll(d.folder); !d.keepLog.Load() {
+	_ = os.RemoveAll(d.folder)
+	if !d.keepLog.Load() {
 		_ = os.Remove(d.log)
 	}
 }

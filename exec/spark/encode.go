@@ -20,7 +20,8 @@ func (l *launcher) encode(j *job) (sent *Job, running int, err error) {
 			broadcast[join.Build] = true
 			for _, d := range l.exchanges[join.Build] {
 				if !d.empty() {
-					sent.Broadcasts, j.Exchanges[d.id] = append(sent.Broadcasts, d.id), join.Build
+					sent.Broadcasts = append(sent.Broadcasts, d.id)
+					j.Exchanges[d.id] = join.Build
 				}
 			}
 		}
@@ -35,7 +36,8 @@ func (l *launcher) encode(j *job) (sent *Job, running int, err error) {
 			rows, bytes := l.exchanges[id].size()
 			own.expect(id, rows, bytes)
 		}
-		if sent.Tasks[i], err = appendMessage(nil, &own); err != nil {
+		sent.Tasks[i], err = appendMessage(nil, &own)
+		if err != nil {
 			return nil, 0, err
 		}
 		running++
@@ -44,7 +46,8 @@ func (l *launcher) encode(j *job) (sent *Job, running int, err error) {
 	p.Stages = []*stage.Stage{j.stage}
 	j.Commit, _ = build.Commit()
 	j.Memory, j.SplitSize = l.TaskMemory, l.SplitSize
-	if j.Plan, err = p.Encode(); err == nil {
+	j.Plan, err = p.Encode()
+	if err == nil {
 		j.Storage, err = l.storageFor(j)
 	}
 	if err == nil {
@@ -62,12 +65,15 @@ func (l *launcher) storageFor(j *job) (config storage.Config, err error) {
 		files = scan.Table.Files
 	}
 	if slices.ContainsFunc(files, func(f catalog.File) bool { return storage.Scheme(f.Name) == "" && !filepath.IsAbs(f.Name) }) {
-		if config.Dir = l.Storage.Dir; storage.Scheme(config.Dir) == "" {
+		config.Dir = l.Storage.Dir
+		if storage.Scheme(config.Dir) == "" {
 			config.Dir, err = filepath.Abs(config.Dir)
 		}
 	}
-	remote := j.Folder != nil && storage.Scheme(j.Folder.Location) != "" || slices.ContainsFunc(files, func(f catalog.File) bool { return f.Remote })
-	if remote && err == nil {
+
+	writesRemote := j.Folder != nil && storage.Scheme(j.Folder.Location) != ""
+	readsRemote := slices.ContainsFunc(files, func(f catalog.File) bool { return f.Remote })
+	if (readsRemote || writesRemote) && err == nil {
 		config.S3, err = l.Storage.S3Settings()
 	}
 	return config, err

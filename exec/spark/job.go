@@ -34,7 +34,8 @@ func (l *launcher) runJob(s *stage.Stage) error {
 	j := &job{stage: s, order: order{Route: l.route(s.Output), Exchanges: map[int]stage.ExchangeID{}}}
 	x := l.plan.Exchanges[s.Output]
 	if needed := sequence.Needed(x.Limit); needed >= 0 && x.Arrangement == stage.InOrder {
-		if j.Route.Enough = needed - l.exchanges[s.Output].rows(); j.Route.Enough <= 0 {
+		j.Route.Enough = needed - l.exchanges[s.Output].rows()
+		if j.Route.Enough <= 0 {
 			return nil
 		}
 	}
@@ -61,14 +62,16 @@ func (l *launcher) runJob(s *stage.Stage) error {
 		l.filed += stats.Written
 	}
 	stats.Elapsed = time.Since(started)
-	l.report.Stats[s], l.exchanges[s.Output] = stats, append(l.exchanges[s.Output], d)
+	l.report.Stats[s] = stats
+	l.exchanges[s.Output] = append(l.exchanges[s.Output], d)
 	return nil
 }
 
 // route returns the way into an exchange. A total order first goes by task, until its keys are known.
 func (l *launcher) route(id stage.ExchangeID) route {
 	x := l.plan.Exchanges[id]
-	switch small := x.Bytes <= smallExchange && l.plan.Settings.Reducers == 0; {
+	small := x.Bytes <= smallExchange && l.plan.Settings.Reducers == 0
+	switch {
 	case id == stage.Result, x.Arrangement == stage.InOrder && x.Limit == nil:
 		return route{ByTask: true}
 	case x.Arrangement == stage.Sorted && len(x.Keys) == 0 && x.Limit == nil && !small:
@@ -88,7 +91,9 @@ func (l *launcher) runTasks(j *job) (*dataset, error) {
 	case *stage.ShuffleJoin:
 		l.assign(j, false, source.Probe, source.Join.Build)
 	case *stage.Reduce:
-		if l.assign(j, false, source.Exchange); len(l.plan.Exchanges[source.Exchange].Keys) == 0 && l.exchanges[source.Exchange].rows() == 0 {
+		l.assign(j, false, source.Exchange)
+		ungrouped := len(l.plan.Exchanges[source.Exchange].Keys) == 0
+		if ungrouped && l.exchanges[source.Exchange].rows() == 0 {
 			j.tasks, j.inputs = []*assignment{{}}, nil // even no rows are one group
 		}
 	case *stage.Read:
@@ -114,7 +119,8 @@ func (l *launcher) runTasks(j *job) (*dataset, error) {
 func (j *job) outcome(d *dataset) (counted int, err error) {
 	var rows int64
 	for i, r := range d.reports {
-		if rows += r.Stats.Written; j.Route.Enough > 0 && rows >= j.Route.Enough {
+		rows += r.Stats.Written
+		if j.Route.Enough > 0 && rows >= j.Route.Enough {
 			return i + 1, nil
 		} else if r.Fault != nil {
 			return i + 1, r.Fault
@@ -132,7 +138,8 @@ func (l *launcher) assign(j *job, apart bool, ids ...stage.ExchangeID) {
 			if d.empty() {
 				continue
 			}
-			if j.Exchanges[d.id] = id; apart || groups == nil {
+			j.Exchanges[d.id] = id
+			if apart || groups == nil {
 				groups = append(groups, nil)
 			}
 			groups[len(groups)-1] = append(groups[len(groups)-1], d)
@@ -175,8 +182,11 @@ func (l *launcher) cutIntoRanges(id stage.ExchangeID) error {
 		reports = append(reports, d.reports...)
 	}
 	ranges := l.plan.Settings.Reducers
-	if _, bytes := l.exchanges[id].size(); ranges == 0 {
-		ranges = min(max(int(bytes/rangeBytes), min(l.slots, int(bytes/smallExchange)), 1), mostPartitions)
+	if ranges == 0 {
+		_, bytes := l.exchanges[id].size()
+		bySize := int(bytes / rangeBytes)
+		bySlots := min(l.slots, int(bytes/smallExchange))
+		ranges = min(max(bySize, bySlots, 1), mostPartitions)
 	}
 	way.ByTask, way.Bounds = false, bounds(reports, ranges)
 	way.Partitions = len(way.Bounds) + 1
@@ -194,7 +204,8 @@ func (l *launcher) cutIntoRanges(id stage.ExchangeID) error {
 // submit runs a job's tasks, and returns their output whatever faults they report.
 func (l *launcher) submit(j *job) (*dataset, error) {
 	l.datasets++
-	if j.Dataset = l.datasets; j.Route.ByTask {
+	j.Dataset = l.datasets
+	if j.Route.ByTask {
 		j.Route.Partitions = max(len(j.tasks), 1)
 	}
 	d := newDataset(j.Dataset, j.Route.Partitions, len(j.tasks))
@@ -203,7 +214,8 @@ func (l *launcher) submit(j *job) (*dataset, error) {
 		return d, err
 	}
 	progress := func(done int) {
-		if l.progress.Done, l.progress.Total = int64(min(done, len(j.tasks))), int64(len(j.tasks)); l.Progress != nil {
+		l.progress.Done, l.progress.Total = int64(min(done, len(j.tasks))), int64(len(j.tasks))
+		if l.Progress != nil {
 			l.Progress(l.progress)
 		}
 	}

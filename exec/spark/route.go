@@ -55,8 +55,18 @@ type router struct {
 }
 
 func newRouter(o *order, task int, columnTypes []types.Type, memory int64, w io.Writer, to *report) *router {
-	r := &router{route: o.Route, w: w, dataset: o.Dataset, task: task, report: to, types: columnTypes, pending: map[int]*vector.Batch{}, stride: 1}
-	if r.room = blockBytes; !r.ByTask {
+	r := &router{
+		route:   o.Route,
+		w:       w,
+		dataset: o.Dataset,
+		task:    task,
+		report:  to,
+		types:   columnTypes,
+		room:    blockBytes,
+		pending: map[int]*vector.Batch{},
+		stride:  1,
+	}
+	if !r.ByTask {
 		r.room, r.places = int(min(blockBytes, memory/int64(r.Partitions))), make([][]int32, r.Partitions)
 	}
 	return r
@@ -72,7 +82,8 @@ func (r *router) push(b *vector.Batch) (err error) {
 	default:
 		err = r.scatter(b)
 	}
-	if r.seen += int64(b.Len); err == nil && r.Enough > 0 && r.seen >= r.Enough {
+	r.seen += int64(b.Len)
+	if err == nil && r.Enough > 0 && r.seen >= r.Enough {
 		return sequence.ErrEnough
 	}
 	return err
@@ -83,7 +94,8 @@ func (r *router) sample(b *vector.Batch) {
 	samples := r.report.Samples
 	for r.Order != nil && int64(len(samples))*r.stride < r.seen+int64(b.Len) {
 		r.key = r.Order.AppendKey(r.key[:0], b, int(int64(len(samples))*r.stride-r.seen))
-		if samples = append(samples, bytes.Clone(r.key[:min(len(r.key), sampleBytes)])); len(samples) == mostSamples {
+		samples = append(samples, bytes.Clone(r.key[:min(len(r.key), sampleBytes)]))
+		if len(samples) == mostSamples {
 			for i := range mostSamples / 2 {
 				samples[i] = samples[2*i]
 			}
@@ -138,7 +150,8 @@ func (r *router) add(partition int, b *vector.Batch, rows []int32) error {
 			return err
 		}
 	}
-	if pending.Append(b, rows); pending.Size() <= r.room {
+	pending.Append(b, rows)
+	if pending.Size() <= r.room {
 		return nil
 	}
 	defer delete(r.pending, partition) // its buffers are too large to keep

@@ -79,7 +79,8 @@ func Run(ctx context.Context, p *stage.Plan, launch Launch) (_ *stage.Report, fi
 	}
 	defer l.Cluster.End()
 	started := time.Now()
-	if l.partitions = p.Settings.Reducers; l.partitions == 0 {
+	l.partitions = p.Settings.Reducers
+	if l.partitions == 0 {
 		l.partitions = min(max(l.slots, int(input/inputPerPartition)), mostPartitions)
 	}
 	for _, s := range p.Stages {
@@ -102,14 +103,16 @@ func (l *launcher) survey(stages []*stage.Stage) (input int64, err error) {
 	for _, s := range stages {
 		if s.Loop != nil {
 			inside, err := l.survey(s.Loop.Body)
-			if input += inside; err != nil {
+			input += inside
+			if err != nil {
 				return 0, err
 			}
 		}
 		if scan, is := s.Source.(*stage.Scan); is {
-			if input += scan.Table.Bytes; scan.Table.Local {
-				return 0, fault.New(fault.Query, "%s is a pipe or a temporary table, which only this process can read, so the query %w, or COPY the rows to a shared file",
-					scan.Table.Name, ErrLocal)
+			input += scan.Table.Bytes
+			if scan.Table.Local {
+				return 0, fault.New(fault.Query, "%s is a pipe or a temporary table, which only this process can read, "+
+					"so the query %w, or COPY the rows to a shared file", scan.Table.Name, ErrLocal)
 			}
 		}
 		for _, op := range s.Operators {
@@ -128,13 +131,15 @@ func (l *launcher) runStage(s *stage.Stage) (ran []*stage.Stage, err error) {
 	}
 	for s != nil {
 		first, shuffled := l.chooser().Choose(s)
-		if s = nil; shuffled >= 0 {
+		s = nil
+		if shuffled >= 0 {
 			first, s = l.plan.SplitAt(first, shuffled)
 		}
 		if err := l.runJob(first); err != nil {
 			return nil, err
 		}
-		if ran = append(ran, first); s != nil {
+		ran = append(ran, first)
+		if s != nil {
 			l.progress.Stage, l.progress.Stages = l.progress.Stage+1, l.progress.Stages+1
 		}
 	}

@@ -32,7 +32,8 @@ func (l *launcher) scan(j *job, t *catalog.Table) (*dataset, error) {
 		sure, wrong := checkSeams(portions[:counted], d.reports)
 		switch last := counted - 1; {
 		case wrong != nil:
-			if portions, err = l.settle(j, portions, wrong); err != nil {
+			portions, err = l.settle(j, portions, wrong)
+			if err != nil {
 				return nil, err
 			}
 		case failure == nil:

@@ -38,7 +38,12 @@ func plain(i int) string { return fmt.Sprintf("%d,note %d", i, i*7919%1000) }
 
 // transcript returns all that a user would see.
 func transcript(t *testing.T, dir, sql string, splitSize int64, cluster spark.Cluster, progress func(stage.Progress)) string {
-	conn, err := engine.Open(engine.Options{Config: storage.Config{Dir: dir}, Settings: stage.Settings{Reducers: 4}, SplitSize: splitSize, Cluster: cluster})
+	conn, err := engine.Open(engine.Options{
+		Config:    storage.Config{Dir: dir},
+		Settings:  stage.Settings{Reducers: 4},
+		SplitSize: splitSize,
+		Cluster:   cluster,
+	})
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -67,17 +72,25 @@ func TestPortionsReadAsTheWholeFile(t *testing.T) {
 		row       func(int) string
 		sql, want string
 	}{
-		"line ends in quotes":                    {quoted, "select count(*), sum(n), min(note) from t", "300,44850"},
-		"a ragged row":                           {except(map[int]string{200: "1,2,3", 250: "4,5,6"}), "select count(*) from t", "line 202"},
-		"a ragged row after line ends in quotes": {func(i int) string { return quoted(i) + map[int]string{280: ",x"}[i] }, "select count(*) from t", "line 842"},
-		"an unclosed quote":                      {except(map[int]string{150: `1,"open`}), "select count(*) from t", "line 152"},
-		"notices":                                {except(map[int]string{170: "", 260: "", 299: "Total,5"}), "select count(*) from t", "line 172"},
+		"line ends in quotes": {quoted, "select count(*), sum(n), min(note) from t", "300,44850"},
+		"a ragged row": {
+			except(map[int]string{200: "1,2,3", 250: "4,5,6"}), "select count(*) from t", "line 202",
+		},
+		"a ragged row after line ends in quotes": {
+			func(i int) string { return quoted(i) + map[int]string{280: ",x"}[i] }, "select count(*) from t", "line 842",
+		},
+		"an unclosed quote": {except(map[int]string{150: `1,"open`}), "select count(*) from t", "line 152"},
+		"notices": {
+			except(map[int]string{170: "", 260: "", 299: "Total,5"}), "select count(*) from t", "line 172",
+		},
 		"rejects": {except(map[int]string{120: "1,2,3", 270: "4"}),
 			"select count(*) from read_csv('t.csv', on_error = 'skip', rejects = 'r.txt'); select line from 'r.txt'", "122\n272"},
 		"a fault after a limit": {except(map[int]string{200: "1,2,3"}), "select n from t limit 3 offset 150", "152\n<nil>"},
 		"a footer":              {plain, "select max(n) from read_csv('t.csv', skip_footer = 40)", "259"},
 		"a total order":         {plain, "select note, n from t order by note desc", "<nil>"},
-		"not in with a null":    {plain, "select /*+ SHUFFLE_JOIN(t) */ count(*) from t where n not in (select nullif(n, 7) + 1000 from t)", "\n0\n"},
+		"not in with a null": {
+			plain, "select /*+ SHUFFLE_JOIN(t) */ count(*) from t where n not in (select nullif(n, 7) + 1000 from t)", "\n0\n",
+		},
 	} {
 		t.Run(name, func(t *testing.T) {
 			dir := folder(t, 300, c.row)
@@ -96,7 +109,8 @@ func TestPortionsReadAsTheWholeFile(t *testing.T) {
 
 func TestACleanFileIsScannedOnce(t *testing.T) {
 	var cluster sparktest.Cluster
-	if got := transcript(t, folder(t, 300, plain), "select n from t where n = 299", 100, &cluster, nil); got != "n\n299\n<nil>" || cluster.Jobs != 1 {
+	got := transcript(t, folder(t, 300, plain), "select n from t where n = 299", 100, &cluster, nil)
+	if got != "n\n299\n<nil>" || cluster.Jobs != 1 {
 		t.Errorf("%d jobs gave %s", cluster.Jobs, got)
 	}
 }
@@ -105,7 +119,8 @@ func TestLostRowsAreAnError(t *testing.T) {
 	for _, sql := range []string{"from t", "select note, count(*) from t group by 1", "select count(*) from t a join t b using (n)"} {
 		tasks := 0
 		cluster := &sparktest.Cluster{Tamper: func(blocks []spark.Block) []spark.Block {
-			if tasks++; tasks == 2 {
+			tasks++
+			if tasks == 2 {
 				return slices.Delete(blocks, 0, 1)
 			}
 			return blocks
@@ -131,12 +146,18 @@ func TestARecordTooLargeForMemoryHasItsLine(t *testing.T) {
 		}
 		return plain(i)
 	})
-	conn, err := engine.Open(engine.Options{Config: storage.Config{Dir: dir}, Memory: 64 << 20, SplitSize: 4 << 20, Cluster: &sparktest.Cluster{}})
+	conn, err := engine.Open(engine.Options{
+		Config:    storage.Config{Dir: dir},
+		Memory:    64 << 20,
+		SplitSize: 4 << 20,
+		Cluster:   &sparktest.Cluster{},
+	})
 	if err != nil {
 		t.Fatal(err)
 	}
 	defer conn.Close()
-	if _, err := conn.Run(t.Context(), engine.Request{SQL: "select count(*) from t"}); fault.KindOf(err) != fault.Resource || !strings.Contains(err.Error(), "line 399002:") {
+	_, err = conn.Run(t.Context(), engine.Request{SQL: "select count(*) from t"})
+	if fault.KindOf(err) != fault.Resource || !strings.Contains(err.Error(), "line 399002:") {
 		t.Error(err)
 	}
 }

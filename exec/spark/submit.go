@@ -49,12 +49,13 @@ func NewSubmit(config Config) (*Submit, error) {
 		program, err = exec.LookPath(filepath.Join(home, "bin", "spark-submit"))
 	}
 	if err != nil {
-		return nil, fault.New(fault.Resource, "--spark needs spark-submit, which is neither on PATH nor in SPARK_HOME/bin; install Spark with PySpark, or leave --spark out")
+		return nil, fault.New(fault.Resource, "--spark needs spark-submit, which is neither on PATH nor in SPARK_HOME/bin; "+
+			"install Spark with PySpark, or leave --spark out")
 	}
 	if config.Binary == "" {
 		config.Binary, err = os.Executable()
-	} else if _, err = os.Stat(config.Binary); err != nil {
-		err = fault.New(fault.Usage, "--spark-binary: %w", err)
+	} else if _, missing := os.Stat(config.Binary); missing != nil {
+		err = fault.New(fault.Usage, "--spark-binary: %w", missing)
 	}
 	return &Submit{config: config, program: program, turn: make(chan struct{}, 1)}, err
 }
@@ -126,7 +127,8 @@ func (s *Submit) call(ctx context.Context, r request, count func(int), take func
 	defer context.AfterFunc(ctx, func() { _ = d.conn.Close() })()
 	err := json.NewEncoder(d.conn).Encode(r)
 	for replies, frame := bufio.NewReader(d.conn), []byte(nil); err == nil; {
-		if frame, err = ReadFrame(replies, frame); err != nil {
+		frame, err = ReadFrame(replies, frame)
+		if err != nil {
 			break
 		}
 		switch body := frame[1:]; frame[0] {
@@ -148,7 +150,8 @@ func (s *Submit) call(ctx context.Context, r request, count func(int), take func
 	}
 	reason, told := errors.AsType[refusal](err)
 	d.keepLog.Store(true)
-	if s.Close(); !told {
+	s.Close()
+	if !told {
 		return d.died()
 	}
 	return d.failure(string(reason))

@@ -53,16 +53,19 @@ func Task(ctx context.Context, in io.Reader, out io.Writer, started func(memory 
 	frames, buffered := bufio.NewReaderSize(in, blockBytes), bufio.NewWriterSize(out, blockBytes)
 	t := &task{out: buffered, report: report{Rows: map[int]int64{}, Bytes: map[int]int64{}}}
 	var err error
-	if t.order, err = readMessage[order](frames); err == nil {
+	t.order, err = readMessage[order](frames)
+	if err == nil {
 		t.assignment, err = readMessage[assignment](frames)
 	}
 	if err != nil {
 		return err
 	}
 	if own, _ := build.Commit(); own != "" && t.Commit != "" && own != t.Commit {
-		return fault.New(fault.Usage, "the executors' mrsql is of commit %.12s, and the launcher of %.12s; build --spark-binary from the same", own, t.Commit)
+		return fault.New(fault.Usage, "the executors' mrsql is of commit %.12s, and the launcher of %.12s; "+
+			"build --spark-binary from the same", own, t.Commit)
 	}
-	if t.plan, err = stage.Decode(t.Plan); err != nil {
+	t.plan, err = stage.Decode(t.Plan)
+	if err != nil {
 		return err
 	}
 	t.stage = t.plan.Stages[0]
@@ -113,12 +116,15 @@ func executor() string {
 }
 
 func (t *task) receive(frames io.Reader) (err error) {
-	for block := []byte(nil); ; {
-		if block, err = ReadFrame(frames, block); err != nil || len(block) == 0 {
+	var block []byte
+	for {
+		block, err = ReadFrame(frames, block)
+		if err != nil || len(block) == 0 {
 			break
 		}
 		a := arrival{header: [headerBytes]byte(block)}
-		if a.place, err = t.inbox.Append(Block(block).body()); err != nil {
+		a.place, err = t.inbox.Append(Block(block).body())
+		if err != nil {
 			break
 		}
 		t.arrivals = append(t.arrivals, a)
@@ -137,7 +143,8 @@ func (t *task) take(id stage.ExchangeID, take func(block []byte) error) error {
 		}
 		body, err := t.inbox.Read(a.place, &buffer)
 		if err == nil {
-			rows, err = rows+int64(vector.EncodedLen(body)), take(body)
+			rows += int64(vector.EncodedLen(body))
+			err = take(body)
 		}
 		if err != nil {
 			return err
@@ -151,12 +158,14 @@ func checkRows(got, written int64) error {
 	if got == written {
 		return nil
 	}
-	return fault.New(fault.Resource, "Spark ran a lost task again, and it gave other rows than before, as random() or a changed input would; run the query again")
+	return fault.New(fault.Resource, "Spark ran a lost task again, and it gave other rows than before, "+
+		"as random() or a changed input would; run the query again")
 }
 
 func (t *task) run(ctx context.Context) (err error) {
 	defer fault.Recover(&err)
-	if t.files, err = storage.New(t.Storage); err != nil {
+	t.files, err = storage.New(t.Storage)
+	if err != nil {
 		return unseen(executor(), t.Storage.Dir, err)
 	}
 	defer t.files.Close()
@@ -205,7 +214,8 @@ func unseen(who, name string, err error) error {
 	if !errors.Is(err, fs.ErrNotExist) && !errors.Is(err, fs.ErrPermission) {
 		return err
 	}
-	return fault.New(fault.Resource, "%s cannot see %s; keep inputs and outputs on S3, or on a path that all machines share", who, name)
+	return fault.New(fault.Resource, "%s cannot see %s; "+
+		"keep inputs and outputs on S3, or on a path that all machines share", who, name)
 }
 
 func (t *task) compute(ctx context.Context, export operator.Push) error {

@@ -50,10 +50,12 @@ func newAggregation(b *builder, call *logical.WindowCall) (_ function, err error
 	if call.Filter != nil {
 		exprs = append(slices.Clip(exprs), call.Filter)
 	}
-	if a.program, err = b.compile(exprs...); err != nil {
+	a.program, err = b.compile(exprs...)
+	if err != nil {
 		return nil, err
 	}
-	if a.framer, err = newFramer(b, call.Frame); err != nil {
+	a.framer, err = newFramer(b, call.Frame)
+	if err != nil {
 		return nil, err
 	}
 	if call.Filter != nil || a.skipsNulls {

@@ -78,7 +78,8 @@ func (f *firsts) take(passes bool) error {
 		}
 		return f.answer(false)
 	}
-	if f.overflowed = f.overflowed || f.size > f.limit; f.overflowed {
+	f.overflowed = f.overflowed || f.size > f.limit
+	if f.overflowed {
 		f.last = append(binary.BigEndian.AppendUint64(f.last[:0], xxh3.Hash(f.key)), f.key...)
 		f.last = binary.BigEndian.AppendUint64(f.last, uint64(f.arrived-1))
 		return f.byKey.add(f.last)
@@ -89,7 +90,8 @@ func (f *firsts) take(passes bool) error {
 }
 
 func (f *firsts) answer(isFirst bool) error {
-	if f.answers.Words = append(f.answers.Words, types.BoolWord(isFirst)); f.answers.Len() < vector.BatchRows {
+	f.answers.Words = append(f.answers.Words, types.BoolWord(isFirst))
+	if f.answers.Len() < vector.BatchRows {
 		return nil
 	}
 	return f.flush()

@@ -56,7 +56,8 @@ func newFramer(b *builder, frame logical.Frame) (f *framer, err error) {
 		key := b.window.OrderBy[0]
 		f.keys, f.keyPosition, f.order = b.store.newTape(b.columns.Fields[key.Column].Type), slices.Index(b.input, key.Column), key.Order
 	}
-	if f.start, err = f.newBound(b, frame.Start); err != nil {
+	f.start, err = f.newBound(b, frame.Start)
+	if err != nil {
 		return nil, err
 	}
 	f.end, err = f.newBound(b, frame.End)
@@ -69,7 +70,8 @@ func (f *framer) newBound(b *builder, spec logical.Bound) (made bound, err error
 	if !hasOffset(spec.Kind) {
 		return made, nil
 	}
-	if made.offset = min(spec.Offset, farthest); spec.Kind == logical.Preceding {
+	made.offset = min(spec.Offset, farthest)
+	if spec.Kind == logical.Preceding {
 		made.offset = -made.offset
 	}
 	switch f.Unit {
@@ -176,13 +178,15 @@ func (end *bound) of(s span) int64 {
 func (f *framer) locateGroups(end *bound, at *layout) (err error) {
 	group := f.groups - 1 + end.offset + types.BoolWord(end.isEnd)
 	for i, mark := range at.marks {
-		switch group += types.BoolWord(mark != samePeers); {
+		group += types.BoolWord(mark != samePeers)
+		switch {
 		case group < 0:
 			end.rows[i] = 0
 		case group >= f.starts.end:
 			end.rows[i] = farthest
 		default:
-			if end.rows[i], err = end.cursor.word(group); err != nil {
+			end.rows[i], err = end.cursor.word(group)
+			if err != nil {
 				return err
 			}
 		}

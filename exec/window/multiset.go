@@ -48,18 +48,21 @@ func (m *multiset) addBelow(at int32, key []byte, change int) int32 {
 	switch order := bytes.Compare(key, m.nodes[at].key); {
 	case order < 0:
 		child := m.addBelow(m.nodes[at].left, key, change)
-		if m.nodes[at].left = child; m.nodes[child].priority > m.nodes[at].priority {
+		m.nodes[at].left = child
+		if m.nodes[child].priority > m.nodes[at].priority {
 			m.nodes[at].left = m.nodes[child].right
 			m.nodes[child].right, at = m.recount(at), child
 		}
 	case order > 0:
 		child := m.addBelow(m.nodes[at].right, key, change)
-		if m.nodes[at].right = child; m.nodes[child].priority > m.nodes[at].priority {
+		m.nodes[at].right = child
+		if m.nodes[child].priority > m.nodes[at].priority {
 			m.nodes[at].right = m.nodes[child].left
 			m.nodes[child].left, at = m.recount(at), child
 		}
 	default:
-		if m.nodes[at].count += change; m.nodes[at].count == 0 {
+		m.nodes[at].count += change
+		if m.nodes[at].count == 0 {
 			m.free, m.distinct = append(m.free, at), m.distinct-1
 			return m.join(m.nodes[at].left, m.nodes[at].right)
 		}

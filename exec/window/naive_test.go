@@ -88,7 +88,8 @@ func (n naive) ntile() types.Value {
 func (n naive) nth(rows []int, nth int64, otherwise types.Value) types.Value {
 	for _, row := range rows {
 		if x := n.eval(n.call.Args[0], row); !x.Null || !n.call.IgnoreNulls {
-			if nth--; nth == 0 {
+			nth--
+			if nth == 0 {
 				return x
 			}
 		}

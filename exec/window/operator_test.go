@@ -183,7 +183,8 @@ func TestRefusals(t *testing.T) {
 }
 
 func BenchmarkOperator(b *testing.B) {
-	running, sliding := frameOf(logical.Range, logical.UnboundedPreceding, logical.CurrentRow), frameOf(logical.Rows, logical.Preceding, logical.CurrentRow)
+	running := frameOf(logical.Range, logical.UnboundedPreceding, logical.CurrentRow)
+	sliding := frameOf(logical.Rows, logical.Preceding, logical.CurrentRow)
 	whole := frameOf(logical.Rows, logical.UnboundedPreceding, logical.UnboundedFollowing)
 	const rows = 1 << 17
 	for _, size := range []int{4, rows} {

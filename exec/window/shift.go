@@ -21,7 +21,8 @@ type shifted struct {
 func shift(direction int64) func(*builder, *logical.WindowCall) (function, error) {
 	return func(b *builder, call *logical.WindowCall) (_ function, err error) {
 		s := &shifted{direction: direction, ahead: lookahead{partition: true}, behind: farthest}
-		if s.values, err = newValues(b, call); err != nil {
+		s.values, err = newValues(b, call)
+		if err != nil {
 			return nil, err
 		}
 		offset := argumentOr(call, 1, types.IntValue(1))

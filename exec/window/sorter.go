@@ -130,7 +130,8 @@ func (h *head) isLess(other *head) bool {
 func (s *sorter) merge(first int) (err error) {
 	var heads []*head
 	for _, r := range s.runs[first:] {
-		if heads, err = insertHead(heads, &head{run: r}); err != nil {
+		heads, err = insertHead(heads, &head{run: r})
+		if err != nil {
 			return err
 		}
 	}
@@ -141,7 +142,8 @@ func (s *sorter) merge(first int) (err error) {
 			return err
 		}
 		least.row++
-		if heads, err = insertHead(heads[:len(heads)-1], least); err != nil {
+		heads, err = insertHead(heads[:len(heads)-1], least)
+		if err != nil {
 			return err
 		}
 	}
@@ -156,7 +158,8 @@ func insertHead(heads []*head, h *head) (_ []*head, err error) {
 		h.close()
 		return heads, nil
 	}
-	if h.key, err = h.bytes(h.row); err != nil {
+	h.key, err = h.bytes(h.row)
+	if err != nil {
 		return nil, err
 	}
 	h.prefix = prefixOf(h.key)

@@ -86,7 +86,8 @@ func (s *store) read(at spill.Extent, buffer []byte) ([]byte, error) {
 
 // forget is told of a chunk in the file that is no longer needed. The file goes with the last.
 func (s *store) forget() {
-	if s.spilled--; s.spilled == 0 {
+	s.spilled--
+	if s.spilled == 0 {
 		s.file.Close()
 	}
 }

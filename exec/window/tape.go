@@ -114,7 +114,8 @@ func (c *cursor) load(row int64) (err error) {
 		c.span, c.batch = found.span, found.batch
 		return nil
 	}
-	if c.encoded, err = t.store.read(found.at, c.encoded); err != nil {
+	c.encoded, err = t.store.read(found.at, c.encoded)
+	if err != nil {
 		return err
 	}
 	if c.decoded == nil {

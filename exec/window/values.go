@@ -74,7 +74,8 @@ func (v *values) placesOf(rows span, from, to *cursor) (places span, err error) 
 }
 
 func (v *values) countedPlaces(rows span, from, to *cursor) (places span, err error) {
-	if places.from, err = v.place(from, rows.from); err == nil {
+	places.from, err = v.place(from, rows.from)
+	if err == nil {
 		places.to, err = v.place(to, rows.to)
 	}
 	return places, err
@@ -98,7 +99,8 @@ func (v *values) fetch(keepFrom int64) (err error) {
 	}
 	if v.places != nil {
 		row := keepFrom
-		if keepFrom, err = v.place(v.atStart, row); err != nil {
+		keepFrom, err = v.place(v.atStart, row)
+		if err != nil {
 			return err
 		}
 		v.places.drop(row)
@@ -156,10 +158,12 @@ type framedValue struct {
 func inFrame(fromEnd bool) func(*builder, *logical.WindowCall) (function, error) {
 	return func(b *builder, call *logical.WindowCall) (_ function, err error) {
 		f := &framedValue{fromEnd: fromEnd}
-		if f.values, err = newValues(b, call); err != nil {
+		f.values, err = newValues(b, call)
+		if err != nil {
 			return nil, err
 		}
-		if f.framer, err = newFramer(b, call.Frame); err != nil {
+		f.framer, err = newFramer(b, call.Frame)
+		if err != nil {
 			return nil, err
 		}
 		f.nth, err = b.compile(argumentOr(call, 1, types.IntValue(1)))

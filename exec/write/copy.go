@@ -17,7 +17,10 @@ import (
 
 // Copy returns the writer of a COPY whose query has these columns and reads these tables. It is a
 // Draft unless the target is a pipe or a terminal. escapeFormulas is as in output.Options.
-func Copy(ctx context.Context, fsys storage.FS, c *logical.Copy, fields []types.Field, inputs []*catalog.Table, escapeFormulas bool) (format.Writer, error) {
+func Copy(
+	ctx context.Context, fsys storage.FS, c *logical.Copy, fields []types.Field, inputs []*catalog.Table,
+	escapeFormulas bool,
+) (format.Writer, error) {
 	if err := output.CheckPath(c.Path); err != nil && c.Format == "" {
 		return nil, inSQL(err)
 	}

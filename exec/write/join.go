@@ -104,11 +104,13 @@ func (j *joiner) writeFiles(ctx context.Context) error {
 	err = j.replay(ctx, func(b *vector.Batch) (err error) {
 		cast := &vector.Batch{Len: b.Len, Columns: make([]*vector.Vector, len(casts))}
 		for i := range casts {
-			if cast.Columns[i], err = casts[i].apply(b.Columns[i]); err != nil {
+			cast.Columns[i], err = casts[i].apply(b.Columns[i])
+			if err != nil {
 				return err
 			}
 		}
-		if chunk, err = j.folder.Encode(chunk[:0], cast); err != nil {
+		chunk, err = j.folder.Encode(chunk[:0], cast)
+		if err != nil {
 			return err
 		}
 		return j.folder.Write(chunk)
@@ -206,7 +208,8 @@ func (j *joiner) chooseType(ctx context.Context, column int, stored parquet.Fiel
 
 	wider := parquet.Field{Field: types.Field{Name: own.Name, Type: catalog.CommonType(stored.Type, own.Type)}}
 	if wider.Type.Kind == types.Text {
-		return stored, fault.New(fault.Data, "column %q is %s in %s, and cannot take the %s value %q; cast it, or write to another folder",
+		return stored, fault.New(fault.Data, "column %q is %s in %s, and cannot take the %s value %q; "+
+			"cast it, or write to another folder",
 			own.Name, typeName(stored), file, own.Type, misfit.String())
 	}
 	misfit, err = j.firstMisfit(ctx, column, wider)

@@ -26,15 +26,18 @@ func Modify(ctx context.Context, fsys storage.FS, cat *catalog.Catalog, m *logic
 	r := &rewrite{ctx: ctx, fs: fsys}
 	var err error
 	// The catalog goes first: it knows why a table cannot be rewritten.
-	if r.Writer, err = cat.NewRewriter(ctx, m.Table, m.Set, m.Query.Columns.Types(m.Query.Output[1:]), draftWriter{r}); err != nil {
+	r.Writer, err = cat.NewRewriter(ctx, m.Table, m.Set, m.Query.Columns.Types(m.Query.Output[1:]), draftWriter{r})
+	if err != nil {
 		return nil, err
 	}
 	r.old = m.Table.Files[0].Info
 	if r.old.Remote {
 		r.discardRewriter()
-		return nil, fault.New(fault.Query, "%s is on S3, where UPDATE and DELETE change no file; write the new rows with COPY … (OVERWRITE)", r.old.Name)
+		return nil, fault.New(fault.Query, "%s is on S3, where UPDATE and DELETE change no file; "+
+			"write the new rows with COPY … (OVERWRITE)", r.old.Name)
 	}
-	if r.draft, err = fsys.Create(ctx, r.old.Name, storage.Replace); err != nil {
+	r.draft, err = fsys.Create(ctx, r.old.Name, storage.Replace)
+	if err != nil {
 		return nil, err
 	}
 	return r, nil
@@ -63,10 +66,13 @@ func (r *rewrite) Close() error {
 		return err
 	}
 	// Other programs do not take the lock.
-	if now, err := r.fs.Stat(r.ctx, r.old.Name); err != nil {
+	now, err := r.fs.Stat(r.ctx, r.old.Name)
+	if err != nil {
 		return err
-	} else if now.Version != r.old.Version {
-		return fault.New(fault.Data, "another program changed %s meanwhile, so it was left as that program wrote it; run the statement again", r.old.Name)
+	}
+	if now.Version != r.old.Version {
+		return fault.New(fault.Data, "another program changed %s meanwhile, "+
+			"so it was left as that program wrote it; run the statement again", r.old.Name)
 	}
 	return r.draft.Commit()
 }

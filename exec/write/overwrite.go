@@ -22,28 +22,31 @@ func mayReplace(ctx context.Context, fsys storage.FS, c *logical.Copy, l Layout,
 	info, err := fsys.Stat(ctx, c.Path)
 	if errors.Is(err, fs.ErrNotExist) {
 		return replacement(c), nil
-	} else if err != nil {
+	}
+	if err != nil {
 		return 0, err
 	}
 	var names []string
 	if info.IsDir {
-		if names, err = fsys.Names(ctx, c.Path); err != nil {
+		names, err = fsys.Names(ctx, c.Path)
+		if err != nil {
 			return 0, err
 		}
 	}
 
-	marked := slices.ContainsFunc(names, isMark)
+	earlierOutput := slices.ContainsFunc(names, isMarker)
 	switch {
-	case c.OverwritePartitions && (!info.IsDir || !marked && slices.ContainsFunc(names, isForeign)):
-		err = fault.New(fault.Query, "%s exists and is not a folder of partitions, so OVERWRITE_PARTITIONS leaves it alone; choose another name", c.Path)
+	case c.OverwritePartitions && (!info.IsDir || !earlierOutput && slices.ContainsFunc(names, isForeign)):
+		err = fault.New(fault.Query, "%s exists and is not a folder of partitions, "+
+			"so OVERWRITE_PARTITIONS leaves it alone; choose another name", c.Path)
 	case c.OverwritePartitions:
 		// A folder that is half replaced is judged at the commit, when it is whole.
 		if !slices.Contains(names, storage.JournalName) {
 			err = checkLevels(ctx, fsys, c.Path, names, l)
 		}
-	case !marked && slices.ContainsFunc(names, func(name string) bool { return !storage.IsOwn(name) }):
-		const advice = "choose another name, or remove it yourself"
-		err = fault.New(fault.Query, "%s exists and has no %s, so it is not an earlier output and OVERWRITE leaves it alone; %s", c.Path, storage.Success, advice)
+	case !earlierOutput && slices.ContainsFunc(names, func(name string) bool { return !storage.IsOwn(name) }):
+		err = fault.New(fault.Query, "%s exists and has no %s, so it is not an earlier output "+
+			"and OVERWRITE leaves it alone; choose another name, or remove it yourself", c.Path, storage.Success)
 	case info.IsDir && len(inputs) > 0:
 		err = checkInputs(ctx, fsys, info, inputs)
 	}
@@ -57,8 +60,8 @@ func replacement(c *logical.Copy) storage.Existing {
 	return storage.Replace
 }
 
-// isMark reports whether a name shows its folder to be an earlier output.
-func isMark(name string) bool {
+// isMarker reports whether a name shows its folder to be an earlier output.
+func isMarker(name string) bool {
 	return name == storage.Success || name == storage.JournalName || name == storage.Unfinished
 }
 
@@ -75,7 +78,8 @@ func checkLevels(ctx context.Context, fsys storage.FS, target string, names []st
 		name, err := firstPartition(ctx, fsys, folder, names)
 		if err != nil {
 			return err
-		} else if name == "" {
+		}
+		if name == "" {
 			break
 		}
 		column, _, _ := strings.Cut(name, "=")
@@ -95,8 +99,8 @@ func checkLevels(ctx context.Context, fsys storage.FS, target string, names []st
 	if len(found) == 0 || slices.Equal(found, wanted) {
 		return nil
 	}
-	return fault.New(fault.Query, "%s is partitioned by (%s), so OVERWRITE_PARTITIONS needs the same PARTITION_BY; OVERWRITE replaces the whole folder",
-		target, strings.Join(found, ", "))
+	return fault.New(fault.Query, "%s is partitioned by (%s), so OVERWRITE_PARTITIONS needs the same PARTITION_BY; "+
+		"OVERWRITE replaces the whole folder", target, strings.Join(found, ", "))
 }
 
 // firstPartition returns the first of a folder's names that is a column=value folder, or "".
@@ -128,7 +132,8 @@ func checkInputs(ctx context.Context, fsys storage.FS, folder storage.Info, inpu
 	if err != nil || input == "" {
 		return err
 	}
-	return fault.New(fault.Query, "OVERWRITE would remove %s, an input of this query; write to another folder, or use OVERWRITE_PARTITIONS", input)
+	return fault.New(fault.Query, "OVERWRITE would remove %s, an input of this query; "+
+		"write to another folder, or use OVERWRITE_PARTITIONS", input)
 }
 
 // fileKey tells a file by what it is, since links and dots give it many names.

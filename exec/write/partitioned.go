@@ -62,7 +62,8 @@ func (p *partitioned) noteEmptyValue(folder string) {
 	if p.notify == nil || !strings.Contains(folder, "=/") {
 		return
 	}
-	p.notify("the folder " + folder + " stands for the empty string, which Spark cannot read; nullif(column, '') writes it as NULL")
+	p.notify("the folder " + folder + " stands for the empty string, which Spark cannot read; " +
+		"nullif(column, '') writes it as NULL")
 	p.notify = nil
 }
 
@@ -83,7 +84,8 @@ func (p *partitioned) Encode(dst []byte, b *vector.Batch) (_ []byte, err error) 
 		dst = endSection(p.appendFolder(beginSection(dst), b, from), start)
 		rows.Slice(kept, from, to)
 		start = len(dst)
-		if dst, err = p.encoder.Encode(beginSection(dst), rows); err != nil {
+		dst, err = p.encoder.Encode(beginSection(dst), rows)
+		if err != nil {
 			return nil, err
 		}
 		dst = endSection(dst, start)

@@ -76,7 +76,8 @@ func (c *Cluster) runTask(ctx context.Context, shared, own []byte, input []spark
 	}
 	for err = spark.Task(ctx, &in, &out, func(int64) {}); err == nil; {
 		var block []byte
-		if block, err = spark.ReadFrame(&out, nil); err == nil {
+		block, err = spark.ReadFrame(&out, nil)
+		if err == nil {
 			output = append(output, block)
 		}
 	}
