@@ -19,16 +19,19 @@ import (
 
 // formats lists the file formats. The first is that of a file with an unknown extension.
 var formats = []fileFormat{
-	{reader: "read_csv", extensions: []string{".csv", ".tsv", ".txt", ".psv", ".tbl", ".dat"}, offsets: true, adapter: delimitedAdapter{}},
+	{reader: "read_csv", aliases: []string{"read_csv_auto"},
+		extensions: []string{".csv", ".tsv", ".txt", ".psv", ".tbl", ".dat"}, offsets: true, adapter: delimitedAdapter{}},
 	{reader: linesReader, offsets: true, adapter: linesAdapter{}},
-	{reader: "read_json", extensions: []string{".jsonl", ".ndjson", ".json"}, offsets: true, adapter: jsonAdapter{}},
-	{reader: "read_parquet", extensions: []string{".parquet"}, adapter: parquetAdapter{}},
+	{reader: "read_json", aliases: []string{"read_json_auto", "read_ndjson", "read_ndjson_auto"},
+		extensions: []string{".jsonl", ".ndjson", ".json"}, offsets: true, adapter: jsonAdapter{}},
+	{reader: "read_parquet", aliases: []string{"parquet_scan"}, extensions: []string{".parquet"}, adapter: parquetAdapter{}},
 }
 
 // fileFormat is a kind of file that can be a table.
 type fileFormat struct {
 	// reader is the table function that reads a file of any name so.
 	reader     string
+	aliases    []string
 	extensions []string
 	// offsets is set if its tables have the hidden column file_offset.
 	offsets bool
@@ -83,10 +86,10 @@ type finding struct {
 type foundColumn struct {
 	// name differs from those of the file's other columns, in any letter case. spelled is the file's own, if it has one.
 	name, spelled string
-	// stored is the type, in a format that stores types. In any other the verdict gives it.
+	// stored is the type, in a format that stores types. In any other the profile gives it.
 	stored  types.Type
 	width   parquet.Width
-	verdict sniff.Verdict
+	profile sniff.Profile
 	nested  bool
 	// notice and doublesIn are set by the merger, and are as in Column.
 	notice, doublesIn string
@@ -129,4 +132,24 @@ func assignFormats(reader string, files []located) error {
 		slices.SortStableFunc(files, func(a, b located) int { return slices.Index(met, a.format) - slices.Index(met, b.format) })
 	}
 	return nil
+}
+
+// Readers returns the table functions that read files, such as read_csv, sorted and without their aliases.
+func Readers() []string {
+	var names []string
+	for _, f := range formats {
+		names = append(names, f.reader)
+	}
+	slices.Sort(names)
+	return names
+}
+
+// ReaderNamed returns the Ref.Reader that a table function in lower case stands for, or "" if it reads no files.
+func ReaderNamed(function string) string {
+	for _, f := range formats {
+		if f.reader == function || slices.Contains(f.aliases, function) {
+			return f.reader
+		}
+	}
+	return ""
 }

@@ -8,6 +8,7 @@ import (
 	"unicode"
 	"unicode/utf8"
 
+	"mrsql/catalog"
 	"mrsql/engine"
 	"mrsql/front/render"
 	"mrsql/sql"
@@ -109,7 +110,7 @@ func (s *Shell) names(ctx context.Context, head, statement string, spell func(na
 		}
 	}
 	if slices.Contains([]string{"from", "join", "describe", "summarize", "update"}, previous) {
-		return append(words, "read_csv", "read_json", "read_lines", "read_parquet", "generate_series", "unnest")
+		return slices.Concat(words, catalog.Readers(), []string{"generate_series", "unnest"})
 	}
 	for _, table := range tablesIn(statement, tables) {
 		columns, _ := s.Conn.Columns(ctx, table)

@@ -3,6 +3,7 @@ package respell
 import (
 	"strings"
 
+	"mrsql/catalog"
 	"mrsql/internal/fault"
 	"mrsql/plan/logical"
 	"mrsql/sql/token"
@@ -152,7 +153,7 @@ func (p *pass) table() {
 		p.Expected("a table")
 	case p.Peek(1).Key() != "(":
 		p.leaf(Table, t.Start, "").Text = p.tableName()
-	case readers[t.Value] != "":
+	case catalog.ReaderNamed(t.Value) != "":
 		p.leaf(Files, t.Start, "").Reader = p.reader()
 	default:
 		p.generator()
@@ -203,7 +204,7 @@ func IsGenerator(name string) bool {
 func (p *pass) generator() {
 	at, name := p.Pos(), strings.ToLower(p.Name("a table function"))
 	if !IsGenerator(name) {
-		known := []string{"read_csv", "read_json", "read_lines", "read_parquet", "generate_series", "range", "unnest", "explode"}
+		known := append(catalog.Readers(), "generate_series", "range", "unnest", "explode")
 		p.Failf(at, "unknown table function %q%s", name, fault.Suggest(name, known))
 	}
 	if mark := p.generated(name, at); p.Accept("with", "ordinality") {

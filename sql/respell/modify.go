@@ -1,5 +1,7 @@
 package respell
 
+import "mrsql/catalog"
+
 import "mrsql/sql/token"
 
 // ReadUpdate reads what follows UPDATE as a query: its items are the new values, each with the
@@ -35,7 +37,7 @@ func (p *pass) target() {
 	switch t := p.Peek(0); {
 	case t.Kind == token.String:
 		p.leaf(Files, t.Start, "").Reader = &Reader{Paths: []Literal{p.literal()}}
-	case readers[t.Key()] != "" && p.Peek(1).Key() == "(":
+	case catalog.ReaderNamed(t.Key()) != "" && p.Peek(1).Key() == "(":
 		p.leaf(Files, t.Start, "").Reader = p.reader()
 	default:
 		p.leaf(Table, t.Start, "").Text = p.tableName()

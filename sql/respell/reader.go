@@ -8,13 +8,6 @@ import (
 	"mrsql/sql/token"
 )
 
-// readers maps the table functions that read files to the catalog's readers.
-var readers = map[string]string{
-	"read_csv": "read_csv", "read_csv_auto": "read_csv", "read_lines": "read_lines",
-	"read_json": "read_json", "read_json_auto": "read_json", "read_ndjson": "read_json",
-	"read_ndjson_auto": "read_json", "read_parquet": "read_parquet", "parquet_scan": "read_parquet",
-}
-
 // Reader is a table given by its paths. It is read from the tokens, as it holds only literals.
 type Reader struct {
 	// Function is catalog.Ref's Reader.
@@ -40,7 +33,7 @@ type Option struct {
 }
 
 func (p *pass) reader() *Reader {
-	r := &Reader{Function: readers[p.Next().Value]}
+	r := &Reader{Function: catalog.ReaderNamed(p.Next().Value)}
 	p.Expect("(")
 	_, r.Paths = p.literals()
 	for p.Accept(",") && !p.At(")") {
