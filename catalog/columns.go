@@ -84,7 +84,7 @@ func (o *Options) declaredTypes(names []string, table string) ([]types.Type, err
 
 // decide returns the column that the findings and the user's word make.
 func (c *foundColumn) decide(declared types.Type, allText bool, reader string) Column {
-	v := &c.verdict
+	v := &c.profile
 	column := Column{Field: types.Field{Name: c.name}, Nested: c.nested && declared.Kind == types.Null}
 	if declared.Kind == types.Null && allText {
 		declared = types.Text.Type()
@@ -118,10 +118,10 @@ func (c *foundColumn) decide(declared types.Type, allText bool, reader string) C
 // have values in it too, those have a say.
 func (c *foundColumn) storedType() types.Type {
 	switch {
-	case c.verdict.Values == 0:
+	case c.profile.Values == 0:
 		return c.stored
-	case c.stored.Kind == types.Double && c.verdict.Extent.BeyondDouble:
+	case c.stored.Kind == types.Double && c.profile.Extent.BeyondDouble:
 		return types.Text.Type()
 	}
-	return CommonType(c.stored, c.verdict.Type())
+	return CommonType(c.stored, c.profile.Type())
 }

@@ -62,12 +62,12 @@ func (delimitedAdapter) inspect(ctx context.Context, p *probe) (found *finding, 
 		NullPadding: p.options.NullPadding, KeepEmptyRows: p.options.KeepEmptyRows, SkipBadRows: p.options.SkipErrors,
 	}}
 	s := &survey{probe: p, head: h, layout: layout, style: p.options.style(l.Dialect.Separator)}
-	if err := s.run(ctx, l.Spare); err != nil {
+	if err := s.run(ctx, l.TrailingSeparator); err != nil {
 		return nil, err
 	}
 	found = &finding{
 		rows: s.rows, header: l.Header, layout: layout, notices: l.Notices, sample: s.sample(),
-		spare: l.Spare && layout.File.Width == l.Width, open: l.Spare && !h.final && !p.whole,
+		spare: l.TrailingSeparator && layout.File.Width == l.Width, open: l.TrailingSeparator && !h.final && !p.whole,
 	}
 	if len(hints.Columns) > 0 {
 		found.header = sniff.Certain
@@ -78,9 +78,9 @@ func (delimitedAdapter) inspect(ctx context.Context, p *probe) (found *finding, 
 	}
 	found.columns = make([]foundColumn, len(names))
 	for i, name := range distinct(names) {
-		found.columns[i] = foundColumn{name: name, spelled: names[i], verdict: s.verdicts[i]}
+		found.columns[i] = foundColumn{name: name, spelled: names[i], profile: s.profiles[i]}
 	}
-	layout.Spellings = spellingsOf(s.verdicts)
+	layout.Spellings = spellingsOf(s.profiles)
 	return found, nil
 }
 
@@ -187,16 +187,16 @@ func distinct(names []string) []string {
 	return names
 }
 
-func spellingsOf(verdicts []sniff.Verdict) []spelling {
-	unusual := func(v sniff.Verdict) bool {
+func spellingsOf(profiles []sniff.Profile) []spelling {
+	unusual := func(v sniff.Profile) bool {
 		return v.Marks != cell.Marks{} || v.Pattern != "" || v.Sampled && v.Extent.Clock || v.Checks() != nil
 	}
-	if !slices.ContainsFunc(verdicts, unusual) {
+	if !slices.ContainsFunc(profiles, unusual) {
 		return nil
 	}
-	spellings := make([]spelling, len(verdicts))
-	for i := range verdicts {
-		v := &verdicts[i]
+	spellings := make([]spelling, len(profiles))
+	for i := range profiles {
+		v := &profiles[i]
 		spellings[i] = spelling{Marks: v.Marks, Pattern: v.Pattern, Zones: v.Extent.Zones, Checks: v.Checks()}
 	}
 	return spellings

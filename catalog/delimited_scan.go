@@ -21,13 +21,13 @@ func (delimitedAdapter) scan(ctx context.Context, env format.Env, t *Table, posi
 			return nil, errors.Join(err, closeAll(scan.owned))
 		}
 	}
-	if t.portion != nil {
+	if t.shard != nil {
 		request.Witness = t.witness.add
 		if t.Options.Rejects != "" {
 			request.Reject = func(delimited.Rejected) error { return nil } // so that entries have them all
 		}
 	}
-	if t.Options.Rejects == "" || t.portion != nil {
+	if t.Options.Rejects == "" || t.shard != nil {
 		scan.Scan = t.witnessed(delimited.NewScan(env, request))
 		return &scan, nil
 	}

@@ -23,20 +23,20 @@ type survey struct {
 	// sampled counts the rows of the pieces, and rows estimates the file's.
 	sampled  int
 	rows     float64
-	verdicts []sniff.Verdict
+	profiles []sniff.Profile
 }
 
-// run sets the verdicts. spare says that the file may be one column wider than its head shows.
+// run sets the profiles. spare says that the file may be one column wider than its head shows.
 func (s *survey) run(ctx context.Context, spare bool) error {
 	h, file := s.head, &s.layout.File
-	columns := sniff.NewJudge(s.style).Columns(file.Width)
+	columns := sniff.NewProfiler(s.style).Columns(file.Width)
 	body := h.rows(s.probe.options)[file.Start:]
 	s.pieces = [][]byte{body}
 	plain := s.observe(columns, body, file.Lines+1)
-	s.verdicts = make([]sniff.Verdict, len(columns))
+	s.profiles = make([]sniff.Profile, len(columns))
 	for i := range columns {
-		s.verdicts[i] = columns[i].Verdict(h.source.Name)
-		s.verdicts[i].Sampled = !h.final
+		s.profiles[i] = columns[i].Profile(h.source.Name)
+		s.profiles[i].Sampled = !h.final
 	}
 	var err error
 	if !h.final && plain {
@@ -120,28 +120,28 @@ func (s *survey) observeSpread(columns []sniff.Column) error {
 		}
 	}
 	for i := range columns {
-		if v := columns[i].Verdict(file.Name); v.Fit == v.Values || s.verdicts[i].Values == 0 && v.Fit == 0 {
+		if v := columns[i].Profile(file.Name); v.Fit == v.Values || s.profiles[i].Values == 0 && v.Fit == 0 {
 			v.Sampled = true
-			s.verdicts[i] = v
+			s.profiles[i] = v
 		}
 	}
 	return err
 }
 
-// observeAll replaces each verdict that is a guess by one on all rows, in one parallel pass.
+// observeAll replaces each profile that is a guess by one on all rows, in one parallel pass.
 func (s *survey) observeAll(ctx context.Context, spare bool) error {
 	file := s.layout.File
 	if spare {
 		file.Width, file.NullPadding = file.Width+1, true
-		s.verdicts = append(s.verdicts, sniff.Verdict{Sampled: true})
+		s.profiles = append(s.profiles, sniff.Profile{Sampled: true})
 	}
 	var fields []int
-	for i := range s.verdicts {
-		if v := &s.verdicts[i]; v.Guessed() || v.Doubt.Readings != nil || v.EitherMark && v.Fit > 0 {
+	for i := range s.profiles {
+		if v := &s.profiles[i]; v.Guessed() || v.Doubt.Readings != nil || v.EitherMark && v.Fit > 0 {
 			fields = append(fields, i)
 			file.Columns = append(file.Columns, delimited.Column{Field: i, Spelling: cell.Spelling{Type: types.Text.Type()}})
 		}
-		s.verdicts[i].Sampled = false
+		s.profiles[i].Sampled = false
 	}
 	if len(fields) == 0 {
 		return nil
@@ -152,12 +152,12 @@ func (s *survey) observeAll(ctx context.Context, spare bool) error {
 		return err
 	}
 	for i, field := range fields {
-		s.verdicts[field] = columns[i].Verdict(file.Name)
+		s.profiles[field] = columns[i].Profile(file.Name)
 	}
-	if last := &s.verdicts[len(s.verdicts)-1]; spare && last.Values == 0 && !last.Blank && last.Marker.Value == "" {
-		s.verdicts = s.verdicts[:len(s.verdicts)-1]
+	if last := &s.profiles[len(s.profiles)-1]; spare && last.Values == 0 && !last.Blank && last.Marker.Value == "" {
+		s.profiles = s.profiles[:len(s.profiles)-1]
 	}
-	s.layout.File.Width = len(s.verdicts)
+	s.layout.File.Width = len(s.profiles)
 	return nil
 }
 
@@ -172,7 +172,7 @@ func (s *survey) pass(ctx context.Context, file delimited.File) ([]sniff.Column,
 	width := len(file.Columns) - 1
 	seen, rows := make([][]sniff.Column, env.Threads), make([]int, env.Threads)
 	for worker := range seen {
-		seen[worker] = sniff.NewJudge(s.style).Columns(width)
+		seen[worker] = sniff.NewProfiler(s.style).Columns(width)
 	}
 	err := drain(ctx, &scan, env.Threads, func(worker int, b *vector.Batch) {
 		rows[worker] += b.Len

@@ -54,7 +54,7 @@ func (m *merger) settleDrift(ctx context.Context, env format.Env) ([]vacancy, er
 			continue
 		}
 		groups := m.storedTypes(n)
-		if len(groups) == 1 && (c.verdict.Values == 0 || c.verdict.Type() == c.stored) {
+		if len(groups) == 1 && (c.profile.Values == 0 || c.profile.Type() == c.stored) {
 			continue
 		}
 
@@ -72,7 +72,7 @@ func (m *merger) settleDrift(ctx context.Context, env format.Env) ([]vacancy, er
 				vacancies = append(vacancies, vacancy{file: file, column: n})
 			}
 		}
-		if len(filled) > 0 || c.verdict.Values > 0 {
+		if len(filled) > 0 || c.profile.Values > 0 {
 			m.unite(c, filled)
 		}
 	}
@@ -91,8 +91,8 @@ func (m *merger) unite(c *foundColumn, groups []storedAs) {
 		c.stored = CommonType(c.stored, group.Type)
 		sources = append(sources, source{group.Type, m.files[group.files[0]].Name})
 	}
-	if c.verdict.Values > 0 {
-		sources = append(sources, source{c.verdict.Type(), c.verdict.First.File})
+	if c.profile.Values > 0 {
+		sources = append(sources, source{c.profile.Type(), c.profile.First.File})
 	}
 
 	first := sources[0]

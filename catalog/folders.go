@@ -94,8 +94,8 @@ func (m *merger) fillFromFolders(names []string) []fill {
 		n := m.columnNamed(name)
 		lacks := func(f *File) bool { return f.Places[n] < 0 }
 		folders := m.readFolders(name, lacks)
-		m.columns[n].verdict.Add(&folders.verdict)
-		if folders.verdict.Blank {
+		m.columns[n].profile.Add(&folders.profile)
+		if folders.profile.Blank {
 			m.columns[n].stored = types.Text.Type()
 		}
 
@@ -136,29 +136,29 @@ func (m *merger) readFolders(name string, wanted func(*File) bool) folderColumn 
 	}
 
 	// The formats that were given may be meant for the files' cells alone.
-	verdict := m.judgeFolders(cells, sniff.Style{DateFormat: m.options.DateFormat, TimestampFormat: m.options.TimestampFormat})
-	if !isMoment(verdict.Type()) {
-		verdict = m.judgeFolders(cells, sniff.Style{})
+	profile := m.profileFolders(cells, sniff.Style{DateFormat: m.options.DateFormat, TimestampFormat: m.options.TimestampFormat})
+	if !isMoment(profile.Type()) {
+		profile = m.profileFolders(cells, sniff.Style{})
 	}
 	// Folders have their own word for NULL, so country=NA is text.
-	verdict.Blank = verdict.Blank || verdict.Marker.Value != ""
-	return folderColumn{foundColumn: foundColumn{name: name, verdict: verdict}, cells: cells}
+	profile.Blank = profile.Blank || profile.Marker.Value != ""
+	return folderColumn{foundColumn: foundColumn{name: name, profile: profile}, cells: cells}
 }
 
-func (m *merger) judgeFolders(cells *vector.Vector, style sniff.Style) sniff.Verdict {
-	column := &sniff.NewJudge(style).Columns(1)[0]
+func (m *merger) profileFolders(cells *vector.Vector, style sniff.Style) sniff.Profile {
+	column := &sniff.NewProfiler(style).Columns(1)[0]
 	for i := range m.files {
 		if !cells.IsNull(i) {
 			column.Add(cells.Bytes(i), 0)
 		}
 	}
-	return column.Verdict("the folders of " + m.entry.request.name)
+	return column.Profile("the folders of " + m.entry.request.name)
 }
 
 // keepSpelling makes the column text unless a type gives its values back as they were written. Were
 // 1.1 read as 1.10, two partitions would become one, and a write would miss the folder it is to replace.
 func (c *folderColumn) keepSpelling(files []File) {
-	t := c.verdict.Type()
+	t := c.profile.Type()
 	if t.Kind == types.Null || t.Kind == types.Text {
 		return
 	}
@@ -167,7 +167,7 @@ func (c *folderColumn) keepSpelling(files []File) {
 		return
 	}
 
-	if t.Kind == types.Decimal && !c.verdict.Extent.BeyondDouble {
+	if t.Kind == types.Decimal && !c.profile.Extent.BeyondDouble {
 		// Doubles are written with as many decimals as each needs.
 		if _, changes := c.firstChanged(files, types.Double.Type()); !changes {
 			c.stored = types.Double.Type()
@@ -176,7 +176,7 @@ func (c *folderColumn) keepSpelling(files []File) {
 	}
 	c.stored = types.Text.Type()
 	c.notice = fmt.Sprintf("column %q is text, not %s, so that its folder's value %s stays as it is; it sorts as text",
-		c.name, c.verdict.Family, cell.Show([]byte(changed)))
+		c.name, c.profile.Family, cell.Show([]byte(changed)))
 }
 
 // firstChanged returns a cell that is not given back if the column has a type. Dates may be spelled in
@@ -184,7 +184,7 @@ func (c *folderColumn) keepSpelling(files []File) {
 func (c *folderColumn) firstChanged(files []File, t types.Type) (text string, found bool) {
 	values, err := c.convert(files, t)
 	if err != nil {
-		return c.verdict.First.Value, true
+		return c.profile.First.Value, true
 	}
 
 	spellings := map[types.Value]string{}
@@ -212,7 +212,7 @@ func (c *folderColumn) firstChanged(files []File, t types.Type) (text string, fo
 func (c *folderColumn) convert(files []File, t types.Type) ([]types.Value, error) {
 	spelling := cell.Spelling{Type: t, Nulls: sniff.Markers}
 	if isMoment(t) {
-		spelling.Pattern = c.verdict.Pattern
+		spelling.Pattern = c.profile.Pattern
 	}
 	parser, err := cell.NewParser(spelling)
 	if err != nil {

@@ -40,20 +40,20 @@ func (jsonAdapter) inspect(ctx context.Context, p *probe) (found *finding, err e
 	if err := s.run(ctx); err != nil || s.sampled == 0 {
 		return nil, err
 	}
-	verdicts := make([]sniff.Verdict, len(s.seen.keys))
+	profiles := make([]sniff.Profile, len(s.seen.keys))
 	for i := range s.seen.keys {
 		k := &s.seen.keys[i]
-		verdicts[i] = k.values.Verdict(p.file.Name)
-		verdicts[i].Sampled = !s.complete
+		profiles[i] = k.values.Profile(p.file.Name)
+		profiles[i].Sampled = !s.complete
 		s.file.Keys = append(s.file.Keys, k.name)
 	}
-	layout := &jsonLayout{File: s.file, Spellings: spellingsOf(verdicts)}
+	layout := &jsonLayout{File: s.file, Spellings: spellingsOf(profiles)}
 	found = &finding{
 		rows: s.rows, header: sniff.Certain, layout: layout, open: !s.complete && !s.file.Bare,
 		sample: layout.sample(s.pieces, s.sampled),
 	}
 	for i, name := range distinct(s.file.Keys) {
-		found.columns = append(found.columns, foundColumn{name: name, spelled: s.file.Keys[i], verdict: verdicts[i], nested: s.seen.keys[i].nested})
+		found.columns = append(found.columns, foundColumn{name: name, spelled: s.file.Keys[i], profile: profiles[i], nested: s.seen.keys[i].nested})
 	}
 	return found, nil
 }

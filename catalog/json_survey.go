@@ -16,7 +16,7 @@ import (
 
 // jsonKeys gathers the keys that it is shown, and what their values are like.
 type jsonKeys struct {
-	judge *sniff.Judge
+	profiler *sniff.Profiler
 	// formatted is set if the user gave a format for dates, which may be all digits.
 	formatted bool
 	keys      []jsonKey
@@ -35,14 +35,14 @@ type jsonKey struct {
 
 func newJSONKeys(o *Options) *jsonKeys {
 	style := sniff.Style{DateFormat: o.DateFormat, TimestampFormat: o.TimestampFormat}
-	return &jsonKeys{judge: sniff.NewJudge(style), formatted: o.DateFormat+o.TimestampFormat != "", numbers: map[string]int{}}
+	return &jsonKeys{profiler: sniff.NewProfiler(style), formatted: o.DateFormat+o.TimestampFormat != "", numbers: map[string]int{}}
 }
 
 func (k *jsonKeys) Key(name string, offset int64) int {
 	n, known := k.numbers[name]
 	if !known {
 		n, k.numbers[name] = len(k.keys), len(k.keys)
-		k.keys = append(k.keys, jsonKey{name: name, offset: offset, values: k.judge.Columns(1)[0]})
+		k.keys = append(k.keys, jsonKey{name: name, offset: offset, values: k.profiler.Columns(1)[0]})
 	}
 	k.keys[n].offset = min(k.keys[n].offset, offset)
 	return n

@@ -148,7 +148,7 @@ func padPlaces(places []int, n int) []int {
 }
 
 func (c *foundColumn) add(next *foundColumn) {
-	c.verdict.Add(&next.verdict)
+	c.profile.Add(&next.profile)
 	c.stored = CommonType(c.stored, next.stored)
 	c.nested = c.nested || next.nested
 }

@@ -80,8 +80,8 @@ func (parquetAdapter) scan(_ context.Context, env format.Env, t *Table, position
 	for i := range t.Files {
 		f := &t.Files[i]
 		file := parquet.File{Info: f.Info, Rows: f.Layout.(*parquetLayout).Rows}
-		if t.portion != nil {
-			file.Start, file.Stop = t.portion.Start, t.portion.Stop
+		if t.shard != nil {
+			file.Start, file.Stop = t.shard.Start, t.shard.Stop
 		}
 		for _, position := range positions {
 			place, constant := t.source(f, position)

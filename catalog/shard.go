@@ -10,9 +10,9 @@ import (
 	"mrsql/internal/format/text"
 )
 
-// Portion is what one task of a cluster reads of a table: the files from First up to End or, if Stop
+// Shard is what one task of a cluster reads of a table: the files from First up to End or, if Stop
 // is not 0, the records of the one file First that start from Start up to Stop.
-type Portion struct {
+type Shard struct {
 	First, End  int
 	Start, Stop int64
 	// Lines is how many lines come before Start.
@@ -21,38 +21,38 @@ type Portion struct {
 	Unsure bool
 }
 
-// Witness is what the scan of a portion found out, besides its rows. It is plain data.
-type Witness struct {
+// ShardReport is what the scan of a shard found out, besides its rows. It is plain data.
+type ShardReport struct {
 	Seam    text.Seam
 	Entries []delimited.Entry
 }
 
-func (w *Witness) add(e delimited.Entry) {
+func (w *ShardReport) add(e delimited.Entry) {
 	if last := len(w.Entries) - 1; last >= 0 && e.Uneventful() && w.Entries[last].Uneventful() {
 		w.Entries = w.Entries[:last]
 	}
 	w.Entries = append(w.Entries, e)
 }
 
-// Portions cuts the table into portions of about size bytes, in order.
-func (t *Table) Portions(size int64) (portions []Portion) {
-	var open int64 // the bytes in the last portion, if it may take another file
+// Shards cuts the table into shards of about size bytes, in order.
+func (t *Table) Shards(size int64) (shards []Shard) {
+	var open int64 // the bytes in the last shard, if it may take another file
 	for i := range t.Files {
 		f := &t.Files[i]
 		if pieces := f.pieces(i, size); pieces != nil {
-			portions, open = append(portions, pieces...), 0
+			shards, open = append(shards, pieces...), 0
 			continue
 		}
 		if open == 0 || open+f.Size > size || f.Reader != t.Files[i-1].Reader {
-			portions, open = append(portions, Portion{First: i}), 0
+			shards, open = append(shards, Shard{First: i}), 0
 		}
-		portions[len(portions)-1].End, open = i+1, open+f.Size+1
+		shards[len(shards)-1].End, open = i+1, open+f.Size+1
 	}
-	return portions
+	return shards
 }
 
 // pieces returns nil for a file that is small, or can be read only from its start.
-func (f *File) pieces(number int, size int64) (portions []Portion) {
+func (f *File) pieces(number int, size int64) (shards []Shard) {
 	var in text.Input
 	switch layout := f.Layout.(type) {
 	case *delimitedLayout:
@@ -68,29 +68,29 @@ func (f *File) pieces(number int, size int64) (portions []Portion) {
 	}
 	step := (f.Size-in.Start)/count + 1
 	for start := in.Start; start < f.Size; start += step {
-		portions = append(portions, Portion{First: number, End: number + 1, Start: start, Stop: start + step, Unsure: in.Name != "" && start > in.Start})
+		shards = append(shards, Shard{First: number, End: number + 1, Start: start, Stop: start + step, Unsure: in.Name != "" && start > in.Start})
 	}
-	portions[0].Lines = in.Lines
-	return portions
+	shards[0].Lines = in.Lines
+	return shards
 }
 
-// After returns p as it truly starts, given the sure portion before it and that one's seam.
-func (p Portion) After(before Portion, seam text.Seam) Portion {
+// After returns p as it truly starts, given the sure shard before it and that one's seam.
+func (p Shard) After(before Shard, seam text.Seam) Shard {
 	p.Start, p.Lines, p.Unsure = seam.Next, before.Lines+seam.Lines, false
 	return p
 }
 
-// Within returns the table of a portion. Its scan gives no notices and writes no rejects, but tells w.
+// Within returns the table of a shard. Its scan gives no notices and writes no rejects, but tells w.
 // Its files are the table's own, so a process that knows them by other versions may set those.
-func (t *Table) Within(p Portion, w *Witness) *Table {
+func (t *Table) Within(p Shard, w *ShardReport) *Table {
 	part := *t
-	part.Files, part.Reader, part.portion, part.witness = t.Files[p.First:p.End], t.Files[p.First].Reader, &p, w
+	part.Files, part.Reader, part.shard, part.witness = t.Files[p.First:p.End], t.Files[p.First].Reader, &p, w
 	return &part
 }
 
-// narrow makes the input of a file that of the table's portion, if it has one.
+// narrow makes the input of a file that of the table's shard, if it has one.
 func (t *Table) narrow(in *text.Input, f *File) {
-	if p := t.portion; p != nil {
+	if p := t.shard; p != nil {
 		in.Identity = f.Identity
 		if in.Size == f.Size { // else it grew between its listing and its inspection
 			in.Version = f.Version
@@ -101,9 +101,9 @@ func (t *Table) narrow(in *text.Input, f *File) {
 	}
 }
 
-// witnessed makes a scan of text tell its seam when it is closed, if the table is a portion.
+// witnessed makes a scan of text tell its seam when it is closed, if the table is a shard.
 func (t *Table) witnessed(scan format.Scan) format.Scan {
-	if t.portion == nil {
+	if t.shard == nil {
 		return scan
 	}
 	return seamedScan{scan, t.witness}
@@ -111,7 +111,7 @@ func (t *Table) witnessed(scan format.Scan) format.Scan {
 
 type seamedScan struct {
 	format.Scan
-	witness *Witness
+	witness *ShardReport
 }
 
 func (s seamedScan) Close() error {
@@ -119,19 +119,19 @@ func (s seamedScan) Close() error {
 	return s.Scan.Close()
 }
 
-// Settle makes the portions of one file sure, by following its records from the first. If it cannot get
-// past a record, the portion with that one takes the rest of the file, so that its scan gives the error.
-func (c *Catalog) Settle(ctx context.Context, t *Table, portions []Portion) []Portion {
-	portions = slices.Clone(portions)
-	for i := range len(portions) - 1 {
-		var w Witness
-		if c.pass(ctx, t.Within(portions[i], &w)) != nil {
-			portions[i].Stop = portions[len(portions)-1].Stop
-			return portions[:i+1]
+// Settle makes the shards of one file sure, by following its records from the first. If it cannot get
+// past a record, the shard with that one takes the rest of the file, so that its scan gives the error.
+func (c *Catalog) Settle(ctx context.Context, t *Table, shards []Shard) []Shard {
+	shards = slices.Clone(shards)
+	for i := range len(shards) - 1 {
+		var w ShardReport
+		if c.pass(ctx, t.Within(shards[i], &w)) != nil {
+			shards[i].Stop = shards[len(shards)-1].Stop
+			return shards[:i+1]
 		}
-		portions[i+1] = portions[i+1].After(portions[i], w.Seam)
+		shards[i+1] = shards[i+1].After(shards[i], w.Seam)
 	}
-	return portions
+	return shards
 }
 
 // pass finds the records of a table, and reads nothing in them.
@@ -147,7 +147,7 @@ func (c *Catalog) pass(ctx context.Context, t *Table) error {
 }
 
 // Replay gives the notices and writes the rejects that one scan of the table would, from the entries of
-// its portions' witnesses, shifted to their places in the table.
+// its shards' witnesses, shifted to their places in the table.
 func (c *Catalog) Replay(ctx context.Context, t *Table, entries []delimited.Entry) error {
 	request := delimited.Request{Files: make([]delimited.File, len(t.Files))}
 	for i := range t.Files {

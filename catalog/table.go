@@ -38,9 +38,9 @@ type Table struct {
 	// Local is set for a pipe or a temporary table, which no other process can read.
 	Local bool
 
-	// portion and witness are set by Within.
-	portion *Portion
-	witness *Witness
+	// shard and witness are set by Within.
+	shard   *Shard
+	witness *ShardReport
 }
 
 // Column is a column of a table.

@@ -14,7 +14,7 @@ const exactDigits = 15
 // Most cells teach nothing new. The scanner's kernels count those, several times faster than Add,
 // which is left with the rest.
 func (c *Column) AddAll(cells *vector.Vector, lines []int64) {
-	j := c.judge
+	p := c.profiler
 	parser, err := cell.NewParser(c.known())
 	if err != nil || parser.Spelling().Type.Kind == types.Null {
 		for i, line := range lines {
@@ -24,24 +24,24 @@ func (c *Column) AddAll(cells *vector.Vector, lines []int64) {
 		}
 		return
 	}
-	j.converted.Type = parser.Spelling().Type
-	j.misfits = parser.Convert(&j.converted, cells, j.misfits[:0])
+	p.converted.Type = parser.Spelling().Type
+	p.misfits = parser.Convert(&p.converted, cells, p.misfits[:0])
 	fit := int64(len(lines))
-	for _, null := range j.converted.Nulls {
+	for _, null := range p.converted.Nulls {
 		fit -= types.BoolWord(null)
 	}
 	c.values += fit
 	for i := range c.readings {
 		c.readings[i].fit += fit
 	}
-	for _, i := range j.misfits {
+	for _, i := range p.misfits {
 		c.Add(cells.Bytes(int(i)), lines[i])
 	}
 }
 
 // known returns a spelling whose cells fit every reading and widen none, or one of kind Null.
 func (c *Column) known() cell.Spelling {
-	style := &c.judge.style
+	style := &c.profiler.style
 	s := cell.Spelling{Guessed: true, Nulls: style.Nulls}
 	if len(c.readings) == 0 {
 		return s

@@ -87,7 +87,7 @@ func (r *reading) take(text []byte, line int64) bool {
 
 // Column gathers what the cells of one column of one file show.
 type Column struct {
-	judge *Judge
+	profiler *Profiler
 	// values counts the cells that are not empty, blank or markers.
 	values int64
 	first  Example
@@ -101,7 +101,7 @@ type Column struct {
 func (c *Column) Add(text []byte, line int64) {
 	text = trim(text)
 	switch {
-	case len(c.judge.style.Nulls) > 0 && isAmong(text, c.judge.style.Nulls):
+	case len(c.profiler.style.Nulls) > 0 && isAmong(text, c.profiler.style.Nulls):
 		return
 	case len(text) == 0:
 		c.blank = true
@@ -141,8 +141,8 @@ func (c *Column) discover(text []byte, line int64) {
 		return true
 	}
 	var room [16]string
-	for _, pattern := range c.judge.patternsFor(room[:0], text) {
-		parser := c.judge.parser(pattern)
+	for _, pattern := range c.profiler.patternsFor(room[:0], text) {
+		parser := c.profiler.parser(pattern)
 		if parser == nil || !try(reading{family: Dates, pattern: pattern, parser: parser}) {
 			continue
 		}
@@ -152,7 +152,7 @@ func (c *Column) discover(text []byte, line int64) {
 		compiled, err := datetime.Compile(pattern)
 		c.readings[len(c.readings)-1].extent.Clock = err == nil && compiled.HasTime()
 	}
-	for _, marks := range c.judge.marks {
+	for _, marks := range c.profiler.marks {
 		try(reading{family: Numbers, marks: marks})
 	}
 	try(reading{family: Booleans})
@@ -211,11 +211,11 @@ func (c *Column) best(family Family) (best, rival *reading) {
 	return best, rival
 }
 
-// Verdict returns what the cells so far say. file is for its examples.
-func (c *Column) Verdict(file string) Verdict {
-	style := &c.judge.style
-	v := Verdict{Values: c.values, Blank: c.blank, Marker: c.marker, First: c.first}
-	v.Marks, v.Pattern = c.judge.marks[0], cmp.Or(style.DateFormat, style.TimestampFormat)
+// Profile returns what the cells so far say. file is for its examples.
+func (c *Column) Profile(file string) Profile {
+	style := &c.profiler.style
+	v := Profile{Values: c.values, Blank: c.blank, Marker: c.marker, First: c.first}
+	v.Marks, v.Pattern = c.profiler.marks[0], cmp.Or(style.DateFormat, style.TimestampFormat)
 	number, _ := c.best(Numbers)
 	date, rival := c.best(Dates)
 	boolean, _ := c.best(Booleans)

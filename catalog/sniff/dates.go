@@ -29,8 +29,8 @@ var orderedDates = []dateForm{
 
 // patternsFor appends the patterns that a cell may fit, the user's first. A dateformat settles
 // the order of day and month, so no other order is tried.
-func (j *Judge) patternsFor(dst []string, text []byte) []string {
-	s := &j.style
+func (p *Profiler) patternsFor(dst []string, text []byte) []string {
+	s := &p.style
 	if s.TimestampFormat != "" {
 		dst = append(dst, s.TimestampFormat)
 	}

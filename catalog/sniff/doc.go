@@ -4,8 +4,8 @@
 //
 //	head of a file ─ Find → Layout     dialect.go: the separator and quoting
 //	                                   header.go:  titles and the header
-//	cells ─ Column.Add → Verdict       column.go:  which readings fit
-//	                                   verdict.go: the type that changes no value
+//	cells ─ Column.Add → Profile       column.go:  which readings fit
+//	                                   profile.go: the type that changes no value
 //
 // A reading is one way to take a column's cells: as numbers with a decimal point, say, or as dates
 // with the day first. A column has a type if exactly one reading fits all its values; if two do, and

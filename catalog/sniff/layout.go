@@ -48,9 +48,9 @@ type Layout struct {
 	Dialect delimited.Dialect
 	// Width is the number of columns; 0 if the text has no row.
 	Width int
-	// Spare is set if every row ends in a separator, which may also be one more column, empty so far.
-	Spare  bool
-	Header Header
+	// TrailingSeparator is set if every row ends in a separator, which may also be one more column, empty so far.
+	TrailingSeparator bool
+	Header            Header
 	// Names are the header's cells, and HeaderText all of it as written.
 	Names      []string
 	HeaderText string
@@ -134,7 +134,7 @@ func (s *sniffer) measure(l *Layout, t *trial, rows []row) {
 	}
 	lastFilled := func(r row) bool { return len(r.fields) == l.Width && !r.trailing() }
 	if l.Width > max(1, len(s.hints.Names)) && !slices.ContainsFunc(rows, lastFilled) && !s.fillsColumn(l, rows[len(rows)-1].next) {
-		l.Width, l.Spare = l.Width-1, true
+		l.Width, l.TrailingSeparator = l.Width-1, true
 	}
 }
 

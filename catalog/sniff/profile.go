@@ -107,8 +107,8 @@ func decimalOrThousands(r *reading) Doubt {
 	}
 }
 
-// Verdict is what is known of a column's values, in one file or in several.
-type Verdict struct {
+// Profile is what is known of a column's values, in one file or in several.
+type Profile struct {
 	// Values counts the cells that are not empty, blank or markers; First is the first.
 	Values int64
 	First  Example
@@ -131,8 +131,8 @@ type Verdict struct {
 	Pattern string
 }
 
-// Add takes in the verdict on the same column of a later file.
-func (v *Verdict) Add(next *Verdict) {
+// Add takes in the profile on the same column of a later file.
+func (v *Profile) Add(next *Profile) {
 	switch {
 	case next.Values == 0:
 	case v.Values == 0 || next.Family != v.Family && next.Fit > v.Fit:
@@ -162,7 +162,7 @@ func firstOf(a, b Example) Example {
 }
 
 // Type returns the narrowest type that changes no value. That of a column with no values is of kind Null.
-func (v *Verdict) Type() types.Type {
+func (v *Profile) Type() types.Type {
 	switch {
 	case v.Values == 0 && !v.Blank:
 		return types.Null.Type()
@@ -179,16 +179,16 @@ func (v *Verdict) Type() types.Type {
 }
 
 // Ambiguous reports whether two readings fit every value.
-func (v *Verdict) Ambiguous() bool { return v.Doubt.Readings != nil && v.Fit == v.Values }
+func (v *Profile) Ambiguous() bool { return v.Doubt.Readings != nil && v.Fit == v.Values }
 
 // AmbiguousAs reports whether the two readings remain if the column is declared to have a type. Three
 // decimals say that 1.200 is a fraction.
-func (v *Verdict) AmbiguousAs(t types.Type) bool {
+func (v *Profile) AmbiguousAs(t types.Type) bool {
 	return v.Ambiguous() && familyOf(t) == v.Family && t.Scale != 3
 }
 
 // LeavesOpen reports whether further rows could still show how the values of a declared type are spelled.
-func (v *Verdict) LeavesOpen(t types.Type) bool {
+func (v *Profile) LeavesOpen(t types.Type) bool {
 	switch familyOf(t) {
 	case Dates:
 		return v.Values == 0 || v.Ambiguous()
@@ -209,12 +209,12 @@ func familyOf(t types.Type) Family {
 }
 
 // Guessed reports whether a row that was not seen could change the type.
-func (v *Verdict) Guessed() bool {
+func (v *Profile) Guessed() bool {
 	return v.Sampled && (v.Values == 0 || v.Ambiguous() || v.Type().Kind != types.Text)
 }
 
 // Ambiguity says why a column cannot be computed with, or is "". reader is the table function that takes the options.
-func (v *Verdict) Ambiguity(column, reader string) string {
+func (v *Profile) Ambiguity(column, reader string) string {
 	if !v.Ambiguous() {
 		return ""
 	}
@@ -223,7 +223,7 @@ func (v *Verdict) Ambiguity(column, reader string) string {
 }
 
 // Notice returns what whoever uses the column should know of its type, or "".
-func (v *Verdict) Notice(column, reader string) string {
+func (v *Profile) Notice(column, reader string) string {
 	const few = 4 // A quarter of the values, or just one.
 	kind, misfits := v.Type().Kind, v.Values-v.Fit
 	stray := firstOf(v.Misfit, v.First)
@@ -251,7 +251,7 @@ func (v *Verdict) Notice(column, reader string) string {
 }
 
 // Checks returns the spellings that every cell of a file fits for as long as a guess of TEXT holds.
-func (v *Verdict) Checks() []cell.Spelling {
+func (v *Profile) Checks() []cell.Spelling {
 	switch {
 	case !v.Sampled:
 	case v.Ambiguous():

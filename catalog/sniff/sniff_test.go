@@ -48,23 +48,23 @@ func FuzzFind(f *testing.F) {
 			}
 		}
 		for _, cells := range columns {
-			checkVerdictFits(t, Style{OrComma: l.Dialect.Separator == ";"}, cells)
+			checkProfileFits(t, Style{OrComma: l.Dialect.Separator == ";"}, cells)
 		}
 	})
 }
 
-func verdictOn(style Style, cells []string) Verdict {
-	column := &NewJudge(style).Columns(1)[0]
+func profileOn(style Style, cells []string) Profile {
+	column := &NewProfiler(style).Columns(1)[0]
 	for i, text := range cells {
 		column.Add([]byte(text), int64(i+1))
 	}
-	return column.Verdict("t")
+	return column.Profile("t")
 }
 
-// checkVerdictFits holds a verdict to its promise: a scan accepts every cell that it was drawn from.
-func checkVerdictFits(t *testing.T, style Style, cells []string) {
+// checkProfileFits holds a profile to its promise: a scan accepts every cell that it was drawn from.
+func checkProfileFits(t *testing.T, style Style, cells []string) {
 	t.Helper()
-	v := verdictOn(style, cells)
+	v := profileOn(style, cells)
 	v.Sampled = true
 	spellings := v.Checks()
 	if kind := v.Type().Kind; kind != types.Text {
@@ -78,14 +78,14 @@ func checkVerdictFits(t *testing.T, style Style, cells []string) {
 		}
 		for _, text := range cells {
 			if !parser.Fits([]byte(text)) {
-				t.Fatalf("%q does not fit %+v, the verdict on %q", text, s, cells)
+				t.Fatalf("%q does not fit %+v, the profile on %q", text, s, cells)
 			}
 		}
 	}
 }
 
-// TestVerdictsDoNotDependOnWorkers shares random cells out, and merges what each share showed.
-func TestVerdictsDoNotDependOnWorkers(t *testing.T) {
+// TestProfilesDoNotDependOnWorkers shares random cells out, and merges what each share showed.
+func TestProfilesDoNotDependOnWorkers(t *testing.T) {
 	kinds := [][]string{
 		{"1", "-20", "1.5", "1,5", "1.200", "1,200", "1e-05", "NaN", "007", "99999999999999999999"},
 		{"1/2/2024", "13/2/2024", "2/13/2024", "2024-01-31", "2024-01-31 08:00", "2024-01-31 08:00Z"},
@@ -95,7 +95,7 @@ func TestVerdictsDoNotDependOnWorkers(t *testing.T) {
 		r := rand.New(rand.NewPCG(seed, 0))
 		style, choices := Style{OrComma: r.IntN(2) == 0}, append([]string{"NA", " ", "soon"}, kinds[r.IntN(len(kinds))]...)
 		r.Shuffle(len(choices), func(i, j int) { choices[i], choices[j] = choices[j], choices[i] })
-		shares := NewJudge(style).Columns(3)
+		shares := NewProfiler(style).Columns(3)
 		cells := make([]string, 1+r.IntN(8))
 		for i := range cells {
 			cells[i] = choices[r.IntN(3)]
@@ -103,20 +103,20 @@ func TestVerdictsDoNotDependOnWorkers(t *testing.T) {
 		}
 		shares[0].Merge(&shares[1])
 		shares[0].Merge(&shares[2])
-		got, want := shares[0].Verdict("t"), verdictOn(style, cells)
+		got, want := shares[0].Profile("t"), profileOn(style, cells)
 		if got.Type() != want.Type() || got.Ambiguity("x", "read_csv") != want.Ambiguity("x", "read_csv") ||
 			got.Type().Kind != types.Text && !reflect.DeepEqual(got, want) {
 			t.Fatalf("seed %d, %q:\n got %+v\nwant %+v", seed, cells, got, want)
 		}
-		if got := verdictInBatches(style, cells); !reflect.DeepEqual(got, want) && (got.Type() != want.Type() || got.Notice("x", "read_csv") != want.Notice("x", "read_csv")) {
+		if got := profileInBatches(style, cells); !reflect.DeepEqual(got, want) && (got.Type() != want.Type() || got.Notice("x", "read_csv") != want.Notice("x", "read_csv")) {
 			t.Fatalf("seed %d, %q in batches:\n got %+v\nwant %+v", seed, cells, got, want)
 		}
-		checkVerdictFits(t, style, cells)
+		checkProfileFits(t, style, cells)
 	}
 }
 
-func verdictInBatches(style Style, cells []string) Verdict {
-	column, line := &NewJudge(style).Columns(1)[0], int64(0)
+func profileInBatches(style Style, cells []string) Profile {
+	column, line := &NewProfiler(style).Columns(1)[0], int64(0)
 	for batch := range slices.Chunk(cells, 2) {
 		v, lines := vector.New(types.Text.Type()), []int64(nil)
 		for _, text := range batch {
@@ -126,7 +126,7 @@ func verdictInBatches(style Style, cells []string) Verdict {
 		}
 		column.AddAll(v, lines)
 	}
-	return column.Verdict("t")
+	return column.Profile("t")
 }
 
 func TestDistinctNames(t *testing.T) {

@@ -25,8 +25,8 @@ type Style struct {
 	DateFormat, TimestampFormat string
 }
 
-// Judge tries the readings of one style. It is not safe for concurrent use, nor are its columns.
-type Judge struct {
+// Profiler tries the readings of one style. It is not safe for concurrent use, nor are its columns.
+type Profiler struct {
 	style   Style
 	marks   []cell.Marks
 	parsers map[string]*cell.Parser
@@ -35,20 +35,20 @@ type Judge struct {
 	misfits   []int32
 }
 
-// NewJudge returns the judge of a style, whose formats are valid patterns.
-func NewJudge(style Style) *Judge {
-	j := &Judge{style: style, marks: []cell.Marks{style.Marks}}
+// NewProfiler returns the profiler of a style, whose formats are valid patterns.
+func NewProfiler(style Style) *Profiler {
+	p := &Profiler{style: style, marks: []cell.Marks{style.Marks}}
 	if style.OrComma {
-		j.marks = append(j.marks, cell.Marks{Decimal: ',', Thousands: style.Marks.Thousands})
+		p.marks = append(p.marks, cell.Marks{Decimal: ',', Thousands: style.Marks.Thousands})
 	}
-	return j
+	return p
 }
 
 // Columns returns n columns of which nothing was seen.
-func (j *Judge) Columns(n int) []Column {
+func (p *Profiler) Columns(n int) []Column {
 	columns := make([]Column, n)
 	for i := range columns {
-		columns[i].judge = j
+		columns[i].profiler = p
 	}
 	return columns
 }
@@ -73,14 +73,14 @@ func trim(text []byte) []byte {
 }
 
 // parser returns the strict parser of a pattern, or nil if it is none.
-func (j *Judge) parser(pattern string) *cell.Parser {
-	p, known := j.parsers[pattern]
+func (p *Profiler) parser(pattern string) *cell.Parser {
+	parser, known := p.parsers[pattern]
 	if !known {
-		if j.parsers == nil {
-			j.parsers = map[string]*cell.Parser{}
+		if p.parsers == nil {
+			p.parsers = map[string]*cell.Parser{}
 		}
-		p, _ = cell.NewParser(cell.Spelling{Type: types.Timestamp.Type(), Guessed: true, Pattern: pattern})
-		j.parsers[pattern] = p
+		parser, _ = cell.NewParser(cell.Spelling{Type: types.Timestamp.Type(), Guessed: true, Pattern: pattern})
+		p.parsers[pattern] = parser
 	}
-	return p
+	return parser
 }

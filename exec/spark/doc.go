@@ -3,7 +3,7 @@
 //
 //	launcher (run.go) ─ job ─▶ driver.py ─▶ Spark ─▶ `mrsql task` (task.go) ─ blocks ─▶ Spark's shuffle
 //
-// The launcher runs one stage at a time, as a job. Each task of a job takes a portion of a table or a
+// The launcher runs one stage at a time, as a job. Each task of a job takes a shard of a table or a
 // partition of earlier outputs, and any broadcast ones, and routes its rows (route.go) into blocks,
 // which are keyed by partition. The output of a job, its dataset, stays in Spark's shuffle files. The
 // launcher gets only each task's report, and at the end the blocks of the result.

@@ -27,10 +27,10 @@ type order struct {
 
 // assignment is what one task is told.
 type assignment struct {
-	Number  int
-	Portion catalog.Portion
-	// Unsettled, if set, are the portions of a file for the task to make sure, which is all that it does.
-	Unsettled []catalog.Portion
+	Number int
+	Shard  catalog.Shard
+	// Unsettled, if set, are the shards of a file for the task to make sure, which is all that it does.
+	Unsettled []catalog.Shard
 	// Rows and Bytes are the size of its share of each exchange.
 	Rows, Bytes map[stage.ExchangeID]int64
 }
@@ -47,8 +47,8 @@ type report struct {
 	Blocks      int
 	// Samples are evenly spaced sort keys of its rows.
 	Samples [][]byte
-	Witness catalog.Witness
-	Settled []catalog.Portion
+	Scanned catalog.ShardReport
+	Settled []catalog.Shard
 	// Files are those that it added to the order's Folder.
 	Files []string
 }

@@ -58,7 +58,7 @@ func transcript(t *testing.T, dir, sql string, splitSize int64, cluster spark.Cl
 	return seen.String() + fmt.Sprint(err)
 }
 
-func TestPortionsReadAsTheWholeFile(t *testing.T) {
+func TestShardsReadAsTheWholeFile(t *testing.T) {
 	except := func(odd map[int]string) func(int) string {
 		return func(i int) string {
 			if row, is := odd[i]; is {
@@ -100,7 +100,7 @@ func TestPortionsReadAsTheWholeFile(t *testing.T) {
 			}
 			for _, size := range []int64{37, 301, 1500} {
 				if got := transcript(t, dir, c.sql, size, &sparktest.Cluster{}, nil); got != local {
-					t.Errorf("portions of %d bytes gave\n%s\nwant\n%s", size, got, local)
+					t.Errorf("shards of %d bytes gave\n%s\nwant\n%s", size, got, local)
 				}
 			}
 		})

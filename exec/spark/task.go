@@ -172,14 +172,14 @@ func (t *task) run(ctx context.Context) (err error) {
 	t.env.FS = t.files
 	t.env.Catalog = catalog.New(t.env.Env, catalog.Scope{})
 	if scan, is := t.stage.Source.(*stage.Scan); is {
-		if err := t.findFiles(ctx, scan.Table.Files[t.Portion.First:t.Portion.End]); err != nil {
+		if err := t.findFiles(ctx, scan.Table.Files[t.Shard.First:t.Shard.End]); err != nil {
 			return err
 		}
 		if t.Unsettled != nil {
 			t.report.Settled = t.env.Catalog.Settle(ctx, scan.Table, t.Unsettled)
 			return nil
 		}
-		scan.Table = scan.Table.Within(t.Portion, &t.report.Witness)
+		scan.Table = scan.Table.Within(t.Shard, &t.report.Scanned)
 	}
 	if t.Folder != nil {
 		return t.writeFiles(ctx)
