@@ -66,9 +66,14 @@ func Open(dir string, options Options) (*DB, error) {
 		options.Header = new(*options.Header) // queries read it later
 	}
 	conn, err := engine.Open(engine.Options{
-		Config:   storage.Config{Dir: dir, TempDir: options.TempDir, Confined: options.Confined},
-		Settings: stage.Settings{Join: join, BroadcastLimit: options.BroadcastLimit, Reducers: options.Reducers, SortBuffer: options.SortBuffer},
-		Memory:   options.Memory, Threads: options.Threads, SplitSize: options.SplitSize, Header: options.Header,
+		Config: storage.Config{Dir: dir, TempDir: options.TempDir, Confined: options.Confined},
+		Settings: stage.Settings{
+			Join:           join,
+			BroadcastLimit: options.BroadcastLimit,
+			Reducers:       options.Reducers,
+			SortBuffer:     options.SortBuffer,
+		},
+		Memory: options.Memory, Threads: options.Threads, SplitSize: options.SplitSize, Header: options.Header,
 	})
 	if err != nil {
 		return nil, exported(err)

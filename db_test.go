@@ -183,7 +183,8 @@ func TestNotifyMayQueryDuringClose(t *testing.T) {
 		_, inner = db.Exec(t.Context(), "select 1")
 	}})
 	_, _ = db.Exec(t.Context(), "from t") // it may end before Close cancels it
-	if closing.Wait(); !errors.Is(inner, mrsql.ErrClosed) {
+	closing.Wait()
+	if !errors.Is(inner, mrsql.ErrClosed) {
 		t.Error(inner)
 	}
 }

@@ -55,8 +55,10 @@ func goValue(v *vector.Vector, row int) driver.Value {
 		return time.Unix(0, 0).UTC().AddDate(0, 0, int(word))
 	case types.Timestamp:
 		return time.UnixMicro(word).UTC()
-	default:
+	case types.Null, types.Decimal, types.Time, types.Interval, types.Text, types.List:
 		return string(v.AppendText(nil, row))
+	default:
+		panic("no Go value for " + v.Type.String())
 	}
 }
 

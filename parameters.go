@@ -14,7 +14,8 @@ func parameters(args []any) ([]types.Value, error) {
 	values := make([]types.Value, len(args))
 	for i, arg := range args {
 		var err error
-		if values[i], err = parameter(arg); err != nil {
+		values[i], err = parameter(arg)
+		if err != nil {
 			return nil, fmt.Errorf("mrsql: argument %d: %w", i+1, err)
 		}
 	}

@@ -54,7 +54,8 @@ func (db *DB) open(ctx context.Context, sql string, args []any) (*stream, error)
 		_, err := db.conn.Run(ctx, r)
 		s.err = exported(err)
 	}()
-	if s.first = <-s.batches; s.first == nil && s.err != nil {
+	s.first = <-s.batches
+	if s.first == nil && s.err != nil {
 		return nil, s.err
 	}
 	return s, nil
@@ -77,7 +78,8 @@ func (s *stream) send(ctx context.Context, b *vector.Batch) error {
 // next returns a batch that has rows, or io.EOF after the last.
 func (s *stream) next() (*vector.Batch, error) {
 	b := s.first
-	if s.first = nil; b == nil {
+	s.first = nil
+	if b == nil {
 		b = <-s.batches
 	}
 	switch {

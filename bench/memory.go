@@ -34,7 +34,8 @@ func memoryCommand(flags *flag.FlagSet) func(*session) error {
 	scale, runs, chosen := scaleFlag(flags, 1), runsFlag(flags, 1), choiceFlag(flags, "18,sort,skewed-join")
 	budget := flags.Int64("budget", 0, "mrsql's --memory in MB (default 128; 256 with --growth)")
 	growth := flags.Bool("growth", false, "run Q1, Q9, Q18 and the sort on ten times the data, with the budget and with ample memory")
-	ample := flags.Int64("ample", 32<<10, "the ample --memory in MB. The sort touches 12 GB at scale 10, and spills unless that is under half of it")
+	ample := flags.Int64("ample", 32<<10,
+		"the ample --memory in MB. The sort touches 12 GB at scale 10, and spills unless that is under half of it")
 	return func(s *session) error {
 		s.runs = *runs
 		if err := s.build("stopwatch"); err != nil {
@@ -77,7 +78,8 @@ func (s *session) squeeze(scale float64, budget int64, chosen choice) error {
 	for _, q := range queries {
 		dir := tpch
 		if slices.Contains(skewedQueries, q) {
-			if dir, err = dataset.Skewed(s.data); err != nil {
+			dir, err = dataset.Skewed(s.data)
+			if err != nil {
 				return err
 			}
 		}

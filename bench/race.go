@@ -91,7 +91,8 @@ func (s *session) runOnce(c contender, dir string, q answer.Query, expected *ans
 	}
 	defer func() { err = errors.Join(err, os.Remove(path)) }()
 	t, err = s.measure(c.command(dir, q, path), output)
-	if err = errors.Join(err, output.Close()); err != nil || !check {
+	err = errors.Join(err, output.Close())
+	if err != nil || !check {
 		return t, err
 	}
 	// Opened anew, because the program may have replaced the file.

@@ -48,7 +48,8 @@ func (s *session) serveSmall(clients, requests int) (err error) {
 		return err
 	}
 	join := &question{Query: staffJoin}
-	if join.expected, err = answer.Stored(dir, staffJoin); err != nil {
+	join.expected, err = answer.Stored(dir, staffJoin)
+	if err != nil {
 		return err
 	}
 	ctx, cancel := context.WithTimeout(context.Background(), s.limit)
@@ -59,7 +60,8 @@ func (s *session) serveSmall(clients, requests int) (err error) {
 	}
 	defer func() { err = errors.Join(err, v.stop()) }()
 
-	printHeader(fmt.Sprintf("%d clients join emp and dept", clients), "requests", "a second", "median, ms", "99th percentile, ms", "resident, MB")
+	printHeader(fmt.Sprintf("%d clients join emp and dept", clients), "requests", "a second", "median, ms",
+		"99th percentile, ms", "resident, MB")
 	for part := 1; part <= parts; part++ {
 		start := time.Now()
 		waits, err := load(ctx, clients, requests/parts, func(ctx context.Context, _ int) error {
@@ -94,7 +96,8 @@ func (s *session) serveHeavy(scale float64, budget int64) (err error) {
 	}
 	expected := make([]*answer.Expected, len(queries))
 	for i, q := range queries {
-		if expected[i], err = answer.Stored(dir, q); err != nil {
+		expected[i], err = answer.Stored(dir, q)
+		if err != nil {
 			return err
 		}
 	}

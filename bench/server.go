@@ -48,7 +48,8 @@ func (s *session) startServer(ctx context.Context, clients int, flags ...string)
 	}
 	for range 100 {
 		time.Sleep(50 * time.Millisecond)
-		if _, err = v.request(ctx, http.MethodGet, "/healthz", ""); err == nil {
+		_, err = v.request(ctx, http.MethodGet, "/healthz", "")
+		if err == nil {
 			return v, nil
 		}
 	}

@@ -45,7 +45,8 @@ func sourceDir() string {
 }
 
 func (s *session) open() (err error) {
-	if s.data, err = filepath.Abs(s.data); err != nil {
+	s.data, err = filepath.Abs(s.data)
+	if err != nil {
 		return err
 	}
 	s.scratch, err = os.MkdirTemp("", "mrsql-bench-")

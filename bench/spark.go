@@ -65,7 +65,8 @@ func (r *sparkRace) run(title, bucket string, withPeer bool) error {
 	}
 	theirs := make([]timing, len(ours))
 	if withPeer {
-		if theirs, err = r.timeSparkSQL(); err != nil {
+		theirs, err = r.timeSparkSQL()
+		if err != nil {
 			return err
 		}
 	}
@@ -163,7 +164,8 @@ func (r *sparkRace) timeSparkSQL() (timings []timing, err error) {
 		}
 		var runs []timing
 		for _, run := range peer.Runs[i*r.runs:][:r.runs] {
-			if runs = append(runs, timing{wall: time.Duration(run.Seconds * 1e9)}); run.Rows != expected.Rows {
+			runs = append(runs, timing{wall: time.Duration(run.Seconds * 1e9)})
+			if run.Rows != expected.Rows {
 				r.fault("%s in Spark SQL: %d rows, want %d", q.Name, run.Rows, expected.Rows)
 			}
 		}

@@ -146,7 +146,12 @@ func (s *statement) plan(q *logical.Query) (err error) {
 	if s.request.Join != nil {
 		settings.Join = *s.request.Join
 	}
-	s.outcome.Plan, err = plan.Build(q, plan.Options{Catalog: s.catalog, Settings: settings, Memory: s.env.Memory.Limit(), Notify: s.env.Notify})
+	s.outcome.Plan, err = plan.Build(q, plan.Options{
+		Catalog:  s.catalog,
+		Settings: settings,
+		Memory:   s.env.Memory.Limit(),
+		Notify:   s.env.Notify,
+	})
 	s.trees.planned()
 	return err
 }
@@ -178,7 +183,8 @@ func (s *statement) execute(ctx context.Context, q *logical.Query, out Output) e
 	defer s.env.Memory.Release(buffered)
 
 	counted := &rowCounter{Writer: draft}
-	if s.outcome.Report, err = s.runPlan(ctx, counted); err != nil {
+	s.outcome.Report, err = s.runPlan(ctx, counted)
+	if err != nil {
 		return err
 	}
 	s.env.Memory.Settle()

@@ -72,7 +72,9 @@ func declare(ctx context.Context, text string) (declared definitions, err error)
 	}
 	for i, parsed := range script {
 		if !parsed.IsDeclaration() || parsed.Params() > 0 {
-			return nil, fault.New(fault.Query, "statement %d is not a declaration; the file may hold only CREATE TABLE name (columns) and CREATE VIEW", i+1)
+			return nil, fault.New(fault.Query,
+				"statement %d is not a declaration; "+
+					"the file may hold only CREATE TABLE name (columns) and CREATE VIEW", i+1)
 		}
 		bound, err := parsed.Bind(ctx, sql.Env{Notify: func(string) {}})
 		if err != nil {

@@ -12,7 +12,6 @@ import (
 	"mrsql/internal/fault"
 	"mrsql/internal/memory"
 	"mrsql/internal/storage"
-	_ "mrsql/internal/storage/s3" // for s3:// URLs
 	"mrsql/plan/stage"
 )
 

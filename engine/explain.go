@@ -70,7 +70,8 @@ func (s *statement) show(text string) error {
 		for i, line := range lines {
 			b.Columns[0].SetText(i, line)
 		}
-		if chunk, err = w.Encode(chunk, b); err != nil {
+		chunk, err = w.Encode(chunk, b)
+		if err != nil {
 			return err
 		}
 	}

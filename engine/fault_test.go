@@ -118,7 +118,8 @@ func TestACorruptSpillIsAnError(t *testing.T) {
 	o := spilling
 	o.WrapFS = func(fs storage.FS) storage.FS { return flipping{fs} }
 	conn := connect(t, files{"t.csv": "id\n" + lines("%d", 0, 2000)}.folder(t), o)
-	if got, _, err := printed(t.Context(), conn, Request{SQL: "select * from t order by id desc"}); got != "" || fault.KindOf(err) != fault.Resource {
+	got, _, err := printed(t.Context(), conn, Request{SQL: "select * from t order by id desc"})
+	if got != "" || fault.KindOf(err) != fault.Resource {
 		t.Errorf("printed %d bytes; %v", len(got), err)
 	}
 }

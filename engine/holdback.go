@@ -34,7 +34,8 @@ func (h *holdback) Write(chunk []byte) error {
 	if len(chunk) == 0 {
 		return nil
 	}
-	if h.held += len(chunk); h.held > heldBytes && !h.flowing && !h.patient {
+	h.held += len(chunk)
+	if h.held > heldBytes && !h.flowing && !h.patient {
 		if err := h.overflow(); err != nil {
 			return err
 		}
@@ -56,7 +57,8 @@ func (h *holdback) overflow() error {
 	open, limited := openGuesses(h.statement.outcome.Plan)
 	checkable := slices.DeleteFunc(slices.Clone(open), func(scan stage.Scan) bool { return !scan.Table.CanVerify() })
 	if limited {
-		if h.patient = len(open) > 0 && len(checkable) == len(open); h.patient {
+		h.patient = len(open) > 0 && len(checkable) == len(open)
+		if h.patient {
 			return nil
 		}
 		return h.letGo()

@@ -24,7 +24,11 @@ func TestLargeStatementsRunInTheLeastBudget(t *testing.T) {
 		{"VALUES", "select sum(col0), max(col1) from (values " + repeated("(-%d, 'v%[1]d')", ",", 20000) + ")", "-199990000,v9999"},
 		{"CASE", "select sum(case " + repeated("when i = %d then %[1]d", " ", 10000) + " end) from range(10) t(i)", "45"},
 		{"UNION", "select sum(a) from (" + repeated("select %d a", " union all ", 2000) + ")", "1999000"},
-		{"DISTINCT", "select " + repeated("count(distinct least(i + 1, %d + 1)) - 1", ",", 500) + " from range(600) t(i)", repeated("%d", ",", 500)},
+		{
+			"DISTINCT",
+			"select " + repeated("count(distinct least(i + 1, %d + 1)) - 1", ",", 500) + " from range(600) t(i)",
+			repeated("%d", ",", 500),
+		},
 		{"script", repeated("select %d", ";", 2000), "1999"},
 	}
 	for _, test := range tests {

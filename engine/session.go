@@ -146,7 +146,9 @@ func (s *session) drop(d *logical.Drop) error {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	if !s.remove(d.Name) && !d.IfExists {
-		return fault.New(fault.Query, "cannot drop %q: no CREATE of this run made it, and DROP removes no file and nothing from %s", d.Name, catalogName)
+		return fault.New(fault.Query,
+			"cannot drop %q: no CREATE of this run made it, and DROP removes no file and nothing from %s",
+			d.Name, catalogName)
 	}
 	return nil
 }

@@ -51,7 +51,13 @@ func (s *statement) runWithin(ctx context.Context, account *memory.Account, next
 	}
 
 	s.snapshots = [...]*storage.Snapshot{storage.NewSnapshot(c.fs), storage.NewSnapshot(c.trusted)}
-	s.env = format.Env{FS: s.snapshots[0], Memory: account, Threads: c.options.Threads, SplitSize: c.options.SplitSize, Notify: s.notices.add}
+	s.env = format.Env{
+		FS:        s.snapshots[0],
+		Memory:    account,
+		Threads:   c.options.Threads,
+		SplitSize: c.options.SplitSize,
+		Notify:    s.notices.add,
+	}
 	if account.Visiting() {
 		s.env.Threads = 1
 	}
@@ -59,7 +65,8 @@ func (s *statement) runWithin(ctx context.Context, account *memory.Account, next
 	if err != nil {
 		return err
 	}
-	if s.defined, err = c.session.snapshot(declared); err != nil {
+	s.defined, err = c.session.snapshot(declared)
+	if err != nil {
 		return err
 	}
 	defer s.defined.release()
@@ -67,7 +74,13 @@ func (s *statement) runWithin(ctx context.Context, account *memory.Account, next
 }
 
 func (s *statement) newCatalog() *catalog.Catalog {
-	scope := catalog.Scope{Header: s.conn.options.Header, Stdin: s.conn.stdin, Trusted: s.snapshots[1], Writable: !s.request.ReadOnly, Memo: &s.conn.memo}
+	scope := catalog.Scope{
+		Header:   s.conn.options.Header,
+		Stdin:    s.conn.stdin,
+		Trusted:  s.snapshots[1],
+		Writable: !s.request.ReadOnly,
+		Memo:     &s.conn.memo,
+	}
 	scope.Declarations, scope.Temporary = s.defined.tables()
 	return catalog.New(s.env, scope)
 }

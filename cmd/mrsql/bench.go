@@ -93,7 +93,8 @@ func (f *benchFlags) run(cmd *cobra.Command, args []string) (err error) {
 	if err := f.check(cmd, args); err != nil {
 		return err
 	}
-	if f.sweep.Engine, err = f.connection.settle(); err != nil {
+	f.sweep.Engine, err = f.connection.settle()
+	if err != nil {
 		return err
 	}
 	results, err := f.result.open()

@@ -53,7 +53,8 @@ func size(target *int64) func(string) error {
 
 func positive(target *int) func(string) error {
 	return func(text string) (err error) {
-		if *target, err = strconv.Atoi(text); err != nil || *target < 1 {
+		*target, err = strconv.Atoi(text)
+		if err != nil || *target < 1 {
 			return errors.New("give a whole number, 1 or more")
 		}
 		return nil
@@ -85,8 +86,10 @@ func (f *connectionFlags) open() (*engine.Conn, error) {
 	if err != nil {
 		return nil, err
 	}
-	if f.spark.TempDir = options.TempDir; f.spark.Master != "" {
-		if options.Cluster, err = spark.NewSubmit(f.spark); err != nil {
+	f.spark.TempDir = options.TempDir
+	if f.spark.Master != "" {
+		options.Cluster, err = spark.NewSubmit(f.spark)
+		if err != nil {
 			return nil, err
 		}
 	}

@@ -61,7 +61,8 @@ func TestAClosedPipeEndsQuietly(t *testing.T) {
 			t.Errorf("the first line is %q", line)
 		}
 		stdout.Close()
-		if err := cmd.Wait(); (err == nil) != (want == "") || (stderr.Len() == 0) != (want == "") || !strings.Contains(stderr.String(), want) {
+		err = cmd.Wait()
+		if (err == nil) != (want == "") || (stderr.Len() == 0) != (want == "") || !strings.Contains(stderr.String(), want) {
 			t.Errorf("%s: %v: %s", script, err, &stderr)
 		}
 	}
@@ -100,7 +101,11 @@ func TestKilledWritersLeaveWholeTargets(t *testing.T) {
 	for name, c := range map[string]struct{ create, change, target string }{
 		"update": {"to 't.csv'", "update t set v = v + 1", "t.csv"},
 		"copy":   {"to 't.csv'", "copy (select n, k, v + 1 as v from t order by -n) to 't.csv' (overwrite)", "t.csv"},
-		"folder": {"to 't' (partition_by (k))", "copy (select n, k, v + 1 as v from t) to 't' (partition_by (k), overwrite_partitions)", "t"},
+		"folder": {
+			"to 't' (partition_by (k))",
+			"copy (select n, k, v + 1 as v from t) to 't' (partition_by (k), overwrite_partitions)",
+			"t",
+		},
 	} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()

@@ -74,7 +74,10 @@ func (f *resultFlags) open() (*results, error) {
 	var terminal bool
 	if r.path != "" {
 		named, r.options.Compression = output.FromPath(r.path)
-	} else if r.screen, terminal = render.ScreenOf(os.Stdout); terminal {
+	} else {
+		r.screen, terminal = render.ScreenOf(os.Stdout)
+	}
+	if terminal {
 		fallback = tableFormat
 	}
 	r.options.Format = cmp.Or(asked, named, fallback)
@@ -108,7 +111,8 @@ func (r *results) attach(ctx context.Context, request *engine.Request) {
 
 func (r *results) writer(ctx context.Context, fields []types.Field) (format.Writer, error) {
 	if r.filled && (isBinary(r.options.Format) || r.options.Format == "json") {
-		return nil, fault.New(fault.Usage, "a %s file holds one result, and this script has more; write the others with COPY", r.options.Format)
+		return nil, fault.New(fault.Usage,
+			"a %s file holds one result, and this script has more; write the others with COPY", r.options.Format)
 	}
 	to, err := r.destination(ctx)
 	if err != nil {

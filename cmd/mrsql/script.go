@@ -62,20 +62,24 @@ func (f *scriptFlags) run(cmd *cobra.Command, args []string) error {
 }
 
 // execute runs a script into results, until a signal stops it. join may be nil.
-func (f *scriptFlags) execute(ctx context.Context, conn *engine.Conn, results *results, join *stage.Strategy, script func() (string, error)) error {
+func (f *scriptFlags) execute(
+	ctx context.Context, conn *engine.Conn, results *results, join *stage.Strategy, script func() (string, error),
+) error {
 	bar := render.NewProgress(os.Stderr)
 	defer bar.Stop()
 	results.beforePrint = bar.Stop
 	return interruptible(ctx, func(ctx context.Context) (err error) {
 		defer results.discard()
 		r := engine.Request{Join: join}
-		if r.SQL, err = script(); err != nil {
+		r.SQL, err = script()
+		if err != nil {
 			return err
 		}
 		for _, param := range f.params {
 			r.Params = append(r.Params, types.TextValue(param))
 		}
-		if results.attach(ctx, &r); !f.quiet {
+		results.attach(ctx, &r)
+		if !f.quiet {
 			r.Notify = func(notice string) { fmt.Fprint(bar, render.Notice(notice)) }
 			r.Started, r.Progress = bar.Start, bar.Update
 		}

@@ -37,7 +37,8 @@ func newServeCommand() *cobra.Command {
 	flags.StringVar(&f.config.Token, "token", "", "bearer `TOKEN` that requests must show (default: $MRSQL_TOKEN, which ps does not show)")
 	flags.BoolVar(&f.config.AllowWrites, "allow-writes", false, "let POST run COPY, UPDATE and DELETE inside --dir")
 	flags.DurationVar(&f.config.Timeout, "timeout", server.DefaultTimeout, "longest `TIME` for a query, with its wait in the queue")
-	flags.Func("max-queries", "`N` queries run at once, and 16 times as many may wait (default: 8, or twice the threads)", positive(&f.config.MaxQueries))
+	flags.Func("max-queries",
+		"`N` queries run at once, and 16 times as many may wait (default: 8, or twice the threads)", positive(&f.config.MaxQueries))
 	flags.BoolVarP(&f.quiet, "quiet", "q", false, "log only failures of the server")
 	f.connection.register(cmd)
 	return cmd

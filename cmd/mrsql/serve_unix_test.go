@@ -42,7 +42,8 @@ func TestSIGTERMLetsAResultFinish(t *testing.T) {
 	}
 	for token, status := range map[string]int{"barley": http.StatusUnauthorized, "sesame": http.StatusForbidden} {
 		refused := ask(token, "from '../go.mod'")
-		if refused.Body.Close(); refused.StatusCode != status {
+		refused.Body.Close()
+		if refused.StatusCode != status {
 			t.Errorf("with the token %s: %s", token, refused.Status)
 		}
 	}

@@ -32,7 +32,11 @@ func TestServices(t *testing.T) {
 		env.Setenv("BUCKET", bucket+"/"+rand.Text())
 		env.Setenv("SPARK", master)
 		env.Setenv("TMPDIR", os.TempDir()) // a socket's path must be short
-		for _, name := range []string{"AWS_ENDPOINT_URL", "AWS_ACCESS_KEY_ID", "AWS_SECRET_ACCESS_KEY", "SPARK_LOCAL_IP", "JAVA_HOME", "JAVA_TOOL_OPTIONS"} {
+		names := []string{
+			"AWS_ENDPOINT_URL", "AWS_ACCESS_KEY_ID", "AWS_SECRET_ACCESS_KEY", "SPARK_LOCAL_IP",
+			"JAVA_HOME", "JAVA_TOOL_OPTIONS",
+		}
+		for _, name := range names {
 			env.Setenv(name, os.Getenv(name))
 		}
 	}))
@@ -61,9 +65,18 @@ func TestServicesSurviveAKilledWorker(t *testing.T) {
 
 	dir := t.TempDir()
 	answer(t, dir, "copy (select n, n % 50000 as k from generate_series(1, 1000000) t(n)) to 't.csv'")
-	cluster, err := spark.NewSubmit(spark.Config{Master: master, Binary: needs.Program(t, "mrsql"), Settings: []string{"spark.shuffle.io.maxRetries=0"}})
+	cluster, err := spark.NewSubmit(spark.Config{
+		Master:   master,
+		Binary:   needs.Program(t, "mrsql"),
+		Settings: []string{"spark.shuffle.io.maxRetries=0"},
+	})
 	must(t, err)
-	conn, err := engine.Open(engine.Options{Config: storage.Config{Dir: dir}, Settings: stage.Settings{Reducers: 4}, SplitSize: 1 << 20, Cluster: cluster})
+	conn, err := engine.Open(engine.Options{
+		Config:    storage.Config{Dir: dir},
+		Settings:  stage.Settings{Reducers: 4},
+		SplitSize: 1 << 20,
+		Cluster:   cluster,
+	})
 	must(t, err)
 	defer conn.Close()
 	const sql = "select count(*), sum(s), min(c), max(c) from (select k, sum(n) as s, count(*) as c from t group by k)"
@@ -85,7 +98,8 @@ func TestServicesSurviveAKilledWorker(t *testing.T) {
 				}
 			},
 		})
-		if must(t, err); got.String() != "50000,500000500000,20,20\n" {
+		must(t, err)
+		if got.String() != "50000,500000500000,20,20\n" {
 			t.Fatalf("got %s", &got)
 		}
 	}

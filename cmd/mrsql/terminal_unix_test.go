@@ -38,7 +38,8 @@ func onTerminal(t *testing.T, cmd *exec.Cmd, history string) *terminal {
 		defer close(term.output)
 		for buffer := make([]byte, 4096); ; {
 			n, err := file.Read(buffer)
-			if term.output <- string(buffer[:n]); err != nil {
+			term.output <- string(buffer[:n])
+			if err != nil {
 				return
 			}
 		}
@@ -56,7 +57,8 @@ func (term *terminal) exchange(keys string, phrases ...string) (seen string) {
 		for !strings.Contains(term.unseen, phrase) {
 			select {
 			case more, open := <-term.output:
-				if term.unseen += more; open {
+				term.unseen += more
+				if open {
 					continue
 				}
 			case <-deadline:
@@ -125,7 +127,8 @@ func TestShellKeepsPromptsOutOfAPipe(t *testing.T) {
 	term.exchange("", "mrsql> ")
 	term.exchange("select 1 as one;\r", "mrsql> ")
 	term.exchange("\x04")
-	if must(t, cmd.Wait()); results.String() != "one\n1\n" {
+	must(t, cmd.Wait())
+	if results.String() != "one\n1\n" {
 		t.Errorf("the pipe got %q", &results)
 	}
 }
@@ -147,7 +150,8 @@ func TestProgressBar(t *testing.T) {
 	must(t, cmd.Start())
 	time.Sleep(1500 * time.Millisecond)
 	must(t, cmd.Process.Signal(os.Interrupt))
-	if _ = cmd.Wait(); piped.Len() > 0 {
+	_ = cmd.Wait()
+	if piped.Len() > 0 {
 		t.Errorf("a pipe got %q", &piped)
 	}
 }

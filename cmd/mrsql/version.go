@@ -15,5 +15,6 @@ func version() string {
 	if modified {
 		changes = " with changes"
 	}
-	return fmt.Sprintf("0.1 (commit %.12s%s, %s %s/%s)", cmp.Or(commit, "unknown"), changes, runtime.Version(), runtime.GOOS, runtime.GOARCH)
+	platform := runtime.GOOS + "/" + runtime.GOARCH
+	return fmt.Sprintf("0.1 (commit %.12s%s, %s %s)", cmp.Or(commit, "unknown"), changes, runtime.Version(), platform)
 }

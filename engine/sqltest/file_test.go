@@ -41,7 +41,8 @@ func parse(archive *txtar.Archive, files map[string][]byte) (cases []*testCase, 
 		switch s := sectionOf(&archive.Files[i]); {
 		case s.kind == "file":
 			files = maps.Clone(files)
-			if files[s.name()], err = s.content(); err != nil {
+			files[s.name()], err = s.content()
+			if err != nil {
 				return nil, err
 			}
 			if strings.HasSuffix(s.name(), ".gz") {
@@ -74,17 +75,22 @@ func (s section) lines() []string {
 func (s section) content() (content []byte, err error) {
 	for _, line := range s.lines() {
 		times, repeats := 1, false
-		if line, repeats = strings.CutPrefix(line, "@repeat "); repeats {
+		line, repeats = strings.CutPrefix(line, "@repeat ")
+		if repeats {
 			var number string
 			number, line, _ = strings.Cut(line, " ")
-			if times, err = strconv.Atoi(number); err != nil {
+			times, err = strconv.Atoi(number)
+			if err != nil {
 				return nil, fmt.Errorf("%s: %w", s.raw.Name, err)
 			}
 		}
-		if !s.has("escaped") {
+		if s.has("escaped") {
+			line, err = strconv.Unquote(`"` + strings.ReplaceAll(line, `"`, `\"`) + `"`)
+			if err != nil {
+				return nil, fmt.Errorf("%s: %w", s.raw.Name, err)
+			}
+		} else {
 			line += "\n"
-		} else if line, err = strconv.Unquote(`"` + strings.ReplaceAll(line, `"`, `\"`) + `"`); err != nil {
-			return nil, fmt.Errorf("%s: %w", s.raw.Name, err)
 		}
 		for i := 1; i <= times; i++ {
 			if repeats {

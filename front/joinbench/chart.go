@@ -48,10 +48,14 @@ func Chart(points []Point) string {
 <rect width="100%%" height="100%%" fill="#fff"/>
 `, width, height)
 	for s, strategy := range strategies {
-		fmt.Fprintf(svg, "<path d=\"M%d 20h28\" %s/><text x=\"%d\" y=\"24\">%v</text>\n", plotLeft+115*s, strokes[s], plotLeft+115*s+34, strategy)
+		left := plotLeft + 115*s
+		fmt.Fprintf(svg, `<path d="M%d 20h28" %s/>`, left, strokes[s])
+		fmt.Fprintf(svg, "<text x=\"%d\" y=\"24\">%v</text>\n", left+34, strategy)
 	}
 	for i, points := range series {
-		fmt.Fprintf(svg, "<g transform=\"translate(%d %d)\">\n", i%panelsAcross*panelWidth+plotLeft, legendHeight+i/panelsAcross*panelHeight+plotTop)
+		left := i%panelsAcross*panelWidth + plotLeft
+		top := legendHeight + i/panelsAcross*panelHeight + plotTop
+		fmt.Fprintf(svg, "<g transform=\"translate(%d %d)\">\n", left, top)
 		drawPanel(svg, points, roundUp(slowest/gridLines))
 		svg.WriteString("</g>\n")
 	}
@@ -80,7 +84,8 @@ func drawPanel(svg *strings.Builder, points []Point, step float64) {
 	fmt.Fprintf(svg, "<text x=\"%d\" y=\"%d\" text-anchor=\"middle\">%s</text>\n", plotWidth/2, plotHeight+36, axis)
 	for line := range gridLines + 1 {
 		y := plotHeight - line*plotHeight/gridLines
-		fmt.Fprintf(svg, "<path d=\"M0 %dh%d\" stroke=\"#ddd\"/><text x=\"-8\" y=\"%d\" text-anchor=\"end\">%.0f</text>\n", y, plotWidth, y+4, step*float64(line))
+		fmt.Fprintf(svg, `<path d="M0 %dh%d" stroke="#ddd"/>`, y, plotWidth)
+		fmt.Fprintf(svg, "<text x=\"-8\" y=\"%d\" text-anchor=\"end\">%.0f</text>\n", y+4, step*float64(line))
 	}
 	pitch := float64(plotWidth) / float64(len(points))
 	for i, p := range points {
@@ -90,14 +95,17 @@ func drawPanel(svg *strings.Builder, points []Point, step float64) {
 		}
 		fmt.Fprintf(svg, "<text x=\"%.1f\" y=\"%d\" text-anchor=\"middle\">%s</text>\n", pitch*(float64(i)+0.5), plotHeight+18, label)
 		if x := pitch * float64(i); bestChanges(points, i) {
-			fmt.Fprintf(svg, "<path d=\"M%.1f 0v%d\" stroke=\"#888\" stroke-dasharray=\"2 3\"/><text x=\"%.1f\" y=\"12\" font-size=\"10\" fill=\"#666\">%s wins</text>\n",
-				x, plotHeight, x+4, p.best().ranAs())
+			fmt.Fprintf(svg, `<path d="M%.1f 0v%d" stroke="#888" stroke-dasharray="2 3"/>`, x, plotHeight)
+			fmt.Fprintf(svg, "<text x=\"%.1f\" y=\"12\" font-size=\"10\" fill=\"#666\">%s wins</text>\n",
+				x+4, p.best().ranAs())
 		}
 	}
 	for s := range strategies {
 		var corners strings.Builder
 		for i := range points {
-			x, y := pitch*(float64(i)+0.5), plotHeight*(1-1000*points[i].Results[s].Median().Seconds()/step/gridLines)
+			millis := 1000 * points[i].Results[s].Median().Seconds()
+			x := pitch * (float64(i) + 0.5)
+			y := plotHeight * (1 - millis/step/gridLines)
 			fmt.Fprintf(&corners, "%.1f,%.1f ", x, y)
 			fmt.Fprintf(svg, "<circle cx=\"%.1f\" cy=\"%.1f\" r=\"1.5\" %s/>\n", x, y, strokes[s])
 		}

@@ -34,7 +34,8 @@ func (d *digest) Encode(dst []byte, b *vector.Batch) ([]byte, error) {
 		}
 		for _, f := range v.Floats() {
 			if size := math.Abs(f); size <= math.MaxFloat64 {
-				d.sums[c], d.sizes[c] = d.sums[c]+f, d.sizes[c]+size
+				d.sums[c] += f
+				d.sizes[c] += size
 			}
 		}
 	}

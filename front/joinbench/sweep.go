@@ -71,7 +71,8 @@ func (s Sweep) Run(ctx context.Context) (points []Point, err error) {
 	if s.SQL != "" {
 		s.SmallRows, s.Skews = []int{0}, []float64{0}
 	} else {
-		if s.Engine.Dir, err = os.MkdirTemp(s.Engine.TempDir, "mrsql-bench-"); err != nil {
+		s.Engine.Dir, err = os.MkdirTemp(s.Engine.TempDir, "mrsql-bench-")
+		if err != nil {
 			return nil, err
 		}
 		defer os.RemoveAll(s.Engine.Dir)
@@ -82,7 +83,8 @@ func (s Sweep) Run(ctx context.Context) (points []Point, err error) {
 			sql := s.SQL
 			if sql == "" {
 				s.tell(len(points), total, "generating tables")
-				if sql, err = generate(ctx, s.Engine.Dir, s.FactRows, rows, skew); err != nil {
+				sql, err = generate(ctx, s.Engine.Dir, s.FactRows, rows, skew)
+				if err != nil {
 					return nil, err
 				}
 			}
@@ -133,7 +135,9 @@ func (s Sweep) measure(ctx context.Context, p *Point, sql string) error {
 			if first == nil {
 				first = answer
 			} else if !first.agrees(answer) {
-				return fault.New(fault.Data, "with %v, %v and %v gave different answers; a LIMIT without a total ORDER BY, or random(), can cause that",
+				return fault.New(fault.Data,
+					"with %v, %v and %v gave different answers; "+
+						"a LIMIT without a total ORDER BY, or random(), can cause that",
 					p, strategies[0], strategy)
 			}
 		}

@@ -149,7 +149,8 @@ func dropMiddle(columns []column, room int) ([]column, int) {
 		if left > len(columns)-right {
 			next = right - 1
 		}
-		if room -= columns[next].least() + frame; room < 0 {
+		room -= columns[next].least() + frame
+		if room < 0 {
 			return slices.Concat(columns[:left], []column{gap}, columns[right:]), left + len(columns) - right
 		}
 		if next == left {
@@ -166,7 +167,8 @@ func clip(cell string, width int) string {
 	}
 	width -= text.StringWidth(ellipsis)
 	for i, r := range cell {
-		if width -= text.RuneWidth(r); width < 0 {
+		width -= text.RuneWidth(r)
+		if width < 0 {
 			return cell[:i] + ellipsis
 		}
 	}

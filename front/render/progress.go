@@ -51,7 +51,9 @@ func (p *Progress) Start() {
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	if p.width > 0 {
-		p.latest, p.started, p.timer = stage.Progress{}, time.Now(), time.AfterFunc(patience, p.draw)
+		p.latest = stage.Progress{}
+		p.started = time.Now()
+		p.timer = time.AfterFunc(patience, p.draw)
 	}
 }
 

@@ -76,7 +76,8 @@ func TestHeadAndTail(t *testing.T) {
 		for _, batchRows := range []int{1, 7, 41, 61, vector.BatchRows} {
 			_, body, _ := strings.Cut(drawn(t, 0, batchRows, []string{"n"}, rows), "┤")
 			body, footer, _ := strings.Cut(body, "└")
-			if got := strings.Fields(strings.ReplaceAll(body, "│", "")); !slices.Equal(got, want) || !strings.Contains(footer, fmt.Sprint("\n", total, " rows")) {
+			got := strings.Fields(strings.ReplaceAll(body, "│", ""))
+			if !slices.Equal(got, want) || !strings.Contains(footer, fmt.Sprint("\n", total, " rows")) {
 				t.Errorf("%d rows in batches of %d:\n%s%s", total, batchRows, body, footer)
 			}
 		}

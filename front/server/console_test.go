@@ -30,7 +30,8 @@ type tab struct {
 
 func openConsole(t *testing.T, s *site) tab {
 	options := append(chromedp.DefaultExecAllocatorOptions[:], chromedp.ExecPath(needs.Program(t, "chromium")),
-		chromedp.DisableGPU, chromedp.WindowSize(1280, 860), chromedp.WSURLReadTimeout(hung), chromedp.Flag("disable-component-update", true),
+		chromedp.DisableGPU, chromedp.WindowSize(1280, 860), chromedp.WSURLReadTimeout(hung),
+		chromedp.Flag("disable-component-update", true),
 		chromedp.Flag("disable-quic", true), chromedp.Flag("host-resolver-rules", "MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"))
 	ctx, cancel := context.WithTimeout(context.Background(), 4*hung)
 	t.Cleanup(cancel)
@@ -84,7 +85,9 @@ func (b tab) see(selector string, phrases ...string) {
 			if time.Now().After(deadline) {
 				b.t.Fatalf("%s shows %q, and not %q", selector, text, phrase)
 			}
-			text = evaluate[string](b, `[...document.querySelectorAll(`+strconv.Quote(selector)+`)].filter(n => n.checkVisibility()).map(n => n.innerText).join("\n")`)
+			text = evaluate[string](b,
+				`[...document.querySelectorAll(`+strconv.Quote(selector)+`)].filter(n => n.checkVisibility())`+
+					`.map(n => n.innerText).join("\n")`)
 		}
 	}
 }
@@ -97,7 +100,9 @@ func (b tab) photograph(name string) {
 		scheme string
 		width  int64
 	}{{"dark", 400}, {"light", 400}, {"dark", 1280}, {"light", 1280}} {
-		call(b, emulation.SetEmulatedMedia, emulation.SetEmulatedMediaParams{Features: []*emulation.MediaFeature{{Name: "prefers-color-scheme", Value: look.scheme}}})
+		call(b, emulation.SetEmulatedMedia, emulation.SetEmulatedMediaParams{
+			Features: []*emulation.MediaFeature{{Name: "prefers-color-scheme", Value: look.scheme}},
+		})
 		b.do(chromedp.EmulateViewport(look.width, 860), chromedp.Sleep(200*time.Millisecond))
 		picture, err := chromedp.Run(b.ctx, chromedp.CaptureScreenshot())
 		must(b.t, err)
@@ -145,7 +150,10 @@ func TestConsole(t *testing.T) {
 	}
 
 	downloads := t.TempDir()
-	call(b, browser.SetDownloadBehavior, browser.SetDownloadBehaviorParams{Behavior: browser.SetDownloadBehaviorBehaviorAllow, DownloadPath: downloads})
+	call(b, browser.SetDownloadBehavior, browser.SetDownloadBehaviorParams{
+		Behavior:     browser.SetDownloadBehaviorBehaviorAllow,
+		DownloadPath: downloads,
+	})
 	b.see("#status", "1 row")
 	b.click("#download")
 	s.await("the download", func() bool {

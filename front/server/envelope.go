@@ -58,7 +58,9 @@ func statsOf(o engine.Outcome) stats {
 	if o.Report != nil {
 		s.PeakMemory = o.Report.PeakMemory
 		for _, stage := range o.Report.Stats {
-			s.Scanned, s.Shuffled, s.Spilled = s.Scanned+stage.Scanned, s.Shuffled+stage.Shuffled, s.Spilled+stage.Spilled
+			s.Scanned += stage.Scanned
+			s.Shuffled += stage.Shuffled
+			s.Spilled += stage.Spilled
 		}
 	}
 	return s

@@ -62,7 +62,8 @@ func TestOtherSites(t *testing.T) {
 	}{
 		{"Origin", s.URL(), 200}, {"Origin", "http://other.example", 403}, {"Origin", "null", 403}, {"Origin", "http://127.0.0.1:1", 403},
 		{"Host", "localhost:1234", 200}, {"Host", "[::1]", 200}, {"Host", "other.example", 403}, {"Host", "127.0.0.1.other.example", 403},
-		{"Sec-Fetch-Site", "same-origin", 200}, {"Sec-Fetch-Site", "none", 200}, {"Sec-Fetch-Site", "cross-site", 403}, {"Sec-Fetch-Site", "same-site", 403},
+		{"Sec-Fetch-Site", "same-origin", 200}, {"Sec-Fetch-Site", "none", 200},
+		{"Sec-Fetch-Site", "cross-site", 403}, {"Sec-Fetch-Site", "same-site", 403},
 	} {
 		for _, line := range []string{"POST /query", get("select 1"), "GET /tables"} {
 			s.expect(s.ask(line, "select 1", c.header, c.value), c.status)

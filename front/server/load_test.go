@@ -44,7 +44,12 @@ func TestTimeout(t *testing.T) {
 }
 
 func TestAClientThatLeavesOrStallsCancelsItsQuery(t *testing.T) {
-	for name, config := range map[string]Config{"leaves": {Stall: time.Hour}, "stalls": {Stall: 200 * time.Millisecond}, "stalls past the time-out": {Timeout: time.Second, Stall: time.Hour}} {
+	configs := map[string]Config{
+		"leaves":                   {Stall: time.Hour},
+		"stalls":                   {Stall: 200 * time.Millisecond},
+		"stalls past the time-out": {Timeout: time.Second, Stall: time.Hour},
+	}
+	for name, config := range configs {
 		t.Run(name, func(t *testing.T) {
 			s := start(t, config)
 			conn := s.dial(get(endless) + " HTTP/1.1\r\nHost: localhost\r\n\r\n")
@@ -113,7 +118,8 @@ func TestFullQueue(t *testing.T) {
 	}
 	s.await("a full queue", func() bool { return s.queue.running() == 1 && s.queue.waiting() == waitingPerQuery })
 	refused := s.ask("POST /query", "select 1")
-	if s.expect(refused, 429); refused.header.Get("Retry-After") == "" {
+	s.expect(refused, 429)
+	if refused.header.Get("Retry-After") == "" {
 		t.Error("no Retry-After")
 	}
 	s.expect(s.ask("GET /healthz", ""), 200)

@@ -32,14 +32,20 @@ func newMetrics(q *queue, pool *memory.Pool) *metrics {
 	gauge("queries_waiting", "Queries in the queue.", func() float64 { return float64(q.waiting()) })
 	gauge("memory_reserved_bytes", "Memory that queries have reserved.", func() float64 { return float64(pool.Used()) })
 	gauge("memory_capacity_bytes", "Memory that queries may reserve.", func() float64 { return float64(pool.Capacity()) })
+
+	counter := func(name, help string, labels ...string) *prometheus.CounterVec {
+		return add.NewCounterVec(prometheus.CounterOpts{Name: name, Help: help}, labels)
+	}
 	return &metrics{
 		handler:  promhttp.HandlerFor(registry, promhttp.HandlerOpts{}),
-		requests: add.NewCounterVec(prometheus.CounterOpts{Name: "requests_total", Help: "Requests that have ended."}, []string{"route", "status"}),
+		requests: counter("requests_total", "Requests that have ended.", "route", "status"),
 		seconds: add.NewHistogramVec(prometheus.HistogramOpts{
-			Name: "request_duration_seconds", Help: "Time from a request to the end of its reply.", Buckets: prometheus.ExponentialBuckets(0.001, 4, 10),
+			Name:    "request_duration_seconds",
+			Help:    "Time from a request to the end of its reply.",
+			Buckets: prometheus.ExponentialBuckets(0.001, 4, 10),
 		}, []string{"route"}),
 		rows:  add.NewCounter(prometheus.CounterOpts{Name: "rows_total", Help: "Rows that queries returned or wrote."}),
-		bytes: add.NewCounterVec(prometheus.CounterOpts{Name: "bytes_total", Help: "Bytes that queries scanned, shuffled and spilled."}, []string{"use"}),
+		bytes: counter("bytes_total", "Bytes that queries scanned, shuffled and spilled.", "use"),
 	}
 }
 

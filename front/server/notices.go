@@ -29,7 +29,8 @@ func (n *noticeWriter) note(notice string) {
 		return
 	}
 	quoted := strconv.QuoteToASCII(notice)
-	if n.bytes += len(quoted); n.bytes > mostNoticeBytes {
+	n.bytes += len(quoted)
+	if n.bytes > mostNoticeBytes {
 		quoted = strconv.Quote("further notices are left out; the default format has them all")
 	}
 	n.pending = append(n.pending, quoted)

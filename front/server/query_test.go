@@ -19,12 +19,13 @@ func TestEnvelope(t *testing.T) {
 	s := start(t, Config{})
 	s.write("codes.csv", "1,2\n3,4\n")
 	for sql, want := range map[string]string{
-		"select deptno, dname from dept where deptno < 30":                 `[{deptno BIGINT} {dname TEXT}] [[10 "ACCOUNTING"] [20 "RESEARCH"]] 0 2`,
-		"select 1 as a where false":                                        `[{a BIGINT}] [] 0 0`,
-		"select c2 from codes":                                             `[{c2 BIGINT}] [[2] [4]] 1 2`,
-		"select 12345678901234567890.10 as d, null::date as n, e'a\\nb' t": `[{d DECIMAL(22,2)} {n DATE} {t TEXT}] [[12345678901234567890.10 null "a\nb"]] 0 1`,
-		"create view v as select 7 as x; select 0; select * from v":        `[{x BIGINT}] [[7]] 0 1`,
-		"create view v as select 7":                                        `[] [] 0 0`,
+		"select deptno, dname from dept where deptno < 30": `[{deptno BIGINT} {dname TEXT}] [[10 "ACCOUNTING"] [20 "RESEARCH"]] 0 2`,
+		"select 1 as a where false":                        `[{a BIGINT}] [] 0 0`,
+		"select c2 from codes":                             `[{c2 BIGINT}] [[2] [4]] 1 2`,
+		"select 12345678901234567890.10 as d, null::date as n, e'a\\nb' t": `[{d DECIMAL(22,2)} {n DATE} {t TEXT}] ` +
+			`[[12345678901234567890.10 null "a\nb"]] 0 1`,
+		"create view v as select 7 as x; select 0; select * from v": `[{x BIGINT}] [[7]] 0 1`,
+		"create view v as select 7":                                 `[] [] 0 0`,
 	} {
 		for _, got := range []answer{s.ask("POST /query", sql), s.ask(get(sql), "")} {
 			var e struct {
@@ -59,7 +60,8 @@ func TestMaxRowsAndPlan(t *testing.T) {
 		}
 		got := s.ask(fmt.Sprintf("POST /query?plan=true&max_rows=%d", c.most), fmt.Sprintf("select * from generate_series(1, %d)", c.rows))
 		must(t, json.Unmarshal([]byte(got.body), &e))
-		if len(e.Rows) != c.most || c.most > 0 && e.Rows[c.most-1][0] != c.most || e.Truncated != (c.most < c.rows) || e.Stats.Rows != c.rows || len(e.Stages) == 0 {
+		if len(e.Rows) != c.most || c.most > 0 && e.Rows[c.most-1][0] != c.most ||
+			e.Truncated != (c.most < c.rows) || e.Stats.Rows != c.rows || len(e.Stages) == 0 {
 			t.Errorf("%+v: %d rows, truncated %t, %+v", c, len(e.Rows), e.Truncated, e.Stats)
 		}
 	}
@@ -76,7 +78,8 @@ func TestFormats(t *testing.T) {
 		"markdown": "| a", "table": "=x", "arrow": "\xff\xff\xff\xff", "parquet": "PAR1",
 	} {
 		got := s.ask("POST /query?format="+format, sql)
-		if s.expect(got, 200, want); !strings.HasPrefix(got.header.Get("Content-Type"), mediaTypes[format]) {
+		s.expect(got, 200, want)
+		if !strings.HasPrefix(got.header.Get("Content-Type"), mediaTypes[format]) {
 			t.Errorf("%s has the type %s", format, got.header.Get("Content-Type"))
 		}
 		if format != "json" && format != "table" {
@@ -90,7 +93,8 @@ func TestFormats(t *testing.T) {
 
 	s.write("größe.csv", "1,2\n3,4\n")
 	for _, format := range append(output.Formats(), tableFormat) {
-		if notice := s.ask("POST /query?format="+format, "from 'größe.csv'").header.Get(noticeHeader); !strings.Contains(notice, `gr\u00f6\u00dfe.csv`) {
+		notice := s.ask("POST /query?format="+format, "from 'größe.csv'").header.Get(noticeHeader)
+		if !strings.Contains(notice, `gr\u00f6\u00dfe.csv`) {
 			t.Errorf("in %s, the notice is %s", format, notice)
 		}
 	}
@@ -123,7 +127,8 @@ func TestParametersAreValues(t *testing.T) {
 	for body, phrase := range map[string]string{
 		`{"sql": "select ?"}`: "1 placeholder", `{"sql": "select ?", "params": [[1]]}`: "parameter 1", `{"query": "select 1"}`: "query",
 		`select 1`: "not JSON", `{"sql": "select 1"} {}`: "more follows", `{}`: "no SQL", `{"sql": 1}`: "not JSON",
-		`{"sql": "select 1"}}`: "more follows", `{"sql": "select ?", "params": 1}`: "not an array", `{"sql": "select ?", "params": [1e999]}`: "DOUBLE",
+		`{"sql": "select 1"}}`: "more follows", `{"sql": "select ?", "params": 1}`: "not an array",
+		`{"sql": "select ?", "params": [1e999]}`:             "DOUBLE",
 		"{\"sql\": \"select ?\", \"params\": [\"caf\xe9\"]}": "UTF-8",
 	} {
 		s.expect(ask(body), 400, phrase)
@@ -140,7 +145,8 @@ func TestBadRequests(t *testing.T) {
 	s.expect(s.ask("POST /query", " "), 400, "no SQL")
 	s.expect(s.ask("POST /query", "select '\xff'"), 400, "UTF-8")
 	s.expect(s.ask("POST /query?sql=select+1", "select 2"), 400, "both")
-	for _, parameters := range []string{"format=xml", "join=hash", "fromat=csv", "plan=maybe", "max_rows=-1", "format=csv&plan=true", "x=%zz"} {
+	refused := []string{"format=xml", "join=hash", "fromat=csv", "plan=maybe", "max_rows=-1", "format=csv&plan=true", "x=%zz"}
+	for _, parameters := range refused {
 		s.expect(s.ask("POST /query?"+parameters, "select 1"), 400)
 	}
 	long := "select 1" + strings.Repeat(" ", 1<<20)
@@ -186,11 +192,13 @@ func TestOtherRoutes(t *testing.T) {
 	s.expect(s.ask("GET /", ""), 200, "<title>mrsql</title>")
 	s.expect(s.ask("GET /console/main.js", ""), 200, "import")
 	s.ask("POST /query", "from dept")
-	s.expect(s.ask("GET /metrics", ""), 200, `mrsql_requests_total{route="/query",status="200"} 1`, "mrsql_rows_total 4", "mrsql_queries_running 0")
+	s.expect(s.ask("GET /metrics", ""), 200, `mrsql_requests_total{route="/query",status="200"} 1`,
+		"mrsql_rows_total 4", "mrsql_queries_running 0")
 
 	var api struct{ Paths map[string]json.RawMessage }
 	must(t, json.Unmarshal([]byte(s.ask("GET /openapi.json", "").body), &api))
-	if paths := slices.Sorted(maps.Keys(api.Paths)); !slices.Equal(paths, []string{"/", "/healthz", "/metrics", "/openapi.json", "/query", "/tables"}) {
+	paths := slices.Sorted(maps.Keys(api.Paths))
+	if !slices.Equal(paths, []string{"/", "/healthz", "/metrics", "/openapi.json", "/query", "/tables"}) {
 		t.Errorf("the API has %q", paths)
 	}
 }

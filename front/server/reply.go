@@ -50,7 +50,8 @@ func (w *reply) Write(p []byte) (n int, err error) {
 		}
 		w.started = true
 		written, err := w.ResponseWriter.Write(p[n:min(n+pieceBytes, len(p))])
-		if n, w.sent = n+written, w.sent+int64(written); err != nil {
+		n, w.sent = n+written, w.sent+int64(written)
+		if err != nil {
 			return n, errClientLeft
 		}
 	}
@@ -70,7 +71,8 @@ func (w *reply) within(ctx context.Context, work func() error) error {
 	})
 	w.ctx = ctx
 	defer func() {
-		if w.ctx = context.Background(); !stop() {
+		w.ctx = context.Background()
+		if !stop() {
 			<-interrupted
 		}
 	}()

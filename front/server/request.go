@@ -84,7 +84,8 @@ func (q *request) set(name, value string) (err error) {
 	case "param":
 		q.Params = append(q.Params, types.TextValue(value))
 	case "format":
-		if q.form.Format = strings.ToLower(value); mediaTypes[q.form.Format] == "" {
+		q.form.Format = strings.ToLower(value)
+		if mediaTypes[q.form.Format] == "" {
 			err = errors.New("the formats are " + strings.Join(append(output.Formats(), tableFormat), ", "))
 		}
 	case "join":
@@ -97,11 +98,13 @@ func (q *request) set(name, value string) (err error) {
 	case "plan":
 		q.plan, err = parseSwitch(value)
 	case "max_rows":
-		if q.maxRows, err = strconv.ParseInt(value, 10, 64); err != nil || q.maxRows < 0 {
+		q.maxRows, err = strconv.ParseInt(value, 10, 64)
+		if err != nil || q.maxRows < 0 {
 			err = errors.New("give a whole number, 0 or more")
 		}
 	default:
-		err = errors.New("there is none of that name" + fault.Suggest(name, []string{"sql", "param", "format", "join", "escape_formulas", "plan", "max_rows"}))
+		known := []string{"sql", "param", "format", "join", "escape_formulas", "plan", "max_rows"}
+		err = errors.New("there is none of that name" + fault.Suggest(name, known))
 	}
 	return err
 }

@@ -64,12 +64,15 @@ func Listen(conn *engine.Conn, config Config) (*Server, error) {
 	}
 	s := &Server{Config: config, conn: conn, loopback: address.IP.IsLoopback()}
 	// No header can carry spaces around a value, and a token that came from a file often ends in a line end.
-	if s.Token = strings.TrimSpace(s.Token); s.Token == "" && config.Token != "" {
+	s.Token = strings.TrimSpace(s.Token)
+	if s.Token == "" && config.Token != "" {
 		return nil, fault.New(fault.Usage, "the token is blank")
 	} else if !s.loopback && s.Token == "" {
 		return nil, fault.New(fault.Usage, "other machines can reach %s, so it needs a token; set MRSQL_TOKEN or --token", config.Address)
 	}
-	s.Timeout, s.Arrival, s.Stall = cmp.Or(s.Timeout, DefaultTimeout), cmp.Or(s.Arrival, patience), cmp.Or(s.Stall, patience)
+	s.Timeout = cmp.Or(s.Timeout, DefaultTimeout)
+	s.Arrival = cmp.Or(s.Arrival, patience)
+	s.Stall = cmp.Or(s.Stall, patience)
 	s.MaxQueries = cmp.Or(s.MaxQueries, max(leastQueries, 2*conn.Options().Threads))
 	s.queue = newQueue(s.MaxQueries, conn.Options().Memory)
 	s.metrics = newMetrics(s.queue, conn.Pool())

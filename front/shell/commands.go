@@ -91,7 +91,8 @@ func (s *Shell) schema(ctx context.Context, table string) (err error) {
 }
 
 func (s *Shell) format(_ context.Context, name string) error {
-	switch name = strings.ToLower(name); {
+	name = strings.ToLower(name)
+	switch {
 	case name == "":
 		fmt.Println(s.Format)
 	case slices.Contains(s.Formats, name):

@@ -64,7 +64,8 @@ func continuing(typed string, words []string) (found []string) {
 			}
 		}
 		slices.Sort(found)
-		switch found = slices.Compact(found); {
+		found = slices.Compact(found)
+		switch {
 		case len(found) == 1 && found[0] == typed:
 			return []string{typed + " "} // a pasted Tab still parts it from the next word
 		case len(found) == 1:
@@ -142,7 +143,8 @@ func tablesIn(statement string, tables []string) (named []string) {
 
 // asSQL quotes a name unless it is one word.
 func asSQL(name string) string {
-	if tokens := token.Lex(token.Source(name)); len(tokens) == 1 && tokens[0].Kind == token.Word && int(tokens[0].End-tokens[0].Start) == len(name) {
+	tokens := token.Lex(token.Source(name))
+	if len(tokens) == 1 && tokens[0].Kind == token.Word && int(tokens[0].End-tokens[0].Start) == len(name) {
 		return name
 	}
 	return engine.QuoteName(name)

@@ -74,7 +74,8 @@ func (s *Shell) Run(ctx context.Context) error {
 			s.remember(text)
 			err = s.obey(ctx, text)
 		} else if !errors.Is(err, liner.ErrPromptAborted) {
-			if fmt.Fprintln(os.Stderr); errors.Is(err, io.EOF) {
+			fmt.Fprintln(os.Stderr)
+			if errors.Is(err, io.EOF) {
 				return nil
 			}
 			return err

@@ -44,7 +44,8 @@ func ReserveBuffers(w Writer, account *memory.Account) int64 {
 func Pusher(w Writer) func(*vector.Batch) error {
 	var chunk []byte
 	return func(b *vector.Batch) (err error) {
-		if chunk, err = w.Encode(chunk[:0], b); err != nil {
+		chunk, err = w.Encode(chunk[:0], b)
+		if err != nil {
 			return err
 		}
 		return w.Write(chunk)

@@ -102,31 +102,21 @@ func (a *Account) CheckValue(what string, n int64) error {
 // Page reserves, even past the limit, and returns an empty slice with room for at least n bytes:
 // a recycled page, or a larger array of its own.
 func (a *Account) Page(n int) []byte {
-	page, _ := a.page(n, true)
-	return page
-}
-
-// TryPage is Page, unless that would pass the limit.
-func (a *Account) TryPage(n int) ([]byte, bool) { return a.page(n, false) }
-
-func (a *Account) page(n int, force bool) ([]byte, bool) {
 	n = max(n, PageSize)
+
 	p := a.pool
 	p.mu.Lock()
-	if !force && a.used+int64(n) > a.limit() {
-		p.mu.Unlock()
-		return nil, false
-	}
 	var page []byte
 	if n == PageSize {
 		page = p.take()
 	}
 	a.add(int64(n))
 	p.mu.Unlock()
+
 	if page == nil {
 		page = make([]byte, 0, n)
 	}
-	return page, true
+	return page
 }
 
 // Free gives back pages, which nothing may use afterwards.

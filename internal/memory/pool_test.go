@@ -50,13 +50,15 @@ func TestPagesAreRecycledUntilTheirRoomIsNeeded(t *testing.T) {
 		t.Error("the page was not reused")
 	}
 	account.Free(again)
-	if account.Reserve(pool.Capacity()); len(pool.free) != 0 {
+	account.Reserve(pool.Capacity())
+	if len(pool.free) != 0 {
 		t.Error("a free page is kept beyond the budget")
 	}
 }
 
 func TestSizes(t *testing.T) {
-	for text, want := range map[string]int64{"64B": 64, "16kb": 16 << 10, "1.5 GB": 3 << 29, "2MiB": 2 << 20, "0B": 0, "-1KB": 0, "12": 0, "NaNB": 0} {
+	cases := map[string]int64{"64B": 64, "16kb": 16 << 10, "1.5 GB": 3 << 29, "2MiB": 2 << 20, "0B": 0, "-1KB": 0, "12": 0, "NaNB": 0}
+	for text, want := range cases {
 		if got, err := ParseSize(text); got != want || (err == nil) != (want > 0) {
 			t.Errorf("ParseSize(%q) = %d, %v; want %d", text, got, err, want)
 		}

@@ -19,7 +19,8 @@ func ParseSize(text string) (int64, error) {
 			continue
 		}
 		n, err := strconv.ParseFloat(strings.TrimSpace(number), 64)
-		if n = math.Ldexp(n, 10*power); err == nil && n >= 1 && n < math.MaxInt64/2 {
+		n = math.Ldexp(n, 10*power)
+		if err == nil && n >= 1 && n < math.MaxInt64/2 {
 			return int64(n), nil
 		}
 		break

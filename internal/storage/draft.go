@@ -41,7 +41,8 @@ func (l *local) create(name string, existing Existing) (Draft, error) {
 		return nil, err
 	}
 	d := &fileDraft{plainFile: plainFile{local: l, name: name}, at: at, existing: existing}
-	if err = d.open(); err == nil && old != nil {
+	err = d.open()
+	if err == nil && old != nil {
 		err = inherit(d.file, old)
 	}
 	if err != nil {
@@ -99,14 +100,16 @@ type fileDraft struct {
 }
 
 func (d *fileDraft) open() (err error) {
-	if d.file, err = openNameless(d.at.handle); err == nil {
+	d.file, err = openNameless(d.at.handle)
+	if err == nil {
 		return nil
 	}
 	d.at.sweep()
 	hidden := d.at.draftName()
 	d.hidden = hidden
 	d.forget = OnAbandon(func() { _ = d.at.parent.Remove(hidden) })
-	if d.file, err = d.at.parent.OpenFile(d.hidden, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o666); err == nil {
+	d.file, err = d.at.parent.OpenFile(d.hidden, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o666)
+	if err == nil {
 		_, _ = tryLock(d.file) // without locks there is no sweep to guard against
 	}
 	return err

@@ -55,10 +55,12 @@ func (l *local) CreateFolder(_ context.Context, name string, existing Existing) 
 func (d *folderDraft) open() (err error) {
 	d.mu.Lock()
 	defer d.mu.Unlock()
-	if err = d.at.parent.Mkdir(d.hidden, 0o777); err != nil {
+	err = d.at.parent.Mkdir(d.hidden, 0o777)
+	if err != nil {
 		return err
 	}
-	if d.handle, err = d.at.parent.Open(d.hidden); err != nil {
+	d.handle, err = d.at.parent.Open(d.hidden)
+	if err != nil {
 		return err
 	}
 	_, _ = tryLock(d.handle) // without locks there is no sweep to guard against

@@ -54,7 +54,8 @@ func ParseJournal(folder string, content []byte) (Journal, error) {
 	var j Journal
 	name := Join(folder, JournalName)
 	if err := json.Unmarshal(content, &j); err != nil || j.ID == "" {
-		return j, fault.New(fault.Data, "%s is damaged, so the folder may be half replaced; check its partitions, and remove that file", name)
+		return j, fault.New(fault.Data,
+			"%s is damaged, so the folder may be half replaced; check its partitions, and remove that file", name)
 	}
 	for _, partition := range slices.Concat(j.Replace, j.Remove) {
 		if !isPartitionPath(partition) {

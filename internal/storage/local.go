@@ -69,7 +69,8 @@ func newLocal(config Config) (*local, error) {
 		l.tempDir = os.TempDir()
 	}
 	if config.Confined {
-		if l.root, err = os.OpenRoot(dir); err != nil {
+		l.root, err = os.OpenRoot(dir)
+		if err != nil {
 			return nil, err
 		}
 		_, err = l.root.Stat("..")

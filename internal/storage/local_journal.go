@@ -43,7 +43,8 @@ func (l *local) State(_ context.Context, folder string) (FolderState, error) {
 		return FolderState{}, l.failure("read", folder, err)
 	}
 	defer release(root)
-	if journal.Replace, err = stillStaged(root, journal.Replace); err != nil {
+	journal.Replace, err = stillStaged(root, journal.Replace)
+	if err != nil {
 		return FolderState{}, l.failure("read", folder, err)
 	}
 	return FolderState{Version: fmt.Sprint(journal.ID, "-", len(journal.Replace)), Pending: journal}, nil

@@ -38,7 +38,8 @@ func (l *local) locate(name string) (*place, error) {
 		if err != nil {
 			return l.openPlace(dir+".", base)
 		}
-		if path = target; !filepath.IsAbs(target) {
+		path = target
+		if !filepath.IsAbs(target) {
 			path = dir + target
 		}
 	}
@@ -56,7 +57,8 @@ func (l *local) samePlace(a, b string) bool {
 			return false
 		}
 		defer at.close()
-		if folders[i], err = at.handle.Stat(); err != nil {
+		folders[i], err = at.handle.Stat()
+		if err != nil {
 			return false
 		}
 		bases[i] = at.base

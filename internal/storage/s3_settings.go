@@ -52,7 +52,9 @@ func (c Config) S3Settings() (*S3Settings, error) {
 		KeyID:    os.Getenv("AWS_ACCESS_KEY_ID"), Secret: os.Getenv("AWS_SECRET_ACCESS_KEY"), SessionToken: os.Getenv("AWS_SESSION_TOKEN"),
 	}
 	if s.KeyID == "" {
-		s.KeyID, s.Secret, s.SessionToken = profile("aws_access_key_id"), profile("aws_secret_access_key"), profile("aws_session_token")
+		s.KeyID = profile("aws_access_key_id")
+		s.Secret = profile("aws_secret_access_key")
+		s.SessionToken = profile("aws_session_token")
 	}
 	s.UseInstanceRole, _ = strconv.ParseBool(os.Getenv(InstanceRoleVariable)) // anything else is no opt-in
 	return s, nil

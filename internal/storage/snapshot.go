@@ -163,7 +163,8 @@ func (s *Snapshot) List(ctx context.Context, folder string) ([]Info, error) {
 		if err != nil || !slices.ContainsFunc(entries, showsTable) {
 			return entries, err
 		}
-		if p, err = s.find(ctx, folder, true); err != nil {
+		p, err = s.find(ctx, folder, true)
+		if err != nil {
 			return nil, err
 		}
 	}

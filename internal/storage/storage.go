@@ -7,7 +7,7 @@ import (
 )
 
 // FS is all the file access of a connection. A name is slash-separated, and is relative to the
-// connection's folder, absolute, or an s3:// URL. A missing name gives an error that is fs.ErrNotExist.
+// connection's folder, absolute, or a store's URL. A missing name gives an error that is fs.ErrNotExist.
 type FS interface {
 	Stat(ctx context.Context, name string) (Info, error)
 	// List returns what is directly in a folder, sorted by name, with links followed.

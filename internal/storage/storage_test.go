@@ -168,7 +168,8 @@ func TestConfinement(t *testing.T) {
 		_, err := s.Stat(ctx, name)
 		must(t, err)
 	}
-	for _, name := range []string{"..", "../secret", "../missing", "far", "new", "up/secret", filepath.Join(top, "secret"), "s3://bucket/key"} {
+	names := []string{"..", "../secret", "../missing", "far", "new", "up/secret", filepath.Join(top, "secret"), "s3://bucket/key"}
+	for _, name := range names {
 		_, stat := s.Stat(ctx, name)
 		_, list := s.List(ctx, name)
 		_, open := s.Open(ctx, name)

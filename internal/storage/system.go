@@ -47,8 +47,11 @@ func New(config Config) (*System, error) {
 	var err error
 	if s.dirScheme == "" {
 		s.local, err = newLocal(config)
-	} else if s.local, err = newLocal(Config{TempDir: config.TempDir}); err == nil {
-		_, err = s.store(s.dirScheme, config.Dir)
+	} else {
+		s.local, err = newLocal(Config{TempDir: config.TempDir})
+		if err == nil {
+			_, err = s.store(s.dirScheme, config.Dir)
+		}
 	}
 	if err != nil {
 		return nil, err
@@ -56,7 +59,8 @@ func New(config Config) (*System, error) {
 	s.unconfined = s
 	if config.Confined {
 		config.Confined = false
-		if s.unconfined, err = New(config); err != nil {
+		s.unconfined, err = New(config)
+		if err != nil {
 			return nil, errors.Join(err, s.Close())
 		}
 	}
@@ -94,7 +98,8 @@ func (s *System) route(name string) (FS, error) {
 func (s *System) store(scheme, name string) (FS, error) {
 	open, known := s.stores[scheme]
 	if !known {
-		return nil, fault.New(fault.Query, "%s: %s:// URLs are not supported; copy the data to a local file, or pipe it to stdin", name, scheme)
+		return nil, fault.New(fault.Query,
+			"%s: %s:// URLs are not supported; copy the data to a local file, or pipe it to stdin", name, scheme)
 	}
 	return open()
 }

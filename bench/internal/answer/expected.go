@@ -44,7 +44,8 @@ func (e *Expected) Check(csv io.Reader) error {
 		if i := wanted.takeAll(got); i >= 0 {
 			return fmt.Errorf("row %d of %d is %s, want %s of %d", at+i+1, len(rows), got[i], wanted.sample(), e.Rows)
 		}
-		if at += len(got); at == len(rows) && at < e.Rows && len(got) < len(group) {
+		at += len(got)
+		if at == len(rows) && at < e.Rows && len(got) < len(group) {
 			return fmt.Errorf("%d rows, want %d: lacks %s", len(rows), e.Rows, wanted.sample())
 		}
 	}

@@ -54,7 +54,8 @@ func indexUnquoted(data []byte, mark byte) int {
 			return -1
 		}
 		quotes += bytes.Count(data[at:at+next], []byte{'"'})
-		if at += next; quotes%2 == 0 {
+		at += next
+		if quotes%2 == 0 {
 			return at
 		}
 	}

@@ -25,7 +25,8 @@ func Stored(dir string, q Query) (*Expected, error) {
 		return nil, err
 	}
 	defer db.Close()
-	if e, err = Compute(db, q); err != nil {
+	e, err = Compute(db, q)
+	if err != nil {
 		return nil, fmt.Errorf("%s in DuckDB: %w", q.Name, err)
 	}
 	text, err := json.Marshal(e)

@@ -79,7 +79,8 @@ func (g *generator) positional(rows scope, k kind) (call, frame string) {
 	case g.chance(30):
 		return g.fill(pick(g.Rand, "lag({x})", "lead({x}, {small})", "lag({x}, {signed}, {x})", "lead({x}{nulls})"), rows, k, 1), ""
 	case g.chance(35):
-		return g.fill(pick(g.Rand, "first_value({x}{nulls})", "last_value({x}{nulls})", "nth_value({x}, 2{nulls})"), rows, k, 1), g.frame("ROWS")
+		template := pick(g.Rand, "first_value({x}{nulls})", "last_value({x}{nulls})", "nth_value({x}, 2{nulls})")
+		return g.fill(template, rows, k, 1), g.frame("ROWS")
 	}
 	return g.aggregate(rows, k, nil), g.frame("ROWS")
 }

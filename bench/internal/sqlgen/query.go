@@ -62,7 +62,8 @@ func (g *generator) compound(outer *scope, want []kind) string {
 		// An integer column widens the other side's numbers, and changes no kind.
 		other := make([]kind, len(want))
 		for i, k := range want {
-			if other[i] = k; (k == decimal || k == double) && g.chance(30) {
+			other[i] = k
+			if (k == decimal || k == double) && g.chance(30) {
 				other[i] = integer
 			}
 		}

@@ -83,7 +83,8 @@ func (q Query) extent(at int) (middle, end int) {
 		case partElse:
 			middle = at
 		case partEnd:
-			if depth--; depth == 0 {
+			depth--
+			if depth == 0 {
 				return middle, at
 			}
 		}

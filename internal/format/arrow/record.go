@@ -45,8 +45,10 @@ func dataType(t types.Type) arrow.DataType {
 		return arrow.BinaryTypes.String
 	case types.List:
 		return arrow.ListOf(dataType(t.Element()))
-	default:
+	case types.Null:
 		return arrow.Null
+	default:
+		panic("no Arrow type for " + t.String())
 	}
 }
 
@@ -76,8 +78,10 @@ func arrayData(t arrow.DataType, v *vector.Vector) arrow.ArrayData {
 		offsets, elements := lists(v)
 		buffers = append(buffers, buffer(offsets))
 		children = append(children, arrayData(dataType(elements.Type), elements))
-	default:
+	case types.Null, types.Bool, types.Int, types.Decimal, types.Double, types.Date, types.Time, types.Timestamp, types.Interval:
 		buffers = append(buffers, fixedWidth(v))
+	default:
+		panic("no Arrow array for " + v.Type.String())
 	}
 	return array.NewData(t, n, buffers, children, nulls, 0)
 }
@@ -111,9 +115,11 @@ func fixedWidth(v *vector.Vector) *memory.Buffer {
 		return converted(v, func(i int) decimal128.Num { return decimal128.New(v.Int128(i).Hi, uint64(v.Words[i])) })
 	case types.Interval:
 		return converted(v, func(i int) arrow.MonthDayNanoInterval { return interval(v.Interval(i)) })
-	default:
+	case types.Int, types.Double, types.Time, types.Timestamp:
 		return buffer(slices.Clone(v.Words))
+	case types.Null, types.Text, types.List:
 	}
+	panic("no fixed width in Arrow for " + v.Type.String())
 }
 
 func converted[T arrow.FixedWidthType](v *vector.Vector, row func(int) T) *memory.Buffer {
@@ -151,7 +157,8 @@ func texts(v *vector.Vector) (offsets []int32, data []byte) {
 }
 
 func lists(v *vector.Vector) (offsets []int32, elements *vector.Vector) {
-	offsets, elements = make([]int32, v.Len()+1), vector.New(v.Type.Element())
+	offsets = make([]int32, v.Len()+1)
+	elements = vector.New(v.Type.Element())
 	for i := range v.Words {
 		elements.AppendElements(v.Bytes(i))
 		offsets[i+1] = int32(elements.Len())

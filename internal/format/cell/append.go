@@ -40,6 +40,7 @@ func (p *Parser) Append(dst []byte, v *vector.Vector, i int, like []byte) []byte
 	case types.Timestamp:
 		followMarks(cell, like)
 		return p.followZone(dst, like)
+	case types.Null, types.Int, types.Time, types.Interval, types.Text, types.List:
 	}
 	return dst
 }

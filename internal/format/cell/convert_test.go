@@ -78,7 +78,8 @@ func TestCells(t *testing.T) {
 			misfits := p.Convert(v, cellsOf(slices.Repeat([]string{c.cell}, 4)), nil)
 			got := misfit
 			if len(misfits) == 0 {
-				if got = "NULL"; !v.IsNull(0) {
+				got = "NULL"
+				if !v.IsNull(0) {
 					got = string(v.AppendText(nil, 0))
 				}
 			}
@@ -180,18 +181,23 @@ func TestFirstKernelsTakeUsualCells(t *testing.T) {
 		types.DecimalOf(18, 2): {"0.04", "-17", "1234567.5"},
 		types.Double.Type():    {"-0.25", "0.00012345678901234567", "63.942679845788376"},
 		types.Date.Type():      {"1969-12-31"},
-		types.Timestamp.Type(): {"2024-01-31 08:15:00", "2024-01-31T08:15:00.123Z", "1960-01-31 08:15:00.123456-09:30", "2024-01-31 08:15:00+00"},
+		types.Timestamp.Type(): {
+			"2024-01-31 08:15:00", "2024-01-31T08:15:00.123Z", "1960-01-31 08:15:00.123456-09:30",
+			"2024-01-31 08:15:00+00",
+		},
 	} {
 		for _, cell := range cells {
 			v, p := cellsOf(slices.Repeat([]string{cell}, 8)), newParser(t, Spelling{Type: kind, Guessed: true})
 			scalar, left := p.scalar, 0
 			p.scalar = func(words, spans []int64, data []byte, rows, room []int32) []int32 {
-				if left = len(rows); len(p.simd) == 0 {
+				left = len(rows)
+				if len(p.simd) == 0 {
 					left = len(scalar(words, spans, data, rows, room))
 				}
 				return nil
 			}
-			if p.Convert(vector.New(kind), v, nil); left > 0 {
+			p.Convert(vector.New(kind), v, nil)
+			if left > 0 {
 				t.Errorf("%q is left as a %s", cell, kind)
 			}
 		}

@@ -45,7 +45,8 @@ func (m Marks) plain(room, cell []byte) ([]byte, bool) {
 	whole, fraction, hasFraction := bytes.Cut(cell, []byte{point})
 	if m.Thousands != "" {
 		var ok bool
-		if room, ok = appendUngrouped(room, whole, []byte(m.Thousands)); !ok {
+		room, ok = appendUngrouped(room, whole, []byte(m.Thousands))
+		if !ok {
 			return nil, false
 		}
 	} else {
@@ -85,7 +86,8 @@ func measure(plain []byte) (n Number, ok bool) {
 	}
 	var fraction []byte
 	if len(rest) > 0 && rest[0] == '.' {
-		if fraction, rest = cutDigits(rest[1:]); len(fraction) == 0 {
+		fraction, rest = cutDigits(rest[1:])
+		if len(fraction) == 0 {
 			return n, false
 		}
 	}
@@ -127,7 +129,8 @@ func isExponent(b []byte, whole, scale int) bool {
 		return false
 	}
 	signed := b[1] == '+' || b[1] == '-'
-	if b = b[1:]; signed {
+	b = b[1:]
+	if signed {
 		b = b[1:]
 	}
 	digits, rest := cutDigits(b)

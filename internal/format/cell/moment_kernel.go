@@ -92,7 +92,8 @@ func (f *momentForm) convertDates(words, spans []int64, data []byte, rows, left 
 	for _, row := range rows {
 		if span := spans[row]; vector.SpanLength(span) == dateSize {
 			var ok bool
-			if words[row], ok = f.date(data[vector.SpanOffset(span):]); ok {
+			words[row], ok = f.date(data[vector.SpanOffset(span):])
+			if ok {
 				continue
 			}
 		}

@@ -24,7 +24,11 @@ func numberKernels(s *Spelling) kernels {
 		f.scale = int(s.Type.Scale)
 		f.whole = min(int(s.Type.Precision), types.WordDigits) - f.scale
 	case types.Double:
-		f.whole, f.scale = exactDigits, len(pow5)-1
+		f.whole = exactDigits
+		f.scale = len(pow5) - 1
+	case types.Int:
+	case types.Null, types.Bool, types.Date, types.Time, types.Timestamp, types.Interval, types.Text, types.List:
+		return kernels{}
 	}
 	if f.whole < 1 || s.Thousands == string(f.point) {
 		return kernels{}
@@ -45,7 +49,8 @@ func (f *numberForm) convert(words, spans []int64, data []byte, rows, left []int
 		digits, whole := readDigits(0, data, at, end)
 		ok := uint(whole-1) < uint(f.whole) && (whole == 1 || data[at] != '0')
 		scale := 0
-		if at += whole; at < end && ok {
+		at += whole
+		if at < end && ok {
 			ok = data[at] == f.point
 			digits, scale = readDigits(digits, data, at+1, end)
 			ok = ok && uint(scale-1) < uint(f.scale) && at+1+scale == end &&

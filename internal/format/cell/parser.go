@@ -22,18 +22,29 @@ type Parser struct {
 
 // NewParser returns the parser of a spelling.
 func NewParser(s Spelling) (*Parser, error) {
-	if s.Type.Kind == types.Interval || s.Type.Kind == types.List {
+	if !isReadable(s.Type.Kind) {
 		return nil, fault.New(fault.Query, "a column of a text file cannot be read as %s; read it as TEXT and cast it", s.Type)
 	}
 	p := &Parser{spelling: s}
 	if s.Pattern != "" {
 		var err error
-		if p.pattern, err = datetime.Compile(s.Pattern); err != nil {
+		p.pattern, err = datetime.Compile(s.Pattern)
+		if err != nil {
 			return nil, err
 		}
 	}
 	p.kernels = chooseKernels(&s)
 	return p, nil
+}
+
+// isReadable reports whether a cell can be read as a kind without a cast.
+func isReadable(kind types.Kind) bool {
+	switch kind {
+	case types.Null, types.Bool, types.Int, types.Decimal, types.Double, types.Date, types.Time, types.Timestamp, types.Text:
+		return true
+	case types.Interval, types.List:
+	}
+	return false
 }
 
 // Spelling returns what p was made for. The caller does not change it.
@@ -76,6 +87,7 @@ func (p *Parser) parse(cell []byte) (types.Int128, bool) {
 		word, ok = p.parseBool(cell)
 	case types.Date, types.Time, types.Timestamp:
 		word, _, ok = p.Moment(cell)
+	case types.Null, types.Interval, types.Text, types.List:
 	}
 	return types.Int128From(word), ok
 }
@@ -86,7 +98,8 @@ func (p *Parser) parseBool(cell []byte) (int64, bool) {
 	}
 	lower := p.room[:len(cell)]
 	for i, c := range cell {
-		if lower[i] = c; c-'A' < 26 {
+		lower[i] = c
+		if c-'A' < 26 {
 			lower[i] |= 0x20
 		}
 	}
@@ -116,10 +129,12 @@ func (p *Parser) parseNumber(cell []byte) (x types.Int128, ok bool) {
 	case types.Decimal:
 		x, _, ok = number.ParseDecimal(plain, int(t.Scale))
 		return x, ok && x.Fits(int(t.Precision))
-	default:
+	case types.Double:
 		f, ok := number.ParseDouble(plain)
 		return types.Int128From(int64(math.Float64bits(f))), ok
+	case types.Null, types.Bool, types.Date, types.Time, types.Timestamp, types.Interval, types.Text, types.List:
 	}
+	return x, false
 }
 
 func keepsValue(plain []byte, t types.Type) bool {
@@ -129,9 +144,11 @@ func keepsValue(plain []byte, t types.Type) bool {
 		return ok && n.FitsInt
 	case types.Decimal:
 		return ok && !n.Scientific && n.Scale <= int(t.Scale) && n.Whole <= int(t.Precision-t.Scale)
-	default:
+	case types.Double:
 		return ok && n.FitsDouble
+	case types.Null, types.Bool, types.Date, types.Time, types.Timestamp, types.Interval, types.Text, types.List:
 	}
+	return false
 }
 
 // inDoubleRange reports whether a number with an exponent neither overflows nor vanishes.
@@ -158,20 +175,26 @@ func (p *Parser) Moment(cell []byte) (word int64, zone Zones, ok bool) {
 	default:
 		word, zoned, ok = datetime.ParseTimestamp(cell)
 	}
-	if zone = Local; zoned {
+
+	zone = Local
+	if zoned {
 		zone = Zoned
 	}
 	if !ok || s.Guessed && !p.keepsMoment(cell, zone) {
 		return 0, zone, false
 	}
+
 	date, time := types.SplitTimestamp(word)
 	switch s.Type.Kind {
 	case types.Date:
 		return date, zone, time == 0
 	case types.Time:
 		return time, zone, true
+	case types.Timestamp:
+		return word, zone, true
+	case types.Null, types.Bool, types.Int, types.Decimal, types.Double, types.Interval, types.Text, types.List:
 	}
-	return word, zone, true
+	return 0, zone, false
 }
 
 func (p *Parser) keepsMoment(cell []byte, zone Zones) bool {

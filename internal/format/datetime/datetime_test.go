@@ -32,7 +32,8 @@ func TestParseTimestamp(t *testing.T) {
 	} {
 		got := ""
 		if micros, zoned, ok := datetime.ParseTimestamp([]byte(text)); ok {
-			if got = string(types.AppendTimestamp(nil, micros)); zoned {
+			got = string(types.AppendTimestamp(nil, micros))
+			if zoned {
 				got += " zoned"
 			}
 		}
@@ -80,7 +81,8 @@ func TestPatternsPrintAsPackageTimeAndReadBack(t *testing.T) {
 		moment := time.Date(rapid.IntRange(2, 9998).Draw(t, "year"), 1, rapid.IntRange(1, 366).Draw(t, "day"), 0, 0, 0, 0, time.UTC).
 			Add(time.Duration(rapid.Int64Range(0, types.MicrosPerDay-1).Draw(t, "time")) * time.Microsecond)
 		year, week := moment.ISOWeek()
-		want := moment.Format("2006 06 01 1 Jan January 02 _2 002 Mon Monday 15 03 PM 04 05.000000") + fmt.Sprintf(" %04d %02d%%", year, week)
+		want := moment.Format("2006 06 01 1 Jan January 02 _2 002 Mon Monday 15 03 PM 04 05.000000") + fmt.Sprintf(" %04d %02d%%",
+			year, week)
 		got := compile(t, "%Y %y %m %-m %b %B %d %e %j %a %A %H %I %p %M %S.%f %G %V%%").Append(nil, moment.UnixMicro())
 		if string(got) != want {
 			t.Errorf("got  %s\nwant %s", got, want)
@@ -96,7 +98,15 @@ func TestPatternsPrintAsPackageTimeAndReadBack(t *testing.T) {
 }
 
 func TestPatternsRefuseWhatDoesNotFit(t *testing.T) {
-	for pattern, text := range map[string]string{"%d/%m/%Y": "01/13/2024", "%d.%m.%Y": "31.04.2024", "%Y": "2024 x", "%I %p": "13 PM", "%Y %j": "2023 366", "%m/%d/%Y": "1/2/24"} {
+	cases := map[string]string{
+		"%d/%m/%Y": "01/13/2024",
+		"%d.%m.%Y": "31.04.2024",
+		"%Y":       "2024 x",
+		"%I %p":    "13 PM",
+		"%Y %j":    "2023 366",
+		"%m/%d/%Y": "1/2/24",
+	}
+	for pattern, text := range cases {
 		if _, _, ok := compile(t, pattern).Parse([]byte(text)); ok {
 			t.Errorf("%s reads %q", pattern, text)
 		}

@@ -2,13 +2,6 @@ package datetime
 
 import "mrsql/internal/types"
 
-// ParseDate reads a year of four digits, a month and a day: 2024-01-31, 1981/2/20.
-func ParseDate(b []byte) (days int64, ok bool) {
-	c := cursor{text: b}
-	days = c.date()
-	return days, c.done()
-}
-
 // ParseTime reads 8:15, 08:15:00 or 08:15:00.25. Digits beyond microseconds are dropped.
 func ParseTime(b []byte) (micros int64, ok bool) {
 	c := cursor{text: b}
@@ -16,7 +9,8 @@ func ParseTime(b []byte) (micros int64, ok bool) {
 	return micros, c.done()
 }
 
-// ParseTimestamp reads a date, then perhaps a T or a space and a time, then perhaps an offset, Z or UTC.
+// ParseTimestamp reads a date (2024-01-31, 1981/2/20), then perhaps a T or a space and a time, then
+// perhaps an offset, Z or UTC.
 func ParseTimestamp(b []byte) (micros int64, zoned, ok bool) {
 	c := cursor{text: b}
 	micros = c.date() * types.MicrosPerDay
@@ -24,7 +18,8 @@ func ParseTimestamp(b []byte) (micros int64, zoned, ok bool) {
 		return micros, false, c.done()
 	}
 	micros += c.time()
-	if zoned = c.at < len(b); zoned {
+	zoned = c.at < len(b)
+	if zoned {
 		c.accept(' ')
 		micros -= c.offset()
 	}
@@ -59,10 +54,13 @@ func (c *cursor) clock(hourDigits int) int64 {
 	hour := c.number(1, hourDigits)
 	c.expect(':')
 	start := c.at
-	minute, second, fraction := c.number(1, 2), 0, int64(0)
+	minute := c.number(1, 2)
+	second := 0
+	fraction := int64(0)
 	c.require(c.at == start+2 || c.peek() == ':') // 1:2 is a ratio, or a score
 	if c.accept(':') {
-		if second = c.number(1, 2); c.accept('.') {
+		second = c.number(1, 2)
+		if c.accept('.') {
 			fraction = c.fraction()
 		}
 	}

@@ -29,7 +29,9 @@ var shorthands = map[byte]string{
 func Compile(pattern string) (*Pattern, error) {
 	p := &Pattern{}
 	if !p.add(pattern) {
-		return nil, fault.New(fault.Query, "the format '%s' has a %% that is not followed by a known code, as in '%%Y-%%m-%%d %%H:%%M:%%S'", pattern)
+		return nil, fault.New(fault.Query,
+			"the format '%s' has a %% that is not followed by a known code, as in '%%Y-%%m-%%d %%H:%%M:%%S'",
+			pattern)
 	}
 	return p, nil
 }

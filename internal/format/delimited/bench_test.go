@@ -20,7 +20,10 @@ var benchColumns = []struct {
 }{
 	{"int", spelled(types.Int), func(r *rand.Rand) string { return fmt.Sprint(r.IntN(2_000_000)) }},
 	{"long", spelled(types.Int), func(r *rand.Rand) string { return fmt.Sprint(r.Int64N(1e13)) }},
-	{"decimal", cell.Spelling{Type: types.DecimalOf(18, 2)}, func(r *rand.Rand) string { return fmt.Sprintf("%.2f", r.NormFloat64()*2000) }},
+	{
+		"decimal", cell.Spelling{Type: types.DecimalOf(18, 2)},
+		func(r *rand.Rand) string { return fmt.Sprintf("%.2f", r.NormFloat64()*2000) },
+	},
 	{"price", cell.Spelling{Type: types.DecimalOf(18, 2)}, func(r *rand.Rand) string { return fmt.Sprintf("%.2f", r.Float64()*500) }},
 	{"sparse", spelled(types.Int), func(r *rand.Rand) string { return []string{"", "7", "12", "345"}[r.IntN(4)] }},
 	{"double", spelled(types.Double), func(r *rand.Rand) string { return fmt.Sprint(r.Float64() * 100) }},

@@ -21,7 +21,9 @@ type column struct {
 
 // bind makes c convert the given column, keeping what the last file's left that still serves.
 func (c *column) bind(to *Column) (err error) {
-	c.Column, c.twin, c.misfits = to, nil, c.misfits[:0]
+	c.Column = to
+	c.twin = nil
+	c.misfits = c.misfits[:0]
 	if c.values == nil || c.values.Type != to.Type {
 		c.values = vector.New(to.Type)
 	}
@@ -41,7 +43,8 @@ func (c *column) convert(x *index, cells *vector.Vector, row, n int) {
 	x.fields(cells.Words, c.Field, row)
 	if !x.listed && !c.quoted {
 		c.misfits = c.parser.Convert(c.values, cells, c.misfits[:0])
-		if c.quoted = len(c.misfits) > 0 && x.quoted(); !c.quoted {
+		c.quoted = len(c.misfits) > 0 && x.quoted()
+		if !c.quoted {
 			return
 		}
 		c.parser.Forget()
@@ -83,7 +86,8 @@ func (c *column) findNulls(x *index) {
 	switch {
 	case len(c.Nulls) > 0:
 		for i, span := range spans {
-			if span &^= bare; c.parser.IsNull(x.data[vector.SpanOffset(span):][:vector.SpanLength(span)]) {
+			span &^= bare
+			if c.parser.IsNull(x.data[vector.SpanOffset(span):][:vector.SpanLength(span)]) {
 				c.values.MakeNulls()[i] = true
 			}
 		}

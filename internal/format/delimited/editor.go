@@ -49,7 +49,9 @@ func newEditor(f *File) (*editor, error) {
 func (e *editor) edit(dst []byte, r *Records, values []*vector.Vector, row int) ([]byte, error) {
 	copied, count := r.Start, len(r.Fields)
 	for _, s := range e.set {
-		v, field, old := values[s.position], Field{Start: r.End, End: r.End}, []byte(nil)
+		v := values[s.position]
+		field := Field{Start: r.End, End: r.End}
+		old := []byte(nil)
 		if s.Field < len(r.Fields) {
 			field, old = r.Fields[s.Field], r.Cell(s.Field)
 		}

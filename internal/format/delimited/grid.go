@@ -30,7 +30,8 @@ func (g *grid) build(f *File, data []byte, limit int) (end int, ok bool) {
 	if g.mark == nil || len(f.Separator) > 1 || f.SpaceAfter && f.Separator == " " {
 		return 0, false
 	}
-	if end, ok = g.findMarks(&f.Dialect, data, limit); !ok {
+	end, ok = g.findMarks(&f.Dialect, data, limit)
+	if !ok {
 		return 0, false
 	}
 	data = data[:end]
@@ -55,7 +56,8 @@ func (g *grid) findMarks(d *Dialect, data []byte, limit int) (end int, ok bool) 
 		whole.quote = uint64(d.Quote)
 	}
 	for end = limit - 1; end < len(data); {
-		if end = text.NextLine(data, end); end > limit+longestOverhang {
+		end = text.NextLine(data, end)
+		if end > limit+longestOverhang {
 			break
 		}
 		g.makeRoom(end+2*chunk, int(whole.count))

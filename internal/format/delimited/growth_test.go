@@ -47,7 +47,8 @@ func TestGrowingFileIsReadToItsFirstSize(t *testing.T) {
 
 				got := d.scan(Request{Files: []File{f}}, setting{splitSize, 3, fastestMarker()})
 				if got.err != nil || !slices.Equal(got.rows, c.rows) || len(got.notices) != c.notices {
-					t.Errorf("%s, %+v, splits of %d: %d rows, notices %q, error %v", c.name, source, splitSize, len(got.rows), got.notices, got.err)
+					t.Errorf("%s, %+v, splits of %d: %d rows, notices %q, error %v", c.name, source,
+						splitSize, len(got.rows), got.notices, got.err)
 				}
 			}
 		}

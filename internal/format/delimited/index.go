@@ -19,9 +19,12 @@ type index struct {
 
 // Index implements text.Indexer.
 func (x *index) Index(input int, data []byte, limit int, final bool) (end, lines int, complete bool) {
-	x.file, x.data, x.counted = &x.files[input], data, linesBefore{}
+	x.file = &x.files[input]
+	x.data = data
+	x.counted = linesBefore{}
 	end, ok := x.grid.build(x.file, data, limit)
-	if x.listed = !ok; x.listed {
+	x.listed = !ok
+	if x.listed {
 		return x.list.build(x.file, data, limit, final)
 	}
 	return end, x.grid.rows + int(x.grid.marks.quotedLines), true

@@ -39,7 +39,11 @@ type badRecord struct {
 
 // build indexes the records that start before limit; see text.Indexer.
 func (l *list) build(f *File, data []byte, limit int, final bool) (end, lines int, complete bool) {
-	l.rows, l.spans, l.bad, l.blank, l.header = l.rows[:0], l.spans[:0], l.bad[:0], 0, 0
+	l.rows = l.rows[:0]
+	l.spans = l.spans[:0]
+	l.bad = l.bad[:0]
+	l.blank = 0
+	l.header = 0
 	r := &l.records
 	r.reset(f.Dialect, data, final)
 	r.Width = f.Width
@@ -98,7 +102,8 @@ func (l *list) addRow(f *File, fields []Field) {
 // fields fills spans with one field of the rows from the given one on.
 func (l *list) fields(spans []int64, field, row int) {
 	for i, r := range l.rows[row : row+len(spans)] {
-		if spans[i] = bare; field < int(r.count) {
+		spans[i] = bare
+		if field < int(r.count) {
 			spans[i] = l.spans[int(r.first)+field]
 		}
 	}

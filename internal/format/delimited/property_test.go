@@ -22,7 +22,11 @@ type table struct {
 
 func randomTable(r *rand.Rand) table {
 	t := table{width: 1 + r.IntN(5)}
-	t.Dialect = Dialect{Separator: pick(r, ",", ",", ";", "\t", "::"), Quote: pick[byte](r, '"', '"', '\''), Escape: pick[byte](r, 0, 0, '\\')}
+	t.Dialect = Dialect{
+		Separator: pick(r, ",", ",", ";", "\t", "::"),
+		Quote:     pick[byte](r, '"', '"', '\''),
+		Escape:    pick[byte](r, 0, 0, '\\'),
+	}
 	t.SpaceAfter = r.IntN(6) == 0
 	between, ending := t.Separator, pick(r, "", "", t.Separator)+pick(r, "\n", "\r\n", "\r")
 	if t.SpaceAfter {
@@ -40,14 +44,16 @@ func randomTable(r *rand.Rand) table {
 				cells[i] += pick(r, pieces...)
 			}
 			// The first field is never bare and blank, or the row might be.
-			if fields[i] = t.spell(cells[i], r.IntN(8) == 0 || i == 0 && strings.TrimSpace(cells[i]) == ""); fields[i] == "" {
+			fields[i] = t.spell(cells[i], r.IntN(8) == 0 || i == 0 && strings.TrimSpace(cells[i]) == "")
+			if fields[i] == "" {
 				cells[i] = "∅"
 			}
 		}
 		t.rows = append(t.rows, strings.Join(cells, "|"))
 		content.WriteString(strings.Join(fields, between) + ending)
 	}
-	if t.content = content.String(); r.IntN(3) == 0 {
+	t.content = content.String()
+	if r.IntN(3) == 0 {
 		t.content = strings.TrimSuffix(t.content, ending)
 	}
 	return t
@@ -171,7 +177,8 @@ func FuzzScan(f *testing.F) {
 	f.Add("\"a\\\"\", b\n7,é\n", uint8(129), uint8(9), uint8(13))
 	f.Fuzz(func(t *testing.T, content string, options, splitSize, shape uint8) {
 		dialect := csv
-		if dialect.SpaceAfter = shape&4 != 0; shape&8 != 0 {
+		dialect.SpaceAfter = shape&4 != 0
+		if shape&8 != 0 {
 			dialect.Escape = '\\'
 		}
 		d := newFolder(t)

@@ -9,7 +9,8 @@ func (d *Dialect) closingQuote(data []byte, from int) int {
 		if n < 0 {
 			return -1
 		}
-		if at += n; d.escaped(data[from:at]) {
+		at += n
+		if d.escaped(data[from:at]) {
 			continue
 		}
 		if at+1 == len(data) || data[at+1] != d.Quote {

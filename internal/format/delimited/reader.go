@@ -31,10 +31,13 @@ type reader struct {
 }
 
 func (r *reader) Claim(ctx context.Context) (split int, ok bool, err error) {
-	if err = r.finish(); err != nil {
+	err = r.finish()
+	if err != nil {
 		return r.split, true, err
 	}
-	r.row, r.rows, r.err = 0, 0, nil
+	r.row = 0
+	r.rows = 0
+	r.err = nil
 	split, ok, err = r.worker.Claim(ctx)
 	size := r.index.size()
 	r.scan.Reserve(size - r.reserved)
@@ -47,7 +50,8 @@ func (r *reader) Claim(ctx context.Context) (split int, ok bool, err error) {
 	if len(r.worker.Data) == 0 {
 		return split, true, nil
 	}
-	if err = r.bind(r.index.file); err != nil {
+	err = r.bind(r.index.file)
+	if err != nil {
 		return split, true, err
 	}
 	r.rows = r.index.rows()
@@ -80,11 +84,13 @@ func (r *reader) bind(f *File) error {
 		if err := c.bind(&f.Columns[i]); err != nil {
 			return err
 		}
-		if r.all.Columns = append(r.all.Columns, c.values); c.isText() {
+		r.all.Columns = append(r.all.Columns, c.values)
+		if c.isText() {
 			c.twin, texts[c.Field] = texts[c.Field], c
 		}
 	}
-	if r.file = f; r.cells == nil {
+	r.file = f
+	if r.cells == nil {
 		r.cells = vector.New(types.Text.Type())
 	}
 	return nil
@@ -146,7 +152,8 @@ func (r *reader) Next() (*vector.Batch, error) {
 // finish hands in the entry of a split, whether or not all its rows were asked for.
 func (r *reader) finish() error {
 	e := r.entry
-	if r.entry = nil; e == nil {
+	r.entry = nil
+	if e == nil {
 		return nil
 	}
 	e.Last = e.Last && r.err == nil // The last row before an error is not the file's.

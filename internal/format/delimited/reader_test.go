@@ -43,26 +43,57 @@ func TestReading(t *testing.T) {
 		{name: "no quoting", content: "\"a,b\"\n", change: func(f *File) { f.Quote = 0 }, rows: list{"\"a|b\""}},
 		{name: "comments", content: "#it's \"odd,\na,#\n#x,y\n", change: func(f *File) { f.Comment = '#' }, rows: list{"a|#"}},
 		{name: "long separator", content: "a|b||c\n", change: func(f *File) { f.Separator = "||" }, rows: list{"a|b|c"}},
-		{name: "space after", content: "a, b\nc, \"d, e\"\nf, \n", change: func(f *File) { f.SpaceAfter = true }, rows: list{"a|b", "c|d, e", "f|∅"}},
+		{
+			name: "space after", content: "a, b\nc, \"d, e\"\nf, \n",
+			change: func(f *File) { f.SpaceAfter = true }, rows: list{"a|b", "c|d, e", "f|∅"},
+		},
 		{name: "trailing separator", content: "a,b,\r\nc,,\r\n", rows: list{"a|b", "c|∅"}},
 		{name: "blank rows", content: "a,b\n\n  \n,\nc,d\n", rows: list{"a|b", "c|d"}, notice: list{"line 2", "keep_empty_rows"}},
 		{name: "blank rows kept", content: "a,b\n\n,\n", change: func(f *File) { f.KeepEmptyRows = true }, rows: list{"a|b", "∅|∅", "∅|∅"}},
-		{name: "one column", content: "a\n\n \n", change: func(f *File) { f.Width, f.Columns = 1, f.Columns[:1] }, rows: list{"a", "∅", " "}},
-		{name: "short row", content: "\"a\n\",b\nc\n", rows: list{"a\n|b"}, err: list{"t.csv, line 3", "1 field, not 2", "null_padding"}, kind: fault.Data},
+		{
+			name: "one column", content: "a\n\n \n",
+			change: func(f *File) { f.Width, f.Columns = 1, f.Columns[:1] },
+			rows:   list{"a", "∅", " "},
+		},
+		{
+			name: "short row", content: "\"a\n\",b\nc\n", rows: list{"a\n|b"},
+			err: list{"t.csv, line 3", "1 field, not 2", "null_padding"}, kind: fault.Data,
+		},
 		{name: "short row padded", content: "c\n", change: func(f *File) { f.NullPadding = true }, rows: list{"c|∅"}},
 		{name: "ragged rows that add up", content: "a\nb,c,d\n", err: list{"line 1"}, kind: fault.Data},
 		{name: "unclosed quote", content: "a,b\nc,\"d\ne,f\n", rows: list{"a|b"}, err: list{"line 2", "never closed"}, kind: fault.Data},
-		{name: "bad rows skipped", content: "a,b\nc\n\"d\"e,f\ng,h\n", change: func(f *File) { f.SkipBadRows = true }, rows: list{"a|b", "g|h"}, notice: list{"line 2", "skipped 2 bad rows"}},
+		{
+			name: "bad rows skipped", content: "a,b\nc\n\"d\"e,f\ng,h\n",
+			change: func(f *File) { f.SkipBadRows = true }, rows: list{"a|b", "g|h"},
+			notice: list{"line 2", "skipped 2 bad rows"},
+		},
 		{name: "not UTF-8", content: "é,b\nZo\xeb,c\n", rows: list{"é|b"}, err: list{"line 2", "encoding"}, kind: fault.Data},
-		{name: "long record", content: "a,b\ncccc,dddd\n", change: func(f *File) { f.MaxRecord = 8 }, rows: list{"a|b"}, err: list{"line 2", "max_line_size"}, kind: fault.Data},
+		{
+			name: "long record", content: "a,b\ncccc,dddd\n",
+			change: func(f *File) { f.MaxRecord = 8 }, rows: list{"a|b"},
+			err: list{"line 2", "max_line_size"}, kind: fault.Data,
+		},
 		{name: "tabs as typed", content: "\"Big\" Al\t\"b\nc\"\n", change: tabs, rows: list{"\"Big\" Al|b\nc"}},
 		{name: "tabs swallowed", content: "1\t\"free\n2\tkettle\n3\t27\"\n", change: tabs, err: list{"line 1", "quote"}, kind: fault.Data},
-		{name: "repeated header", content: "k,v\na,b\nk,v\n", change: func(f *File) { f.Start, f.Lines, f.Header = 4, 1, "k,v" }, rows: list{"a|b", "k|v"}, notice: list{"line 3", "header"}},
-		{name: "total", content: "Total,1\na,2\n,Total:\n", rows: list{"Total|1", "a|2", "∅|Total:"}, notice: list{"line 3", "skip_footer"}},
+		{
+			name: "repeated header", content: "k,v\na,b\nk,v\n",
+			change: func(f *File) { f.Start, f.Lines, f.Header = 4, 1, "k,v" },
+			rows:   list{"a|b", "k|v"}, notice: list{"line 3", "header"},
+		},
+		{
+			name: "total", content: "Total,1\na,2\n,Total:\n",
+			rows: list{"Total|1", "a|2", "∅|Total:"}, notice: list{"line 3", "skip_footer"},
+		},
 		{name: "footer", content: "a,1\nsum: 1\n\nend\n\n", change: func(f *File) { f.Footer = 2 }, rows: list{"a|1"}},
 		{name: "numbers", content: "a,1\nb,\"-2\"\nc,NA\nd,\"\"\n", change: second(guessed), rows: list{"a|1", "b|-2", "c|∅", "d|∅"}},
-		{name: "disproof", content: "a,1\nb,007\n", change: second(guessed), rows: list{"a|1"}, err: list{"line 2", "c2", "007", "types"}, kind: fault.Disproved},
-		{name: "misfit", content: "a,007\nb,\"1,600\"\n", change: second(spelled(types.Int)), rows: list{"a|7"}, err: list{"line 2", "c2", "1,600"}, kind: fault.Data},
+		{
+			name: "disproof", content: "a,1\nb,007\n", change: second(guessed), rows: list{"a|1"},
+			err: list{"line 2", "c2", "007", "types"}, kind: fault.Disproved,
+		},
+		{
+			name: "misfit", content: "a,007\nb,\"1,600\"\n", change: second(spelled(types.Int)),
+			rows: list{"a|7"}, err: list{"line 2", "c2", "1,600"}, kind: fault.Data,
+		},
 		{name: "checked misfit skipped", content: "a,x\n\"b\"\"\",2\n", change: func(f *File) {
 			f.Columns, f.Checked, f.SkipBadRows = f.Columns[:1], []Column{{Name: "n", Field: 1, Spelling: spelled(types.Int)}}, true
 		}, rows: list{"b\""}, notice: list{"line 1", "1 bad row"}},
@@ -88,7 +119,8 @@ func TestReading(t *testing.T) {
 			if got.err != nil {
 				message = got.err.Error()
 			}
-			if wantWords(t, message, c.err); fault.KindOf(got.err) != c.kind {
+			wantWords(t, message, c.err)
+			if fault.KindOf(got.err) != c.kind {
 				t.Errorf("the error is of kind %d, want %d", fault.KindOf(got.err), c.kind)
 			}
 		})

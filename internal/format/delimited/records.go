@@ -129,12 +129,19 @@ func (r *Records) skipComments(limit int) {
 // read reads the record at Next, unless it is incomplete.
 func (r *Records) read() bool {
 	data, d := r.data, &r.dialect
-	r.Start, r.Line, r.Count, r.Fields, r.Flaw = r.Next, r.lines, 0, r.Fields[:0], Sound
-	at, filled, quoted := r.Start, 0, false
+	r.Start = r.Next
+	r.Line = r.lines
+	r.Count = 0
+	r.Fields = r.Fields[:0]
+	r.Flaw = Sound
+	at := r.Start
+	filled := 0
+	quoted := false
 	for {
 		f := Field{Start: at}
 		if d.Quote != 0 && at < len(data) && data[at] == d.Quote {
-			if at = r.readQuoted(&f); at < 0 {
+			at = r.readQuoted(&f)
+			if at < 0 {
 				return false
 			}
 			quoted = quoted || f.Quoted
@@ -144,13 +151,15 @@ func (r *Records) read() bool {
 			f.End = at
 		}
 		filled += f.End - f.Start
-		if r.Count++; r.Count <= maxFields {
+		r.Count++
+		if r.Count <= maxFields {
 			r.Fields = append(r.Fields, f)
 		}
 		if at == len(data) || data[at] == '\n' || data[at] == '\r' {
 			break
 		}
-		if at += len(d.Separator); d.SpaceAfter && at < len(data) && data[at] == ' ' {
+		at += len(d.Separator)
+		if d.SpaceAfter && at < len(data) && data[at] == ' ' {
 			at++
 		}
 	}
@@ -159,7 +168,8 @@ func (r *Records) read() bool {
 		r.Next++
 	}
 	r.Blank = filled == 0 || r.Count == 1 && len(bytes.TrimLeft(r.Text(), " \t")) == 0
-	if r.lines++; quoted {
+	r.lines++
+	if quoted {
 		r.lines += text.CountLines(r.Text())
 	}
 	return true

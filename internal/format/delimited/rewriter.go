@@ -49,14 +49,15 @@ type rewriter struct {
 func NewRewriter(ctx context.Context, env format.Env, file File, w io.Writer) (format.Writer, error) {
 	r := &rewriter{ctx: ctx, env: env, file: file, target: w}
 	var err error
-	if r.editor, err = newEditor(&r.file); err != nil {
+	r.editor, err = newEditor(&r.file)
+	if err != nil {
 		return nil, err
 	}
-	columnTypes := []types.Type{types.Int.Type()}
+	changeTypes := []types.Type{types.Int.Type()}
 	for _, c := range file.Columns {
-		columnTypes = append(columnTypes, c.Type)
+		changeTypes = append(changeTypes, c.Type)
 	}
-	r.Writer = format.Batches(columnTypes, r.change)
+	r.Writer = format.Batches(changeTypes, r.change)
 	return r, nil
 }
 
@@ -69,13 +70,16 @@ func (r *rewriter) open() error {
 		return err
 	}
 	r.stored = stored
-	if err = r.file.Check(stored); err != nil {
+	err = r.file.Check(stored)
+	if err != nil {
 		return err
 	}
-	if r.text, err = r.file.Text(io.NewSectionReader(stored, 0, math.MaxInt64), r.env.Memory); err != nil {
+	r.text, err = r.file.Text(io.NewSectionReader(stored, 0, math.MaxInt64), r.env.Memory)
+	if err != nil {
 		return err
 	}
-	if r.store, err = r.file.Store(r.target); err != nil {
+	r.store, err = r.file.Store(r.target)
+	if err != nil {
 		return err
 	}
 	r.out = bufio.NewWriterSize(r.store, rewriteBuffer)
@@ -160,7 +164,8 @@ func (r *rewriter) readMore() error {
 	if r.lineEnd == "" {
 		r.lineEnd = string(held[text.LineEnd(held, 0):text.NextLine(held, 0)])
 	}
-	if r.held, r.final = held, err == io.EOF; r.final { //nolint:errorlint // only a bare EOF is the end: a wrapped one is a failure
+	r.held, r.final = held, err == io.EOF
+	if r.final { //nolint:errorlint // only a bare EOF is the end: a wrapped one is a failure
 		return nil
 	}
 	return err

@@ -98,7 +98,8 @@ func TestRewritingKeepsHowAFileIsStored(t *testing.T) {
 		}
 		t.Cleanup(func() { r.Close() })
 		got, err := io.ReadAll(r)
-		if want := text.Mark + "0,\"é\n0,x\"\n8999,\"é\n8999,x\"\n"; string(got) != want || source.Compression != s.Compression || source.Encoding != s.Encoding {
+		want := text.Mark + "0,\"é\n0,x\"\n8999,\"é\n8999,x\"\n"
+		if string(got) != want || source.Compression != s.Compression || source.Encoding != s.Encoding {
 			t.Errorf("%+v: got %q as %+v, error %v", s, got, source, err)
 		}
 	}
@@ -125,7 +126,8 @@ func TestUpdateLeavesOtherBytesAlone(t *testing.T) {
 		cells[field] = value
 		table.rows[row] = strings.Join(cells, "|")
 		got := d.read(nil, d.file("u.csv", out, table.Dialect, table.width))
-		if err != nil || !strings.HasPrefix(out, before) || !strings.HasSuffix(out, after) || fmt.Sprint(got.rows) != fmt.Sprint(table.rows) {
+		if err != nil || !strings.HasPrefix(out, before) ||
+			!strings.HasSuffix(out, after) || fmt.Sprint(got.rows) != fmt.Sprint(table.rows) {
 			t.Fatalf("seed %d: %q became %q, error %v", seed, table.content, out, err)
 		}
 	}

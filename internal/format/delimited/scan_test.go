@@ -135,13 +135,15 @@ func readSplit(ctx context.Context, r format.Reader) (split int, ok bool, o outc
 	split, ok, o.err = r.Claim(ctx)
 	for ok && o.err == nil {
 		var b *vector.Batch
-		if b, o.err = r.Next(); b == nil {
+		b, o.err = r.Next()
+		if b == nil {
 			break
 		}
 		for row := range b.Len {
 			cells := make([]string, len(b.Columns))
 			for i, v := range b.Columns {
-				if cells[i] = "∅"; !v.IsNull(row) {
+				cells[i] = "∅"
+				if !v.IsNull(row) {
 					cells[i] = string(v.AppendText(nil, row))
 				}
 			}

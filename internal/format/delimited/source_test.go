@@ -41,7 +41,13 @@ func stored(t *testing.T, s text.Source, content string) string {
 	return b.String()
 }
 
-var storages = []text.Source{{}, {Compression: text.Gzip}, {Compression: text.Zstd}, {Encoding: "utf-16le"}, {Compression: text.Gzip, Encoding: "utf-32be"}}
+var storages = []text.Source{
+	{},
+	{Compression: text.Gzip},
+	{Compression: text.Zstd},
+	{Encoding: "utf-16le"},
+	{Compression: text.Gzip, Encoding: "utf-32be"},
+}
 
 func TestStoredTexts(t *testing.T) {
 	d := newFolder(t)
@@ -110,7 +116,8 @@ func TestUnclosedQuoteTakesBoundedMemory(t *testing.T) {
 	for limit, word := range map[int64]string{1 << 20: "max_line_size", 0: "--memory"} {
 		f.MaxRecord = limit
 		got := d.scan(Request{Files: []File{f}}, setting{0, 2, fastestMarker()})
-		if wantWords(t, fmt.Sprint(got.err), []string{"t.csv, line 2", "quote", word}); account.Peak() > 16<<20 {
+		wantWords(t, fmt.Sprint(got.err), []string{"t.csv, line 2", "quote", word})
+		if account.Peak() > 16<<20 {
 			t.Errorf("the scan took %d bytes", account.Peak())
 		}
 	}
@@ -161,7 +168,8 @@ func TestRejectsComeInOrder(t *testing.T) {
 		got = append(got, fmt.Sprint(r.Line, " ", r.Text))
 		return nil
 	}
-	if o := d.scan(Request{Files: []File{f}, Reject: reject}, setting{25, 3, fastestMarker()}); len(o.rows) != 100 || !slices.Equal(got, want) {
+	o := d.scan(Request{Files: []File{f}, Reject: reject}, setting{25, 3, fastestMarker()})
+	if len(o.rows) != 100 || !slices.Equal(got, want) {
 		t.Errorf("%d rows, error %v, rejects %q", len(o.rows), o.err, got)
 	}
 }

@@ -78,7 +78,8 @@ func Drain(scan format.Scan, workers int) (rows [][]types.Value, err error) {
 				}
 				for o = (outcome{err: err}); o.err == nil; {
 					var b *vector.Batch
-					if b, o.err = r.Next(); b == nil {
+					b, o.err = r.Next()
+					if b == nil {
 						break
 					}
 					o.rows = append(o.rows, Rows(b)...)
@@ -110,7 +111,7 @@ func Write(w format.Writer, batches ...*vector.Batch) error {
 	return w.Close()
 }
 
-var columnTypes = []types.Type{
+var drawnTypes = []types.Type{
 	types.Bool.Type(), types.Int.Type(), types.DecimalOf(9, 2), types.DecimalOf(18, 4), types.DecimalOf(38, 10),
 	types.Double.Type(), types.Date.Type(), types.Time.Type(), types.Timestamp.Type(), types.Interval.Type(), types.Text.Type(),
 }
@@ -118,8 +119,8 @@ var columnTypes = []types.Type{
 // Table draws fields, in no order of their names, and a batch of them.
 func Table(t *rapid.T) ([]types.Field, *vector.Batch) {
 	var fields []types.Field
-	for i, kind := range rapid.SliceOfN(rapid.SampledFrom(columnTypes), 1, 6).Draw(t, "types") {
-		fields = append(fields, types.Field{Name: "c" + strconv.Itoa(9-i), Type: kind})
+	for i, columnType := range rapid.SliceOfN(rapid.SampledFrom(drawnTypes), 1, 6).Draw(t, "types") {
+		fields = append(fields, types.Field{Name: "c" + strconv.Itoa(9-i), Type: columnType})
 	}
 	b := vector.NewBatch(types.Of(fields))
 	b.Len = rapid.IntRange(0, 40).Draw(t, "rows")
@@ -131,31 +132,35 @@ func Table(t *rapid.T) ([]types.Field, *vector.Batch) {
 	return fields, b
 }
 
-func value(t *rapid.T, kind types.Type) types.Value {
+func value(t *rapid.T, columnType types.Type) types.Value {
 	between := func(least, most int64) int64 { return rapid.Int64Range(least, most).Draw(t, "number") }
 	if between(0, 4) == 2 {
-		return types.NullValue(kind)
+		return types.NullValue(columnType)
 	}
-	switch kind.Kind {
+	switch columnType.Kind {
 	case types.Bool:
 		return types.BoolValue(between(0, 1) == 1)
 	case types.Decimal:
-		if kind.IsWide() {
-			return types.DecimalValue(kind, types.Mul64(between(-1e18, 1e18), between(0, 1e18)))
+		if columnType.IsWide() {
+			return types.DecimalValue(columnType, types.Mul64(between(-1e18, 1e18), between(0, 1e18)))
 		}
-		return types.DecimalValue(kind, types.Int128From(between(1-types.Pow10[kind.Precision], types.Pow10[kind.Precision]-1)))
+		most := types.Pow10[columnType.Precision] - 1
+		return types.DecimalValue(columnType, types.Int128From(between(-most, most)))
 	case types.Double:
 		return types.DoubleValue(rapid.Float64().Draw(t, "double"))
 	case types.Date:
-		return types.Value{Type: kind, Word: between(-1e5, 1e5)}
+		return types.Value{Type: columnType, Word: between(-1e5, 1e5)}
 	case types.Time:
-		return types.Value{Type: kind, Word: between(0, types.MicrosPerDay-1)}
+		return types.Value{Type: columnType, Word: between(0, types.MicrosPerDay-1)}
 	case types.Timestamp:
-		return types.Value{Type: kind, Word: between(-1e16, 1e16)}
+		return types.Value{Type: columnType, Word: between(-1e16, 1e16)}
 	case types.Interval:
 		return types.IntervalValue(types.Period{Months: int32(between(0, 99)), Days: int32(between(0, 99)), Micros: 1000 * between(0, 1e6)})
 	case types.Text:
 		return types.TextValue(rapid.StringOf(rapid.RuneFrom([]rune("abcdefg ,;\t\"\\\n\x01é字😀"))).Draw(t, "text"))
+	case types.Int:
+		return types.IntValue(between(math.MinInt64, math.MaxInt64))
+	case types.Null, types.List:
 	}
-	return types.IntValue(between(math.MinInt64, math.MaxInt64))
+	panic("cannot draw a value of " + columnType.String())
 }

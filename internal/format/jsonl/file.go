@@ -59,7 +59,8 @@ const (
 func (f *File) Locate(head []byte) bool {
 	const space = " \t\r\n"
 	rest := bytes.TrimLeft(bytes.TrimPrefix(head, []byte(text.Mark)), space)
-	if rest, f.Array = bytes.CutPrefix(rest, []byte("[")); f.Array {
+	rest, f.Array = bytes.CutPrefix(rest, []byte("["))
+	if f.Array {
 		rest = bytes.TrimLeft(rest, space)
 	}
 	f.Start = int64(len(head) - len(rest))

@@ -78,7 +78,9 @@ func (x *index) Index(input int, data []byte, limit int, final bool) (end, lines
 	x.use(&x.request.Files[input])
 	x.tokens = tokens{data: data[:len(data)+text.Padding]}
 	x.data[len(data)] = 0
-	x.tape, x.records, x.problem = x.tape[:0], x.records[:0], nil
+	x.tape = x.tape[:0]
+	x.records = x.records[:0]
+	x.problem = nil
 	for end < limit {
 		next := x.record(end)
 		if next >= 0 && int64(next-end) > x.file.RecordLimit() {
@@ -121,20 +123,28 @@ func (x *index) object(at int) int {
 		if s := &k.next; s.matches((*[stepBytes]byte)(data[at:])) && data[at+int(s.size)] > ' ' {
 			at, number = at+int(s.size), int(s.key)
 			x.lines += int(s.lines)
-		} else if at, number = x.nextKey(at, number); number == recordStart {
-			return at
+		} else {
+			at, number = x.nextKey(at, number)
+			if number == recordStart {
+				return at
+			}
 		}
-		if k = &x.keys.list[number]; k.record == x.serial && number != ignored {
+
+		k = &x.keys.list[number]
+		if k.record == x.serial && number != ignored {
 			return x.repeated(k.name)
 		}
 		k.record = x.serial
+
 		start, kind := at, Number
 		if c := data[at]; c == '"' {
-			if at, kind = plainEnd(data, at+1)+1, String; data[at-1] != '"' {
+			at, kind = plainEnd(data, at+1)+1, String
+			if data[at-1] != '"' {
 				at, kind = x.text(at - 1)
 			}
 		} else if c-'0' < 10 {
-			if at = digitsEnd(data, at); data[at] == '.' && data[at+1]-'0' < 10 {
+			at = digitsEnd(data, at)
+			if data[at] == '.' && data[at+1]-'0' < 10 {
 				at = digitsEnd(data, at+1)
 			}
 			if c := data[at]; c != ',' && c != '}' || data[start] == '0' && data[start+1]-'0' < 10 {
@@ -160,7 +170,8 @@ func (x *index) nextKey(from, previous int) (end, number int) {
 	if previous == recordStart {
 		at++
 	}
-	if at = x.space(at); x.data[at] == '}' {
+	at = x.space(at)
+	if x.data[at] == '}' {
 		return at + 1, recordStart
 	}
 	if previous != recordStart {
@@ -178,7 +189,8 @@ func (x *index) nextKey(from, previous int) (end, number int) {
 		x.name = append(x.name[:0], name...)
 		name = unescape(x.name)
 	}
-	if number = x.find(name); number < 0 {
+	number = x.find(name)
+	if number < 0 {
 		return -1, recordStart
 	}
 	x.keys.list[previous].next.learn(x.data[from:end], x.lines-lines, number)
@@ -202,14 +214,17 @@ func (x *index) find(name []byte) int {
 		return ignored
 	default:
 		return x.refuse(func(line int64) error {
-			return x.request.disproved("%s, line %d: the key %q is not among those of the sampled records; list the columns to read with read_json(…, columns = {…})", file, line, key)
+			return x.request.disproved(
+				"%s, line %d: the key %q is not among those of the sampled records; "+
+					"list the columns to read with read_json(…, columns = {…})", file, line, key)
 		})
 	}
 }
 
 func (x *index) repeated(key string) int {
 	return x.refuse(func(line int64) error {
-		return fault.New(fault.Data, "%s, line %d: a record has the key %q twice, so one of its values would be lost", x.file.Name, line, key)
+		return fault.New(fault.Data, "%s, line %d: a record has the key %q twice, so one of its values would be lost",
+			x.file.Name, line, key)
 	})
 }
 
@@ -221,16 +236,19 @@ func (x *index) refuse(problem func(line int64) error) int {
 
 // separator passes from the end of a record to the start of the next, or to the end of the text.
 func (x *index) separator(at, size int, final bool) int {
-	if at = x.space(at); !x.file.Array {
+	at = x.space(at)
+	if !x.file.Array {
 		return at
 	}
 	switch x.data[at] {
 	case ',':
-		if at = x.space(at + 1); at == size && final {
+		at = x.space(at + 1)
+		if at == size && final {
 			return x.fail(at, "a record should follow the comma")
 		}
 	case ']':
-		if at = x.space(at + 1); at < size {
+		at = x.space(at + 1)
+		if at < size {
 			return x.fail(at, "there is more after the end of the array")
 		}
 	default:
@@ -241,12 +259,14 @@ func (x *index) separator(at, size int, final bool) int {
 
 // explain sets problem for a record that failed, and which follows so many line ends.
 func (x *index) explain(data []byte, lines int) {
-	if x.problemLines = lines; x.problem != nil {
+	x.problemLines = lines
+	if x.problem != nil {
 		return
 	}
 	flaw := "the file ends inside a record or an array, so it is cut short"
 	if x.flawAt < len(data)-1 {
-		x.problemLines, flaw = x.lines, fmt.Sprintf("%s: %s", x.flaw, excerpt(data, x.flawAt))
+		x.problemLines = x.lines
+		flaw = fmt.Sprintf("%s: %s", x.flaw, excerpt(data, x.flawAt))
 	}
 	x.problem = func(line int64) error {
 		return fault.New(fault.Data, "%s, line %d: malformed JSON; %s", x.file.Name, line, flaw)
@@ -257,7 +277,8 @@ func (x *index) explain(data []byte, lines int) {
 // the message does not depend on the splits.
 func excerpt(data []byte, at int) string {
 	shown := data[at:min(at+nearEnd, len(data))]
-	if shown = shown[:text.LineEnd(shown, 0)]; len(shown) == 0 {
+	shown = shown[:text.LineEnd(shown, 0)]
+	if len(shown) == 0 {
 		return "found the end of the line"
 	}
 	return fmt.Sprintf("found %q", strings.ToValidUTF8(string(shown), "\ufffd"))

@@ -66,7 +66,10 @@ var keyNames = []string{"a", "b", `q"é`, "a key that is longer than any step th
 func drawValue(t *rapid.T, depth int) string {
 	switch rapid.IntRange(0, 5-2*depth).Draw(t, "kind") {
 	case 0:
-		return rapid.SampledFrom([]string{"null", "true", "false", "0", "-0.5", "10.25", "12E3", "1.5e-7", "123456789012345678901234"}).Draw(t, "scalar")
+		return rapid.SampledFrom([]string{
+			"null", "true", "false", "0", "-0.5", "10.25", "12E3", "1.5e-7",
+			"123456789012345678901234",
+		}).Draw(t, "scalar")
 	case 1:
 		parts := []string{"a", " ", "some words", `\"`, `\\`, `\n`, `\u00e9`, `\ud83d\ude00`, "字", `},{\"a\":`, "]"}
 		return `"` + strings.Join(rapid.SliceOfN(rapid.SampledFrom(parts), 0, 5).Draw(t, "string"), "") + `"`
@@ -79,7 +82,8 @@ func drawValue(t *rapid.T, depth int) string {
 func drawRecord(t *rapid.T, depth int) string {
 	var members []string
 	for _, key := range rapid.SliceOfNDistinct(rapid.SampledFrom(keyNames), 0, 4-depth, rapid.ID).Draw(t, "keys") {
-		members = append(members, fmt.Sprintf("%q:%s%s", key, rapid.SampledFrom([]string{"", "", " ", "  "}).Draw(t, "space"), drawValue(t, min(depth, 2))))
+		members = append(members,
+			fmt.Sprintf("%q:%s%s", key, rapid.SampledFrom([]string{"", "", " ", "  "}).Draw(t, "space"), drawValue(t, min(depth, 2))))
 	}
 	return "{" + strings.Join(members, ",") + "}"
 }
@@ -106,7 +110,13 @@ func TestRecordsReadAsEncodingJSONReadsThemAtAnySplitSize(t *testing.T) {
 			}
 			records, want = append(records, record), append(want, row)
 		}
-		form := rapid.SampledFrom([][3]string{{"", "\n", "\n"}, {text.Mark, "\r\n\r\n", ""}, {"", "", ""}, {"[", ",", "]"}, {" [\n", ",\n  ", "\n]\n"}}).Draw(t, "form")
+		form := rapid.SampledFrom([][3]string{
+			{"", "\n", "\n"},
+			{text.Mark, "\r\n\r\n", ""},
+			{"", "", ""},
+			{"[", ",", "]"},
+			{" [\n", ",\n  ", "\n]\n"},
+		}).Draw(t, "form")
 		content := form[0] + strings.Join(records, form[1]) + form[2]
 		got, err := read(folder, rapid.Int64Range(1, 3000).Draw(t, "split"), content, keyNames[:4]...)
 		if err != nil || !slices.EqualFunc(got, want, slices.Equal) {
@@ -143,7 +153,8 @@ func TestMalformedJSONIsRefusedWithItsLine(t *testing.T) {
 		var first string
 		for _, split := range []int64{1 << 20, 1000, 7} {
 			rows, err := read(folder, split, content, "a")
-			if fault.KindOf(err) != fault.Data || len(rows) != 200 || !strings.Contains(err.Error(), "t.json, line 201") || !strings.Contains(err.Error(), want) {
+			if fault.KindOf(err) != fault.Data || len(rows) != 200 ||
+				!strings.Contains(err.Error(), "t.json, line 201") || !strings.Contains(err.Error(), want) {
 				t.Errorf("%s, splits of %d: got %d rows and %v", want, split, len(rows), err)
 			} else if first == "" {
 				first = err.Error()
@@ -189,7 +200,8 @@ func FuzzScan(f *testing.F) {
 func BenchmarkScan(b *testing.B) {
 	var content strings.Builder
 	for i := range 20000 {
-		fmt.Fprintf(&content, `{"order_id":%d,"part_id":%d,"quantity":%d.0,"price":%d.%d,"flag":"N","ship_date":"1996-03-13","comment":"%s"}`+"\n",
+		fmt.Fprintf(&content, `{"order_id":%d,"part_id":%d,"quantity":%d.0,"price":%d.%d,`+
+			`"flag":"N","ship_date":"1996-03-13","comment":"%s"}`+"\n",
 			i, i*7919%200000, i%50, i*31%90000, i%100, "some words about an order that was late"[i*i%29:])
 	}
 	folder := formattest.NewFolder(b)

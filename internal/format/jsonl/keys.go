@@ -36,7 +36,9 @@ func (s *step) learn(text []byte, lines, key int) {
 	for i := range s.words {
 		s.words[i], s.masks[i] = binary.LittleEndian.Uint64(padded[8*i:]), binary.LittleEndian.Uint64(mask[8*i:])
 	}
-	s.size, s.lines, s.key = int32(len(text)), int32(lines), int32(key)
+	s.size = int32(len(text))
+	s.lines = int32(lines)
+	s.key = int32(key)
 }
 
 func (s *step) matches(text *[stepBytes]byte) bool {
@@ -78,7 +80,8 @@ func (k *keys) truncate(n int) {
 		return
 	}
 	for i := range k.list {
-		if k.list[i].next = (step{}); i >= n {
+		k.list[i].next = (step{})
+		if i >= n {
 			delete(k.byName, k.list[i].name)
 		}
 	}

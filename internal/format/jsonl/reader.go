@@ -41,21 +41,29 @@ type column struct {
 }
 
 func (r *reader) bind() (err error) {
-	r.bound, r.gathered = r.file, vector.Resize(r.gathered, r.slots)
+	r.bound = r.file
+	r.gathered = vector.Resize(r.gathered, r.slots)
 	r.columns = vector.Resize(r.columns, len(r.file.Columns))
 	r.batch.Columns = vector.Resize(r.batch.Columns, len(r.columns))
 	for i := range r.columns {
 		c := &r.columns[i]
-		c.Column, c.checks = &r.file.Columns[i], c.checks[:0]
-		c.values.Type, r.batch.Columns[i] = c.Type, &c.values
+		c.Column = &r.file.Columns[i]
+		c.checks = c.checks[:0]
+		c.values.Type = c.Type
+		r.batch.Columns[i] = &c.values
 		if c.Key < 0 {
 			continue
 		}
-		if c.cells = &r.gathered[r.keys.list[firstKey+c.Key].slot]; c.Type.Kind == types.Text {
+		c.cells = &r.gathered[r.keys.list[firstKey+c.Key].slot]
+		if c.Type.Kind == types.Text {
 			r.batch.Columns[i] = &c.cells.Vector
-		} else if c.parser, err = cell.NewParser(c.Spelling); err != nil {
-			return err
+		} else {
+			c.parser, err = cell.NewParser(c.Spelling)
+			if err != nil {
+				return err
+			}
 		}
+
 		for _, spelling := range c.Checks {
 			check, err := cell.NewParser(spelling)
 			if err != nil {
@@ -77,6 +85,7 @@ func (r *reader) Next() (*vector.Batch, error) {
 			return nil, err
 		}
 	}
+
 	n = min(n, batchCells/max(len(r.columns), 1))
 	r.gather(n)
 	good := n
@@ -86,10 +95,14 @@ func (r *reader) Next() (*vector.Batch, error) {
 			good, r.Err = row, r.misfit(c, row)
 		}
 	}
-	if r.batch.Len, r.next = n, r.next+n; good == n {
+
+	r.batch.Len = n
+	r.next += n
+	if good == n {
 		return &r.batch, nil
 	}
-	if r.next = len(r.records); good == 0 {
+	r.next = len(r.records)
+	if good == 0 {
 		return nil, r.Err
 	}
 	head := vector.NewBatch(r.batch.Types())
@@ -156,7 +169,7 @@ func (r *reader) parse(dst *vector.Vector, p *cell.Parser, src *cells) (misfit i
 	misfit = src.Len()
 	r.misfits = p.Convert(dst, &src.Vector, r.misfits[:0])
 	for _, row := range r.misfits {
-		if i := int(row); src.kinds[i] != Number || !parseRespelled(dst, i, p, src.Bytes(i)) {
+		if i := int(row); src.kinds[i] != Number || !parseWithPoint(dst, i, p, src.Bytes(i)) {
 			misfit = min(misfit, i)
 		}
 	}
@@ -170,7 +183,7 @@ func (r *reader) parse(dst *vector.Vector, p *cell.Parser, src *cells) (misfit i
 	return misfit
 }
 
-func parseRespelled(dst *vector.Vector, row int, p *cell.Parser, number []byte) bool {
+func parseWithPoint(dst *vector.Vector, row int, p *cell.Parser, number []byte) bool {
 	text, value := vector.New(types.Text.Type()), vector.New(dst.Type)
 	text.SetBytes(text.Extend(1), Respell(number))
 	if len(p.Convert(value, text, nil)) > 0 {
@@ -203,7 +216,9 @@ func MayBeTyped(text []byte, moments bool) bool {
 
 func (r *reader) misfit(c *column, row int) error {
 	const longest = 60
-	file, line, value := r.file.Name, r.line(r.next+row), string(c.cells.Bytes(row))
+	file := r.file.Name
+	line := r.line(r.next + row)
+	value := string(c.cells.Bytes(row))
 	if len(value) > longest {
 		value = strings.ToValidUTF8(value[:longest], "") + "…"
 	}
@@ -211,7 +226,9 @@ func (r *reader) misfit(c *column, row int) error {
 		value = `"` + value + `"`
 	}
 	if c.Guessed || c.Type.Kind == types.Text {
-		return r.request.disproved("%s, line %d, column %q: %s is unlike the sampled values; give the column's type with read_json(…, types = {…})", file, line, c.Name, value)
+		return r.request.disproved(
+			"%s, line %d, column %q: %s is unlike the sampled values; "+
+				"give the column's type with read_json(…, types = {…})", file, line, c.Name, value)
 	}
 	option := "types"
 	switch c.Type.Kind {
@@ -219,8 +236,10 @@ func (r *reader) misfit(c *column, row int) error {
 		option = "dateformat or types"
 	case types.Timestamp:
 		option = "timestampformat or types"
+	case types.Null, types.Bool, types.Int, types.Decimal, types.Double, types.Time, types.Interval, types.Text, types.List:
 	}
-	return fault.New(fault.Data, "%s, line %d, column %q: %s is not a valid %s; read_json's option %s would read it", file, line, c.Name, value, c.Type, option)
+	return fault.New(fault.Data, "%s, line %d, column %q: %s is not a valid %s; read_json's option %s would read it",
+		file, line, c.Name, value, c.Type, option)
 }
 
 // Sample reads every stride-th record of some pieces of a file that Peek accepted, up to a limit.

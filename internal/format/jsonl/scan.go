@@ -59,7 +59,9 @@ type claimer struct {
 }
 
 func (c *claimer) join(s *scan) {
-	c.scan, c.request, c.worker = s, &s.request, s.NewWorker(&c.index)
+	c.scan = s
+	c.request = &s.request
+	c.worker = s.NewWorker(&c.index)
 }
 
 func (c *claimer) Claim(ctx context.Context) (split int, ok bool, err error) {
@@ -73,11 +75,13 @@ func (c *claimer) Claim(ctx context.Context) (split int, ok bool, err error) {
 
 // take starts on the block that was indexed last.
 func (c *claimer) take(b text.Block) {
-	if c.Block, c.next = b, 0; len(b.Data) == 0 {
+	c.Block, c.next = b, 0
+	if len(b.Data) == 0 {
 		c.records = c.records[:0]
 		return
 	}
-	if c.settled = len(c.keys.list); c.problem != nil {
+	c.settled = len(c.keys.list)
+	if c.problem != nil {
 		c.Err = c.problem(b.Lines + int64(c.problemLines) + 1)
 	}
 }

@@ -46,7 +46,8 @@ func newSurveyor(o Observer) *surveyor {
 }
 
 func (s *surveyor) Next() (*vector.Batch, error) {
-	if s.batch.Len = min(len(s.records)-s.next, vector.BatchRows); s.batch.Len == 0 {
+	s.batch.Len = min(len(s.records)-s.next, vector.BatchRows)
+	if s.batch.Len == 0 {
 		return nil, s.Err
 	}
 	for end := s.next + s.batch.Len; s.next < end; s.next++ {
@@ -72,7 +73,8 @@ type Peeked struct {
 func Peek(f *File, piece []byte, final bool, o Observer) (Peeked, error) {
 	s := newSurveyor(o)
 	s.request = &Request{Files: []File{*f}}
-	if s.load(piece, final); s.Err != nil {
+	s.load(piece, final)
+	if s.Err != nil {
 		return Peeked{}, s.Err
 	}
 	if f.Seam == "" && len(s.records) > 1 {

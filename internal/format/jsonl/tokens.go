@@ -127,12 +127,14 @@ func decodeEscape(b []byte) (r rune, size int) {
 	if c := escapes[b[1]]; c != 0 {
 		return rune(c), 2
 	}
-	if r = codeUnit(b); r < 0 {
+	r = codeUnit(b)
+	if r < 0 {
 		return 0, 0
 	} else if !utf16.IsSurrogate(r) {
 		return r, 6
 	}
-	if r = utf16.DecodeRune(r, codeUnit(b[6:])); r == utf8.RuneError {
+	r = utf16.DecodeRune(r, codeUnit(b[6:]))
+	if r == utf8.RuneError {
 		return 0, 0
 	}
 	return r, 12
@@ -169,7 +171,8 @@ func (t *tokens) number(at int) int {
 		ok = ok && end > at
 	}
 	if data[end]|0x20 == 'e' {
-		if at = end + 1; data[at] == '+' || data[at] == '-' {
+		at = end + 1
+		if data[at] == '+' || data[at] == '-' {
 			at++
 		}
 		end = digitsEnd(data, at)
@@ -216,10 +219,12 @@ func (t *tokens) member(at int) (end, nameEnd int, kind Kind) {
 	if t.data[at] != '"' {
 		return t.fail(at, "a key in double quotes should stand here"), 0, kind
 	}
-	if end, kind = t.text(at + 1); end < 0 {
+	end, kind = t.text(at + 1)
+	if end < 0 {
 		return end, 0, kind
 	}
-	if at = t.space(end); t.data[at] != ':' {
+	at = t.space(end)
+	if t.data[at] != ':' {
 		return t.fail(at, "a colon should follow the key"), 0, kind
 	}
 	return t.space(at + 1), end - 1, kind
@@ -230,19 +235,23 @@ func (t *tokens) nested(at, depth int) int {
 		return t.fail(at, "values are nested deeper than the limit of 1,000")
 	}
 	closing := t.data[at] + 2 // in ASCII, of both kinds of bracket
-	if at = t.space(at + 1); t.data[at] == closing {
+	at = t.space(at + 1)
+	if t.data[at] == closing {
 		return at + 1
 	}
 	for {
 		if closing == '}' {
-			if at, _, _ = t.member(at); at < 0 {
+			at, _, _ = t.member(at)
+			if at < 0 {
 				return at
 			}
 		}
-		if at, _ = t.value(at, depth+1); at < 0 {
+		at, _ = t.value(at, depth+1)
+		if at < 0 {
 			return at
 		}
-		if at = t.space(at); t.data[at] == closing {
+		at = t.space(at)
+		if t.data[at] == closing {
 			return at + 1
 		} else if t.data[at] != ',' {
 			return t.fail(at, "a comma or "+string(closing)+" should stand here")

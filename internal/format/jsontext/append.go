@@ -23,8 +23,13 @@ func AppendValue(dst []byte, v *vector.Vector, i int) []byte {
 		return AppendString(dst, v.Bytes(i))
 	case types.List:
 		return appendArray(dst, v.Type.Element(), v.Bytes(i))
+	case types.Null, types.Date, types.Time, types.Timestamp, types.Interval:
+		// These print nothing that a string must escape.
+		dst = append(dst, '"')
+		dst = v.AppendText(dst, i)
+		return append(dst, '"')
 	default:
-		return append(v.AppendText(append(dst, '"'), i), '"')
+		panic("no JSON form for " + v.Type.String())
 	}
 }
 

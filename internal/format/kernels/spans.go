@@ -27,7 +27,12 @@ func fields() {
 	triple := GP64()
 	LEAQ(Mem{Base: stride, Index: stride, Scale: 2}, triple)
 	eachQuartet(func(spans reg.Register) {
-		rows := [4]Mem{{Base: starts}, {Base: starts, Index: stride, Scale: 1}, {Base: starts, Index: stride, Scale: 2}, {Base: starts, Index: triple, Scale: 1}}
+		rows := [4]Mem{
+			{Base: starts},
+			{Base: starts, Index: stride, Scale: 1},
+			{Base: starts, Index: stride, Scale: 2},
+			{Base: starts, Index: triple, Scale: 1},
+		}
 		bounds := words(func(i int) Mem { return rows[i] })
 		VMOVDQU(do(VPSUBD, all(1<<32), do(VPSUBD, do(VPSLLQ, Imm(32), bounds), bounds)), Mem{Base: spans})
 		LEAQ(Mem{Base: starts, Index: stride, Scale: 4}, starts)

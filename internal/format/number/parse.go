@@ -13,7 +13,8 @@ func ParseInt(b []byte) (int64, bool) {
 	negative, b := cutSign(b)
 	var n uint64
 	for _, c := range b {
-		if c -= '0'; c > 9 || n > math.MaxInt64/10 {
+		c -= '0'
+		if c > 9 || n > math.MaxInt64/10 {
 			return 0, false
 		}
 		n = n*10 + uint64(c)
@@ -36,7 +37,8 @@ func ParseDecimal(b []byte, scale int) (x types.Int128, exact, ok bool) {
 	if zeros := kept - count; count <= types.WordDigits && 0 <= zeros && zeros <= types.WordDigits {
 		return types.Mul64(n.word(), types.Pow10[zeros]), true, true
 	}
-	if x, ok = n.leading(min(kept, count)); !ok {
+	x, ok = n.leading(min(kept, count))
+	if !ok {
 		return x, false, false
 	}
 	if zeros := kept - count; zeros > 0 && x != (types.Int128{}) {

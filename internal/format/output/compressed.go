@@ -55,7 +55,8 @@ var textBuffers = sync.Pool{New: func() any { return new([]byte) }}
 func (c *compressedWriter) Encode(dst []byte, b *vector.Batch) (_ []byte, err error) {
 	text := textBuffers.Get().(*[]byte)
 	defer textBuffers.Put(text)
-	if *text, err = c.text.Encode((*text)[:0], b); err != nil {
+	*text, err = c.text.Encode((*text)[:0], b)
+	if err != nil {
 		return nil, err
 	}
 	if len(*text) < leastMember {
@@ -65,7 +66,8 @@ func (c *compressedWriter) Encode(dst []byte, b *vector.Batch) (_ []byte, err er
 	joint := c.text.layout.joint
 	dst = appendPlainPiece(dst, (*text)[:joint])
 	start := len(dst)
-	if dst, err = c.compress(binary.LittleEndian.AppendUint64(dst, 0), (*text)[joint:]); err != nil {
+	dst, err = c.compress(binary.LittleEndian.AppendUint64(dst, 0), (*text)[joint:])
+	if err != nil {
 		return nil, err
 	}
 	binary.LittleEndian.PutUint64(dst[start:], uint64(len(dst)-start-pieceHeader)<<1|1)
@@ -76,20 +78,31 @@ func appendPlainPiece(dst, text []byte) []byte {
 	return append(binary.LittleEndian.AppendUint64(dst, uint64(len(text))<<1), text...)
 }
 
-func (c *compressedWriter) Write(chunk []byte) (err error) {
-	for len(chunk) > 0 && err == nil {
+func (c *compressedWriter) Write(chunk []byte) error {
+	for len(chunk) > 0 {
 		header := binary.LittleEndian.Uint64(chunk)
 		piece := chunk[pieceHeader:][:header>>1]
-		chunk = chunk[pieceHeader+len(piece):]
-		if header&1 != 0 {
-			if err = c.flush(1); err == nil {
-				err = c.put(piece)
-			}
-		} else if err = c.text.Write(piece); err == nil {
-			err = c.flush(gatheredMember)
+		isCompressed := header&1 != 0
+		if err := c.writePiece(piece, isCompressed); err != nil {
+			return err
 		}
+		chunk = chunk[pieceHeader+len(piece):]
 	}
-	return err
+	return nil
+}
+
+func (c *compressedWriter) writePiece(piece []byte, isCompressed bool) error {
+	if isCompressed {
+		if err := c.flush(1); err != nil {
+			return err
+		}
+		return c.put(piece)
+	}
+
+	if err := c.text.Write(piece); err != nil {
+		return err
+	}
+	return c.flush(gatheredMember)
 }
 
 func (c *compressedWriter) Close() error {
@@ -107,7 +120,8 @@ func (c *compressedWriter) flush(least int) (err error) {
 	if c.gathered.Len() < least {
 		return nil
 	}
-	if c.member, err = c.compress(c.member[:0], c.gathered.Bytes()); err != nil {
+	c.member, err = c.compress(c.member[:0], c.gathered.Bytes())
+	if err != nil {
 		return err
 	}
 	c.gathered.Reset()
@@ -123,7 +137,8 @@ func (c *compressedWriter) put(member []byte) error {
 var gzipWriters = sync.Pool{New: func() any { return gzip.NewWriter(nil) }}
 
 func appendGzip(dst, text []byte) ([]byte, error) {
-	z, member := gzipWriters.Get().(*gzip.Writer), bytes.NewBuffer(dst)
+	member := bytes.NewBuffer(dst)
+	z := gzipWriters.Get().(*gzip.Writer)
 	defer gzipWriters.Put(z)
 	z.Reset(member)
 	if _, err := z.Write(text); err != nil {

@@ -50,17 +50,24 @@ func (q quoter) plain(t types.Type) bool {
 }
 
 func (q quoter) appendCell(dst []byte, v *vector.Vector, i int, scratch *[]byte) []byte {
-	if v.Type.Kind == types.Text {
+	switch v.Type.Kind {
+	case types.Text:
 		return q.appendField(dst, v.Bytes(i), true)
+	case types.Null, types.Bool, types.Int, types.Decimal, types.Double,
+		types.Date, types.Time, types.Timestamp, types.Interval, types.List:
+		// None of these starts with text of the user's, so none can be a formula.
+		*scratch = v.AppendText((*scratch)[:0], i)
+		return q.appendField(dst, *scratch, false)
+	default:
+		panic("no delimited form for " + v.Type.String())
 	}
-	*scratch = v.AppendText((*scratch)[:0], i)
-	return q.appendField(dst, *scratch, false)
 }
 
 func (q quoter) appendField(dst, field []byte, isText bool) []byte {
 	quoted := q.needsQuotes(field)
 	escaped := isText && q.escapeFormulas && isFormula(field)
-	if quoted = quoted || escaped && q.separator == '\''; quoted {
+	quoted = quoted || escaped && q.separator == '\''
+	if quoted {
 		dst = append(dst, '"')
 	}
 	if escaped {
@@ -74,7 +81,9 @@ func (q quoter) appendField(dst, field []byte, isText bool) []byte {
 		if quote < 0 {
 			return append(append(dst, field...), '"')
 		}
-		dst, field = append(append(dst, field[:quote+1]...), '"'), field[quote+1:]
+		dst = append(dst, field[:quote+1]...)
+		dst = append(dst, '"')
+		field = field[quote+1:]
 	}
 }
 

@@ -14,7 +14,9 @@ func jsonLinesLayout(fields []types.Field) *layout { return objectLayout(fields,
 
 func jsonArrayLayout(fields []types.Field) *layout {
 	l := objectLayout(fields, ",\n{", "}")
-	l.head, l.joint, l.tail = "[", len(","), "\n]\n"
+	l.head = "["
+	l.joint = len(",")
+	l.tail = "\n]\n"
 	return l
 }
 

@@ -22,7 +22,8 @@ func markdownLayout(fields []types.Field) *layout {
 	for _, field := range fields {
 		l.before = append(l.before, before)
 		names = appendMarkdown(append(names, before...), []byte(field.Name))
-		if rule = append(append(rule, before...), "---"...); field.Type.IsNumber() {
+		rule = append(append(rule, before...), "---"...)
+		if field.Type.IsNumber() {
 			rule = append(rule, ':')
 		}
 		before = " | "

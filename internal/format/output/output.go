@@ -44,7 +44,8 @@ var (
 // FromPath returns what the extensions of a file's name ask for; each is "" if they do not say.
 func FromPath(name string) (format, compression string) {
 	name = strings.ToLower(name)
-	if compression = compressionOfExtension[path.Ext(name)]; compression != "" {
+	compression = compressionOfExtension[path.Ext(name)]
+	if compression != "" {
 		name = strings.TrimSuffix(name, path.Ext(name))
 	}
 	return formatOfExtension[path.Ext(name)], compression

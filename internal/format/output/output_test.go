@@ -55,19 +55,27 @@ func TestTextFormats(t *testing.T) {
 		[]types.Value{types.NullValue(types.Text.Type()), types.NullValue(price), types.DoubleValue(math.Inf(-1))},
 		[]types.Value{types.TextValue("-1,\"<b>|*\n"), types.DecimalValue(price, types.Int128From(100)), types.DoubleValue(2)},
 	)
-	objects := []string{`{"=x":"","a_b":-0.50,"a_b_1":"NaN"}`, `{"=x":null,"a_b":null,"a_b_1":"-Infinity"}`, `{"=x":"-1,\"<b>|*\n","a_b":1.00,"a_b_1":2.0}`}
+	objects := []string{
+		`{"=x":"","a_b":-0.50,"a_b_1":"NaN"}`, `{"=x":null,"a_b":null,"a_b_1":"-Infinity"}`,
+		`{"=x":"-1,\"<b>|*\n","a_b":1.00,"a_b_1":2.0}`,
+	}
 	for _, c := range []struct {
 		options    Options
 		want, none string
 	}{
 		{Options{Format: "csv"}, "=x,a_b,a_b\n\"\",-0.50,nan\n,,-inf\n\"-1,\"\"<b>|*\n\",1.00,2.0\n", "=x,a_b,a_b\n"},
-		{Options{Format: "tsv", EscapeFormulas: true}, "'=x\ta_b\ta_b\n\"\"\t-0.50\tnan\n\t\t-inf\n\"'-1,\"\"<b>|*\n\"\t1.00\t2.0\n", "'=x\ta_b\ta_b\n"},
+		{
+			Options{Format: "tsv", EscapeFormulas: true},
+			"'=x\ta_b\ta_b\n\"\"\t-0.50\tnan\n\t\t-inf\n\"'-1,\"\"<b>|*\n\"\t1.00\t2.0\n",
+			"'=x\ta_b\ta_b\n",
+		},
 		{Options{Format: "csv", Delimiter: ".", NoHeader: true}, "\"\".\"-0.50\".nan\n..-inf\n\"-1,\"\"<b>|*\n\".\"1.00\".\"2.0\"\n", ""},
 		{Options{Format: "json"}, "[\n" + strings.Join(objects, ",\n") + "\n]\n", "[\n]\n"},
 		{Options{Format: "jsonl"}, strings.Join(objects, "\n") + "\n", ""},
 		{
 			Options{Format: "markdown"},
-			"| =x | a_b | a_b |\n| --- | ---: | ---: |\n|  | -0.50 | nan |\n| NULL | NULL | -inf |\n| -1,\"&lt;b&gt;\\|\\*<br> | 1.00 | 2.0 |\n",
+			"| =x | a_b | a_b |\n| --- | ---: | ---: |\n" +
+				"|  | -0.50 | nan |\n| NULL | NULL | -inf |\n| -1,\"&lt;b&gt;\\|\\*<br> | 1.00 | 2.0 |\n",
 			"| =x | a_b | a_b |\n| --- | ---: | ---: |\n",
 		},
 	} {
@@ -81,7 +89,8 @@ func TestTextFormats(t *testing.T) {
 }
 
 func TestOneColumnKeepsNullEmptyAndBlankApart(t *testing.T) {
-	fields, b := table([]string{"a"}, []types.Value{types.TextValue("")}, []types.Value{types.TextValue(" ")}, []types.Value{types.NullValue(types.Text.Type())})
+	fields, b := table([]string{"a"}, []types.Value{types.TextValue("")}, []types.Value{types.TextValue(" ")},
+		[]types.Value{types.NullValue(types.Text.Type())})
 	if got, want := written(t, fields, Options{Format: "csv"}, b), "a\n\"\"\n\" \"\n\n"; got != want {
 		t.Errorf("got %q, want %q", got, want)
 	}
@@ -132,7 +141,9 @@ func TestCompressedOutputHoldsThePlainOutput(t *testing.T) {
 					t.Fatal(err)
 				}
 				got, err := io.ReadAll(r)
-				if r.Close(); err != nil || source.Compression != compression || string(got) != written(t, fields, Options{Format: format}, batches...) {
+				r.Close()
+				if err != nil ||
+					source.Compression != compression || string(got) != written(t, fields, Options{Format: format}, batches...) {
 					t.Errorf("%s in %s, %d batches: got %.40q, %v", format, compression, len(batches), got, err)
 				}
 			}
@@ -158,7 +169,8 @@ func TestArrowStreamReadsBack(t *testing.T) {
 	}
 	got, err := r.Record().MarshalJSON()
 	want := `[{"b":null,"d":null,"day":null,"i":null,"l":null,"s":null},{"b":true,"d":"-1.25","day":"1970-01-02","i":-7,"l":["w"],"s":"é"}]`
-	if got = bytes.ReplaceAll(got, []byte("\n"), nil); err != nil || string(got) != want {
+	got = bytes.ReplaceAll(got, []byte("\n"), nil)
+	if err != nil || string(got) != want {
 		t.Errorf("got %s, %v", got, err)
 	}
 }

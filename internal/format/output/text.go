@@ -103,7 +103,9 @@ type printer struct {
 type extent struct{ start, end int }
 
 func (p *printer) reset(columns, rows int) {
-	p.columns, p.rows, p.text = columns, rows, p.text[:0]
+	p.columns = columns
+	p.rows = rows
+	p.text = p.text[:0]
 	p.cells = vector.Resize(p.cells, columns*rows)
 }
 
@@ -134,7 +136,10 @@ func (l *layout) methodFor(v *vector.Vector) method {
 }
 
 func (p *printer) column(l *layout, c int, v *vector.Vector, from int) {
-	text, before, scale, how := p.text, l.before[c], int(v.Type.Scale), l.methodFor(v)
+	text := p.text
+	before := l.before[c]
+	scale := int(v.Type.Scale)
+	how := l.methodFor(v)
 	for r, word := range v.Words[from : from+p.rows] {
 		start := len(text)
 		text = appendShort(text, before)

@@ -98,6 +98,7 @@ func (c *legacyCalendar) rebased(r reading) reading {
 			}
 			return cmp.Or(c.rebaseTimestamps(dst.Words), err)
 		}
+	case types.Null, types.Bool, types.Int, types.Decimal, types.Double, types.Time, types.Interval, types.Text, types.List:
 	}
 	return r
 }
@@ -129,7 +130,9 @@ func (c *legacyCalendar) rebaseTimestamps(words []int64) error {
 			continue
 		}
 		if c.zone == nil {
-			return fault.New(fault.Data, "its times before 1900 are in Spark's legacy calendar for the time zone %q, which is unknown", c.zoneName)
+			return fault.New(fault.Data,
+				"its times before 1900 are in Spark's legacy calendar for the time zone %q, which is unknown",
+				c.zoneName)
 		}
 
 		local := time.UnixMicro(micros).UTC().Add(time.Duration(c.standardOffset) * time.Microsecond)

@@ -52,7 +52,9 @@ func (c *chunk) open(f *file, group *meta.RowGroup, leaf *node) error {
 	if leaf != c.leaf {
 		c.leaf, c.reading = leaf, readingOf(leaf)
 	}
-	c.unread, c.left, c.hasDictionary = stored.MetaData.NumValues, 0, false
+	c.unread = stored.MetaData.NumValues
+	c.left = 0
+	c.hasDictionary = false
 	if err := c.pages.open(f, stored); err != nil {
 		return err
 	}
@@ -71,8 +73,8 @@ func (c *chunk) fill() error {
 		}
 		if c.header.Type == meta.DictionaryPage {
 			err = c.readDictionary()
-		} else if c.page, err = c.body(c.page); err == nil {
-			err = c.startPage()
+		} else {
+			err = c.readDataPage()
 		}
 		if err != nil {
 			return err
@@ -81,9 +83,18 @@ func (c *chunk) fill() error {
 	return nil
 }
 
+func (c *chunk) readDataPage() (err error) {
+	c.page, err = c.body(c.page)
+	if err != nil {
+		return err
+	}
+	return c.startPage()
+}
+
 func (c *chunk) readDictionary() (err error) {
 	h := &c.header.DictionaryPageHeader.V
-	if c.dictionaryPage, err = c.body(c.dictionaryPage); err != nil {
+	c.dictionaryPage, err = c.body(c.dictionaryPage)
+	if err != nil {
 		return err
 	}
 	n := int(h.NumValues)
@@ -118,10 +129,12 @@ func (c *chunk) startPage() (err error) {
 	case h.Type == meta.DataPage && h.DataPageHeader.Valid:
 		v1 := &h.DataPageHeader.V
 		count, encoding = v1.NumValues, v1.Encoding
-		if repetitions, data, err = cutLevels(data, c.leaf.repetition, v1.RepetitionLevelEncoding); err != nil {
+		repetitions, data, err = cutLevels(data, c.leaf.repetition, v1.RepetitionLevelEncoding)
+		if err != nil {
 			return err
 		}
-		if definitions, data, err = cutLevels(data, c.leaf.definition, v1.DefinitionLevelEncoding); err != nil {
+		definitions, data, err = cutLevels(data, c.leaf.definition, v1.DefinitionLevelEncoding)
+		if err != nil {
 			return err
 		}
 	case h.Type == meta.DataPageV2 && h.DataPageHeaderV2.Valid:
@@ -165,10 +178,14 @@ func (c *chunk) startValues(encoding meta.Encoding, data []byte) (err error) {
 		if !c.hasDictionary || data[0] > 32 {
 			return errors.New("a page refers to a dictionary that is not there")
 		}
-		c.inRuns, c.entries, c.numbers = true, &c.dictionary, runs{data: data[1:], width: uint(data[0])}
+		c.inRuns = true
+		c.entries = &c.dictionary
+		c.numbers = runs{data: data[1:], width: uint(data[0])}
 	case encoding == meta.RLE && c.leaf.Type.V == meta.Boolean:
 		data, _, err = cutLevels(data, 1, encoding)
-		c.inRuns, c.entries, c.numbers = true, booleans, runs{data: data, width: 1}
+		c.inRuns = true
+		c.entries = booleans
+		c.numbers = runs{data: data, width: 1}
 	default:
 		c.values, err = c.decoder.decode(c.memory, c.leaf, encoding, data, c.left)
 	}

@@ -32,7 +32,10 @@ type column struct {
 }
 
 func (r *reader) openColumn(c *column, wanted Column, t types.Type) (err error) {
-	c.node, c.constant, c.values.Type, c.cast = nil, wanted.Value, t, nil
+	c.node = nil
+	c.constant = wanted.Value
+	c.values.Type = t
+	c.cast = nil
 	if wanted.Field < 0 {
 		return nil
 	}
@@ -46,7 +49,9 @@ func (r *reader) openColumn(c *column, wanted Column, t types.Type) (err error) 
 		}
 	}
 
-	c.unread, c.taken, c.spilled = r.group.NumRows, 0, nil
+	c.unread = r.group.NumRows
+	c.taken = 0
+	c.spilled = nil
 	c.piece.Type = c.values.Type
 	c.piece.Reset(0)
 

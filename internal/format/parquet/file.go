@@ -54,7 +54,8 @@ func open(ctx context.Context, fs storage.FS, info storage.Info) (*file, error) 
 		return nil, err
 	}
 	f := &file{Info: info, stored: stored}
-	if err = f.readFooter(); err != nil {
+	err = f.readFooter()
+	if err != nil {
 		err = f.explain("", err)
 	} else {
 		err = f.checkVersion()

@@ -24,7 +24,8 @@ const (
 )
 
 var (
-	errEncrypted = fault.New(fault.Data, "it is encrypted, and mrsql cannot decrypt Parquet; write a plain copy with a program that has the keys")
+	errEncrypted = fault.New(fault.Data,
+		"it is encrypted, and mrsql cannot decrypt Parquet; write a plain copy with a program that has the keys")
 	errRowGroups = errors.New("its row groups do not add up to its rows and columns")
 )
 

@@ -32,7 +32,10 @@ func (c *cursor) ready() (bool, error) {
 		return false, err
 	}
 	n := min(c.left, vector.BatchRows)
-	c.left, c.level, c.value, c.present.Type = c.left-n, 0, 0, c.Type
+	c.left -= n
+	c.level = 0
+	c.value = 0
+	c.present.Type = c.Type
 	c.repetition, c.definition = vector.Resize(c.repetition, n), vector.Resize(c.definition, n)
 	if _, err := readLevels(&c.repetitions, c.repetition, c.leaf.repetition); err != nil {
 		return false, err
@@ -64,7 +67,9 @@ func (a *assembler) open(column *node, chunks []*chunk) error {
 	a.cursors = vector.Resize(a.cursors, len(chunks))
 	for i := range a.cursors {
 		c := &a.cursors[i]
-		c.chunk, c.level, c.definition = chunks[i], 0, c.definition[:0]
+		c.chunk = chunks[i]
+		c.level = 0
+		c.definition = c.definition[:0]
 	}
 	return nil
 }
@@ -80,7 +85,8 @@ func (a *assembler) readRows(dst *vector.Vector, n, limit int) error {
 		}
 		a.rowStart = len(a.text)
 		a.field(a.column, 0)
-		if dst.Words[i] = vector.Span(a.rowStart, len(a.text)-a.rowStart); string(a.text[a.rowStart:]) == "null" {
+		dst.Words[i] = vector.Span(a.rowStart, len(a.text)-a.rowStart)
+		if string(a.text[a.rowStart:]) == "null" {
 			dst.SetNull(i)
 		}
 	}
@@ -158,7 +164,8 @@ func (a *assembler) repeat(n *node, repetition int32, brackets string, element f
 	a.text = append(a.text, brackets[0])
 	for more := !a.absent(n, repetition); more; {
 		element(n, repetition)
-		if repetition, _ = a.peek(&a.leaves(n)[0]); repetition != n.repetition {
+		repetition, _ = a.peek(&a.leaves(n)[0])
+		if repetition != n.repetition {
 			break
 		}
 		a.text = append(a.text, ',')
@@ -209,7 +216,8 @@ func (a *assembler) object(n *node, repetition int32) {
 // entry appends a key and a value of a map. A key that is no string becomes one.
 func (a *assembler) entry(n *node, repetition int32) {
 	start := len(a.text)
-	if a.field(n.children[0], repetition); a.err == nil && a.text[start] != '"' {
+	a.field(n.children[0], repetition)
+	if a.err == nil && a.text[start] != '"' {
 		a.text = jsontext.AppendString(a.text[:start], slices.Clone(a.text[start:]))
 	}
 	a.text = append(a.text, ':')

@@ -40,7 +40,10 @@ func (p *pages) open(file *file, chunk *meta.ColumnChunk) error {
 	case m.Codec == meta.LZO:
 		return unsupported("LZO compression")
 	}
-	p.file, p.at, p.ahead, p.codec = file, m.DataPageOffset, p.ahead[:0], codecOf(m.Codec)
+	p.file = file
+	p.at = m.DataPageOffset
+	p.ahead = p.ahead[:0]
+	p.codec = codecOf(m.Codec)
 	if m.DictionaryPageOffset > 0 && (m.DictionaryPageOffset < p.at || p.at == 0) {
 		p.at = m.DictionaryPageOffset
 	}
@@ -99,7 +102,8 @@ func (p *pages) body(dst []byte) (_ []byte, err error) {
 	compressed := p.codec != nil
 	if v2 := &h.DataPageHeaderV2.V; h.Type == meta.DataPageV2 {
 		levels = int(v2.RepetitionLevelsByteLength) + int(v2.DefinitionLevelsByteLength)
-		if min(v2.RepetitionLevelsByteLength, v2.DefinitionLevelsByteLength) < 0 || levels > int(min(h.CompressedPageSize, h.UncompressedPageSize)) {
+		negative := min(v2.RepetitionLevelsByteLength, v2.DefinitionLevelsByteLength) < 0
+		if negative || levels > int(min(h.CompressedPageSize, h.UncompressedPageSize)) {
 			return dst, errors.New("a page's levels are longer than the page")
 		}
 		marked := !v2.IsCompressed.Valid || v2.IsCompressed.V
@@ -116,10 +120,12 @@ func (p *pages) body(dst []byte) (_ []byte, err error) {
 		return dst, err
 	}
 	shared := p.memory.workspace
-	if shared.stored, err = p.stored(&shared.storedMemory, shared.stored); err != nil {
+	shared.stored, err = p.stored(&shared.storedMemory, shared.stored)
+	if err != nil {
 		return dst, err
 	}
-	if dst, err = p.memory.resize(dst, int(h.UncompressedPageSize)); err != nil {
+	dst, err = p.memory.resize(dst, int(h.UncompressedPageSize))
+	if err != nil {
 		return dst, err
 	}
 	copy(dst, shared.stored[:levels])
@@ -145,7 +151,8 @@ func (p *pages) decompress(dst, src []byte) error {
 // stored reads the page as the file has it, and the start of the next in the same call.
 func (p *pages) stored(m *buffers, dst []byte) (_ []byte, err error) {
 	size := int(p.header.CompressedPageSize)
-	if dst, err = m.resize(dst, int(min(int64(size)+usualHeader, p.end-p.at))); err != nil {
+	dst, err = m.resize(dst, int(min(int64(size)+usualHeader, p.end-p.at)))
+	if err != nil {
 		return dst, err
 	}
 	if _, err := p.file.ReadAt(dst, p.at); err != nil {

@@ -25,7 +25,8 @@ import (
 // request returns one for all the columns of a file.
 func request(folder *formattest.Folder, content []byte) (fields []types.Field, r parquet.Request, err error) {
 	var file parquet.File
-	if file.Info, err = folder.Put("t.parquet", content); err != nil {
+	file.Info, err = folder.Put("t.parquet", content)
+	if err != nil {
 		return nil, r, err
 	}
 	var found []parquet.Field
@@ -97,7 +98,8 @@ func TestWrittenTablesReadBack(t *testing.T) {
 			t.Fatal(err)
 		}
 		gotFields, rows, err := read(folder, file.Bytes())
-		if want := slices.Repeat(formattest.Rows(b), 2); err != nil || !slices.Equal(gotFields, fields) || !slices.EqualFunc(rows, want, slices.Equal) {
+		want := slices.Repeat(formattest.Rows(b), 2)
+		if err != nil || !slices.Equal(gotFields, fields) || !slices.EqualFunc(rows, want, slices.Equal) {
 			t.Fatalf("got %v %v, %v; want %v %v", gotFields, rows, err, fields, want)
 		}
 		if used := folder.Memory.Used(); used != 0 {
@@ -147,7 +149,8 @@ func TestColumnsStayAlignedAcrossPagesAndEncodings(t *testing.T) {
 	}
 	for _, version := range []int{1, 2} {
 		for _, page := range []int{300, 1 << 20} {
-			content := byLibrary(t, rows, pq.DataPageVersion(version), pq.PageBufferSize(page), pq.MaxRowsPerRowGroup(3000), pq.Compression(&pq.Snappy))
+			content := byLibrary(t, rows, pq.DataPageVersion(version), pq.PageBufferSize(page),
+				pq.MaxRowsPerRowGroup(3000), pq.Compression(&pq.Snappy))
 			_, got, err := read(formattest.NewFolder(t), content)
 			if err != nil || !slices.EqualFunc(got, want, func(row []types.Value, want string) bool { return spell(row) == want }) {
 				t.Errorf("version %d, pages of %d: %d rows, not all as written; %v", version, page, len(got), err)
@@ -243,11 +246,13 @@ func checkWholeOrRefused(t testing.TB, folder *formattest.Folder, content []byte
 	_, r, err := request(folder, content)
 	if err == nil && r.Files[0].Rows < 1e5 {
 		var rows [][]types.Value
-		if rows, err = formattest.Drain(parquet.NewScan(folder.Env, r), 1); err == nil && int64(len(rows)) != r.Files[0].Rows {
+		rows, err = formattest.Drain(parquet.NewScan(folder.Env, r), 1)
+		if err == nil && int64(len(rows)) != r.Files[0].Rows {
 			t.Fatalf("got %d rows of %d", len(rows), r.Files[0].Rows)
 		}
 	}
-	if kind := fault.KindOf(err); err != nil && (kind != fault.Data && kind != fault.Resource || !strings.Contains(err.Error(), "t.parquet")) {
+	kind := fault.KindOf(err)
+	if err != nil && (kind != fault.Data && kind != fault.Resource || !strings.Contains(err.Error(), "t.parquet")) {
 		t.Fatalf("got %v", err)
 	}
 }
@@ -281,7 +286,8 @@ func TestPagePastTheBudgetIsRefused(t *testing.T) {
 		S string `parquet:"s,zstd"`
 	}
 	content := byLibrary(t, slices.Repeat([]row{{strings.Repeat("x", 30<<10)}}, 1024), pq.PageBufferSize(64<<20))
-	if _, _, err := read(formattest.NewFolder(t), content); fault.KindOf(err) != fault.Resource || !strings.Contains(err.Error(), "--memory") {
+	_, _, err := read(formattest.NewFolder(t), content)
+	if fault.KindOf(err) != fault.Resource || !strings.Contains(err.Error(), "--memory") {
 		t.Errorf("got %v", err)
 	}
 }

@@ -50,7 +50,10 @@ func newReader(s *scan) *reader {
 }
 
 func (r *reader) Claim(ctx context.Context) (number int, ok bool, err error) {
-	r.ctx, r.left, r.given, r.spill.size = ctx, 0, r.batch.Len, 0
+	r.ctx = ctx
+	r.left = 0
+	r.given = r.batch.Len
+	r.spill.size = 0
 	r.split, err = r.scan.take(ctx, r.split)
 	if err != nil || r.input == nil {
 		return r.number, err != nil, err
@@ -112,7 +115,9 @@ func (r *reader) read() (err error) {
 		n = min(n, ready)
 	}
 
-	r.batch.Len, r.left, r.texts = n, r.left-int64(n), r.texts[:0]
+	r.batch.Len = n
+	r.left -= int64(n)
+	r.texts = r.texts[:0]
 	for i := range r.columns {
 		r.current = &r.columns[i]
 		r.batch.Columns[i], err = r.readColumn(r.current, n)

@@ -85,12 +85,15 @@ func (r *runs) nextRun() error {
 		}
 		var value [4]byte
 		copy(value[:], r.data[:size])
-		r.repeats, r.value, r.data = count, int32(binary.LittleEndian.Uint32(value[:])), r.data[size:]
+		r.repeats = count
+		r.value = int32(binary.LittleEndian.Uint32(value[:]))
+		r.data = r.data[size:]
 	case r.width == 0:
 		r.repeats, r.value = 8*count, 0
 	default:
 		// Some writers leave out the filling of the last group.
-		if r.packed = min(8*count, 8*len(r.data)/int(r.width)); r.packed < 8*count-7 {
+		r.packed = min(8*count, 8*len(r.data)/int(r.width))
+		if r.packed < 8*count-7 {
 			r.packed = 0
 			return errShortPage
 		}

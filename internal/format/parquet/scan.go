@@ -150,7 +150,8 @@ func (s *scan) take(ctx context.Context, last split) (split, error) {
 			return split{in, s.splits - 1, in.next, group}, nil
 		}
 		s.leave(s.current)
-		if s.current = nil; s.started == len(s.Files) {
+		s.current = nil
+		if s.started == len(s.Files) {
 			break
 		}
 		if err := s.openNext(ctx); err != nil {
@@ -193,7 +194,8 @@ func (s *scan) leave(in *input) {
 	if in == nil {
 		return
 	}
-	if in.users--; in.users == 0 {
+	in.users--
+	if in.users == 0 {
 		delete(s.open, in)
 		s.memory.add(-in.footerSize)
 		_ = in.stored.Close() // all of it has been read, so the rows stand

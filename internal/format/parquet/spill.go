@@ -45,7 +45,9 @@ func (r *reader) spillColumn(c *column) error {
 
 	// Nothing may go on pointing into the pages.
 	c.piece, c.values = vector.Vector{Type: c.piece.Type}, vector.Vector{Type: c.values.Type}
-	c.chunks, c.nested, c.taken = nil, assembler{}, 0
+	c.chunks = nil
+	c.nested = assembler{}
+	c.taken = 0
 	r.spill.part = vector.Vector{}
 	c.pageMemory.release()
 	return nil

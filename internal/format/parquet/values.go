@@ -99,7 +99,8 @@ func (p *plain) loadSpans(spans []int64) error {
 		spans[i] = vector.Span(at+4, size)
 		at += 4 + size
 	}
-	if p.at = at; at > len(data) {
+	p.at = at
+	if at > len(data) {
 		return errShortPage
 	}
 	return nil
@@ -123,11 +124,13 @@ func (d *decoder) decode(m *buffers, leaf *node, e meta.Encoding, src []byte, co
 			return p, errors.New("a page has more values than it says")
 		}
 	}
-	if d.data, err = m.resize(d.data, count*max(leaf.width(), 8)); err != nil {
+	d.data, err = m.resize(d.data, count*max(leaf.width(), 8))
+	if err != nil {
 		return p, err
 	}
 	if leaf.Type.V == meta.ByteArray {
-		if d.data, err = m.resize(d.data, len(src)+d.sharedPrefixBytes(e, src)); err != nil {
+		d.data, err = m.resize(d.data, len(src)+d.sharedPrefixBytes(e, src))
+		if err != nil {
 			return p, err
 		}
 	}
@@ -136,7 +139,8 @@ func (d *decoder) decode(m *buffers, leaf *node, e meta.Encoding, src []byte, co
 	if err != nil {
 		return p, fmt.Errorf("a page cannot be decoded: %s", err.Error())
 	}
-	if p.data, p.offsets = values.Data(); cap(p.data) > cap(d.data) {
+	p.data, p.offsets = values.Data()
+	if cap(p.data) > cap(d.data) {
 		d.data = p.data
 	}
 	if p.offsets != nil {

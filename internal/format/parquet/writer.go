@@ -65,7 +65,8 @@ type writer struct {
 func NewWriter(out io.Writer, fields []types.Field, widths map[string]Width, compression string) (format.Writer, error) {
 	w := &writer{out: out, fields: fields, widths: widths, codec: codecs[cmp.Or(compression, "snappy")]}
 	if w.codec == nil {
-		return nil, fault.New(fault.Usage, "Parquet cannot be compressed with %q; choose snappy, zstd, gzip, brotli, lz4 or none", compression)
+		return nil, fault.New(fault.Usage,
+			"Parquet cannot be compressed with %q; choose snappy, zstd, gzip, brotli, lz4 or none", compression)
 	}
 	w.Writer = format.Batches(types.Of(fields), w.add)
 	return w, nil
@@ -87,6 +88,7 @@ func (w *writer) start(first []*vector.Vector) {
 		node := w.widths[field.Name].node(field.Type, page >= leastDictionaryBytes)
 		root.fields = append(root.fields, namedNode{pq.Optional(node), field.Name})
 	}
+
 	schema := pq.NewSchema("schema", root)
 	options := []pq.WriterOption{
 		schema, pq.Compression(w.codec), pq.DataPageVersion(1),
@@ -105,14 +107,18 @@ func (w *writer) start(first []*vector.Vector) {
 
 // isOrdered is false for intervals: the specification gives them no order, and forbids their bounds.
 func isOrdered(t types.Type) bool {
-	if t.Kind == types.List {
+	switch t.Kind {
+	case types.Null, types.Bool, types.Int, types.Decimal, types.Double, types.Date, types.Time, types.Timestamp, types.Text:
+		return true
+	case types.List:
 		return isOrdered(t.Element())
+	case types.Interval:
 	}
-	return t.Kind != types.Interval
+	return false
 }
 
 func hasLongValue(v *vector.Vector) bool {
-	if v.Type.Kind != types.Text && v.Type.Kind != types.List {
+	if !v.Type.HasSpans() {
 		return false
 	}
 	for i := range v.Words {
@@ -134,11 +140,14 @@ func (w *writer) add(b *vector.Batch) error {
 			return err
 		}
 	}
-	if w.rows += b.Len; w.rows < groupRows && w.file.Size()-w.groupStart < groupBytes {
+
+	w.rows += b.Len
+	if w.rows < groupRows && w.file.Size()-w.groupStart < groupBytes {
 		return nil
 	}
 	err := w.file.Flush()
-	w.rows, w.groupStart = 0, w.file.Size()
+	w.rows = 0
+	w.groupStart = w.file.Size()
 	return err
 }
 
@@ -184,8 +193,10 @@ func nodeOf(t types.Type, dictionaries bool) pq.Node {
 		return inDictionary(pq.String())
 	case types.List:
 		return pq.List(pq.Optional(nodeOf(t.Element(), dictionaries)))
-	default:
+	case types.Null, types.Int:
 		return inDictionary(pq.Int(64))
+	default:
+		panic("no Parquet type for " + t.String())
 	}
 }
 
@@ -221,7 +232,8 @@ func (w *writer) appendColumn(v *vector.Vector, column int) error {
 
 func (w *writer) appendList(elem types.Type, list []byte, column int) error {
 	elements := vector.New(elem)
-	if elements.AppendElements(list); elements.Len() == 0 {
+	elements.AppendElements(list)
+	if elements.Len() == 0 {
 		w.values = append(w.values, pq.Value{}.Level(0, emptyList, column))
 	}
 	for i := range elements.Words {
@@ -238,30 +250,50 @@ func (w *writer) appendList(elem types.Type, list []byte, column int) error {
 	return nil
 }
 
+// value returns row i of v, which is not NULL, in the physical type that nodeOf chose.
 func (w *writer) value(v *vector.Vector, i int) (pq.Value, error) {
-	start := len(w.fixed)
-	switch kind := v.Type.Kind; {
-	case kind == types.Text:
+	switch v.Type.Kind {
+	case types.Text:
 		return pq.ByteArrayValue(v.Bytes(i)), nil
-	case kind == types.Bool:
+	case types.Bool:
 		return pq.BooleanValue(v.Words[i] != 0), nil
-	case kind == types.Double:
+	case types.Double:
 		return pq.DoubleValue(v.Floats()[i]), nil
-	case isNarrow(v.Type):
-		return pq.Int32Value(int32(v.Words[i])), nil
-	case kind == types.Interval:
-		p := v.Interval(i)
-		if min(p.Months, p.Days) < 0 || p.Micros < 0 || p.Micros%1000 != 0 || p.Micros/1000 > math.MaxUint32 {
-			return pq.Value{}, fmt.Errorf("an interval in Parquet is not negative and has whole milliseconds, at most 49 days of them, so it cannot be %s; cast it to TEXT", v.Value(i))
-		}
-		for _, part := range [...]uint32{uint32(p.Months), uint32(p.Days), uint32(p.Micros / 1000)} {
-			w.fixed = binary.LittleEndian.AppendUint32(w.fixed, part)
-		}
-	case v.Type.IsWide():
-		x := v.Int128(i)
-		w.fixed = binary.BigEndian.AppendUint64(binary.BigEndian.AppendUint64(w.fixed, uint64(x.Hi)), x.Lo)
-	default:
+	case types.Null, types.Int, types.Time, types.Timestamp:
 		return pq.Int64Value(v.Words[i]), nil
+	case types.Date, types.Decimal:
+		if isNarrow(v.Type) {
+			return pq.Int32Value(int32(v.Words[i])), nil
+		}
+		if v.Type.IsWide() {
+			return w.wideDecimal(v.Int128(i)), nil
+		}
+		return pq.Int64Value(v.Words[i]), nil
+	case types.Interval:
+		return w.interval(v.Interval(i))
+	case types.List: // appendList takes a list apart, and none holds another
+	}
+	return pq.Value{}, fmt.Errorf("%s cannot be written as one Parquet value; cast it to TEXT", v.Type)
+}
+
+func (w *writer) wideDecimal(x types.Int128) pq.Value {
+	start := len(w.fixed)
+	w.fixed = binary.BigEndian.AppendUint64(w.fixed, uint64(x.Hi))
+	w.fixed = binary.BigEndian.AppendUint64(w.fixed, x.Lo)
+	return pq.FixedLenByteArrayValue(w.fixed[start:])
+}
+
+func (w *writer) interval(p types.Period) (pq.Value, error) {
+	millis := p.Micros / 1000
+	negative := p.Months < 0 || p.Days < 0 || p.Micros < 0
+	if negative || p.Micros%1000 != 0 || millis > math.MaxUint32 {
+		const rule = "an interval in Parquet is not negative and has whole milliseconds, at most 49 days of them"
+		return pq.Value{}, fmt.Errorf("%s, so it cannot be %s; cast it to TEXT", rule, types.IntervalValue(p))
+	}
+
+	start := len(w.fixed)
+	for _, part := range [...]uint32{uint32(p.Months), uint32(p.Days), uint32(millis)} {
+		w.fixed = binary.LittleEndian.AppendUint32(w.fixed, part)
 	}
 	return pq.FixedLenByteArrayValue(w.fixed[start:]), nil
 }

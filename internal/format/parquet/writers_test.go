@@ -130,7 +130,8 @@ func TestLegacyCalendarOfSpark(t *testing.T) {
 		{"3.5.0", "legacyINT96", "1000-01-06 1000-01-06 00:00:00 1000-01-01 00:00:00"},
 		{"2.4.8", "other", "1000-01-01 1000-01-01 00:00:00 1000-01-01 00:00:00"},
 	} {
-		content := byLibrary(t, rows, pq.KeyValueMetadata("org.apache.spark.version", c.version), pq.KeyValueMetadata("org.apache.spark."+c.mark, ""))
+		content := byLibrary(t, rows, pq.KeyValueMetadata("org.apache.spark.version", c.version),
+			pq.KeyValueMetadata("org.apache.spark."+c.mark, ""))
 		if _, got, err := read(formattest.NewFolder(t), content); err != nil || spell(got[0]) != c.want {
 			t.Errorf("%v: got %v, %v", c, got, err)
 		}
@@ -203,7 +204,8 @@ func TestWideTableReadsBack(t *testing.T) {
 	var row []types.Value
 	for i := range 300 {
 		name := strconv.Itoa(i)
-		fields = append(fields, types.Field{Name: "n" + name, Type: types.IntValue(0).Type}, types.Field{Name: name, Type: types.Text.Type()})
+		fields = append(fields, types.Field{Name: "n" + name, Type: types.IntValue(0).Type},
+			types.Field{Name: name, Type: types.Text.Type()})
 		row = append(row, types.IntValue(int64(i)), types.TextValue(name))
 	}
 

@@ -48,7 +48,8 @@ func newFile(s *Splitter, number int) *file {
 	f.seam.next, f.seam.lines = in.Start, in.Lines
 	f.seam.publish()
 	f.first = f.seam
-	if f.end.Store(in.Size); in.isStream() {
+	f.end.Store(in.Size)
+	if in.isStream() {
 		f.end.Store(math.MaxInt64)
 	}
 	return f
@@ -57,7 +58,8 @@ func newFile(s *Splitter, number int) *file {
 // open opens the file for the first split that asks, under that claim's context.
 func (f *file) open(ctx context.Context) error {
 	f.opening.Do(func() {
-		if f.err = f.openStored(ctx); f.err == nil && f.isStream() {
+		f.err = f.openStored(ctx)
+		if f.err == nil && f.isStream() {
 			f.stream = newStream(f)
 		}
 	})

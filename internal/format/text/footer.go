@@ -30,7 +30,8 @@ func (f *footless) Read(p []byte) (int, error) {
 func (f *footless) refill() {
 	f.held = slices.Delete(f.held, 0, f.given)
 	f.given, f.free = 0, 0
-	if f.err = f.file.splitter.env.Memory.CheckValue("the footer of "+f.file.Name, int64(2*len(f.held))); f.err != nil {
+	f.err = f.file.splitter.env.Memory.CheckValue("the footer of "+f.file.Name, int64(2*len(f.held)))
+	if f.err != nil {
 		return
 	}
 	f.held, f.err = Fill(slices.Grow(f.held, max(len(f.held), leastSplit)), f.text)

@@ -42,7 +42,8 @@ func (s Source) Grown(file storage.File) (bool, error) {
 
 	for polls := 0; info.Size == s.Size && polls < appendPolls; polls++ {
 		time.Sleep(appendPoll)
-		if info, err = file.Info(); err != nil {
+		info, err = file.Info()
+		if err != nil {
 			return false, err
 		}
 	}

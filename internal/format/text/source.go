@@ -72,7 +72,8 @@ func Describe(file storage.File, encoding string, account *memory.Account) (io.R
 	if info.Remote || info.Stream {
 		return text, source, nil
 	}
-	if source.Fingerprint, err = source.fingerprint(file); err != nil {
+	source.Fingerprint, err = source.fingerprint(file)
+	if err != nil {
 		return nil, Source{}, errors.Join(err, text.Close())
 	}
 	return text, source, nil

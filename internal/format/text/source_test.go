@@ -117,7 +117,8 @@ func TestZstdWindowKeepsTheBudget(t *testing.T) {
 		t.Errorf("a frame that fits gave %d bytes within %d, and %v", len(text), peak, err)
 	}
 
-	if _, _, err = readAll(t, source, near[:len(near)-2], memory.MinBudget); fault.KindOf(err) != fault.Data {
+	_, _, err = readAll(t, source, near[:len(near)-2], memory.MinBudget)
+	if fault.KindOf(err) != fault.Data {
 		t.Errorf("a cut frame gave %v", err)
 	}
 }

@@ -77,7 +77,8 @@ func (s *Splitter) Progress() (done, total int64) {
 		if in.Pipe != nil {
 			return s.done.Load(), 0
 		}
-		if total += in.Size; !in.isStream() {
+		total += in.Size
+		if !in.isStream() {
 			total -= in.Start + max(in.Size-in.limit(), 0)
 		}
 	}
@@ -146,7 +147,15 @@ func (s *Splitter) take() (split, bool) {
 		f, s.upcoming = s.upcoming[0], s.upcoming[1:]
 		s.current, ahead = f, s.lookAhead()
 	}
-	t := split{number: s.number, file: f, from: f.next, to: min(f.next+f.splitSize, f.limit()), before: f.seam, after: newSeam(), ahead: ahead}
+	t := split{
+		number: s.number,
+		file:   f,
+		from:   f.next,
+		to:     min(f.next+f.splitSize, f.limit()),
+		before: f.seam,
+		after:  newSeam(),
+		ahead:  ahead,
+	}
 	s.number++
 	f.next, f.seam = t.to, t.after
 	f.readers++

@@ -30,7 +30,7 @@ type stream struct {
 	// changed is closed, and replaced, whenever anything below changes.
 	changed     chan struct{}
 	chunks      [][]byte
-	spare       [][]byte
+	free        [][]byte
 	first, last int64 // the offsets that bound the chunks
 	wanted      int64
 	reserved    int
@@ -40,13 +40,21 @@ type stream struct {
 }
 
 func newStream(f *file) *stream {
-	s := &stream{file: f, stopped: make(chan struct{}), changed: make(chan struct{}), first: f.Start, last: f.Start, wanted: f.Start + f.lead}
+	s := &stream{
+		file:    f,
+		stopped: make(chan struct{}),
+		changed: make(chan struct{}),
+		first:   f.Start,
+		last:    f.Start,
+		wanted:  f.Start + f.lead,
+	}
 	go func() {
 		defer close(s.stopped)
 		err := s.decode()
 		s.mu.Lock()
 		defer s.mu.Unlock()
-		if s.err = err; err == nil {
+		s.err = err
+		if err == nil {
 			s.err = io.EOF
 		}
 		f.end.Store(s.last)
@@ -112,7 +120,8 @@ func (s *stream) fill(r io.Reader) error {
 			return context.Canceled
 		}
 		chunk, err := Fill(chunk, r)
-		if s.add(chunk); err == io.EOF { //nolint:errorlint // only a bare EOF is the end: a wrapped one is a failure
+		s.add(chunk)
+		if err == io.EOF { //nolint:errorlint // only a bare EOF is the end: a wrapped one is a failure
 			return nil
 		} else if err != nil {
 			return err
@@ -130,9 +139,10 @@ func (s *stream) emptyChunk(size int) []byte {
 	if s.closed {
 		return nil
 	}
-	for len(s.spare) > 0 {
-		chunk := s.spare[len(s.spare)-1]
-		if s.spare = s.spare[:len(s.spare)-1]; cap(chunk) == size {
+	for len(s.free) > 0 {
+		chunk := s.free[len(s.free)-1]
+		s.free = s.free[:len(s.free)-1]
+		if cap(chunk) == size {
 			return chunk[:0]
 		}
 		s.reserve(-cap(chunk))
@@ -200,8 +210,8 @@ func (s *stream) release(offset int64) {
 	defer s.mu.Unlock()
 	for len(s.chunks) > 0 && s.first+int64(len(s.chunks[0])) <= offset {
 		s.first += int64(len(s.chunks[0]))
-		if len(s.spare) < 2*chunksAhead {
-			s.spare = append(s.spare, s.chunks[0])
+		if len(s.free) < 2*chunksAhead {
+			s.free = append(s.free, s.chunks[0])
 		} else {
 			s.reserve(-cap(s.chunks[0]))
 		}
@@ -214,7 +224,7 @@ func (s *stream) close() {
 	s.mu.Lock()
 	s.closed = true
 	s.reserve(-s.reserved)
-	s.chunks, s.spare = nil, nil
+	s.chunks, s.free = nil, nil
 	s.signal()
 	s.mu.Unlock()
 	// A read of a pipe lasts as long as its writer likes; the goroutine ends with that read.

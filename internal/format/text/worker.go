@@ -85,7 +85,8 @@ func (w *Worker) Claim(ctx context.Context) (number int, ok bool, err error) {
 	defer w.splitter.leave(t.file)
 	defer t.after.publish()
 	w.Input = t.file.number
-	if err = w.read(ctx, t); err != nil {
+	err = w.read(ctx, t)
+	if err != nil {
 		w.Block, t.after.err = Block{}, err
 	}
 	return t.number, true, err
@@ -122,7 +123,9 @@ func (w *Worker) read(ctx context.Context, t split) error {
 	} else if err := w.settle(ctx, t, &e); err != nil {
 		return err
 	}
-	t.after.next, t.after.lines, t.after.err = w.Offset+int64(e.size), w.Lines+int64(e.lines), w.Err
+	t.after.next = w.Offset + int64(e.size)
+	t.after.lines = w.Lines + int64(e.lines)
+	t.after.err = w.Err
 	if w.Last {
 		t.after.next = max(t.after.next, w.base+int64(len(w.buffer))) // past a line that was left out
 	}
@@ -160,7 +163,8 @@ func (w *Worker) settle(ctx context.Context, t split, e *extent) error {
 		record := w.Offset + int64(e.size)
 		held := w.base + int64(len(w.buffer)) - record
 		more, err := w.allowance(t.file, held, w.Lines+int64(e.lines)+1)
-		if w.Err = err; err != nil {
+		w.Err = err
+		if err != nil {
 			break
 		}
 		w.slack = min(max(w.slack, more), max(t.file.splitSize, firstSlack))
@@ -198,7 +202,9 @@ func (in *Input) RecordLimit() int64 {
 
 // TooLong returns the error for a record past the limit.
 func (in *Input) TooLong(line int64) error {
-	return fault.New(fault.Data, "%s, line %d: a record is longer than the limit of %s; look for a quote that is never closed, or raise max_line_size",
+	return fault.New(fault.Data,
+		"%s, line %d: a record is longer than the limit of %s; "+
+			"look for a quote that is never closed, or raise max_line_size",
 		in.Name, line, memory.FormatSize(in.RecordLimit()))
 }
 
@@ -235,7 +241,8 @@ func (w *Worker) extend(ctx context.Context, f *file, n int64) error {
 		w.buffer = append(make([]byte, 0, room), w.buffer...)
 	}
 	w.buffer = w.buffer[:size]
-	if w.final, err = f.read(w.buffer[held:], w.base+int64(held)); err != nil {
+	w.final, err = f.read(w.buffer[held:], w.base+int64(held))
+	if err != nil {
 		return err
 	}
 	switch _, unlined := w.indexer.(Unlined); {

@@ -25,7 +25,9 @@ func connect(s *storage.S3Settings) (*minio.Core, error) {
 		return nil, fault.New(fault.Data, "the S3 endpoint is not a URL; set AWS_ENDPOINT_URL to one like https://host:9000")
 	}
 	if strings.Trim(endpoint.Path, "/") != "" { // the client would drop it, and reach other buckets
-		return nil, fault.New(fault.Data, "the S3 endpoint has a path; set AWS_ENDPOINT_URL to the server alone, and name the bucket in s3://bucket/key")
+		return nil, fault.New(fault.Data,
+			"the S3 endpoint has a path; "+
+				"set AWS_ENDPOINT_URL to the server alone, and name the bucket in s3://bucket/key")
 	}
 	secure := endpoint.Scheme == "https"
 	transport, err := minio.DefaultTransport(secure)

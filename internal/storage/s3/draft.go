@@ -48,10 +48,12 @@ func (s *store) Create(ctx context.Context, name string, existing storage.Existi
 
 // target looks at what a draft would replace, which also finds a missing bucket before any work is done.
 func (s *store) target(ctx context.Context, name string, existing storage.Existing) (o object, old storage.Info, err error) {
-	if o, err = s.object(name); err != nil {
+	o, err = s.object(name)
+	if err != nil {
 		return o, old, err
 	}
-	if old, err = s.Stat(ctx, name); errors.Is(err, fs.ErrNotExist) {
+	old, err = s.Stat(ctx, name)
+	if errors.Is(err, fs.ErrNotExist) {
 		err = nil
 	} else if err == nil && existing == storage.Refuse {
 		err = s.failure("write", o, fs.ErrExist)

@@ -63,7 +63,9 @@ func (f *file) read(p []byte, offset int64) error {
 	held := copy(p, f.ahead)
 	// Reading ahead as much as was read in a row wastes at most half. One large read is no sign of more.
 	extra := min(f.run, mostAhead, f.info.Size-end)
-	f.next, f.run, f.ahead = end, f.run+min(int64(len(p)), mostAhead/16), f.ahead[held:]
+	f.next = end
+	f.run += min(int64(len(p)), mostAhead/16)
+	f.ahead = f.ahead[held:]
 	f.mu.Unlock()
 	if held == len(p) {
 		return nil
@@ -83,7 +85,8 @@ func (f *file) read(p []byte, offset int64) error {
 // fetch fills p, and then ahead, with one request. The client repeats a request that fails, but not one whose body breaks off.
 func (f *file) fetch(offset int64, p, ahead []byte) (err error) {
 	var options minio.GetObjectOptions
-	if err = options.SetRange(offset, offset+int64(len(p)+len(ahead))-1); err == nil {
+	err = options.SetRange(offset, offset+int64(len(p)+len(ahead))-1)
+	if err == nil {
 		err = options.SetMatchETag(f.info.Version)
 	}
 	if err != nil {
@@ -99,12 +102,16 @@ func (f *file) fetch(offset int64, p, ahead []byte) (err error) {
 		// A server that unpacks an object on the way, among others, sends all of it whatever was asked for.
 		if offset > 0 && header.Get("Content-Range") == "" {
 			_ = body.Close()
-			return fault.New(fault.Resource, "cannot read %s: the S3 server does not serve ranges of it; copy it to a local file", f.object.name)
+			return fault.New(fault.Resource,
+				"cannot read %s: the S3 server does not serve ranges of it; copy it to a local file",
+				f.object.name)
 		}
-		if _, err = io.ReadFull(body, p); err == nil {
+		_, err = io.ReadFull(body, p)
+		if err == nil {
 			_, err = io.ReadFull(body, ahead)
 		}
-		if _ = body.Close(); err == nil {
+		_ = body.Close()
+		if err == nil {
 			return nil
 		}
 	}

@@ -51,7 +51,8 @@ func (s *store) CreateFolder(ctx context.Context, name string, existing storage.
 	} else if old.Name != "" && existing == storage.Refuse && (!old.IsDir || s.isTaken(ctx, o)) {
 		return nil, s.failure("write", o, fs.ErrExist)
 	} else if old.Name != "" && !old.IsDir { // it would stay, and hide the folder from readers
-		return nil, s.failure("write", o, errors.New("it is a file, which a folder cannot replace on S3; remove it, or choose another name"))
+		return nil, s.failure("write", o, errors.New(
+			"it is a file, which a folder cannot replace on S3; remove it, or choose another name"))
 	}
 	parent, _ := path.Split(o.key)
 	hidden := object{o.name, o.bucket, parent + ".mrsql-" + rand.Text()}

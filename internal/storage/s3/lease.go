@@ -76,7 +76,9 @@ func (l *lease) acquire(ctx context.Context) error {
 			err = l.write("")
 		case err != nil:
 		case found.ETag != seen:
-			seen, since, err = found.ETag, time.Now(), fs.ErrExist
+			seen = found.ETag
+			since = time.Now()
+			err = fs.ErrExist
 		case time.Since(since) > leaseTerm:
 			err = l.write(seen)
 		default:

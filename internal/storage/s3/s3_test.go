@@ -27,7 +27,8 @@ func (s *flakyS3) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	w.Header().Set("ETag", `"`+s.version.Load().(string)+`"`)
 	var content io.ReadSeeker = bytes.NewReader(s.content)
 	if r.Method == http.MethodGet {
-		if s.gets.Add(1); s.refusals.Add(-1) >= 0 {
+		s.gets.Add(1)
+		if s.refusals.Add(-1) >= 0 {
 			w.WriteHeader(http.StatusServiceUnavailable)
 			return
 		} else if s.cuts.Add(-1) >= 0 {
@@ -64,7 +65,8 @@ func TestS3Reads(t *testing.T) {
 		t.Fatal(err)
 	}
 	var all bytes.Buffer
-	if _, err := io.CopyBuffer(struct{ io.Writer }{&all}, io.NewSectionReader(file, 0, 1<<40), make([]byte, 5000)); err != nil || !bytes.Equal(all.Bytes(), s.content) || s.gets.Load() > 16 {
+	_, err = io.CopyBuffer(struct{ io.Writer }{&all}, io.NewSectionReader(file, 0, 1<<40), make([]byte, 5000))
+	if err != nil || !bytes.Equal(all.Bytes(), s.content) || s.gets.Load() > 16 {
 		t.Errorf("reading in order gave %d bytes in %d requests, and %v", all.Len(), s.gets.Load(), err)
 	}
 	read := func() (string, error) {

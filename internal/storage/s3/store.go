@@ -67,7 +67,8 @@ func (s *store) object(name string) (object, error) {
 		o = object{name, s.dir.bucket, strings.TrimPrefix(path.Join("/", s.dir.key, name), "/")}
 	}
 	// Some servers resolve dots in a key.
-	if s.confined && (o.bucket != s.dir.bucket || !strings.HasPrefix(o.prefix(), s.dir.prefix()) || slices.Contains(strings.Split(o.key, "/"), "..")) {
+	inside := o.bucket == s.dir.bucket && strings.HasPrefix(o.prefix(), s.dir.prefix())
+	if s.confined && (!inside || slices.Contains(strings.Split(o.key, "/"), "..")) {
 		return o, storage.Denied(name)
 	}
 	if o.bucket == "" {
@@ -91,10 +92,14 @@ func (s *store) failure(action string, o object, err error) error {
 	case reply.Code == minio.NoSuchKey:
 		err = fs.ErrNotExist
 	case reply.StatusCode == http.StatusForbidden && s.anonymous:
-		return fault.New(fault.Data, "%s: access is denied without credentials; set AWS_ACCESS_KEY_ID and AWS_SECRET_ACCESS_KEY, or AWS_PROFILE, or %s=true",
+		return fault.New(fault.Data,
+			"%s: access is denied without credentials; "+
+				"set AWS_ACCESS_KEY_ID and AWS_SECRET_ACCESS_KEY, or AWS_PROFILE, or %s=true",
 			cannot, storage.InstanceRoleVariable)
 	case reply.StatusCode == http.StatusForbidden:
-		return fault.New(fault.Data, "%s: access is denied (%s); check the credentials in AWS_ACCESS_KEY_ID and AWS_SECRET_ACCESS_KEY or the profile, and their rights",
+		return fault.New(fault.Data,
+			"%s: access is denied (%s); "+
+				"check the credentials in AWS_ACCESS_KEY_ID and AWS_SECRET_ACCESS_KEY or the profile, and their rights",
 			cannot, reply.Code)
 	case reply.StatusCode == http.StatusMovedPermanently, reply.Code == minio.AuthorizationHeaderMalformed:
 		return fault.New(fault.Data, "%s: the bucket is in another region; set AWS_REGION to it", cannot)
@@ -168,7 +173,9 @@ func (s *store) List(ctx context.Context, folder string) ([]storage.Info, error)
 		}
 	})
 	if nameless && err == nil {
-		return nil, fault.New(fault.Data, "cannot list %s: some keys start with s3://%s/%s/, a folder without a name, and would be left out; give each by its URL, or move them",
+		return nil, fault.New(fault.Data,
+			"cannot list %s: some keys start with s3://%s/%s/, a folder without a name, and would be left out; "+
+				"give each by its URL, or move them",
 			folder, o.bucket, o.prefix())
 	}
 	slices.SortFunc(infos, func(a, b storage.Info) int { return strings.Compare(a.Name, b.Name) })
