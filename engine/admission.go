@@ -41,7 +41,8 @@ func (c *Conn) runStatement(ctx context.Context, next step, r Request) (Outcome,
 			continue
 		}
 		s.notices.release()
-		s.outcome.Restarts, s.outcome.Elapsed = restarts, time.Since(started)
+		s.outcome.Restarts = restarts
+		s.outcome.Elapsed = time.Since(started)
 		return s.outcome, err
 	}
 }

@@ -191,7 +191,8 @@ func (s *statement) execute(ctx context.Context, q *logical.Query, out Output) e
 	if err := context.Cause(ctx); err != nil {
 		return err
 	}
-	s.outcome.Rows, s.settled = counted.rows.Load(), true
+	s.outcome.Rows = counted.rows.Load()
+	s.settled = true
 	err = draft.Close()
 	complete = err == nil
 	return err

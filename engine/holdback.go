@@ -21,8 +21,8 @@ type holdback struct {
 	statement *statement
 	spool     *spill.Spool
 	held      int
-	// patient is set when the rest of the result is to be spooled; flowing, once nothing is held.
-	patient, flowing bool
+	// spoolsAll is set when the rest of the result is to be spooled; flowing, once nothing is held.
+	spoolsAll, flowing bool
 }
 
 func (s *statement) holdBack(ctx context.Context, w format.Writer) *holdback {
@@ -35,7 +35,7 @@ func (h *holdback) Write(chunk []byte) error {
 		return nil
 	}
 	h.held += len(chunk)
-	if h.held > heldBytes && !h.flowing && !h.patient {
+	if h.held > heldBytes && !h.flowing && !h.spoolsAll {
 		if err := h.overflow(); err != nil {
 			return err
 		}
@@ -52,33 +52,37 @@ func (h *holdback) Write(chunk []byte) error {
 func (h *holdback) overflow() error {
 	h.statement.env.Memory.EndVisit() // a long result would keep other visitors waiting
 	if h.statement.onCluster() {
-		return h.letGo() // it gives no row before its last scan has ended
+		return h.flush() // it gives no row before its last scan has ended
 	}
+
 	open, limited := openGuesses(h.statement.outcome.Plan)
 	checkable := slices.DeleteFunc(slices.Clone(open), func(scan stage.Scan) bool { return !scan.Table.CanVerify() })
 	if limited {
-		h.patient = len(open) > 0 && len(checkable) == len(open)
-		if h.patient {
+		h.spoolsAll = len(open) > 0 && len(checkable) == len(open)
+		if h.spoolsAll {
 			return nil
 		}
-		return h.letGo()
+		return h.flush()
 	}
 	for _, scan := range checkable {
 		if err := h.statement.catalog.Verify(h.ctx, scan.Table, scan.Positions); err != nil {
 			return err
 		}
 	}
-	return h.letGo()
+	return h.flush()
 }
 
-func (h *holdback) letGo() error {
+func (h *holdback) flush() error {
 	h.statement.env.Memory.Settle()
 	if err := context.Cause(h.ctx); err != nil {
 		return err
 	}
-	h.flowing, h.statement.settled = true, true
+
+	h.flowing = true
+	h.statement.settled = true
 	h.statement.letWritersIn() // whoever takes the rows may be slow, or a writer
 	h.statement.notices.release()
+
 	defer h.spool.Reset()
 	var buffer []byte
 	for i := range h.spool.Len() {
@@ -97,7 +101,7 @@ func (h *holdback) letGo() error {
 }
 
 func (h *holdback) Close() error {
-	if err := h.letGo(); err != nil {
+	if err := h.flush(); err != nil {
 		return err
 	}
 	return h.Writer.Close()
@@ -115,7 +119,9 @@ func openGuesses(p *stage.Plan) (open []stage.Scan, limited bool) {
 			continue
 		}
 		out := p.Exchanges[pending[0].Output]
-		limited = limited || out.Arrangement == stage.InOrder && out.Limit != nil && out.Limit.Count >= 0
+		if out.Arrangement == stage.InOrder && out.Limit != nil && out.Limit.Count >= 0 {
+			limited = true
+		}
 		if scan, is := pending[0].Source.(*stage.Scan); is {
 			guessed := slices.DeleteFunc(slices.Clone(scan.Positions), func(at int) bool { return !scan.Table.Columns[at].Guessed })
 			if len(guessed) > 0 {

@@ -81,7 +81,8 @@ func (c *Conn) Run(ctx context.Context, r Request) (last Outcome, err error) {
 	params := r.Params
 	for i, step := range script {
 		one := r
-		one.Params, params = params[:step.params], params[step.params:]
+		one.Params = params[:step.params]
+		params = params[step.params:]
 		if r.LastOnly && i < len(script)-1 {
 			one.Output, one.Explain = nil, nil
 		}

@@ -166,5 +166,6 @@ func (s *session) close() {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	s.defined.release()
-	s.defined, s.closed = nil, true
+	s.defined = nil
+	s.closed = true
 }

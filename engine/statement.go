@@ -61,6 +61,7 @@ func (s *statement) runWithin(ctx context.Context, account *memory.Account, next
 	if account.Visiting() {
 		s.env.Threads = 1
 	}
+
 	declared, err := c.catalogFile.load(ctx, c.trusted)
 	if err != nil {
 		return err
@@ -93,6 +94,7 @@ func (s *statement) run(ctx context.Context) (err error) {
 		}
 	}()
 	defer s.endTurn()
+
 	for {
 		failure := s.attempt(ctx)
 		if failure == nil {

@@ -72,7 +72,8 @@ func build(system, processor string) (name string, archive []byte, err error) {
 		}
 	}
 	compiler := exec.Command("go", "build", "-buildvcs=true", "-trimpath", "-ldflags=-s -w", "-o", folder, "./cmd/mrsql")
-	compiler.Env, compiler.Stderr = append(os.Environ(), "CGO_ENABLED=0", "GOOS="+system, "GOARCH="+processor), os.Stderr
+	compiler.Env = append(os.Environ(), "CGO_ENABLED=0", "GOOS="+system, "GOARCH="+processor)
+	compiler.Stderr = os.Stderr
 	if err := compiler.Run(); err != nil {
 		return "", nil, err
 	}

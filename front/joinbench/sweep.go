@@ -150,7 +150,8 @@ func (s Sweep) measure(ctx context.Context, p *Point, sql string) error {
 
 func (s Sweep) runOnce(ctx context.Context, sql string, strategy stage.Strategy, budget int64, result *Result) (answer *digest, err error) {
 	options := s.Engine
-	options.Join, options.Memory = strategy, budget
+	options.Join = strategy
+	options.Memory = budget
 	conn, err := engine.Open(options)
 	if err != nil {
 		return nil, err

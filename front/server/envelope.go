@@ -69,7 +69,8 @@ func statsOf(o engine.Outcome) stats {
 func (e *envelope) note(notice string) { e.notices = append(e.notices, notice) }
 
 func (e *envelope) open(fields []types.Field) (format.Writer, error) {
-	e.fields, e.rows = fields, output.NewJSONRows(e.w, fields)
+	e.fields = fields
+	e.rows = output.NewJSONRows(e.w, fields)
 	e.count.Store(0)
 	return e, nil
 }
@@ -128,7 +129,8 @@ func (e *envelope) start() error {
 }
 
 func (e *envelope) finish(end ending) error {
-	end.Notices, end.Truncated = append([]string{}, e.notices...), e.cut.Load()
+	end.Notices = append([]string{}, e.notices...)
+	end.Truncated = e.cut.Load()
 	if e.rows != nil { // the outcome of an EXPLAIN does not count its lines
 		end.Stats.Rows = e.count.Load()
 	}

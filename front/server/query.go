@@ -26,7 +26,8 @@ func (s *Server) query(w *reply, r *http.Request) error {
 	if err != nil {
 		return err
 	}
-	q.LastOnly, q.ReadOnly = true, !s.AllowWrites || r.Method != http.MethodPost
+	q.LastOnly = true
+	q.ReadOnly = !s.AllowWrites || r.Method != http.MethodPost
 	contentType := mediaTypes[q.form.Format]
 	if strings.HasPrefix(contentType, "text/") {
 		contentType += "; charset=utf-8"
@@ -59,7 +60,8 @@ func (s *Server) answerInFormat(w *reply, r *http.Request, q *request) error {
 
 func (s *Server) answerInEnvelope(w *reply, r *http.Request, q *request) error {
 	e := &envelope{w: w, maxRows: q.maxRows}
-	q.Notify, q.Output = e.note, e.open
+	q.Notify = e.note
+	q.Output = e.open
 	outcome, err := s.run(w, r, q)
 	if err != nil {
 		return err

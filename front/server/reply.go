@@ -38,7 +38,8 @@ func newReply(w http.ResponseWriter, stall time.Duration) *reply {
 }
 
 func (w *reply) WriteHeader(status int) {
-	w.status, w.started = status, true
+	w.status = status
+	w.started = true
 	w.ResponseWriter.WriteHeader(status)
 }
 
@@ -50,7 +51,8 @@ func (w *reply) Write(p []byte) (n int, err error) {
 		}
 		w.started = true
 		written, err := w.ResponseWriter.Write(p[n:min(n+pieceBytes, len(p))])
-		n, w.sent = n+written, w.sent+int64(written)
+		n += written
+		w.sent += int64(written)
 		if err != nil {
 			return n, errClientLeft
 		}

@@ -173,7 +173,8 @@ func (q *request) decode(body []byte) error {
 	if err != nil && fault.KindOf(err) == fault.System {
 		return fault.New(fault.Usage, `the body is not JSON of the form {"sql": "…", "params": […]}: %w`, err)
 	}
-	q.SQL, q.Params = message.SQL, append(q.Params, message.Params...)
+	q.SQL = message.SQL
+	q.Params = append(q.Params, message.Params...)
 	return err
 }
 

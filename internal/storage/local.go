@@ -74,7 +74,8 @@ func newLocal(config Config) (*local, error) {
 			return nil, err
 		}
 		_, err = l.root.Stat("..")
-		l.volume, l.escapes = fenced{l.root}, errors.Unwrap(err)
+		l.volume = fenced{l.root}
+		l.escapes = errors.Unwrap(err)
 	}
 	return l, nil
 }

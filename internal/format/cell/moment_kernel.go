@@ -30,7 +30,8 @@ func momentKernels(s *Spelling) kernels {
 	if !ok || timed != (s.Type.Kind == types.Timestamp) {
 		return kernels{}
 	}
-	f.iso, f.zones = s.Pattern == "", Local|Zoned
+	f.iso = s.Pattern == ""
+	f.zones = Local | Zoned
 	if s.Guessed && s.Zones != 0 {
 		f.zones = s.Zones
 	}

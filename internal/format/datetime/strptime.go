@@ -58,7 +58,8 @@ func (f *fields) read(c *cursor, code byte) {
 		f.weekday = c.number(1, 1)
 		c.require(f.weekday <= 7)
 	case 'U', 'W', 'V':
-		f.week, f.weekCode = c.number(1, 2), code
+		f.week = c.number(1, 2)
+		f.weekCode = code
 		c.require(f.week <= 53)
 	default:
 		f.readTime(c, code)
@@ -78,7 +79,8 @@ func (f *fields) readTime(c *cursor, code byte) {
 	case 'p':
 		f.half = c.name([]string{"AM", "PM"})
 	default:
-		f.offset, f.zoned = c.offset(), true
+		f.offset = c.offset()
+		f.zoned = true
 	}
 }
 

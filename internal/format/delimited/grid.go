@@ -61,6 +61,7 @@ func (g *grid) findMarks(d *Dialect, data []byte, limit int) (end int, ok bool) 
 			break
 		}
 		g.makeRoom(end+2*chunk, int(whole.count))
+
 		// The last chunk is passed on a copy of the state, so that a longer one can take its place.
 		tail := end &^ (chunk - 1)
 		g.marks = whole
@@ -102,33 +103,43 @@ func (g *grid) checkRows(f *File, data []byte) bool {
 		ending, size = '\r'|'\n'<<8, 2
 	}
 	lineEnd := size
-	count, breaks := int(g.marks.count-1), int(g.marks.breaks)
+
+	count := int(g.marks.count - 1)
+	breaks := int(g.marks.breaks)
 	g.rows = breaks / size
 	g.stride = count / g.rows
 	if g.rows*size != breaks || g.rows*g.stride != count {
 		return false
 	}
-	if extra := g.stride - (size - 1) - f.Width; extra == 1 && f.Separator != "" {
-		ending, size = ending<<8|uint32(f.Separator[0]), size+1
+
+	extra := g.stride - (size - 1) - f.Width
+	if extra == 1 && f.Separator != "" {
+		ending = ending<<8 | uint32(f.Separator[0])
+		size++
 	} else if extra != 0 {
 		return false
 	}
+
 	// A record that is no longer than its marks is blank.
-	shortest, longest := g.stride+1, int(f.RecordLimit())
+	shortest := g.stride + 1
+	longest := int(f.RecordLimit())
 	if f.Width == 1 {
 		shortest = size
 	} else if f.SpaceAfter {
 		shortest += f.Width
 	}
-	padded, mask := data[:len(data)+4], uint32(1)<<(8*size)-1
-	headed, starts := uint(len(f.Header)+1), g.starts[:count+1]
+
+	padded := data[:len(data)+4]
+	mask := uint32(1)<<(8*size) - 1
+	headerSize := uint(len(f.Header) + 1)
+	starts := g.starts[:count+1]
 	for i, start := g.stride, 0; i < len(starts); i += g.stride {
 		end := int(starts[i])
 		n := end - start
 		if n < shortest || n > longest || binary.LittleEndian.Uint32(padded[end-size:])&mask != ending {
 			return false
 		}
-		if uint(n)-headed < 2+uint(len(text.Mark)) && f.isHeader(data[start:end-lineEnd]) {
+		if uint(n)-headerSize < 2+uint(len(text.Mark)) && f.isHeader(data[start:end-lineEnd]) {
 			return false
 		}
 		start = end

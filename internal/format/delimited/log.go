@@ -120,7 +120,8 @@ func (l *log) take(e *Entry) error {
 	}
 	slices.SortFunc(e.Rejects, func(a, b Rejected) int { return cmp.Compare(a.Line, b.Line) })
 	l.see(&l.skip, e.Input, e.Rejects[0].Line)
-	l.skipped, l.skipReason = l.skipped+e.Skipped, cmp.Or(l.skipReason, e.Rejects[0].Reason)
+	l.skipped += e.Skipped
+	l.skipReason = cmp.Or(l.skipReason, e.Rejects[0].Reason)
 	for i := 0; i < len(e.Rejects) && l.reject != nil; i++ {
 		if err := l.reject(e.Rejects[i]); err != nil {
 			return err
@@ -136,7 +137,8 @@ func (l *log) see(s *sighting, input int, line int64) {
 	if s.files == 0 {
 		s.first = fmt.Sprintf("%s, line %d", l.files[input].Name, line)
 	}
-	s.files, s.input = s.files+1, input
+	s.files++
+	s.input = input
 }
 
 // close takes the entries that a split which was not finished has held up, and gives the notices.

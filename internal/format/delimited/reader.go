@@ -45,7 +45,8 @@ func (r *reader) Claim(ctx context.Context) (split int, ok bool, err error) {
 	if !ok || err != nil {
 		return split, ok, err
 	}
-	r.split, r.err = split, r.worker.Err
+	r.split = split
+	r.err = r.worker.Err
 	r.entry = &Entry{split: split, Input: r.worker.Input, Last: r.worker.Last}
 	if len(r.worker.Data) == 0 {
 		return split, true, nil
@@ -69,7 +70,8 @@ func (r *reader) bind(f *File) error {
 	if r.file == f {
 		return nil
 	}
-	r.file, r.all.Columns = nil, r.all.Columns[:0]
+	r.file = nil
+	r.all.Columns = r.all.Columns[:0]
 	n := len(f.Columns) + len(f.Checked)
 	r.columns = slices.Grow(r.columns[:0], n)[:n]
 	texts := map[int]*column{}
@@ -86,7 +88,8 @@ func (r *reader) bind(f *File) error {
 		}
 		r.all.Columns = append(r.all.Columns, c.values)
 		if c.isText() {
-			c.twin, texts[c.Field] = texts[c.Field], c
+			c.twin = texts[c.Field]
+			texts[c.Field] = c
 		}
 	}
 	r.file = f
@@ -111,7 +114,8 @@ func (r *reader) noteOddRecords() {
 	for _, bad := range l.bad {
 		line, record := before+int64(bad.line)+1, r.worker.Data[bad.start:bad.end]
 		if !r.file.SkipBadRows || bad.flaw == tooLong {
-			r.rows, r.err = int(bad.rows), r.file.flawError(bad, line, record)
+			r.rows = int(bad.rows)
+			r.err = r.file.flawError(bad, line, record)
 			return
 		}
 		r.drop(line, func() (string, []byte) { return r.file.flawReason(bad), record })
@@ -180,7 +184,8 @@ func (r *reader) read(n int) *vector.Batch {
 			r.fill(c, n)
 		}
 	}
-	r.row, r.all.Len = r.row+n, n
+	r.row += n
+	r.all.Len = n
 	if !misfit {
 		return &r.all
 	}
@@ -214,7 +219,8 @@ func (r *reader) judgeMisfits(n int) (kept []int32) {
 				return c.misfitReason(record.Cell(c.Field)), record.Text()
 			})
 		default:
-			r.rows, r.err = row, r.misfitError(c, row)
+			r.rows = row
+			r.err = r.misfitError(c, row)
 			return kept
 		}
 	}

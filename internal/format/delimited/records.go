@@ -134,6 +134,7 @@ func (r *Records) read() bool {
 	r.Count = 0
 	r.Fields = r.Fields[:0]
 	r.Flaw = Sound
+
 	at := r.Start
 	filled := 0
 	quoted := false
@@ -150,11 +151,13 @@ func (r *Records) read() bool {
 			at = r.bareEnd(at)
 			f.End = at
 		}
+
 		filled += f.End - f.Start
 		r.Count++
 		if r.Count <= maxFields {
 			r.Fields = append(r.Fields, f)
 		}
+
 		if at == len(data) || data[at] == '\n' || data[at] == '\r' {
 			break
 		}
@@ -163,7 +166,9 @@ func (r *Records) read() bool {
 			at++
 		}
 	}
-	r.End, r.Next = at, min(at+1, len(data))
+
+	r.End = at
+	r.Next = min(at+1, len(data))
 	if r.Next < len(data) && data[at] == '\r' && data[r.Next] == '\n' {
 		r.Next++
 	}
@@ -204,6 +209,7 @@ func (r *Records) readQuoted(f *Field) int {
 	for !d.LooseQuotes && end > 0 && !r.endsField(at) && r.data[at] == ' ' {
 		at++
 	}
+
 	flaw := Sound
 	switch {
 	case end == 0:

@@ -111,7 +111,8 @@ func (r *rewriter) change(b *vector.Batch) error {
 			}
 			end = r.records.End
 		}
-		r.held, r.offset = r.held[end:], r.offset+int64(end)
+		r.held = r.held[end:]
+		r.offset += int64(end)
 	}
 	return nil
 }
@@ -128,7 +129,8 @@ func (r *rewriter) copyTo(offset int64) error {
 		if err != nil {
 			return err
 		}
-		r.held, r.offset = r.held[n:], r.offset+int64(n)
+		r.held = r.held[n:]
+		r.offset += int64(n)
 	}
 	return nil
 }
@@ -164,7 +166,8 @@ func (r *rewriter) readMore() error {
 	if r.lineEnd == "" {
 		r.lineEnd = string(held[text.LineEnd(held, 0):text.NextLine(held, 0)])
 	}
-	r.held, r.final = held, err == io.EOF
+	r.held = held
+	r.final = err == io.EOF
 	if r.final { //nolint:errorlint // only a bare EOF is the end: a wrapped one is a failure
 		return nil
 	}

@@ -82,5 +82,6 @@ func (s *Shape) learnSeam(data []byte, start int) {
 	} else if colon := bytes.IndexByte(data[start:], ':'); colon >= 0 {
 		end = start + min(colon, longest) // with no indentation, only its first key tells a record from a nested object
 	}
-	s.Seam, s.SeamAt = string(data[from:end]), start-from
+	s.Seam = string(data[from:end])
+	s.SeamAt = start - from
 }

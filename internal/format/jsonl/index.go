@@ -61,7 +61,8 @@ func (x *index) use(f *File) {
 		x.keys.truncate(x.settled)
 		return
 	}
-	x.file, x.slots = f, 0
+	x.file = f
+	x.slots = 0
 	x.keys.reset(f.Keys)
 	x.settled = len(x.keys.list)
 	for i := range f.Columns {

@@ -34,7 +34,8 @@ func (s *step) learn(text []byte, lines, key int) {
 		padded[i], mask[i] = c, 0xff
 	}
 	for i := range s.words {
-		s.words[i], s.masks[i] = binary.LittleEndian.Uint64(padded[8*i:]), binary.LittleEndian.Uint64(mask[8*i:])
+		s.words[i] = binary.LittleEndian.Uint64(padded[8*i:])
+		s.masks[i] = binary.LittleEndian.Uint64(mask[8*i:])
 	}
 	s.size = int32(len(text))
 	s.lines = int32(lines)
@@ -62,7 +63,8 @@ const (
 )
 
 func (k *keys) reset(names []string) {
-	k.list, k.byName = append(k.list[:0], key{slot: -1}, key{slot: -1}), make(map[string]int, len(names))
+	k.list = append(k.list[:0], key{slot: -1}, key{slot: -1})
+	k.byName = make(map[string]int, len(names))
 	for _, name := range names {
 		k.add(name, -1)
 	}

@@ -114,7 +114,8 @@ func (r *reader) Next() (*vector.Batch, error) {
 func (r *reader) gather(n int) {
 	for i := range r.gathered {
 		g := &r.gathered[i]
-		g.Type, g.kinds = types.Text.Type(), vector.Resize(g.kinds, n)
+		g.Type = types.Text.Type()
+		g.kinds = vector.Resize(g.kinds, n)
 		g.Reset(n)
 		g.Borrow(r.Data)
 		clear(g.Words)
@@ -132,7 +133,8 @@ func (r *reader) gather(n int) {
 				start, size, e.kind = r.cell(e)
 			}
 			g := &r.gathered[e.slot]
-			g.Words[row], g.kinds[row] = vector.Span(start, size), e.kind
+			g.Words[row] = vector.Span(start, size)
+			g.kinds[row] = e.kind
 		}
 	}
 }

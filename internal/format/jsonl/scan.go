@@ -75,7 +75,8 @@ func (c *claimer) Claim(ctx context.Context) (split int, ok bool, err error) {
 
 // take starts on the block that was indexed last.
 func (c *claimer) take(b text.Block) {
-	c.Block, c.next = b, 0
+	c.Block = b
+	c.next = 0
 	if len(b.Data) == 0 {
 		c.records = c.records[:0]
 		return

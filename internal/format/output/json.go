@@ -39,7 +39,8 @@ func objectLayout(fields []types.Field, opening, closing string) *layout {
 // own, and in what Encode gives, each starts with a comma and a line end.
 func NewJSONRows(w io.Writer, fields []types.Field) format.Writer {
 	l := objectLayout(nil, "", "]")
-	l.before, l.joint = slices.Repeat([]string{","}, len(fields)), len(",")
+	l.before = slices.Repeat([]string{","}, len(fields))
+	l.joint = len(",")
 	l.before[0] = ",\n["
 	return &textWriter{w: w, layout: l}
 }

@@ -65,7 +65,8 @@ func CheckPath(name string) error {
 // New returns a writer of rows with the given fields. It starts no goroutine and does not close w.
 // What one writer encodes, any other of the same fields and options can write.
 func New(w io.Writer, fields []types.Field, o Options) (format.Writer, error) {
-	o.Format, o.Compression = strings.ToLower(o.Format), strings.ToLower(o.Compression)
+	o.Format = strings.ToLower(o.Format)
+	o.Compression = strings.ToLower(o.Compression)
 	if o.Compression == "uncompressed" {
 		o.Compression = "none"
 	}

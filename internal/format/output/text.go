@@ -71,7 +71,8 @@ func (t *textWriter) Write(chunk []byte) error {
 		}
 	}
 	if len(chunk) > 0 && !t.hasRows {
-		t.hasRows, chunk = true, chunk[t.layout.joint:]
+		t.hasRows = true
+		chunk = chunk[t.layout.joint:]
 	}
 	return t.put(chunk)
 }

@@ -50,7 +50,8 @@ var booleans = &vector.Vector{Type: types.Bool.Type(), Words: []int64{0, 1}}
 func (c *chunk) open(f *file, group *meta.RowGroup, leaf *node) error {
 	stored := &group.Columns[leaf.firstLeaf]
 	if leaf != c.leaf {
-		c.leaf, c.reading = leaf, readingOf(leaf)
+		c.leaf = leaf
+		c.reading = readingOf(leaf)
 	}
 	c.unread = stored.MetaData.NumValues
 	c.left = 0
@@ -108,7 +109,8 @@ func (c *chunk) readDictionary() (err error) {
 		}
 		c.dictionarySize += more
 	}
-	c.hasDictionary, c.dictionary.Type = true, c.Type
+	c.hasDictionary = true
+	c.dictionary.Type = c.Type
 	if err := c.load(&c.dictionary, &plain{data: c.dictionaryPage}, n); err != nil {
 		return err
 	}
@@ -148,7 +150,8 @@ func (c *chunk) startPage() (err error) {
 	if count < 0 || int64(count) > c.unread {
 		return errors.New("the pages have more values than the footer says")
 	}
-	c.left, c.unread = int(count), c.unread-int64(count)
+	c.left = int(count)
+	c.unread -= int64(count)
 	c.repetitions = runs{data: repetitions, width: uint(bits.Len32(uint32(c.leaf.repetition)))}
 	c.definitions = runs{data: definitions, width: uint(bits.Len32(uint32(c.leaf.definition)))}
 	return c.startValues(encoding, data)
@@ -169,7 +172,8 @@ func cutLevels(data []byte, highest int32, encoding meta.Encoding) (levels, rest
 }
 
 func (c *chunk) startValues(encoding meta.Encoding, data []byte) (err error) {
-	c.inRuns, c.values = false, plain{}
+	c.inRuns = false
+	c.values = plain{}
 	switch {
 	case len(data) == 0: // all are NULL
 	case encoding == meta.Plain:

@@ -40,7 +40,8 @@ func (r *reader) openColumn(c *column, wanted Column, t types.Type) (err error) 
 		return nil
 	}
 
-	c.node, c.check = r.root.children[wanted.Field], wanted.Check
+	c.node = r.root.children[wanted.Field]
+	c.check = wanted.Check
 	c.values.Type = c.node.columnType()
 	if c.values.Type != t {
 		c.cast, err = r.scan.NewCast(c.values.Type, t)

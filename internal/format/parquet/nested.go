@@ -36,7 +36,8 @@ func (c *cursor) ready() (bool, error) {
 	c.level = 0
 	c.value = 0
 	c.present.Type = c.Type
-	c.repetition, c.definition = vector.Resize(c.repetition, n), vector.Resize(c.definition, n)
+	c.repetition = vector.Resize(c.repetition, n)
+	c.definition = vector.Resize(c.definition, n)
 	if _, err := readLevels(&c.repetitions, c.repetition, c.leaf.repetition); err != nil {
 		return false, err
 	}
@@ -63,7 +64,8 @@ func (a *assembler) open(column *node, chunks []*chunk) error {
 	if _, isVariant := column.logical.(*meta.VariantType); isVariant {
 		return unsupported("VARIANT")
 	}
-	a.column, a.err = column, nil
+	a.column = column
+	a.err = nil
 	a.cursors = vector.Resize(a.cursors, len(chunks))
 	for i := range a.cursors {
 		c := &a.cursors[i]
@@ -170,7 +172,8 @@ func (a *assembler) repeat(n *node, repetition int32, brackets string, element f
 		}
 		a.text = append(a.text, ',')
 		if size := len(a.text) - a.rowStart; size > 2*a.checked {
-			a.checked, a.err = size, a.memory.CheckValue("a nested value", int64(size))
+			a.checked = size
+			a.err = a.memory.CheckValue("a nested value", int64(size))
 		}
 	}
 	a.text = append(a.text, brackets[1])

@@ -159,7 +159,8 @@ func (p *pages) stored(m *buffers, dst []byte) (_ []byte, err error) {
 		return dst, err
 	}
 	p.at += int64(size)
-	p.ahead, dst = append(p.ahead[:0], dst[size:]...), dst[:size]
+	p.ahead = append(p.ahead[:0], dst[size:]...)
+	dst = dst[:size]
 	if p.header.CRC != 0 && crc32.ChecksumIEEE(dst) != uint32(p.header.CRC) {
 		return dst, errors.New("a page's checksum is wrong")
 	}

@@ -85,7 +85,8 @@ func (r *reader) Next() (*vector.Batch, error) {
 	}
 
 	if err := r.read(); err != nil {
-		r.left, r.given = 0, r.batch.Len
+		r.left = 0
+		r.given = r.batch.Len
 		return nil, r.located(err)
 	}
 	if r.left == 0 || r.left+int64(r.batch.Len) == r.group.NumRows {

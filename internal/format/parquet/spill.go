@@ -44,7 +44,8 @@ func (r *reader) spillColumn(c *column) error {
 	}
 
 	// Nothing may go on pointing into the pages.
-	c.piece, c.values = vector.Vector{Type: c.piece.Type}, vector.Vector{Type: c.values.Type}
+	c.piece = vector.Vector{Type: c.piece.Type}
+	c.values = vector.Vector{Type: c.values.Type}
 	c.chunks = nil
 	c.nested = assembler{}
 	c.taken = 0
@@ -87,7 +88,8 @@ func (s *spillFile) writePiece(c *column, limit int) (err error) {
 // readPiece makes the first of a column's spilled pieces its present one.
 func (s *spillFile) readPiece(c *column) error {
 	next := c.spilled[0]
-	c.spilled, c.taken = c.spilled[1:], 0
+	c.spilled = c.spilled[1:]
+	c.taken = 0
 
 	if next.size+padding > cap(c.encoded) {
 		c.encoded = make([]byte, next.size+next.size/8+padding)

@@ -145,7 +145,8 @@ func (s *Splitter) take() (split, bool) {
 			return split{}, false
 		}
 		f, s.upcoming = s.upcoming[0], s.upcoming[1:]
-		s.current, ahead = f, s.lookAhead()
+		s.current = f
+		ahead = s.lookAhead()
 	}
 	t := split{
 		number: s.number,
@@ -167,7 +168,8 @@ func (s *Splitter) addUpcoming() bool {
 		return false
 	}
 	f := newFile(s, s.made)
-	s.upcoming, s.open[f] = append(s.upcoming, f), true
+	s.upcoming = append(s.upcoming, f)
+	s.open[f] = true
 	s.made++
 	return true
 }

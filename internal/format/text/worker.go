@@ -87,7 +87,8 @@ func (w *Worker) Claim(ctx context.Context) (number int, ok bool, err error) {
 	w.Input = t.file.number
 	err = w.read(ctx, t)
 	if err != nil {
-		w.Block, t.after.err = Block{}, err
+		w.Block = Block{}
+		t.after.err = err
 	}
 	return t.number, true, err
 }
@@ -175,7 +176,8 @@ func (w *Worker) settle(ctx context.Context, t split, e *extent) error {
 		*e = w.index(t, w.Offset)
 	}
 	from := int(w.Offset - w.base)
-	w.Data, w.Last = w.lines[from:from+e.size], w.final && from+e.size == len(w.lines)
+	w.Data = w.lines[from : from+e.size]
+	w.Last = w.final && from+e.size == len(w.lines)
 	return nil
 }
 
@@ -223,7 +225,8 @@ func (w *Worker) load(ctx context.Context, t split, from int64) error {
 		w.splitter.Reserve(-cap(w.buffer))
 		w.buffer = nil
 	}
-	w.buffer, w.base = w.buffer[:0], from
+	w.buffer = w.buffer[:0]
+	w.base = from
 	return w.extend(ctx, t.file, t.to+w.slack-from)
 }
 

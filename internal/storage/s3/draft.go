@@ -70,7 +70,8 @@ func (d *draft) Write(p []byte) (n int, err error) {
 			}
 		}
 		taken := min(len(p)-n, size-len(d.part))
-		d.part, n = append(d.part, p[n:n+taken]...), n+taken
+		d.part = append(d.part, p[n:n+taken]...)
+		n += taken
 	}
 	return n, nil
 }
