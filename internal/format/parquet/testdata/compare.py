@@ -30,7 +30,7 @@ def same_float(theirs: float, ours: float, kind: pa.DataType) -> bool:
 
 
 def same(theirs: object, ours: object, kind: pa.DataType) -> bool:
-    """Allows for the types that docs/formats.md gives to Parquet's."""
+    """Allows for the types that docs/parquet.md gives to Parquet's."""
     if theirs is None or ours is None:
         return theirs is ours
     if isinstance(theirs, list) and pa.types.is_map(kind):
