@@ -134,12 +134,34 @@ func (d *fileDraft) publish() error {
 		return d.at.claim(d.hidden)
 	}
 	if d.hidden == "" {
-		d.hidden = d.at.draftName()
-		if err := giveName(d.file, d.at.handle, d.hidden); err != nil {
+		if err := d.giveHiddenName(); err != nil {
 			return err
 		}
 	}
-	return d.at.parent.Rename(d.hidden, d.at.base)
+
+	if err := d.at.parent.Rename(d.hidden, d.at.base); err != nil {
+		return err
+	}
+	d.hidden = "" // another writer may take that name now
+	return nil
+}
+
+// giveHiddenName links a nameless file into its folder, since only a name can be renamed. All writers try the
+// same name first, so what a killed one left there is found without listing the folder at every commit.
+func (d *fileDraft) giveHiddenName() error {
+	_, _ = tryLock(d.file) // without locks there is no sweep to guard against
+
+	name := d.at.draftPrefix() + "next"
+	err := giveName(d.file, d.at.handle, name)
+	if errors.Is(err, fs.ErrExist) {
+		d.at.sweep()
+		name = d.at.draftName()
+		err = giveName(d.file, d.at.handle, name)
+	}
+	if err == nil {
+		d.hidden = name
+	}
+	return err
 }
 
 func (d *fileDraft) Discard() {

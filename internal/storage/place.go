@@ -143,12 +143,22 @@ func (p *place) sweep() {
 			continue
 		}
 		if draft, err := p.parent.Open(name); err == nil {
-			if locked, _ := tryLock(draft); locked {
+			if locked, _ := tryLock(draft); locked && p.stillNames(name, draft) {
 				_ = p.parent.RemoveAll(name)
 			}
 			release(draft)
 		}
 	}
+}
+
+// stillNames reports whether an open draft has kept its name. Once it is published, another may have that.
+func (p *place) stillNames(name string, draft *os.File) bool {
+	opened, err := draft.Stat()
+	if err != nil {
+		return false
+	}
+	named, err := p.parent.Lstat(name)
+	return err == nil && os.SameFile(opened, named)
 }
 
 // inherit gives a draft the owner and the mode of what it replaces.

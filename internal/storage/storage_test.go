@@ -88,6 +88,14 @@ func folderOf(t *testing.T, s *System, name string, files tree, existing Existin
 	return folder
 }
 
+func TestReplaceRemovesWhatAKilledCommitLeft(t *testing.T) {
+	leftover := (&place{base: "a"}).draftPrefix() + "next"
+	dir := tree{"a": "old", leftover: "linked, but never renamed"}.make(t)
+
+	must(t, draftOf(t, system(t, Config{Dir: dir}), "a", "new", Replace).Commit())
+	tree{"a": "new"}.expect(t, dir)
+}
+
 func TestReplaceKeepsLinksAndMode(t *testing.T) {
 	before := tree{"real/a": "old", "link": "->real/a"}
 	dir := before.make(t)
