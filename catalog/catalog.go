@@ -2,11 +2,14 @@ package catalog
 
 import (
 	"context"
+	"errors"
 	"io"
 	"slices"
 	"strings"
 	"sync"
 
+	"mrsql/catalog/pipe"
+	"mrsql/catalog/source"
 	"mrsql/internal/fault"
 	"mrsql/internal/format"
 	"mrsql/internal/storage"
@@ -17,11 +20,11 @@ import (
 type Scope struct {
 	// Declarations and Temporary tables hide files of their names; of two alike the later counts.
 	Declarations []Declaration
-	Temporary    []*Temporary
+	Temporary    []source.Table
 	// Header, if not nil, says whether undeclared files have one.
 	Header *bool
 	// Stdin is nil where standard input is not a table.
-	Stdin *Stdin
+	Stdin *pipe.Pipe
 	// Trusted, if not nil, opens the paths of trusted declarations.
 	Trusted storage.FS
 	// Writable allows the option rejects, which writes a file.
@@ -40,21 +43,21 @@ type Catalog struct {
 	entries []*entry
 	listing []storage.Info
 	// pipes holds the named pipes that were opened, and closers what must be closed with them.
-	pipes   map[string]*Stdin
+	pipes   map[string]*pipe.Pipe
 	closers []io.Closer
 }
 
 // entry is a table that was resolved.
 type entry struct {
 	id        string
-	temporary *Temporary
+	temporary source.Table
 	request   *request
 	files     []located
-	pipes     map[string]*Stdin
+	pipes     map[string]*pipe.Pipe
 	// held is the table's one file, if that is small.
 	held *heldFile
-	// outcome is replaced when the table is widened.
-	*outcome
+	// inference is replaced when the table is widened.
+	*inference
 	widened bool
 }
 
@@ -64,14 +67,17 @@ func New(env format.Env, scope Scope) *Catalog {
 		env.Notify = func(string) {}
 	}
 	env.Threads = max(env.Threads, 1)
-	return &Catalog{env: env, scope: scope, pipes: map[string]*Stdin{}}
+	return &Catalog{env: env, scope: scope, pipes: map[string]*pipe.Pipe{}}
 }
 
 // Close closes the pipes that the statement opened.
 func (c *Catalog) Close() error {
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	err := closeAll(c.closers)
+	var err error
+	for _, closer := range c.closers {
+		err = errors.Join(err, closer.Close())
+	}
 	c.closers = nil
 	return err
 }
@@ -112,9 +118,9 @@ func (c *Catalog) Locate(ctx context.Context, ref Ref) ([]string, error) {
 	return names, nil
 }
 
-func (c *Catalog) temporary(ref Ref) *Temporary {
+func (c *Catalog) temporary(ref Ref) source.Table {
 	for _, t := range slices.Backward(c.scope.Temporary) {
-		if ref.Name != "" && strings.EqualFold(t.Name, ref.Name) {
+		if ref.Name != "" && strings.EqualFold(t.Name(), ref.Name) {
 			return t
 		}
 	}
@@ -123,11 +129,7 @@ func (c *Catalog) temporary(ref Ref) *Temporary {
 
 func (c *Catalog) resolve(ctx context.Context, ref Ref) (*entry, error) {
 	if t := c.temporary(ref); t != nil {
-		id := "temporary " + t.Name
-		if c.find(id) == nil {
-			c.entries = append(c.entries, &entry{id: id, temporary: t, outcome: &outcome{table: t.table(id), rows: t.sample}})
-		}
-		return c.find(id), nil
+		return c.resolveTemporary(t), nil
 	}
 	r, err := c.request(ctx, ref)
 	if err != nil {
@@ -137,7 +139,7 @@ func (c *Catalog) resolve(ctx context.Context, ref Ref) (*entry, error) {
 	if known := c.find(e.id); known != nil {
 		return known, nil
 	}
-	if r.options.Rejects != "" && !c.scope.Writable {
+	if r.writesRejects() && !c.scope.Writable {
 		return nil, fault.New(fault.Denied, "option rejects writes a file, which is not allowed here")
 	}
 	l, err := c.locate(ctx, r)
@@ -148,11 +150,26 @@ func (c *Catalog) resolve(ctx context.Context, ref Ref) (*entry, error) {
 	if err := assignFormats(r.reader, e.files); err != nil {
 		return nil, err
 	}
-	if e.outcome, err = c.infer(ctx, e); err != nil {
+	if e.inference, err = c.infer(ctx, e); err != nil {
 		return nil, err
 	}
 	c.entries = append(c.entries, e)
 	return e, nil
+}
+
+func (c *Catalog) resolveTemporary(t source.Table) *entry {
+	id := "temporary " + t.Name()
+	if known := c.find(id); known != nil {
+		return known
+	}
+	table := &Table{ID: id, Name: t.Name(), Local: true}
+	table.Rows, table.Bytes = t.Size()
+	for _, field := range t.Fields() {
+		table.Columns = append(table.Columns, Column{Field: field})
+	}
+	e := &entry{id: id, temporary: t, inference: &inference{table: table, rows: t.Sample()}}
+	c.entries = append(c.entries, e)
+	return e
 }
 
 func (c *Catalog) find(id string) *entry {
@@ -185,7 +202,7 @@ func (c *Catalog) fs(trusted bool) storage.FS {
 func (c *Catalog) envFor(e *entry, trusted, ahead bool) format.Env {
 	env := c.env
 	if env.FS = c.fs(trusted); e.pipes != nil {
-		env.FS = pipeFS{FS: env.FS, pipes: e.pipes, ahead: ahead}
+		env.FS = pipe.FS(env.FS, e.pipes, ahead)
 	} else if e.held != nil {
 		env.FS = heldFS{FS: env.FS, file: e.held}
 	}
@@ -197,7 +214,7 @@ func (c *Catalog) envFor(e *entry, trusted, ahead bool) format.Env {
 
 // Sample returns some rows of a table for estimates, or nil if there are none at hand. It reads no file.
 func (c *Catalog) Sample(t *Table, positions []int) *vector.Batch {
-	if e := c.known(t); e.outcome != nil {
+	if e := c.known(t); e.inference != nil {
 		if b := e.sample(t, positions); b.Len > 0 {
 			return b
 		}

@@ -10,8 +10,11 @@ import (
 	"strings"
 	"testing"
 
+	"mrsql/catalog/source"
+	"mrsql/catalog/temporary"
 	"mrsql/internal/fault"
 	"mrsql/internal/format/formattest"
+	"mrsql/internal/format/text"
 	"mrsql/internal/types"
 	"mrsql/internal/vector"
 )
@@ -171,7 +174,7 @@ func TestRejects(t *testing.T) {
 		must(t, err)
 		kept, err := os.ReadFile(filepath.Join(f.dir, "bad.csv"))
 		must(t, err)
-		if text := string(kept); show(got.rows) != "1~2 / 3~4" || !strings.HasPrefix(text, rejectsHeader+"t.csv,3,") || !strings.HasSuffix(text, ",\"x,y,z\"\n") {
+		if text := string(kept); show(got.rows) != "1~2 / 3~4" || !strings.HasPrefix(text, "file,line,reason,text\nt.csv,3,") || !strings.HasSuffix(text, ",\"x,y,z\"\n") {
 			t.Errorf("read %s and kept %q", show(got.rows), text)
 		}
 	}
@@ -186,21 +189,21 @@ func TestRejects(t *testing.T) {
 func TestTemporary(t *testing.T) {
 	f := newFixture(t, files{"t.csv": "hidden\n"})
 	fields := []types.Field{{Name: "n", Type: bigint}, {Name: "s", Type: varchar}}
-	temporary, err := NewTemporary("T", fields, f.env.FS)
+	table, err := temporary.New("T", fields, f.env.FS)
 	must(t, err)
-	defer temporary.Drop()
+	defer table.Drop()
 	const batches = 40
 	b := vector.NewBatch(types.Of(fields))
 	for i := range batches {
 		b.Len = vector.BatchRows
 		b.Columns[0].Fill(types.IntValue(int64(i)), b.Len)
 		b.Columns[1].Fill(types.TextValue(fmt.Sprint("row ", i)), b.Len)
-		chunk, err := temporary.Encode(nil, b)
+		chunk, err := table.Encode(nil, b)
 		must(t, err)
-		must(t, temporary.Write(chunk))
+		must(t, table.Write(chunk))
 	}
-	must(t, temporary.Close())
-	f.scope.Temporary = []*Temporary{temporary}
+	must(t, table.Close())
+	f.scope.Temporary = []source.Table{table}
 	got, err := f.read(Ref{Name: "t"})
 	must(t, err)
 	if n := len(got.rows); n != batches*vector.BatchRows || got.table.Rows != float64(n) || show(got.rows[n-1:]) != "39~row 39" {

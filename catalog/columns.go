@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"mrsql/catalog/formats"
 	"mrsql/catalog/sniff"
 	"mrsql/internal/fault"
 	"mrsql/internal/types"
@@ -27,7 +28,7 @@ func (t *Table) setColumns(own []foundColumn, folders []folderColumn, offsets bo
 	}
 	t.Columns = make([]Column, len(found), len(found)+2)
 	for i := range found {
-		t.Columns[i] = found[i].decide(declared[i], t.Options.AllText, cmp.Or(t.Reader, formats[0].reader))
+		t.Columns[i] = found[i].decide(declared[i], t.Options.AllText, cmp.Or(t.Reader, formats.Default().Function))
 	}
 	for i := range folders {
 		column := &t.Columns[len(own)+i]
@@ -40,9 +41,12 @@ func (t *Table) setColumns(own []foundColumn, folders []folderColumn, offsets bo
 			t.Files[n].Folders = append(t.Files[n].Folders, value)
 		}
 	}
-	t.Columns = append(t.Columns, Column{Field: types.Field{Name: freeName("filename", names), Type: types.Text.Type()}, Hidden: !t.Options.Filename, PerFile: true})
+
+	filename := types.Field{Name: freeName("filename", names), Type: types.Text.Type()}
+	t.Columns = append(t.Columns, Column{Field: filename, Hidden: !t.Options.Filename, PerFile: true})
 	if offsets {
-		t.Columns = append(t.Columns, Column{Field: types.Field{Name: freeName("file_offset", names), Type: types.Int.Type()}, Hidden: true})
+		offset := types.Field{Name: freeName("file_offset", names), Type: types.Int.Type()}
+		t.Columns = append(t.Columns, Column{Field: offset, Hidden: true})
 	}
 	return nil
 }
@@ -59,9 +63,9 @@ func freeName(name string, taken []string) string {
 
 // declaredTypes returns the type that the user gave each column, which is of kind Null where none was.
 func (o *Options) declaredTypes(names []string, table string) ([]types.Type, error) {
-	columnTypes := make([]types.Type, len(names))
+	declared := make([]types.Type, len(names))
 	if o.Types == nil && o.Columns == nil {
-		return columnTypes, nil
+		return declared, nil
 	}
 	index := make(map[string]int, len(names))
 	for i, name := range names {
@@ -75,16 +79,17 @@ func (o *Options) declaredTypes(names []string, table string) ([]types.Type, err
 		case field.Name == "":
 			i = position
 		case !found:
-			return nil, fault.New(fault.Query, "option types names %q, which is no column of %s%s", field.Name, table, fault.Suggest(field.Name, names))
+			return nil, fault.New(fault.Query, "option types names %q, which is no column of %s%s",
+				field.Name, table, fault.Suggest(field.Name, names))
 		}
-		columnTypes[i] = field.Type
+		declared[i] = field.Type
 	}
-	return columnTypes, nil
+	return declared, nil
 }
 
-// decide returns the column that the findings and the user's word make.
+// decide returns the column that the files and the user's word make.
 func (c *foundColumn) decide(declared types.Type, allText bool, reader string) Column {
-	v := &c.profile
+	profile := &c.profile
 	column := Column{Field: types.Field{Name: c.name}, Nested: c.nested && declared.Kind == types.Null}
 	if declared.Kind == types.Null && allText {
 		declared = types.Text.Type()
@@ -93,9 +98,9 @@ func (c *foundColumn) decide(declared types.Type, allText bool, reader string) C
 	case declared.Kind != types.Null:
 		column.Type, column.Declared = declared, true
 		// The type is given, but the marks and the order of day and month are still found out.
-		column.Guessed = v.Sampled && v.LeavesOpen(declared)
-		if v.AmbiguousAs(declared) {
-			column.Ambiguity = v.Ambiguity(c.name, reader)
+		column.Guessed = profile.Sampled && profile.LeavesOpen(declared)
+		if profile.AmbiguousAs(declared) {
+			column.Ambiguity = profile.Ambiguity(c.name, reader)
 			column.Notice = column.Ambiguity
 		}
 	case c.stored.Kind != types.Null:
@@ -103,13 +108,14 @@ func (c *foundColumn) decide(declared types.Type, allText bool, reader string) C
 		if column.Type.Kind == types.Double {
 			column.DoublesIn = c.doublesIn
 		}
-		if c.stored.Kind == types.Double && v.Extent.BeyondDouble {
-			column.Notice = fmt.Sprintf("column %q is text, as no type of number holds all its digits; it sorts and compares as text", c.name)
+		if c.stored.Kind == types.Double && profile.Extent.BeyondDouble {
+			column.Notice = fmt.Sprintf("column %q is text, as no type of number holds all its digits; "+
+				"it sorts and compares as text", c.name)
 		}
-		column.Guessed = v.Guessed() && column.Type.Kind != types.Text
+		column.Guessed = profile.Guessed() && column.Type.Kind != types.Text
 	default:
-		column.Type, column.Guessed = v.Type(), v.Guessed()
-		column.Notice, column.Ambiguity = v.Notice(c.name, reader), v.Ambiguity(c.name, reader)
+		column.Type, column.Guessed = profile.Type(), profile.Guessed()
+		column.Notice, column.Ambiguity = profile.Notice(c.name, reader), profile.Ambiguity(c.name, reader)
 	}
 	return column
 }

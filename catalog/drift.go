@@ -6,11 +6,10 @@ import (
 	"fmt"
 	"slices"
 
+	"mrsql/catalog/source"
 	"mrsql/internal/fault"
 	"mrsql/internal/format"
-	"mrsql/internal/function"
 	"mrsql/internal/types"
-	"mrsql/internal/vector"
 )
 
 // A column drifts when its files store it as different types.
@@ -21,8 +20,8 @@ type storedAs struct {
 	files []int
 }
 
-// vacancy is a column of a file that has only NULLs in it.
-type vacancy struct{ file, column int }
+// emptyColumn is a column of a file that has only NULLs in it.
+type emptyColumn struct{ file, column int }
 
 // storedTypes groups the files by the type that they store a column as.
 func (m *merger) storedTypes(column int) []storedAs {
@@ -46,8 +45,8 @@ func (m *merger) storedTypes(column int) []storedAs {
 // settleDrift gives each column that drifts the common type of the files that have values in it: a
 // writer that has seen only NULLs stores whichever type is its default. The other files must not be
 // read for that column, since their type may have no cast to the table's.
-func (m *merger) settleDrift(ctx context.Context, env format.Env) ([]vacancy, error) {
-	var vacancies []vacancy
+func (m *merger) settleDrift(ctx context.Context, env format.Env) ([]emptyColumn, error) {
+	var empty []emptyColumn
 	for n := range m.columns {
 		c := &m.columns[n]
 		if c.stored.Kind == types.Null {
@@ -60,43 +59,43 @@ func (m *merger) settleDrift(ctx context.Context, env format.Env) ([]vacancy, er
 
 		var filled []storedAs
 		for _, group := range groups {
-			witness, err := m.firstWithValues(ctx, env, n, group)
+			example, err := m.firstWithValues(ctx, env, n, group)
 			if err != nil {
 				return nil, err
 			}
-			if witness >= 0 {
-				filled = append(filled, storedAs{Type: group.Type, files: []int{witness}})
+			if example >= 0 {
+				filled = append(filled, storedAs{Type: group.Type, files: []int{example}})
 				continue
 			}
 			for _, file := range group.files {
-				vacancies = append(vacancies, vacancy{file: file, column: n})
+				empty = append(empty, emptyColumn{file: file, column: n})
 			}
 		}
 		if len(filled) > 0 || c.profile.Values > 0 {
 			m.unite(c, filled)
 		}
 	}
-	return vacancies, nil
+	return empty, nil
 }
 
 // unite gives a column the type that holds those of some files, and says what that costs.
 func (m *merger) unite(c *foundColumn, groups []storedAs) {
-	type source struct {
+	type typedFile struct {
 		types.Type
 		file string
 	}
-	var sources []source
+	var files []typedFile
 	c.stored = types.Null.Type()
 	for _, group := range groups {
 		c.stored = CommonType(c.stored, group.Type)
-		sources = append(sources, source{group.Type, m.files[group.files[0]].Name})
+		files = append(files, typedFile{group.Type, m.files[group.files[0]].Name})
 	}
 	if c.profile.Values > 0 {
-		sources = append(sources, source{c.profile.Type(), c.profile.First.File})
+		files = append(files, typedFile{c.profile.Type(), c.profile.First.File})
 	}
 
-	first := sources[0]
-	for _, s := range sources {
+	first := files[0]
+	for _, s := range files {
 		if s.Kind == types.Double {
 			c.doublesIn = s.file
 		}
@@ -110,7 +109,8 @@ func (m *merger) unite(c *foundColumn, groups []storedAs) {
 // firstWithValues returns the first of a group's files in which a column is not all NULL, or -1.
 func (m *merger) firstWithValues(ctx context.Context, env format.Env, column int, group storedAs) (int, error) {
 	for _, i := range group.files {
-		filled, err := hasValues(ctx, env, m.files[i], m.files[i].Places[column], group.Type)
+		f := &m.files[i]
+		filled, err := hasValues(ctx, env, m.entry.request.readers[f.Reader], f, f.Places[column], group.Type)
 		if filled || err != nil {
 			return i, err
 		}
@@ -120,12 +120,14 @@ func (m *merger) firstWithValues(ctx context.Context, env format.Env, column int
 
 // hasValues reads a file's column of a stored type up to its first value. One that cannot be read is
 // taken to have values, so that it fails only the queries that name it.
-func hasValues(ctx context.Context, env format.Env, file File, place int, stored types.Type) (bool, error) {
-	file.Places = []int{place}
-	filename := Column{Hidden: true, PerFile: true}
-	table := &Table{Reader: file.Reader, Files: []File{file}, Columns: []Column{{Field: types.Field{Type: stored}}, filename}}
+func hasValues(ctx context.Context, env format.Env, reader source.Reader, file *File, place int, stored types.Type) (bool, error) {
+	origin := func(int) (int, types.Value) { return place, types.NullValue(stored) }
+	request := &source.Request{
+		Columns: []source.Column{{Field: types.Field{Type: stored}}}, Positions: []int{0},
+		Files: []source.File{{Info: file.Info, Layout: file.Layout, Origin: origin}},
+	}
 	env.Notify = func(string) {}
-	scan, err := formatByReader(file.Reader).scan(ctx, env, table, []int{0})
+	scan, err := reader.Scan(ctx, env, request)
 	if err != nil {
 		return false, err
 	}
@@ -155,33 +157,5 @@ func findValue(ctx context.Context, r format.Reader) (bool, error) {
 				return true, nil
 			}
 		}
-	}
-}
-
-// roundingCheck returns the test that a file's integers or decimals must pass to be read as the column,
-// or nil if there is none.
-func (c *Column) roundingCheck() func(*vector.Vector) error {
-	if c.DoublesIn == "" {
-		return nil
-	}
-	const safe = 1e15 // Any 15 digits come back from a double.
-	toDouble := function.Conversion{From: types.Text.Type(), To: types.Double.Type(), Exact: true}
-
-	return func(v *vector.Vector) error {
-		if v.Type.Kind != types.Int && v.Type.Kind != types.Decimal {
-			return nil
-		}
-		for i, word := range v.Words {
-			if v.IsNull(i) || -safe < word && word < safe && (v.High == nil || v.Int128(i).IsInt64()) {
-				continue
-			}
-			digits := v.Value(i).String()
-			if _, err := toDouble.Value(types.TextValue(digits)); err != nil {
-				return fault.New(fault.Data, "%s would be rounded, as the column is DOUBLE in %s; "+
-					"say which type is meant, as in read_parquet(…, types = {'%s': '%s'})",
-					digits, c.DoublesIn, c.Name, types.DecimalOf(types.MaxDigits, max(int(v.Type.Scale), 9)))
-			}
-		}
-		return nil
 	}
 }

@@ -8,6 +8,7 @@ import (
 	"mrsql/catalog/sniff"
 	"mrsql/internal/fault"
 	"mrsql/internal/format/cell"
+	"mrsql/internal/format/text"
 	"mrsql/internal/types"
 	"mrsql/internal/vector"
 )
@@ -65,7 +66,10 @@ func (m *merger) findFolderColumns() (folders []folderColumn, shared []string) {
 			}
 		}
 
-		lacks := func(f File) bool { _, found := folderValue(f.Name, name); return !found }
+		lacks := func(f File) bool {
+			_, found := folderValue(f.Name, name)
+			return !found
+		}
 		if first := slices.IndexFunc(m.files, lacks); first >= 0 {
 			m.noteLack(name, first, lacks)
 		}
@@ -236,4 +240,4 @@ func (c *folderColumn) convert(files []File, t types.Type) ([]types.Value, error
 	return values, nil
 }
 
-func isMoment(t types.Type) bool { return t.Kind == types.Date || t.Kind == types.Timestamp }
+func isMoment(t types.Type) bool { return sniff.FamilyOf(t) == sniff.Dates }

@@ -4,45 +4,43 @@ import (
 	"context"
 	"math"
 	"slices"
-	"sync"
-	"sync/atomic"
 
+	"mrsql/catalog/source"
 	"mrsql/internal/fault"
 	"mrsql/internal/types"
 	"mrsql/internal/vector"
 )
 
 const (
-	// tableBudget is the bytes that are sampled of a table, shared by its files within these bounds.
+	// tableBudget is the bytes that are sampled of a table, shared by its files.
 	tableBudget = 4 << 20
-	leastBudget = 8 << 10
-	mostBudget  = 128 << 10
 	// sampledFiles is how many files of a table keep their sample for the planner.
 	sampledFiles = 16
-	// filesPerWorker bounds the findings that wait to be merged.
+	// filesPerWorker bounds the schemas that wait to be merged.
 	filesPerWorker = 32
 )
 
-// outcome is what inspecting a table's files came to.
-type outcome struct {
+// inference is what inspecting a table's files came to.
+type inference struct {
 	table   *Table
 	notices []string
 	// samples holds those of some files, by name; rows, if set, stands for them all.
-	samples map[string]func(places []int, columnTypes []types.Type, limit int) *vector.Batch
+	samples map[string]source.Sample
 	rows    *vector.Batch
 }
 
 // inspect looks into all files of a table, at a sample of each or at the whole.
-func (c *Catalog) inspect(ctx context.Context, e *entry, whole bool) (*outcome, error) {
-	template := probe{
-		env: c.envFor(e, e.request.trusted, whole), options: &e.request.options, whole: whole,
-		budget: min(max(tableBudget/max(len(e.files), 1), leastBudget), mostBudget),
+func (c *Catalog) inspect(ctx context.Context, e *entry, whole bool) (*inference, error) {
+	share := tableBudget / max(len(e.files), 1)
+	template := source.Inspection{
+		Env: c.envFor(e, e.request.trusted, whole), Whole: whole, Declared: e.request.options.Declared,
+		Budget: min(max(share, source.MinBudget), source.MaxBudget),
 	}
-	names := newTwins(template.options)
+	names := newTwins(&e.request.options)
 	m, err := mergeFiles(ctx, e, template, names.add)
 	if err == nil && m.headersInDoubt() {
-		template.headerless = true
-		names = newTwins(template.options)
+		template.Headerless = true
+		names = newTwins(&e.request.options)
 		m, err = mergeFiles(ctx, e, template, names.add)
 	}
 	if err != nil {
@@ -59,37 +57,31 @@ func (c *Catalog) inspect(ctx context.Context, e *entry, whole bool) (*outcome, 
 	if m.open && !whole && m.lacksTypedColumn() {
 		return c.inspect(ctx, e, true)
 	}
-	return m.finish(ctx, template.env)
+	return m.finish(ctx, template.Env)
 }
 
 // mergeFiles shows each file's columns to visit, which may rename them, before it merges them.
-func mergeFiles(ctx context.Context, e *entry, template probe, visit func([]foundColumn)) (*merger, error) {
+func mergeFiles(ctx context.Context, e *entry, template source.Inspection, visit func([]source.Field)) (*merger, error) {
 	m := newMerger(e)
 	total := 1.0
 	for _, file := range e.files {
 		total += float64(file.Size)
 	}
-	threads := template.env.Threads
+	threads := template.Env.Threads
 	for files := range slices.Chunk(e.files, threads*filesPerWorker) {
-		findings, failures := make([]*finding, len(files)), make([]error, len(files))
-		inParallel(len(files), threads, func(i int) {
+		schemas, failures := make([]*source.Schema, len(files)), make([]error, len(files))
+		source.InParallel(len(files), threads, func(i int) {
 			defer fault.Recover(&failures[i])
-			p := template
-			if p.file = files[i].Info; !p.file.Stream {
-				p.env.Threads = max(1, int(math.Ceil(float64(threads)*float64(p.file.Size)/total)))
-			}
-			if failures[i] = context.Cause(ctx); failures[i] == nil && (p.file.Size > 0 || files[i].named) {
-				findings[i], failures[i] = files[i].format.inspect(ctx, &p)
-			}
+			schemas[i], failures[i] = e.request.inspectFile(ctx, template, files[i], total)
 		})
 		for i := range files {
 			if failures[i] != nil {
 				return nil, failures[i]
 			}
-			if findings[i] != nil {
-				visit(findings[i].columns)
+			if schemas[i] != nil {
+				visit(schemas[i].Fields)
 			}
-			if err := m.add(files[i], findings[i]); err != nil {
+			if err := m.add(files[i], schemas[i]); err != nil {
 				return nil, err
 			}
 		}
@@ -97,27 +89,32 @@ func mergeFiles(ctx context.Context, e *entry, template probe, visit func([]foun
 	return m, nil
 }
 
-// inParallel calls do for each number below n.
-func inParallel(n, workers int, do func(i int)) {
-	workers = min(workers, n)
-	var next atomic.Int64
-	work := func() {
-		for i := int(next.Add(1)) - 1; i < n; i = int(next.Add(1)) - 1 {
-			do(i)
+// inspectFile looks into one file, with its share of the workers by its share of the table's total bytes.
+func (r *request) inspectFile(ctx context.Context, in source.Inspection, file located, total float64) (*source.Schema, error) {
+	if err := context.Cause(ctx); err != nil {
+		return nil, err
+	}
+	if file.Size == 0 && !file.named {
+		return nil, nil
+	}
+
+	in.File = file.Info
+	if !file.Stream {
+		share := float64(in.Env.Threads) * float64(file.Size) / total
+		in.Env.Threads = max(1, int(math.Ceil(share)))
+	}
+	for _, field := range r.options.Columns {
+		if _, inFolder := folderValue(file.Name, field.Name); !inFolder {
+			in.Columns = append(in.Columns, field.Name)
 		}
 	}
-	var group sync.WaitGroup
-	for range workers - 1 {
-		group.Go(work)
-	}
-	work()
-	group.Wait()
+	return r.readers[file.format.Function].Inspect(ctx, &in)
 }
 
 // sample gathers rows from those files of t that kept some.
-func (o *outcome) sample(t *Table, positions []int) *vector.Batch {
+func (o *inference) sample(t *Table, positions []int) *vector.Batch {
 	if o.rows != nil {
-		return project(o.rows, positions)
+		return source.Project(o.rows, positions)
 	}
 	var files []*File
 	for i := range t.Files {
@@ -130,21 +127,21 @@ func (o *outcome) sample(t *Table, positions []int) *vector.Batch {
 		var places []int
 		var columnTypes []types.Type
 		for _, position := range positions {
-			if place, _ := t.source(f, position); place >= 0 {
+			if place, _ := t.origin(f, position); place >= 0 {
 				places, columnTypes = append(places, place), append(columnTypes, t.Columns[position].Type)
 			}
 		}
 		rows := o.samples[f.Name](places, columnTypes, vector.BatchRows/len(files))
 		own := rows.Columns
 		for i, position := range positions {
-			place, constant := t.source(f, position)
+			place, constant := t.origin(f, position)
 			if place >= 0 {
 				out.Columns[i].Append(own[0], vector.All(rows.Len))
 				own = own[1:]
 				continue
 			}
 			for row := range rows.Len {
-				if place == placeOffset {
+				if place == source.PlaceOffset {
 					constant = types.IntValue(f.Size * int64(row) / int64(rows.Len))
 				}
 				out.Columns[i].AppendValue(constant)

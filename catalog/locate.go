@@ -10,6 +10,8 @@ import (
 	"path"
 	"slices"
 
+	"mrsql/catalog/pipe"
+	"mrsql/catalog/source"
 	"mrsql/internal/fault"
 	"mrsql/internal/storage"
 )
@@ -26,7 +28,7 @@ type located struct {
 	storage.Info
 	// named is set if the user gave this very file, and not a folder or glob that holds it.
 	named  bool
-	format *fileFormat
+	format *source.Format
 }
 
 // locator collects the files that paths stand for.
@@ -39,7 +41,7 @@ type locator struct {
 	// also in the folder of a table with a log.
 	plain bool
 	files []located
-	pipes map[string]*Stdin
+	pipes map[string]*pipe.Pipe
 }
 
 func (c *Catalog) locate(ctx context.Context, r *request) (*locator, error) {
@@ -93,7 +95,8 @@ func (l *locator) add(ctx context.Context, name string) error {
 }
 
 func errNoStdin() error {
-	return fault.New(fault.Query, "standard input cannot be read as a table here; it is one for a command whose SQL is an argument, or a file given with -f")
+	return fault.New(fault.Query, "standard input cannot be read as a table here; "+
+		"it is one for a command whose SQL is an argument, or a file given with -f")
 }
 
 func (l *locator) suggest(ctx context.Context, name string) string {
@@ -134,7 +137,8 @@ func (l *locator) addFolder(ctx context.Context, folder storage.Info, above []st
 	}
 	for _, entry := range entries {
 		if path.Base(entry.Name) == storage.Unfinished {
-			return fault.New(fault.Data, "%s is incomplete: a COPY to it is being committed, or was cut off; wait, or run that again with OVERWRITE", folder.Name)
+			return fault.New(fault.Data, "%s is incomplete: a COPY to it is being committed, or was cut off; "+
+				"wait, or run that again with OVERWRITE", folder.Name)
 		}
 
 		kind, err := tableFormatOfLog(ctx, l.fs, entry)
@@ -174,21 +178,21 @@ func (l *locator) openPipe(ctx context.Context, name string) error {
 		if err != nil {
 			return err
 		}
-		c.pipes[name] = &Stdin{name: name, source: io.NewSectionReader(file, 0, math.MaxInt64)}
+		c.pipes[name] = pipe.New(name, io.NewSectionReader(file, 0, math.MaxInt64))
 		c.closers = append(c.closers, file, c.pipes[name])
 	}
 	return l.addPipe(c.pipes[name])
 }
 
-func (l *locator) addPipe(pipe *Stdin) error {
-	info, err := pipe.start(l.fs)
+func (l *locator) addPipe(p *pipe.Pipe) error {
+	info, err := p.Start(l.fs)
 	if err != nil {
 		return err
 	}
 	if l.pipes == nil {
-		l.pipes = map[string]*Stdin{}
+		l.pipes = map[string]*pipe.Pipe{}
 	}
-	l.pipes[info.Name] = pipe
+	l.pipes[info.Name] = p
 	l.files = append(l.files, located{Info: info, named: true})
 	return nil
 }

@@ -20,7 +20,7 @@ const (
 )
 
 // Memo lets the statements of a connection share what was inferred about tables of one small file,
-// where inference costs more than the scan. Each statement still reads the file, and an outcome
+// where inference costs more than the scan. Each statement still reads the file, and an inference
 // counts only for the very bytes that it came from, so no change can go unseen, whatever it does to
 // the file's size and times. The zero Memo is empty, and safe for concurrent use.
 type Memo struct {
@@ -33,23 +33,23 @@ type Memo struct {
 type memoKey struct{ id, name string }
 
 type memoized struct {
-	file    *heldFile
-	outcome *outcome
-	bytes   int
+	file      *heldFile
+	inference *inference
+	bytes     int
 }
 
-func (m *Memo) get(key memoKey, file *heldFile) *outcome {
+func (m *Memo) get(key memoKey, file *heldFile) *inference {
 	m.mu.Lock()
 	known, found := m.tables[key]
 	m.mu.Unlock()
-	if found && known.file.info.Name == file.info.Name && known.file.info.Version == file.info.Version && bytes.Equal(known.file.content, file.content) {
-		return known.outcome
+	if found && known.file.equals(file) {
+		return known.inference
 	}
 	return nil
 }
 
 // put forgets all other tables when it runs out of room: each costs only a millisecond to infer again.
-func (m *Memo) put(key memoKey, file *heldFile, o *outcome) {
+func (m *Memo) put(key memoKey, file *heldFile, o *inference) {
 	size := len(key.id) + len(file.content) + o.rows.Size() + columnBytes*len(o.table.Columns)
 	if size > memoBytes/4 {
 		return
@@ -62,8 +62,8 @@ func (m *Memo) put(key memoKey, file *heldFile, o *outcome) {
 	m.tables[key] = memoized{file, o, size}
 }
 
-// infer inspects a sample of a table, unless the outcome is known.
-func (c *Catalog) infer(ctx context.Context, e *entry) (o *outcome, err error) {
+// infer inspects a sample of a table, unless the inference is known.
+func (c *Catalog) infer(ctx context.Context, e *entry) (o *inference, err error) {
 	if c.scope.Memo != nil && len(e.files) == 1 && e.pipes == nil && e.files[0].Size <= smallFile {
 		if e.held, err = hold(ctx, c.fs(e.request.trusted), e.files[0].Info); err != nil {
 			return nil, err
@@ -93,6 +93,10 @@ func (c *Catalog) infer(ctx context.Context, e *entry) (o *outcome, err error) {
 type heldFile struct {
 	info    storage.Info
 	content []byte
+}
+
+func (f *heldFile) equals(other *heldFile) bool {
+	return f.info.Name == other.info.Name && f.info.Version == other.info.Version && bytes.Equal(f.content, other.content)
 }
 
 // hold reads a whole file. It returns nil if that is no longer as it was described.

@@ -1,27 +1,28 @@
 package catalog
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"slices"
 	"strings"
 
+	"mrsql/catalog/formats"
 	"mrsql/catalog/sniff"
+	"mrsql/catalog/source"
 	"mrsql/internal/fault"
 	"mrsql/internal/format"
-	"mrsql/internal/format/delimited"
 	"mrsql/internal/types"
-	"mrsql/internal/vector"
 )
 
 // mostNotices is how many notices of one kind a table gives; the rest are counted.
 const mostNotices = 3
 
-// merger makes one table of the findings of its files, which it is given in order.
+// merger makes one table of the schemas of its files, which it is given in order.
 type merger struct {
 	entry   *entry
 	options *Options
-	outcome
+	inference
 	files []File
 	// stored holds the stored types of each file's columns.
 	stored [][]types.Type
@@ -35,18 +36,30 @@ type merger struct {
 	// firstNamed holds the number in columns of each column of the first file with a header.
 	firstNamed     []int
 	firstNamedFile string
-	headers        [sniff.Certain + 1]int
+	// presumedHeaders counts the files whose header is only presumed.
+	presumedHeaders int
 }
 
 // width is the number of columns of a file without a header.
 type width struct {
 	file, columns int
-	spare         bool
+	source.Unnamed
+}
+
+// foundColumn is what all files so far say about a column.
+type foundColumn struct {
+	name string
+	// stored is the common type of the files that store one, and profile is of the values in the others.
+	stored  types.Type
+	profile sniff.Profile
+	nested  bool
+	// notice and doublesIn are as in Column.
+	notice, doublesIn string
 }
 
 func newMerger(e *entry) *merger {
 	m := &merger{entry: e, options: &e.request.options, index: map[string]int{}}
-	m.samples = map[string]func([]int, []types.Type, int) *vector.Batch{}
+	m.samples = map[string]source.Sample{}
 	for _, field := range m.options.Columns {
 		m.column(field.Name)
 	}
@@ -58,78 +71,73 @@ func (m *merger) column(name string) int {
 	key := strings.ToLower(name)
 	n, known := m.index[key]
 	if !known {
-		n, m.index[key] = len(m.columns), len(m.columns)
+		n = len(m.columns)
+		m.index[key] = n
 		m.columns = append(m.columns, foundColumn{name: name})
 	}
 	return n
 }
 
-func (m *merger) add(file located, found *finding) error {
-	if found == nil {
+func (m *merger) add(file located, schema *source.Schema) error {
+	if schema == nil {
 		if file.named && m.options.Columns == nil {
-			return fault.New(fault.Data, "%s is empty: it has no rows and no header%s", file.Name, m.besidesSkipped())
+			return fault.New(fault.Data, "%s is empty: it has no rows and no header%s", file.Name, m.entry.request.besidesSkipped())
 		}
 		return nil
 	}
-	f := File{Info: file.Info, Reader: file.format.reader, Rows: found.rows, Layout: found.layout}
-	if found.header == sniff.NoHeader {
-		m.addByPosition(found)
-	} else if f.Places = m.addByName(file.Name, found); len(m.columns) > delimited.MaxColumns {
-		return tooManyColumns(file.Name)
+	f := File{Info: file.Info, Reader: file.format.Function, Rows: schema.Rows, Layout: schema.Layout}
+	if schema.Unnamed != nil {
+		m.addByPosition(schema)
+	} else {
+		f.Places = m.addByName(file.Name, schema)
+		if len(m.columns) > source.MaxColumns {
+			return source.ErrTooManyColumns(file.Name)
+		}
 	}
-	if stride := (len(m.entry.files) + sampledFiles - 1) / sampledFiles; found.sample != nil && len(m.files)%stride == 0 {
-		m.samples[file.Name] = found.sample
+	stride := (len(m.entry.files) + sampledFiles - 1) / sampledFiles
+	if schema.Sample != nil && len(m.files)%stride == 0 {
+		m.samples[file.Name] = schema.Sample
 	}
-	for _, notice := range found.notices {
+	for _, notice := range schema.Notices {
 		m.notices = append(m.notices, file.Name+": "+notice)
 	}
-	m.headers[found.header]++
-	m.open = m.open || found.open
+	if schema.HeaderPresumed {
+		m.presumedHeaders++
+	}
+	m.open = m.open || schema.Open
 	m.files = append(m.files, f)
-	m.stored = append(m.stored, found.storedTypes())
+	m.stored = append(m.stored, storedTypes(schema))
 	return nil
 }
 
-func (f *finding) storedTypes() []types.Type {
-	columnTypes := make([]types.Type, len(f.columns))
-	for i := range f.columns {
-		columnTypes[i] = f.columns[i].stored
+func storedTypes(schema *source.Schema) []types.Type {
+	stored := make([]types.Type, len(schema.Fields))
+	for i := range schema.Fields {
+		stored[i] = schema.Fields[i].Stored
 	}
-	return columnTypes
+	return stored
 }
 
-// besidesSkipped ends the message about an empty file, if it may be the options that leave nothing of it.
-func (m *merger) besidesSkipped() string {
-	if o := m.options; o.Skip > 0 || o.SkipFooter > 0 || o.Comment.Byte != 0 {
-		return " besides the lines that skip, skip_footer or comment leave out"
-	}
-	return ""
-}
-
-func tooManyColumns(file string) error {
-	return fault.New(fault.Data, "%s: a table has at most %d columns, and this one has more", file, delimited.MaxColumns)
-}
-
-func (m *merger) addByPosition(found *finding) {
-	for i := range found.columns {
+func (m *merger) addByPosition(schema *source.Schema) {
+	for i := range schema.Fields {
 		if i == len(m.unnamed) {
-			m.unnamed = append(m.unnamed, foundColumn{name: found.columns[i].name})
+			m.unnamed = append(m.unnamed, foundColumn{name: schema.Fields[i].Name})
 		}
-		m.unnamed[i].add(&found.columns[i])
+		m.unnamed[i].add(&schema.Fields[i])
 	}
-	m.widths = append(m.widths, width{file: len(m.files), columns: len(found.columns), spare: found.spare})
+	m.widths = append(m.widths, width{file: len(m.files), columns: len(schema.Fields), Unnamed: *schema.Unnamed})
 }
 
 // addByName returns the file's places, as far as the table has columns yet.
-func (m *merger) addByName(file string, found *finding) []int {
-	places := make([]int, 0, len(found.columns))
+func (m *merger) addByName(file string, schema *source.Schema) []int {
+	places := make([]int, 0, len(schema.Fields))
 	first := m.firstNamedFile == ""
-	for place := range found.columns {
-		c := &found.columns[place]
-		if _, declared := m.index[strings.ToLower(c.name)]; !declared && m.options.Columns != nil {
+	for place := range schema.Fields {
+		c := &schema.Fields[place]
+		if _, declared := m.index[strings.ToLower(c.Name)]; !declared && m.options.Columns != nil {
 			continue
 		}
-		n := m.column(c.name)
+		n := m.column(c.Name)
 		m.columns[n].add(c)
 		places = padPlaces(places, n+1)
 		places[n] = place
@@ -142,15 +150,15 @@ func (m *merger) addByName(file string, found *finding) []int {
 
 func padPlaces(places []int, n int) []int {
 	for len(places) < n {
-		places = append(places, placeConstant)
+		places = append(places, source.PlaceConstant)
 	}
 	return places
 }
 
-func (c *foundColumn) add(next *foundColumn) {
-	c.profile.Add(&next.profile)
-	c.stored = CommonType(c.stored, next.stored)
-	c.nested = c.nested || next.nested
+func (c *foundColumn) add(field *source.Field) {
+	c.profile.Add(&field.Profile)
+	c.stored = CommonType(c.stored, field.Stored)
+	c.nested = c.nested || field.Nested
 }
 
 // CommonType returns a type that holds the values of two stored types.
@@ -171,8 +179,8 @@ func CommonType(a, b types.Type) types.Type {
 
 // headersInDoubt reports whether some files have no header, and the rest only seem to for lack of numbers.
 func (m *merger) headersInDoubt() bool {
-	h := m.headers
-	return h[sniff.NoHeader] > 0 && h[sniff.Presumed] > 0 && h[sniff.Disputed]+h[sniff.Certain] == 0
+	headerless := len(m.widths)
+	return headerless > 0 && m.presumedHeaders > 0 && headerless+m.presumedHeaders == len(m.files)
 }
 
 // lacksTypedColumn reports whether the option types or columns names a column that no file was seen to have.
@@ -187,6 +195,17 @@ func (m *merger) inSomeFile(column int) bool {
 	return slices.ContainsFunc(m.files, func(f File) bool { return column < len(f.Places) && f.Places[column] >= 0 })
 }
 
+// fits reports whether the file can be read as part of a table that has so many columns.
+func (w width) fits(columns int) bool {
+	lacks := columns - w.columns
+	return lacks == 0 || lacks > 0 && w.Padded || lacks == 1 && w.TrailingSeparator
+}
+
+// notef adds a notice.
+func (m *merger) notef(format string, args ...any) {
+	m.notices = append(m.notices, fmt.Sprintf(format, args...))
+}
+
 // placeUnnamed lines up the files without a header: under the first header, if there is one.
 func (m *merger) placeUnnamed() error {
 	if len(m.widths) == 0 {
@@ -195,20 +214,21 @@ func (m *merger) placeUnnamed() error {
 	columns, model := m.firstNamed, m.firstNamedFile
 	first := m.files[m.widths[0].file].Name
 	if model != "" {
-		m.notices = append(m.notices, fmt.Sprintf("%s has no header, so its columns are matched by position with those of %s", first, model))
+		m.notef("%s has no header, so its columns are matched by position with those of %s", first, model)
 	} else {
 		widest := slices.IndexFunc(m.widths, func(w width) bool { return w.columns == len(m.unnamed) })
 		model = m.files[m.widths[widest].file].Name
 		for _, c := range m.unnamed {
 			columns = append(columns, m.column(c.name))
 		}
-		if !m.options.Header.Given && m.options.Names == nil {
-			m.notices = append(m.notices, fmt.Sprintf("%s seems to have no header, so its columns are c1, c2, …; if it has one, use --header or read_csv(…, header = true)", first))
+		if m.widths[0].Guessed {
+			m.notef("%s seems to have no header, so its columns are c1, c2, …; "+
+				"if it has one, use --header or read_csv(…, header = true)", first)
 		}
 	}
 	for _, w := range m.widths {
 		f := &m.files[w.file]
-		if w.columns > len(columns) || w.columns < len(columns) && !m.options.NullPadding && (!w.spare || w.columns+1 < len(columns)) {
+		if !w.fits(len(columns)) {
 			return fault.New(fault.Data, "%s has %d columns and %s has %d; files without a header go by position, and must be equally wide",
 				f.Name, w.columns, model, len(columns))
 		}
@@ -218,15 +238,17 @@ func (m *merger) placeUnnamed() error {
 		}
 	}
 	for place := range m.unnamed {
-		m.columns[columns[place]].add(&m.unnamed[place])
+		c := &m.unnamed[place]
+		m.columns[columns[place]].add(&source.Field{Profile: c.profile, Stored: c.stored, Nested: c.nested})
 	}
 	return nil
 }
 
-func (m *merger) finish(ctx context.Context, env format.Env) (*outcome, error) {
+func (m *merger) finish(ctx context.Context, env format.Env) (*inference, error) {
 	e := m.entry
 	if len(m.files) == 0 && m.options.Columns == nil {
-		return nil, fault.New(fault.Data, "every file of '%s' is empty: there are no rows and no header%s", e.request.name, m.besidesSkipped())
+		return nil, fault.New(fault.Data, "every file of '%s' is empty: there are no rows and no header%s",
+			e.request.name, e.request.besidesSkipped())
 	}
 	if more := len(m.notices) - mostNotices; more > 0 {
 		m.notices = append(m.notices[:mostNotices], fmt.Sprintf("%s: %d more notices like these, about other files", e.request.name, more))
@@ -239,22 +261,22 @@ func (m *merger) finish(ctx context.Context, env format.Env) (*outcome, error) {
 	}
 
 	folders, shared := m.findFolderColumns()
-	vacancies, err := m.settleDrift(ctx, env)
+	emptyColumns, err := m.settleDrift(ctx, env)
 	if err != nil {
 		return nil, err
 	}
 	fills := m.fillFromFolders(shared)
 	m.noteMissing()
-	for _, v := range vacancies {
-		m.files[v.file].Places[v.column] = placeConstant
+	for _, empty := range emptyColumns {
+		m.files[empty.file].Places[empty.column] = source.PlaceConstant
 	}
 
 	m.table = &Table{
 		ID: e.id, Name: e.request.name, Reader: m.reader(), Sources: e.request.paths, Files: m.files, Options: *m.options,
-		Trusted: e.request.trusted, Local: e.pipes != nil, Open: m.open,
+		Readers: e.request.readers, Trusted: e.request.trusted, Local: e.pipes != nil, Open: m.open,
 	}
 	m.table.measure()
-	offsets := !slices.ContainsFunc(m.files, func(f File) bool { return !formatByReader(f.Reader).offsets })
+	offsets := !slices.ContainsFunc(m.files, func(f File) bool { return !formats.ByFunction(f.Reader).Offsets })
 	if err := m.table.setColumns(m.columns, folders, offsets); err != nil {
 		return nil, err
 	}
@@ -263,14 +285,14 @@ func (m *merger) finish(ctx context.Context, env format.Env) (*outcome, error) {
 			return nil, err
 		}
 	}
-	result := m.outcome
+	result := m.inference
 	return &result, nil
 }
 
 // reader returns that of all the files, or "".
 func (m *merger) reader() string {
 	if len(m.files) == 0 {
-		return formats[0].reader
+		return cmp.Or(m.entry.request.reader, formats.Default().Function)
 	}
 	if first := m.files[0].Reader; first == m.files[len(m.files)-1].Reader {
 		return first
@@ -296,8 +318,9 @@ func (m *merger) noteMissing() {
 		m.noteLack(m.columns[n].name, first, lacks)
 	}
 	if lacked > mostNotices {
-		m.notices = append(m.notices, fmt.Sprintf("%d more columns of %s are missing from some files; if their first lines are data, use header = false or read_lines",
-			lacked-mostNotices, m.entry.request.name))
+		m.notef("%d more columns of %s are missing from some files; "+
+			"if their first lines are data, use header = false or read_lines",
+			lacked-mostNotices, m.entry.request.name)
 	}
 }
 
@@ -312,5 +335,5 @@ func (m *merger) noteLack(column string, first int, lacks func(File) bool) {
 	if others > 0 {
 		where += fmt.Sprintf(" and %d more files", others)
 	}
-	m.notices = append(m.notices, fmt.Sprintf("column %q is missing from %s, and is NULL there", column, where))
+	m.notef("column %q is missing from %s, and is NULL there", column, where)
 }

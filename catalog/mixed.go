@@ -3,10 +3,10 @@ package catalog
 import (
 	"context"
 	"errors"
-	"slices"
 	"sync"
 	"sync/atomic"
 
+	"mrsql/catalog/source"
 	"mrsql/internal/format"
 	"mrsql/internal/vector"
 )
@@ -23,19 +23,23 @@ type chain struct {
 }
 
 // scanMixed reads a table whose files are of several formats.
-func scanMixed(ctx context.Context, env format.Env, t *Table, positions []int) (format.Scan, error) {
+func scanMixed(ctx context.Context, env format.Env, t *Table, request *source.Request) (format.Scan, error) {
 	c := &chain{}
-	for rest := t.Files; len(rest) > 0; {
-		part := *t
-		part.Reader, part.Files = rest[0].Reader, rest
-		if n := slices.IndexFunc(rest, func(f File) bool { return f.Reader != part.Reader }); n >= 0 {
-			part.Files = rest[:n]
+	for start := 0; start < len(t.Files); {
+		reader := t.Files[start].Reader
+		end := start + 1
+		for end < len(t.Files) && t.Files[end].Reader == reader {
+			end++
 		}
-		scan, err := formatByReader(part.Reader).scan(ctx, env, &part, positions)
+
+		part := *request
+		part.Files = request.Files[start:end]
+		scan, err := t.Readers[reader].Scan(ctx, env, &part)
 		if err != nil {
 			return nil, errors.Join(err, c.Close())
 		}
-		c.scans, rest = append(c.scans, scan), rest[len(part.Files):]
+		c.scans = append(c.scans, scan)
+		start = end
 	}
 	return c, nil
 }
@@ -72,7 +76,8 @@ type chainReader struct {
 }
 
 func (r *chainReader) Claim(ctx context.Context) (split int, ok bool, err error) {
-	for c := r.chain; ; {
+	c := r.chain
+	for {
 		if split, ok, err = r.claimCurrent(ctx); ok || err != nil || r.scan == len(c.scans) {
 			return split, ok, err
 		}

@@ -9,6 +9,9 @@ import (
 	"slices"
 	"strings"
 
+	"mrsql/catalog/formats"
+	"mrsql/catalog/pipe"
+	"mrsql/catalog/source"
 	"mrsql/internal/fault"
 	"mrsql/internal/format/text"
 	"mrsql/internal/storage"
@@ -16,17 +19,20 @@ import (
 
 // request is a Ref whose name has been looked up.
 type request struct {
-	name    string
-	paths   []string
-	reader  string
+	name   string
+	paths  []string
+	reader string
+	// given is the options as they were written, and header the connection's word on that option, if it counts.
+	given  []Option
+	header string
+	// options and readers hold what those came to. There is a reader for each format that the files may have.
 	options Options
-	// given is the options as they were written.
-	given   []Option
+	readers map[string]source.Reader
 	trusted bool
 }
 
 func (r *request) id() string {
-	return fmt.Sprintf("%s%q%q%q%v%t", r.reader, r.paths, r.given, r.options.Columns, r.options.Header, r.trusted)
+	return fmt.Sprintf("%s%q%q%q%q%t", r.reader, r.paths, r.given, r.options.Columns, r.header, r.trusted)
 }
 
 // request looks a name up among the declarations, then the files, then takes it as a path.
@@ -46,9 +52,10 @@ func (c *Catalog) request(ctx context.Context, ref Ref) (*request, error) {
 	if err != nil {
 		return nil, err
 	}
-	if found == "" && strings.EqualFold(ref.Name, stdinName) {
+	if found == "" && strings.EqualFold(ref.Name, pipe.StdinName) {
 		return nil, errNoStdin()
-	} else if found == "" {
+	}
+	if found == "" {
 		names, _ := c.names(ctx) // pathOf has made the listing.
 		return nil, fault.New(fault.Query, "unknown table %q%s", ref.Name, fault.Suggest(ref.Name, names))
 	}
@@ -57,26 +64,23 @@ func (c *Catalog) request(ctx context.Context, ref Ref) (*request, error) {
 }
 
 func (c *Catalog) undeclared(name string, ref Ref) (*request, error) {
-	options, err := parseOptions(ref.Reader, ref.Options)
-	if !options.Header.Given && c.scope.Header != nil {
-		options.Header = Switch{Given: true, On: *c.scope.Header}
-	}
-	return &request{name: name, paths: ref.Paths, reader: ref.Reader, options: options, given: ref.Options}, err
+	r := &request{name: name, paths: ref.Paths, reader: ref.Reader, given: ref.Options}
+	return r, r.setOptions(c.scope.Header)
 }
 
 func (c *Catalog) declared(ctx context.Context, d Declaration) (*request, error) {
 	r := &request{name: d.Name, trusted: d.Trusted}
-	for _, x := range d.Options {
-		if x.Name == "path" {
-			r.paths = x.Values
+	for _, option := range d.Options {
+		if option.Name == "path" {
+			r.paths = option.Values
 		} else {
-			r.given = append(r.given, x)
+			r.given = append(r.given, option)
 		}
 	}
-	var err error
-	if r.options, err = parseOptions("", r.given); err == nil && len(d.Columns) > 0 {
+	err := r.setOptions(nil)
+	if err == nil && len(d.Columns) > 0 {
 		r.options.Columns, r.options.Declared = d.Columns, true
-		err = r.options.checkTogether()
+		err = r.checkOptions()
 	}
 	if err != nil {
 		return nil, fault.New(fault.Query, "in the declaration of table %q: %w", d.Name, err)
@@ -95,7 +99,7 @@ func (c *Catalog) declared(ctx context.Context, d Declaration) (*request, error)
 
 // pathOf returns the path that a name stands for, or "".
 func (c *Catalog) pathOf(ctx context.Context, name string) (string, error) {
-	if strings.EqualFold(name, stdinName) && c.scope.Stdin != nil {
+	if strings.EqualFold(name, pipe.StdinName) && c.scope.Stdin != nil {
 		return stdinPath, nil
 	}
 	if name == stdinPath || strings.Contains(name, "/") {
@@ -122,7 +126,8 @@ func (c *Catalog) pathOf(ctx context.Context, name string) (string, error) {
 	case 1:
 		return found[0], nil
 	}
-	return "", fault.New(fault.Query, "table %q could be '%s'; write the path of the one that is meant, in quotes", name, strings.Join(found, "' or '"))
+	return "", fault.New(fault.Query, "table %q could be '%s'; write the path of the one that is meant, in quotes",
+		name, strings.Join(found, "' or '"))
 }
 
 // tableName returns the name by which a file or folder is a table, or "".
@@ -132,7 +137,7 @@ func tableName(entry storage.Info) string {
 		return name
 	}
 	plain := text.TrimCompression(name)
-	if formatByExtension(plain) != nil {
+	if formats.ByExtension(plain) != nil {
 		return strings.TrimSuffix(plain, path.Ext(plain))
 	}
 	if plain != name {
@@ -160,7 +165,7 @@ func (c *Catalog) Names(ctx context.Context) ([]string, error) {
 func (c *Catalog) names(ctx context.Context) ([]string, error) {
 	var names []string
 	for _, t := range c.scope.Temporary {
-		names = append(names, t.Name)
+		names = append(names, t.Name())
 	}
 	for _, d := range c.scope.Declarations {
 		names = append(names, d.Name)

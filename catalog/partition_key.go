@@ -10,9 +10,9 @@ func PartitionKey(folder string) string {
 		return folder + "/"
 	}
 	if value != nullFolder {
-		value = respell(value)
+		value = normalizeEscapes(value)
 	}
-	return respell(column) + "=" + value + "/"
+	return normalizeEscapes(column) + "=" + value + "/"
 }
 
-func respell(text string) string { return EscapeFolder(UnescapeFolder(text)) }
+func normalizeEscapes(text string) string { return EscapeFolder(UnescapeFolder(text)) }

@@ -78,6 +78,9 @@ func (f *randomFile) value(r *rand.Rand, t types.Type, first bool) types.Value {
 			day = 28
 		}
 		return types.Value{Type: t, Word: types.DaysFromCivil(1900+r.IntN(200), 1+r.IntN(12), day)}
+	case types.Text:
+	case types.Null, types.Double, types.Time, types.Timestamp, types.Interval, types.List:
+		panic("random files have no column of type " + t.String())
 	}
 	if !first && !f.quoteAll && r.IntN(8) == 0 {
 		return types.TextValue(pick(r, "", "NA", "007"))

@@ -1,6 +1,9 @@
 package catalog
 
-import "mrsql/internal/types"
+import (
+	"mrsql/catalog/source"
+	"mrsql/internal/types"
+)
 
 // Ref is a table as a query names it: by Name, or by Paths with a Reader and its Options.
 type Ref struct {
@@ -8,22 +11,13 @@ type Ref struct {
 	Name string
 	// Paths are files, folders and globs.
 	Paths []string
-	// Reader is "read_csv", "read_lines", "read_json", "read_parquet", or "" to go by the files' names.
+	// Reader is one of Readers, such as "read_csv", or "" to go by the files' names.
 	Reader  string
 	Options []Option
 }
 
-// Option is one `name = value` of read_csv or of a declaration.
-type Option struct {
-	// Name is in lower case.
-	Name string
-	// Values holds a single value as text (true and false so spelled), or those of a list or a struct.
-	Values []string
-	// Keys holds a struct's keys.
-	Keys []string
-	// Types holds Values read as SQL types, for the options types and columns.
-	Types []types.Type
-}
+// Option is one `name = value` of a reader or of a declaration.
+type Option = source.Option
 
 // Declaration is a CREATE TABLE. Without Columns they are inferred.
 type Declaration struct {

@@ -3,7 +3,7 @@ package catalog
 import (
 	"context"
 
-	"mrsql/catalog/sniff"
+	"mrsql/catalog/source"
 	"mrsql/internal/format"
 	"mrsql/internal/format/parquet"
 	"mrsql/internal/storage"
@@ -17,45 +17,35 @@ type Shape struct {
 	Fields []parquet.Field
 	// Separator is that of delimited text.
 	Separator string
-	// JSONLines is set for JSON with an object to a line, whatever the file is called.
-	JSONLines bool
+	// Output, if set, is the one that writes such a file, whatever the file is called.
+	Output string
 }
 
 // ShapeOf looks into one file, in the format that its name gives.
 func ShapeOf(ctx context.Context, env format.Env, info storage.Info) (Shape, error) {
-	files := []located{{Info: info}}
-	if err := assignFormats("", files); err != nil {
-		return Shape{}, err
-	}
+	reader := formatOf(info.Name).NewReader()
 	env.Threads, env.Notify = 1, func(string) {}
-	found, err := files[0].format.inspect(ctx, &probe{env: env, file: info, options: &Options{}, budget: leastBudget})
-	if found == nil || err != nil {
+	schema, err := reader.Inspect(ctx, &source.Inspection{Env: env, File: info, Budget: source.MinBudget})
+	if schema == nil || err != nil {
 		return Shape{}, err
 	}
-
-	var shape Shape
-	switch layout := found.layout.(type) {
-	case *delimitedLayout:
-		shape.Separator = layout.File.Separator
-	case *jsonLayout:
-		shape.JSONLines = !layout.File.Array
-	}
-	if found.header == sniff.NoHeader {
+	shape := Shape{Separator: schema.Separator, Output: schema.Output}
+	if schema.Unnamed != nil {
 		return shape, nil
 	}
 
-	file := File{Info: info, Reader: files[0].format.reader, Layout: found.layout}
-	for place, column := range found.columns {
-		typed := !column.nested
-		if typed && column.stored.Kind == types.Text {
-			typed, err = hasValues(ctx, env, file, place, column.stored)
+	file := &File{Info: info, Layout: schema.Layout}
+	for place, column := range schema.Fields {
+		typed := !column.Nested
+		if typed && column.Stored.Kind == types.Text {
+			typed, err = hasValues(ctx, env, reader, file, place, column.Stored)
 			if err != nil {
 				return Shape{}, err
 			}
 		}
-		field := parquet.Field{Field: types.Field{Name: column.name}, Width: column.width}
+		field := parquet.Field{Field: types.Field{Name: column.Name}, Width: column.Width}
 		if typed {
-			field.Type = column.stored
+			field.Type = column.Stored
 		}
 		shape.Fields = append(shape.Fields, field)
 	}

@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strings"
 
+	"mrsql/catalog/source"
 	"mrsql/internal/storage"
 	"mrsql/internal/types"
 	"mrsql/internal/vector"
@@ -29,6 +30,8 @@ type Table struct {
 	Sources []string
 	Files   []File
 	Options Options
+	// Readers hold the options of each format that the files may have, by the format's function.
+	Readers map[string]source.Reader
 	// Ranges bound the rows that the query wants. A scan may leave out others, but need not.
 	Ranges []Range
 	// Open is set while rows beyond the sample may have further columns.
@@ -38,9 +41,9 @@ type Table struct {
 	// Local is set for a pipe or a temporary table, which no other process can read.
 	Local bool
 
-	// shard and witness are set by Within.
-	shard   *Shard
-	witness *ShardReport
+	// shard and report are set by Within.
+	shard  *source.Shard
+	report *source.ShardReport
 }
 
 // Column is a column of a table.
@@ -79,22 +82,19 @@ type File struct {
 	// Fills holds, by position, its folders' values for columns that other files have inside them.
 	Fills map[int]types.Value
 	// Layout is what the format found out about the file and needs to read it.
-	Layout Layout
+	Layout source.Layout
 }
 
 // size returns the file's bytes; a pipe is taken to be large.
 func (f *File) size() int64 {
 	if f.Stream {
-		return keptBytes
+		return source.StreamSize
 	}
 	return f.Size
 }
 
-// Range bounds the values of the column at Position, ends included. A NULL bound is open.
-type Range struct {
-	Position int
-	Min, Max types.Value
-}
+// Range bounds the values of one of a table's columns.
+type Range = source.Range
 
 // maxVerified is the most bytes that are read twice so that output can wait for guesses to be checked.
 const maxVerified = 1 << 30
@@ -136,7 +136,7 @@ func (t *Table) PerFile(positions []int) []*vector.Batch {
 		b.Len = len(files)
 		for i, position := range positions {
 			for j := range files {
-				_, value := t.source(&files[j], position)
+				_, value := t.origin(&files[j], position)
 				b.Columns[i].AppendValue(value)
 			}
 		}
@@ -179,26 +179,20 @@ func (t *Table) types(positions []int) []types.Type {
 	return columnTypes
 }
 
-// The places of columns that are not among a file's own.
-const (
-	placeConstant = -1
-	placeOffset   = -2
-)
-
-// source says where f's values of a column come from: the file's column of that number, the offsets
+// origin says where f's values of a column come from: the file's column of that number, the offsets
 // of its rows, or one value for all of them.
-func (t *Table) source(f *File, position int) (place int, constant types.Value) {
+func (t *Table) origin(f *File, position int) (place int, constant types.Value) {
 	column := &t.Columns[position]
 	switch {
 	case position == t.filenamePosition():
-		return placeConstant, types.TextValue(escapeInvalid(strings.TrimPrefix(f.Name, "./")))
+		return source.PlaceConstant, types.TextValue(escapeInvalid(strings.TrimPrefix(f.Name, "./")))
 	case column.Hidden:
-		return placeOffset, types.Value{}
+		return source.PlaceOffset, types.Value{}
 	case column.PerFile:
-		return placeConstant, f.Folders[position-len(f.Places)]
+		return source.PlaceConstant, f.Folders[position-len(f.Places)]
 	}
 	if fill, found := f.Fills[position]; found {
-		return placeConstant, fill
+		return source.PlaceConstant, fill
 	}
 	return f.Places[position], types.NullValue(column.Type)
 }

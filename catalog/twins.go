@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"mrsql/catalog/sniff"
+	"mrsql/catalog/source"
 )
 
 // twins keeps apart the columns whose names differ only in letter case, such as id and ID.
@@ -43,7 +44,7 @@ func (t *twins) see(name spelledName) {
 }
 
 // add notes the names of one file.
-func (t *twins) add(columns []foundColumn) {
+func (t *twins) add(columns []source.Field) {
 	first := make(map[string]string, len(columns))
 	for _, name := range spelledNames(columns) {
 		if name.name == "" {
@@ -60,12 +61,12 @@ func (t *twins) add(columns []foundColumn) {
 	}
 }
 
-func spelledNames(columns []foundColumn) []spelledName {
+func spelledNames(columns []source.Field) []spelledName {
 	names := make([]spelledName, len(columns))
 	repeats := make(map[string]int, len(columns))
 	for i, column := range columns {
-		names[i] = spelledName{name: column.spelled, repeat: repeats[column.spelled]}
-		repeats[column.spelled]++
+		names[i] = spelledName{name: column.Spelled, repeat: repeats[column.Spelled]}
+		repeats[column.Spelled]++
 	}
 	return names
 }
@@ -92,17 +93,18 @@ func (t *twins) settle(table string) (settled twinNames, notices []string) {
 		}
 		settled[seen] = names[i]
 		if names[i] != seen.name && len(notices) < mostNotices {
-			notices = append(notices, fmt.Sprintf("%s has names that differ only in letter case, so %q is the column %s", table, seen.name, names[i]))
+			const notice = "%s has names that differ only in letter case, so %q is the column %s"
+			notices = append(notices, fmt.Sprintf(notice, table, seen.name, names[i]))
 		}
 	}
 	return settled, notices
 }
 
 // rename gives the twins among a file's columns their names in the table.
-func (settled twinNames) rename(columns []foundColumn) {
+func (settled twinNames) rename(columns []source.Field) {
 	for i, name := range spelledNames(columns) {
 		if inTable, isTwin := settled[name]; isTwin {
-			columns[i].name = inTable
+			columns[i].Name = inTable
 		}
 	}
 }

@@ -71,8 +71,8 @@ func (c *Catalog) Open() bool {
 
 // canWiden reports whether a table has guesses, and can be read once more.
 func (e *entry) canWiden() bool {
-	for _, pipe := range e.pipes {
-		if !pipe.canReplay() {
+	for _, p := range e.pipes {
+		if !p.CanReplay() {
 			return false
 		}
 	}
@@ -89,7 +89,7 @@ func (c *Catalog) widen(ctx context.Context, e *entry) (bool, error) {
 	} else if err != nil {
 		return false, err
 	}
-	e.outcome, e.widened = whole, true
+	e.inference, e.widened = whole, true
 	return true, nil
 }
 

@@ -7,6 +7,7 @@ import (
 	"strings"
 	"testing"
 
+	"mrsql/catalog/pipe"
 	"mrsql/internal/fault"
 	"mrsql/internal/storage"
 	"mrsql/internal/types"
@@ -100,7 +101,7 @@ func TestPipes(t *testing.T) {
 	} {
 		t.Run(name, func(t *testing.T) {
 			f := newFixture(t, nil)
-			f.scope.Stdin = NewStdin(strings.NewReader(c.text))
+			f.scope.Stdin = pipe.New(pipe.StdinName, strings.NewReader(c.text))
 			defer f.scope.Stdin.Close()
 			// The second reading is that of a later statement.
 			for _, ref := range []Ref{{Name: "STDIN"}, {Paths: []string{"-"}}} {
@@ -123,7 +124,7 @@ func (noScratch) Scratch() (storage.Scratch, error) { return nil, errors.New("no
 
 func TestPipeThatWasNotKept(t *testing.T) {
 	f := newFixture(t, nil)
-	f.scope.Stdin = NewStdin(strings.NewReader(long("id,x\n", "10,1000", "1,2.5")))
+	f.scope.Stdin = pipe.New(pipe.StdinName, strings.NewReader(long("id,x\n", "10,1000", "1,2.5")))
 	f.env.FS = noScratch{f.env.FS}
 	_, err := f.read(Ref{Name: "stdin"})
 	wantWords(t, "error", fmt.Sprint(err), "stdin + line 20001 + 2.5")

@@ -1,4 +1,4 @@
-package catalog
+package csv
 
 import (
 	"context"
@@ -25,8 +25,32 @@ type rejects struct {
 	csv   *csv.Writer
 }
 
-func createRejects(ctx context.Context, fsys storage.FS, t *Table) (*rejects, error) {
-	name := t.Options.Rejects
+// RejectsFile implements source.Rejecter.
+func (r *Reader) RejectsFile() string { return r.Rejects }
+
+// Replay implements source.Replayer.
+func (r *Reader) Replay(ctx context.Context, env format.Env, files []string, entries []delimited.Entry) error {
+	request := delimited.Request{Files: make([]delimited.File, len(files))}
+	for i, name := range files {
+		request.Files[i].Name = name
+	}
+	if r.Rejects == "" {
+		return delimited.Replay(request, entries, env.Notify)
+	}
+
+	rejects, err := createRejects(ctx, env.FS, r.Rejects)
+	if err != nil {
+		return err
+	}
+	defer rejects.draft.Discard()
+	request.Reject = rejects.add
+	if err := delimited.Replay(request, entries, env.Notify); err != nil {
+		return err
+	}
+	return rejects.commit()
+}
+
+func createRejects(ctx context.Context, fsys storage.FS, name string) (*rejects, error) {
 	existing, err := replacesRejects(ctx, fsys, name)
 	if err != nil {
 		return nil, err
@@ -59,7 +83,8 @@ func replacesRejects(ctx context.Context, fsys storage.FS, name string) (storage
 		}
 	}
 	if string(start) != rejectsHeader {
-		return storage.Refuse, fault.New(fault.Query, "%s exists, and is not a file of rejected rows; give option rejects another name", name)
+		return storage.Refuse, fault.New(fault.Query, "%s exists, and is not a file of rejected rows; "+
+			"give option rejects another name", name)
 	}
 	return storage.Replace, nil
 }

@@ -1,21 +1,24 @@
-package catalog
+package csv
 
 import (
 	"context"
 	"slices"
 
 	"mrsql/catalog/sniff"
+	"mrsql/catalog/source"
+	"mrsql/catalog/textfile"
 	"mrsql/internal/format/cell"
 	"mrsql/internal/format/delimited"
 	"mrsql/internal/types"
 	"mrsql/internal/vector"
 )
 
-// survey shows the cells of one delimited file to package sniff: a sample's, or all.
-type survey struct {
-	probe  *probe
-	head   *head
-	layout *delimitedLayout
+// sampler shows the cells of one delimited file to package sniff: a sample's, or all.
+type sampler struct {
+	reader *Reader
+	in     *source.Inspection
+	head   *textfile.Head
+	layout *Layout
 	style  sniff.Style
 
 	// pieces holds the sampled text, each piece starting at a record.
@@ -26,31 +29,39 @@ type survey struct {
 	profiles []sniff.Profile
 }
 
-// run sets the profiles. spare says that the file may be one column wider than its head shows.
-func (s *survey) run(ctx context.Context, spare bool) error {
+// run sets the profiles. trailing says that the file may be one column wider than its head shows.
+func (s *sampler) run(ctx context.Context, trailing bool) error {
 	h, file := s.head, &s.layout.File
 	columns := sniff.NewProfiler(s.style).Columns(file.Width)
-	body := h.rows(s.probe.options)[file.Start:]
+	body := s.reader.rowsOf(h)[file.Start:]
 	s.pieces = [][]byte{body}
 	plain := s.observe(columns, body, file.Lines+1)
 	s.profiles = make([]sniff.Profile, len(columns))
 	for i := range columns {
-		s.profiles[i] = columns[i].Profile(h.source.Name)
-		s.profiles[i].Sampled = !h.final
+		s.profiles[i] = columns[i].Profile(h.Source.Name)
+		s.profiles[i].Sampled = !h.Final
 	}
 	var err error
-	if !h.final && plain {
+	if !h.Final && plain {
 		err = s.observeSpread(columns)
 	}
 	bytes := 0
 	for _, piece := range s.pieces {
 		bytes += len(piece)
 	}
-	s.rows = h.estimateRows(s.sampled, bytes)
-	if err == nil && !h.final && s.probe.whole {
-		return s.observeAll(ctx, spare)
+	s.rows = h.EstimateRows(s.sampled, bytes)
+	if err == nil && !h.Final && s.in.Whole {
+		return s.observeAll(ctx, trailing)
 	}
 	return err
+}
+
+// SampleOf returns the sample of a file whose layout is known and whose cells are text, and estimates its rows.
+func SampleOf(h *textfile.Head, layout *Layout) (sample source.Sample, rows float64) {
+	body := h.Data[layout.File.Start:]
+	s := &sampler{reader: &Reader{}, head: h, layout: layout, pieces: [][]byte{body}}
+	s.observe(nil, body, 0)
+	return s.sample(), h.EstimateRows(s.sampled, len(body))
 }
 
 // isRow reports whether a scan would take a record for a row.
@@ -71,19 +82,20 @@ func cellOf(r *delimited.Records, f *delimited.File, field int) (text []byte, ok
 	return text, len(text) > 0 || r.Fields[field].Quoted && !f.QuotesAll
 }
 
-func (s *survey) records(piece []byte) *delimited.Records {
-	r := delimited.NewRecords(s.layout.File.Dialect, piece, s.head.final)
+func (s *sampler) records(piece []byte) *delimited.Records {
+	r := delimited.NewRecords(s.layout.File.Dialect, piece, s.head.Final)
 	r.Width = s.layout.File.Width
 	return r
 }
 
 // observe shows columns the rows of a piece that starts at the given line, or at 0 if that is not
 // known. It reports whether each record was a single line.
-func (s *survey) observe(columns []sniff.Column, piece []byte, firstLine int64) (plain bool) {
+func (s *sampler) observe(columns []sniff.Column, piece []byte, firstLine int64) (plain bool) {
 	file := &s.layout.File
 	plain = true
 	for r := s.records(piece); r.Scan(); {
-		if plain = plain && r.Lines() == r.Line+1; !isRow(r, file) {
+		plain = plain && r.Lines() == r.Line+1
+		if !isRow(r, file) {
 			continue
 		}
 		s.sampled++
@@ -106,9 +118,9 @@ func (s *survey) observe(columns []sniff.Column, piece []byte, firstLine int64) 
 // observeSpread adds rows from further on, where that is safe: a piece may start inside quotes, so it
 // counts only if all its lines are whole rows. Even then it cannot make text of a column that the
 // head says is not: if it is right, a scan finds that out, and with it the first such value.
-func (s *survey) observeSpread(columns []sniff.Column) error {
+func (s *sampler) observeSpread(columns []sniff.Column) error {
 	file := &s.layout.File
-	pieces, err := s.head.spread(s.probe.budget/4, file.Footer == 0)
+	pieces, err := s.head.Spread(s.in.Budget/4, file.Footer == 0)
 	for _, piece := range pieces {
 		r, whole := s.records(piece), true
 		for whole && r.Scan() {
@@ -120,24 +132,24 @@ func (s *survey) observeSpread(columns []sniff.Column) error {
 		}
 	}
 	for i := range columns {
-		if v := columns[i].Profile(file.Name); v.Fit == v.Values || s.profiles[i].Values == 0 && v.Fit == 0 {
-			v.Sampled = true
-			s.profiles[i] = v
+		if p := columns[i].Profile(file.Name); p.Fit == p.Values || s.profiles[i].Values == 0 && p.Fit == 0 {
+			p.Sampled = true
+			s.profiles[i] = p
 		}
 	}
 	return err
 }
 
 // observeAll replaces each profile that is a guess by one on all rows, in one parallel pass.
-func (s *survey) observeAll(ctx context.Context, spare bool) error {
+func (s *sampler) observeAll(ctx context.Context, trailing bool) error {
 	file := s.layout.File
-	if spare {
+	if trailing {
 		file.Width, file.NullPadding = file.Width+1, true
 		s.profiles = append(s.profiles, sniff.Profile{Sampled: true})
 	}
 	var fields []int
 	for i := range s.profiles {
-		if v := &s.profiles[i]; v.Guessed() || v.Doubt.Readings != nil || v.EitherMark && v.Fit > 0 {
+		if p := &s.profiles[i]; p.Guessed() || p.Doubt.Readings != nil || p.EitherMark && p.Fit > 0 {
 			fields = append(fields, i)
 			file.Columns = append(file.Columns, delimited.Column{Field: i, Spelling: cell.Spelling{Type: types.Text.Type()}})
 		}
@@ -154,7 +166,7 @@ func (s *survey) observeAll(ctx context.Context, spare bool) error {
 	for i, field := range fields {
 		s.profiles[field] = columns[i].Profile(file.Name)
 	}
-	if last := &s.profiles[len(s.profiles)-1]; spare && last.Values == 0 && !last.Blank && last.Marker.Value == "" {
+	if last := &s.profiles[len(s.profiles)-1]; trailing && last.Values == 0 && !last.Blank && last.Marker.Value == "" {
 		s.profiles = s.profiles[:len(s.profiles)-1]
 	}
 	s.layout.File.Width = len(s.profiles)
@@ -162,19 +174,19 @@ func (s *survey) observeAll(ctx context.Context, spare bool) error {
 }
 
 // pass scans a file whose last column is the line, and returns what the others showed.
-func (s *survey) pass(ctx context.Context, file delimited.File) ([]sniff.Column, error) {
-	env := s.probe.env
-	var scan closingScan
-	if err := openPipe(ctx, env, s.probe.file, &file.Input, &scan.owned); err != nil {
+func (s *sampler) pass(ctx context.Context, file delimited.File) ([]sniff.Column, error) {
+	env := s.in.Env
+	var pipes textfile.Pipes
+	if err := pipes.Open(ctx, env, s.in.File, &file.Input); err != nil {
 		return nil, err
 	}
-	scan.Scan = delimited.NewScan(env, delimited.Request{Files: []delimited.File{file}, Quiet: true})
+	scan := pipes.Attach(delimited.NewScan(env, delimited.Request{Files: []delimited.File{file}, Quiet: true}), nil)
 	width := len(file.Columns) - 1
 	seen, rows := make([][]sniff.Column, env.Threads), make([]int, env.Threads)
 	for worker := range seen {
 		seen[worker] = sniff.NewProfiler(s.style).Columns(width)
 	}
-	err := drain(ctx, &scan, env.Threads, func(worker int, b *vector.Batch) {
+	err := source.Drain(ctx, scan, env.Threads, func(worker int, b *vector.Batch) {
 		rows[worker] += b.Len
 		for i, cells := range b.Columns[:width] {
 			seen[worker][i].AddAll(cells, b.Columns[width].Words)
@@ -190,9 +202,9 @@ func (s *survey) pass(ctx context.Context, file delimited.File) ([]sniff.Column,
 	return seen[0], err
 }
 
-// sample returns the finding's sample, which keeps nothing alive but the text.
-func (s *survey) sample() func(places []int, columnTypes []types.Type, limit int) *vector.Batch {
-	layout, pieces, sampled, options := s.layout, s.pieces, s.sampled, s.probe.options
+// sample returns the schema's sample, which keeps nothing alive but the text.
+func (s *sampler) sample() source.Sample {
+	layout, pieces, sampled, reader := s.layout, s.pieces, s.sampled, s.reader
 	return func(places []int, columnTypes []types.Type, limit int) *vector.Batch {
 		b := vector.NewBatch(slices.Repeat([]types.Type{types.Text.Type()}, len(places)))
 		stride, row := (sampled+limit-1)/limit, 0
@@ -201,9 +213,10 @@ func (s *survey) sample() func(places []int, columnTypes []types.Type, limit int
 				if !isRow(r, &layout.File) {
 					continue
 				}
-				if row++; (row-1)%stride == 0 {
+				if row%stride == 0 {
 					appendCells(b, r, &layout.File, places)
 				}
+				row++
 			}
 		}
 		for i, cells := range b.Columns {
@@ -211,7 +224,7 @@ func (s *survey) sample() func(places []int, columnTypes []types.Type, limit int
 				continue
 			}
 			b.Columns[i] = vector.New(columnTypes[i])
-			if parser, err := cell.NewParser(layout.spelling(places[i], columnTypes[i], options)); err == nil {
+			if parser, err := cell.NewParser(reader.spelling(layout, places[i], columnTypes[i])); err == nil {
 				parser.Convert(b.Columns[i], cells, nil)
 			} else {
 				b.Columns[i].ResetNull(b.Len)

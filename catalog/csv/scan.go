@@ -1,4 +1,4 @@
-package catalog
+package csv
 
 import (
 	"context"
@@ -6,102 +6,118 @@ import (
 	"slices"
 
 	"mrsql/catalog/sniff"
+	"mrsql/catalog/source"
+	"mrsql/catalog/textfile"
 	"mrsql/internal/format"
 	"mrsql/internal/format/cell"
 	"mrsql/internal/format/delimited"
 	"mrsql/internal/types"
 )
 
-func (delimitedAdapter) scan(ctx context.Context, env format.Env, t *Table, positions []int) (format.Scan, error) {
-	request := delimited.Request{Table: t.ID, Files: make([]delimited.File, len(t.Files))}
-	var scan closingScan
-	for i := range t.Files {
-		request.Files[i] = t.delimitedFile(&t.Files[i], positions)
-		if err := openPipe(ctx, env, t.Files[i].Info, &request.Files[i].Input, &scan.owned); err != nil {
-			return nil, errors.Join(err, closeAll(scan.owned))
+// Scan implements source.Reader.
+func (r *Reader) Scan(ctx context.Context, env format.Env, request *source.Request) (format.Scan, error) {
+	read := delimited.Request{Table: request.Table, Files: make([]delimited.File, len(request.Files))}
+	var pipes textfile.Pipes
+	for i := range request.Files {
+		f := &request.Files[i]
+		read.Files[i] = r.file(request, f)
+		if err := pipes.Open(ctx, env, f.Info, &read.Files[i].Input); err != nil {
+			return nil, errors.Join(err, pipes.Close())
 		}
 	}
-	if t.shard != nil {
-		request.Witness = t.witness.add
-		if t.Options.Rejects != "" {
-			request.Reject = func(delimited.Rejected) error { return nil } // so that entries have them all
+
+	keepsRejects := r.Rejects != "" && !request.Ahead
+	if request.Shard != nil {
+		read.Witness = request.Report.Add
+		if keepsRejects {
+			read.Reject = func(delimited.Rejected) error { return nil } // so that entries have them all
 		}
 	}
-	if t.Options.Rejects == "" || t.shard != nil {
-		scan.Scan = t.witnessed(delimited.NewScan(env, request))
-		return &scan, nil
+	if !keepsRejects || request.Shard != nil {
+		return pipes.Attach(delimited.NewScan(env, read), request.Report), nil
 	}
-	rejects, err := createRejects(ctx, env.FS, t)
+
+	rejects, err := createRejects(ctx, env.FS, r.Rejects)
 	if err != nil {
-		return nil, errors.Join(err, closeAll(scan.owned))
+		return nil, errors.Join(err, pipes.Close())
 	}
-	request.Reject = rejects.add
-	scan.Scan = delimited.NewScan(env, request)
-	return &rejectingScan{Scan: &scan, rejects: rejects}, nil
+	read.Reject = rejects.add
+	return &rejectingScan{Scan: pipes.Attach(delimited.NewScan(env, read), nil), rejects: rejects}, nil
 }
 
-// delimitedFile returns how to read the columns at positions from one file.
-func (t *Table) delimitedFile(f *File, positions []int) delimited.File {
-	layout := f.Layout.(*delimitedLayout)
+// file returns how to read a request's columns from one of its files.
+func (r *Reader) file(request *source.Request, f *source.File) delimited.File {
+	layout := f.Layout.(*Layout)
 	file := layout.File
-	t.narrow(&file.Input, f)
-	file.Columns = make([]delimited.Column, len(positions))
-	for i, position := range positions {
-		file.Columns[i] = t.delimitedColumn(f, position)
-		column, field := &t.Columns[position], file.Columns[i].Field
+	textfile.Narrow(&file.Input, f.Info, request.Shard)
+	file.Columns = make([]delimited.Column, len(request.Positions))
+	for i, position := range request.Positions {
+		file.Columns[i] = r.column(request, f, position)
+		column, field := &request.Columns[position], file.Columns[i].Field
 		if field < 0 || !column.Guessed || column.Type.Kind != types.Text || layout.Spellings == nil {
 			continue
 		}
 		for _, check := range layout.Spellings[field].Checks {
-			check.Guessed, check.Nulls = true, t.Options.markers()
+			check.Guessed, check.Nulls = true, r.markers()
 			file.Checked = append(file.Checked, delimited.Column{Name: column.Name, Field: field, Spelling: check})
 		}
 	}
-	// Which rows are dropped must not depend on the columns that a query happens to read.
-	for position := 0; file.SkipBadRows && position < len(f.Places); position++ {
-		if c := &t.Columns[position]; c.Declared && c.Type.Kind != types.Text && f.Places[position] >= 0 && !slices.Contains(positions, position) {
-			file.Checked = append(file.Checked, t.delimitedColumn(f, position))
-		}
+	if file.SkipBadRows {
+		file.Checked = append(file.Checked, r.unreadDeclared(request, f)...)
 	}
 	return file
 }
 
-func (t *Table) delimitedColumn(f *File, position int) delimited.Column {
-	c := &t.Columns[position]
+// unreadDeclared returns the columns that a request does not read, and whose cells may still make a row
+// bad. Which rows are dropped must not depend on the columns that a query happens to read.
+func (r *Reader) unreadDeclared(request *source.Request, f *source.File) (columns []delimited.Column) {
+	for position, c := range request.Columns {
+		if !c.Declared || c.Type.Kind == types.Text || slices.Contains(request.Positions, position) {
+			continue
+		}
+		if column := r.column(request, f, position); column.Field >= 0 {
+			columns = append(columns, column)
+		}
+	}
+	return columns
+}
+
+func (r *Reader) column(request *source.Request, f *source.File, position int) delimited.Column {
+	c, layout := &request.Columns[position], f.Layout.(*Layout)
 	column := delimited.Column{Name: c.Name, Spelling: cell.Spelling{Type: c.Type}}
-	switch place, constant := t.source(f, position); place {
-	case placeConstant:
+	switch place, constant := f.Origin(position); place {
+	case source.PlaceConstant:
 		column.Field, column.Value = delimited.Constant, constant
-	case placeOffset:
+	case source.PlaceOffset:
 		column.Field = delimited.Offset
 	default:
-		column.Field, column.Spelling = place, f.Layout.(*delimitedLayout).spelling(place, c.Type, &t.Options)
+		column.Field, column.Spelling = place, r.spelling(layout, place, c.Type)
 		column.Guessed = c.Guessed && !c.Declared
-		column.EmptyIsText = t.Reader == linesReader
+		column.EmptyIsText = layout.EmptyIsText
 	}
 	return column
 }
 
 // spelling returns how a field is read as a type.
-func (l *delimitedLayout) spelling(field int, t types.Type, o *Options) cell.Spelling {
+func (r *Reader) spelling(l *Layout, field int, t types.Type) cell.Spelling {
 	if t.Kind == types.Text {
-		return cell.Spelling{Type: t, Nulls: o.NullStrings}
+		return cell.Spelling{Type: t, Nulls: r.NullStrings}
 	}
-	s := cell.Spelling{Type: t, Nulls: o.markers()}
+	s := cell.Spelling{Type: t, Nulls: r.markers()}
 	switch {
 	case field >= len(l.Spellings):
 	case t.IsNumber():
 		s.Marks = l.Spellings[field].Marks
-	case isMoment(t):
+	case sniff.FamilyOf(t) == sniff.Dates:
 		s.Pattern, s.Zones = l.Spellings[field].Pattern, l.Spellings[field].Zones
 	}
 	return s
 }
 
 // markers returns the cells that mean NULL in a column that is not text.
-func (o *Options) markers() []string {
-	if o.NullStrings == nil {
+func (r *Reader) markers() []string {
+	if r.NullStrings == nil {
 		return sniff.Markers
 	}
-	return slices.Concat(o.NullStrings, sniff.Markers)
+	return slices.Concat(r.NullStrings, sniff.Markers)
 }

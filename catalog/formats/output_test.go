@@ -1,4 +1,4 @@
-package output
+package formats
 
 import (
 	"bytes"
@@ -13,17 +13,19 @@ import (
 	"github.com/apache/arrow/go/v17/arrow/ipc"
 	"pgregory.net/rapid"
 
+	"mrsql/catalog/source"
 	"mrsql/internal/fault"
 	"mrsql/internal/format/formattest"
+	"mrsql/internal/format/output"
 	"mrsql/internal/format/text"
 	"mrsql/internal/seeded"
 	"mrsql/internal/types"
 	"mrsql/internal/vector"
 )
 
-func written(t rapid.TB, fields []types.Field, o Options, batches ...*vector.Batch) string {
+func written(t rapid.TB, fields []types.Field, o output.Options, batches ...*vector.Batch) string {
 	var out strings.Builder
-	w, err := New(&out, fields, o)
+	w, err := NewWriter(&out, fields, o)
 	if err == nil {
 		err = formattest.Write(w, batches...)
 	}
@@ -60,20 +62,20 @@ func TestTextFormats(t *testing.T) {
 		`{"=x":"-1,\"<b>|*\n","a_b":1.00,"a_b_1":2.0}`,
 	}
 	for _, c := range []struct {
-		options    Options
+		options    output.Options
 		want, none string
 	}{
-		{Options{Format: "csv"}, "=x,a_b,a_b\n\"\",-0.50,nan\n,,-inf\n\"-1,\"\"<b>|*\n\",1.00,2.0\n", "=x,a_b,a_b\n"},
+		{output.Options{Format: "csv"}, "=x,a_b,a_b\n\"\",-0.50,nan\n,,-inf\n\"-1,\"\"<b>|*\n\",1.00,2.0\n", "=x,a_b,a_b\n"},
 		{
-			Options{Format: "tsv", EscapeFormulas: true},
+			output.Options{Format: "tsv", EscapeFormulas: true},
 			"'=x\ta_b\ta_b\n\"\"\t-0.50\tnan\n\t\t-inf\n\"'-1,\"\"<b>|*\n\"\t1.00\t2.0\n",
 			"'=x\ta_b\ta_b\n",
 		},
-		{Options{Format: "csv", Delimiter: ".", NoHeader: true}, "\"\".\"-0.50\".nan\n..-inf\n\"-1,\"\"<b>|*\n\".\"1.00\".\"2.0\"\n", ""},
-		{Options{Format: "json"}, "[\n" + strings.Join(objects, ",\n") + "\n]\n", "[\n]\n"},
-		{Options{Format: "jsonl"}, strings.Join(objects, "\n") + "\n", ""},
+		{output.Options{Format: "csv", Delimiter: ".", NoHeader: true}, "\"\".\"-0.50\".nan\n..-inf\n\"-1,\"\"<b>|*\n\".\"1.00\".\"2.0\"\n", ""},
+		{output.Options{Format: "json"}, "[\n" + strings.Join(objects, ",\n") + "\n]\n", "[\n]\n"},
+		{output.Options{Format: "jsonl"}, strings.Join(objects, "\n") + "\n", ""},
 		{
-			Options{Format: "markdown"},
+			output.Options{Format: "markdown"},
 			"| =x | a_b | a_b |\n| --- | ---: | ---: |\n" +
 				"|  | -0.50 | nan |\n| NULL | NULL | -inf |\n| -1,\"&lt;b&gt;\\|\\*<br> | 1.00 | 2.0 |\n",
 			"| =x | a_b | a_b |\n| --- | ---: | ---: |\n",
@@ -91,7 +93,7 @@ func TestTextFormats(t *testing.T) {
 func TestOneColumnKeepsNullEmptyAndBlankApart(t *testing.T) {
 	fields, b := table([]string{"a"}, []types.Value{types.TextValue("")}, []types.Value{types.TextValue(" ")},
 		[]types.Value{types.NullValue(types.Text.Type())})
-	if got, want := written(t, fields, Options{Format: "csv"}, b), "a\n\"\"\n\" \"\n\n"; got != want {
+	if got, want := written(t, fields, output.Options{Format: "csv"}, b), "a\n\"\"\n\" \"\n\n"; got != want {
 		t.Errorf("got %q, want %q", got, want)
 	}
 }
@@ -103,12 +105,12 @@ func TestOtherParsersReadTheSameValues(t *testing.T) {
 		ones := vector.New(types.Int.Type())
 		ones.Fill(types.IntValue(1), b.Len)
 		fields, b.Columns = slices.Insert(fields, 0, types.Field{Name: "one", Type: ones.Type}), slices.Insert(b.Columns, 0, ones)
-		records, err := csv.NewReader(strings.NewReader(written(t, fields, Options{Format: "csv", NoHeader: true}, b))).ReadAll()
+		records, err := csv.NewReader(strings.NewReader(written(t, fields, output.Options{Format: "csv", NoHeader: true}, b))).ReadAll()
 		if err != nil || len(records) != b.Len {
 			t.Fatalf("%d CSV records, %v", len(records), err)
 		}
 		var objects []map[string]json.RawMessage
-		if err := json.Unmarshal([]byte(written(t, fields, Options{Format: "json"}, b)), &objects); err != nil || len(objects) != b.Len {
+		if err := json.Unmarshal([]byte(written(t, fields, output.Options{Format: "json"}, b)), &objects); err != nil || len(objects) != b.Len {
 			t.Fatalf("%d JSON objects, %v", len(objects), err)
 		}
 		for i, row := range formattest.Rows(b) {
@@ -135,7 +137,7 @@ func TestCompressedOutputHoldsThePlainOutput(t *testing.T) {
 	for _, format := range []string{"csv", "json", "jsonl"} {
 		for _, compression := range []string{"gzip", "zstd"} {
 			for _, batches := range [][]*vector.Batch{nil, {small, large, small}, {large, large}} {
-				stored := written(t, fields, Options{Format: format, Compression: compression}, batches...)
+				stored := written(t, fields, output.Options{Format: format, Compression: compression}, batches...)
 				r, source, err := text.Decode(strings.NewReader(stored), "out", "", formattest.NewFolder(t).Memory)
 				if err != nil {
 					t.Fatal(err)
@@ -143,7 +145,7 @@ func TestCompressedOutputHoldsThePlainOutput(t *testing.T) {
 				got, err := io.ReadAll(r)
 				r.Close()
 				if err != nil ||
-					source.Compression != compression || string(got) != written(t, fields, Options{Format: format}, batches...) {
+					source.Compression != compression || string(got) != written(t, fields, output.Options{Format: format}, batches...) {
 					t.Errorf("%s in %s, %d batches: got %.40q, %v", format, compression, len(batches), got, err)
 				}
 			}
@@ -163,7 +165,7 @@ func TestArrowStreamReadsBack(t *testing.T) {
 		nulls[i] = types.NullValue(row[i].Type)
 	}
 	fields, b := table(strings.Fields("b i d day s l"), nulls, row)
-	r, err := ipc.NewReader(strings.NewReader(written(t, fields, Options{Format: "arrow", Compression: "zstd"}, b)))
+	r, err := ipc.NewReader(strings.NewReader(written(t, fields, output.Options{Format: "arrow", Compression: "zstd"}, b)))
 	if err != nil || !r.Next() {
 		t.Fatal("no record: ", err)
 	}
@@ -177,9 +179,9 @@ func TestArrowStreamReadsBack(t *testing.T) {
 
 func TestNothingIsPutOutBeforeTheFirstWrite(t *testing.T) {
 	fields, b := table([]string{"a"}, []types.Value{types.IntValue(1)})
-	for _, format := range Formats() {
+	for _, format := range OutputNames() {
 		var out bytes.Buffer
-		w, err := New(&out, fields, Options{Format: format})
+		w, err := NewWriter(&out, fields, output.Options{Format: format})
 		if err == nil {
 			_, err = w.Encode(nil, b)
 		}
@@ -190,11 +192,11 @@ func TestNothingIsPutOutBeforeTheFirstWrite(t *testing.T) {
 }
 
 func TestWrongOptionsAreUsageErrors(t *testing.T) {
-	for _, o := range []Options{
+	for _, o := range []output.Options{
 		{Format: "xml"}, {Format: "csv", Delimiter: `"`}, {Format: "json", Delimiter: ";"},
 		{Format: "csv", Compression: "snappy"}, {Format: "arrow", Compression: "gzip"}, {Format: "parquet", Compression: "lzo"},
 	} {
-		if _, err := New(io.Discard, nil, o); fault.KindOf(err) != fault.Usage {
+		if _, err := NewWriter(io.Discard, nil, o); fault.KindOf(err) != fault.Usage {
 			t.Errorf("%+v: got %v", o, err)
 		}
 	}
@@ -220,7 +222,7 @@ func BenchmarkEncode(b *testing.B) {
 	fields, batch := table(strings.Fields("id price weight day comment"), rows...)
 	for _, format := range []string{"csv", "jsonl"} {
 		b.Run(format, func(b *testing.B) {
-			w, _ := New(io.Discard, fields, Options{Format: format})
+			w, _ := NewWriter(io.Discard, fields, output.Options{Format: format})
 			var chunk []byte
 			for b.Loop() {
 				chunk, _ = w.Encode(chunk[:0], batch)

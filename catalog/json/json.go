@@ -1,64 +1,113 @@
-package catalog
+// Package json is the format of JSON Lines and JSON arrays. It finds a file's keys and what their values are
+// like, and has internal/format/jsonl read it. It is not part of mrsql's Go API, and may change.
+package json
 
 import (
 	"context"
 	"encoding/gob"
 	"errors"
-	"slices"
-	"strings"
 
-	"mrsql/catalog/sniff"
-	"mrsql/internal/format"
-	"mrsql/internal/format/cell"
+	"mrsql/catalog/source"
+	"mrsql/catalog/textfile"
 	"mrsql/internal/format/jsonl"
+	"mrsql/internal/format/output"
 	"mrsql/internal/types"
 	"mrsql/internal/vector"
 )
 
-// jsonAdapter reads JSON Lines and JSON arrays.
-type jsonAdapter struct{}
+// Format is read_json, and the outputs json and jsonl.
+var Format = source.Format{
+	Function:   "read_json",
+	Aliases:    []string{"read_json_auto", "read_ndjson", "read_ndjson_auto"},
+	Extensions: []string{".jsonl", ".ndjson", ".json"},
+	Options:    []string{"dateformat", "timestampformat", "max_line_size", "filename", "columns", "types", "union_by_name"},
+	Offsets:    true,
+	NewReader:  func() source.Reader { return &Reader{} },
+	Outputs: []source.Output{
+		{Name: "json", Extensions: []string{".json"}, MediaType: "application/json", OneResult: true, NewWriter: output.NewJSON},
+		{
+			Name: linesOutput, Aliases: []string{"ndjson"}, Extensions: []string{".jsonl", ".ndjson"},
+			MediaType: "application/x-ndjson", NewWriter: output.NewJSONLines,
+		},
+	},
+}
 
-// jsonLayout is how a JSON file is read.
-type jsonLayout struct {
+const linesOutput = "jsonl"
+
+// Reader holds the options of read_json. Only a declared table can be given an encoding or a footer.
+type Reader struct {
+	Text                        textfile.Options
+	DateFormat, TimestampFormat string
+}
+
+// Setters implements source.Reader.
+func (r *Reader) Setters() source.Setters {
+	setters := r.Text.Setters()
+	setters["dateformat"] = source.SetPattern(&r.DateFormat)
+	setters["timestampformat"] = source.SetPattern(&r.TimestampFormat)
+	return setters
+}
+
+// Describe implements source.Describer.
+func (r *Reader) Describe(*source.Request) source.Arguments {
+	a := r.Text.Arguments()
+	a.AddText("dateformat", r.DateFormat)
+	a.AddText("timestampformat", r.TimestampFormat)
+	return a
+}
+
+// Layout is how a JSON file is read.
+type Layout struct {
 	// File has no Columns: they depend on the query.
 	File jsonl.File
 	// Spellings holds that of each key, or nothing if all are the usual.
-	Spellings []spelling
+	Spellings []textfile.Spelling
 }
 
-func init() { gob.Register(&jsonLayout{}) }
+func init() { gob.Register(&Layout{}) }
 
-func (*jsonLayout) isLayout() {}
+// Division implements source.Layout.
+func (l *Layout) Division() source.Division {
+	if l.File.Array {
+		return source.Division{}
+	}
+	return textfile.Division(&l.File.Input)
+}
 
-func (jsonAdapter) inspect(ctx context.Context, p *probe) (found *finding, err error) {
-	h, err := openHead(ctx, p)
+// Inspect implements source.Reader.
+func (r *Reader) Inspect(ctx context.Context, in *source.Inspection) (schema *source.Schema, err error) {
+	h, err := textfile.OpenHead(ctx, in, r.Text)
 	if err != nil {
 		return nil, err
 	}
 	defer func() { err = errors.Join(err, h.Close()) }()
-	s := &jsonSurvey{probe: p, head: h}
+
+	s := &sampler{reader: r, in: in, head: h}
 	if err := s.run(ctx); err != nil || s.sampled == 0 {
 		return nil, err
 	}
-	profiles := make([]sniff.Profile, len(s.seen.keys))
 	for i := range s.seen.keys {
-		k := &s.seen.keys[i]
-		profiles[i] = k.values.Profile(p.file.Name)
-		profiles[i].Sampled = !s.complete
-		s.file.Keys = append(s.file.Keys, k.name)
+		s.file.Keys = append(s.file.Keys, s.seen.keys[i].name)
 	}
-	layout := &jsonLayout{File: s.file, Spellings: spellingsOf(profiles)}
-	found = &finding{
-		rows: s.rows, header: sniff.Certain, layout: layout, open: !s.complete && !s.file.Bare,
-		sample: layout.sample(s.pieces, s.sampled),
+	fields := source.NewFields(s.file.Keys)
+	for i := range fields {
+		key := &s.seen.keys[i]
+		fields[i].Profile, fields[i].Nested = key.values.Profile(in.File.Name), key.nested
+		fields[i].Profile.Sampled = !s.complete
 	}
-	for i, name := range distinct(s.file.Keys) {
-		found.columns = append(found.columns, foundColumn{name: name, spelled: s.file.Keys[i], profile: profiles[i], nested: s.seen.keys[i].nested})
+
+	layout := &Layout{File: s.file, Spellings: textfile.SpellingsOf(fields)}
+	schema = &source.Schema{
+		Fields: fields, Rows: s.rows, Open: !s.complete && !s.file.Bare,
+		Layout: layout, Sample: layout.sample(s.pieces, s.sampled),
 	}
-	return found, nil
+	if !s.file.Array {
+		schema.Output = linesOutput
+	}
+	return schema, nil
 }
 
-func (l *jsonLayout) sample(pieces [][]byte, rows int) func([]int, []types.Type, int) *vector.Batch {
+func (l *Layout) sample(pieces [][]byte, rows int) source.Sample {
 	return func(places []int, columnTypes []types.Type, limit int) *vector.Batch {
 		file := l.File
 		for i, place := range places {
@@ -66,56 +115,4 @@ func (l *jsonLayout) sample(pieces [][]byte, rows int) func([]int, []types.Type,
 		}
 		return jsonl.Sample(file, pieces, (rows+limit-1)/limit, limit)
 	}
-}
-
-func (l *jsonLayout) spelling(key int, t types.Type) cell.Spelling {
-	s := cell.Spelling{Type: t}
-	if key < len(l.Spellings) && isMoment(t) {
-		s.Pattern, s.Zones = l.Spellings[key].Pattern, l.Spellings[key].Zones
-	}
-	return s
-}
-
-func (jsonAdapter) scan(ctx context.Context, env format.Env, t *Table, positions []int) (format.Scan, error) {
-	request := jsonl.Request{Table: t.ID, Files: make([]jsonl.File, len(t.Files))}
-	if listed := t.Options.Columns; listed != nil {
-		request.Ignores = func(key string) bool {
-			return !slices.ContainsFunc(listed, func(f types.Field) bool { return strings.EqualFold(f.Name, key) })
-		}
-	}
-	var scan closingScan
-	for i := range t.Files {
-		f, file := &t.Files[i], &request.Files[i]
-		*file = f.Layout.(*jsonLayout).File
-		t.narrow(&file.Input, f)
-		for _, position := range positions {
-			file.Columns = append(file.Columns, t.jsonColumn(f, position))
-		}
-		if err := openPipe(ctx, env, f.Info, &file.Input, &scan.owned); err != nil {
-			return nil, errors.Join(err, closeAll(scan.owned))
-		}
-	}
-	scan.Scan = t.witnessed(jsonl.NewScan(env, request))
-	return &scan, nil
-}
-
-func (t *Table) jsonColumn(f *File, position int) jsonl.Column {
-	c, layout := &t.Columns[position], f.Layout.(*jsonLayout)
-	column := jsonl.Column{Name: c.Name, Spelling: cell.Spelling{Type: c.Type}}
-	switch place, constant := t.source(f, position); place {
-	case placeConstant:
-		column.Key, column.Value = jsonl.Constant, constant
-	case placeOffset:
-		column.Key = jsonl.Offset
-	default:
-		column.Key, column.Spelling = place, layout.spelling(place, c.Type)
-		column.Guessed = c.Guessed && !c.Declared
-		if c.Guessed && c.Type.Kind == types.Text && layout.Spellings != nil {
-			for _, check := range layout.Spellings[place].Checks {
-				check.Guessed = true
-				column.Checks = append(column.Checks, check)
-			}
-		}
-	}
-	return column
 }

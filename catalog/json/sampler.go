@@ -1,4 +1,4 @@
-package catalog
+package json
 
 import (
 	"cmp"
@@ -8,48 +8,50 @@ import (
 	"sync/atomic"
 
 	"mrsql/catalog/sniff"
+	"mrsql/catalog/source"
+	"mrsql/catalog/textfile"
 	"mrsql/internal/fault"
 	"mrsql/internal/format/cell"
 	"mrsql/internal/format/jsonl"
 	"mrsql/internal/vector"
 )
 
-// jsonKeys gathers the keys that it is shown, and what their values are like.
-type jsonKeys struct {
+// keySet gathers the keys that it is shown, and what their values are like.
+type keySet struct {
 	profiler *sniff.Profiler
 	// formatted is set if the user gave a format for dates, which may be all digits.
 	formatted bool
-	keys      []jsonKey
+	keys      []keyValues
 	numbers   map[string]int
 	// unplaced is set while the cells are from a place whose line and offset are not known.
 	unplaced bool
 	quoted   []byte
 }
 
-type jsonKey struct {
+type keyValues struct {
 	name   string
 	offset int64
 	values sniff.Column
 	nested bool
 }
 
-func newJSONKeys(o *Options) *jsonKeys {
-	style := sniff.Style{DateFormat: o.DateFormat, TimestampFormat: o.TimestampFormat}
-	return &jsonKeys{profiler: sniff.NewProfiler(style), formatted: o.DateFormat+o.TimestampFormat != "", numbers: map[string]int{}}
+func newKeySet(r *Reader) *keySet {
+	style := sniff.Style{DateFormat: r.DateFormat, TimestampFormat: r.TimestampFormat}
+	return &keySet{profiler: sniff.NewProfiler(style), formatted: r.DateFormat+r.TimestampFormat != "", numbers: map[string]int{}}
 }
 
-func (k *jsonKeys) Key(name string, offset int64) int {
+func (k *keySet) Key(name string, offset int64) int {
 	n, known := k.numbers[name]
 	if !known {
 		n, k.numbers[name] = len(k.keys), len(k.keys)
-		k.keys = append(k.keys, jsonKey{name: name, offset: offset, values: k.profiler.Columns(1)[0]})
+		k.keys = append(k.keys, keyValues{name: name, offset: offset, values: k.profiler.Columns(1)[0]})
 	}
 	k.keys[n].offset = min(k.keys[n].offset, offset)
 	return n
 }
 
 // Cell shows a string that must stay text with its quotes, so that it fits nothing else.
-func (k *jsonKeys) Cell(key int, kind jsonl.Kind, text []byte, line int64) {
+func (k *keySet) Cell(key int, kind jsonl.Kind, text []byte, line int64) {
 	values := &k.keys[key].values
 	if kind == jsonl.Nested {
 		k.keys[key].nested = true
@@ -74,12 +76,13 @@ func isNumber(text []byte) bool {
 	return ok
 }
 
-// jsonSurvey finds the keys of one file: in a sample, or in all of it.
-type jsonSurvey struct {
-	probe *probe
-	head  *head
-	file  jsonl.File
-	seen  *jsonKeys
+// sampler finds the keys of one file: in a sample, or in all of it.
+type sampler struct {
+	reader *Reader
+	in     *source.Inspection
+	head   *textfile.Head
+	file   jsonl.File
+	seen   *keySet
 	// pieces holds the sampled text, each piece starting at a record, and sampled counts their rows.
 	pieces  [][]byte
 	sampled int
@@ -88,20 +91,20 @@ type jsonSurvey struct {
 	complete bool
 }
 
-func (s *jsonSurvey) run(ctx context.Context) error {
+func (s *sampler) run(ctx context.Context) error {
 	head, err := s.observeHead()
 	if err != nil || head.Rows == 0 {
 		return err
 	}
-	s.complete = s.head.final
+	s.complete = s.head.Final
 	bytes := head.Bytes
 	if !s.complete && !s.file.Array && head.Lines == head.Rows {
 		if bytes, err = s.observeSpread(bytes); err != nil {
 			return err
 		}
 	}
-	s.rows = s.head.estimateRows(s.sampled, bytes)
-	if !s.complete && (s.probe.whole || len(s.seen.keys) == 0) {
+	s.rows = s.head.EstimateRows(s.sampled, bytes)
+	if !s.complete && (s.in.Whole || len(s.seen.keys) == 0) {
 		err = s.observeAll(ctx)
 	}
 	if err == nil && len(s.seen.keys) == 0 { // A table needs a column, even if every record is {}.
@@ -112,28 +115,29 @@ func (s *jsonSurvey) run(ctx context.Context) error {
 }
 
 // observeHead makes the head longer while it holds too few records.
-func (s *jsonSurvey) observeHead() (peeked jsonl.Peeked, err error) {
+func (s *sampler) observeHead() (peeked jsonl.Peeked, err error) {
 	h, f := s.head, &s.file
 	for {
-		*f, s.seen = jsonl.File{Input: h.input(0, 0, s.probe.options)}, newJSONKeys(s.probe.options)
-		if f.Locate(h.data) {
-			if peeked, err = jsonl.Peek(f, h.data[f.Start:], h.final, s.seen); err != nil {
+		*f, s.seen = jsonl.File{Input: h.Input(0, 0)}, newKeySet(s.reader)
+		if f.Locate(h.Data) {
+			if peeked, err = jsonl.Peek(f, h.Data[f.Start:], h.Final, s.seen); err != nil {
 				return peeked, err
 			}
-		} else if h.final && f.Array && f.Start == int64(len(h.data)) {
-			return peeked, fault.New(fault.Data, "%s, line %d: malformed JSON; the file ends inside an array, so it is cut short", f.Name, f.Lines+1)
+		} else if h.Final && f.Array && f.Start == int64(len(h.Data)) {
+			return peeked, fault.New(fault.Data, "%s, line %d: malformed JSON; "+
+				"the file ends inside an array, so it is cut short", f.Name, f.Lines+1)
 		}
-		if h.final || peeked.Rows >= sniff.EnoughRows || peeked.Rows > 0 && len(h.data) >= longHead {
-			s.pieces, s.sampled = [][]byte{h.data[f.Start:][:peeked.Bytes]}, peeked.Rows
+		if h.Final || peeked.Rows >= sniff.EnoughRows || peeked.Rows > 0 && len(h.Data) >= textfile.LongHead {
+			s.pieces, s.sampled = [][]byte{h.Data[f.Start:][:peeked.Bytes]}, peeked.Rows
 			return peeked, nil
 		}
-		if peeked.Rows == 0 && int64(len(h.data)) > f.RecordLimit()+mostBudget {
+		if peeked.Rows == 0 && int64(len(h.Data)) > f.RecordLimit()+source.MaxBudget {
 			return peeked, f.TooLong(f.Lines + 1)
 		}
-		if err := s.probe.env.Memory.CheckValue("the first record of "+f.Name, int64(len(h.data)/2)); err != nil {
+		if err := s.in.Env.Memory.CheckValue("the first record of "+f.Name, int64(len(h.Data)/2)); err != nil {
 			return peeked, err
 		}
-		if err := h.grow(2 * len(h.data)); err != nil {
+		if err := h.Grow(2 * len(h.Data)); err != nil {
 			return peeked, err
 		}
 	}
@@ -141,8 +145,8 @@ func (s *jsonSurvey) observeHead() (peeked jsonl.Peeked, err error) {
 
 // observeSpread adds lines from further on, and returns the sample's bytes. A piece that is not whole
 // records is left for a scan to judge.
-func (s *jsonSurvey) observeSpread(bytes int) (int, error) {
-	pieces, err := s.head.spread(s.probe.budget/4, true)
+func (s *sampler) observeSpread(bytes int) (int, error) {
+	pieces, err := s.head.Spread(s.in.Budget/4, true)
 	s.seen.unplaced = true
 	for _, piece := range pieces {
 		if peeked, err := jsonl.Peek(&s.file, piece, true, s.seen); err == nil {
@@ -153,22 +157,23 @@ func (s *jsonSurvey) observeSpread(bytes int) (int, error) {
 }
 
 // observeAll replaces what the sample showed by what all records do, in one parallel pass.
-func (s *jsonSurvey) observeAll(ctx context.Context) error {
-	env, file := s.probe.env, s.file
-	var scan closingScan
-	if err := openPipe(ctx, env, s.probe.file, &file.Input, &scan.owned); err != nil {
+func (s *sampler) observeAll(ctx context.Context) error {
+	env, file := s.in.Env, s.file
+	var pipes textfile.Pipes
+	if err := pipes.Open(ctx, env, s.in.File, &file.Input); err != nil {
 		return err
 	}
 	var mu sync.Mutex
-	var observers []*jsonKeys
-	scan.Scan = jsonl.NewSurvey(env, file, func() jsonl.Observer {
+	var observers []*keySet
+	scan := jsonl.NewSurvey(env, file, func() jsonl.Observer {
 		mu.Lock()
 		defer mu.Unlock()
-		observers = append(observers, newJSONKeys(s.probe.options))
+		observers = append(observers, newKeySet(s.reader))
 		return observers[len(observers)-1]
 	})
 	var rows atomic.Int64
-	if err := drain(ctx, &scan, env.Threads, func(_ int, b *vector.Batch) { rows.Add(int64(b.Len)) }); err != nil {
+	count := func(_ int, b *vector.Batch) { rows.Add(int64(b.Len)) }
+	if err := source.Drain(ctx, pipes.Attach(scan, nil), env.Threads, count); err != nil {
 		return err
 	}
 	s.seen, s.rows, s.complete = observers[0], float64(rows.Load()), true
@@ -180,6 +185,6 @@ func (s *jsonSurvey) observeAll(ctx context.Context) error {
 			s.seen.keys[n].nested = s.seen.keys[n].nested || theirs.nested
 		}
 	}
-	slices.SortFunc(s.seen.keys, func(a, b jsonKey) int { return cmp.Compare(a.offset, b.offset) })
+	slices.SortFunc(s.seen.keys, func(a, b keyValues) int { return cmp.Compare(a.offset, b.offset) })
 	return nil
 }

@@ -1,54 +1,77 @@
-package catalog
+// Package parquet is the format of Parquet files, which say all that there is to know: nothing is guessed.
+// internal/format/parquet reads and writes them. It is not part of mrsql's Go API, and may change.
+package parquet
 
 import (
 	"context"
 	"encoding/gob"
+	"io"
 	"sync"
 
-	"mrsql/catalog/sniff"
-	"mrsql/internal/expr"
+	"mrsql/catalog/source"
 	"mrsql/internal/fault"
 	"mrsql/internal/format"
+	"mrsql/internal/format/output"
 	"mrsql/internal/format/parquet"
 	"mrsql/internal/types"
 	"mrsql/internal/vector"
 )
 
-// parquetAdapter reads Parquet, whose files say all that there is to know: nothing is guessed.
-type parquetAdapter struct{}
+// Format is read_parquet, and the output parquet.
+var Format = source.Format{
+	Function:   "read_parquet",
+	Aliases:    []string{"parquet_scan"},
+	Extensions: []string{".parquet"},
+	Options:    []string{"filename", "types", "union_by_name"},
+	NewReader:  func() source.Reader { return &Reader{} },
+	Outputs: []source.Output{{
+		Name: "parquet", Extensions: []string{".parquet"}, MediaType: "application/vnd.apache.parquet",
+		Binary: true, OneResult: true, NewWriter: newWriter,
+	}},
+}
 
-// parquetLayout is what a Parquet file's footer says.
-type parquetLayout struct{ Rows int64 }
+func newWriter(w io.Writer, fields []types.Field, o output.Options) (format.Writer, error) {
+	return parquet.NewWriter(w, output.DistinctNames(fields), o.Widths, o.Compression)
+}
 
-func init() { gob.Register(&parquetLayout{}) }
+// Reader has no options of its own.
+type Reader struct{}
 
-func (*parquetLayout) isLayout() {}
+// Setters implements source.Reader.
+func (*Reader) Setters() source.Setters { return nil }
 
-func (parquetAdapter) inspect(ctx context.Context, p *probe) (*finding, error) {
-	fields, rows, err := parquet.Inspect(ctx, p.env.FS, p.file)
+// Layout is what a Parquet file's footer says.
+type Layout struct{ Rows int64 }
+
+func init() { gob.Register(&Layout{}) }
+
+// Division implements source.Layout. The footer says where row groups start, so no scan has to guess.
+func (*Layout) Division() source.Division { return source.Division{Possible: true} }
+
+// Inspect implements source.Reader.
+func (*Reader) Inspect(ctx context.Context, in *source.Inspection) (*source.Schema, error) {
+	stored, rows, err := parquet.Inspect(ctx, in.Env.FS, in.File)
 	if err != nil {
 		return nil, err
 	}
-	if len(fields) == 0 {
-		return nil, fault.New(fault.Data, "%s has no columns", p.file.Name)
+	if len(stored) == 0 {
+		return nil, fault.New(fault.Data, "%s has no columns", in.File.Name)
 	}
-	names := make([]string, len(fields))
-	for i, field := range fields {
+	names := make([]string, len(stored))
+	for i, field := range stored {
 		names[i] = field.Name
 	}
-	sniff.DistinctNames(names)
-	found := &finding{rows: float64(rows), header: sniff.Certain, layout: &parquetLayout{Rows: rows}}
-	found.sample = parquetSample(ctx, p.env, parquet.File{Info: p.file, Rows: rows})
-	for i, field := range fields {
-		column := foundColumn{name: names[i], spelled: field.Name, stored: field.Type, width: field.Width, nested: field.Nested}
-		found.columns = append(found.columns, column)
+	fields := source.NewFields(names)
+	for i, field := range stored {
+		fields[i].Stored, fields[i].Width, fields[i].Nested = field.Type, field.Width, field.Nested
 	}
-	return found, nil
+	sample := lazySample(ctx, in.Env, parquet.File{Info: in.File, Rows: rows})
+	return &source.Schema{Fields: fields, Rows: float64(rows), Layout: &Layout{Rows: rows}, Sample: sample}, nil
 }
 
-// parquetSample reads a column only when it is asked for, and once. After an error there is no
+// lazySample reads a column only when it is asked for, and once. After an error there is no
 // sample; the scan will meet the error again.
-func parquetSample(ctx context.Context, env format.Env, file parquet.File) func([]int, []types.Type, int) *vector.Batch {
+func lazySample(ctx context.Context, env format.Env, file parquet.File) source.Sample {
 	type key struct {
 		place, limit int
 		t            types.Type
@@ -63,7 +86,8 @@ func parquetSample(ctx context.Context, env format.Env, file parquet.File) func(
 			k := key{place, limit, columnTypes[i]}
 			if columns[k] == nil {
 				file.Columns = []parquet.Column{{Field: place}}
-				sample, err := parquet.Sample(ctx, env, parquet.Request{Files: []parquet.File{file}, Types: columnTypes[i : i+1], NewCast: newCast}, limit)
+				read := parquet.Request{Files: []parquet.File{file}, Types: columnTypes[i : i+1], NewCast: newCast}
+				sample, err := parquet.Sample(ctx, env, read, limit)
 				if err != nil {
 					return vector.NewBatch(columnTypes)
 				}
@@ -75,42 +99,26 @@ func parquetSample(ctx context.Context, env format.Env, file parquet.File) func(
 	}
 }
 
-func (parquetAdapter) scan(_ context.Context, env format.Env, t *Table, positions []int) (format.Scan, error) {
-	request := parquet.Request{Files: make([]parquet.File, len(t.Files)), Types: t.types(positions), NewCast: newCast}
-	for i := range t.Files {
-		f := &t.Files[i]
-		file := parquet.File{Info: f.Info, Rows: f.Layout.(*parquetLayout).Rows}
-		if t.shard != nil {
-			file.Start, file.Stop = t.shard.Start, t.shard.Stop
+// Scan implements source.Reader.
+func (*Reader) Scan(_ context.Context, env format.Env, request *source.Request) (format.Scan, error) {
+	read := parquet.Request{Files: make([]parquet.File, len(request.Files)), Types: request.Types(), NewCast: newCast}
+	for i := range request.Files {
+		f := &request.Files[i]
+		file := parquet.File{Info: f.Info, Rows: f.Layout.(*Layout).Rows}
+		if request.Shard != nil {
+			file.Start, file.Stop = request.Shard.Start, request.Shard.Stop
 		}
-		for _, position := range positions {
-			place, constant := t.source(f, position)
-			file.Columns = append(file.Columns, parquet.Column{Field: place, Value: constant, Check: t.Columns[position].roundingCheck()})
+		for _, position := range request.Positions {
+			place, constant := f.Origin(position)
+			check := roundingCheck(&request.Columns[position])
+			file.Columns = append(file.Columns, parquet.Column{Field: place, Value: constant, Check: check})
 		}
-		for _, r := range t.Ranges {
-			if place, _ := t.source(f, r.Position); place >= 0 && !t.Columns[r.Position].Declared {
+		for _, r := range request.Ranges {
+			if place, _ := f.Origin(r.Position); place >= 0 && !request.Columns[r.Position].Declared {
 				file.Ranges = append(file.Ranges, parquet.Range{Field: place, Min: r.Min, Max: r.Max})
 			}
 		}
-		request.Files[i] = file
+		read.Files[i] = file
 	}
-	return parquet.NewScan(env, request), nil
-}
-
-func newCast(from, to types.Type) (parquet.Cast, error) {
-	cast, err := expr.NewCast(expr.NewColumn(0, from), to)
-	if err != nil {
-		return nil, err
-	}
-	program, err := expr.Compile([]*expr.Expr{cast}, []expr.ColumnID{0})
-	if err != nil {
-		return nil, err
-	}
-	return func(v *vector.Vector) (*vector.Vector, error) {
-		results, err := program.Eval(&vector.Batch{Len: v.Len(), Columns: []*vector.Vector{v}})
-		if err != nil {
-			return nil, err
-		}
-		return results[0], nil
-	}, nil
+	return parquet.NewScan(env, read), nil
 }

@@ -1,4 +1,6 @@
-package catalog
+// Package pipe lets standard input and named pipes be read as files, in any format. It is not part of mrsql's
+// Go API, and may change.
+package pipe
 
 import (
 	"context"
@@ -11,8 +13,8 @@ import (
 )
 
 const (
-	// stdinName is the file name of standard input.
-	stdinName = "stdin"
+	// StdinName is the file name of standard input.
+	StdinName = "stdin"
 	// heldBytes of a pipe stay in memory; one that ends within them is as good as a file.
 	heldBytes = 256 << 10
 	// keptBytes of a pipe go to a scratch file, so that it can be read again after a wrong guess
@@ -20,8 +22,8 @@ const (
 	keptBytes = 1 << 30
 )
 
-// Stdin is a pipe that remembers what came through it, so that it can be sampled and read again.
-type Stdin struct {
+// Pipe is a pipe that remembers what came through it, so that it can be sampled and read again.
+type Pipe struct {
 	name string
 
 	mu     sync.Mutex
@@ -36,132 +38,136 @@ type Stdin struct {
 	lost bool
 }
 
-// NewStdin returns the standard input of a connection.
-func NewStdin(r io.Reader) *Stdin { return &Stdin{name: stdinName, source: r} }
+// New returns the pipe of a name, which for a connection's standard input is StdinName.
+func New(name string, r io.Reader) *Pipe { return &Pipe{name: name, source: r} }
 
 // Close frees what was kept of the pipe.
-func (s *Stdin) Close() error {
+func (p *Pipe) Close() error {
 	// A read that waits for the pipe's writer holds the lock; the scratch file then goes with the process.
-	if !s.mu.TryLock() {
+	if !p.mu.TryLock() {
 		return nil
 	}
-	defer s.mu.Unlock()
-	s.forget()
+	defer p.mu.Unlock()
+	p.forget()
 	return nil
 }
 
-// start reads the head of the pipe, and describes it.
-func (s *Stdin) start(fs storage.FS) (storage.Info, error) {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	if s.fs == nil {
-		s.fs = fs
-		s.held, s.err = io.ReadAll(io.LimitReader(s.source, heldBytes))
-		s.read = int64(len(s.held))
-		if s.err == nil && s.read < heldBytes {
-			s.err = io.EOF
+// Start reads the head of the pipe, and describes it.
+func (p *Pipe) Start(fs storage.FS) (storage.Info, error) {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	if p.fs == nil {
+		p.fs = fs
+		p.held, p.err = io.ReadAll(io.LimitReader(p.source, heldBytes))
+		p.read = int64(len(p.held))
+		if p.err == nil && p.read < heldBytes {
+			p.err = io.EOF
 		}
 	}
-	if s.err != nil && !errors.Is(s.err, io.EOF) {
-		return storage.Info{}, s.err
+	if p.err != nil && !errors.Is(p.err, io.EOF) {
+		return storage.Info{}, p.err
 	}
-	return s.info(), nil
+	return p.info(), nil
 }
 
-func (s *Stdin) info() storage.Info {
-	if len(s.held) < heldBytes {
-		return storage.Info{Name: s.name, Size: int64(len(s.held))}
+func (p *Pipe) info() storage.Info {
+	if len(p.held) < heldBytes {
+		return storage.Info{Name: p.name, Size: int64(len(p.held))}
 	}
-	return storage.Info{Name: s.name, Stream: true}
+	return storage.Info{Name: p.name, Stream: true}
 }
 
-// canReplay reports whether the pipe can still be read from its start.
-func (s *Stdin) canReplay() bool {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	return !s.lost
+// CanReplay reports whether the pipe can still be read from its start.
+func (p *Pipe) CanReplay() bool {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	return !p.lost
 }
 
-func (s *Stdin) readAt(p []byte, offset int64) (n int, err error) {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	for n < len(p) && err == nil {
+func (p *Pipe) readAt(buffer []byte, offset int64) (n int, err error) {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	for n < len(buffer) && err == nil {
 		var got int
-		got, err = s.readSome(p[n:], offset+int64(n))
+		got, err = p.readSome(buffer[n:], offset+int64(n))
 		n += got
 	}
 	return n, err
 }
 
-func (s *Stdin) readSome(p []byte, offset int64) (int, error) {
-	switch held := int64(len(s.held)); {
+func (p *Pipe) readSome(buffer []byte, offset int64) (int, error) {
+	switch held := int64(len(p.held)); {
 	case offset < held:
-		return copy(p, s.held[offset:]), nil
-	case offset < s.read && s.lost:
-		return 0, s.tooLong()
-	case offset < s.read:
-		return s.kept.ReadAt(p[:min(int64(len(p)), s.read-offset)], offset-held)
-	case s.err != nil:
-		return 0, s.err
-	case offset > s.read:
-		return 0, fault.New(fault.Data, "%s is a pipe, which can only be read in order; save it to a file", s.name)
+		return copy(buffer, p.held[offset:]), nil
+	case offset < p.read && p.lost:
+		return 0, p.tooLong()
+	case offset < p.read:
+		return p.kept.ReadAt(buffer[:min(int64(len(buffer)), p.read-offset)], offset-held)
+	case p.err != nil:
+		return 0, p.err
+	case offset > p.read:
+		return 0, fault.New(fault.Data, "%s is a pipe, which can only be read in order; save it to a file", p.name)
 	}
 	var n int
-	n, s.err = s.source.Read(p)
-	s.keep(p[:n])
-	s.read += int64(n)
+	n, p.err = p.source.Read(buffer)
+	p.keep(buffer[:n])
+	p.read += int64(n)
 	return n, nil
 }
 
-func (s *Stdin) tooLong() error {
-	return fault.New(fault.Data, "%s is a pipe too long to be read twice; save it to a file", s.name)
+func (p *Pipe) tooLong() error {
+	return fault.New(fault.Data, "%s is a pipe too long to be read twice; save it to a file", p.name)
 }
 
 // keep saves the next bytes if it can. A failure is no error until they are wanted again.
-func (s *Stdin) keep(p []byte) {
-	if s.lost || len(p) == 0 {
+func (p *Pipe) keep(buffer []byte) {
+	if p.lost || len(buffer) == 0 {
 		return
 	}
 	var err error
-	if s.kept == nil {
-		s.kept, err = s.fs.Scratch()
+	if p.kept == nil {
+		p.kept, err = p.fs.Scratch()
 	}
 	if err == nil {
-		_, err = s.kept.WriteAt(p, s.read-int64(len(s.held)))
+		_, err = p.kept.WriteAt(buffer, p.read-int64(len(p.held)))
 	}
-	if err != nil || s.read > keptBytes {
-		s.forget()
+	if err != nil || p.read > keptBytes {
+		p.forget()
 	}
 }
 
-func (s *Stdin) forget() {
-	if s.kept != nil {
-		_ = s.kept.Close() // Its content is no longer needed.
+func (p *Pipe) forget() {
+	if p.kept != nil {
+		_ = p.kept.Close() // Its content is no longer needed.
 	}
-	s.kept, s.lost = nil, true
+	p.kept, p.lost = nil, true
 }
 
 // pipeFile is one opening of a pipe.
 type pipeFile struct {
-	pipe  *Stdin
+	pipe  *Pipe
 	ahead bool
 }
 
-func (f pipeFile) ReadAt(p []byte, offset int64) (int, error) {
-	if f.ahead && !f.pipe.canReplay() {
+func (f pipeFile) ReadAt(buffer []byte, offset int64) (int, error) {
+	if f.ahead && !f.pipe.CanReplay() {
 		return 0, f.pipe.tooLong()
 	}
-	return f.pipe.readAt(p, offset)
+	return f.pipe.readAt(buffer, offset)
 }
 
 func (f pipeFile) Info() (storage.Info, error) { return f.pipe.info(), nil }
 func (f pipeFile) Close() error                { return nil }
 
-// pipeFS opens the pipes of a table through what remembers them.
+// FS returns a file system that opens pipes by their names, and other files as fs does. ahead is set for a
+// pass that is of use only if the pipes can be read again after it.
+func FS(fs storage.FS, pipes map[string]*Pipe, ahead bool) storage.FS {
+	return pipeFS{FS: fs, pipes: pipes, ahead: ahead}
+}
+
 type pipeFS struct {
 	storage.FS
-	pipes map[string]*Stdin
-	// ahead is set for a pass that is of use only if the pipe can be read again after it.
+	pipes map[string]*Pipe
 	ahead bool
 }
 

@@ -214,8 +214,8 @@ func (c *Column) best(family Family) (best, rival *reading) {
 // Profile returns what the cells so far say. file is for its examples.
 func (c *Column) Profile(file string) Profile {
 	style := &c.profiler.style
-	v := Profile{Values: c.values, Blank: c.blank, Marker: c.marker, First: c.first}
-	v.Marks, v.Pattern = c.profiler.marks[0], cmp.Or(style.DateFormat, style.TimestampFormat)
+	p := Profile{Values: c.values, Blank: c.blank, Marker: c.marker, First: c.first}
+	p.Marks, p.Pattern = c.profiler.marks[0], cmp.Or(style.DateFormat, style.TimestampFormat)
 	number, _ := c.best(Numbers)
 	date, rival := c.best(Dates)
 	boolean, _ := c.best(Booleans)
@@ -226,25 +226,25 @@ func (c *Column) Profile(file string) Profile {
 			winner = r
 		}
 	}
-	v.EitherMark = style.OrComma && (number == nil || number.extent.Scale == 0)
+	p.EitherMark = style.OrComma && (number == nil || number.extent.Scale == 0)
 	if number != nil {
-		v.Marks = number.marks
+		p.Marks = number.marks
 	}
 	if date != nil {
-		v.Pattern = date.pattern
+		p.Pattern = date.pattern
 	}
 	if winner != nil {
-		v.Family, v.Fit, v.Misfit, v.Extent = winner.family, winner.fit, winner.misfit, winner.extent
+		p.Family, p.Fit, p.Misfit, p.Extent = winner.family, winner.fit, winner.misfit, winner.extent
 	}
 	switch {
 	case winner == nil:
 	case winner == date && rival != nil && !style.names(date.pattern):
-		v.Pattern, v.Doubt = isoPattern, dayOrMonthFirst(date, rival, c.first)
+		p.Pattern, p.Doubt = isoPattern, dayOrMonthFirst(date, rival, c.first)
 	case winner == number && style.OrComma && style.Marks.Thousands == "" && !number.settled && number.grouped.Value != "":
-		v.Doubt = decimalOrThousands(number)
+		p.Doubt = decimalOrThousands(number)
 	}
-	v.First.File, v.Misfit.File, v.Marker.File, v.Doubt.Example.File = file, file, file, file
-	return v
+	p.First.File, p.Misfit.File, p.Marker.File, p.Doubt.Example.File = file, file, file, file
+	return p
 }
 
 // names reports whether the user gave a pattern, or its date.

@@ -86,7 +86,9 @@ func Find(head []byte, final bool, hints Hints) Layout {
 	l.Start, l.Skip = SkipLines(head, hints.Skip), hints.Skip
 	separator := hints.Dialect.Separator
 	if given, ok := sepLine(head[l.Start:text.LineEnd(head, l.Start)]); ok {
-		if l.Start, l.Skip = text.NextLine(head, l.Start), l.Skip+1; separator == "" {
+		l.Start = text.NextLine(head, l.Start)
+		l.Skip++
+		if separator == "" {
 			separator = given
 		}
 	}
@@ -180,28 +182,33 @@ func (s *sniffer) problem(l *Layout, rows []row) string {
 		return fmt.Sprintf("line %d: this is JSON, not delimited text; read it with read_json(…)", l.Skip+1)
 	}
 	if header.flawed {
-		return fmt.Sprintf("line %d: a quote in the header is not closed at the end of its field; if quotes are data, use read_csv(…, quote = '')", l.Skip+1)
+		return fmt.Sprintf("line %d: a quote in the header is not closed at the end of its field; "+
+			"if quotes are data, use read_csv(…, quote = '')", l.Skip+1)
 	}
 	if s.hints.Ragged || len(s.hints.Columns) > 0 || len(body) < 2 ||
 		slices.ContainsFunc(body, func(r row) bool { return r.flawed || r.has(l.Width) || len(r.fields) < l.Width }) {
 		return ""
 	}
 	return fmt.Sprintf("line %d: the row has %d fields divided by %q, but the header in line %d has %d, and no row is that short; "+
-		"if that line is a title or leaves a column unnamed, use read_csv(…, skip = %d, names = […]); if the separator is another, name it with delim",
+		"if that line is a title or leaves a column unnamed, use read_csv(…, skip = %d, names = […]); "+
+		"if the separator is another, name it with delim",
 		l.Skip+1+body[0].line-header.line, len(body[0].fields), l.Dialect.Separator, l.Skip+1, l.Width, l.Skip+1)
 }
 
 func (s *sniffer) notices(l *Layout, t *trial, titles int) (notices []string) {
 	if titles > 0 {
 		first := &t.rows[0]
-		notices = append(notices, fmt.Sprintf("skipped what is above the header in line %d, starting with %s; choose the first line with read_csv(…, skip = N)",
+		notices = append(notices, fmt.Sprintf("skipped what is above the header in line %d, starting with %s; "+
+			"choose the first line with read_csv(…, skip = N)",
 			l.Skip+1, cell.Show(s.text[first.start:first.end])))
 	}
 	if l.Header == Disputed {
-		notices = append(notices, fmt.Sprintf("line %d is taken as the header, though some of it looks like data; if it is data, use read_csv(…, header = false)", l.Skip+1))
+		notices = append(notices, fmt.Sprintf("line %d is taken as the header, though some of it looks like data; "+
+			"if it is data, use read_csv(…, header = false)", l.Skip+1))
 	}
 	if s.undeclaredHeader {
-		notices = append(notices, "the first row does not spell the declared names, so it is read as data; if it is a header, declare the table WITH (header = true)")
+		notices = append(notices, "the first row does not spell the declared names, so it is read as data; "+
+			"if it is a header, declare the table WITH (header = true)")
 	}
 	if l.Dialect.Separator == "" && len(s.hints.Columns) != 1 && s.spacesWouldFit() {
 		notices = append(notices, "read as one column; if spaces divide it, use read_csv(…, delim = ' ')")

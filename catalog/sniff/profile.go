@@ -131,27 +131,27 @@ type Profile struct {
 	Pattern string
 }
 
-// Add takes in the profile on the same column of a later file.
-func (v *Profile) Add(next *Profile) {
+// Add takes in the profile of the same column of a later file.
+func (p *Profile) Add(next *Profile) {
 	switch {
 	case next.Values == 0:
-	case v.Values == 0 || next.Family != v.Family && next.Fit > v.Fit:
-		v.Family, v.Fit, v.Extent, v.Doubt = next.Family, next.Fit, next.Extent, next.Doubt
-		v.Misfit = firstOf(v.First, next.Misfit)
-	case next.Family != v.Family:
-		v.Misfit = firstOf(v.Misfit, next.First)
+	case p.Values == 0 || next.Family != p.Family && next.Fit > p.Fit:
+		p.Family, p.Fit, p.Extent, p.Doubt = next.Family, next.Fit, next.Extent, next.Doubt
+		p.Misfit = firstOf(p.First, next.Misfit)
+	case next.Family != p.Family:
+		p.Misfit = firstOf(p.Misfit, next.First)
 	default:
-		v.Fit += next.Fit
-		v.Extent.add(next.Extent)
-		v.Misfit = firstOf(v.Misfit, next.Misfit)
-		if v.Doubt.Readings == nil {
-			v.Doubt = next.Doubt
+		p.Fit += next.Fit
+		p.Extent.add(next.Extent)
+		p.Misfit = firstOf(p.Misfit, next.Misfit)
+		if p.Doubt.Readings == nil {
+			p.Doubt = next.Doubt
 		}
 	}
-	v.Values += next.Values
-	v.First, v.Marker = firstOf(v.First, next.First), firstOf(v.Marker, next.Marker)
-	v.EitherMark = v.EitherMark || next.EitherMark
-	v.Blank, v.Sampled = v.Blank || next.Blank, v.Sampled || next.Sampled
+	p.Values += next.Values
+	p.First, p.Marker = firstOf(p.First, next.First), firstOf(p.Marker, next.Marker)
+	p.EitherMark = p.EitherMark || next.EitherMark
+	p.Blank, p.Sampled = p.Blank || next.Blank, p.Sampled || next.Sampled
 }
 
 func firstOf(a, b Example) Example {
@@ -162,101 +162,107 @@ func firstOf(a, b Example) Example {
 }
 
 // Type returns the narrowest type that changes no value. That of a column with no values is of kind Null.
-func (v *Profile) Type() types.Type {
+func (p *Profile) Type() types.Type {
 	switch {
-	case v.Values == 0 && !v.Blank:
+	case p.Values == 0 && !p.Blank:
 		return types.Null.Type()
-	case v.Values == 0, v.Fit < v.Values, v.Ambiguous():
+	case p.Values == 0, p.Fit < p.Values, p.Ambiguous():
 		return types.Text.Type()
-	case v.Family == Booleans:
+	case p.Family == Booleans:
 		return types.Bool.Type()
-	case v.Family == Numbers:
-		return v.Extent.numberType(v.Sampled)
-	case v.Extent.Clock:
+	case p.Family == Numbers:
+		return p.Extent.numberType(p.Sampled)
+	case p.Extent.Clock:
 		return types.Timestamp.Type()
 	}
 	return types.Date.Type()
 }
 
 // Ambiguous reports whether two readings fit every value.
-func (v *Profile) Ambiguous() bool { return v.Doubt.Readings != nil && v.Fit == v.Values }
+func (p *Profile) Ambiguous() bool { return p.Doubt.Readings != nil && p.Fit == p.Values }
 
 // AmbiguousAs reports whether the two readings remain if the column is declared to have a type. Three
 // decimals say that 1.200 is a fraction.
-func (v *Profile) AmbiguousAs(t types.Type) bool {
-	return v.Ambiguous() && familyOf(t) == v.Family && t.Scale != 3
+func (p *Profile) AmbiguousAs(t types.Type) bool {
+	return p.Ambiguous() && FamilyOf(t) == p.Family && t.Scale != 3
 }
 
 // LeavesOpen reports whether further rows could still show how the values of a declared type are spelled.
-func (v *Profile) LeavesOpen(t types.Type) bool {
-	switch familyOf(t) {
+func (p *Profile) LeavesOpen(t types.Type) bool {
+	switch FamilyOf(t) {
 	case Dates:
-		return v.Values == 0 || v.Ambiguous()
+		return p.Values == 0 || p.Ambiguous()
 	case Numbers:
-		return v.Ambiguous() || v.EitherMark && t.Kind != types.Int
+		return p.Ambiguous() || p.EitherMark && t.Kind != types.Int
 	}
 	return false
 }
 
-func familyOf(t types.Type) Family {
+// FamilyOf returns the family of a type, or 0. BOOLEAN has none: there is one way to read it.
+func FamilyOf(t types.Type) Family {
 	switch t.Kind {
 	case types.Int, types.Decimal, types.Double:
 		return Numbers
 	case types.Date, types.Timestamp:
 		return Dates
+	case types.Null, types.Bool, types.Time, types.Interval, types.Text, types.List:
 	}
 	return 0
 }
 
 // Guessed reports whether a row that was not seen could change the type.
-func (v *Profile) Guessed() bool {
-	return v.Sampled && (v.Values == 0 || v.Ambiguous() || v.Type().Kind != types.Text)
+func (p *Profile) Guessed() bool {
+	return p.Sampled && (p.Values == 0 || p.Ambiguous() || p.Type().Kind != types.Text)
 }
 
 // Ambiguity says why a column cannot be computed with, or is "". reader is the table function that takes the options.
-func (v *Profile) Ambiguity(column, reader string) string {
-	if !v.Ambiguous() {
+func (p *Profile) Ambiguity(column, reader string) string {
+	if !p.Ambiguous() {
 		return ""
 	}
-	d := &v.Doubt
-	return fmt.Sprintf("column %q has two readings: %s %s; say which with %s(…, %s) or %s", column, d.Example, d.Choice, reader, d.Option, d.Other)
+	d := &p.Doubt
+	return fmt.Sprintf("column %q has two readings: %s %s; say which with %s(…, %s) or %s",
+		column, d.Example, d.Choice, reader, d.Option, d.Other)
 }
 
 // Notice returns what whoever uses the column should know of its type, or "".
-func (v *Profile) Notice(column, reader string) string {
+func (p *Profile) Notice(column, reader string) string {
 	const few = 4 // A quarter of the values, or just one.
-	kind, misfits := v.Type().Kind, v.Values-v.Fit
-	stray := firstOf(v.Misfit, v.First)
+	kind, misfits := p.Type().Kind, p.Values-p.Fit
+	stray := firstOf(p.Misfit, p.First)
 	marks, isNumber := cell.FindMarks([]byte(stray.Value))
 	switch {
-	case v.Ambiguous():
-		return v.Ambiguity(column, reader) + "; until then it is text"
-	case misfits > 0 && isNumber && v.Family != Dates && (marks.Decimal == ',' || marks.Thousands != ""):
+	case p.Ambiguous():
+		return p.Ambiguity(column, reader) + "; until then it is text"
+	case misfits > 0 && isNumber && p.Family != Dates && (marks.Decimal == ',' || marks.Thousands != ""):
 		return fmt.Sprintf("column %q is text because of %s; if that is a number, use read_csv(…, %s)", column, stray, marks.Options())
-	case misfits > 0 && v.Fit > 0 && isAmong([]byte(stray.Value), gaps):
-		return fmt.Sprintf("column %q is text, not %s, because of %s; it sorts and compares as text, unless read_csv(…, nullstr = '%s') makes that NULL",
-			column, v.Family, stray, stray.Value)
-	case misfits > 0 && (v.Family == Dates || v.Fit == 0) && isDate([]byte(stray.Value)):
+	case misfits > 0 && p.Fit > 0 && isAmong([]byte(stray.Value), gaps):
+		return fmt.Sprintf("column %q is text, not %s, because of %s; it sorts and compares as text, "+
+			"unless read_csv(…, nullstr = '%s') makes that NULL",
+			column, p.Family, stray, stray.Value)
+	case misfits > 0 && (p.Family == Dates || p.Fit == 0) && isDate([]byte(stray.Value)):
 		return fmt.Sprintf("column %q is text, not dates, because of %s; it sorts and compares as text", column, stray)
-	case misfits > 0 && v.Fit > 0 && (misfits == 1 || few*misfits <= v.Values):
-		return fmt.Sprintf("column %q is text, not %s, because of %s; it sorts and compares as text", column, v.Family, v.Misfit)
-	case kind == types.Text && misfits == 0 && v.Extent.Digits:
+	case misfits > 0 && p.Fit > 0 && (misfits == 1 || few*misfits <= p.Values):
+		return fmt.Sprintf("column %q is text, not %s, because of %s; it sorts and compares as text", column, p.Family, p.Misfit)
+	case kind == types.Text && misfits == 0 && p.Extent.Digits:
 		return fmt.Sprintf("column %q is text, as no type of number holds all its digits; it sorts and compares as text", column)
-	case kind == types.Timestamp && v.Extent.Zones == cell.Local|cell.Zoned:
-		return fmt.Sprintf("column %q mixes timestamps with and without an offset; the former became UTC, the latter are as written", column)
-	case kind == types.Null && v.Marker.Value != "":
-		return fmt.Sprintf("column %q has only values like %s, which are read as NULL; keep them with read_csv(…, types = {'%s': 'TEXT'})", column, v.Marker, column)
+	case kind == types.Timestamp && p.Extent.Zones == cell.Local|cell.Zoned:
+		return fmt.Sprintf("column %q mixes timestamps with and without an offset; "+
+			"the former became UTC, the latter are as written", column)
+	case kind == types.Null && p.Marker.Value != "":
+		return fmt.Sprintf("column %q has only values like %s, which are read as NULL; "+
+			"keep them with read_csv(…, types = {'%s': 'TEXT'})", column, p.Marker, column)
 	}
 	return ""
 }
 
 // Checks returns the spellings that every cell of a file fits for as long as a guess of TEXT holds.
-func (v *Profile) Checks() []cell.Spelling {
+func (p *Profile) Checks() []cell.Spelling {
 	switch {
-	case !v.Sampled:
-	case v.Ambiguous():
-		return v.Doubt.Readings
-	case v.Values == 0:
+	case !p.Sampled:
+	case p.Ambiguous():
+		return p.Doubt.Readings
+	case p.Values == 0:
 		return []cell.Spelling{{Type: types.Null.Type()}}
 	}
 	return nil

@@ -108,7 +108,9 @@ func TestProfilesDoNotDependOnWorkers(t *testing.T) {
 			got.Type().Kind != types.Text && !reflect.DeepEqual(got, want) {
 			t.Fatalf("seed %d, %q:\n got %+v\nwant %+v", seed, cells, got, want)
 		}
-		if got := profileInBatches(style, cells); !reflect.DeepEqual(got, want) && (got.Type() != want.Type() || got.Notice("x", "read_csv") != want.Notice("x", "read_csv")) {
+		got = profileInBatches(style, cells)
+		readAlike := got.Type() == want.Type() && got.Notice("x", "read_csv") == want.Notice("x", "read_csv")
+		if !reflect.DeepEqual(got, want) && !readAlike {
 			t.Fatalf("seed %d, %q in batches:\n got %+v\nwant %+v", seed, cells, got, want)
 		}
 		checkProfileFits(t, style, cells)

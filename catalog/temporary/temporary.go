@@ -1,23 +1,25 @@
-package catalog
+// Package temporary keeps the rows of CREATE TEMP TABLE. It is not part of mrsql's Go API, and may change.
+package temporary
 
 import (
 	"context"
 	"fmt"
 	"sync/atomic"
 
+	"mrsql/catalog/source"
 	"mrsql/internal/format"
 	"mrsql/internal/storage"
 	"mrsql/internal/types"
 	"mrsql/internal/vector"
 )
 
-// temporarySplit is the size past which a split of a temporary table takes no further chunk.
-const temporarySplit = 256 << 10
+// splitSize is the size past which a split of a temporary table takes no further chunk.
+const splitSize = 256 << 10
 
-// Temporary is a table kept in a scratch file. It is written as a format.Writer, and read once closed.
-type Temporary struct {
-	Name   string
-	Fields []types.Field
+// Table is a source.Table kept in a scratch file. It is written as a format.Writer, and read once closed.
+type Table struct {
+	name   string
+	fields []types.Field
 
 	file storage.Scratch
 	// bounds holds where each split starts, and then the end of the last.
@@ -27,21 +29,21 @@ type Temporary struct {
 	sample *vector.Batch
 }
 
-// NewTemporary starts an empty table.
-func NewTemporary(name string, fields []types.Field, fs storage.FS) (*Temporary, error) {
+// New starts an empty table.
+func New(name string, fields []types.Field, fs storage.FS) (*Table, error) {
 	file, err := fs.Scratch()
 	if err != nil {
 		return nil, err
 	}
 	columnTypes := types.Of(fields)
-	return &Temporary{
-		Name: name, Fields: fields, file: file, bounds: []int64{0},
+	return &Table{
+		name: name, fields: fields, file: file, bounds: []int64{0},
 		batch: vector.NewBatch(columnTypes), sample: vector.NewBatch(columnTypes),
 	}, nil
 }
 
 // Encode implements format.Writer.
-func (t *Temporary) Encode(dst []byte, b *vector.Batch) ([]byte, error) {
+func (t *Table) Encode(dst []byte, b *vector.Batch) ([]byte, error) {
 	if b.Len == 0 {
 		return dst, nil
 	}
@@ -49,13 +51,13 @@ func (t *Temporary) Encode(dst []byte, b *vector.Batch) ([]byte, error) {
 }
 
 // Write implements format.Writer.
-func (t *Temporary) Write(chunk []byte) error {
+func (t *Table) Write(chunk []byte) error {
 	last := len(t.bounds) - 1
 	end := t.bounds[last]
 	if _, err := t.file.WriteAt(chunk, end); err != nil {
-		return fmt.Errorf("writing table %s: %w", t.Name, err)
+		return fmt.Errorf("writing table %s: %w", t.name, err)
 	}
-	if last > 0 && end-t.bounds[last-1] < temporarySplit {
+	if last > 0 && end-t.bounds[last-1] < splitSize {
 		t.bounds = t.bounds[:last]
 	}
 	t.bounds = append(t.bounds, end+int64(len(chunk)))
@@ -63,7 +65,7 @@ func (t *Temporary) Write(chunk []byte) error {
 		before := len(rest)
 		rest = t.batch.Decode(rest)
 		t.rows += int64(t.batch.Len)
-		if t.sample.Size()+before-len(rest) <= 4*temporarySplit {
+		if t.sample.Size()+before-len(rest) <= 4*splitSize {
 			t.sample.Append(t.batch, vector.All(min(t.batch.Len, vector.BatchRows-t.sample.Len)))
 		}
 	}
@@ -71,57 +73,55 @@ func (t *Temporary) Write(chunk []byte) error {
 }
 
 // Close implements format.Writer.
-func (t *Temporary) Close() error {
+func (t *Table) Close() error {
 	t.batch = nil
 	return nil
 }
 
 // Drop frees the table's file. Its content is no longer needed, so nothing can go wrong that matters.
-func (t *Temporary) Drop() { _ = t.file.Close() }
+func (t *Table) Drop() { _ = t.file.Close() }
 
-func (t *Temporary) size() int64 { return t.bounds[len(t.bounds)-1] }
+func (t *Table) size() int64 { return t.bounds[len(t.bounds)-1] }
 
-func (t *Temporary) table(id string) *Table {
-	table := &Table{ID: id, Name: t.Name, Rows: float64(t.rows), Bytes: t.size(), Local: true}
-	for _, field := range t.Fields {
-		table.Columns = append(table.Columns, Column{Field: field})
-	}
-	return table
-}
+// Name implements source.Table.
+func (t *Table) Name() string { return t.name }
 
-// project returns a batch that shares some columns of b.
-func project(b *vector.Batch, positions []int) *vector.Batch {
-	out := &vector.Batch{Len: b.Len, Columns: make([]*vector.Vector, len(positions))}
-	for i, position := range positions {
-		out.Columns[i] = b.Columns[position]
-	}
-	return out
-}
+// Fields implements source.Table.
+func (t *Table) Fields() []types.Field { return t.fields }
 
-type temporaryScan struct {
-	table      *Temporary
+// Size implements source.Table.
+func (t *Table) Size() (rows float64, bytes int64) { return float64(t.rows), t.size() }
+
+// Sample implements source.Table.
+func (t *Table) Sample() *vector.Batch { return t.sample }
+
+// Scan implements source.Table.
+func (t *Table) Scan(positions []int) format.Scan { return &tableScan{table: t, positions: positions} }
+
+type tableScan struct {
+	table      *Table
 	positions  []int
 	next, done atomic.Int64
 }
 
-func (s *temporaryScan) Splits() int { return len(s.table.bounds) - 1 }
+func (s *tableScan) Splits() int { return len(s.table.bounds) - 1 }
 
-func (s *temporaryScan) Progress() (done, total int64) { return s.done.Load(), s.table.size() }
+func (s *tableScan) Progress() (done, total int64) { return s.done.Load(), s.table.size() }
 
-func (s *temporaryScan) Close() error { return nil }
+func (s *tableScan) Close() error { return nil }
 
-func (s *temporaryScan) NewReader() format.Reader {
-	all := vector.NewBatch(types.Of(s.table.Fields))
-	return &temporaryReader{scan: s, all: all, out: project(all, s.positions)}
+func (s *tableScan) NewReader() format.Reader {
+	all := vector.NewBatch(types.Of(s.table.fields))
+	return &tableReader{scan: s, all: all, out: source.Project(all, s.positions)}
 }
 
-type temporaryReader struct {
-	scan         *temporaryScan
+type tableReader struct {
+	scan         *tableScan
 	buffer, rest []byte
 	all, out     *vector.Batch
 }
 
-func (r *temporaryReader) Claim(ctx context.Context) (int, bool, error) {
+func (r *tableReader) Claim(ctx context.Context) (int, bool, error) {
 	t := r.scan.table
 	split := int(r.scan.next.Add(1) - 1)
 	if split >= r.scan.Splits() {
@@ -129,14 +129,14 @@ func (r *temporaryReader) Claim(ctx context.Context) (int, bool, error) {
 	}
 	r.buffer = vector.Resize(r.buffer, int(t.bounds[split+1]-t.bounds[split]))
 	if n, err := t.file.ReadAt(r.buffer, t.bounds[split]); n < len(r.buffer) {
-		return split, true, fmt.Errorf("reading table %s: %w", t.Name, err)
+		return split, true, fmt.Errorf("reading table %s: %w", t.name, err)
 	}
 	r.rest = r.buffer
 	r.scan.done.Add(int64(len(r.buffer)))
 	return split, true, ctx.Err()
 }
 
-func (r *temporaryReader) Next() (*vector.Batch, error) {
+func (r *tableReader) Next() (*vector.Batch, error) {
 	if len(r.rest) == 0 {
 		return nil, nil
 	}

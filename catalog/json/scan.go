@@ -1,0 +1,68 @@
+package json
+
+import (
+	"context"
+	"errors"
+	"slices"
+	"strings"
+
+	"mrsql/catalog/sniff"
+	"mrsql/catalog/source"
+	"mrsql/catalog/textfile"
+	"mrsql/internal/format"
+	"mrsql/internal/format/cell"
+	"mrsql/internal/format/jsonl"
+	"mrsql/internal/types"
+)
+
+// Scan implements source.Reader.
+func (*Reader) Scan(ctx context.Context, env format.Env, request *source.Request) (format.Scan, error) {
+	read := jsonl.Request{Table: request.Table, Files: make([]jsonl.File, len(request.Files))}
+	if listed := request.Listed; listed != nil {
+		read.Ignores = func(key string) bool {
+			return !slices.ContainsFunc(listed, func(f types.Field) bool { return strings.EqualFold(f.Name, key) })
+		}
+	}
+	var pipes textfile.Pipes
+	for i := range request.Files {
+		f, file := &request.Files[i], &read.Files[i]
+		*file = f.Layout.(*Layout).File
+		textfile.Narrow(&file.Input, f.Info, request.Shard)
+		for _, position := range request.Positions {
+			file.Columns = append(file.Columns, columnOf(request, f, position))
+		}
+		if err := pipes.Open(ctx, env, f.Info, &file.Input); err != nil {
+			return nil, errors.Join(err, pipes.Close())
+		}
+	}
+	return pipes.Attach(jsonl.NewScan(env, read), request.Report), nil
+}
+
+func columnOf(request *source.Request, f *source.File, position int) jsonl.Column {
+	c, layout := &request.Columns[position], f.Layout.(*Layout)
+	column := jsonl.Column{Name: c.Name, Spelling: cell.Spelling{Type: c.Type}}
+	switch place, constant := f.Origin(position); place {
+	case source.PlaceConstant:
+		column.Key, column.Value = jsonl.Constant, constant
+	case source.PlaceOffset:
+		column.Key = jsonl.Offset
+	default:
+		column.Key, column.Spelling = place, layout.spelling(place, c.Type)
+		column.Guessed = c.Guessed && !c.Declared
+		if c.Guessed && c.Type.Kind == types.Text && layout.Spellings != nil {
+			for _, check := range layout.Spellings[place].Checks {
+				check.Guessed = true
+				column.Checks = append(column.Checks, check)
+			}
+		}
+	}
+	return column
+}
+
+func (l *Layout) spelling(key int, t types.Type) cell.Spelling {
+	s := cell.Spelling{Type: t}
+	if key < len(l.Spellings) && sniff.FamilyOf(t) == sniff.Dates {
+		s.Pattern, s.Zones = l.Spellings[key].Pattern, l.Spellings[key].Zones
+	}
+	return s
+}

@@ -1,0 +1,55 @@
+package source
+
+import (
+	"context"
+	"io"
+
+	"mrsql/internal/fault"
+	"mrsql/internal/format"
+	"mrsql/internal/format/delimited"
+	"mrsql/internal/types"
+)
+
+// Checker is a Reader whose options can contradict each other.
+type Checker interface {
+	// Check is called once all are set. allDeclared says that the user has listed all of the table's columns.
+	Check(allDeclared bool) error
+}
+
+// ErrAllDeclared returns the error for an option that renames or retypes columns which are all declared.
+func ErrAllDeclared() error {
+	return fault.New(fault.Query, "options names and types cannot be used where all columns are declared")
+}
+
+// Skipper is a Reader whose options can leave nothing of a file.
+type Skipper interface {
+	// Skipped names what they leave out, or returns "" if that is nothing.
+	Skipped() string
+}
+
+// Describer is a Reader that has options to show in DESCRIBE.
+type Describer interface {
+	// Describe returns the options that were given, and then those that were found out and hold for all
+	// of the request's files. Of two with one name the first counts.
+	Describe(request *Request) Arguments
+}
+
+// Rejecter is a Reader that can keep the rows that it drops in a file.
+type Rejecter interface {
+	// RejectsFile returns that file's name, or "".
+	RejectsFile() string
+}
+
+// Replayer is a Reader whose scans put entries into a ShardReport.
+type Replayer interface {
+	// Replay gives the notices and writes the rejects that one scan of the named files would.
+	Replay(ctx context.Context, env format.Env, files []string, entries []delimited.Entry) error
+}
+
+// Rewriter is a Reader whose files UPDATE and DELETE can change.
+type Rewriter interface {
+	// Rewrite returns a writer that takes the file_offset and the new values of each row to change, in the
+	// order of the request's one file, and writes the whole new file to w. The request's Positions are the
+	// columns to set, none for a DELETE, and valueTypes those of their new values.
+	Rewrite(ctx context.Context, env format.Env, request *Request, valueTypes []types.Type, w io.Writer) (format.Writer, error)
+}

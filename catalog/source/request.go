@@ -1,0 +1,67 @@
+package source
+
+import (
+	"mrsql/internal/storage"
+	"mrsql/internal/types"
+)
+
+// Request is what to read of a table.
+type Request struct {
+	// Table is the ID to put into a fault.Disproved.
+	Table string
+	// Columns are all of the table's, and Positions those to read, in the order of a batch's vectors.
+	Columns   []Column
+	Positions []int
+	Files     []File
+	// Ranges bound the rows that the query wants. A scan may leave out others, but need not.
+	Ranges []Range
+	// Listed holds the columns that the user has listed as all that are wanted, or is nil.
+	Listed []types.Field
+	// Ahead is set for a pass that only checks guesses, and so writes no rejects.
+	Ahead bool
+	// Shard and Report are set for a task of a cluster. Its scan gives no notices and writes no rejects,
+	// but fills the report.
+	Shard  *Shard
+	Report *ShardReport
+}
+
+// Types returns those of the columns to read.
+func (r *Request) Types() []types.Type {
+	columnTypes := make([]types.Type, len(r.Positions))
+	for i, position := range r.Positions {
+		columnTypes[i] = r.Columns[position].Type
+	}
+	return columnTypes
+}
+
+// Column is what a scan knows of a table's column.
+type Column struct {
+	types.Field
+	// Declared is set if the user gave the type, and Guessed while a later row may disprove it.
+	Declared, Guessed bool
+	// DoublesIn names a file that makes the column DOUBLE, where others have exact numbers in it.
+	DoublesIn string
+}
+
+// File is a file to scan.
+type File struct {
+	storage.Info
+	Layout Layout
+	// Origin says where the file's values of the column at a position come from: its own column at that
+	// place, or else PlaceOffset, or PlaceConstant with the value.
+	Origin func(position int) (place int, constant types.Value)
+}
+
+// The places of columns that are not among a file's own.
+const (
+	// PlaceConstant is one value for all rows: the file's name, a folder's value, or NULL.
+	PlaceConstant = -1
+	// PlaceOffset is where each row starts, in a Format that has Offsets.
+	PlaceOffset = -2
+)
+
+// Range bounds the values of the column at Position, ends included. A NULL bound is open.
+type Range struct {
+	Position int
+	Min, Max types.Value
+}
