@@ -150,7 +150,8 @@ func (c *Catalog) resolve(ctx context.Context, ref Ref) (*entry, error) {
 	if err := assignFormats(r.reader, e.files); err != nil {
 		return nil, err
 	}
-	if e.inference, err = c.infer(ctx, e); err != nil {
+	e.inference, err = c.infer(ctx, e)
+	if err != nil {
 		return nil, err
 	}
 	c.entries = append(c.entries, e)
@@ -201,7 +202,8 @@ func (c *Catalog) fs(trusted bool) storage.FS {
 // envFor returns the environment in which a table's files are read, by a query or ahead of one.
 func (c *Catalog) envFor(e *entry, trusted, ahead bool) format.Env {
 	env := c.env
-	if env.FS = c.fs(trusted); e.pipes != nil {
+	env.FS = c.fs(trusted)
+	if e.pipes != nil {
 		env.FS = pipe.FS(env.FS, e.pipes, ahead)
 	} else if e.held != nil {
 		env.FS = heldFS{FS: env.FS, file: e.held}

@@ -14,7 +14,6 @@ import (
 	"mrsql/catalog/temporary"
 	"mrsql/internal/fault"
 	"mrsql/internal/format/formattest"
-	"mrsql/internal/format/text"
 	"mrsql/internal/types"
 	"mrsql/internal/vector"
 )
@@ -39,19 +38,45 @@ func TestNamesAndPaths(t *testing.T) {
 
 func TestManyFiles(t *testing.T) {
 	runCases(t, []readCase{
-		{name: "by name", files: files{"t/a.csv": "x,y\n1,2\n", "t/b.csv": "Y;X\n3;4,5\n"}, columns: "x DECIMAL(18,1), y BIGINT", rows: "1.0~2 / 4.5~3"},
+		{
+			name: "by name", files: files{"t/a.csv": "x,y\n1,2\n", "t/b.csv": "Y;X\n3;4,5\n"},
+			columns: "x DECIMAL(18,1), y BIGINT", rows: "1.0~2 / 4.5~3",
+		},
 		{name: "a missing column", files: files{"t/a.csv": "x\n1\n", "t/b.csv": "x,y\n2,3\n"}, rows: "1~∅ / 2~3", notice: `"y" + t/a.csv`},
-		{name: "each its own order of dates", files: files{"t/a": "d\n13/1/2024\n2/1/2024\n", "t/b": "d\n1/13/2024\n2/1/2024\n"}, rows: "2024-01-13 / 2024-01-02 / 2024-01-13 / 2024-02-01"},
-		{name: "one file's order is not another's", files: files{"t/a": "d\n13/1/2024\n", "t/b": "d\n2/1/2024\n"}, columns: "d TEXT", notice: "t/b + dateformat"},
+		{
+			name:  "each its own order of dates",
+			files: files{"t/a": "d\n13/1/2024\n2/1/2024\n", "t/b": "d\n1/13/2024\n2/1/2024\n"},
+			rows:  "2024-01-13 / 2024-01-02 / 2024-01-13 / 2024-02-01",
+		},
+		{
+			name: "one file's order is not another's", files: files{"t/a": "d\n13/1/2024\n", "t/b": "d\n2/1/2024\n"},
+			columns: "d TEXT", notice: "t/b + dateformat",
+		},
 		{name: "a marker is text if another file says so", files: files{"t/a": "c\nNA\n", "t/b": "c\nDE\n"}, rows: "NA / DE"},
 		{name: "a word in one file", files: files{"t/a": "n\n1\n2\n", "t/b": "n\nsoon\n"}, columns: "n TEXT", notice: "soon + t/b"},
 		{
 			name: "the output of a Hadoop job", columns: "c1 TEXT, c2 BIGINT", rows: "ant~3 / bee~4", notice: "no header",
-			files: files{"t/part-r-00000": "ant\t3\n", "t/part-r-00001": "", "t/part-r-00002": "bee\t4\n", "t/_SUCCESS": "", "t/.part.crc": "\xff", "t/_logs/x": "y"},
+			files: files{
+				"t/part-r-00000": "ant\t3\n",
+				"t/part-r-00001": "",
+				"t/part-r-00002": "bee\t4\n",
+				"t/_SUCCESS":     "",
+				"t/.part.crc":    "\xff",
+				"t/_logs/x":      "y",
+			},
 		},
-		{name: "words among files without headers", files: files{"t/a": "ant,3\n", "t/b": "bee,many\n"}, rows: "ant~3 / bee~many", notice: "no header"},
-		{name: "a header in the first file alone", files: files{"t/a": "x,y\n1,2\n", "t/b": "3,4\n"}, columns: "x BIGINT, y BIGINT", rows: "1~2 / 3~4", notice: "t/b + position"},
-		{name: "a last column that one file leaves empty", files: files{"t/a": "1,2,\n", "t/b": "3,4,5\n"}, rows: "1~2~∅ / 3~4~5", notice: "no header"},
+		{
+			name: "words among files without headers", files: files{"t/a": "ant,3\n", "t/b": "bee,many\n"},
+			rows: "ant~3 / bee~many", notice: "no header",
+		},
+		{
+			name: "a header in the first file alone", files: files{"t/a": "x,y\n1,2\n", "t/b": "3,4\n"},
+			columns: "x BIGINT, y BIGINT", rows: "1~2 / 3~4", notice: "t/b + position",
+		},
+		{
+			name: "a last column that one file leaves empty", files: files{"t/a": "1,2,\n", "t/b": "3,4,5\n"},
+			rows: "1~2~∅ / 3~4~5", notice: "no header",
+		},
 		{
 			name: "several formats", columns: "n DECIMAL(18,1), s TEXT", rows: "1.0~a / 3.0~c / 2.5~b",
 			files: files{"t/a.csv": "n,s\n1,a\n", "t/b.jsonl": `{"s": "b", "n": 2.5}`, "t/c.tsv": "n\ts\n3\tc\n"},
@@ -63,7 +88,10 @@ func TestManyFiles(t *testing.T) {
 		},
 		{name: "a folder of NA", files: files{"t/land=NA/p.csv": "n\n1\n"}, rows: "1~NA"},
 		{name: "the file's own column wins", files: files{"t/n=9/p.csv": "n\n1\n"}, rows: "1"},
-		{name: "a file outside the folders", files: files{"t/k=1/p.csv": "n\n1\n", "t/p.csv": "n\n2\n"}, rows: "1~1 / 2~∅", notice: `"k" + t/p.csv`},
+		{
+			name: "a file outside the folders", files: files{"t/k=1/p.csv": "n\n1\n", "t/p.csv": "n\n2\n"},
+			rows: "1~1 / 2~∅", notice: `"k" + t/p.csv`,
+		},
 	})
 }
 
@@ -97,7 +125,8 @@ func TestThousandsOfFiles(t *testing.T) {
 	if len(rows) != count/5 || table.Rows != count/5 || show(rows[:1]) != "3~t/k=3/0003.csv~4" {
 		t.Errorf("%d rows, estimated as %v, from %s", len(rows), table.Rows, show(rows[:1]))
 	}
-	if sample := formattest.Rows(c.Sample(table, []int{2})); slices.ContainsFunc(sample, func(row []types.Value) bool { return row[0].Word != 3 }) {
+	sample := formattest.Rows(c.Sample(table, []int{2}))
+	if slices.ContainsFunc(sample, func(row []types.Value) bool { return row[0].Word != 3 }) {
 		t.Errorf("the sample has rows of other files: %s", show(sample))
 	}
 }
@@ -154,7 +183,8 @@ func TestDescribe(t *testing.T) {
 		"o'k.csv": "Pay\nday;pay;when\n13.01.2024;1,5;1.2.2024\n", "t/a": "n\tm\n1\t2\n", "t/b": "n,m\n1,2\n", "tabs.txt": "1\tx\n",
 	})
 	for name, want := range map[string]string{
-		"o'k":  `read_csv('o''k.csv', delim = ';', quote = '"', skip = 1, header = true, decimal_separator = ',', dateformat = '%d.%m.%Y', types = {'day': 'DATE', 'pay': 'DECIMAL(18,1)'})`,
+		"o'k": `read_csv('o''k.csv', delim = ';', quote = '"', skip = 1, header = true, ` +
+			`decimal_separator = ',', dateformat = '%d.%m.%Y', types = {'day': 'DATE', 'pay': 'DECIMAL(18,1)'})`,
 		"t":    `read_csv('t', header = true, types = {'n': 'BIGINT', 'm': 'BIGINT'})`,
 		"tabs": `read_csv('tabs.txt', delim = '\t', header = false, types = {'c1': 'BIGINT', 'c2': 'TEXT'})`,
 	} {
@@ -174,7 +204,8 @@ func TestRejects(t *testing.T) {
 		must(t, err)
 		kept, err := os.ReadFile(filepath.Join(f.dir, "bad.csv"))
 		must(t, err)
-		if text := string(kept); show(got.rows) != "1~2 / 3~4" || !strings.HasPrefix(text, "file,line,reason,text\nt.csv,3,") || !strings.HasSuffix(text, ",\"x,y,z\"\n") {
+		text := string(kept)
+		if show(got.rows) != "1~2 / 3~4" || !strings.HasPrefix(text, "file,line,reason,text\nt.csv,3,") || !strings.HasSuffix(text, ",\"x,y,z\"\n") {
 			t.Errorf("read %s and kept %q", show(got.rows), text)
 		}
 	}

@@ -43,7 +43,10 @@ func TestDialects(t *testing.T) {
 		{name: "a header in another encoding", text: "id,Gr\xf6\xdfe\n1,2\n", err: "t.csv + line 1 + encoding"},
 		{name: "UTF-16 without its mark", text: "i\x00d\x00\n\x001\x00\n\x00", err: "t.csv + encoding"},
 		{name: "too many columns", text: strings.Repeat("a,", 16384) + "a\n", err: "16384"},
-		{name: "a long first row", text: "id,body\n1," + strings.Repeat("x", 1<<20) + "\n2,y\n", columns: "id BIGINT, body TEXT", lastRows: "xx / 2~y"},
+		{
+			name: "a long first row", text: "id,body\n1," + strings.Repeat("x", 1<<20) + "\n2,y\n",
+			columns: "id BIGINT, body TEXT", lastRows: "xx / 2~y",
+		},
 	})
 }
 
@@ -70,10 +73,16 @@ func TestHeaders(t *testing.T) {
 		{name: "padded titles", text: "Stock;;\n;;\nid;n;shop\n1;2;Oslo\n", rows: "1~2~Oslo", notice: "skip"},
 		{name: "a padded title above two columns", text: "Stock,\nid,n\n1,2\n", rows: "1~2", notice: "skip"},
 		{name: "a title above words", text: "Staff\nwho,town\nIda,Oslo\n", rows: "Ida~Oslo", notice: "skip"},
-		{name: "a half-empty header is no title", text: "who,,,\nIda,1,2,3\nBo,4,5,6\n", rows: "Ida~1~2~3 / Bo~4~5~6", notice: "header = false"},
+		{
+			name: "a half-empty header is no title", text: "who,,,\nIda,1,2,3\nBo,4,5,6\n",
+			rows: "Ida~1~2~3 / Bo~4~5~6", notice: "header = false",
+		},
 		{name: "unnamed row numbers", text: ",who\n0,Ida\n", columns: "c1 BIGINT, who TEXT"},
 		{name: "a marker above numbers", text: "Ida,NA\nBo,4\n", rows: "Ida~∅ / Bo~4", notice: "no header"},
-		{name: "a row that groups the names", text: "When,,What\nday,shop,n\n2020-01-01,Oslo,2\n", columns: "day DATE, shop TEXT, n BIGINT", notice: "skip"},
+		{
+			name: "a row that groups the names", text: "When,,What\nday,shop,n\n2020-01-01,Oslo,2\n",
+			columns: "day DATE, shop TEXT, n BIGINT", notice: "skip",
+		},
 		{
 			name: "more preamble than table", columns: "day DATE, what TEXT, paid DECIMAL(18,2)", notice: "skip",
 			text: "Account;X1\nOpening;1.200,50\nClosing;300,50\nLimit;5,00\n\nday;what;paid\n15.01.2024;Rent;-900,00\n",
@@ -163,8 +172,14 @@ func TestOptions(t *testing.T) {
 		{name: "types by name", text: "a,b\n007,2\n", options: typed("types", []string{"A"}, bigint), rows: "7~2"},
 		{name: "types by position", text: "a,b\n1,2\n", options: typed("types", nil, varchar), columns: "a TEXT, b BIGINT"},
 		{name: "types of no column", text: "price\n1\n", options: typed("types", []string{"prize"}, bigint), err: `"prize" + "price"`},
-		{name: "a value that is not of its type", text: "a,b\n1,2\nx,3\n", options: typed("types", []string{"a"}, bigint), err: `t.csv + line 3 + "x"`},
-		{name: "columns", text: "a,b\n1,2\n", options: typed("columns", []string{"x", "y"}, varchar, bigint), columns: "x TEXT, y BIGINT", rows: "1~2"},
+		{
+			name: "a value that is not of its type", text: "a,b\n1,2\nx,3\n",
+			options: typed("types", []string{"a"}, bigint), err: `t.csv + line 3 + "x"`,
+		},
+		{
+			name: "columns", text: "a,b\n1,2\n", options: typed("columns", []string{"x", "y"}, varchar, bigint),
+			columns: "x TEXT, y BIGINT", rows: "1~2",
+		},
 		{name: "delim of several bytes", text: "a::b\n1::2\n", options: options("sep", "::"), rows: "1~2"},
 		{name: "delim spelled out", text: "a\x01b\n1\x012\n", options: options("delim", `\001`), rows: "1~2"},
 		{name: "quote", text: "a,b\n'x,y',2\n", options: options("quote", "'"), rows: "x,y~2"},
@@ -172,22 +187,43 @@ func TestOptions(t *testing.T) {
 		{name: "escape", text: "a,b\n\"x~\"y\",2\n", options: options("escape", "~"), rows: `x"y~2`},
 		{name: "comment", text: "# a; b; c\na,b\n# 1\n1,2\n", options: options("comment", "#"), rows: "1~2"},
 		{name: "skip", text: "1,2\n\na,b\n3,4\n", options: options("skip", "2"), rows: "3~4"},
-		{name: "skip past the sample", text: strings.Repeat("a line of no interest\n", 20000) + "a,b\n3,4\n", options: options("skip", "20000"), rows: "3~4"},
-		{name: "skip_footer", text: "a,b\n3,4\nall,of,it\n\n", options: options("skip_footer", "1"), columns: "a BIGINT, b BIGINT", rows: "3~4"},
+		{
+			name: "skip past the sample", text: strings.Repeat("a line of no interest\n", 20000) + "a,b\n3,4\n",
+			options: options("skip", "20000"), rows: "3~4",
+		},
+		{
+			name: "skip_footer", text: "a,b\n3,4\nall,of,it\n\n", options: options("skip_footer", "1"),
+			columns: "a BIGINT, b BIGINT", rows: "3~4",
+		},
 		{name: "encoding", text: "\xc3\xfb,n\n\xb5\xc6,1\n", options: options("encoding", "gbk"), columns: "名 TEXT, n BIGINT", rows: "灯~1"},
 		{name: "nullstr", text: "a,b\n-,-\n1,x\n", options: options("nullstr", "-"), columns: "a BIGINT, b TEXT", rows: "∅~∅ / 1~x"},
-		{name: "dateformat", text: "d,t,iso\n1/2/2024,1/2/2024 3:04,2024-05-06\n", options: options("dateformat", "%d/%m/%Y"), rows: "2024-02-01~2024-02-01 03:04:00~2024-05-06"},
+		{
+			name: "dateformat", text: "d,t,iso\n1/2/2024,1/2/2024 3:04,2024-05-06\n",
+			options: options("dateformat", "%d/%m/%Y"), rows: "2024-02-01~2024-02-01 03:04:00~2024-05-06",
+		},
 		{name: "dateformat of digits", text: "d,n\n20240201,5\n", options: options("dateformat", "%Y%m%d"), rows: "2024-02-01~5"},
 		{name: "dateformat with short years", text: "d,n\n1/2/24,5\n", options: options("dateformat", "%m/%d/%y"), rows: "2024-01-02~5"},
-		{name: "timestampformat", text: "t,n\n03h04 1.2.2024,5\n", options: options("timestampformat", "%Hh%M %d.%m.%Y"), rows: "2024-02-01 03:04:00~5"},
+		{
+			name: "timestampformat", text: "t,n\n03h04 1.2.2024,5\n",
+			options: options("timestampformat", "%Hh%M %d.%m.%Y"), rows: "2024-02-01 03:04:00~5",
+		},
 		{name: "decimal_separator", text: "a\tb\n1,200\t2\n", options: options("decimal_separator", ","), rows: "1.200~2"},
 		{name: "thousands", text: "a;b\n1.200;2.000,5\n", options: options("thousands", "."), rows: "1200~2000.5"},
 		{name: "thousands by spaces", text: "a;b\n1 200,5;2\n", options: options("thousands", " "), rows: "1200.5~2"},
 		{name: "all_varchar", text: "a,b\n1.50,NA\n", options: options("all_varchar", "true"), columns: "a TEXT, b TEXT", rows: "1.50~NA"},
-		{name: "null_padding", text: "a,b,c\n1\n2,3\n4,5,6,7\n", options: options("null_padding", "true"), rows: "1~∅~∅~∅ / 2~3~∅~∅ / 4~5~6~7"},
+		{
+			name: "null_padding", text: "a,b,c\n1\n2,3\n4,5,6,7\n", options: options("null_padding", "true"),
+			rows: "1~∅~∅~∅ / 2~3~∅~∅ / 4~5~6~7",
+		},
 		{name: "keep_empty_rows", text: "a,b\n,\n1,2\n", options: options("keep_empty_rows", "true"), rows: "∅~∅ / 1~2"},
-		{name: "on_error", text: "a,b\n1,2\nx,y,z\n3,4\n", options: options("on_error", "skip"), columns: "a BIGINT, b BIGINT", rows: "1~2 / 3~4", notice: "1 + skip"},
-		{name: "max_line_size", text: "a,b\n1," + strings.Repeat("x", 1<<20) + "\n", options: options("max_line_size", "1KB"), err: "line 2 + max_line_size"},
+		{
+			name: "on_error", text: "a,b\n1,2\nx,y,z\n3,4\n", options: options("on_error", "skip"),
+			columns: "a BIGINT, b BIGINT", rows: "1~2 / 3~4", notice: "1 + skip",
+		},
+		{
+			name: "max_line_size", text: "a,b\n1," + strings.Repeat("x", 1<<20) + "\n",
+			options: options("max_line_size", "1KB"), err: "line 2 + max_line_size",
+		},
 		{name: "filename", text: "a\n1\n", path: "./t.csv", options: options("filename", "true"), rows: "1~t.csv"},
 		{name: "an unknown option", text: "a\n", options: options("delimit", ";"), err: `"delimit" + "delim"`},
 		{name: "an option twice", text: "a\n", options: options("skip", "1", "skip", "2"), err: "skip + twice"},
@@ -206,14 +242,23 @@ func TestDeclarations(t *testing.T) {
 		{name: "words are data", text: "Ida,Oslo\nBo,Rome\n", declare: words, rows: "Ida~Oslo / Bo~Rome"},
 		{name: "a header in another order", text: "NAME,extra,ID\nIda,x,1\n", declare: people, rows: "1~Ida"},
 		{name: "another header", text: "no,who\n1,Ida\n", declare: people, err: "t.csv + line 1"},
-		{name: "another header, said to be one", text: "no,who\n1,Ida\n", declare: people, options: options("header", "true"), rows: "1~Ida"},
+		{
+			name: "another header, said to be one", text: "no,who\n1,Ida\n", declare: people,
+			options: options("header", "true"), rows: "1~Ida",
+		},
 		{name: "the declared width picks the separator", text: "a,b,c|Oslo\nd,e,f|Rome\n", declare: words, rows: "a,b,c~Oslo / d,e,f~Rome"},
 		{name: "another width", text: "1,Ida,x\n2,Bo,y\n", declare: people, err: "t.csv + line 1"},
 		{name: "no rows", text: "", declare: people, columns: "id BIGINT, name TEXT"},
 		{name: "spellings are still found", text: "13.02.2024;1,5\n", declare: pay, rows: "2024-02-13~1.50"},
 		{name: "two readings of a date", text: "01.02.2024;1,5\n", declare: pay, err: "day + dateformat"},
-		{name: "a path", files: files{"x/y.log": "1 Ida\n"}, declare: people, options: options("path", "x/*.log", "delim", " "), rows: "1~Ida"},
-		{name: "a column in the folders", files: files{"t/id=01/part-0": "Ida\n"}, declare: people, columns: "name TEXT, id BIGINT", rows: "Ida~1"},
+		{
+			name: "a path", files: files{"x/y.log": "1 Ida\n"}, declare: people,
+			options: options("path", "x/*.log", "delim", " "), rows: "1~Ida",
+		},
+		{
+			name: "a column in the folders", files: files{"t/id=01/part-0": "Ida\n"}, declare: people,
+			columns: "name TEXT, id BIGINT", rows: "Ida~1",
+		},
 		{name: "no file", files: files{}, declare: people, err: "declared + path"},
 	})
 }

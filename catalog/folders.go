@@ -8,7 +8,6 @@ import (
 	"mrsql/catalog/sniff"
 	"mrsql/internal/fault"
 	"mrsql/internal/format/cell"
-	"mrsql/internal/format/text"
 	"mrsql/internal/types"
 	"mrsql/internal/vector"
 )

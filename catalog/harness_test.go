@@ -146,7 +146,8 @@ func show(rows [][]types.Value) string {
 	for i, row := range rows {
 		cells := make([]string, len(row))
 		for j, value := range row {
-			if cells[j] = value.String(); value.Null {
+			cells[j] = value.String()
+			if value.Null {
 				cells[j] = "∅"
 			}
 		}

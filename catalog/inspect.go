@@ -48,7 +48,8 @@ func (c *Catalog) inspect(ctx context.Context, e *entry, whole bool) (*inference
 	}
 
 	if settled, notices := names.settle(e.request.name); settled != nil {
-		if m, err = mergeFiles(ctx, e, template, settled.rename); err != nil {
+		m, err = mergeFiles(ctx, e, template, settled.rename)
+		if err != nil {
 			return nil, err
 		}
 		m.notices = append(notices, m.notices...)

@@ -56,7 +56,8 @@ func (m *Memo) put(key memoKey, file *heldFile, o *inference) {
 	}
 	m.mu.Lock()
 	defer m.mu.Unlock()
-	if m.bytes += size - m.tables[key].bytes; m.tables == nil || m.bytes > memoBytes {
+	m.bytes += size - m.tables[key].bytes
+	if m.tables == nil || m.bytes > memoBytes {
 		m.tables, m.bytes = map[memoKey]memoized{}, size
 	}
 	m.tables[key] = memoized{file, o, size}
@@ -65,7 +66,8 @@ func (m *Memo) put(key memoKey, file *heldFile, o *inference) {
 // infer inspects a sample of a table, unless the inference is known.
 func (c *Catalog) infer(ctx context.Context, e *entry) (o *inference, err error) {
 	if c.scope.Memo != nil && len(e.files) == 1 && e.pipes == nil && e.files[0].Size <= smallFile {
-		if e.held, err = hold(ctx, c.fs(e.request.trusted), e.files[0].Info); err != nil {
+		e.held, err = hold(ctx, c.fs(e.request.trusted), e.files[0].Info)
+		if err != nil {
 			return nil, err
 		}
 	}
@@ -73,10 +75,12 @@ func (c *Catalog) infer(ctx context.Context, e *entry) (o *inference, err error)
 		return c.inspect(ctx, e, false)
 	}
 	key := memoKey{e.id, e.request.name}
-	if o = c.scope.Memo.get(key, e.held); o != nil {
+	o = c.scope.Memo.get(key, e.held)
+	if o != nil {
 		return o, nil
 	}
-	if o, err = c.inspect(ctx, e, false); err != nil {
+	o, err = c.inspect(ctx, e, false)
+	if err != nil {
 		return nil, err
 	}
 	// The files' own samples belong to this statement.

@@ -312,7 +312,8 @@ func (m *merger) noteMissing() {
 		if first < 0 {
 			continue
 		}
-		if lacked++; lacked > mostNotices {
+		lacked++
+		if lacked > mostNotices {
 			continue
 		}
 		m.noteLack(m.columns[n].name, first, lacks)

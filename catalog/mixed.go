@@ -78,7 +78,8 @@ type chainReader struct {
 func (r *chainReader) Claim(ctx context.Context) (split int, ok bool, err error) {
 	c := r.chain
 	for {
-		if split, ok, err = r.claimCurrent(ctx); ok || err != nil || r.scan == len(c.scans) {
+		split, ok, err = r.claimCurrent(ctx)
+		if ok || err != nil || r.scan == len(c.scans) {
 			return split, ok, err
 		}
 		c.mu.Lock()
@@ -94,7 +95,8 @@ func (r *chainReader) claimCurrent(ctx context.Context) (int, bool, error) {
 	c.mu.RLock()
 	defer c.mu.RUnlock()
 	moved := r.scan != c.current
-	if r.scan = c.current; r.scan == len(c.scans) {
+	r.scan = c.current
+	if r.scan == len(c.scans) {
 		return 0, false, nil
 	}
 	if moved {

@@ -45,7 +45,8 @@ func newRandomFile(r *rand.Rand) *randomFile {
 	for row := range pick(r, 2, 5, 40, 40, 40, 300, 300, 6000) {
 		values, cells := make([]types.Value, len(f.types)), make([]string, len(f.types))
 		for i, t := range f.types {
-			if values[i] = f.value(r, t, row == 0); i > 0 && row > 0 && r.IntN(6) == 0 {
+			values[i] = f.value(r, t, row == 0)
+			if i > 0 && row > 0 && r.IntN(6) == 0 {
 				values[i] = types.NullValue(t)
 			}
 			cells[i] = f.spell(values[i])

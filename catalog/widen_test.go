@@ -25,7 +25,10 @@ func TestLateRows(t *testing.T) {
 	const commas, semicolons = "id,x\n", "id;x\n"
 	runCases(t, []readCase{
 		{name: "none", text: long(commas, "10,1.25", "11,123456789.5"), columns: "id BIGINT, x DECIMAL(18,2)"},
-		{name: "two columns, one restart", text: long(commas, "10,1000", "1.5,2.75"), columns: "id DECIMAL(18,1), x DECIMAL(18,2)", restarts: 1},
+		{
+			name: "two columns, one restart", text: long(commas, "10,1000", "1.5,2.75"),
+			columns: "id DECIMAL(18,1), x DECIMAL(18,2)", restarts: 1,
+		},
 		{name: "a word", text: long(commas, "10,1000", "11,soon"), columns: "id BIGINT, x TEXT", restarts: 1, notice: "soon + line 20001"},
 		{name: "a code", text: long(commas, "10,1000", "11,007"), columns: "id BIGINT, x TEXT", restarts: 1, notice: "007"},
 		{name: "a marker", text: long(commas, "10,1000", "11,NA"), columns: "id BIGINT, x BIGINT"},
@@ -38,11 +41,21 @@ func TestLateRows(t *testing.T) {
 		{name: "no order of dates", text: long(commas, "1,01/02/2024", "1,03/04/2024"), lastRows: "1~01/02/2024", notice: "dateformat"},
 		{name: "a decimal comma", text: long(semicolons, "10;1000", "1;2,5"), lastRows: "10~1000.0", restarts: 1},
 		{name: "a mark that is settled", text: long(semicolons, "1;1,200", "1;2,5"), lastRows: "1~1.200", restarts: 1},
-		{name: "a mark in doubt", text: long(semicolons, "10;1000", "1;1.200"), columns: "id BIGINT, x TEXT", restarts: 1, notice: "thousands"},
-		{name: "a value after the trailing separator", text: long("", "10,100,", "1,2,3"), columns: "c1 BIGINT, c2 BIGINT, c3 BIGINT", restarts: 1, notice: "header"},
+		{
+			name: "a mark in doubt", text: long(semicolons, "10;1000", "1;1.200"), columns: "id BIGINT, x TEXT",
+			restarts: 1, notice: "thousands",
+		},
+		{
+			name: "a value after the trailing separator", text: long("", "10,100,", "1,2,3"),
+			columns: "c1 BIGINT, c2 BIGINT, c3 BIGINT", restarts: 1, notice: "header",
+		},
 		{name: "a ragged row", text: long(commas, "10,1000", "1,2,3"), err: "t.csv + line 20001"},
 		{name: "compressed", files: files{"t.csv.gz": gzipped(long(commas, "10,1000", "1,2.5"))}, lastRows: "10~1000.0", restarts: 1},
-		{name: "in one file of several", files: files{"t/a": "x,id\n7,8\n", "t/b": long(commas, "10,1000", "1,2.5")}, columns: "x DECIMAL(18,1), id BIGINT", restarts: 1},
+		{
+			name:    "in one file of several",
+			files:   files{"t/a": "x,id\n7,8\n", "t/b": long(commas, "10,1000", "1,2.5")},
+			columns: "x DECIMAL(18,1), id BIGINT", restarts: 1,
+		},
 		{
 			name: "the order of declared dates", text: long("", "1,01/02/2024", "1,13/01/2024"), lastRows: "1~2024-02-01", restarts: 1,
 			declare: []types.Field{{Name: "id", Type: bigint}, {Name: "x", Type: dateType}},

@@ -7,6 +7,7 @@ import (
 	"sync/atomic"
 
 	"mrsql/catalog"
+	"mrsql/catalog/temporary"
 	"mrsql/exec"
 	"mrsql/exec/spark"
 	"mrsql/exec/write"
@@ -126,9 +127,9 @@ func (s *statement) createTableAs(ctx context.Context, c *logical.CreateTableAs)
 		s.settled = true
 		return err
 	}
-	var table *catalog.Temporary
+	var table *temporary.Table
 	err := s.execute(ctx, c.Query, func(fields []types.Field) (_ format.Writer, err error) {
-		table, err = catalog.NewTemporary(c.Name, fields, s.env.FS)
+		table, err = temporary.New(c.Name, fields, s.env.FS)
 		return temporaryDraft{table}, err
 	})
 	if err != nil {
@@ -137,7 +138,7 @@ func (s *statement) createTableAs(ctx context.Context, c *logical.CreateTableAs)
 	return s.conn.session.define(definition{name: c.Name, rows: newSharedRows(table)}, how, s.defined)
 }
 
-type temporaryDraft struct{ *catalog.Temporary }
+type temporaryDraft struct{ *temporary.Table }
 
 func (d temporaryDraft) Discard() { d.Drop() }
 

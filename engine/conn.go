@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"mrsql/catalog"
+	"mrsql/catalog/pipe"
 	"mrsql/exec/spark"
 	"mrsql/internal/fault"
 	"mrsql/internal/memory"
@@ -74,7 +75,7 @@ type resources struct {
 	system      *storage.System
 	fs, trusted storage.FS
 	pool        *memory.Pool
-	stdin       *catalog.Stdin
+	stdin       *pipe.Pipe
 	catalogFile catalogFile
 	memo        catalog.Memo
 }
@@ -104,7 +105,7 @@ func Open(o Options) (*Conn, error) {
 		r.fs = catalogGuard{r.fs, system}
 	}
 	if o.Stdin != nil {
-		r.stdin = catalog.NewStdin(o.Stdin)
+		r.stdin = pipe.New(pipe.StdinName, o.Stdin)
 	}
 	return &Conn{resources: r}, nil
 }

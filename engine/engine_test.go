@@ -11,6 +11,7 @@ import (
 
 	"go.uber.org/goleak"
 
+	"mrsql/catalog/formats"
 	"mrsql/internal/format"
 	"mrsql/internal/format/output"
 	"mrsql/internal/types"
@@ -64,7 +65,7 @@ func connect(t *testing.T, dir string, o Options) *Conn {
 func printed(ctx context.Context, conn *Conn, r Request) (string, Outcome, error) {
 	var out strings.Builder
 	r.Output = func(fields []types.Field) (format.Writer, error) {
-		return output.New(&out, fields, output.Options{Format: "csv"})
+		return formats.NewWriter(&out, fields, output.Options{Format: "csv"})
 	}
 	outcome, err := conn.Run(ctx, r)
 	return out.String(), outcome, err

@@ -7,6 +7,8 @@ import (
 	"sync/atomic"
 
 	"mrsql/catalog"
+	"mrsql/catalog/source"
+	"mrsql/catalog/temporary"
 	"mrsql/internal/fault"
 	"mrsql/plan/logical"
 )
@@ -23,11 +25,11 @@ type definition struct {
 
 // sharedRows is a temporary table that outlives its name for as long as a query reads it.
 type sharedRows struct {
-	table *catalog.Temporary
+	table *temporary.Table
 	users atomic.Int32
 }
 
-func newSharedRows(table *catalog.Temporary) *sharedRows {
+func newSharedRows(table *temporary.Table) *sharedRows {
 	rows := &sharedRows{table: table}
 	rows.users.Store(1)
 	return rows
@@ -71,15 +73,15 @@ func (ds definitions) index(name string) int {
 	return slices.IndexFunc(ds, func(d definition) bool { return strings.EqualFold(d.name, name) })
 }
 
-func (ds definitions) tables() (declared []catalog.Declaration, temporary []*catalog.Temporary) {
+func (ds definitions) tables() (declared []catalog.Declaration, stored []source.Table) {
 	for _, d := range ds {
 		if d.table != nil {
 			declared = append(declared, *d.table)
 		} else if d.rows != nil {
-			temporary = append(temporary, d.rows.table)
+			stored = append(stored, d.rows.table)
 		}
 	}
-	return declared, temporary
+	return declared, stored
 }
 
 func (ds definitions) views() (views []logical.View) {

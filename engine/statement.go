@@ -3,7 +3,6 @@ package engine
 import (
 	"context"
 	"errors"
-	"strings"
 
 	"mrsql/catalog"
 	"mrsql/exec/spark"
@@ -138,7 +137,7 @@ func (s *statement) widen(ctx context.Context, failure error) error {
 // tooLate is the error for a disproved guess when the statement cannot start again.
 func tooLate(disproof *fault.Error) error {
 	advice := ""
-	if !strings.Contains(disproof.Message, "types") {
+	if disproof.NewColumn {
 		advice = "; give the column's type with read_csv(…, types = {'column': 'TEXT'})"
 	}
 	return fault.New(fault.Data, "%w%s (it was too late to start again with a wider type, so any output is incomplete)", disproof, advice)

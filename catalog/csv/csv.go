@@ -26,7 +26,10 @@ var Format = source.Format{
 	NewReader: func() source.Reader { return &Reader{} },
 	Outputs: []source.Output{
 		{Name: "csv", Extensions: []string{".csv"}, MediaType: "text/csv", Separator: ",", NewWriter: output.NewDelimited},
-		{Name: "tsv", Extensions: []string{".tsv"}, MediaType: "text/tab-separated-values", Separator: "\t", NewWriter: output.NewDelimited},
+		{
+			Name: "tsv", Extensions: []string{".tsv"}, MediaType: "text/tab-separated-values", Separator: "\t",
+			NewWriter: output.NewDelimited,
+		},
 	},
 }
 

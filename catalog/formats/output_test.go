@@ -13,7 +13,6 @@ import (
 	"github.com/apache/arrow/go/v17/arrow/ipc"
 	"pgregory.net/rapid"
 
-	"mrsql/catalog/source"
 	"mrsql/internal/fault"
 	"mrsql/internal/format/formattest"
 	"mrsql/internal/format/output"
@@ -71,7 +70,10 @@ func TestTextFormats(t *testing.T) {
 			"'=x\ta_b\ta_b\n\"\"\t-0.50\tnan\n\t\t-inf\n\"'-1,\"\"<b>|*\n\"\t1.00\t2.0\n",
 			"'=x\ta_b\ta_b\n",
 		},
-		{output.Options{Format: "csv", Delimiter: ".", NoHeader: true}, "\"\".\"-0.50\".nan\n..-inf\n\"-1,\"\"<b>|*\n\".\"1.00\".\"2.0\"\n", ""},
+		{
+			output.Options{Format: "csv", Delimiter: ".", NoHeader: true},
+			"\"\".\"-0.50\".nan\n..-inf\n\"-1,\"\"<b>|*\n\".\"1.00\".\"2.0\"\n", "",
+		},
 		{output.Options{Format: "json"}, "[\n" + strings.Join(objects, ",\n") + "\n]\n", "[\n]\n"},
 		{output.Options{Format: "jsonl"}, strings.Join(objects, "\n") + "\n", ""},
 		{
@@ -133,7 +135,9 @@ func TestOtherParsersReadTheSameValues(t *testing.T) {
 
 func TestCompressedOutputHoldsThePlainOutput(t *testing.T) {
 	fields, small := table([]string{"a"}, []types.Value{types.TextValue("x")})
-	_, large := table([]string{"a"}, []types.Value{types.TextValue(strings.Repeat("y", 2*leastMember))})
+	// A worker compresses so much text by itself.
+	const muchText = 64 << 10
+	_, large := table([]string{"a"}, []types.Value{types.TextValue(strings.Repeat("y", muchText))})
 	for _, format := range []string{"csv", "json", "jsonl"} {
 		for _, compression := range []string{"gzip", "zstd"} {
 			for _, batches := range [][]*vector.Batch{nil, {small, large, small}, {large, large}} {

@@ -99,7 +99,8 @@ func (s *sampler) run(ctx context.Context) error {
 	s.complete = s.head.Final
 	bytes := head.Bytes
 	if !s.complete && !s.file.Array && head.Lines == head.Rows {
-		if bytes, err = s.observeSpread(bytes); err != nil {
+		bytes, err = s.observeSpread(bytes)
+		if err != nil {
 			return err
 		}
 	}
@@ -120,7 +121,8 @@ func (s *sampler) observeHead() (peeked jsonl.Peeked, err error) {
 	for {
 		*f, s.seen = jsonl.File{Input: h.Input(0, 0)}, newKeySet(s.reader)
 		if f.Locate(h.Data) {
-			if peeked, err = jsonl.Peek(f, h.Data[f.Start:], h.Final, s.seen); err != nil {
+			peeked, err = jsonl.Peek(f, h.Data[f.Start:], h.Final, s.seen)
+			if err != nil {
 				return peeked, err
 			}
 		} else if h.Final && f.Array && f.Start == int64(len(h.Data)) {

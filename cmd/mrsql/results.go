@@ -13,6 +13,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"mrsql/catalog/formats"
 	"mrsql/engine"
 	"mrsql/front/render"
 	"mrsql/internal/fault"
@@ -33,16 +34,16 @@ type resultFlags struct {
 	options output.Options
 }
 
-func formats() []string { return append([]string{tableFormat}, output.Formats()...) }
+func formatNames() []string { return append([]string{tableFormat}, formats.OutputNames()...) }
 
 func (f *resultFlags) register(cmd *cobra.Command) {
 	flags := cmd.Flags()
-	flags.StringVar(&f.options.Format, "format", "", "result `FORMAT`: "+strings.Join(formats(), ", ")+
+	flags.StringVar(&f.options.Format, "format", "", "result `FORMAT`: "+strings.Join(formatNames(), ", ")+
 		"\n(default: by the extension of -o; else table on a terminal and csv in a pipe)")
 	flags.StringVarP(&f.path, "output", "o", "", "write the result to `FILE`, whole or not at all, replacing it")
 	flags.BoolVar(&f.options.NoHeader, "no-output-header", false, "CSV and TSV without the line of names")
 	flags.BoolVar(&f.options.EscapeFormulas, "escape-formulas", false, "CSV and TSV: put ' before text that a spreadsheet would run")
-	offer(cmd, "format", formats()...)
+	offer(cmd, "format", formatNames()...)
 }
 
 // results is the destination of a run's results.
@@ -60,20 +61,20 @@ type results struct {
 
 func (f *resultFlags) open() (*results, error) {
 	r := &results{resultFlags: *f, beforePrint: func() {}}
-	asked, fallback := strings.ToLower(f.options.Format), "csv"
-	if asked != "" && !slices.Contains(formats(), asked) {
-		return nil, fault.New(fault.Usage, "%q is not a format; --format takes %s", asked, strings.Join(formats(), ", "))
+	asked, fallback := strings.ToLower(f.options.Format), formats.DefaultOutput
+	if asked != "" && !slices.Contains(formatNames(), asked) {
+		return nil, fault.New(fault.Usage, "%q is not a format; --format takes %s", asked, strings.Join(formatNames(), ", "))
 	}
 	if r.path == "-" {
 		r.path = ""
 	}
-	if err := output.CheckPath(r.path); err != nil && asked == "" {
+	if err := formats.CheckPath(r.path); err != nil && asked == "" {
 		return nil, err
 	}
 	var named string
 	var terminal bool
 	if r.path != "" {
-		named, r.options.Compression = output.FromPath(r.path)
+		named, r.options.Compression = formats.FromPath(r.path)
 	} else {
 		r.screen, terminal = render.ScreenOf(os.Stdout)
 	}
@@ -91,7 +92,7 @@ func (f *resultFlags) open() (*results, error) {
 	return r, nil
 }
 
-func isBinary(format string) bool { return format == "parquet" || format == "arrow" }
+func isBinary(name string) bool { return formats.OutputNamed(name).Binary }
 
 // attach sends a request's results here.
 func (r *results) attach(ctx context.Context, request *engine.Request) {
@@ -110,7 +111,7 @@ func (r *results) attach(ctx context.Context, request *engine.Request) {
 }
 
 func (r *results) writer(ctx context.Context, fields []types.Field) (format.Writer, error) {
-	if r.filled && (isBinary(r.options.Format) || r.options.Format == "json") {
+	if r.filled && formats.OutputNamed(r.options.Format).OneResult {
 		return nil, fault.New(fault.Usage,
 			"a %s file holds one result, and this script has more; write the others with COPY", r.options.Format)
 	}
@@ -121,7 +122,7 @@ func (r *results) writer(ctx context.Context, fields []types.Field) (format.Writ
 	if r.options.Format == tableFormat {
 		return render.NewTable(to, fields, r.screen), nil
 	}
-	w, err := output.New(to, fields, r.options)
+	w, err := formats.NewWriter(to, fields, r.options)
 	if err != nil || r.draft == nil || r.filled || storage.IsDevice(r.draft) {
 		return w, err
 	}

@@ -15,6 +15,7 @@ import (
 
 	"github.com/rogpeppe/go-internal/testscript"
 
+	"mrsql/catalog/formats"
 	"mrsql/engine"
 	"mrsql/exec/spark"
 	"mrsql/internal/format"
@@ -89,7 +90,7 @@ func TestServicesSurviveAKilledWorker(t *testing.T) {
 		_, err := conn.Run(t.Context(), engine.Request{
 			SQL: sql,
 			Output: func(fields []types.Field) (format.Writer, error) {
-				return output.New(&got, fields, output.Options{Format: "csv", NoHeader: true})
+				return formats.NewWriter(&got, fields, output.Options{Format: "csv", NoHeader: true})
 			},
 			Progress: func(p stage.Progress) {
 				if p.Stage == 2 && p.Done == 0 && finished() > before+1 {

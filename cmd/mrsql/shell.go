@@ -21,7 +21,7 @@ func (f *scriptFlags) interact(ctx context.Context, format string) error {
 	}
 	defer conn.Close()
 	s := &shell.Shell{
-		Conn: conn, Quiet: f.quiet, Formats: slices.DeleteFunc(formats(), isBinary),
+		Conn: conn, Quiet: f.quiet, Formats: slices.DeleteFunc(formatNames(), isBinary),
 		Settings: shell.Settings{Format: format, Join: conn.Options().Join},
 	}
 	s.Execute = func(script string, settings shell.Settings) error {

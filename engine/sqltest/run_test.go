@@ -13,6 +13,7 @@ import (
 	"github.com/rogpeppe/go-internal/txtar"
 	"go.uber.org/goleak"
 
+	"mrsql/catalog/formats"
 	"mrsql/engine"
 	"mrsql/exec/spark"
 	"mrsql/exec/spark/sparktest"
@@ -123,7 +124,9 @@ func (c *testCase) run(t *testing.T, s setting) *outcome {
 	s.apply(&options, int64(max(64, size/100)))
 	request, form := engine.Request{SQL: c.sql}, output.Options{Format: "csv"}
 	c.configure(t, &options, &request, &form)
-	request.Output = func(fields []types.Field) (format.Writer, error) { return output.New(&got.printed, fields, form) }
+	request.Output = func(fields []types.Field) (format.Writer, error) {
+		return formats.NewWriter(&got.printed, fields, form)
+	}
 	request.Notify = func(notice string) { got.notices = append(got.notices, notice) }
 	request.Explain = func(text string) error {
 		got.printed.WriteString(text)

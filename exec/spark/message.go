@@ -1,7 +1,7 @@
 package spark
 
 import (
-	"mrsql/catalog"
+	"mrsql/catalog/source"
 	"mrsql/exec/write"
 	"mrsql/internal/fault"
 	"mrsql/internal/storage"
@@ -28,9 +28,9 @@ type order struct {
 // assignment is what one task is told.
 type assignment struct {
 	Number int
-	Shard  catalog.Shard
+	Shard  source.Shard
 	// Unsettled, if set, are the shards of a file for the task to make sure, which is all that it does.
-	Unsettled []catalog.Shard
+	Unsettled []source.Shard
 	// Rows and Bytes are the size of its share of each exchange.
 	Rows, Bytes map[stage.ExchangeID]int64
 }
@@ -47,8 +47,8 @@ type report struct {
 	Blocks      int
 	// Samples are evenly spaced sort keys of its rows.
 	Samples [][]byte
-	Scanned catalog.ShardReport
-	Settled []catalog.Shard
+	Scanned source.ShardReport
+	Settled []source.Shard
 	// Files are those that it added to the order's Folder.
 	Files []string
 }

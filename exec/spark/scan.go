@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"mrsql/catalog"
+	"mrsql/catalog/source"
 	"mrsql/internal/fault"
 	"mrsql/internal/format/delimited"
 )
@@ -47,7 +48,7 @@ func (l *launcher) scan(j *job, t *catalog.Table) (*dataset, error) {
 }
 
 // checkSeams returns the shards as they truly start, or the files in which a task guessed otherwise.
-func checkSeams(shards []catalog.Shard, reports []*report) (sure []catalog.Shard, wrong []int) {
+func checkSeams(shards []source.Shard, reports []*report) (sure []source.Shard, wrong []int) {
 	sure = slices.Clone(shards)
 	for i, p := range shards {
 		if !p.Unsure {
@@ -62,10 +63,10 @@ func checkSeams(shards []catalog.Shard, reports []*report) (sure []catalog.Shard
 }
 
 // settle makes all shards of some files sure, with one task for each file.
-func (l *launcher) settle(scan *job, shards []catalog.Shard, files []int) (settled []catalog.Shard, err error) {
+func (l *launcher) settle(scan *job, shards []source.Shard, files []int) (settled []source.Shard, err error) {
 	j := &job{stage: scan.stage, order: order{Route: route{Partitions: 1}, Exchanges: scan.Exchanges}}
 	for _, file := range files {
-		own := slices.DeleteFunc(slices.Clone(shards), func(p catalog.Shard) bool { return p.First != file })
+		own := slices.DeleteFunc(slices.Clone(shards), func(p source.Shard) bool { return p.First != file })
 		j.tasks = append(j.tasks, &assignment{Shard: own[0], Unsettled: own})
 	}
 	d, err := l.submit(j)
@@ -86,7 +87,7 @@ func (l *launcher) settle(scan *job, shards []catalog.Shard, files []int) (settl
 }
 
 // locate runs a task that failed again, now that its lines can be numbered, for the sake of its message.
-func (l *launcher) locate(j *job, sure catalog.Shard, failure error) error {
+func (l *launcher) locate(j *job, sure source.Shard, failure error) error {
 	j.tasks, j.Route.Enough = []*assignment{{Shard: sure}}, 0
 	d, err := l.submit(j)
 	if err == nil {
@@ -99,7 +100,7 @@ func (l *launcher) locate(j *job, sure catalog.Shard, failure error) error {
 }
 
 // entriesOf returns what the tasks saw in their shards, placed in the whole table.
-func entriesOf(shards, sure []catalog.Shard, reports []*report) (entries []delimited.Entry) {
+func entriesOf(shards, sure []source.Shard, reports []*report) (entries []delimited.Entry) {
 	for i, p := range sure {
 		for _, e := range reports[i].Scanned.Entries {
 			e.Shift(p.First, p.Lines-shards[i].Lines)

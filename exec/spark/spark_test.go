@@ -8,6 +8,7 @@ import (
 	"strings"
 	"testing"
 
+	"mrsql/catalog/formats"
 	"mrsql/engine"
 	"mrsql/exec/spark"
 	"mrsql/exec/spark/sparktest"
@@ -52,7 +53,7 @@ func transcript(t *testing.T, dir, sql string, splitSize int64, cluster spark.Cl
 	_, err = conn.Run(t.Context(), engine.Request{
 		SQL: sql, Progress: progress, Notify: func(notice string) { fmt.Fprintln(&seen, notice) },
 		Output: func(fields []types.Field) (format.Writer, error) {
-			return output.New(&seen, fields, output.Options{Format: "csv"})
+			return formats.NewWriter(&seen, fields, output.Options{Format: "csv"})
 		},
 	})
 	return seen.String() + fmt.Sprint(err)

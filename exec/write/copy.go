@@ -7,6 +7,7 @@ import (
 	"io/fs"
 
 	"mrsql/catalog"
+	"mrsql/catalog/formats"
 	"mrsql/internal/fault"
 	"mrsql/internal/format"
 	"mrsql/internal/format/output"
@@ -21,12 +22,12 @@ func Copy(
 	ctx context.Context, fsys storage.FS, c *logical.Copy, fields []types.Field, inputs []*catalog.Table,
 	escapeFormulas bool,
 ) (format.Writer, error) {
-	if err := output.CheckPath(c.Path); err != nil && c.Format == "" {
+	if err := formats.CheckPath(c.Path); err != nil && c.Format == "" {
 		return nil, inSQL(err)
 	}
-	named, compression := output.FromPath(c.Path)
+	named, compression := formats.FromPath(c.Path)
 	options := output.Options{
-		Format: cmp.Or(c.Format, named, "csv"), Compression: cmp.Or(c.Compression, compression),
+		Format: cmp.Or(c.Format, named, formats.DefaultOutput), Compression: cmp.Or(c.Compression, compression),
 		Delimiter: c.Delimiter, NoHeader: c.NoHeader, EscapeFormulas: escapeFormulas,
 	}
 	if len(c.PartitionBy) > 0 {
@@ -75,7 +76,7 @@ type file struct {
 
 // newFile takes over a draft, also if it fails.
 func newFile(name string, draft storage.Draft, fields []types.Field, options output.Options) (*file, error) {
-	w, err := output.New(draft, fields, options)
+	w, err := formats.NewWriter(draft, fields, options)
 	if err != nil {
 		draft.Discard()
 		return nil, inSQL(err)

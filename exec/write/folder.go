@@ -6,6 +6,7 @@ import (
 	"path"
 
 	"mrsql/catalog"
+	"mrsql/catalog/formats"
 	"mrsql/internal/storage"
 	"mrsql/plan/logical"
 )
@@ -45,7 +46,7 @@ func newFolder(ctx context.Context, fsys storage.FS, c *logical.Copy, l Layout, 
 func (f *Folder) nextPart(folder string) string {
 	f.noteEmptyValue(folder)
 	f.parts[folder]++
-	return fmt.Sprintf("%spart-%05d%s", folder, f.parts[folder]-1, extension(f.Options))
+	return fmt.Sprintf("%spart-%05d%s", folder, f.parts[folder]-1, formats.Extension(f.Options))
 }
 
 // Close implements format.Writer. It is called in the turn of its target.

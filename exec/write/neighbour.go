@@ -1,6 +1,7 @@
 package write
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"io/fs"
@@ -9,6 +10,7 @@ import (
 	"strings"
 
 	"mrsql/catalog"
+	"mrsql/catalog/formats"
 	"mrsql/internal/fault"
 	"mrsql/internal/format"
 	"mrsql/internal/format/output"
@@ -34,7 +36,7 @@ func (n *neighbour) field(name string) (field parquet.Field, found bool) {
 
 // options returns those of a COPY, with the neighbour's in place of any that it did not give.
 func (n *neighbour) options(c *logical.Copy, own output.Options) output.Options {
-	named, _ := output.FromPath(c.Path)
+	named, _ := formats.FromPath(c.Path)
 	if c.Format == "" && c.Delimiter == "" && named == "" {
 		own.Format = n.format
 	}
@@ -45,7 +47,7 @@ func (n *neighbour) options(c *logical.Copy, own output.Options) output.Options 
 	if own.Compression == "" {
 		own.Compression = n.compression
 	}
-	usual := map[string]string{"csv": ",", "tsv": "\t"}[own.Format]
+	usual := formats.OutputNamed(own.Format).Separator
 	if own.Delimiter == "" && n.Separator != usual {
 		own.Delimiter = n.Separator
 	}
@@ -117,9 +119,8 @@ func (s *neighbourSearch) takeFirst(ctx context.Context, folder string) error {
 	}
 	for _, entry := range entries {
 		n := neighbour{name: entry.Name}
-		n.format, n.compression = output.FromPath(entry.Name)
-		readable := n.format != "" && n.format != "markdown" && n.format != "arrow"
-		if !readable || entry.IsDir || entry.Stream || entry.Hidden() || entry.Size == 0 {
+		n.format, n.compression = formats.FromPath(entry.Name)
+		if !formats.ReadsBack(n.format) || entry.IsDir || entry.Stream || entry.Hidden() || entry.Size == 0 {
 			continue
 		}
 
@@ -130,9 +131,7 @@ func (s *neighbourSearch) takeFirst(ctx context.Context, folder string) error {
 		if err != nil {
 			return err
 		}
-		if n.JSONLines {
-			n.format = "jsonl"
-		}
+		n.format = cmp.Or(n.Output, n.format)
 		s.found = append(s.found, n)
 		return nil
 	}

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"mrsql/catalog"
+	"mrsql/catalog/formats"
 	"mrsql/internal/format"
 	"mrsql/internal/format/output"
 	"mrsql/internal/storage"
@@ -54,7 +55,7 @@ func (p *partitioned) setLayout(l Layout) error {
 		}
 	}
 	var err error
-	p.encoder, err = output.New(io.Discard, p.keptFields, l.Options)
+	p.encoder, err = formats.NewWriter(io.Discard, p.keptFields, l.Options)
 	return inSQL(err)
 }
 
@@ -150,16 +151,6 @@ func (p *partitioned) startFile(folder string) error {
 	}
 	p.current, err = newFile(folder, draft, p.keptFields, p.Options)
 	return err
-}
-
-func extension(o output.Options) string {
-	switch o.Format {
-	case "parquet", "arrow":
-		return "." + o.Format // they compress inside the file
-	case "markdown":
-		o.Format = "md"
-	}
-	return "." + o.Format + map[string]string{"gzip": ".gz", "zstd": ".zst"}[o.Compression]
 }
 
 // Close ends the file that is open.

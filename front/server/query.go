@@ -8,11 +8,11 @@ import (
 	"net/http"
 	"strings"
 
+	"mrsql/catalog/formats"
 	"mrsql/engine"
 	"mrsql/front/render"
 	"mrsql/internal/fault"
 	"mrsql/internal/format"
-	"mrsql/internal/format/output"
 	"mrsql/internal/types"
 )
 
@@ -49,7 +49,7 @@ func (s *Server) answerInFormat(w *reply, r *http.Request, q *request) error {
 		if q.form.Format == tableFormat {
 			return render.NewTable(&drawn, fields, render.Screen{}), nil
 		}
-		return output.New(out, fields, q.form)
+		return formats.NewWriter(out, fields, q.form)
 	}
 	_, err := s.run(w, r, q)
 	if err == nil {

@@ -12,7 +12,7 @@ import (
 	"strings"
 	"testing"
 
-	"mrsql/internal/format/output"
+	"mrsql/catalog/formats"
 )
 
 func TestEnvelope(t *testing.T) {
@@ -92,7 +92,7 @@ func TestFormats(t *testing.T) {
 	s.expect(s.ask("POST /query?format=csv&escape_formulas=true", sql), 200, "1,'=x")
 
 	s.write("größe.csv", "1,2\n3,4\n")
-	for _, format := range append(output.Formats(), tableFormat) {
+	for _, format := range append(formats.OutputNames(), tableFormat) {
 		notice := s.ask("POST /query?format="+format, "from 'größe.csv'").header.Get(noticeHeader)
 		if !strings.Contains(notice, `gr\u00f6\u00dfe.csv`) {
 			t.Errorf("in %s, the notice is %s", format, notice)

@@ -15,6 +15,7 @@ import (
 	"strings"
 	"unicode/utf8"
 
+	"mrsql/catalog/formats"
 	"mrsql/engine"
 	"mrsql/internal/fault"
 	"mrsql/internal/format/number"
@@ -31,10 +32,14 @@ const maxParams = 1 << 16
 const tableFormat = "table"
 
 // mediaTypes holds that of each format. The format "" is the envelope, and the one that Accept means by JSON.
-var mediaTypes = map[string]string{
-	"": jsonType, "json": jsonType, "jsonl": "application/x-ndjson", "csv": "text/csv", "tsv": "text/tab-separated-values",
-	"markdown": "text/markdown", tableFormat: "text/plain",
-	"arrow": "application/vnd.apache.arrow.stream", "parquet": "application/vnd.apache.parquet",
+var mediaTypes = listMediaTypes()
+
+func listMediaTypes() map[string]string {
+	byFormat := map[string]string{"": jsonType, tableFormat: "text/plain"}
+	for _, o := range formats.Outputs() {
+		byFormat[o.Name] = o.MediaType
+	}
+	return byFormat
 }
 
 // request is what a client asks of /query.
@@ -86,7 +91,7 @@ func (q *request) set(name, value string) (err error) {
 	case "format":
 		q.form.Format = strings.ToLower(value)
 		if mediaTypes[q.form.Format] == "" {
-			err = errors.New("the formats are " + strings.Join(append(output.Formats(), tableFormat), ", "))
+			err = errors.New("the formats are " + strings.Join(append(formats.OutputNames(), tableFormat), ", "))
 		}
 	case "join":
 		strategy, err := engine.ParseStrategy(value)

@@ -19,7 +19,7 @@ type Request struct {
 	Ignores func(key string) bool
 }
 
-func (r *Request) disproved(message string, args ...any) error {
+func (r *Request) disproved(message string, args ...any) *fault.Error {
 	err := fault.New(fault.Disproved, message, args...)
 	err.Table = r.Table
 	return err

@@ -9,6 +9,7 @@ import (
 	"strings"
 	"testing"
 
+	"mrsql/catalog/formats"
 	"mrsql/internal/format/formattest"
 	"mrsql/internal/format/output"
 	"mrsql/internal/needs"
@@ -60,7 +61,7 @@ func spelledAs(t *testing.T, format string, fields []types.Field, rows [][]types
 	}
 
 	var out bytes.Buffer
-	w, err := output.New(&out, fields, output.Options{Format: format})
+	w, err := formats.NewWriter(&out, fields, output.Options{Format: format})
 	if err != nil {
 		t.Fatal(err)
 	}
