@@ -112,7 +112,8 @@ func (c *Column) Add(text []byte, line int64) {
 		}
 		return
 	}
-	if c.values++; c.values == 1 {
+	c.values++
+	if c.values == 1 {
 		c.first = example(text, line)
 	}
 	taken := false

@@ -226,7 +226,8 @@ func (t *trial) merit() float64 {
 			flawed++
 		}
 		for j := range r.fields {
-			if cells++; kindOf(r.cell(j)) > wordKind {
+			cells++
+			if kindOf(r.cell(j)) > wordKind {
 				typed++
 			}
 		}

@@ -100,7 +100,8 @@ type labelRun struct {
 
 func (l *labelRun) add(text []byte, below columnKind) {
 	n, ok := number.ParseInt(text)
-	if l.broken = l.broken || !ok; !l.broken {
+	l.broken = l.broken || !ok
+	if !l.broken {
 		l.numbers = append(l.numbers, n)
 		l.aboveOthers = l.aboveOthers || !below.years
 		l.aboveFractions = l.aboveFractions || below.fractions

@@ -95,7 +95,8 @@ func Find(head []byte, final bool, hints Hints) Layout {
 	l.Lines = l.Skip
 	s := &sniffer{hints: hints, text: head[l.Start:], final: final}
 	t := s.chooseDialect(separator)
-	if l.Dialect, l.Rows = t.dialect, len(t.rows); l.Rows == 0 {
+	l.Dialect, l.Rows = t.dialect, len(t.rows)
+	if l.Rows == 0 {
 		return l
 	}
 	var at int
@@ -126,7 +127,8 @@ func (s *sniffer) measure(l *Layout, t *trial, rows []row) {
 		l.Width = len(s.hints.Columns)
 		return
 	}
-	if l.Width = t.width; l.Header != NoHeader {
+	l.Width = t.width
+	if l.Header != NoHeader {
 		l.Width = len(rows[0].fields)
 	}
 	for i := 0; s.hints.Padded && i < len(rows); i++ {

@@ -198,7 +198,8 @@ func kindOfColumn(rows []row, j int) (c columnKind) {
 		if k == emptyKind {
 			continue
 		}
-		if seen++; seen == 1 {
+		seen++
+		if seen == 1 {
 			c = columnKind{years: true, fractions: true, codeLength: len(text)}
 		}
 		counts[k]++

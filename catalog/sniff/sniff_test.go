@@ -136,7 +136,8 @@ func TestDistinctNames(t *testing.T) {
 		"a,b": "a,b", "a,A,a": "a,A_1,a_2", "a,a,a_1": "a,a_2,a_1", ",,c1": "c1_1,c2,c1", "c2,,c2": "c2,c2_1,c2_2",
 	} {
 		names := strings.Split(given, ",")
-		if DistinctNames(names); !slices.Equal(names, strings.Split(want, ",")) {
+		DistinctNames(names)
+		if !slices.Equal(names, strings.Split(want, ",")) {
 			t.Errorf("%s gives %q, want %s", given, names, want)
 		}
 	}
