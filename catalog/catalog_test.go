@@ -205,7 +205,8 @@ func TestRejects(t *testing.T) {
 		kept, err := os.ReadFile(filepath.Join(f.dir, "bad.csv"))
 		must(t, err)
 		text := string(kept)
-		if show(got.rows) != "1~2 / 3~4" || !strings.HasPrefix(text, "file,line,reason,text\nt.csv,3,") || !strings.HasSuffix(text, ",\"x,y,z\"\n") {
+		hasRow := strings.HasPrefix(text, "file,line,reason,text\nt.csv,3,") && strings.HasSuffix(text, ",\"x,y,z\"\n")
+		if show(got.rows) != "1~2 / 3~4" || !hasRow {
 			t.Errorf("read %s and kept %q", show(got.rows), text)
 		}
 	}

@@ -156,7 +156,9 @@ func TestTypes(t *testing.T) {
 			columns: "id BIGINT, x " + c.kind, rows: lines(c.values, "1~", " / "), notice: c.notice,
 		}.run)
 	}
-	t.Run("every field quoted", readCase{text: "\"a\",\"b\"\n\"1\",\"\"\n\"2\",\"x\"\n", columns: "a BIGINT, b TEXT", rows: "1~∅ / 2~x"}.run)
+	t.Run("every field quoted", readCase{
+		text: "\"a\",\"b\"\n\"1\",\"\"\n\"2\",\"x\"\n", columns: "a BIGINT, b TEXT", rows: "1~∅ / 2~x",
+	}.run)
 }
 
 func TestOptions(t *testing.T) {

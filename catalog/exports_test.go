@@ -83,7 +83,8 @@ func TestExports(t *testing.T) {
 		},
 		{
 			name: "Excel, Dutch, Unicode text", cause: "decimal_separator", options: options("decimal_separator", ","),
-			text: encode(unicode.UTF16(unicode.LittleEndian, unicode.UseBOM), strings.ReplaceAll(strings.ReplaceAll(german, ";", "\t"), ".", "-")),
+			text: encode(unicode.UTF16(unicode.LittleEndian, unicode.UseBOM),
+				strings.ReplaceAll(strings.ReplaceAll(german, ";", "\t"), ".", "-")),
 		},
 		{name: "Excel for the Macintosh", text: strings.ReplaceAll(german, "\n", "")},
 		{

@@ -112,7 +112,8 @@ func TestOtherParsersReadTheSameValues(t *testing.T) {
 			t.Fatalf("%d CSV records, %v", len(records), err)
 		}
 		var objects []map[string]json.RawMessage
-		if err := json.Unmarshal([]byte(written(t, fields, output.Options{Format: "json"}, b)), &objects); err != nil || len(objects) != b.Len {
+		array := written(t, fields, output.Options{Format: "json"}, b)
+		if err := json.Unmarshal([]byte(array), &objects); err != nil || len(objects) != b.Len {
 			t.Fatalf("%d JSON objects, %v", len(objects), err)
 		}
 		for i, row := range formattest.Rows(b) {
