@@ -3,7 +3,7 @@ package sql
 import (
 	"slices"
 
-	"mrsql/sql/bind"
+	"mrsql/internal/function"
 	"mrsql/sql/respell"
 	"mrsql/sql/token"
 )
@@ -42,7 +42,7 @@ func Complete(text string) bool {
 }
 
 // Functions returns the names of all functions.
-func Functions() []string { return bind.FunctionNames() }
+func Functions() []string { return function.Names() }
 
 // Keywords returns the words of statements, in lower case and sorted.
 func Keywords() []string {

@@ -1,10 +1,7 @@
 package window
 
 import (
-	"strings"
-
 	"mrsql/internal/fault"
-	"mrsql/internal/function/aggregate"
 	"mrsql/internal/vector"
 	"mrsql/plan/logical"
 )
@@ -25,30 +22,19 @@ type lookahead struct {
 	peers, partition bool
 }
 
-var functions = []struct {
-	name, params, doc string
-	build             func(*builder, *logical.WindowCall) (function, error)
-}{
-	{"row_number", "", "The row's number in its partition, from 1.", ranking(rowNumber, lookahead{})},
-	{"rank", "", "The row_number of the row's first peer.", ranking(rank, lookahead{})},
-	{"dense_rank", "", "The number of the row's group of peers: a rank without gaps.", newDenseRank},
-	{"percent_rank", "", "(rank - 1) / (the partition's rows - 1).", ranking(percentRank, lookahead{partition: true})},
-	{"cume_dist", "", "The share of the partition up to the row's last peer.", ranking(cumeDist, lookahead{partition: true})},
-	{"ntile", "n", "The row's bucket, from 1, of n that are as equal as can be.", newNtile},
-	{"lag", "x[, n[, default]]", "The x of n rows before (1 unless given), or the default where there is no such row.", shift(-1)},
-	{"lead", "x[, n[, default]]", "The same, n rows after.", shift(1)},
-	{"first_value", "x", "The x of the frame's first row.", inFrame(false)},
-	{"last_value", "x", "The x of the frame's last row.", inFrame(true)},
-	{"nth_value", "x, n", "The x of the frame's nth row, from 1.", inFrame(false)},
-}
-
-// Docs lists, for the reference, the window functions that are not aggregates.
-func Docs() []aggregate.Doc {
-	docs := make([]aggregate.Doc, len(functions))
-	for i, f := range functions {
-		docs[i] = aggregate.Doc{Names: strings.Fields(f.name), Params: f.params, Text: f.doc}
-	}
-	return docs
+// evaluators has an entry for each function of the class Window.
+var evaluators = map[string]func(*builder, *logical.WindowCall) (function, error){
+	"row_number":   ranking(rowNumber, lookahead{}),
+	"rank":         ranking(rank, lookahead{}),
+	"dense_rank":   newDenseRank,
+	"percent_rank": ranking(percentRank, lookahead{partition: true}),
+	"cume_dist":    ranking(cumeDist, lookahead{partition: true}),
+	"ntile":        newNtile,
+	"lag":          shift(-1),
+	"lead":         shift(1),
+	"first_value":  inFrame(false),
+	"last_value":   inFrame(true),
+	"nth_value":    inFrame(false),
 }
 
 func (b *builder) function(call *logical.WindowCall) (function, error) {
@@ -58,10 +44,9 @@ func (b *builder) function(call *logical.WindowCall) (function, error) {
 	if call.Filter != nil || call.Distinct {
 		return nil, fault.New(fault.Query, "%s takes neither FILTER nor DISTINCT; only aggregates do", call.Name)
 	}
-	for _, f := range functions {
-		if f.name == call.Name {
-			return f.build(b, call)
-		}
+	build := evaluators[call.Name]
+	if build == nil {
+		return nil, fault.New(fault.Bug, "unknown window function %q", call.Name)
 	}
-	return nil, fault.New(fault.Bug, "unknown window function %q", call.Name)
+	return build(b, call)
 }

@@ -2,6 +2,7 @@ package window
 
 import (
 	"fmt"
+	"maps"
 	"math/rand/v2"
 	"slices"
 	"testing"
@@ -161,7 +162,7 @@ var (
 
 func (s *scenario) addCall(among []sampleCall) {
 	if s.chance(3) {
-		s.addFunction(oneOf(s, functions...).name)
+		s.addFunction(oneOf(s, slices.Sorted(maps.Keys(evaluators))...))
 		return
 	}
 	sample := oneOf(s, among...)

@@ -11,6 +11,7 @@ import (
 	"mrsql/catalog"
 	"mrsql/engine"
 	"mrsql/front/render"
+	"mrsql/internal/function"
 	"mrsql/sql"
 	"mrsql/sql/token"
 )
@@ -111,7 +112,7 @@ func (s *Shell) names(ctx context.Context, head, statement string, spell func(na
 		}
 	}
 	if slices.Contains([]string{"from", "join", "describe", "summarize", "update"}, previous) {
-		return slices.Concat(words, catalog.Readers(), []string{"generate_series", "unnest"})
+		return slices.Concat(words, catalog.Readers(), function.Names(function.Unnest, function.Table))
 	}
 	for _, table := range tablesIn(statement, tables) {
 		columns, _ := s.Conn.Columns(ctx, table)

@@ -9,11 +9,11 @@ import (
 	"mrsql/internal/types"
 )
 
-// NewCall returns a call of a function or an operator, or the conditional that the name stands for.
+// NewCall returns a call of a function or an operator, or the expression that a macro stands for.
 func NewCall(name string, args ...*Expr) (*Expr, error) {
 	name = strings.ToLower(name)
-	if !function.Exists(name) {
-		return newConditional(name, args)
+	if function.ClassOf(name) == function.Macro {
+		return expandMacro(name, args)
 	}
 	args, err := completeArgs(name, args)
 	if err != nil {

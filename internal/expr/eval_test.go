@@ -128,6 +128,9 @@ func TestEveryFunctionTakesExtremeValues(t *testing.T) {
 	g := generator{rand.New(rand.NewPCG(3, 4))}
 	for _, topic := range function.Topics() {
 		for _, f := range topic.Functions {
+			if f.Class != function.Scalar {
+				continue
+			}
 			name := f.AllNames()[0]
 			for tries, built := 0, 0; tries < 400 && built < 25; tries++ {
 				args := make([]*expr.Expr, pick(g, 1, 1, 2, 2, 2, 3, 3, 4, 6))

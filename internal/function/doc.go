@@ -1,6 +1,9 @@
-// Package function declares SQL's scalar functions, operators and casts, and holds their kernels.
+// Package function is the registry of SQL's functions, and holds the kernels of the scalar ones, of operators and of casts.
 //
-// A Function is declared once: its names, its line of documentation, an example, and its overloads.
+// Topics is the one list of all that is written as a call, whatever its Class. The binder, docs/functions.md, the
+// shell's completion and "did you mean" all read it.
+//
+// A scalar Function is declared once: its names, its line of documentation, an example, and its overloads.
 // Resolve picks the overload for some argument types, and says what each argument must be cast to.
 // Compile makes the kernel for arguments that have those types. A kernel computes one vector from
 // others, and is specialised for the arguments that are constants.

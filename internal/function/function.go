@@ -1,51 +1,68 @@
 package function
 
 import (
-	"maps"
-	"slices"
+	"math"
 	"strings"
-	"sync"
 
 	"mrsql/internal/types"
+)
+
+// Class says how a call is bound and run.
+type Class uint8
+
+// The classes of function.
+const (
+	// Scalar functions give a value for each row, through the kernel of one of their overloads.
+	Scalar Class = iota
+	// Macro functions stand for an expression of their arguments, which need not evaluate them all.
+	Macro
+	// Aggregate functions give a value for each group, through package aggregate.
+	Aggregate
+	// OrderedSet functions are aggregates under the name that the standard writes before WITHIN GROUP.
+	OrderedSet
+	// Window functions need OVER, and are no aggregates.
+	Window
+	// Grouping tells which grouping set a row belongs to.
+	Grouping
+	// Unnest functions make rows, in a select list or in FROM.
+	Unnest
+	// Table functions make rows in FROM.
+	Table
+	// Unknown is the class of a name that no function has.
+	Unknown
 )
 
 // Function declares a function or an operator.
 type Function struct {
 	// Names holds the name and then its aliases, separated by spaces or, where a name has spaces, by commas.
 	Names string
-	// Args names the arguments for the reference; Doc says what the function gives.
-	Args, Doc string
-	// Example is a SQL expression whose value prints as Result.
-	Example, Result string
+	Class Class
+	// Args names the arguments, for the reference and for errors.
+	Args string
+	// Doc says what the function gives.
+	Doc string
+	// Example is a SQL expression whose value prints as Result. Scalar functions and macros have one.
+	Example string
+	Result  string
 
+	// Arity belongs to a macro or a window function.
+	Arity Arity
+	// Gives is the kind of a window function's result, or Null for the type of its first argument.
+	Gives types.Kind
+
+	// overloads are the ways to call a scalar function.
 	overloads []overload
-	// seesNulls is set on a function that is not strict, and volatile on one whose result changes from call to call.
-	seesNulls, volatile bool
-	// readsClock is set on a function whose result is a cast of now().
+	// seesNulls is set on a scalar function that is not strict.
+	seesNulls bool
+	// volatile is set on one whose result changes from call to call.
+	volatile bool
+	// readsClock is set on one whose result is a cast of now().
 	readsClock bool
-}
 
-// Topic is a section of the reference.
-type Topic struct {
-	Title     string
-	Functions []Function
-}
-
-// Topics returns every declaration.
-func Topics() []Topic {
-	return []Topic{
-		{"Operators", slices.Concat(arithmeticOperators(), comparisonOperators(), likeOperators(), bitOperators())},
-		{"Text", slices.Concat(textFunctions(), substringFunctions(), searchFunctions(), formatFunctions())},
-		{"Regular expressions", regexpFunctions()},
-		{"Mathematics", slices.Concat(roundingFunctions(), mathFunctions())},
-		{"Parts of dates and times", datePartFunctions()},
-		{"Dates and times", slices.Concat(calendarFunctions(), timestampFunctions(), zoneFunctions())},
-		{"Intervals", intervalFunctions()},
-		{"Lists", slices.Concat(listFunctions(), listSummaryFunctions())},
-		{"JSON", jsonFunctions()},
-		{"Hashes and encodings", slices.Concat(hashFunctions(), encodingFunctions())},
-		{"Any type", genericFunctions()},
-	}
+	// expand gives what a call of a macro stands for.
+	expand func(args ...Term) Term
+	// aggregate names the aggregate that an ordered-set function is.
+	aggregate string
 }
 
 // AllNames returns the name and the aliases.
@@ -56,129 +73,15 @@ func (f *Function) AllNames() []string {
 	return strings.Fields(f.Names)
 }
 
-var declared = sync.OnceValue(func() map[string]*Function {
-	byName := make(map[string]*Function, 512)
-	for _, topic := range Topics() {
-		for i := range topic.Functions {
-			for _, name := range topic.Functions[i].AllNames() {
-				byName[name] = &topic.Functions[i]
-			}
-		}
-	}
-	return byName
-})
-
-// Names returns the names and aliases that are written as calls, sorted.
-func Names() []string {
-	return slices.DeleteFunc(slices.Sorted(maps.Keys(declared())), IsOperator)
+// Arity is how many arguments a function takes.
+type Arity struct {
+	Fewest int
+	Most   int
 }
 
-// IsOperator reports whether a name is written as an operator rather than as a call.
-func IsOperator(name string) bool {
-	return name == "not" || name == "like" || name == "ilike" || strings.ContainsAny(name, " +-*/%^|&~=<>")
-}
+// Allows reports whether a call may have count arguments.
+func (a Arity) Allows(count int) bool { return a.Fewest <= count && count <= a.Most }
 
-// IsStrict reports whether the function gives NULL whenever an argument is NULL.
-func IsStrict(name string) bool {
-	f := declared()[name]
-	return f != nil && !f.seesNulls
-}
+func exactly(count int) Arity { return Arity{Fewest: count, Most: count} }
 
-// IsVolatile reports whether the function can give different results for the same arguments.
-func IsVolatile(name string) bool {
-	f := declared()[name]
-	return f != nil && f.volatile
-}
-
-// ReadsClock reports whether the function gives the present moment, or its date or time.
-func ReadsClock(name string) bool {
-	f := declared()[name]
-	return f != nil && f.readsClock
-}
-
-// Arg is what is known of an argument before the query runs.
-type Arg struct {
-	Type types.Type
-	// Const is nil unless the argument is a constant.
-	Const *types.Value
-}
-
-// literal returns the text of an argument that is a TEXT constant.
-func (a Arg) literal() (string, bool) {
-	if a.Type.Kind != tText || a.Const == nil || a.Const.Null {
-		return "", false
-	}
-	return a.Const.Text, true
-}
-
-// Signature is the types of one call.
-type Signature struct {
-	// Name is the function's first name.
-	Name   string
-	Params []types.Type
-	Result types.Type
-}
-
-// The kinds of parameter. tAny takes every type as it is; tPrinted takes every type, cast to TEXT.
-const (
-	tBool, tInt, tDecimal, tDouble      = types.Bool, types.Int, types.Decimal, types.Double
-	tDate, tTime, tTimestamp, tInterval = types.Date, types.Time, types.Timestamp, types.Interval
-	tText, tList                        = types.Text, types.List
-
-	tAny, tPrinted types.Kind = 254, 255
-)
-
-// overload is one way to call a function.
-type overload struct {
-	params []types.Kind
-	result types.Kind
-	// The last optionals parameters may be left out. If variadic, the last one may be repeated.
-	optionals int
-	variadic  bool
-	// settle, if set, finishes a signature with what kinds do not say: precisions, scales and elements.
-	settle func(s *Signature, args []Arg) error
-	body   body
-}
-
-// takes declares an overload by its parameters.
-func takes(params ...types.Kind) overload { return overload{params: params} }
-
-func (o overload) optional(n int) overload { o.optionals = n; return o }
-
-func (o overload) repeated() overload { o.variadic = true; return o }
-
-func (o overload) typed(settle func(*Signature, []Arg) error) overload { o.settle = settle; return o }
-
-func (o overload) gives(result types.Kind, b body) overload { o.result, o.body = result, b; return o }
-
-func one(o overload) []overload { return []overload{o} }
-
-func (o *overload) accepts(count int) bool {
-	return count >= len(o.params)-o.optionals && (o.variadic || count <= len(o.params))
-}
-
-func (o *overload) param(i int) types.Kind { return o.params[min(i, len(o.params)-1)] }
-
-func (o *overload) String() string {
-	var list strings.Builder
-	for i, kind := range o.params {
-		if i >= len(o.params)-o.optionals {
-			list.WriteString("[")
-		}
-		if i > 0 {
-			list.WriteString(", ")
-		}
-		list.WriteString(kindName(kind))
-	}
-	if o.variadic {
-		list.WriteString(", …")
-	}
-	return "(" + list.String() + strings.Repeat("]", o.optionals) + ")"
-}
-
-func kindName(k types.Kind) string {
-	if k >= tAny {
-		return "any"
-	}
-	return k.String()
-}
+func atLeast(count int) Arity { return Arity{Fewest: count, Most: math.MaxInt} }

@@ -5,22 +5,15 @@ import (
 	"flag"
 	"fmt"
 	"os"
+	"slices"
 	"strings"
 	"testing"
 
 	_ "mrsql"
-	"mrsql/exec/window"
-	"mrsql/internal/expr"
 	"mrsql/internal/function"
-	"mrsql/internal/function/aggregate"
 )
 
 var update = flag.Bool("update", false, "rewrite docs/functions.md")
-
-func topics() []function.Topic {
-	all := function.Topics()
-	return append(all, function.Topic{Title: "Conditionals", Functions: expr.Conditionals()})
-}
 
 func TestExamples(t *testing.T) {
 	db, err := sql.Open("mrsql", t.TempDir())
@@ -28,8 +21,11 @@ func TestExamples(t *testing.T) {
 		t.Fatal(err)
 	}
 	defer db.Close()
-	for _, topic := range topics() {
+	for _, topic := range function.Topics() {
 		for _, f := range topic.Functions {
+			if !needsExample(f) {
+				continue
+			}
 			var got string
 			err := db.QueryRow("select coalesce((" + f.Example + ")::text, 'NULL')").Scan(&got)
 			if err != nil || got != f.Result {
@@ -41,10 +37,10 @@ func TestExamples(t *testing.T) {
 
 func TestNamesAreDeclaredOnce(t *testing.T) {
 	seen := map[string]bool{}
-	for _, topic := range topics() {
+	for _, topic := range function.Topics() {
 		for _, f := range topic.Functions {
 			for _, name := range f.AllNames() {
-				if seen[name] || aggregate.Is(name) {
+				if seen[name] {
 					t.Errorf("%q is declared twice", name)
 				}
 				seen[name] = true
@@ -71,24 +67,29 @@ func TestReference(t *testing.T) {
 	}
 }
 
-func reference() string {
-	var page strings.Builder
-	for _, topic := range topics() {
-		fmt.Fprintf(&page, "\n## %s\n\n| call | gives | example | result |\n|---|---|---|---|\n", topic.Title)
-		for _, f := range topic.Functions {
-			writeRow(&page, usage(f.AllNames(), f.Args), f.Doc, code(f.Example), code(f.Result))
-		}
-	}
-	writeDocs(&page, "Aggregates", aggregate.Docs())
-	writeDocs(&page, "Window functions", window.Docs())
-	return page.String()
+func needsExample(f function.Function) bool {
+	return f.Class == function.Scalar || f.Class == function.Macro
 }
 
-func writeDocs(page *strings.Builder, title string, docs []aggregate.Doc) {
-	fmt.Fprintf(page, "\n## %s\n\n| call | gives |\n|---|---|\n", title)
-	for _, doc := range docs {
-		writeRow(page, usage(doc.Names, doc.Params), doc.Text)
+func reference() string {
+	var page strings.Builder
+	for _, topic := range function.Topics() {
+		fmt.Fprintf(&page, "\n## %s\n\n", topic.Title)
+		hasExamples := slices.ContainsFunc(topic.Functions, needsExample)
+		if hasExamples {
+			page.WriteString("| call | gives | example | result |\n|---|---|---|---|\n")
+		} else {
+			page.WriteString("| call | gives |\n|---|---|\n")
+		}
+		for _, f := range topic.Functions {
+			cells := []string{usage(f.AllNames(), f.Args), f.Doc}
+			if hasExamples {
+				cells = append(cells, code(f.Example), code(f.Result))
+			}
+			writeRow(&page, cells...)
+		}
 	}
+	return page.String()
 }
 
 func writeRow(page *strings.Builder, cells ...string) {
@@ -103,8 +104,10 @@ func usage(names []string, args string) string {
 	if function.IsOperator(names[0]) {
 		text = code(args)
 	}
-	for i, alias := range names[1:] {
-		text += map[bool]string{true: "<br>also ", false: ", "}[i == 0] + code(alias)
+	separator := "<br>also "
+	for _, alias := range names[1:] {
+		text += separator + code(alias)
+		separator = ", "
 	}
 	return text
 }

@@ -8,9 +8,6 @@ import (
 	"mrsql/internal/types"
 )
 
-// Exists reports whether a function or operator has this name, which is in lower case.
-func Exists(name string) bool { return declared()[name] != nil }
-
 // Resolve picks the overload whose parameters are nearest to the arguments; of equals, the first.
 func Resolve(name string, args []Arg) (Signature, error) {
 	f, o, err := choose(name, args)
@@ -58,9 +55,9 @@ func CanFail(name string, args []Arg) bool {
 }
 
 func choose(name string, args []Arg) (*Function, *overload, error) {
-	f := declared()[name]
-	if f == nil {
-		return nil, nil, fault.New(fault.Query, "unknown function %q%s", name, fault.Suggest(name, Names()))
+	f := Lookup(name)
+	if f == nil || f.Class != Scalar {
+		return nil, nil, fault.New(fault.Query, "unknown function %q%s", name, fault.Suggest(name, Names(Scalar, Macro)))
 	}
 	var best *overload
 	lowest := impossible

@@ -42,7 +42,7 @@ func (k *block) misplaced(c functionCall, what string) *expr.Expr {
 	case k.place.clause != "WHERE":
 	case c.over != nil:
 		advice = "; use QUALIFY"
-	case aggregate.Is(c.name):
+	case function.ClassOf(c.name) == function.Aggregate:
 		advice = "; use HAVING"
 	}
 	return k.failf(c.At, "%s is %s, which cannot stand in %s%s", c.name, what, k.place.clause, advice)

@@ -7,7 +7,7 @@ import (
 	"github.com/pingcap/tidb/pkg/parser/ast"
 
 	"mrsql/internal/expr"
-	"mrsql/internal/function/aggregate"
+	"mrsql/internal/function"
 	"mrsql/internal/types"
 	"mrsql/sql/respell"
 )
@@ -57,21 +57,21 @@ func (k *block) function(mark *respell.Mark, nodes []ast.ExprNode) *expr.Expr {
 	if c.Has(respell.WithinGroup) {
 		c = k.withinGroup(c)
 	}
-	switch {
+	switch class := function.ClassOf(c.name); {
 	case c.over != nil:
 		return k.windowFunction(c)
 	case c.Has(respell.IgnoreNulls):
 		return k.failf(c.At, "IGNORE NULLS is for window functions, and this %s has no OVER", c.name)
-	case aggregate.Is(c.name):
+	case class == function.Aggregate:
 		return k.aggregate(c)
-	case windowFunctions[c.name] != nil:
+	case class == function.Window:
 		return k.failf(c.At, "%s is a window function, and needs OVER (…)", c.name)
 	case c.modifier() != "":
 		k.refuseUnknown(c)
 		return k.failf(c.At, "%s is no aggregate function, so it takes no %s", c.name, c.modifier())
-	case c.name == "grouping" || c.name == "grouping_id":
+	case class == function.Grouping:
 		return k.groupingFunction(c)
-	case c.name == "unnest" || c.name == "explode":
+	case class == function.Unnest:
 		return k.unnestFunction(c)
 	}
 	return k.scalarFunction(c)
@@ -109,12 +109,10 @@ func looksLikePattern(separator *expr.Expr) bool {
 	return escape >= 0 && strings.Trim(s[escape:], `\`) != "" || len(class) > 2 && class[0] == '[' && class[len(class)-1] == ']'
 }
 
-var orderedSetFunctions = map[string]string{"percentile_cont": "quantile_cont", "percentile_disc": "quantile_disc", "mode": "mode"}
-
 // withinGroup restates percentile_cont(q) WITHIN GROUP (ORDER BY x) as quantile_cont(x, q). For other
 // aggregates, WITHIN GROUP is their ORDER BY.
 func (b *binder) withinGroup(c functionCall) functionCall {
-	name := orderedSetFunctions[c.name]
+	name := function.WithinGroup(c.name)
 	if name == "" {
 		return c
 	}

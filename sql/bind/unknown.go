@@ -7,7 +7,6 @@ import (
 	"mrsql/internal/expr"
 	"mrsql/internal/fault"
 	"mrsql/internal/function"
-	"mrsql/internal/function/aggregate"
 	"mrsql/sql/respell"
 )
 
@@ -60,38 +59,17 @@ func (b *binder) unknownTable(err error, name string, outer *scope) error {
 	return fault.New(fault.Query, "unknown table %q%s", name, fault.Suggest(name, append(known, tables...)))
 }
 
-// FunctionNames returns the names of all that is written as a call.
-func FunctionNames() []string {
-	return slices.Concat(function.Names(), conditionalNames(), rowSetFunctionNames())
-}
-
-// rowSetFunctionNames returns those of the functions that take or give several rows.
-func rowSetFunctionNames() []string {
-	return slices.Concat(aggregate.Names(), windowFunctionNames(), []string{"grouping", "unnest", "explode"})
-}
-
-func conditionalNames() (names []string) {
-	for _, f := range expr.Conditionals() {
-		names = append(names, strings.Fields(f.Names)...)
-	}
-	return names
-}
-
-// refuseUnknown fails if no function of any kind has the name of c.
+// refuseUnknown fails if no function has the name of c, or only one that cannot stand alone in an expression.
 func (b *binder) refuseUnknown(c functionCall) {
-	if b.err != nil || function.Exists(c.name) || slices.Contains(conditionalNames(), c.name) {
-		return
-	}
-	others := rowSetFunctionNames()
-	switch {
-	case slices.Contains(others, c.name):
-	case respell.IsGenerator(c.name):
+	switch class := function.ClassOf(c.name); {
+	case class == function.Table:
 		b.failf(c.At, "%s is supported in FROM, and as unnest(%[1]s(…))", c.name)
-	case orderedSetFunctions[c.name] != "":
+	case class == function.OrderedSet:
 		b.failf(c.At, "%s needs WITHIN GROUP (ORDER BY …)", c.name)
+	case class != function.Unknown || b.err != nil:
 	case equivalents[c.name] != "":
 		b.failf(c.At, "unknown function %q; write %s", c.name, equivalents[c.name])
 	default:
-		b.failf(c.At, "unknown function %q%s", c.name, fault.Suggest(c.name, FunctionNames()))
+		b.failf(c.At, "unknown function %q%s", c.name, fault.Suggest(c.name, function.Names()))
 	}
 }

@@ -9,7 +9,7 @@ import (
 
 	"mrsql/internal/expr"
 	"mrsql/internal/fault"
-	"mrsql/internal/function/aggregate"
+	"mrsql/internal/function"
 	"mrsql/internal/types"
 	"mrsql/plan/logical"
 	"mrsql/sql/respell"
@@ -28,22 +28,6 @@ type windowing struct {
 type windowSpec struct {
 	partition, order, frame []ast.ExprNode
 }
-
-// windowSignature is the form of a window function that is no aggregate.
-type windowSignature struct {
-	least, most int
-	// result is Null where it is the type of the first argument.
-	result types.Kind
-}
-
-var windowFunctions = map[string]*windowSignature{
-	"row_number": {0, 0, types.Int}, "rank": {0, 0, types.Int}, "dense_rank": {0, 0, types.Int},
-	"percent_rank": {0, 0, types.Double}, "cume_dist": {0, 0, types.Double}, "ntile": {1, 1, types.Int},
-	"lag": {1, 3, types.Null}, "lead": {1, 3, types.Null},
-	"first_value": {1, 1, types.Null}, "last_value": {1, 1, types.Null}, "nth_value": {2, 2, types.Null},
-}
-
-func windowFunctionNames() []string { return slices.Sorted(maps.Keys(windowFunctions)) }
 
 func (k *block) defineWindow(mark *respell.Mark, over ast.ExprNode) {
 	if _, repeated := k.definitions[fold(mark.Text)]; repeated {
@@ -103,22 +87,22 @@ func (k *block) windowFunction(c functionCall) *expr.Expr {
 func (k *block) lifted(node ast.ExprNode) *expr.Expr { return k.lift(k.expression(node)) }
 
 func (k *block) windowCall(c functionCall) logical.WindowCall {
-	signature := windowFunctions[c.name]
-	if c.Has(respell.IgnoreNulls) && (signature == nil || signature.result != types.Null) {
+	class, declared := function.ClassOf(c.name), function.Lookup(c.name)
+	if c.Has(respell.IgnoreNulls) && (class != function.Window || declared.Gives != types.Null) {
 		k.failf(c.At, "%s does not take IGNORE NULLS", c.name)
 	}
 	switch {
-	case aggregate.Is(c.name):
+	case class == function.Aggregate:
 		return logical.WindowCall{AggregateCall: k.aggregateCall(c, k.lifted)}
-	case signature == nil:
+	case class != function.Window:
 		k.refuseUnknown(c)
 		k.failf(c.At, "%s is neither an aggregate nor a window function, so it takes no OVER", c.name)
 	case c.modifier() != "":
 		k.failf(c.At, "%s with %s is not supported", c.name, c.modifier())
-	case signature.least == signature.most && len(c.args) != signature.least:
-		k.failf(c.At, "%s takes %d arguments, not %d", c.name, signature.least, len(c.args))
-	case len(c.args) < signature.least || len(c.args) > signature.most:
-		k.failf(c.At, "%s takes %d to %d arguments, not %d", c.name, signature.least, signature.most, len(c.args))
+	case declared.Arity.Fewest == declared.Arity.Most && len(c.args) != declared.Arity.Fewest:
+		k.failf(c.At, "%s takes %d arguments, not %d", c.name, declared.Arity.Fewest, len(c.args))
+	case !declared.Arity.Allows(len(c.args)):
+		k.failf(c.At, "%s takes %d to %d arguments, not %d", c.name, declared.Arity.Fewest, declared.Arity.Most, len(c.args))
 	default:
 		call := logical.WindowCall{Name: c.name, IgnoreNulls: c.Has(respell.IgnoreNulls)}
 		call.Args = k.windowArguments(c)
@@ -261,7 +245,7 @@ func (k *block) addWindowCall(w *logical.Window, call logical.WindowCall) expr.C
 	}
 	name, t := call.Function.Name, call.Function.Result
 	if call.Name != "" {
-		if name, t = call.Name, windowFunctions[call.Name].result.Type(); t.Kind == types.Null {
+		if name, t = call.Name, function.Lookup(call.Name).Gives.Type(); t.Kind == types.Null {
 			t = call.Args[0].Type
 		}
 	}

@@ -5,6 +5,7 @@ import (
 
 	"mrsql/catalog"
 	"mrsql/internal/fault"
+	"mrsql/internal/function"
 	"mrsql/plan/logical"
 	"mrsql/sql/token"
 )
@@ -197,14 +198,15 @@ func (p *pass) tableAlias() {
 
 // IsGenerator reports whether a function makes rows.
 func IsGenerator(name string) bool {
-	return name == "unnest" || name == "explode" || name == "generate_series" || name == "range"
+	class := function.ClassOf(name)
+	return class == function.Unnest || class == function.Table
 }
 
 // generator reads a table function.
 func (p *pass) generator() {
 	at, name := p.Pos(), strings.ToLower(p.Name("a table function"))
 	if !IsGenerator(name) {
-		known := append(catalog.Readers(), "generate_series", "range", "unnest", "explode")
+		known := append(catalog.Readers(), function.Names(function.Unnest, function.Table)...)
 		p.Failf(at, "unknown table function %q%s", name, fault.Suggest(name, known))
 	}
 	if mark := p.generated(name, at); p.Accept("with", "ordinality") {

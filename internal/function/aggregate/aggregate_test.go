@@ -71,19 +71,20 @@ func randomVector(r *rand.Rand, t types.Type, n int) *vector.Vector {
 // everyCall resolves each function for all the sample types that it takes.
 func everyCall(t *testing.T) (calls []Function) {
 	third, seen := types.DoubleValue(0.3), map[string]bool{}
-	for _, doc := range Docs() {
+	for _, d := range Declarations {
+		name, _, _ := strings.Cut(d.Names, " ")
 		before := len(calls)
 		for _, of := range sampleTypes {
 			for _, args := range [][]Arg{nil, {{Type: of}}, {{Type: of}, {Type: doubleType, Const: &third}}} {
 				for _, ordered := range []bool{false, true} {
-					if f, err := Resolve(doc.Names[0], args, ordered); err == nil && !seen[fmt.Sprint(f)] {
+					if f, err := Resolve(name, args, ordered); err == nil && !seen[fmt.Sprint(f)] {
 						seen[fmt.Sprint(f)], calls = true, append(calls, f)
 					}
 				}
 			}
 		}
 		if len(calls) == before {
-			t.Errorf("%s takes none of the samples", doc.Names[0])
+			t.Errorf("%s takes none of the samples", name)
 		}
 	}
 	return calls

@@ -1,0 +1,25 @@
+package function
+
+// tableFunctions make rows from values. Those that read files, such as read_csv, belong to the catalog's sources.
+func tableFunctions() []Function {
+	return []Function{
+		{
+			Names: "unnest explode",
+			Class: Unnest,
+			Args:  "list",
+			Doc:   "A row for each element. It may stand in the select list as well as in FROM.",
+		},
+		{
+			Names: "generate_series",
+			Class: Table,
+			Args:  "[start, ]stop[, step]",
+			Doc:   "A row for each whole number or timestamp from start (0 unless given) to stop.",
+		},
+		{
+			Names: "range",
+			Class: Table,
+			Args:  "[start, ]stop[, step]",
+			Doc:   "The same, without stop itself.",
+		},
+	}
+}
