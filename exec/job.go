@@ -65,6 +65,9 @@ func (r *runner) runJob(s, whole *stage.Stage) (err error) {
 	if j.output.limiter != nil && j.output.limiter.Done() {
 		return nil
 	}
+	j.noteEviction(r.evicted, "to make room for this stage")
+	r.evicted = 0
+
 	j.ctx, j.cancel = context.WithCancel(r.ctx)
 	defer j.cancel()
 	j.lastTask.Store(math.MaxInt64)

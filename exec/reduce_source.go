@@ -7,29 +7,41 @@ import (
 	"mrsql/exec/join"
 	"mrsql/exec/operator"
 	"mrsql/exec/shuffle"
+	"mrsql/internal/memory"
 	"mrsql/plan/stage"
 )
 
 // evictUnless spills the exchanges, so that they can be read in hash order, unless each of their
 // partitions fits in a worker's room.
-func evictUnless(fits func(partition int) bool, exchanges ...*exchange) error {
+func (j *job) evictUnless(fits func(partition int) bool, exchanges ...*exchange) error {
 	for partition := range exchanges[0].shuffle.Partitions() {
 		if fits(partition) {
 			continue
 		}
+		var evicted int64
 		for _, x := range exchanges {
+			evicted += x.held()
 			if err := x.evict(); err != nil {
 				return err
 			}
 		}
+		j.noteEviction(evicted, "as a partition was too large to hash")
 		break
 	}
 	return nil
 }
 
+func (j *job) noteEviction(bytes int64, reason string) {
+	if bytes > 0 {
+		note := fmt.Sprintf("evicted %s from memory, %s", memory.FormatSize(bytes), reason)
+		j.stats.Notes = append(j.stats.Notes, note)
+	}
+}
+
 func (j *job) reduce(s *stage.Reduce) (source, error) {
 	x, room := j.exchange(s.Exchange), j.room()
-	if err := evictUnless(func(partition int) bool { return aggregate.Fits(x.shuffle, partition, room) }, x); err != nil {
+	fits := func(partition int) bool { return aggregate.Fits(x.shuffle, partition, room) }
+	if err := j.evictUnless(fits, x); err != nil {
 		return nil, err
 	}
 	lastRead := j.loops == 0 && j.readers[s.Exchange] == 1
@@ -54,7 +66,8 @@ type joinTask struct {
 
 func (j *job) shuffleJoin(s *stage.ShuffleJoin) (source, error) {
 	build, probe, room := j.exchange(s.Join.Build), j.exchange(s.Probe), j.room()
-	if err := evictUnless(func(partition int) bool { return join.Fits(build.shuffle, partition, room) }, build, probe); err != nil {
+	fits := func(partition int) bool { return join.Fits(build.shuffle, partition, room) }
+	if err := j.evictUnless(fits, build, probe); err != nil {
 		return nil, err
 	}
 	tasks := j.joinTasks(s.Join, build.shuffle, probe.shuffle)

@@ -37,6 +37,8 @@ type runner struct {
 	report   stage.Report
 	progress stage.Progress
 	spilled  atomic.Int64
+	// evicted is the bytes that makeRoom freed for the next job.
+	evicted int64
 }
 
 // workerMemory is the least that a worker needs for its buffers and its share of the operators' room.

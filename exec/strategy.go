@@ -129,6 +129,7 @@ func (r *runner) makeRoom(broadcasts []*exchange) error {
 		if largest == nil {
 			break
 		}
+		r.evicted += largest.held()
 		if err := largest.evict(); err != nil {
 			return err
 		}
