@@ -45,7 +45,7 @@ func (j *job) addWorker() error {
 		rows:      make([]int64, len(operators)+1),
 		filterers: make([]*filterer, len(j.filters)),
 	}
-	j.team = append(j.team, w)
+	j.workerPool = append(j.workerPool, w)
 	w.first = w.link(len(operators), sink.push)
 	for i, op := range slices.Backward(operators) {
 		l := operator.Link{Columns: j.plan.Columns, Input: j.live[i], Output: j.live[i+1], Next: w.first, Budget: budget}
@@ -139,7 +139,8 @@ func (w *worker) newWindow(op *stage.Window, l operator.Link) (operator.Push, er
 	if err != nil {
 		return nil, err
 	}
-	w.flushers, w.closers = slices.Insert(w.flushers, 0, running.Flush), append(w.closers, running.Close)
+	w.flushers = slices.Insert(w.flushers, 0, running.Flush)
+	w.closers = append(w.closers, running.Close)
 	return operator.Narrow(running.Push), nil
 }
 

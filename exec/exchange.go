@@ -101,8 +101,10 @@ func (r *runner) newShuffle(x *stage.Exchange, partitions int) *shuffle.Shuffle 
 		return shuffle.New(r.ctx, spec, r.shuffleEnv())
 	}
 	input := x.Uses()
-	spec.Types, spec.Keep = r.plan.Columns.Types(x.Columns), sequence.Needed(x.Limit)
-	spec.Columns, spec.Keys = stage.Positions(x.Columns, input), stage.Positions(x.Keys, input)
+	spec.Types = r.plan.Columns.Types(x.Columns)
+	spec.Keep = sequence.Needed(x.Limit)
+	spec.Columns = stage.Positions(x.Columns, input)
+	spec.Keys = stage.Positions(x.Keys, input)
 	spec.Order = OrderOf(x)
 	return shuffle.New(r.ctx, spec, r.shuffleEnv())
 }

@@ -33,7 +33,7 @@ type job struct {
 	filters    []joinFilter
 	output     *exchange
 	sequencer  *sequence.Sequencer
-	team       []*worker
+	workerPool []*worker
 	stats      *stage.Stats
 
 	// Tasks after lastTask are not needed.
@@ -71,11 +71,13 @@ func (r *runner) runJob(s, whole *stage.Stage) (err error) {
 	j.ctx, j.cancel = context.WithCancel(r.ctx)
 	defer j.cancel()
 	j.lastTask.Store(math.MaxInt64)
+
 	if j.output.writer != nil {
 		room := min(r.env.Memory.Limit()/8, maxQueued)
 		j.sequencer = sequence.New(j.output.writer, int(room))
 		defer context.AfterFunc(j.ctx, j.sequencer.Stop)()
 	}
+
 	j.filters, err = r.placeFilters(whole, len(s.Operators))
 	if err != nil {
 		return err
@@ -83,17 +85,20 @@ func (r *runner) runJob(s, whole *stage.Stage) (err error) {
 	if err := j.buildTables(); err != nil {
 		return err
 	}
+
 	source, err := j.openSource()
 	if err != nil {
 		return err
 	}
-	j.tell(source)
+	j.reportProgress(source)
 	err = j.run(source)
 	if closed := source.close(); err == nil {
 		err = closed
 	}
+
 	j.collect()
-	j.stats.Elapsed, j.stats.Spilled = time.Since(started), r.spilled.Swap(0)
+	j.stats.Elapsed = time.Since(started)
+	j.stats.Spilled = r.spilled.Swap(0)
 	r.report.Stats[s] = j.stats
 	return err
 }
@@ -133,27 +138,30 @@ func (j *job) run(first source) error {
 			return err
 		}
 	}
-	return j.inParallel(len(j.team), func(i int) error { return j.team[i].sink.finish() })
+	return j.inParallel(len(j.workerPool), func(i int) error { return j.workerPool[i].sink.finish() })
 }
 
 func (j *job) runTasks(s source) error {
 	feeds := make([]feed, min(max(s.tasks(), 1), j.workers))
 	for i := range feeds {
 		var err error
-		if i == len(j.team) {
+		if i == len(j.workerPool) {
 			err = j.addWorker()
 		}
 		if err == nil {
-			feeds[i], err = s.open(j.team[i], j.team[i].first)
+			feeds[i], err = s.open(j.workerPool[i], j.workerPool[i].first)
 		}
 		if err != nil {
 			return err
 		}
 	}
+
 	firstTask := j.stats.Tasks
-	if err := j.inParallel(len(feeds), func(i int) error { return j.work(j.team[i], s, feeds[i], firstTask) }); err != nil {
+	work := func(i int) error { return j.work(j.workerPool[i], s, feeds[i], firstTask) }
+	if err := j.inParallel(len(feeds), work); err != nil {
 		return err
 	}
+
 	if j.sequencer == nil || j.sequencer.Err() == nil {
 		return j.failure
 	}
@@ -175,6 +183,7 @@ func (j *job) inParallel(n int, work func(i int) error) error {
 		defer fault.Recover(&err)
 		return work(i)
 	}
+
 	var others errgroup.Group
 	for i := 1; i < n; i++ {
 		others.Go(func() error { return guarded(i) })
@@ -222,13 +231,16 @@ func (j *job) endTask(task int, s source, err error) {
 		delete(j.ended, j.stats.Tasks)
 		j.stats.Tasks++
 	}
-	if int64(j.stats.Tasks) > j.lastTask.Load() || j.sequencer != nil && j.sequencer.Err() != nil {
+
+	pastFailure := int64(j.stats.Tasks) > j.lastTask.Load()
+	outputStopped := j.sequencer != nil && j.sequencer.Err() != nil
+	if pastFailure || outputStopped {
 		j.cancel()
 	}
-	j.tell(s)
+	j.reportProgress(s)
 }
 
-func (j *job) tell(s source) {
+func (j *job) reportProgress(s source) {
 	if j.env.Progress != nil {
 		j.progress.Done, j.progress.Total = s.progress()
 		j.env.Progress(j.progress)
@@ -238,7 +250,7 @@ func (j *job) tell(s source) {
 // collect closes the workers, and adds up their figures.
 func (j *job) collect() {
 	dropped := make([]int64, len(j.filters))
-	for _, w := range j.team {
+	for _, w := range j.workerPool {
 		w.sink.close(j.stats)
 		for _, closer := range w.closers {
 			closer()

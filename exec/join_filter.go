@@ -29,11 +29,17 @@ func (r *runner) placeFilters(s *stage.Stage, n int) (filters []joinFilter, err 
 		if !ok || len(j.Keys) == 0 || !join.DropsUnmatched(j.Kind) {
 			continue
 		}
-		build, rows := r.exchange(j.Build), max(s.Rows, j.ProbeRows)
+		build := r.exchange(j.Build)
+		rows := max(s.Rows, j.ProbeRows)
 		at := r.earliest(s.Operators[:i], j.Keys)
-		if at > n || rows < leastFiltered || float64(build.shuffle.Summary().Rows) > 2*rows {
+		if at > n || rows < leastFiltered {
 			continue
 		}
+		buildRows := float64(build.shuffle.Summary().Rows)
+		if buildRows > 2*rows {
+			continue
+		}
+
 		if build.filter == nil {
 			keys := stage.Positions(build.Keys, build.Columns)
 			build.filter, err = join.NewFilter(build.shuffle, keys, r.env.Memory, r.env.Memory.Limit()/16)
@@ -49,11 +55,13 @@ func (r *runner) placeFilters(s *stage.Stage, n int) (filters []joinFilter, err 
 
 // earliest returns the first place in a chain at which rows can be dropped by the given columns.
 func (r *runner) earliest(chain []stage.Operator, keys []expr.ColumnID) int {
+	isKey := func(id expr.ColumnID) bool { return slices.Contains(keys, id) }
 	for i, op := range slices.Backward(chain) {
 		_, window := op.(*stage.Window)
 		j, _ := op.(*stage.Join)
-		defines := slices.ContainsFunc(op.Defines(r.plan), func(id expr.ColumnID) bool { return slices.Contains(keys, id) })
-		if defines || window || j != nil && join.KeepsBuildRows(j.Kind) {
+		definesKey := slices.ContainsFunc(op.Defines(r.plan), isKey)
+		keepsBuildRows := j != nil && join.KeepsBuildRows(j.Kind)
+		if definesKey || window || keepsBuildRows {
 			return i + 1
 		}
 	}
@@ -91,10 +99,13 @@ func (f *filterer) choose(b *vector.Batch) ([]int32, error) {
 	for k, position := range f.positions {
 		f.keys[k] = b.Columns[position]
 	}
-	f.rows, f.hashes = vector.Resize(f.rows, b.Len), vector.Resize(f.hashes, b.Len)
+	f.rows = vector.Resize(f.rows, b.Len)
+	f.hashes = vector.Resize(f.hashes, b.Len)
 	rows := f.filter.Select(f.keys, f.rows, f.hashes)
 	f.dropped += int64(b.Len - len(rows))
-	f.tried, f.kept = f.tried+b.Len, f.kept+len(rows)
+
+	f.tried += b.Len
+	f.kept += len(rows)
 	if f.tried >= trialRows {
 		if 4*f.kept > 3*f.tried {
 			f.resting = restRows

@@ -50,7 +50,9 @@ func (r Rounds) Run(s *stage.Stage, report *stage.Report) ([]*stage.Stage, error
 func (r *runner) runLoop(s *stage.Stage) ([]*stage.Stage, error) {
 	r.loops++
 	defer func() { r.loops-- }()
-	work, next, all := r.exchange(s.Loop.Work), r.exchange(s.Loop.Next), r.exchange(s.Loop.All)
+	work := r.exchange(s.Loop.Work)
+	next := r.exchange(s.Loop.Next)
+	all := r.exchange(s.Loop.All)
 	return Rounds{
 		Begin: func() (bool, error) {
 			if r.ctx.Err() != nil || work.spool.Len() == 0 {

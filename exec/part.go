@@ -75,7 +75,8 @@ func RunPart(ctx context.Context, part Part, env Env) (stats *stage.Stats, err e
 	for _, piece := range pieces { // there are several if a join did not fit in memory
 		if ran := r.report.Stats[piece]; ran != nil {
 			rows = rows[copy(rows, ran.Rows):]
-			stats.Scanned, stats.Spilled = stats.Scanned+ran.Scanned, stats.Spilled+ran.Spilled
+			stats.Scanned += ran.Scanned
+			stats.Spilled += ran.Spilled
 		}
 	}
 	if err == nil && next != nil {
@@ -83,7 +84,8 @@ func RunPart(ctx context.Context, part Part, env Env) (stats *stage.Stats, err e
 	}
 	if ctx.Err() != nil {
 		return stats, context.Cause(ctx)
-	} else if errors.Is(err, sequence.ErrEnough) {
+	}
+	if errors.Is(err, sequence.ErrEnough) {
 		return stats, nil
 	}
 	return stats, err
@@ -92,7 +94,8 @@ func RunPart(ctx context.Context, part Part, env Env) (stats *stage.Stats, err e
 // keepFirst makes two stages of one that ends in a top-N, so that only this part's first rows leave it.
 func (r *runner) keepFirst(s *stage.Stage, rows int64) (sort, export *stage.Stage) {
 	own := *r.plan.Exchanges[s.Output]
-	own.Columns, own.Limit = own.Uses(), &stage.Limit{Count: rows}
+	own.Columns = own.Uses()
+	own.Limit = &stage.Limit{Count: rows}
 	id := stage.ExchangeID(len(r.plan.Exchanges))
 	r.plan.Exchanges = append(r.plan.Exchanges, &own)
 	return &stage.Stage{Source: s.Source, Operators: s.Operators, Output: id, Rows: s.Rows},

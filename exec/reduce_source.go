@@ -65,7 +65,9 @@ type joinTask struct {
 }
 
 func (j *job) shuffleJoin(s *stage.ShuffleJoin) (source, error) {
-	build, probe, room := j.exchange(s.Join.Build), j.exchange(s.Probe), j.room()
+	build := j.exchange(s.Join.Build)
+	probe := j.exchange(s.Probe)
+	room := j.room()
 	fits := func(partition int) bool { return join.Fits(build.shuffle, partition, room) }
 	if err := j.evictUnless(fits, build, probe); err != nil {
 		return nil, err

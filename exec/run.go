@@ -72,7 +72,8 @@ func Run(ctx context.Context, p *stage.Plan, env Env, out format.Writer) (_ *sta
 			}
 		}
 	}
-	r.report.Elapsed, r.report.PeakMemory = time.Since(started), env.Memory.Peak()
+	r.report.Elapsed = time.Since(started)
+	r.report.PeakMemory = env.Memory.Peak()
 	return new(r.report), nil
 }
 
@@ -117,7 +118,8 @@ func (r *runner) runStage(s *stage.Stage) (ran []*stage.Stage, err error) {
 		}
 		s = rest
 		if r.loops == 0 {
-			r.progress.Stage, r.progress.Stages = r.progress.Stage+1, r.progress.Stages+1
+			r.progress.Stage++
+			r.progress.Stages++
 		}
 	}
 }

@@ -33,7 +33,7 @@ func (j *job) newSink(budget *expr.Budget) (sink, error) {
 	if x.export != nil {
 		s = newExportSink(x, input)
 	} else {
-		writer := x.shuffle.NewWriter(len(j.team))
+		writer := x.shuffle.NewWriter(len(j.workerPool))
 		s = &shuffleSink{writer: writer, take: operator.Narrow(writer.Write), firstTask: x.tasks}
 	}
 	if !x.Combine {

@@ -64,7 +64,8 @@ func (c Chooser) choose(j stage.Join, rows, size int64) *stage.Join {
 		j.Reason = fmt.Sprintf("changed from shuffle: %s, within the limit of %s", measured, memory.FormatSize(limit))
 	}
 	if c.Apart && j.Strategy == stage.Broadcast && join.KeepsBuildRows(j.Kind) {
-		j.Strategy, j.Reason = stage.Shuffle, "on Spark, no one task would know which rows of a broadcast side found no match"
+		j.Strategy = stage.Shuffle
+		j.Reason = "on Spark, no one task would know which rows of a broadcast side found no match"
 		if j.Forced {
 			c.Notify("a forced broadcast join ran as a shuffle join: " + j.Reason)
 		}

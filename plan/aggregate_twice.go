@@ -30,16 +30,19 @@ func (p *planner) regroup(call logical.AggregateCall, inner, outer *logical.Aggr
 	over := func(part logical.AggregateCall) *expr.Expr {
 		part.Filter = call.Filter
 		whole := p.aggregateCall(regroupers[part.Function.Name], p.columns.Ref(part.ID))
-		inner.Calls, outer.Calls = append(inner.Calls, part), append(outer.Calls, whole)
+		inner.Calls = append(inner.Calls, part)
+		outer.Calls = append(outer.Calls, whole)
 		return p.columns.Ref(whole.ID)
 	}
 	result := call.Function.Result
 	if call.Function.Name == "avg" {
-		sum, count := over(p.aggregateCall("sum", call.Args[0])), over(p.aggregateCall("count", call.Args[0]))
+		sum := over(p.aggregateCall("sum", call.Args[0]))
+		count := over(p.aggregateCall("count", call.Args[0]))
 		return logical.Assignment{ID: call.ID, Expr: p.call("/", p.cast(sum, result), p.cast(count, result))}
 	}
 	part := call
-	part.ID, part.Args = p.twin(call.ID), slices.Clone(call.Args)
+	part.ID = p.newColumnLike(call.ID)
+	part.Args = slices.Clone(call.Args)
 	value := p.cast(over(part), result)
 	if call.Function.Name == "count" {
 		value = p.coalesce(value, integer(0))
@@ -50,9 +53,10 @@ func (p *planner) regroup(call logical.AggregateCall, inner, outer *logical.Aggr
 // groupBelow moves an aggregate's input and keys to a new one below it, and returns that and the calls,
 // which neither now has.
 func (p *planner) groupBelow(outer *logical.Aggregate) (*logical.Aggregate, []logical.AggregateCall) {
-	inner, calls := &logical.Aggregate{Input: outer.Input}, outer.Calls
+	inner := &logical.Aggregate{Input: outer.Input}
+	calls := outer.Calls
 	for i, key := range outer.Keys {
-		id := p.twin(key.ID)
+		id := p.newColumnLike(key.ID)
 		inner.Keys = append(inner.Keys, logical.Assignment{ID: id, Expr: key.Expr})
 		outer.Keys[i].Expr = p.columns.Ref(id)
 	}

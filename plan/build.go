@@ -131,8 +131,8 @@ func (p *planner) walkAll(visit func(logical.Node)) {
 	}
 }
 
-// twin makes a new column with the name and type of another.
-func (p *planner) twin(id expr.ColumnID) expr.ColumnID {
+// newColumnLike makes a new column with the name and type of another.
+func (p *planner) newColumnLike(id expr.ColumnID) expr.ColumnID {
 	field := p.columns.Fields[id]
 	return p.columns.Add(field.Name, field.Type)
 }
@@ -140,7 +140,7 @@ func (p *planner) twin(id expr.ColumnID) expr.ColumnID {
 func (p *planner) twins(ids []expr.ColumnID) []expr.ColumnID {
 	twins := make([]expr.ColumnID, len(ids))
 	for i, id := range ids {
-		twins[i] = p.twin(id)
+		twins[i] = p.newColumnLike(id)
 	}
 	return twins
 }

@@ -65,7 +65,7 @@ func (p *planner) clone(root logical.Node) (logical.Node, renaming) {
 		}
 		fresh.uses(n)
 		parts{define: func(id *expr.ColumnID) {
-			fresh[*id] = p.twin(*id)
+			fresh[*id] = p.newColumnLike(*id)
 			*id = fresh[*id]
 		}}.visit(n)
 		return n
@@ -86,7 +86,8 @@ func copyNode(n logical.Node) logical.Node {
 	switch n := n.(type) {
 	case *logical.Scan:
 		c := *n
-		c.Positions, c.IDs = slices.Clone(n.Positions), slices.Clone(n.IDs)
+		c.Positions = slices.Clone(n.Positions)
+		c.IDs = slices.Clone(n.IDs)
 		return &c
 	case *logical.SharedScan:
 		return &logical.SharedScan{Shared: n.Shared, Alias: n.Alias, IDs: slices.Clone(n.IDs)}
@@ -112,14 +113,17 @@ func copyNode(n logical.Node) logical.Node {
 		return &logical.Sort{Input: n.Input, Keys: slices.Clone(n.Keys)}
 	case *logical.Aggregate:
 		c := *n
-		c.Keys, c.Calls = slices.Clone(n.Keys), slices.Clone(n.Calls)
+		c.Keys = slices.Clone(n.Keys)
+		c.Calls = slices.Clone(n.Calls)
 		for i := range c.Calls {
 			c.Calls[i].Args = slices.Clone(c.Calls[i].Args)
 		}
 		return &c
 	case *logical.Window:
 		c := *n
-		c.PartitionBy, c.OrderBy, c.Calls = slices.Clone(n.PartitionBy), slices.Clone(n.OrderBy), slices.Clone(n.Calls)
+		c.PartitionBy = slices.Clone(n.PartitionBy)
+		c.OrderBy = slices.Clone(n.OrderBy)
+		c.Calls = slices.Clone(n.Calls)
 		for i := range c.Calls {
 			c.Calls[i].Args = slices.Clone(c.Calls[i].Args)
 		}

@@ -123,7 +123,8 @@ func valueRange(sample *vector.Vector) float64 {
 	low, high := math.Inf(1), math.Inf(-1)
 	for i, word := range sample.Words {
 		if !sample.IsNull(i) {
-			low, high = min(low, float64(word)), max(high, float64(word))
+			low = min(low, float64(word))
+			high = max(high, float64(word))
 		}
 	}
 	return max(high-low+1, 1)

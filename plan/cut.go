@@ -43,10 +43,12 @@ func cut(p *planner) *stage.Plan {
 		kept:    map[*logical.Shared]stage.ExchangeID{},
 		loops:   map[*logical.Recursion]*stage.Loop{},
 	}
-	root, result := p.main.Root, &stage.Exchange{Columns: p.main.Columns}
+	root := p.main.Root
+	result := &stage.Exchange{Columns: p.main.Columns}
 	c.exchange(result, root)
 	if limit, ok := root.(*logical.Limit); ok && topN(limit) == nil {
-		root, result.Limit = limit.Input, &stage.Limit{Count: limit.Count, Offset: limit.Offset}
+		root = limit.Input
+		result.Limit = &stage.Limit{Count: limit.Count, Offset: limit.Offset}
 	}
 	c.finish(c.limited(c.cut(root, setOf(result.Columns...)), result), stage.Result)
 	return c.plan
@@ -185,7 +187,8 @@ func (c *cutter) cutWindow(window *logical.Window, below columnSet) flow {
 	if len(keys) == 0 {
 		// Without keys the rows would be cut into ranges, and the one partition must stay whole.
 		everything := c.define(integer(1))
-		f, keys = f.project([]logical.Assignment{everything}), []expr.ColumnID{everything.ID}
+		f = f.project([]logical.Assignment{everything})
+		keys = []expr.ColumnID{everything.ID}
 	}
 	x := &stage.Exchange{Arrangement: stage.Sorted, Keys: keys, Order: window.OrderBy}
 	return c.through(f, x, window.Input, below).
@@ -202,7 +205,9 @@ func (c *cutter) cutLimit(limit *logical.Limit, needed columnSet) flow {
 	x := &stage.Exchange{Limit: &stage.Limit{Count: limit.Count, Offset: limit.Offset}}
 	input, below := limit.Input, slices.Clone(needed)
 	if sort := topN(limit); sort != nil {
-		x.Arrangement, x.Order, input = stage.Sorted, sort.Keys, sort.Input
+		x.Arrangement = stage.Sorted
+		x.Order = sort.Keys
+		input = sort.Input
 		below.addUses(sort)
 	}
 	return c.through(c.limited(c.cut(input, below), x), x, limit, needed)

@@ -102,11 +102,14 @@ func (c *cutter) joinOperator(join logical.Join, built columnSet) (*stage.Join, 
 	operator := &stage.Join{Kind: join.Kind, Mark: join.Mark, Test: join.Test}
 	if join.Test != nil && join.Condition == nil {
 		if key, ok := asKey(join.Test, built); ok && !key.nullsMatch {
-			keys, operator.Test, operator.NullAware = []joinKey{key}, nil, true
+			keys = []joinKey{key}
+			operator.Test = nil
+			operator.NullAware = true
 		}
 	}
 	if operator.Test != nil && join.Kind == logical.Anti {
-		rest, operator.Test = append(rest, c.coalesce(join.Test, boolean(true))), nil
+		rest = append(rest, c.coalesce(join.Test, boolean(true)))
+		operator.Test = nil
 	}
 	operator.Residual = expr.NewAnd(rest...)
 	if slices.ContainsFunc(keys, func(key joinKey) bool { return key.nullsMatch }) {
@@ -128,22 +131,27 @@ func (c *cutter) missesCache(join logical.Join, key joinKey, build *stage.Exchan
 	if _, whole := join.Right.(*logical.Scan); !plain || !whole || build.Bytes <= cachedTable || c.Settings.BroadcastLimit > 0 {
 		return false
 	}
-	rows, size := c.estimator.rows(probe), c.estimator.rowSize(outputs(probe).intersect(used).list())
+	rows := c.estimator.rows(probe)
+	size := c.estimator.rowSize(outputs(probe).intersect(used).list())
 	return size <= narrowRow && rows*size+build.Bytes < float64(c.Memory)/2 && c.estimator.statsOf(key.left, rows).isScattered()
 }
 
 // chooseStrategy goes by a hint, else by the setting, else by the build side's estimated size.
 func (c *cutter) chooseStrategy(operator *stage.Join, join logical.Join, size float64) {
 	if hinted := cmp.Or(c.hints.forSide(join.Right), c.hints.forSide(join.Left)); hinted != stage.Auto {
-		operator.Strategy, operator.Forced, operator.Reason = hinted, true, "a hint asks for it"
+		operator.Strategy = hinted
+		operator.Forced = true
+		operator.Reason = "a hint asks for it"
 		return
 	}
 	if c.Settings.Join != stage.Auto {
-		operator.Strategy, operator.Forced = c.Settings.Join, true
+		operator.Strategy = c.Settings.Join
+		operator.Forced = true
 		operator.Reason = fmt.Sprintf("--join %s asks for it", c.Settings.Join)
 		return
 	}
-	limit, relation := operator.Broadcastable(c.Settings.Broadcastable(c.Memory)), "within"
+	limit := operator.Broadcastable(c.Settings.Broadcastable(c.Memory))
+	relation := "within"
 	operator.Strategy = stage.Broadcast
 	if toInteger(size) > limit {
 		operator.Strategy, relation = stage.Shuffle, "over"

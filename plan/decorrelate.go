@@ -25,7 +25,8 @@ func decorrelate(p *planner, n logical.Node) logical.Node {
 	d := newDomain(p, join)
 	right, conjuncts := d.lift(join.Right)
 	if !d.correlated(right) {
-		join.Right, join.Condition = right, expr.NewAnd(append(conjuncts, join.Condition)...)
+		join.Right = right
+		join.Condition = expr.NewAnd(append(conjuncts, join.Condition)...)
 		return join
 	}
 	join.Right = filter(right, conjuncts...)
@@ -33,7 +34,8 @@ func decorrelate(p *planner, n logical.Node) logical.Node {
 		return scalar
 	}
 	right, copies := d.push(join.Right)
-	join.Right, join.Condition = right, expr.NewAnd(d.matches(copies), join.Condition)
+	join.Right = right
+	join.Condition = expr.NewAnd(d.matches(copies), join.Condition)
 	return join
 }
 

@@ -73,7 +73,8 @@ type describer struct {
 func (d *describer) number(stages []*stage.Stage, loop int) {
 	for _, s := range stages {
 		id := len(d.stages) + 1
-		d.stages, d.views = append(d.stages, s), append(d.views, StageView{ID: id, Loop: loop, Inputs: []int{}})
+		d.stages = append(d.stages, s)
+		d.views = append(d.views, StageView{ID: id, Loop: loop, Inputs: []int{}})
 		if s.Loop != nil {
 			d.writers[s.Loop.All] = []int{id}
 			d.number(s.Loop.Body, id)

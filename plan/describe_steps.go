@@ -97,7 +97,8 @@ func (d *describer) output(id stage.ExchangeID) []StepView {
 	case d.broadcast[id]:
 		step.Name, step.Detail = "Broadcast", d.names(x.Columns)
 	case x.Arrangement == stage.Sorted && x.Limit != nil:
-		step.Name, step.Detail = "TopN", "by "+listOf(x.Order, d.sortKey)
+		step.Name = "TopN"
+		step.Detail = "by " + listOf(x.Order, d.sortKey)
 	case x.Arrangement == stage.Sorted && len(x.Keys) == 0:
 		step.Detail = "into ranges, sorted by " + listOf(x.Order, d.sortKey)
 	case len(x.Order) > 0:

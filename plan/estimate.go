@@ -94,10 +94,16 @@ func (e *estimator) count(n logical.Node) float64 {
 }
 
 func generated(g logical.Generator) float64 {
-	if g.List != nil || g.Start.Type.Kind != types.Int || !all([]*expr.Expr{g.Start, g.Stop, g.Step}, isConst) || g.Step.Value.Word == 0 {
+	if g.List != nil || g.Start.Type.Kind != types.Int {
 		return listLength
 	}
-	return (float64(g.Stop.Value.Word)-float64(g.Start.Value.Word))/float64(g.Step.Value.Word) + 1
+	constant := all([]*expr.Expr{g.Start, g.Stop, g.Step}, isConst)
+	if !constant || g.Step.Value.Word == 0 {
+		return listLength
+	}
+
+	distance := float64(g.Stop.Value.Word) - float64(g.Start.Value.Word)
+	return distance/float64(g.Step.Value.Word) + 1
 }
 
 // groups estimates an aggregate's rows. Keys from one table have no more combinations than it has rows.
@@ -126,7 +132,8 @@ func (e *estimator) describe(n logical.Node, rows float64) {
 		return
 	case *logical.SharedScan:
 		for i, id := range n.IDs {
-			e.scans[id], e.stats[id] = nil, e.stats[n.Shared.Columns[i]]
+			e.scans[id] = nil
+			e.stats[id] = e.stats[n.Shared.Columns[i]]
 		}
 		return
 	}

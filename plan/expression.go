@@ -96,12 +96,13 @@ func (p *planner) rowNumber() logical.WindowCall {
 func (p *planner) restoreEmptyGroups(calls []logical.AggregateCall) []logical.Assignment {
 	var columns []logical.Assignment
 	for i, call := range calls {
-		accumulator, result := call.Function.New(), vector.New(call.Function.Result)
+		accumulator := call.Function.New()
+		result := vector.New(call.Function.Result)
 		accumulator.Grow(1)
 		if err := accumulator.Results(result, 0, 1); err != nil {
 			p.fail(err)
 		} else if empty := result.Value(0); !empty.Null {
-			calls[i].ID = p.twin(call.ID)
+			calls[i].ID = p.newColumnLike(call.ID)
 			columns = append(columns, logical.Assignment{ID: call.ID, Expr: p.coalesce(p.columns.Ref(calls[i].ID), expr.NewConst(empty))})
 		}
 	}

@@ -167,9 +167,9 @@ func (g *joinGraph) findClasses() {
 		var class keyClass
 		for _, id := range ids {
 			i := relationOf(id)
-			if twin := class.in(relationSet{}.with(i)); twin != nil {
+			if newColumnLike := class.in(relationSet{}.with(i)); newColumnLike != nil {
 				r := g.relations[i]
-				r.node = filter(r.node, g.p.call("=", g.p.columns.Ref(twin.id), g.p.columns.Ref(id)))
+				r.node = filter(r.node, g.p.call("=", g.p.columns.Ref(newColumnLike.id), g.p.columns.Ref(id)))
 			} else {
 				class = append(class, classMember{id: id, relation: i})
 			}
@@ -185,14 +185,16 @@ func (g *joinGraph) describe() {
 		if r.join != nil {
 			e.describe(r.join, r.rows)
 			keys, rest := splitCondition(expr.NewAnd(r.join.Condition, r.join.Test), r.columns)
-			r.keys, r.selectivity = e.keyStats(keys, r.rows, r.rows), e.selectivity(expr.NewAnd(rest...))
+			r.keys = e.keyStats(keys, r.rows, r.rows)
+			r.selectivity = e.selectivity(expr.NewAnd(rest...))
 			g.connect(r.requires.with(i))
 		}
 	}
 	for _, class := range g.classes {
 		var members relationSet
 		for i, member := range class {
-			class[i].stats, members = e.stats[member.id], members.with(member.relation)
+			class[i].stats = e.stats[member.id]
+			members = members.with(member.relation)
 		}
 		slices.SortStableFunc(class, func(a, b classMember) int { return cmp.Compare(b.stats.rows, a.stats.rows) })
 		g.connect(members)

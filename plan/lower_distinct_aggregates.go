@@ -80,7 +80,8 @@ func (p *planner) addKeys(group *logical.Aggregate, values []*expr.Expr) []*expr
 	refs := make([]*expr.Expr, len(values))
 	for i, value := range values {
 		key := p.define(value)
-		group.Keys, refs[i] = append(group.Keys, key), p.columns.Ref(key.ID)
+		group.Keys = append(group.Keys, key)
+		refs[i] = p.columns.Ref(key.ID)
 	}
 	return refs
 }
@@ -102,7 +103,8 @@ func (p *planner) expandDistinct(inner, outer *logical.Aggregate, lists []distin
 		var taken []int
 		for i, value := range list.values {
 			column := p.spareColumn(inner, copies, value, taken)
-			copies.Rows[number][column], taken = value, append(taken, column)
+			copies.Rows[number][column] = value
+			taken = append(taken, column)
 			values[i] = p.columns.Ref(inner.Keys[firstKey+column].ID)
 		}
 		outer.Calls = append(outer.Calls, list.callsOver(values, p.call("=", groupNumber, integer(number)))...)
@@ -110,10 +112,13 @@ func (p *planner) expandDistinct(inner, outer *logical.Aggregate, lists []distin
 	finished := p.restoreEmptyGroups(plain)
 	for _, call := range plain {
 		whole := call
-		whole.ID, whole.Filter = p.twin(call.ID), expr.NewAnd(p.call("=", copyNumber, integer(len(lists))), call.Filter)
+		whole.ID = p.newColumnLike(call.ID)
+		whole.Filter = expr.NewAnd(p.call("=", copyNumber, integer(len(lists))), call.Filter)
 		pick := p.aggregateCall("any_value", p.columns.Ref(whole.ID))
-		pick.ID, pick.Filter = call.ID, p.call("=", groupNumber, integer(len(lists)))
-		inner.Calls, outer.Calls = append(inner.Calls, whole), append(outer.Calls, pick)
+		pick.ID = call.ID
+		pick.Filter = p.call("=", groupNumber, integer(len(lists)))
+		inner.Calls = append(inner.Calls, whole)
+		outer.Calls = append(outer.Calls, pick)
 	}
 	return project(outer, finished...)
 }

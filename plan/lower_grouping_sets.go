@@ -32,7 +32,7 @@ func lowerGroupingSets(p *planner, n logical.Node) logical.Node {
 		p.expandSets(group, sets, setID)
 		return project(group, finished...)
 	}
-	found := p.twin(setID)
+	found := p.newColumnLike(setID)
 	p.expandSets(group, sets, found)
 	return project(p.addEmptySets(project(group, finished...), sets, found, setID), restored...)
 }
@@ -56,12 +56,13 @@ func (p *planner) expandSets(group *logical.Aggregate, sets [][]int, setID expr.
 		}
 		copies.Rows = append(copies.Rows, append(row, integer(number)))
 	}
-	group.Input, group.Keys = copies, p.aliases(ids, copies.IDs)
+	group.Input = copies
+	group.Keys = p.aliases(ids, copies.IDs)
 }
 
 // addEmptySets gives each set of no keys its row even if the input had none.
 func (p *planner) addEmptySets(groups logical.Node, sets [][]int, found, setID expr.ColumnID) logical.Node {
-	empty := &logical.Values{IDs: []expr.ColumnID{p.twin(setID)}}
+	empty := &logical.Values{IDs: []expr.ColumnID{p.newColumnLike(setID)}}
 	for number, set := range sets {
 		if len(set) == 0 {
 			empty.Rows = append(empty.Rows, []*expr.Expr{integer(number)})

@@ -25,13 +25,14 @@ func lowerQuantiles(p *planner, n logical.Node) logical.Node {
 	var computed []logical.Assignment
 	for i, key := range group.Keys {
 		id := p.asColumn(key.Expr, &computed)
-		window.PartitionBy, group.Keys[i].Expr = append(window.PartitionBy, id), p.columns.Ref(id)
+		window.PartitionBy = append(window.PartitionBy, id)
+		group.Keys[i].Expr = p.columns.Ref(id)
 	}
 	whole := logical.Frame{Unit: logical.Rows, End: logical.Bound{Kind: logical.UnboundedFollowing}}
 	for i, call := range group.Calls {
 		if holdsValues(call) {
 			over := logical.WindowCall{AggregateCall: call, Frame: whole}
-			over.ID = p.twin(call.ID)
+			over.ID = p.newColumnLike(call.ID)
 			window.Calls = append(window.Calls, over)
 			group.Calls[i] = p.aggregateCall("any_value", p.columns.Ref(over.ID))
 			group.Calls[i].ID = call.ID

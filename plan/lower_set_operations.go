@@ -48,7 +48,7 @@ func (p *planner) countCopies(set *logical.SetOperation) logical.Node {
 	both := &logical.SetOperation{Kind: logical.Union, All: true, IDs: append(p.twins(set.IDs), side)}
 	group := p.distinct(set.IDs, logical.Branch{Root: both, Columns: both.IDs})
 	for i, branch := range set.Branches {
-		tag := logical.Assignment{ID: p.twin(side), Expr: integer(i)}
+		tag := logical.Assignment{ID: p.newColumnLike(side), Expr: integer(i)}
 		both.Branches = append(both.Branches, logical.Branch{
 			Root: project(branch.Root, tag), Columns: append(slices.Clone(branch.Columns), tag.ID),
 		})

@@ -68,13 +68,15 @@ func (g *joinGraph) searchAll() *joinOrder {
 	for i := range g.relations {
 		best[1<<i] = g.single(i)
 	}
+
 	for set := range best {
 		for part := (set - 1) & set; part > set^part; part = (part - 1) & set {
 			a, b := best[set^part], best[part]
 			if a == nil || b == nil || !a.neighbours.overlaps(b.members) {
 				continue
 			}
-			if joined, ok := g.join(a, b, false); ok && (best[set] == nil || joined.cost < best[set].cost) {
+			joined, ok := g.join(a, b, false)
+			if ok && (best[set] == nil || joined.cost < best[set].cost) {
 				best[set] = new(joined)
 			}
 		}
@@ -132,6 +134,7 @@ func (g *joinGraph) join(a, b *joinOrder, cross bool) (joinOrder, bool) {
 	if a.dependent != nil || b.dependent != nil && !a.members.contains(b.dependent.requires) {
 		return joinOrder{}, false
 	}
+
 	o := joinOrder{
 		members: a.members.union(b.members), neighbours: a.neighbours.union(b.neighbours),
 		left: a, right: b, size: a.size + b.size - emptyRowSize,
@@ -151,6 +154,7 @@ func (g *joinGraph) join(a, b *joinOrder, cross bool) (joinOrder, bool) {
 		}
 	}
 	o.rows = min(max(o.rows, 1), maxRows)
+
 	work := hashJoinCost(a, b)
 	if kind != logical.Single && kind != logical.Mark {
 		work = min(work, hashJoinCost(b, a))
@@ -198,6 +202,7 @@ func (g *joinGraph) build(o *joinOrder) logical.Node {
 			conjuncts = append(conjuncts, predicate.condition)
 		}
 	}
+
 	join := &logical.Join{Kind: logical.Inner, Condition: expr.NewAnd(conjuncts...)}
 	if o.right.dependent != nil {
 		join = o.right.dependent.join

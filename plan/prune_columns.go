@@ -43,7 +43,8 @@ func (c *columnPruner) narrow(n logical.Node) bool {
 		for i, position := range n.Positions {
 			keep[i] = keep[i] || slices.Contains(n.Named, position)
 		}
-		n.IDs, n.Positions = only(n.IDs, keep), only(n.Positions, keep)
+		n.IDs = only(n.IDs, keep)
+		n.Positions = only(n.Positions, keep)
 	case *logical.SharedScan:
 		c.readers[n.Shared] = append(c.readers[n.Shared], n)
 	case *logical.Values:

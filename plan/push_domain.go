@@ -98,7 +98,8 @@ func (d *domain) push(n logical.Node) (logical.Node, []expr.ColumnID) {
 // with a value of its own, those values stand in for the domain, and the conjuncts that said so come
 // to say that they are not NULL.
 func (d *domain) attach(n logical.Node, conjuncts []*expr.Expr) (logical.Node, []expr.ColumnID) {
-	values, places := make([]logical.Assignment, len(d.outer)), make([]int, len(d.outer))
+	values := make([]logical.Assignment, len(d.outer))
+	places := make([]int, len(d.outer))
 	for i, id := range d.outer {
 		places[i] = slices.IndexFunc(conjuncts, func(e *expr.Expr) bool {
 			key, ok := asKey(e, d.set)
@@ -194,14 +195,16 @@ func (d *domain) pushJoin(join *logical.Join) (logical.Node, []expr.ColumnID) {
 	case join.Kind == logical.Inner && !d.correlated(join.Left):
 		return join, d.pushInput(join, &join.Right)
 	}
-	left, right := d.pushInput(join, &join.Left), d.pushInput(join, &join.Right)
+	left := d.pushInput(join, &join.Left)
+	right := d.pushInput(join, &join.Right)
 	join.Condition = expr.NewAnd(d.p.compareColumns(notDistinct, left, right), join.Condition)
 	if join.Kind != logical.Full {
 		return join, left
 	}
 	either := make([]logical.Assignment, len(left))
 	for i := range either {
-		either[i] = logical.Assignment{ID: d.p.twin(left[i]), Expr: d.p.coalesce(d.p.columns.Ref(left[i]), d.p.columns.Ref(right[i]))}
+		either[i].ID = d.p.newColumnLike(left[i])
+		either[i].Expr = d.p.coalesce(d.p.columns.Ref(left[i]), d.p.columns.Ref(right[i]))
 	}
 	return project(join, either...), idsOf(either)
 }

@@ -25,7 +25,8 @@ func (p *planner) pushIntoJoin(join *logical.Join, conjuncts []*expr.Expr) logic
 		above = s.placeLeft(join, own, conjuncts)
 	}
 	join.Condition = expr.NewAnd(s.condition...)
-	join.Left, join.Right = p.push(join.Left, s.toLeft), p.push(join.Right, s.toRight)
+	join.Left = p.push(join.Left, s.toLeft)
+	join.Right = p.push(join.Right, s.toRight)
 	return filter(join, above...)
 }
 
@@ -36,7 +37,9 @@ func markAsFilter(join *logical.Join, conjuncts []*expr.Expr) logical.Node {
 	isMark := func(e *expr.Expr) bool { return isColumn(e) && e.Column == join.Mark }
 	switch {
 	case slices.ContainsFunc(conjuncts, isMark):
-		join.Kind, join.Condition, join.Test = logical.Semi, expr.NewAnd(join.Condition, join.Test), nil
+		join.Kind = logical.Semi
+		join.Condition = expr.NewAnd(join.Condition, join.Test)
+		join.Test = nil
 	case slices.ContainsFunc(conjuncts, func(e *expr.Expr) bool { return isCall(e, "not") && isMark(e.Args[0]) }):
 		join.Kind = logical.Anti
 	default:
@@ -57,7 +60,8 @@ type joinSides struct {
 // stay above it. A risky key is still a key: the join cannot be made without computing it.
 func (s *joinSides) placeInner(conjuncts []*expr.Expr) (above []*expr.Expr) {
 	for _, e := range conjuncts {
-		usesLeft, usesRight := s.left.touches(e), s.right.touches(e)
+		usesLeft := s.left.touches(e)
+		usesRight := s.right.touches(e)
 		switch {
 		case risky(e) && !s.isKey(e):
 			above = append(above, e)

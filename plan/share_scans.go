@@ -88,7 +88,8 @@ func (p *planner) shareTable(uses []tableUse, used columnSet) {
 		for i, position := range use.scan.Positions {
 			id := use.scan.IDs[i]
 			if !slices.Contains(merged.Positions, position) {
-				merged.Positions, merged.IDs = append(merged.Positions, position), append(merged.IDs, p.twin(id))
+				merged.Positions = append(merged.Positions, position)
+				merged.IDs = append(merged.IDs, p.newColumnLike(id))
 			}
 			sources[id] = merged.IDs[slices.Index(merged.Positions, position)]
 			if used.has(id) && !slices.Contains(shared.Columns, sources[id]) {

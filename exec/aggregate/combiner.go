@@ -14,7 +14,9 @@ import (
 const (
 	// Past cachedGroups, finding a row's group costs about what shuffling the row does. So a table grows
 	// to maxGroups only as the input proves long, by one for every rowsPerGroup.
-	cachedGroups, maxGroups, rowsPerGroup = 1 << 17, 1 << 19, 16
+	cachedGroups = 1 << 17
+	maxGroups    = 1 << 19
+	rowsPerGroup = 16
 	// After trialRows, hardly any repeated key means more than maxGroups keys.
 	trialRows      = 1 << 16
 	trialReduction = 1.04
@@ -88,7 +90,8 @@ func (c *Combiner) combine(b *vector.Batch, values []*vector.Vector) error {
 	if c.aside > 0 {
 		return c.passThrough(b, values)
 	}
-	c.hashes, c.ids = vector.Resize(c.hashes, b.Len), vector.Resize(c.ids, b.Len)
+	c.hashes = vector.Resize(c.hashes, b.Len)
+	c.ids = vector.Resize(c.ids, b.Len)
 	vector.Hash(c.hashes, c.keys.Columns)
 	c.find(c.ids, &c.keys, c.hashes)
 	c.grow(c.len())

@@ -35,7 +35,9 @@ func selectorOf(filter *expr.Expr) (selector, bool) {
 	if len(terms) == 0 || terms[0].Op != expr.Call || terms[0].Name != "=" {
 		return selector{}, false
 	}
-	column, constant, rest := terms[0].Args[0], terms[0].Args[1], expr.NewAnd(terms[1:]...)
+	column := terms[0].Args[0]
+	constant := terms[0].Args[1]
+	rest := expr.NewAnd(terms[1:]...)
 	if column.Op != expr.Column || column.Type.Kind != types.Int || constant.Op != expr.Const || rest.CanFail() {
 		return selector{}, false
 	}
@@ -94,7 +96,8 @@ const undispatched = -1
 // inputsOf returns the input of each call, and the expressions of all in order. d may be nil.
 func inputsOf(calls []logical.AggregateCall, d *dispatcher) (inputs []input, exprs []*expr.Expr) {
 	for _, call := range calls {
-		in, filter := input{args: len(call.Args), value: undispatched}, call.Filter
+		in := input{args: len(call.Args), value: undispatched}
+		filter := call.Filter
 		if s, ok := selectorOf(filter); ok && d != nil && s.column == d.column {
 			in.value, filter = s.value, s.rest
 		}

@@ -81,7 +81,8 @@ func (g *groups) find(ids []int32, keys *vector.Batch, hashes []uint64) {
 			ids[row] = int32(slot) - 1
 			continue
 		}
-		ids[row], g.fresh = g.add(at, hash), append(g.fresh, int32(row))
+		ids[row] = g.add(at, hash)
+		g.fresh = append(g.fresh, int32(row))
 		slots, mask = g.slots, uint64(len(g.slots)-1)
 	}
 	g.keys.Append(keys, g.fresh)
@@ -136,7 +137,8 @@ func (g *groups) check(ids []int32, keys *vector.Batch, hashes []uint64) {
 
 // metBefore returns the rows that made no group, with their groups. New groups are numbered in the order of their rows.
 func (g *groups) metBefore(ids []int32) (rows, groups []int32) {
-	g.oldRows, g.oldGroups = vector.Resize(g.oldRows, len(ids)), vector.Resize(g.oldGroups, len(ids))
+	g.oldRows = vector.Resize(g.oldRows, len(ids))
+	g.oldGroups = vector.Resize(g.oldGroups, len(ids))
 	next, n := int32(g.len()-len(g.fresh)), 0
 	for row, id := range ids {
 		g.oldRows[n], g.oldGroups[n] = int32(row), id

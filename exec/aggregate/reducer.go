@@ -46,9 +46,11 @@ func Fits(input *shuffle.Shuffle, partition int, room int64) bool {
 
 // Reduce gives the results of a partition.
 func (r *Reducer) Reduce(partition int) error {
-	records, take := r.input.Read(partition, shuffle.Whole), r.merge
+	records := r.input.Read(partition, shuffle.Whole)
+	take := r.merge
 	if !Fits(r.input, partition, r.room) {
-		records, take = r.input.ReadByHash(partition, shuffle.Whole), r.mergeSorted
+		records = r.input.ReadByHash(partition, shuffle.Whole)
+		take = r.mergeSorted
 	}
 	defer records.Close()
 	if err := shuffle.Drain(records, take); err != nil {
@@ -66,7 +68,8 @@ func (r *Reducer) merge(records []shuffle.Record) error {
 		return nil
 	}
 	r.input.Layout().DecodeBatch(r.partial, records)
-	r.hashes, r.ids = vector.Resize(r.hashes, len(records)), vector.Resize(r.ids, len(records))
+	r.hashes = vector.Resize(r.hashes, len(records))
+	r.ids = vector.Resize(r.ids, len(records))
 	for i, record := range records {
 		r.hashes[i] = record.Hash()
 	}

@@ -37,8 +37,10 @@ func Value(t *rapid.T, of types.Type) types.Value {
 		return types.DecimalValue(of, types.Int128{Hi: n / 2, Lo: uint64(n % 2)})
 	case of.Kind == types.Interval:
 		return types.IntervalValue(types.Period{Months: int32(n % 2), Days: int32(n / 2 * types.DaysPerMonth)})
-	default:
+	case of.Kind == types.Int:
 		return types.IntValue(n * n * n * 97)
+	default:
+		panic("no values to draw for " + of.String())
 	}
 }
 
@@ -57,7 +59,8 @@ func Rows(t *rapid.T, columnTypes []types.Type, most int) *vector.Batch {
 
 // Pieces calls take with consecutive pieces of b of a drawn size.
 func Pieces(t *rapid.T, b *vector.Batch, take func(*vector.Batch) error) {
-	piece, size := vector.NewBatch(b.Types()), rapid.IntRange(1, 40).Draw(t, "batch size")
+	piece := vector.NewBatch(b.Types())
+	size := rapid.IntRange(1, 40).Draw(t, "batch size")
 	for from := 0; from < b.Len; from += size {
 		piece.Slice(b, from, min(from+size, b.Len))
 		Check(t, take(piece))
@@ -107,7 +110,8 @@ func SortBuffer(t *rapid.T) int64 {
 
 // Fill writes b to s as tasks of two workers, and seals s.
 func Fill(t *rapid.T, s *shuffle.Shuffle, b *vector.Batch) {
-	writers, task := []*shuffle.Writer{s.NewWriter(0), s.NewWriter(1)}, 0
+	writers := []*shuffle.Writer{s.NewWriter(0), s.NewWriter(1)}
+	task := 0
 	Pieces(t, b, func(piece *vector.Batch) error {
 		w := writers[rapid.IntRange(0, 1).Draw(t, "worker")]
 		w.Begin(task)

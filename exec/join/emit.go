@@ -68,7 +68,8 @@ func (p *Prober) padUpTo(row int32) error {
 }
 
 func (p *Prober) add(probe *vector.Batch, row int32, record shuffle.Record) error {
-	p.result.rows, p.result.records = append(p.result.rows, row), append(p.result.records, record)
+	p.result.rows = append(p.result.rows, row)
+	p.result.records = append(p.result.records, record)
 	if len(p.result.rows) < p.maxPairs {
 		return nil
 	}

@@ -32,9 +32,10 @@ const (
 
 // NewFilter builds the filter of a build side whose keys are at the given positions, in at most room bytes.
 func NewFilter(build *shuffle.Shuffle, keys []int, account *memory.Account, room int64) (*Filter, error) {
-	summary, first := build.Summary(), build.Layout().Types()[keys[0]]
+	summary := build.Summary()
+	first := build.Layout().Types()[keys[0]]
 	f := &Filter{account: account, rows: summary.Rows, low: summary.Min, span: uint64(summary.Max - summary.Min)}
-	f.bounded = summary.Rows > 0 && !first.HasSpans() && !first.IsWide() && first.Kind != types.Double
+	f.bounded = summary.Rows > 0 && first.Ordering() == types.ByWord
 	most := uint64(max(room/8, 1))
 	size := min(uint64(summary.Rows)/bloomRowsPerWord+1, most)
 	if f.bounded && len(keys) == 1 && f.span/64 < min(max(smallBitmap, 4*size), most) {

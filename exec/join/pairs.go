@@ -23,9 +23,13 @@ func (p *pairs) keep(places []int32) {
 		return
 	}
 	for to, from := range places {
-		p.rows[to], p.entries[to], p.records[to] = p.rows[from], p.entries[from], p.records[from]
+		p.rows[to] = p.rows[from]
+		p.entries[to] = p.entries[from]
+		p.records[to] = p.records[from]
 	}
-	p.rows, p.entries, p.records = p.rows[:len(places)], p.entries[:len(places)], p.records[:len(places)]
+	p.rows = p.rows[:len(places)]
+	p.entries = p.entries[:len(places)]
+	p.records = p.records[:len(places)]
 }
 
 // view shows some columns of pairs as a batch.

@@ -137,7 +137,9 @@ func (p *Prober) locate() {
 	for _, position := range p.keyPositions {
 		p.keys = append(p.keys, p.batch.Columns[position])
 	}
-	p.hashes, p.from, p.to = vector.Resize(p.hashes, n), vector.Resize(p.from, n), vector.Resize(p.to, n)
+	p.hashes = vector.Resize(p.hashes, n)
+	p.from = vector.Resize(p.from, n)
+	p.to = vector.Resize(p.to, n)
 	vector.Hash(p.hashes, p.keys)
 	p.table.buckets(p.from, p.to, p.hashes)
 	p.exact = p.exactTypes
@@ -164,7 +166,8 @@ func (p *Prober) locate() {
 // enumerate pairs each row with the remaining entries of its hash, or only with the first of them.
 func (p *Prober) enumerate(firstOnly bool) error {
 	entries, c := p.table.entries, &p.candidates
-	rows, found := vector.Resize(c.rows, p.maxPairs), vector.Resize(c.entries, p.maxPairs)
+	rows := vector.Resize(c.rows, p.maxPairs)
+	found := vector.Resize(c.entries, p.maxPairs)
 	from, to, n := p.from, p.to, 0
 	for row, hash := range p.hashes {
 		for e := from[row]; e < to[row]; e++ {

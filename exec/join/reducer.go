@@ -136,7 +136,8 @@ func (r *Reducer) fill(pages *shuffle.Pages, build *upTo, room int64) (last uint
 // joinInPasses joins build rows that do not fit in one table and cannot be told apart by hash. Each
 // piece of them meets all the probe rows, which wait on disk with their states between the passes.
 func (r *Reducer) joinInPasses(pages *shuffle.Pages, build, probe *upTo) error {
-	waiting, passed := spill.NewSpool(r.account, r.newFile(), 0), spill.NewSpool(r.account, r.newFile(), 0)
+	waiting := spill.NewSpool(r.account, r.newFile(), 0)
+	passed := spill.NewSpool(r.account, r.newFile(), 0)
 	defer waiting.Reset()
 	defer passed.Reset()
 	var in, out []byte

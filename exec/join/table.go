@@ -73,9 +73,11 @@ const parallelRows = 1 << 15
 
 // index makes t the table of some partitions, all there are or only one.
 func (t *Table) index(parts []*shuffle.Pages, workers int) {
-	firstPage, firstRow := make([]int, len(parts)), make([]int, len(parts))
+	firstPage := make([]int, len(parts))
+	firstRow := make([]int, len(parts))
 	for i, part := range parts {
-		firstPage[i], firstRow[i] = len(t.pages.List), t.pages.Rows
+		firstPage[i] = len(t.pages.List)
+		firstRow[i] = t.pages.Rows
 		t.pages.Join(part)
 	}
 	t.partitions = len(parts)

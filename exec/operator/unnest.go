@@ -39,9 +39,11 @@ func Unnest(op *stage.Unnest, l Link) (Push, error) {
 	var exprs []*expr.Expr
 	for _, g := range op.Generators {
 		if g.List != nil {
-			exprs, u.generators = append(exprs, g.List), append(u.generators, &elements{})
+			exprs = append(exprs, g.List)
+			u.generators = append(u.generators, &elements{})
 		} else {
-			exprs, u.generators = append(exprs, g.Start, g.Stop, g.Step), append(u.generators, &series{exclusive: g.Exclusive})
+			exprs = append(exprs, g.Start, g.Stop, g.Step)
+			u.generators = append(u.generators, &series{exclusive: g.Exclusive})
 		}
 		u.bounds = append(u.bounds, len(exprs))
 	}
@@ -153,7 +155,9 @@ func (s *series) start(args []*vector.Vector, row int) error {
 	if slices.ContainsFunc(args, func(v *vector.Vector) bool { return v.IsNull(row) }) {
 		return nil
 	}
-	s.value, s.stop, s.step = args[0].Words[row], args[1].Words[row], types.Period{Micros: args[2].Words[row]}
+	s.value = args[0].Words[row]
+	s.stop = args[1].Words[row]
+	s.step = types.Period{Micros: args[2].Words[row]}
 	if args[2].Type.Kind == types.Interval {
 		s.step = args[2].Interval(row)
 	}

@@ -20,15 +20,15 @@ type Sequencer struct {
 	out  format.Writer
 	room int
 
-	mu      sync.Mutex
-	changed sync.Cond
-	head    int
-	queues  map[int]*queue
-	queued  int
-	writing bool
-	spare   [][]byte
-	stopped bool
-	err     error
+	mu       sync.Mutex
+	changed  sync.Cond
+	head     int
+	queues   map[int]*queue
+	queued   int
+	writing  bool
+	freeList [][]byte
+	stopped  bool
+	err      error
 }
 
 type queue struct {
@@ -73,7 +73,9 @@ func (s *Sequencer) deliver(task int, chunk []byte, ended, failed bool) ([]byte,
 	}
 	q.ended, q.failed = ended, failed
 	if len(chunk) > 0 {
-		q.chunks, s.queued, chunk = append(q.chunks, chunk), s.queued+cap(chunk), nil
+		q.chunks = append(q.chunks, chunk)
+		s.queued += cap(chunk)
+		chunk = nil
 	}
 	if !s.writing {
 		s.writeReady()
@@ -81,8 +83,8 @@ func (s *Sequencer) deliver(task int, chunk []byte, ended, failed bool) ([]byte,
 	if s.stopped {
 		return nil, ErrStopped
 	}
-	if last := len(s.spare) - 1; chunk == nil && last >= 0 {
-		chunk, s.spare = s.spare[last], s.spare[:last]
+	if last := len(s.freeList) - 1; chunk == nil && last >= 0 {
+		chunk, s.freeList = s.freeList[last], s.freeList[:last]
 	}
 	return chunk, nil
 }
@@ -100,7 +102,8 @@ func (s *Sequencer) writeReady() {
 		s.mu.Unlock()
 		err := s.write(chunk)
 		s.mu.Lock()
-		s.queued, s.spare = s.queued-cap(chunk), append(s.spare, chunk[:0])
+		s.queued -= cap(chunk)
+		s.freeList = append(s.freeList, chunk[:0])
 		if err != nil {
 			s.err, s.stopped = err, true
 		}

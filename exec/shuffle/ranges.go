@@ -65,7 +65,8 @@ func (s *Shuffle) Ranges() (ranges []Range) {
 // cut returns ranges of about equal size, by one sampled key for each page of a partition's runs.
 func (s *Shuffle) cut(partition int) []Range {
 	var samples []bound
-	step, runs := s.pagesPerRange(), s.partitions[partition].runs
+	step := s.pagesPerRange()
+	runs := s.partitions[partition].runs
 	if s.spilled {
 		step = max(step, blocksPerRange*len(runs))
 	}

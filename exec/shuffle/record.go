@@ -121,7 +121,8 @@ func (l *Layout) putTexts(r Record, texts []text, row int) {
 	at := l.fixed
 	for i := range texts {
 		t := &texts[i]
-		offset, length := vector.SpanOffset(t.spans[row]), vector.SpanLength(t.spans[row])
+		offset := vector.SpanOffset(t.spans[row])
+		length := vector.SpanLength(t.spans[row])
 		vector.CopyOver(r[at:], t.data[offset:offset+length])
 		at += length
 		le.PutUint32(r[t.end:], uint32(at))
@@ -175,7 +176,8 @@ func (l *Layout) textStart(r Record, at int) int {
 func (l *Layout) Decode(v *vector.Vector, column int, records []Record) {
 	v.Reset(len(records))
 	at, words := l.offsets[column], v.Words[:len(records)]
-	nullByte, nullBit := l.nulls+column/8, byte(1)<<(column%8)
+	nullByte := l.nulls + column/8
+	nullBit := byte(1) << (column % 8)
 	var nulls byte
 	if v.Type.HasSpans() {
 		data := v.Data

@@ -59,7 +59,8 @@ func (s *Summary) add(other Summary) {
 	s.Bytes += other.Bytes
 	s.Longest = max(s.Longest, other.Longest)
 	s.NullKeys = s.NullKeys || other.NullKeys
-	s.Min, s.Max = min(s.Min, other.Min), max(s.Max, other.Max)
+	s.Min = min(s.Min, other.Min)
+	s.Max = max(s.Max, other.Max)
 }
 
 // Shuffle is the rows of one exchange. It is written, then sealed, then read. Writers and streams work

@@ -23,17 +23,18 @@ type sorter struct {
 	layout *Layout
 	pages  *Pages
 	// mixed is set if the pages are those of several writers.
-	mixed          bool
-	entries, spare []entry
+	mixed            bool
+	entries, scratch []entry
 }
 
 // sort returns the entries of pages in key order. They hold until the next call.
 func (s *sorter) sort(pages *Pages) []entry {
 	s.pages = pages
-	s.entries, s.spare = memory.Resize(s.entries, pages.Rows)[:0], memory.Resize(s.spare, pages.Rows)
+	s.entries = memory.Resize(s.entries, pages.Rows)[:0]
+	s.scratch = memory.Resize(s.scratch, pages.Rows)
 	if !s.layout.sorted {
 		pages.Each(func(ref Ref, r Record) { s.entries = append(s.entries, entry{r.Hash(), ref}) })
-		radixSort(s.entries, s.spare)
+		radixSort(s.entries, s.scratch)
 		return s.entries
 	}
 	telling, depth := s.tellingBytes()
@@ -53,7 +54,7 @@ func (s *sorter) sort(pages *Pages) []entry {
 		}
 		s.entries = append(s.entries, entry{prefix, ref})
 	})
-	radixSort(s.entries, s.spare)
+	radixSort(s.entries, s.scratch)
 	s.breakTies(s.entries, depth)
 	return s.entries
 }
@@ -140,7 +141,7 @@ func (s *sorter) sortFrom(entries []entry, depth int) {
 			differ |= entries[i].prefix ^ entries[0].prefix
 		}
 		if differ != 0 {
-			radixSort(entries, s.spare)
+			radixSort(entries, s.scratch)
 			s.breakTies(entries, depth+8)
 			return
 		}
@@ -165,7 +166,7 @@ func (s *sorter) insertByKey(entries []entry) {
 const fewEntries = 48
 
 // radixSort sorts by prefix, from the highest bits that differ down.
-func radixSort(entries, spare []entry) {
+func radixSort(entries, scratch []entry) {
 	if len(entries) < fewEntries {
 		insertionSort(entries)
 		return
@@ -188,17 +189,17 @@ func radixSort(entries, spare []entry) {
 	}
 	for _, e := range entries {
 		digit := byte(e.prefix >> shift)
-		spare[ends[digit]] = e
+		scratch[ends[digit]] = e
 		ends[digit]++
 	}
-	copy(entries, spare)
+	copy(entries, scratch)
 	if shift == 0 {
 		return
 	}
 	start := 0
 	for _, end := range ends {
 		if end-start > 1 {
-			radixSort(entries[start:end], spare)
+			radixSort(entries[start:end], scratch)
 		}
 		start = end
 	}

@@ -77,7 +77,8 @@ func (k *sortKeys) build(b *vector.Batch, hashes []uint64) *vector.Batch {
 			keys = keys[:start]
 			continue
 		}
-		k.ends, k.rows = append(k.ends, len(keys)), append(k.rows, int32(i))
+		k.ends = append(k.ends, len(keys))
+		k.rows = append(k.rows, int32(i))
 	}
 	k.bytes = keys
 	return k.keep(1, b)
@@ -95,8 +96,9 @@ func (k *sortKeys) dropLate(b *vector.Batch) *vector.Batch {
 		return b
 	}
 	k.rows = k.rows[:0]
+	isDouble := v.Type.Ordering() == types.ByDouble
 	for i, word := range v.Words {
-		if v.Type.Kind == types.Double {
+		if isDouble {
 			word = types.OrderedDouble(word)
 		}
 		if word == last || (word > last) == first.Descending || v.IsNull(i) {
@@ -106,14 +108,14 @@ func (k *sortKeys) dropLate(b *vector.Batch) *vector.Batch {
 	return k.keep(0, b)
 }
 
-// keep returns k.rows of b, in one of the two spare batches if they are not all.
-func (k *sortKeys) keep(spare int, b *vector.Batch) *vector.Batch {
+// keep returns k.rows of b, in survivors[slot] if they are not all.
+func (k *sortKeys) keep(slot int, b *vector.Batch) *vector.Batch {
 	if len(k.rows) == b.Len {
 		return b
 	}
-	if k.survivors[spare] == nil {
-		k.survivors[spare] = vector.NewBatch(b.Types())
+	if k.survivors[slot] == nil {
+		k.survivors[slot] = vector.NewBatch(b.Types())
 	}
-	k.survivors[spare].Gather(b, k.rows)
-	return k.survivors[spare]
+	k.survivors[slot].Gather(b, k.rows)
+	return k.survivors[slot]
 }

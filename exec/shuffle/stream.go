@@ -67,9 +67,9 @@ type entryStream struct {
 	pages   *Pages
 	entries []entry
 	records []Record
-	// sorter, if set, holds the entries, and goes back to spare at the end.
-	sorter *sorter
-	spare  chan *sorter
+	// sorter, if set, holds the entries, and goes back to freeList at the end.
+	sorter   *sorter
+	freeList chan *sorter
 }
 
 func (s *entryStream) Next() ([]Record, error) {
@@ -93,7 +93,7 @@ func (s *entryStream) Next() ([]Record, error) {
 func (s *entryStream) Close() {
 	if s.sorter != nil {
 		select {
-		case s.spare <- s.sorter:
+		case s.freeList <- s.sorter:
 		default:
 		}
 	}
@@ -156,7 +156,8 @@ func (s *blockStream) Close() {
 func (s *Shuffle) open(r *run, keys Range, slice Slice) Stream {
 	if r.file == nil && r.entries == nil {
 		return s.sortNow(&r.pages, false)
-	} else if r.file == nil {
+	}
+	if r.file == nil {
 		from, to := keys.within(len(r.entries), func(i int) []byte { return s.layout.key(r.pages.At(r.entries[i].ref)) })
 		return &entryStream{pages: &r.pages, entries: r.entries[from:to]}
 	}
@@ -169,7 +170,7 @@ func (s *Shuffle) open(r *run, keys Range, slice Slice) Stream {
 
 // sortNow returns some pages in key order. They are then cached, so it gives full batches.
 func (s *Shuffle) sortNow(pages *Pages, mixed bool) Stream {
-	own := &entryStream{pages: pages, spare: s.sorters}
+	own := &entryStream{pages: pages, freeList: s.sorters}
 	select {
 	case own.sorter = <-s.sorters:
 	default:

@@ -63,7 +63,8 @@ func (w *Writer) Write(b *vector.Batch) error {
 	}
 	w.columns = pick(w.columns, b, spec.Columns)
 	w.texts = w.shuffle.layout.texts(w.texts[:0], w.columns)
-	w.sizes, w.records = vector.Resize(w.sizes, b.Len), vector.Resize(w.records, b.Len)
+	w.sizes = vector.Resize(w.sizes, b.Len)
+	w.records = vector.Resize(w.records, b.Len)
 	w.shuffle.layout.measure(w.sizes, w.columns)
 	if err := w.count(); err != nil {
 		return err
@@ -138,7 +139,8 @@ func (w *Writer) placeSorted() {
 		} else if n > 1 {
 			p = PartitionOf(w.hashes[i], n)
 		}
-		r, key := w.partitions[p].pages.allocate(w.account, size), w.keys.at(i)
+		r := w.partitions[p].pages.allocate(w.account, size)
+		key := w.keys.at(i)
 		le.PutUint32(r[sizeBytes:], uint32(size-len(key)))
 		s.layout.putTexts(r, w.texts, i)
 		vector.CopyOver(r[size-len(key):], key)
@@ -183,7 +185,8 @@ func (w *Writer) spill() error {
 			return err
 		}
 		p.runs = append(p.runs, r)
-		p.rows, p.bytes = p.rows+int64(p.pages.Rows), p.bytes+p.pages.Bytes
+		p.rows += int64(p.pages.Rows)
+		p.bytes += p.pages.Bytes
 		p.pages.Free(w.account)
 	}
 	return nil
@@ -220,8 +223,10 @@ func (w *Writer) Finish() error {
 	}
 	for i := range w.partitions {
 		if p := &w.partitions[i]; w.shuffle.spec.Sorted && p.pages.Rows > 0 {
-			p.rows, p.bytes = p.rows+int64(p.pages.Rows), p.bytes+p.pages.Bytes
-			p.runs, p.pages = append(p.runs, &run{pages: p.pages}), Pages{}
+			p.rows += int64(p.pages.Rows)
+			p.bytes += p.pages.Bytes
+			p.runs = append(p.runs, &run{pages: p.pages})
+			p.pages = Pages{}
 		}
 	}
 	return nil

@@ -27,7 +27,8 @@ func newDataset(id, partitions, tasks int) *dataset {
 func (d *dataset) add(task int, r *report) {
 	d.reports[task], r.Stats.Tasks = r, 1
 	for p, rows := range r.Rows {
-		d.rows[p], d.bytes[p] = d.rows[p]+rows, d.bytes[p]+r.Bytes[p]
+		d.rows[p] += rows
+		d.bytes[p] += r.Bytes[p]
 	}
 }
 

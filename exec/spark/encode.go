@@ -31,7 +31,9 @@ func (l *launcher) encode(j *job) (sent *Job, running int, err error) {
 			continue
 		}
 		own := *task
-		own.Number, own.Rows, own.Bytes = i, maps.Clone(task.Rows), maps.Clone(task.Bytes)
+		own.Number = i
+		own.Rows = maps.Clone(task.Rows)
+		own.Bytes = maps.Clone(task.Bytes)
 		for id := range broadcast {
 			rows, bytes := l.exchanges[id].size()
 			own.expect(id, rows, bytes)

@@ -122,7 +122,8 @@ func (j *job) outcome(d *dataset) (counted int, err error) {
 		rows += r.Stats.Written
 		if j.Route.Enough > 0 && rows >= j.Route.Enough {
 			return i + 1, nil
-		} else if r.Fault != nil {
+		}
+		if r.Fault != nil {
 			return i + 1, r.Fault
 		}
 	}
@@ -153,19 +154,22 @@ func (l *launcher) assign(j *job, apart bool, ids ...stage.ExchangeID) {
 			for p, rows := range d.rows {
 				if rows == 0 {
 					continue
-				} else if tasks[p] == nil {
+				}
+				if tasks[p] == nil {
 					tasks[p] = &assignment{}
 				}
 				tasks[p].expect(j.Exchanges[d.id], rows, d.bytes[p])
 			}
 		}
-		j.tasks, j.inputs = append(j.tasks, tasks...), append(j.inputs, input)
+		j.tasks = append(j.tasks, tasks...)
+		j.inputs = append(j.inputs, input)
 	}
 }
 
 func (a *assignment) expect(id stage.ExchangeID, rows, bytes int64) {
 	if a.Rows == nil {
-		a.Rows, a.Bytes = map[stage.ExchangeID]int64{}, map[stage.ExchangeID]int64{}
+		a.Rows = map[stage.ExchangeID]int64{}
+		a.Bytes = map[stage.ExchangeID]int64{}
 	}
 	a.Rows[id] += rows
 	a.Bytes[id] += bytes
@@ -214,7 +218,8 @@ func (l *launcher) submit(j *job) (*dataset, error) {
 		return d, err
 	}
 	progress := func(done int) {
-		l.progress.Done, l.progress.Total = int64(min(done, len(j.tasks))), int64(len(j.tasks))
+		l.progress.Done = int64(min(done, len(j.tasks)))
+		l.progress.Total = int64(len(j.tasks))
 		if l.Progress != nil {
 			l.Progress(l.progress)
 		}
@@ -228,7 +233,8 @@ func (l *launcher) submit(j *job) (*dataset, error) {
 	})
 	if l.ctx.Err() != nil {
 		return nil, context.Cause(l.ctx)
-	} else if err == nil && waiting != 0 {
+	}
+	if err == nil && waiting != 0 {
 		err = fault.New(fault.Bug, "internal error: %d tasks did not report", waiting)
 	}
 	return d, err

@@ -40,7 +40,8 @@ func (l *launcher) fetchResult() error {
 			})
 			if errors.Is(err, sequence.ErrEnough) {
 				return nil
-			} else if err != nil {
+			}
+			if err != nil {
 				return err
 			}
 		}
@@ -72,7 +73,9 @@ func (d *dataset) pieces() (pieces []*Piece) {
 			open, held = &Piece{Dataset: d.id}, 0
 			pieces = append(pieces, open)
 		}
-		open.Partitions, open.To, held = append(open.Partitions, p), max(open.To, blocks), held+bytes
+		open.Partitions = append(open.Partitions, p)
+		open.To = max(open.To, blocks)
+		held += bytes
 	}
 	return pieces
 }

@@ -67,7 +67,8 @@ func newRouter(o *order, task int, columnTypes []types.Type, memory int64, w io.
 		stride:  1,
 	}
 	if !r.ByTask {
-		r.room, r.places = int(min(blockBytes, memory/int64(r.Partitions))), make([][]int32, r.Partitions)
+		r.room = int(min(blockBytes, memory/int64(r.Partitions)))
+		r.places = make([][]int32, r.Partitions)
 	}
 	return r
 }
@@ -106,7 +107,8 @@ func (r *router) sample(b *vector.Batch) {
 }
 
 func (r *router) scatter(b *vector.Batch) error {
-	r.keys, r.hashes = r.keys[:0], vector.Resize(r.hashes, b.Len)
+	r.keys = r.keys[:0]
+	r.hashes = vector.Resize(r.hashes, b.Len)
 	for _, column := range r.Keys {
 		r.keys = append(r.keys, b.Columns[column])
 	}

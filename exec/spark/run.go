@@ -140,7 +140,8 @@ func (l *launcher) runStage(s *stage.Stage) (ran []*stage.Stage, err error) {
 		}
 		ran = append(ran, first)
 		if s != nil {
-			l.progress.Stage, l.progress.Stages = l.progress.Stage+1, l.progress.Stages+1
+			l.progress.Stage++
+			l.progress.Stages++
 		}
 	}
 	return ran, nil

@@ -50,7 +50,8 @@ type arrival struct {
 // Task is the command `mrsql task`; see Job. Once it has read all its input it calls started, with the
 // memory that it may take. Its error is one that another attempt may not have.
 func Task(ctx context.Context, in io.Reader, out io.Writer, started func(memory int64)) error {
-	frames, buffered := bufio.NewReaderSize(in, blockBytes), bufio.NewWriterSize(out, blockBytes)
+	frames := bufio.NewReaderSize(in, blockBytes)
+	buffered := bufio.NewWriterSize(out, blockBytes)
 	t := &task{out: buffered, report: report{Rows: map[int]int64{}, Bytes: map[int]int64{}}}
 	var err error
 	t.order, err = readMessage[order](frames)
@@ -227,7 +228,8 @@ func (t *task) compute(ctx context.Context, export operator.Push) error {
 		return t.take(t.stage.Output, format.Batches(exec.Carried(t.plan, t.stage.Output), counted).Write)
 	}
 	// The launcher has chosen the joins, and measured what the task reads.
-	t.plan.Settings.Reducers, t.plan.Settings.BroadcastLimit = 0, math.MaxInt64
+	t.plan.Settings.Reducers = 0
+	t.plan.Settings.BroadcastLimit = math.MaxInt64
 	for id, size := range t.Bytes {
 		t.plan.Exchanges[id].Bytes = float64(size + 16*t.Rows[id])
 	}
@@ -237,7 +239,9 @@ func (t *task) compute(ctx context.Context, export operator.Push) error {
 		}
 	}
 	stats, err := exec.RunPart(ctx, exec.Part{Plan: t.plan, Stage: t.stage, Import: t.take, Export: counted}, t.env)
-	t.report.Stats.Rows, t.report.Stats.Scanned, t.report.Stats.Spilled = stats.Rows, stats.Scanned, stats.Spilled
+	t.report.Stats.Rows = stats.Rows
+	t.report.Stats.Scanned = stats.Scanned
+	t.report.Stats.Spilled = stats.Spilled
 	return err
 }
 

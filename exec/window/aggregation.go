@@ -66,7 +66,8 @@ func newAggregation(b *builder, call *logical.WindowCall) (_ function, err error
 
 // choose sets the strategy.
 func (a *aggregation) choose(b *builder, call *logical.WindowCall) error {
-	f, distinct := call.Function, call.Distinct && !call.Function.IgnoresDuplicates()
+	f := call.Function
+	distinct := call.Distinct && !call.Function.IgnoresDuplicates()
 	if f.Name == "approx_count_distinct" {
 		f.Name, distinct = "count", true
 	}
@@ -104,7 +105,8 @@ func (a *aggregation) push(b *vector.Batch, marks []int64) error {
 	if err := a.framer.push(b, marks); err != nil {
 		return err
 	}
-	args, filter := columns[:len(a.args.types)], columns[len(a.args.types):]
+	args := columns[:len(a.args.types)]
+	filter := columns[len(a.args.types):]
 	if err := a.args.append(&vector.Batch{Len: b.Len, Columns: args}, vector.All(b.Len)); err != nil || a.counted == nil {
 		return err
 	}

@@ -54,7 +54,9 @@ func newFramer(b *builder, frame logical.Frame) (f *framer, err error) {
 		f.starts = b.store.newTape(types.Int.Type())
 	case frame.Unit == logical.Range:
 		key := b.window.OrderBy[0]
-		f.keys, f.keyPosition, f.order = b.store.newTape(b.columns.Fields[key.Column].Type), slices.Index(b.input, key.Column), key.Order
+		f.keys = b.store.newTape(b.columns.Fields[key.Column].Type)
+		f.keyPosition = slices.Index(b.input, key.Column)
+		f.order = key.Order
 	}
 	f.start, err = f.newBound(b, frame.Start)
 	if err != nil {
@@ -217,14 +219,20 @@ func (f *framer) locateEdges(end *bound, b *vector.Batch, at *layout) error {
 func (f *framer) search(end *bound, edges *vector.Vector, i int, partition span) error {
 	start := max(end.last, partition.from)
 	for end.last = start; end.last < partition.to; end.last++ {
-		if before, err := f.isBefore(end, end.last, edges, i); err != nil {
+		before, err := f.isBefore(end, end.last, edges, i)
+		if err != nil {
 			return err
-		} else if !before {
+		}
+		if !before {
 			break
 		}
 	}
+
 	// Only a timestamp's edge can go back.
-	for ; edges.Type.Kind == types.Timestamp && end.last <= start && end.last > partition.from; end.last-- {
+	if edges.Type.Kind != types.Timestamp {
+		return nil
+	}
+	for ; end.last <= start && end.last > partition.from; end.last-- {
 		if before, err := f.isBefore(end, end.last-1, edges, i); before || err != nil {
 			return err
 		}
@@ -245,5 +253,5 @@ func (f *framer) isBefore(end *bound, row int64, edges *vector.Vector, i int) (b
 	if order == 0 {
 		return end.isEnd, nil
 	}
-	return order < 0 != f.order.Descending, nil
+	return (order < 0) != f.order.Descending, nil
 }

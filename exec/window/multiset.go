@@ -25,7 +25,10 @@ type node struct {
 }
 
 func (m *multiset) reset() {
-	m.nodes, m.free, m.root, m.distinct = m.nodes[:min(len(m.nodes), 1)], m.free[:0], 0, 0
+	m.nodes = m.nodes[:min(len(m.nodes), 1)]
+	m.free = m.free[:0]
+	m.root = 0
+	m.distinct = 0
 }
 
 func (m *multiset) len() int { return m.nodes[m.root].total }
@@ -105,7 +108,8 @@ func (m *multiset) join(left, right int32) int32 {
 func (m *multiset) recount(at int32) int32 {
 	n := &m.nodes[at]
 	left, right := &m.nodes[n.left], &m.nodes[n.right]
-	n.total, n.most = n.count+left.total+right.total, max(n.count, left.most, right.most)
+	n.total = n.count + left.total + right.total
+	n.most = max(n.count, left.most, right.most)
 	return at
 }
 

@@ -58,7 +58,10 @@ func New(w *stage.Window, columns *logical.Columns, input []expr.ColumnID, env E
 func (o *Operator) start() error {
 	o.marker = newMarker(&o.builder)
 	o.waiting = o.store.newTape(append(o.columns.Types(o.input), types.Int.Type())...).cursor()
-	o.functions, o.queue, o.arrived, o.layout = nil, nil, 0, layout{}
+	o.functions = nil
+	o.queue = nil
+	o.arrived = 0
+	o.layout = layout{}
 	for i := range o.window.Calls {
 		f, err := o.function(&o.window.Calls[i])
 		if err != nil {
@@ -107,7 +110,8 @@ func (o *Operator) enqueue(marks []int64) {
 		}
 	}
 	rows := span{o.arrived, o.arrived + int64(len(marks))}
-	o.queue, o.arrived = append(o.queue, extent{span: rows, peersEnd: unknown, partitionEnd: unknown}), rows.to
+	o.queue = append(o.queue, extent{span: rows, peersEnd: unknown, partitionEnd: unknown})
+	o.arrived = rows.to
 }
 
 func (o *Operator) isReady(e extent) bool {

@@ -36,7 +36,9 @@ type segments struct {
 type steps struct{ to, left, right []int32 }
 
 func (s *steps) add(to, left, right int32) {
-	s.to, s.left, s.right = append(s.to, to), append(s.left, left), append(s.right, right)
+	s.to = append(s.to, to)
+	s.left = append(s.left, left)
+	s.right = append(s.right, right)
 }
 
 func newSegments(rows *reader, f aggregate.Function, anchored bool) *segments {
@@ -102,8 +104,10 @@ func (s *segments) aggregateRun(frames []span, result *vector.Vector) error {
 
 // cut merges the frames' starts and ends, which are both in order.
 func (s *segments) cut(frames []span) {
-	cuts, last := vector.Resize(s.cuts, 2*len(frames)), int32(0)
-	starts, ends := vector.Resize(s.starts, len(frames)), vector.Resize(s.ends, len(frames))
+	cuts := vector.Resize(s.cuts, 2*len(frames))
+	last := int32(0)
+	starts := vector.Resize(s.starts, len(frames))
+	ends := vector.Resize(s.ends, len(frames))
 	cuts[0] = frames[0].from
 	at := func(row int64) int32 {
 		last += int32(types.BoolWord(row != cuts[last]))
@@ -148,7 +152,10 @@ func (s *segments) foldShort(from, to int) error {
 	rows, segment := s.pyramid.levels[0], int32(from)
 	return rows.scan(span{s.cuts[from], s.cuts[to]}, func(selection []int32) error {
 		s.groups = vector.Resize(s.groups, len(selection))
-		groups, cuts, first, k := s.groups, s.cuts, rows.rows.from, segment
+		groups := s.groups
+		cuts := s.cuts
+		first := rows.rows.from
+		k := segment
 		for i, row := range selection {
 			for first+int64(row) >= cuts[k+1] {
 				k++
@@ -162,7 +169,9 @@ func (s *segments) foldShort(from, to int) error {
 
 // planPrefixes plans frames of which each starts where the one before does, or after that one ends.
 func (s *segments) planPrefixes(first, empty int32) {
-	start, next, sofar := int32(math.MinInt32), int32(0), empty
+	start := int32(math.MinInt32)
+	next := int32(0)
+	sofar := empty
 	for j, end := range s.ends {
 		if s.starts[j] != start {
 			start, next, sofar = s.starts[j], s.starts[j], empty

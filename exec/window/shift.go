@@ -29,7 +29,8 @@ func shift(direction int64) func(*builder, *logical.WindowCall) (function, error
 		if offset.Op == expr.Const {
 			switch rows := direction * saturate(offset.Value.Word); {
 			case !call.IgnoreNulls:
-				s.ahead, s.behind = lookahead{rows: max(rows, 0)}, max(-rows, 0)
+				s.ahead = lookahead{rows: max(rows, 0)}
+				s.behind = max(-rows, 0)
 			case rows <= 0:
 				s.ahead = lookahead{}
 			}
@@ -49,7 +50,8 @@ func (s *shifted) evaluate(b *vector.Batch, at *layout) (*vector.Vector, error) 
 	offsets, defaults := rest[0], rest[1]
 	s.wanted = vector.Resize(s.wanted, b.Len)
 	for i, partition := range at.partition {
-		row, offset := at.first+int64(i), s.direction*saturate(offsets.Words[i])
+		row := at.first + int64(i)
+		offset := s.direction * saturate(offsets.Words[i])
 		switch {
 		case offsets.IsNull(i):
 			s.wanted[i] = nowhere

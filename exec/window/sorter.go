@@ -97,7 +97,9 @@ func (s *sorter) writeRun() error {
 			return err
 		}
 	}
-	s.keys, s.data, s.runs = s.keys[:0], s.data[:0], append(s.runs, run{cursor: out.cursor()})
+	s.keys = s.keys[:0]
+	s.data = s.data[:0]
+	s.runs = append(s.runs, run{cursor: out.cursor()})
 	return s.flush(out)
 }
 

@@ -28,7 +28,8 @@ const nowhere = -1
 func newValues(b *builder, call *logical.WindowCall) (v values, err error) {
 	v = values{kept: b.store.newTape(call.Args[0].Type).cursor(), result: b.result(call)}
 	if call.IgnoreNulls {
-		v.places, v.counts = b.store.newTape(types.Int.Type()), vector.New(types.Int.Type())
+		v.places = b.store.newTape(types.Int.Type())
+		v.counts = vector.New(types.Int.Type())
 		v.atStart, v.atRow, v.atEnd = v.places.cursor(), v.places.cursor(), v.places.cursor()
 	}
 	v.argument, err = b.compile(call.Args[0])

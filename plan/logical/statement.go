@@ -1,5 +1,7 @@
-// Package logical is the bound, typed form of a statement: what package sql makes of text, and what
-// package plan rewrites. It is not part of mrsql's Go API, and may change.
+// Package logical is the logical plan: a tree of relational operators, with every name resolved and
+// every expression typed, that says what a statement computes and not how. Package sql makes it of
+// text, and package plan rewrites it and cuts it into stages. It is not part of mrsql's Go API, and
+// may change.
 package logical
 
 import "mrsql/catalog"

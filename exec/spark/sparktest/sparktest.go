@@ -83,7 +83,8 @@ func (c *Cluster) runTask(ctx context.Context, shared, own []byte, input []spark
 	}
 	if !errors.Is(err, io.EOF) {
 		return nil, err
-	} else if c.Tamper != nil {
+	}
+	if c.Tamper != nil {
 		output = c.Tamper(output)
 	}
 	return output, nil
