@@ -7,21 +7,21 @@ import (
 	"mrsql/internal/fault"
 	"mrsql/plan/logical"
 	"mrsql/sql/bind"
-	"mrsql/sql/respell"
+	"mrsql/sql/tidb"
 	"mrsql/sql/token"
 )
 
 // copyShell is a COPY without its query.
 type copyShell struct {
 	logical.Copy
-	partitionBy []respell.Name
+	partitionBy []tidb.Name
 }
 
 var copyOptions = []string{"format", "delimiter", "header", "compression", "partition_by", "overwrite", "overwrite_partitions"}
 
 // readCopy reads what follows COPY: (query) or a table, TO 'path', and options.
 func (s *Statement) readCopy(c *token.Cursor) {
-	s.query, s.writes = respell.ReadTable(c), true
+	s.query, s.writes = tidb.ReadTable(c), true
 	if c.At("from") {
 		c.Failf(c.Pos(), "COPY … FROM is not supported: a file is a table as it is, so SELECT from it")
 	}
@@ -81,8 +81,8 @@ func (shell *copyShell) readOption(c *token.Cursor, name string, at token.Pos) {
 	case "overwrite_partitions":
 		shell.OverwritePartitions = readSwitch(c)
 	case "partition_by":
-		if shell.partitionBy = respell.ReadNames(c); shell.partitionBy == nil {
-			shell.partitionBy = []respell.Name{{At: c.Pos(), Text: readText(c)}}
+		if shell.partitionBy = tidb.ReadNames(c); shell.partitionBy == nil {
+			shell.partitionBy = []tidb.Name{{At: c.Pos(), Text: readText(c)}}
 		}
 	default:
 		c.Failf(at, "the option %s of COPY is not supported%s", strings.ToUpper(name), fault.Suggest(name, copyOptions))

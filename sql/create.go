@@ -8,7 +8,7 @@ import (
 	"mrsql/internal/types"
 	"mrsql/plan/logical"
 	"mrsql/sql/bind"
-	"mrsql/sql/respell"
+	"mrsql/sql/tidb"
 	"mrsql/sql/token"
 )
 
@@ -61,12 +61,12 @@ func atNameList(c *token.Cursor) bool {
 
 func (s *Statement) readView(c *token.Cursor, head creation) {
 	view := logical.View{Name: head.name}
-	for _, name := range respell.ReadNames(c) {
+	for _, name := range tidb.ReadNames(c) {
 		view.Columns = append(view.Columns, name.Text)
 	}
 	c.Expect("as")
 	start := c.Pos()
-	if query := respell.ReadQuery(c); query != nil && query.Params > 0 {
+	if query := tidb.ReadQuery(c); query != nil && query.Params > 0 {
 		c.Failf(start, "a parameter in a view is not supported")
 	}
 	if s.hints != nil {
@@ -77,9 +77,9 @@ func (s *Statement) readView(c *token.Cursor, head creation) {
 }
 
 func (s *Statement) readTableAs(c *token.Cursor, head creation) {
-	names := respell.ReadNames(c)
+	names := tidb.ReadNames(c)
 	c.Expect("as")
-	s.query = respell.ReadQuery(c)
+	s.query = tidb.ReadQuery(c)
 	s.bind = func(ctx context.Context, env Env) (logical.Statement, error) {
 		query, err := bind.Stored(ctx, env, s.query, s.hints, names)
 		return &logical.CreateTableAs{Name: head.name, Query: query, Replace: head.replace, IfNotExists: head.ifNotExists}, err
@@ -93,7 +93,7 @@ func (s *Statement) readDeclaration(c *token.Cursor, head creation) {
 		create.Declaration.Columns = readColumns(c)
 	}
 	if c.Accept("with") {
-		create.Declaration.Options = respell.ReadOptions(c)
+		create.Declaration.Options = tidb.ReadOptions(c)
 	}
 	s.declaration = true
 	s.always(create)
@@ -121,7 +121,7 @@ func readColumns(c *token.Cursor) []types.Field {
 			c.Fail(at, fault.New(fault.TooLarge, "the table has more columns than the limit of 16,384"))
 		}
 		seen[strings.ToLower(name)] = true
-		columns = append(columns, types.Field{Name: name, Type: respell.ReadType(c)})
+		columns = append(columns, types.Field{Name: name, Type: tidb.ReadType(c)})
 		if c.Accept("null"); constraints[c.Key()] != "" {
 			c.Refuse(constraints[c.Key()])
 		}

@@ -4,7 +4,7 @@ import (
 	"slices"
 
 	"mrsql/internal/function"
-	"mrsql/sql/respell"
+	"mrsql/sql/tidb"
 	"mrsql/sql/token"
 )
 
@@ -30,7 +30,7 @@ func parseStatement(source token.Source, tokens []token.Token, limit int64) (*St
 	s.read(c)
 	s.bytes = c.Charged
 	if !c.Done() {
-		respell.Unexpected(c, "the end of the statement")
+		tidb.Unexpected(c, "the end of the statement")
 	}
 	return s, c.Err()
 }
@@ -46,7 +46,7 @@ func Functions() []string { return function.Names() }
 
 // Keywords returns the words of statements, in lower case and sorted.
 func Keywords() []string {
-	words := slices.Concat(respell.Keywords(), statementWords, []string{"analyze", "set", "table", "tables", "temp"})
+	words := slices.Concat(tidb.Keywords(), statementWords, []string{"analyze", "set", "table", "tables", "temp"})
 	slices.Sort(words)
 	return slices.Compact(words)
 }

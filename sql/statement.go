@@ -7,7 +7,7 @@ import (
 	"mrsql/internal/fault"
 	"mrsql/plan/logical"
 	"mrsql/sql/bind"
-	"mrsql/sql/respell"
+	"mrsql/sql/tidb"
 	"mrsql/sql/token"
 )
 
@@ -21,7 +21,7 @@ var ErrCertain = bind.ErrCertain
 type Statement struct {
 	bind func(context.Context, Env) (logical.Statement, error)
 	// query is nil if the statement holds none.
-	query               *respell.Query
+	query               *tidb.Query
 	hints               []logical.Hint
 	target              *catalog.Ref
 	writes, declaration bool
@@ -88,10 +88,10 @@ func (s *Statement) read(c *token.Cursor) {
 	case c.Accept("copy"):
 		s.readCopy(c)
 	case c.Accept("update"):
-		s.modify(c, respell.ReadUpdate(c))
+		s.modify(c, tidb.ReadUpdate(c))
 	case c.Accept("delete"):
 		c.Expect("from")
-		s.modify(c, respell.ReadDelete(c))
+		s.modify(c, tidb.ReadDelete(c))
 	case c.Accept("create"):
 		s.readCreate(c)
 	case c.Accept("drop"):
@@ -101,17 +101,17 @@ func (s *Statement) read(c *token.Cursor) {
 	case c.At("show"):
 		c.Failf(c.Pos(), "SHOW is supported only as SHOW TABLES; DESCRIBE shows a table's columns")
 	case c.Accept("describe"), c.Accept("desc"):
-		s.query = respell.ReadTable(c)
+		s.query = tidb.ReadTable(c)
 		s.bind = func(ctx context.Context, env Env) (logical.Statement, error) { return bind.Describe(ctx, env, s.query) }
 	case c.Accept("summarize"):
-		s.query = respell.ReadTable(c)
+		s.query = tidb.ReadTable(c)
 		s.bind = func(ctx context.Context, env Env) (logical.Statement, error) {
 			return bind.Summarize(ctx, env, s.query)
 		}
 	case otherStatements[c.Key()]:
 		c.Refuse("the statement " + c.Peek(0).Upper())
 	case c.At("select"), c.At("with"), c.At("from"), c.At("values"), c.At("("):
-		s.query = respell.ReadQuery(c)
+		s.query = tidb.ReadQuery(c)
 		s.bind = func(ctx context.Context, env Env) (logical.Statement, error) {
 			return bind.Query(ctx, env, s.query, s.hints)
 		}
@@ -137,7 +137,7 @@ func (s *Statement) readExplain(c *token.Cursor) {
 	}
 }
 
-func (s *Statement) modify(c *token.Cursor, query *respell.Query) {
+func (s *Statement) modify(c *token.Cursor, query *tidb.Query) {
 	if query == nil {
 		return
 	}

@@ -11,7 +11,7 @@ import (
 	"mrsql/internal/function/aggregate"
 	"mrsql/internal/types"
 	"mrsql/plan/logical"
-	"mrsql/sql/respell"
+	"mrsql/sql/tidb"
 	"mrsql/sql/token"
 )
 
@@ -37,7 +37,7 @@ func (k *block) misplaced(c functionCall, what string) *expr.Expr {
 	k.notAKey = k.err == nil
 	advice := ""
 	switch {
-	case k.place.clause == "GROUP BY" && respell.IsGenerator(c.name):
+	case k.place.clause == "GROUP BY" && tidb.IsGenerator(c.name):
 		advice = "; put it in FROM, as in FROM t, unnest(list) AS u(x)"
 	case k.place.clause != "WHERE":
 	case c.over != nil:
@@ -56,10 +56,10 @@ func (k *block) ownerOf(c functionCall) *scope {
 	owners := map[*scope]bool{}
 	for i := c.N - 1; k.text.Marks[i] != c.Mark; i-- {
 		switch mark := k.text.Marks[i]; mark.Role {
-		case respell.Column:
+		case tidb.Column:
 			owner, _ := k.scope.search(mark.Name)
 			owners[cmp.Or(owner, k.scope)] = true
-		case respell.Item, respell.Star:
+		case tidb.Item, tidb.Star:
 			return k.scope
 		}
 	}
@@ -81,7 +81,7 @@ var rankedArgument = map[string]int{
 
 // aggregateCall resolves an aggregate, with its parts bound by value. It sets no ID.
 func (k *block) aggregateCall(c functionCall, value func(ast.ExprNode) *expr.Expr) logical.AggregateCall {
-	if c.Has(respell.StarArgument) && (c.name != "count" || c.Has(respell.Distinct)) {
+	if c.Has(tidb.StarArgument) && (c.name != "count" || c.Has(tidb.Distinct)) {
 		k.failf(c.At, "only count(*) takes *, and without DISTINCT")
 	}
 	args := make([]*expr.Expr, len(c.args))
@@ -104,7 +104,7 @@ func (k *block) aggregateCall(c functionCall, value func(ast.ExprNode) *expr.Exp
 	if i, ranks := rankedArgument[call.Function.Name]; ranks {
 		k.refuseAmbiguous(c.At, args[i])
 	}
-	if call.Distinct = c.Has(respell.Distinct) && !call.Function.IgnoresDuplicates(); call.Distinct && call.Function.Ordered {
+	if call.Distinct = c.Has(tidb.Distinct) && !call.Function.IgnoresDuplicates(); call.Distinct && call.Function.Ordered {
 		k.checkDistinctOrder(c, args, order)
 	}
 	if c.filter != nil {
@@ -117,7 +117,7 @@ func (k *block) aggregateCall(c functionCall, value func(ast.ExprNode) *expr.Exp
 func comparesOnly(c functionCall, arg int) bool {
 	switch c.name {
 	case "count":
-		return c.Has(respell.Distinct)
+		return c.Has(tidb.Distinct)
 	case "arg_min", "argmin", "min_by", "arg_max", "argmax", "max_by":
 		return arg == 1
 	}

@@ -10,7 +10,7 @@ import (
 	"mrsql/internal/fault"
 	"mrsql/internal/types"
 	"mrsql/plan/logical"
-	"mrsql/sql/respell"
+	"mrsql/sql/tidb"
 	"mrsql/sql/token"
 )
 
@@ -35,13 +35,13 @@ const MaxColumns = 16384
 const maxWork = 2_000_000
 
 // maxDepth bounds the binder's recursion. A level that the text shows takes at most two of it.
-const maxDepth = 2*respell.MaxDepth + 2
+const maxDepth = 2*tidb.MaxDepth + 2
 
 type binder struct {
 	ctx context.Context
 	env Env
 	// text is the statement's query, or that of the view being bound.
-	text    *respell.Query
+	text    *tidb.Query
 	columns *logical.Columns
 	origins map[expr.ColumnID]*origin
 	views   map[string]*namedQuery
@@ -58,13 +58,13 @@ type binder struct {
 	err      error
 }
 
-func newBinder(ctx context.Context, env Env, text *respell.Query, hints []logical.Hint) *binder {
+func newBinder(ctx context.Context, env Env, text *tidb.Query, hints []logical.Hint) *binder {
 	now := expr.NewConst(types.Value{Type: types.Timestamp.Type(), Word: time.Now().UnixMicro()})
 	return &binder{ctx: ctx, env: env, text: text, hints: hints, now: now, columns: &logical.Columns{}, origins: map[expr.ColumnID]*origin{}}
 }
 
 // Query binds a query.
-func Query(ctx context.Context, env Env, text *respell.Query, hints []logical.Hint) (*logical.Query, error) {
+func Query(ctx context.Context, env Env, text *tidb.Query, hints []logical.Hint) (*logical.Query, error) {
 	b := newBinder(ctx, env, text, hints)
 	r := b.query(text.Root, nil)
 	b.mentionAll(r.ids)
@@ -72,7 +72,7 @@ func Query(ctx context.Context, env Env, text *respell.Query, hints []logical.Hi
 }
 
 // Stored binds a query whose result is kept as a table, and so needs distinct names.
-func Stored(ctx context.Context, env Env, text *respell.Query, hints []logical.Hint, names []respell.Name) (*logical.Query, error) {
+func Stored(ctx context.Context, env Env, text *tidb.Query, hints []logical.Hint, names []tidb.Name) (*logical.Query, error) {
 	b := newBinder(ctx, env, text, hints)
 	r := b.query(text.Root, nil)
 	b.mentionAll(r.ids)
@@ -97,7 +97,7 @@ func (b *binder) notify(notice string) {
 // reports false, leave must follow.
 func (b *binder) enter(at token.Pos) bool {
 	if b.depth >= maxDepth {
-		b.fail(at, respell.TooDeep())
+		b.fail(at, tidb.TooDeep())
 	}
 	if b.err != nil {
 		return false

@@ -5,7 +5,7 @@ import (
 
 	"mrsql/internal/expr"
 	"mrsql/plan/logical"
-	"mrsql/sql/respell"
+	"mrsql/sql/tidb"
 	"mrsql/sql/token"
 )
 
@@ -172,7 +172,7 @@ func (k *block) assemble() logical.Node {
 }
 
 // reference binds a name: to a column of FROM, a select alias, or a column of an outer query.
-func (k *block) reference(mark *respell.Mark) *expr.Expr {
+func (k *block) reference(mark *tidb.Mark) *expr.Expr {
 	owner, found := k.scope.search(mark.Name)
 	if alias := k.aliases[fold(mark.Text)]; mark.Qualifier == "" && alias != nil && !alias.busy && k.prefersAlias(owner, found) {
 		return k.aliased(alias)
@@ -205,8 +205,8 @@ func (k *block) prefersAlias(owner *scope, found []*column) bool {
 // clockWords are the functions that are called without parentheses, where no column has their name.
 var clockWords = []string{"current_date", "current_time", "localtime", "current_timestamp", "localtimestamp"}
 
-func (k *block) unboundName(mark *respell.Mark) *expr.Expr {
-	if function := fold(mark.Text); slices.Contains(clockWords, function) && mark.Qualifier == "" && !mark.Has(respell.DoubleQuoted) {
+func (k *block) unboundName(mark *tidb.Mark) *expr.Expr {
+	if function := fold(mark.Text); slices.Contains(clockWords, function) && mark.Qualifier == "" && !mark.Has(tidb.DoubleQuoted) {
 		return k.call(mark.At, function)
 	}
 	var aliases []string
@@ -222,7 +222,7 @@ func (k *block) unboundName(mark *respell.Mark) *expr.Expr {
 func (k *block) own(c *column, at token.Pos) *expr.Expr {
 	id := k.idOf(c)
 	if k.place.grouped {
-		k.noteUngrouped(id, respell.Name{Text: c.name, At: at})
+		k.noteUngrouped(id, tidb.Name{Text: c.name, At: at})
 	}
 	return k.columns.Ref(id)
 }

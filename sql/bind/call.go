@@ -9,26 +9,26 @@ import (
 	"mrsql/internal/expr"
 	"mrsql/internal/function"
 	"mrsql/internal/types"
-	"mrsql/sql/respell"
+	"mrsql/sql/tidb"
 )
 
 // functionCall is a call, with its modifiers told apart from its arguments.
 type functionCall struct {
-	*respell.Mark
+	*tidb.Mark
 	name         string
 	args, order  []ast.ExprNode
 	filter, over ast.ExprNode
 }
 
-func (b *binder) splitCall(mark *respell.Mark, nodes []ast.ExprNode) functionCall {
+func (b *binder) splitCall(mark *tidb.Mark, nodes []ast.ExprNode) functionCall {
 	c := functionCall{Mark: mark, name: mark.Text}
 	for _, node := range nodes {
 		switch modifier, inner := b.text.Marker(node); modifier.Role {
-		case respell.SortKey:
+		case tidb.SortKey:
 			c.order = append(c.order, node)
-		case respell.Filter:
+		case tidb.Filter:
 			c.filter = inner[0]
-		case respell.Over:
+		case tidb.Over:
 			c.over = node
 		default:
 			c.args = append(c.args, node)
@@ -40,9 +40,9 @@ func (b *binder) splitCall(mark *respell.Mark, nodes []ast.ExprNode) functionCal
 // modifier names something that c has and a scalar function cannot take, or is "".
 func (c functionCall) modifier() string {
 	switch {
-	case c.Has(respell.Distinct):
+	case c.Has(tidb.Distinct):
 		return "DISTINCT"
-	case c.Has(respell.StarArgument):
+	case c.Has(tidb.StarArgument):
 		return "*"
 	case c.order != nil:
 		return "ORDER BY"
@@ -52,15 +52,15 @@ func (c functionCall) modifier() string {
 	return ""
 }
 
-func (k *block) function(mark *respell.Mark, nodes []ast.ExprNode) *expr.Expr {
+func (k *block) function(mark *tidb.Mark, nodes []ast.ExprNode) *expr.Expr {
 	c := k.splitCall(mark, nodes)
-	if c.Has(respell.WithinGroup) {
+	if c.Has(tidb.WithinGroup) {
 		c = k.withinGroup(c)
 	}
 	switch class := function.ClassOf(c.name); {
 	case c.over != nil:
 		return k.windowFunction(c)
-	case c.Has(respell.IgnoreNulls):
+	case c.Has(tidb.IgnoreNulls):
 		return k.failf(c.At, "IGNORE NULLS is for window functions, and this %s has no OVER", c.name)
 	case class == function.Aggregate:
 		return k.aggregate(c)
@@ -117,7 +117,7 @@ func (b *binder) withinGroup(c functionCall) functionCall {
 		return c
 	}
 	key, value := b.text.Marker(c.order[0])
-	if len(c.order) != 1 || len(value) != 1 || key.Has(respell.Descending) {
+	if len(c.order) != 1 || len(value) != 1 || key.Has(tidb.Descending) {
 		b.failf(key.At, "%s is supported with one ascending key in WITHIN GROUP", c.name)
 	}
 	c.name, c.args, c.order = name, slices.Concat(value, c.args), nil

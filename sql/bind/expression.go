@@ -9,7 +9,7 @@ import (
 	"mrsql/internal/expr"
 	"mrsql/internal/function"
 	"mrsql/internal/types"
-	"mrsql/sql/respell"
+	"mrsql/sql/tidb"
 	"mrsql/sql/token"
 )
 
@@ -66,20 +66,20 @@ func (k *block) condition(node ast.ExprNode) *expr.Expr {
 	return k.coerce(k.start(node), e, types.Bool.Type())
 }
 
-func (k *block) marked(mark *respell.Mark, args []ast.ExprNode) *expr.Expr {
+func (k *block) marked(mark *tidb.Mark, args []ast.ExprNode) *expr.Expr {
 	switch mark.Role {
-	case respell.Column:
+	case tidb.Column:
 		return k.reference(mark)
-	case respell.Call:
+	case tidb.Call:
 		return k.function(mark, args)
-	case respell.Cast:
+	case tidb.Cast:
 		e := k.expression(args[0])
-		if mark.Has(respell.Try) {
+		if mark.Has(tidb.Try) {
 			cast, err := expr.NewTryCast(e, mark.Type)
 			return k.built(mark.At, cast, err, e)
 		}
 		return k.cast(mark.At, e, mark.Type)
-	case respell.Subscript:
+	case tidb.Subscript:
 		return k.subscript(mark, args[0], args[1])
 	}
 	return k.literal(mark)
@@ -152,17 +152,17 @@ func (k *block) binary(node *ast.BinaryOperationExpr) *expr.Expr {
 }
 
 // tagged returns the left operand and the mark of an operator that went as left OP mark OP right.
-func (b *binder) tagged(node *ast.BinaryOperationExpr) (ast.ExprNode, *respell.Mark) {
+func (b *binder) tagged(node *ast.BinaryOperationExpr) (ast.ExprNode, *tidb.Mark) {
 	if inner, ok := node.L.(*ast.BinaryOperationExpr); ok && inner.Op == node.Op {
-		if mark, _ := b.text.Marker(inner.R); mark.Role == respell.Operator || mark.Role == respell.Escape {
+		if mark, _ := b.text.Marker(inner.R); mark.Role == tidb.Operator || mark.Role == tidb.Escape {
 			return inner.L, mark
 		}
 	}
 	return nil, nil
 }
 
-func (k *block) operator(mark *respell.Mark, left, right ast.ExprNode) *expr.Expr {
-	if mark.Role == respell.Escape {
+func (k *block) operator(mark *tidb.Mark, left, right ast.ExprNode) *expr.Expr {
+	if mark.Role == tidb.Escape {
 		return k.failf(mark.At, "syntax error: ESCAPE takes one string; put an expression in parentheses")
 	}
 	x, y := k.expression(left), k.expression(right)
@@ -196,7 +196,7 @@ func (k *block) unary(node *ast.UnaryOperationExpr) *expr.Expr {
 	case opcode.Not:
 		return k.call(at, "not", k.condition(node.V))
 	case opcode.Minus:
-		if mark, _ := k.text.Marker(node.V); mark.Role == respell.Number {
+		if mark, _ := k.text.Marker(node.V); mark.Role == tidb.Number {
 			return k.number(at, "-"+mark.Text)
 		}
 		return k.call(at, "-", k.expression(node.V))
@@ -231,7 +231,7 @@ func (k *block) caseExpression(node *ast.CaseExpr) *expr.Expr {
 	return k.built(k.start(node), e, err, args...)
 }
 
-func (k *block) subscript(mark *respell.Mark, listNode, indexNode ast.ExprNode) *expr.Expr {
+func (k *block) subscript(mark *tidb.Mark, listNode, indexNode ast.ExprNode) *expr.Expr {
 	list, index := k.expression(listNode), k.expression(indexNode)
 	switch {
 	case list.Type.Kind == types.Text && (k.givesJSON(listNode) || index.Op == expr.Const && index.Type.Kind == types.Text):
@@ -248,8 +248,8 @@ func (b *binder) givesJSON(node ast.ExprNode) bool {
 	if operation, ok := bare(node).(*ast.BinaryOperationExpr); ok {
 		_, mark = b.tagged(operation)
 	}
-	if mark == nil || mark.Role != respell.Call && mark.Role != respell.Operator {
-		return mark != nil && mark.Has(respell.ToJSON)
+	if mark == nil || mark.Role != tidb.Call && mark.Role != tidb.Operator {
+		return mark != nil && mark.Has(tidb.ToJSON)
 	}
 	return mark.Text == "json" || mark.Text == "json_extract" || mark.Text == "json_extract_path"
 }

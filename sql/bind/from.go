@@ -10,7 +10,7 @@ import (
 	"mrsql/catalog"
 	"mrsql/internal/fault"
 	"mrsql/plan/logical"
-	"mrsql/sql/respell"
+	"mrsql/sql/tidb"
 	"mrsql/sql/token"
 )
 
@@ -28,7 +28,7 @@ func (b *binder) from(node ast.ResultSetNode, outer *scope) relation {
 		return b.join(join, outer)
 	}
 	source := node.(*ast.TableSource)
-	alias := &respell.Mark{}
+	alias := &tidb.Mark{}
 	if source.AsName.O != "" {
 		alias = b.text.Mark(source.AsName)
 	}
@@ -36,7 +36,7 @@ func (b *binder) from(node ast.ResultSetNode, outer *scope) relation {
 		return b.table(b.text.Mark(name.Name), alias, outer)
 	}
 	if single, ok := source.Source.(*ast.SelectStmt); ok {
-		if mark, _ := b.text.Marker(single.Fields.Fields[0].Expr); mark.Role == respell.Generator {
+		if mark, _ := b.text.Marker(single.Fields.Fields[0].Expr); mark.Role == tidb.Generator {
 			return b.generated(b.query(single, outer), mark.Text, alias)
 		}
 	}
@@ -48,13 +48,13 @@ func (b *binder) derived(node ast.Node, alias string, outer *scope) result {
 	if !slices.ContainsFunc(b.hints, func(h logical.Hint) bool { return slices.Contains(h.Tables, alias) }) {
 		return b.query(node, outer)
 	}
-	q := &namedQuery{mark: &respell.Mark{Name: respell.Name{Text: alias}}, body: node}
+	q := &namedQuery{mark: &tidb.Mark{Name: tidb.Name{Text: alias}}, body: node}
 	home := &scope{parent: &scope{parent: outer}, with: q}
 	return b.readWith(home, home, b.start(node), alias)
 }
 
 // generated names the rows of a table function. As in Postgres, a bare alias also names the column.
-func (b *binder) generated(r result, function string, alias *respell.Mark) relation {
+func (b *binder) generated(r result, function string, alias *tidb.Mark) relation {
 	generated := b.relationOf(r, orNamed(alias, function))
 	if b.err == nil && alias.Text != "" && alias.Names == nil && generated.columns.find(alias.Text) == nil {
 		generated.columns.all = append(generated.columns.all, &column{name: alias.Text, table: alias.Text, id: r.ids[0], hidden: true})
@@ -63,14 +63,14 @@ func (b *binder) generated(r result, function string, alias *respell.Mark) relat
 }
 
 // orNamed returns alias, with a name if it has none.
-func orNamed(alias *respell.Mark, name string) *respell.Mark {
+func orNamed(alias *tidb.Mark, name string) *tidb.Mark {
 	if alias.Text != "" {
 		return alias
 	}
-	return &respell.Mark{Name: respell.Name{Text: name}, Names: alias.Names}
+	return &tidb.Mark{Name: tidb.Name{Text: name}, Names: alias.Names}
 }
 
-func (b *binder) relationOf(r result, alias *respell.Mark) relation {
+func (b *binder) relationOf(r result, alias *tidb.Mark) relation {
 	columns := make([]column, len(r.ids))
 	for i, name := range b.rename(r.names, alias.Names) {
 		columns[i] = column{name: name, id: r.ids[i]}
@@ -87,11 +87,11 @@ func named(node logical.Node, name string, columns []column) relation {
 }
 
 // table binds a name or a path. A name is first a WITH query, then a view, then the catalog's.
-func (b *binder) table(mark, alias *respell.Mark, outer *scope) relation {
-	if mark.Role == respell.OneRow {
+func (b *binder) table(mark, alias *tidb.Mark, outer *scope) relation {
+	if mark.Role == tidb.OneRow {
 		return noTable()
 	}
-	if mark.Role == respell.Table {
+	if mark.Role == tidb.Table {
 		alias := orNamed(alias, mark.Text)
 		if home := outer.findWith(mark.Text); home != nil {
 			return b.relationOf(b.readWith(outer, home, mark.At, fold(alias.Text)), alias)
@@ -122,14 +122,14 @@ func defaultAlias(ref catalog.Ref) string {
 }
 
 // tableRef returns the catalog's name for the table of a mark.
-func tableRef(source token.Source, mark *respell.Mark, env Env) (catalog.Ref, error) {
+func tableRef(source token.Source, mark *tidb.Mark, env Env) (catalog.Ref, error) {
 	if mark.Reader == nil {
 		return catalog.Ref{Name: mark.Text}, nil
 	}
 	return mark.Reader.Ref(source, env.Params)
 }
 
-func (b *binder) resolveTable(mark *respell.Mark, outer *scope) (catalog.Ref, *catalog.Table) {
+func (b *binder) resolveTable(mark *tidb.Mark, outer *scope) (catalog.Ref, *catalog.Table) {
 	ref, err := tableRef(b.text.Source, mark, b.env)
 	if err != nil {
 		b.fail(mark.At, err)
@@ -151,7 +151,7 @@ func (b *binder) resolveTable(mark *respell.Mark, outer *scope) (catalog.Ref, *c
 }
 
 // blamed returns where a reader's first unknown option is, or else where the reader is.
-func blamed(mark *respell.Mark) token.Pos {
+func blamed(mark *tidb.Mark) token.Pos {
 	for _, option := range mark.Reader.Options {
 		if !slices.Contains(catalog.OptionNames(mark.Reader.Function), option.Name) {
 			return option.At
@@ -161,7 +161,7 @@ func blamed(mark *respell.Mark) token.Pos {
 }
 
 // scan reads a table. Its columns join the scan as they are used.
-func (b *binder) scan(t *catalog.Table, alias *respell.Mark, at token.Pos) relation {
+func (b *binder) scan(t *catalog.Table, alias *tidb.Mark, at token.Pos) relation {
 	b.spend(at, len(t.Columns))
 	node := &logical.Scan{Table: t, Alias: fold(alias.Text)}
 	columns := make([]column, len(t.Columns))

@@ -8,7 +8,7 @@ import (
 	"mrsql/internal/expr"
 	"mrsql/internal/types"
 	"mrsql/plan/logical"
-	"mrsql/sql/respell"
+	"mrsql/sql/tidb"
 )
 
 // unnestFunction binds unnest in a select list. All such calls of a block run side by side.
@@ -51,11 +51,11 @@ func (k *block) drawAfterUnnest() {
 }
 
 // tableFunction binds a generator in FROM.
-func (b *binder) tableFunction(mark *respell.Mark, args []ast.ExprNode, outer *scope) result {
+func (b *binder) tableFunction(mark *tidb.Mark, args []ast.ExprNode, outer *scope) result {
 	k := b.newBlock(relation{node: oneRow()}, outer, "a table function")
 	generators := []logical.Generator{k.generator(mark, args)}
 	r := result{ids: []expr.ColumnID{generators[0].ID}, names: []string{mark.Text}}
-	if mark.Has(respell.Ordinality) {
+	if mark.Has(tidb.Ordinality) {
 		numbers := k.ordinality(mark, &generators[0])
 		generators, r.ids, r.names = append(generators, numbers), append(r.ids, numbers.ID), append(r.names, "ordinality")
 	}
@@ -64,7 +64,7 @@ func (b *binder) tableFunction(mark *respell.Mark, args []ast.ExprNode, outer *s
 }
 
 // ordinality returns the series that runs beside g and numbers its rows.
-func (k *block) ordinality(mark *respell.Mark, g *logical.Generator) logical.Generator {
+func (k *block) ordinality(mark *tidb.Mark, g *logical.Generator) logical.Generator {
 	count := null
 	if g.List == nil {
 		k.failf(mark.At, "WITH ORDINALITY is not supported on a series; use row_number()")
@@ -75,16 +75,16 @@ func (k *block) ordinality(mark *respell.Mark, g *logical.Generator) logical.Gen
 	return logical.Generator{ID: k.columns.Add("ordinality", types.Int.Type()), Start: integer(1), Stop: count, Step: integer(1)}
 }
 
-func isSeries(mark *respell.Mark) bool { return mark.Text == "generate_series" || mark.Text == "range" }
+func isSeries(mark *tidb.Mark) bool { return mark.Text == "generate_series" || mark.Text == "range" }
 
-func (k *block) generator(mark *respell.Mark, args []ast.ExprNode) logical.Generator {
+func (k *block) generator(mark *tidb.Mark, args []ast.ExprNode) logical.Generator {
 	if isSeries(mark) {
 		return k.series(mark, args)
 	}
 	list := null
 	if len(args) != 1 {
 		k.failf(mark.At, "%s takes one list", mark.Text)
-	} else if inner, bounds := k.text.Marker(args[0]); inner.Role == respell.Call && isSeries(inner) {
+	} else if inner, bounds := k.text.Marker(args[0]); inner.Role == tidb.Call && isSeries(inner) {
 		return k.series(inner, bounds)
 	} else {
 		list = k.lifted(args[0])
@@ -98,7 +98,7 @@ func (k *block) generator(mark *respell.Mark, args []ast.ExprNode) logical.Gener
 }
 
 // series binds generate_series and range, which take (stop), (start, stop) or (start, stop, step).
-func (k *block) series(mark *respell.Mark, nodes []ast.ExprNode) logical.Generator {
+func (k *block) series(mark *tidb.Mark, nodes []ast.ExprNode) logical.Generator {
 	args := []*expr.Expr{integer(0), integer(0), integer(1)}
 	switch len(nodes) {
 	case 1:

@@ -10,7 +10,7 @@ import (
 	"mrsql/internal/fault"
 	"mrsql/internal/types"
 	"mrsql/plan/logical"
-	"mrsql/sql/respell"
+	"mrsql/sql/tidb"
 	"mrsql/sql/token"
 )
 
@@ -28,8 +28,8 @@ type grouping struct {
 	// callsOn indexes calls by the highest column that they use.
 	callsOn map[expr.ColumnID][]int
 	// ungrouped holds the latest use of each column of FROM after grouping, and firstUngrouped the first of all.
-	ungrouped      map[expr.ColumnID]respell.Name
-	firstUngrouped *respell.Name
+	ungrouped      map[expr.ColumnID]tidb.Name
+	firstUngrouped *tidb.Name
 	// notAKey is set if the binder's error is an aggregate or a window function before grouping.
 	notAKey bool
 }
@@ -59,15 +59,15 @@ func (g *grouping) findKey(e *expr.Expr) int {
 	return -1
 }
 
-func (k *block) noteUngrouped(id expr.ColumnID, use respell.Name) {
+func (k *block) noteUngrouped(id expr.ColumnID, use tidb.Name) {
 	if k.explicit {
 		k.ungrouped[id] = use
 	} else if k.firstUngrouped == nil {
-		k.firstUngrouped = &respell.Name{Text: use.Text, At: use.At}
+		k.firstUngrouped = &tidb.Name{Text: use.Text, At: use.At}
 	}
 }
 
-func (k *block) refuseUngrouped(use respell.Name) *expr.Expr {
+func (k *block) refuseUngrouped(use tidb.Name) *expr.Expr {
 	return k.failf(use.At, "column %q must be in GROUP BY, or inside an aggregate such as any_value(%s)", use.Text, use.Text)
 }
 
@@ -101,7 +101,7 @@ func (k *block) aggregateOver(input logical.Node) logical.Node {
 }
 
 func (k *block) startGrouping() {
-	k.explicit, k.ungrouped, k.columnKeys = true, map[expr.ColumnID]respell.Name{}, map[expr.ColumnID]int{}
+	k.explicit, k.ungrouped, k.columnKeys = true, map[expr.ColumnID]tidb.Name{}, map[expr.ColumnID]int{}
 }
 
 // The limits of GROUP BY. Each set multiplies the rows that are aggregated.
@@ -113,7 +113,7 @@ const (
 func (k *block) groupBy(items []*ast.ByItem) {
 	k.place = k.beforeGrouping("GROUP BY")
 	k.place.aliasesFirst = true
-	if mark, _ := k.text.Marker(items[0].Expr); mark.Role == respell.GroupAll {
+	if mark, _ := k.text.Marker(items[0].Expr); mark.Role == tidb.GroupAll {
 		k.groupByAll()
 		return
 	}
@@ -180,18 +180,18 @@ func (k *block) groupingSets(node ast.ExprNode) [][]int {
 	mark, parts := k.text.Marker(node)
 	sets := [][]int{nil}
 	switch mark.Role {
-	case respell.GroupList:
-	case respell.Rollup:
+	case tidb.GroupList:
+	case tidb.Rollup:
 		for _, part := range parts {
 			if k.spend(mark.At, len(sets[0])); k.allowSets(mark.At, len(sets)+1) {
 				sets = slices.Insert(sets, 0, slices.Concat(sets[0], k.keyList(part)))
 			}
 		}
-	case respell.Cube:
+	case tidb.Cube:
 		for _, part := range parts {
 			sets = k.product(mark.At, sets, [][]int{k.keyList(part), nil})
 		}
-	case respell.GroupingSets:
+	case tidb.GroupingSets:
 		sets = nil
 		for _, part := range parts {
 			if k.allowSets(mark.At, len(sets)) {
@@ -215,15 +215,15 @@ func (k *block) keyList(node ast.ExprNode) []int {
 // key binds an expression, an alias or a position, and returns its index among the keys.
 func (k *block) key(node ast.ExprNode) int {
 	switch mark, _ := k.text.Marker(bare(node)); mark.Role {
-	case respell.Number:
+	case tidb.Number:
 		if i := k.ordinal(mark, len(k.items)); i >= 0 {
 			return k.keyFromItem(k.items[i])
 		}
-	case respell.Column:
+	case tidb.Column:
 		if it := k.aliases[fold(mark.Text)]; it != nil && mark.Qualifier == "" && len(k.scope.find(mark.Name)) != 1 {
 			return k.keyFromItem(it)
 		}
-	case respell.GroupList, respell.Rollup, respell.Cube, respell.GroupingSets:
+	case tidb.GroupList, tidb.Rollup, tidb.Cube, tidb.GroupingSets:
 		k.failf(mark.At, "ROLLUP and CUBE take only keys, and lists of keys")
 	}
 	e := k.expression(node)
@@ -231,7 +231,7 @@ func (k *block) key(node ast.ExprNode) int {
 }
 
 // ordinal returns the index that a number in GROUP BY or ORDER BY stands for, or -1.
-func (b *binder) ordinal(mark *respell.Mark, items int) int {
+func (b *binder) ordinal(mark *tidb.Mark, items int) int {
 	n, err := strconv.Atoi(mark.Text)
 	if err != nil || n < 1 || n > items {
 		b.failf(mark.At, "%.20s is no position in the select list, which has the columns 1 to %d", mark.Text, items)

@@ -8,7 +8,7 @@ import (
 	"mrsql/internal/expr"
 	"mrsql/internal/types"
 	"mrsql/plan/logical"
-	"mrsql/sql/respell"
+	"mrsql/sql/tidb"
 )
 
 var nullText = expr.NewConst(types.NullValue(types.Text.Type()))
@@ -44,7 +44,7 @@ func ShowTables(ctx context.Context, env Env) (*logical.Query, error) {
 
 // Describe returns the query of another's columns and their types. If that one only reads a table, the
 // first row also has the call that reads it as it was found to be written.
-func Describe(ctx context.Context, env Env, described *respell.Query) (*logical.Query, error) {
+func Describe(ctx context.Context, env Env, described *tidb.Query) (*logical.Query, error) {
 	q, err := Query(ctx, env, described, nil)
 	if err != nil {
 		return nil, err
@@ -75,7 +75,7 @@ var summaryNames = []string{
 
 // Summarize returns the query of statistics for each column of another. One Aggregate computes them all,
 // and an Unnest of one list for each statistic turns its row into a row for each column.
-func Summarize(ctx context.Context, env Env, summarized *respell.Query) (*logical.Query, error) {
+func Summarize(ctx context.Context, env Env, summarized *tidb.Query) (*logical.Query, error) {
 	b := newBinder(ctx, env, summarized, nil)
 	input := b.query(summarized.Root, nil)
 	b.mentionAll(input.ids)

@@ -8,7 +8,7 @@ import (
 
 	"mrsql/internal/expr"
 	"mrsql/internal/fault"
-	"mrsql/sql/respell"
+	"mrsql/sql/tidb"
 	"mrsql/sql/token"
 )
 
@@ -35,7 +35,7 @@ type boundItem struct {
 
 func (k *block) listItems(fields []*ast.SelectField) {
 	for _, field := range fields {
-		if mark, markers := k.text.Marker(field.Expr); mark.Role == respell.Star {
+		if mark, markers := k.text.Marker(field.Expr); mark.Role == tidb.Star {
 			k.expandStar(mark, markers)
 		} else {
 			k.listItem(field.Expr, k.text.Mark(field.AsName))
@@ -47,15 +47,15 @@ func (k *block) listItems(fields []*ast.SelectField) {
 	}
 }
 
-func (k *block) listItem(node ast.ExprNode, mark *respell.Mark) {
-	it := &item{name: mark.Text, hasAlias: mark.Has(respell.Aliased), at: mark.At, node: node}
+func (k *block) listItem(node ast.ExprNode, mark *tidb.Mark) {
+	it := &item{name: mark.Text, hasAlias: mark.Has(tidb.Aliased), at: mark.At, node: node}
 	k.items = append(k.items, it)
 	if it.hasAlias {
 		if k.aliases == nil {
 			k.aliases = map[string]*item{}
 		}
 		k.aliases[fold(it.name)] = it
-	} else if name, _ := k.text.Marker(bare(node)); name.Role == respell.Column {
+	} else if name, _ := k.text.Marker(bare(node)); name.Role == tidb.Column {
 		it.name = name.Text
 		if _, found := k.scope.search(name.Name); found != nil {
 			it.name = found[0].name
@@ -69,13 +69,13 @@ type change struct {
 	name  string
 }
 
-func (k *block) expandStar(star *respell.Mark, markers []ast.ExprNode) {
+func (k *block) expandStar(star *tidb.Mark, markers []ast.ExprNode) {
 	changes := map[*column]change{}
 	for _, name := range star.Names {
 		k.changeColumn(changes, star, name, change{})
 	}
 	for _, marker := range markers {
-		if mark, value := k.text.Marker(marker); mark.Role == respell.Rename {
+		if mark, value := k.text.Marker(marker); mark.Role == tidb.Rename {
 			k.changeColumn(changes, star, mark.Name, change{name: mark.Names[0].Text})
 		} else {
 			k.changeColumn(changes, star, mark.Name, change{value: value[0]})
@@ -97,13 +97,13 @@ func (k *block) expandStar(star *respell.Mark, markers []ast.ExprNode) {
 	}
 }
 
-func (k *block) changeColumn(changes map[*column]change, star *respell.Mark, name respell.Name, to change) {
+func (k *block) changeColumn(changes map[*column]change, star *tidb.Mark, name tidb.Name, to change) {
 	if name.Qualifier == "" {
 		name.Qualifier = star.Qualifier
 	}
 	found := k.scope.find(name)
 	if found == nil {
-		k.unknownColumn(k.scope, &respell.Mark{Name: name}, nil)
+		k.unknownColumn(k.scope, &tidb.Mark{Name: name}, nil)
 	}
 	for _, c := range found {
 		if _, twice := changes[c]; twice {
@@ -113,7 +113,7 @@ func (k *block) changeColumn(changes map[*column]change, star *respell.Mark, nam
 	}
 }
 
-func (k *block) starColumns(star *respell.Mark) []*column {
+func (k *block) starColumns(star *tidb.Mark) []*column {
 	if star.Qualifier == "" {
 		return k.scope.columns.all
 	}

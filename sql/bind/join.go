@@ -9,7 +9,7 @@ import (
 	"mrsql/internal/fault"
 	"mrsql/internal/types"
 	"mrsql/plan/logical"
-	"mrsql/sql/respell"
+	"mrsql/sql/tidb"
 	"mrsql/sql/token"
 )
 
@@ -17,7 +17,7 @@ import (
 func (b *binder) join(node *ast.Join, outer *scope) relation {
 	beside := &scope{parent: outer, relation: b.from(node.Left, outer)}
 	left, right := beside.relation, b.from(node.Right, beside)
-	mark := &respell.Mark{}
+	mark := &tidb.Mark{}
 	var condition []ast.ExprNode
 	if node.On != nil {
 		mark, condition = b.text.Marker(node.On.Expr)
@@ -35,7 +35,7 @@ func (b *binder) join(node *ast.Join, outer *scope) relation {
 		tables:  slices.Concat(left.tables, right.tables),
 	}
 	switch {
-	case mark.Has(respell.Natural):
+	case mark.Has(tidb.Natural):
 		joined = b.using(j, joined, left, right, b.commonNames(mark.At, left, right))
 	case mark.Names != nil:
 		joined = b.using(j, joined, left, right, mark.Names)
@@ -130,11 +130,11 @@ func splitSteps(all steps, left, right relation) (onLeft, onRight, onBoth steps)
 	return onLeft, onRight, onBoth
 }
 
-func (b *binder) commonNames(at token.Pos, left, right relation) []respell.Name {
-	var names []respell.Name
+func (b *binder) commonNames(at token.Pos, left, right relation) []tidb.Name {
+	var names []tidb.Name
 	for _, c := range left.columns.all {
 		if found := right.columns.find(c.name); !c.hidden && found != nil && !found[0].hidden {
-			names = append(names, respell.Name{Text: c.name, At: at})
+			names = append(names, tidb.Name{Text: c.name, At: at})
 		}
 	}
 	if names == nil {
@@ -144,7 +144,7 @@ func (b *binder) commonNames(at token.Pos, left, right relation) []respell.Name 
 }
 
 // using joins on columns of equal names. Each pair shows as one column, in the place of the left one.
-func (b *binder) using(j *logical.Join, joined, left, right relation, names []respell.Name) relation {
+func (b *binder) using(j *logical.Join, joined, left, right relation, names []tidb.Name) relation {
 	merged := map[*column]*column{}
 	merge := &logical.Project{Input: j}
 	var equalities []*expr.Expr
@@ -181,7 +181,7 @@ func (b *binder) using(j *logical.Join, joined, left, right relation, names []re
 	return joined
 }
 
-func (b *binder) usingColumn(name respell.Name, side relation, which string) *column {
+func (b *binder) usingColumn(name tidb.Name, side relation, which string) *column {
 	found := side.columns.find(name.Text)
 	if found == nil {
 		b.failf(name.At, "the %s side of this join has no column %q%s", which, name.Text, fault.Suggest(name.Text, side.columns.names()))

@@ -8,7 +8,7 @@ import (
 	"mrsql/internal/expr"
 	"mrsql/internal/format/number"
 	"mrsql/internal/types"
-	"mrsql/sql/respell"
+	"mrsql/sql/tidb"
 	"mrsql/sql/token"
 )
 
@@ -20,17 +20,17 @@ func integer(n int64) *expr.Expr { return expr.NewConst(types.IntValue(n)) }
 
 func boolean(b bool) *expr.Expr { return expr.NewConst(types.BoolValue(b)) }
 
-func (b *binder) literal(mark *respell.Mark) *expr.Expr {
+func (b *binder) literal(mark *tidb.Mark) *expr.Expr {
 	switch mark.Role {
-	case respell.Number:
+	case tidb.Number:
 		return b.number(mark.At, mark.Text)
-	case respell.String:
+	case tidb.String:
 		return text(mark.Text)
-	case respell.Bool:
+	case tidb.Bool:
 		return boolean(mark.Text == "true")
-	case respell.Null:
+	case tidb.Null:
 		return null
-	case respell.Param:
+	case tidb.Param:
 		if int(mark.N) >= len(b.env.Params) {
 			return b.failf(mark.At, "parameter %d has no value", mark.N+1)
 		}
@@ -40,7 +40,7 @@ func (b *binder) literal(mark *respell.Mark) *expr.Expr {
 }
 
 // literalRows binds the items of a Literals mark, each with its place.
-func (b *binder) literalRows(list *respell.Mark) iter.Seq2[token.Pos, []*expr.Expr] {
+func (b *binder) literalRows(list *tidb.Mark) iter.Seq2[token.Pos, []*expr.Expr] {
 	return func(yield func(token.Pos, []*expr.Expr) bool) {
 		for marks := range b.text.Literals(list) {
 			row := make([]*expr.Expr, len(marks))

@@ -9,7 +9,7 @@ import (
 	"mrsql/internal/expr"
 	"mrsql/internal/types"
 	"mrsql/internal/vector"
-	"mrsql/sql/respell"
+	"mrsql/sql/tidb"
 	"mrsql/sql/token"
 )
 
@@ -34,7 +34,7 @@ func (b *binder) oneOf(at token.Pos, x *expr.Expr, list []*expr.Expr) *expr.Expr
 // listedValues binds the list of x IN (…).
 func (k *block) listedValues(list []ast.ExprNode) (values []*expr.Expr) {
 	mark, _ := k.text.Marker(list[0])
-	if mark.Role != respell.Literals {
+	if mark.Role != tidb.Literals {
 		return k.expressions(list)
 	}
 	for at, row := range k.literalRows(mark) {
@@ -48,7 +48,7 @@ func (k *block) listedValues(list []ast.ExprNode) (values []*expr.Expr) {
 
 // listedRows binds the list of (x, y) IN (…), a row at a time, each with its place.
 func (k *block) listedRows(list []ast.ExprNode) iter.Seq2[token.Pos, []*expr.Expr] {
-	if mark, _ := k.text.Marker(list[0]); mark.Role == respell.Literals {
+	if mark, _ := k.text.Marker(list[0]); mark.Role == tidb.Literals {
 		return k.literalRows(mark)
 	}
 	return func(yield func(token.Pos, []*expr.Expr) bool) {

@@ -10,15 +10,15 @@ import (
 	"mrsql/internal/expr"
 	"mrsql/internal/vector"
 	"mrsql/plan/logical"
-	"mrsql/sql/respell"
+	"mrsql/sql/tidb"
 )
 
-func orderOf(key *respell.Mark) vector.Order {
-	return vector.Order{Descending: key.Has(respell.Descending), NullsFirst: key.Has(respell.NullsFirst)}
+func orderOf(key *tidb.Mark) vector.Order {
+	return vector.Order{Descending: key.Has(tidb.Descending), NullsFirst: key.Has(tidb.NullsFirst)}
 }
 
 // sortKey opens an item of an ORDER BY that cannot be ALL.
-func (b *binder) sortKey(node ast.ExprNode) (*respell.Mark, ast.ExprNode) {
+func (b *binder) sortKey(node ast.ExprNode) (*tidb.Mark, ast.ExprNode) {
 	mark, key := b.text.Marker(node)
 	if len(key) == 0 {
 		b.failf(mark.At, "ALL must be the only item of a query's ORDER BY")
@@ -51,11 +51,11 @@ func (k *block) sortKeys(order []ast.ExprNode, r result) []logical.SortKey {
 // sortColumn binds a key of ORDER BY or DISTINCT ON: a position or a name in the result, or an expression.
 func (k *block) sortColumn(node ast.ExprNode, r result) expr.ColumnID {
 	switch mark, _ := k.text.Marker(bare(node)); mark.Role {
-	case respell.Number:
+	case tidb.Number:
 		if i := k.ordinal(mark, len(r.ids)); i >= 0 {
 			return r.ids[i]
 		}
-	case respell.Column:
+	case tidb.Column:
 		if id := k.resultColumn(mark, r); id != 0 {
 			return id
 		}
@@ -74,16 +74,16 @@ func (k *block) sortColumn(node ast.ExprNode, r result) expr.ColumnID {
 // refuseConstantKey fails for a sort key that was surely meant as a column.
 func (b *binder) refuseConstantKey(key ast.ExprNode) {
 	if signed, ok := bare(key).(*ast.UnaryOperationExpr); ok {
-		if mark, _ := b.text.Marker(signed.V); mark.Role == respell.Number && signed.Op == opcode.Minus {
+		if mark, _ := b.text.Marker(signed.V); mark.Role == tidb.Number && signed.Op == opcode.Minus {
 			b.failf(mark.At, "sorting by a constant does nothing; write %.20s DESC for the reverse order", mark.Text)
 		}
-	} else if mark, _ := b.text.Marker(bare(key)); mark.Role == respell.String || mark.Role == respell.Param {
+	} else if mark, _ := b.text.Marker(bare(key)); mark.Role == tidb.String || mark.Role == tidb.Param {
 		b.failf(mark.At, "sorting by a constant does nothing; a column's name goes in double quotes")
 	}
 }
 
 // resultColumn returns the column of the result that a name means, or 0. An alias comes first.
-func (k *block) resultColumn(name *respell.Mark, r result) expr.ColumnID {
+func (k *block) resultColumn(name *tidb.Mark, r result) expr.ColumnID {
 	if name.Qualifier != "" && k.items != nil {
 		return 0
 	}
@@ -108,7 +108,7 @@ func (b *binder) orderResult(r result, order []ast.ExprNode, outer *scope) resul
 	if order == nil || b.err != nil {
 		return r
 	}
-	k := b.newBlock(b.relationOf(r, &respell.Mark{}), outer, "this ORDER BY")
+	k := b.newBlock(b.relationOf(r, &tidb.Mark{}), outer, "this ORDER BY")
 	keys := k.sortKeys(order, r)
 	r.root = k.assemble()
 	return r.sorted(keys)
@@ -133,9 +133,9 @@ func (b *binder) ending(clause *ast.OrderByClause) (e ending) {
 	}
 	for _, item := range clause.Items {
 		switch mark, args := b.text.Marker(item.Expr); mark.Role {
-		case respell.Limit:
+		case tidb.Limit:
 			e.limit = args[0]
-		case respell.Offset:
+		case tidb.Offset:
 			e.offset = args[0]
 		default:
 			e.order = append(e.order, item.Expr)

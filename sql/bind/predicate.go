@@ -7,7 +7,7 @@ import (
 
 	"mrsql/internal/expr"
 	"mrsql/internal/types"
-	"mrsql/sql/respell"
+	"mrsql/sql/tidb"
 	"mrsql/sql/token"
 )
 
@@ -27,7 +27,7 @@ func (k *block) isTruth(node *ast.IsTruthExpr) *expr.Expr {
 }
 
 func (k *block) between(node *ast.BetweenExpr) *expr.Expr {
-	if mark, _ := k.text.Marker(node.Left); mark.Role == respell.Pattern {
+	if mark, _ := k.text.Marker(node.Left); mark.Role == tidb.Pattern {
 		return k.negatedIf(node.Not, mark.At, k.match(mark, node.Expr, node.Right))
 	}
 	at, x := k.start(node), k.repeatable(k.expression(node.Expr))
@@ -39,16 +39,16 @@ func (k *block) between(node *ast.BetweenExpr) *expr.Expr {
 }
 
 // match binds LIKE and its kin.
-func (k *block) match(mark *respell.Mark, subject, pattern ast.ExprNode) *expr.Expr {
+func (k *block) match(mark *tidb.Mark, subject, pattern ast.ExprNode) *expr.Expr {
 	switch {
 	case mark.Text == "in":
 		return k.containment(mark.At, k.expression(subject), pattern)
-	case mark.Has(respell.IgnoreCase):
+	case mark.Has(tidb.IgnoreCase):
 		return k.call(mark.At, mark.Text, k.expression(subject), k.expression(pattern), text("i"))
 	}
 	args := []ast.ExprNode{subject, pattern}
 	if outer, ok := pattern.(*ast.BinaryOperationExpr); ok {
-		if left, escape := k.tagged(outer); escape != nil && escape.Role == respell.Escape {
+		if left, escape := k.tagged(outer); escape != nil && escape.Role == tidb.Escape {
 			args = []ast.ExprNode{subject, left, outer.R}
 		}
 	}
@@ -58,7 +58,7 @@ func (k *block) match(mark *respell.Mark, subject, pattern ast.ExprNode) *expr.E
 // containment binds x IN list and x IN text. Unlike in x IN (a, b), a NULL element is just no match.
 func (k *block) containment(at token.Pos, x *expr.Expr, whole ast.ExprNode) *expr.Expr {
 	mark, nodes := k.text.Marker(whole)
-	if mark.Role != respell.Call || mark.Text != "list_value" || len(nodes) == 0 {
+	if mark.Role != tidb.Call || mark.Text != "list_value" || len(nodes) == 0 {
 		within := k.expression(whole)
 		if !isTextOrNull(within) && within.Type.Kind != types.List || within.Type.Kind == types.Text && !isTextOrNull(x) {
 			return k.mistyped(at, "IN without parentheses finds a value in a list, or a text in a text; write IN (a, b) for other values")

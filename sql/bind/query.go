@@ -5,7 +5,7 @@ import (
 
 	"mrsql/internal/expr"
 	"mrsql/plan/logical"
-	"mrsql/sql/respell"
+	"mrsql/sql/tidb"
 )
 
 // result is a bound query: its rows, and the columns that it gives.
@@ -47,11 +47,11 @@ func (b *binder) term(node *ast.SelectStmt, order []ast.ExprNode, outer *scope) 
 		fields = fields[1:]
 	}
 	switch mark, args := b.text.Marker(fields[0].Expr); mark.Role {
-	case respell.Nested:
+	case tidb.Nested:
 		return b.orderResult(b.query(args[0].(*ast.SubqueryExpr).Query, outer), order, outer)
-	case respell.Row:
+	case tidb.Row:
 		return b.orderResult(b.values(fields, outer), order, outer)
-	case respell.Generator:
+	case tidb.Generator:
 		return b.tableFunction(mark, args, outer)
 	}
 	return b.selectBlock(node, fields, order, outer)
@@ -59,5 +59,5 @@ func (b *binder) term(node *ast.SelectStmt, order []ast.ExprNode, outer *scope) 
 
 func (b *binder) isByName(node *ast.SelectStmt) bool {
 	mark, _ := b.text.Marker(node.Fields.Fields[0].Expr)
-	return mark.Role == respell.ByName
+	return mark.Role == tidb.ByName
 }

@@ -8,7 +8,7 @@ import (
 	"mrsql/internal/expr"
 	"mrsql/internal/types"
 	"mrsql/plan/logical"
-	"mrsql/sql/respell"
+	"mrsql/sql/tidb"
 )
 
 // laterClauses is what the token pass carries in the place of HAVING.
@@ -20,7 +20,7 @@ type laterClauses struct {
 func (b *binder) selectBlock(node *ast.SelectStmt, fields []*ast.SelectField, order []ast.ExprNode, outer *scope) result {
 	k := b.newBlock(b.from(node.From.TableRefs, outer), outer, "WHERE")
 	var distinctOn []ast.ExprNode
-	if mark, keys := b.text.Marker(fields[0].Expr); mark.Role == respell.DistinctOn {
+	if mark, keys := b.text.Marker(fields[0].Expr); mark.Role == tidb.DistinctOn {
 		distinctOn, fields = keys, fields[1:]
 	}
 	if k.listItems(fields); len(k.items) == 0 {
@@ -66,9 +66,9 @@ func (k *block) laterClauses(clause *ast.HavingClause) (later laterClauses) {
 	_, parts := k.text.Marker(clause.Expr)
 	for _, part := range parts {
 		switch mark, args := k.text.Marker(part); mark.Role {
-		case respell.Having:
+		case tidb.Having:
 			later.having = args[0]
-		case respell.Qualify:
+		case tidb.Qualify:
 			later.qualify = args[0]
 		default:
 			k.defineWindow(mark, args[0])

@@ -7,16 +7,16 @@ import (
 	"mrsql/internal/expr"
 	"mrsql/internal/fault"
 	"mrsql/internal/function"
-	"mrsql/sql/respell"
+	"mrsql/sql/tidb"
 )
 
 // unknownQualifier fails for a table that is not among those in reach.
-func (b *binder) unknownQualifier(name respell.Name, tables []string) *expr.Expr {
+func (b *binder) unknownQualifier(name tidb.Name, tables []string) *expr.Expr {
 	return b.failf(name.At, "there is no table or alias %q here%s", name.Qualifier, fault.Suggest(name.Qualifier, tables))
 }
 
 // unknownColumn fails with the nearest of the names in reach, or among more.
-func (b *binder) unknownColumn(s *scope, mark *respell.Mark, more []string) *expr.Expr {
+func (b *binder) unknownColumn(s *scope, mark *tidb.Mark, more []string) *expr.Expr {
 	var tables []string
 	for ; s != nil && b.err == nil; s = s.parent {
 		for _, t := range s.tables {
@@ -35,7 +35,7 @@ func (b *binder) unknownColumn(s *scope, mark *respell.Mark, more []string) *exp
 		return b.unknownQualifier(mark.Name, tables)
 	}
 	advice := fault.Suggest(mark.Text, more)
-	if mark.Has(respell.DoubleQuoted) {
+	if mark.Has(tidb.DoubleQuoted) {
 		advice = " (a text goes in single quotes)" + advice
 	}
 	return b.failf(mark.At, "unknown column %q%s", mark.Text, advice)

@@ -7,7 +7,7 @@ import (
 
 	"mrsql/internal/expr"
 	"mrsql/plan/logical"
-	"mrsql/sql/respell"
+	"mrsql/sql/tidb"
 	"mrsql/sql/token"
 )
 
@@ -39,7 +39,7 @@ func (b *binder) values(fields []*ast.SelectField, outer *scope) result {
 // valuesRows binds the rows of VALUES. It also returns where each starts, and the blocks of those that need one.
 func (b *binder) valuesRows(fields []*ast.SelectField, outer *scope) (rows [][]*expr.Expr, places []token.Pos, blocks map[int]*block) {
 	_, first := b.text.Marker(fields[0].Expr)
-	if list, _ := b.text.Marker(first[0]); list.Role == respell.Literals {
+	if list, _ := b.text.Marker(first[0]); list.Role == tidb.Literals {
 		for at, row := range b.literalRows(list) {
 			rows, places = append(rows, row), append(places, at)
 		}

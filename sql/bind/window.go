@@ -12,7 +12,7 @@ import (
 	"mrsql/internal/function"
 	"mrsql/internal/types"
 	"mrsql/plan/logical"
-	"mrsql/sql/respell"
+	"mrsql/sql/tidb"
 	"mrsql/sql/token"
 )
 
@@ -29,7 +29,7 @@ type windowSpec struct {
 	partition, order, frame []ast.ExprNode
 }
 
-func (k *block) defineWindow(mark *respell.Mark, over ast.ExprNode) {
+func (k *block) defineWindow(mark *tidb.Mark, over ast.ExprNode) {
 	if _, repeated := k.definitions[fold(mark.Text)]; repeated {
 		k.failf(mark.At, "window %q is defined twice", mark.Text)
 	}
@@ -44,9 +44,9 @@ func (k *block) windowSpec(over ast.ExprNode) windowSpec {
 	var own windowSpec
 	for _, part := range parts {
 		switch inner, args := k.text.Marker(part); inner.Role {
-		case respell.Partition:
+		case tidb.Partition:
 			own.partition = args
-		case respell.SortKey:
+		case tidb.SortKey:
 			own.order = append(own.order, part)
 		default:
 			own.frame = append(own.frame, part)
@@ -88,7 +88,7 @@ func (k *block) lifted(node ast.ExprNode) *expr.Expr { return k.lift(k.expressio
 
 func (k *block) windowCall(c functionCall) logical.WindowCall {
 	class, declared := function.ClassOf(c.name), function.Lookup(c.name)
-	if c.Has(respell.IgnoreNulls) && (class != function.Window || declared.Gives != types.Null) {
+	if c.Has(tidb.IgnoreNulls) && (class != function.Window || declared.Gives != types.Null) {
 		k.failf(c.At, "%s does not take IGNORE NULLS", c.name)
 	}
 	switch {
@@ -104,7 +104,7 @@ func (k *block) windowCall(c functionCall) logical.WindowCall {
 	case !declared.Arity.Allows(len(c.args)):
 		k.failf(c.At, "%s takes %d to %d arguments, not %d", c.name, declared.Arity.Fewest, declared.Arity.Most, len(c.args))
 	default:
-		call := logical.WindowCall{Name: c.name, IgnoreNulls: c.Has(respell.IgnoreNulls)}
+		call := logical.WindowCall{Name: c.name, IgnoreNulls: c.Has(tidb.IgnoreNulls)}
 		call.Args = k.windowArguments(c)
 		return call
 	}

@@ -10,13 +10,13 @@ import (
 	"mrsql/internal/fault"
 	"mrsql/internal/types"
 	"mrsql/plan/logical"
-	"mrsql/sql/respell"
+	"mrsql/sql/tidb"
 	"mrsql/sql/token"
 )
 
 // namedQuery is a WITH query or a view. It is bound at its first use.
 type namedQuery struct {
-	mark      *respell.Mark
+	mark      *tidb.Mark
 	body      ast.Node
 	recursive bool
 	// result and shared are set once it is bound, unless it depends on an outer query.
@@ -184,7 +184,7 @@ func (b *binder) findView(name string) *logical.View {
 func (b *binder) readView(view *logical.View, at token.Pos, alias string) result {
 	q := b.views[view.Name]
 	if q == nil {
-		q = &namedQuery{mark: &respell.Mark{Name: respell.Name{Text: view.Name}}}
+		q = &namedQuery{mark: &tidb.Mark{Name: tidb.Name{Text: view.Name}}}
 		if b.views == nil {
 			b.views = map[string]*namedQuery{}
 		}
@@ -201,11 +201,11 @@ func (b *binder) readView(view *logical.View, at token.Pos, alias string) result
 func (b *binder) viewBody(view *logical.View, at token.Pos) result {
 	source, r := token.Source(view.SQL), failed()
 	c := token.NewCursor(source, slices.DeleteFunc(token.Lex(source), func(t token.Token) bool { return t.Kind == token.Hint }))
-	user, text := b.text, respell.ReadQuery(c)
+	user, text := b.text, tidb.ReadQuery(c)
 	if b.err = c.Err(); text != nil {
 		b.text = text
 		r = b.query(text.Root, nil)
-		names := make([]respell.Name, len(view.Columns))
+		names := make([]tidb.Name, len(view.Columns))
 		for i, name := range view.Columns {
 			names[i].Text = name
 		}

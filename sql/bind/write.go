@@ -13,12 +13,12 @@ import (
 	"mrsql/internal/format/number"
 	"mrsql/internal/types"
 	"mrsql/plan/logical"
-	"mrsql/sql/respell"
+	"mrsql/sql/tidb"
 	"mrsql/sql/token"
 )
 
 // Partition sets the PartitionBy of a COPY, and sorts its query by those columns first.
-func Partition(c *logical.Copy, source token.Source, names []respell.Name) error {
+func Partition(c *logical.Copy, source token.Source, names []tidb.Name) error {
 	q := c.Query
 	var keys []logical.SortKey
 	for _, name := range names {
@@ -44,20 +44,20 @@ func Partition(c *logical.Copy, source token.Source, names []respell.Name) error
 	return nil
 }
 
-func targetOf(text *respell.Query) (node *ast.SelectStmt, mark *respell.Mark) {
+func targetOf(text *tidb.Query) (node *ast.SelectStmt, mark *tidb.Mark) {
 	node = text.Root.(*ast.SelectStmt)
 	source := node.From.TableRefs.Left.(*ast.TableSource)
 	return node, text.Mark(source.Source.(*ast.TableName).Name)
 }
 
 // Target returns the table of an UPDATE or a DELETE.
-func Target(text *respell.Query) (catalog.Ref, error) {
+func Target(text *tidb.Query) (catalog.Ref, error) {
 	_, mark := targetOf(text)
 	return tableRef(text.Source, mark, Env{})
 }
 
 // Modify binds an UPDATE or a DELETE.
-func Modify(ctx context.Context, env Env, text *respell.Query, hints []logical.Hint) (*logical.Modify, error) {
+func Modify(ctx context.Context, env Env, text *tidb.Query, hints []logical.Hint) (*logical.Modify, error) {
 	b := newBinder(ctx, env, text, hints)
 	node, mark := targetOf(text)
 	from := b.from(node.From.TableRefs, nil)
@@ -88,7 +88,7 @@ func Modify(ctx context.Context, env Env, text *respell.Query, hints []logical.H
 }
 
 // assign adds one column = value of an UPDATE.
-func (k *block) assign(m *logical.Modify, r *result, target *respell.Mark, value ast.ExprNode) {
+func (k *block) assign(m *logical.Modify, r *result, target *tidb.Mark, value ast.ExprNode) {
 	found := k.scope.find(target.Name)
 	if found == nil {
 		k.unknownColumn(k.scope, target, nil)

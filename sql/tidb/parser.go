@@ -1,4 +1,4 @@
-package respell
+package tidb
 
 import (
 	"strconv"

@@ -1,4 +1,4 @@
-// Package respell is the token pass in front of TiDB's parser: tokens go in, and TiDB's tree comes out,
+// Package tidb is the token pass in front of TiDB's parser: tokens go in, and TiDB's tree comes out,
 // with a table of marks. It is not part of mrsql's Go API, and may change.
 //
 // TiDB reads MySQL, which refuses much standard SQL and misreads some of it. So none of the user's text
@@ -16,4 +16,4 @@
 //
 // The pass knows whether an operand or an operator comes next, which is what lets keywords be names.
 // It builds no tree: precedence, and the nesting of expressions, joins and queries, are TiDB's work.
-package respell
+package tidb

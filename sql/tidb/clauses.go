@@ -1,4 +1,4 @@
-package respell
+package tidb
 
 // clauses reads a select from WHERE to QUALIFY.
 func (p *pass) clauses() {
