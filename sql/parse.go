@@ -1,38 +1,32 @@
 package sql
 
 import (
-	"slices"
-
 	"mrsql/internal/function"
+	"mrsql/sql/syntax"
 	"mrsql/sql/tidb"
 	"mrsql/sql/token"
 )
 
 func parseStatement(source token.Source, tokens []token.Token, limit int64) (*Statement, error) {
-	s := &Statement{}
-	code := tokens[:0]
-	for _, t := range tokens {
-		switch t.Kind {
-		case token.Invalid, token.Unclosed:
-			return nil, source.Errorf(t.Start, "%s", t.Value)
-		case token.Hint:
-			hints, err := readHints(source, t)
-			if err != nil {
-				return nil, err
-			}
-			s.hints = append(s.hints, hints...)
-		default:
-			code = append(code, t)
-		}
+	tree, err := tidb.Parse(source, tokens, limit)
+	if err != nil {
+		return nil, err
 	}
-	c := token.NewCursor(source, code)
-	c.Limit = limit
-	s.read(c)
-	s.bytes = c.Charged
-	if !c.Done() {
-		tidb.Unexpected(c, "the end of the statement")
+
+	var table syntax.Table
+	switch root := executed(tree.Root).(type) {
+	case *syntax.Update:
+		table = root.Table
+	case *syntax.Delete:
+		table = root.Table
+	default:
+		return &Statement{tree: tree}, nil
 	}
-	return s, c.Err()
+	target, err := syntax.RefOf(table, source, nil)
+	if err != nil {
+		return nil, err
+	}
+	return &Statement{tree: tree, target: &target}, nil
 }
 
 // Complete reports whether a text ends in a ";" outside quotes and comments.
@@ -45,8 +39,4 @@ func Complete(text string) bool {
 func Functions() []string { return function.Names() }
 
 // Keywords returns the words of statements, in lower case and sorted.
-func Keywords() []string {
-	words := slices.Concat(tidb.Keywords(), statementWords, []string{"analyze", "set", "table", "tables", "temp"})
-	slices.Sort(words)
-	return slices.Compact(words)
-}
+func Keywords() []string { return tidb.Keywords() }

@@ -103,7 +103,9 @@ func TestErrorsThatNoGuessCausesAreCertain(t *testing.T) {
 func TestResultNames(t *testing.T) {
 	env := testEnv(t)
 	for text, want := range map[string][]string{
-		`select PRICE, t.A, (b), a  +  1, a "My Name", COUNT(*) over () from t`: {"Price", "a", "b", "a  +  1", "My Name", "COUNT(*) over ()"},
+		`select PRICE, t.A, (b), a  +  1, a "My Name", COUNT(*) over () from t`: {
+			"Price", "a", "b", "a  +  1", "My Name", "COUNT(*) over ()",
+		},
 		"select * from u, u w":        {"a", "c", "a", "c"},
 		"from (select * from u, u w)": {"a", "c", "a_1", "c_1"},
 		"from v":                      {"x", "c"},
@@ -183,7 +185,8 @@ func BenchmarkSmallQuery(b *testing.B) {
 	env := testEnv(b)
 	b.ReportAllocs()
 	for b.Loop() {
-		if _, err := bindLast(env, "select name, sum(price) as total from t join u using (a) where b > 1 group by name order by total desc limit 5"); err != nil {
+		const text = "select name, sum(price) as total from t join u using (a) where b > 1 group by name order by total desc limit 5"
+		if _, err := bindLast(env, text); err != nil {
 			b.Fatal(err)
 		}
 	}

@@ -4,19 +4,17 @@ import (
 	"cmp"
 	"slices"
 
-	"github.com/pingcap/tidb/pkg/parser/ast"
-
 	"mrsql/internal/expr"
 	"mrsql/internal/function"
 	"mrsql/internal/function/aggregate"
 	"mrsql/internal/types"
 	"mrsql/plan/logical"
-	"mrsql/sql/tidb"
+	"mrsql/sql/syntax"
 	"mrsql/sql/token"
 )
 
 // aggregate binds an aggregate call in the block that it belongs to.
-func (k *block) aggregate(c functionCall) *expr.Expr {
+func (k *block) aggregate(c syntax.Call) *expr.Expr {
 	if owner := k.ownerOf(c); owner != k.scope {
 		e := owner.block.aggregate(c)
 		if k.err != nil {
@@ -33,39 +31,34 @@ func (k *block) aggregate(c functionCall) *expr.Expr {
 }
 
 // misplaced fails for a call that the present place cannot hold.
-func (k *block) misplaced(c functionCall, what string) *expr.Expr {
+func (k *block) misplaced(c syntax.Call, what string) *expr.Expr {
 	k.notAKey = k.err == nil
 	advice := ""
 	switch {
-	case k.place.clause == "GROUP BY" && tidb.IsGenerator(c.name):
+	case k.place.clause == "GROUP BY" && syntax.IsGenerator(c.Name):
 		advice = "; put it in FROM, as in FROM t, unnest(list) AS u(x)"
 	case k.place.clause != "WHERE":
-	case c.over != nil:
+	case c.Over != nil:
 		advice = "; use QUALIFY"
-	case function.ClassOf(c.name) == function.Aggregate:
+	case function.ClassOf(c.Name) == function.Aggregate:
 		advice = "; use HAVING"
 	}
-	return k.failf(c.At, "%s is %s, which cannot stand in %s%s", c.name, what, k.place.clause, advice)
+	return k.failf(c.At, "%s is %s, which cannot stand in %s%s", c.Name, what, k.place.clause, advice)
 }
 
 // ownerOf returns the scope whose rows an aggregate runs over: the innermost that its columns come from.
-func (k *block) ownerOf(c functionCall) *scope {
-	if k.scope.parent == nil {
+func (k *block) ownerOf(c syntax.Call) *scope {
+	if k.scope.parent == nil || c.HasSelect {
 		return k.scope
 	}
 	owners := map[*scope]bool{}
-	for i := c.N - 1; k.text.Marks[i] != c.Mark; i-- {
-		switch mark := k.text.Marks[i]; mark.Role {
-		case tidb.Column:
-			owner, _ := k.scope.search(mark.Name)
-			owners[cmp.Or(owner, k.scope)] = true
-		case tidb.Item, tidb.Star:
-			return k.scope
-		}
+	for _, column := range c.Columns {
+		owner, _ := k.scope.search(column.Name)
+		owners[cmp.Or(owner, k.scope)] = true
 	}
 	for s := k.scope; s != nil; s = s.parent {
 		if owners[s] && s.block == nil {
-			k.failf(c.At, "%s has only columns of an earlier table of FROM, which is not supported", c.name)
+			k.failf(c.At, "%s has only columns of an earlier table of FROM, which is not supported", c.Name)
 		} else if owners[s] {
 			return s
 		}
@@ -80,44 +73,45 @@ var rankedArgument = map[string]int{
 }
 
 // aggregateCall resolves an aggregate, with its parts bound by value. It sets no ID.
-func (k *block) aggregateCall(c functionCall, value func(ast.ExprNode) *expr.Expr) logical.AggregateCall {
-	if c.Has(tidb.StarArgument) && (c.name != "count" || c.Has(tidb.Distinct)) {
+func (k *block) aggregateCall(c syntax.Call, value func(syntax.Expr) *expr.Expr) logical.AggregateCall {
+	if c.Star && (c.Name != "count" || c.Distinct) {
 		k.failf(c.At, "only count(*) takes *, and without DISTINCT")
 	}
-	args := make([]*expr.Expr, len(c.args))
-	for i, node := range c.args {
+	args := make([]*expr.Expr, len(c.Args))
+	for i, node := range c.Args {
 		if row := rowOf(node); len(row) > 1 && comparesOnly(c, i) {
-			args[i] = k.rowKey(row, value, c.name != "count")
+			args[i] = k.rowKey(row, value, c.Name != "count")
 		} else {
 			args[i] = value(node)
 		}
 	}
 	var order []*expr.Expr
-	for _, node := range c.order {
-		mark, key := k.sortKey(node)
-		k.refuseConstantKey(key)
-		e := value(key)
-		k.refuseAmbiguous(mark.At, e)
-		order = append(order, e, text(function.SpellOrder(orderOf(mark))))
+	for _, key := range c.OrderBy {
+		node := k.sortValue(key)
+		k.refuseConstantKey(node)
+		e := value(node)
+		k.refuseAmbiguous(key.At, e)
+		order = append(order, e, text(function.SpellOrder(orderOf(key))))
 	}
-	call := k.resolve(c.At, c.name, args, order)
+	call := k.resolve(c.At, c.Name, args, order)
 	if i, ranks := rankedArgument[call.Function.Name]; ranks {
 		k.refuseAmbiguous(c.At, args[i])
 	}
-	if call.Distinct = c.Has(tidb.Distinct) && !call.Function.IgnoresDuplicates(); call.Distinct && call.Function.Ordered {
+	call.Distinct = c.Distinct && !call.Function.IgnoresDuplicates()
+	if call.Distinct && call.Function.Ordered {
 		k.checkDistinctOrder(c, args, order)
 	}
-	if c.filter != nil {
-		call.Filter = k.cast(k.start(c.filter), value(c.filter), types.Bool.Type())
+	if c.Filter != nil {
+		call.Filter = k.cast(c.Filter.Pos(), value(c.Filter), types.Bool.Type())
 	}
 	return call
 }
 
 // comparesOnly reports whether an aggregate does nothing with an argument but compare it, so that it can be a row.
-func comparesOnly(c functionCall, arg int) bool {
-	switch c.name {
+func comparesOnly(c syntax.Call, arg int) bool {
+	switch c.Name {
 	case "count":
-		return c.Has(tidb.Distinct)
+		return c.Distinct
 	case "arg_min", "argmin", "min_by", "arg_max", "argmax", "max_by":
 		return arg == 1
 	}
@@ -125,22 +119,23 @@ func comparesOnly(c functionCall, arg int) bool {
 }
 
 // rowKey returns a value that compares as a row does, with NULLs last. Like the row, it is never NULL.
-func (k *block) rowKey(row []ast.ExprNode, value func(ast.ExprNode) *expr.Expr, ranked bool) *expr.Expr {
+func (k *block) rowKey(row []syntax.Expr, value func(syntax.Expr) *expr.Expr, ranked bool) *expr.Expr {
 	var args []*expr.Expr
 	for _, node := range row {
 		e := value(node)
-		if args = append(args, e, text("asc")); ranked {
-			k.refuseAmbiguous(k.start(node), e)
+		args = append(args, e, text("asc"))
+		if ranked {
+			k.refuseAmbiguous(node.Pos(), e)
 		}
 	}
-	return k.call(k.start(row[0]), "create_sort_key", args...)
+	return k.call(row[0].Pos(), "create_sort_key", args...)
 }
 
 // checkDistinctOrder makes sure that equal values have equal sort keys.
-func (k *block) checkDistinctOrder(c functionCall, args, order []*expr.Expr) {
+func (k *block) checkDistinctOrder(c syntax.Call, args, order []*expr.Expr) {
 	for i := 0; i < len(order); i += 2 {
 		if !slices.ContainsFunc(args, func(arg *expr.Expr) bool { return expr.Equal(arg, order[i]) }) {
-			k.failf(c.At, "with DISTINCT, %s can be ordered only by its own argument", c.name)
+			k.failf(c.At, "with DISTINCT, %s can be ordered only by its own argument", c.Name)
 		}
 	}
 }
@@ -149,14 +144,16 @@ func (k *block) checkDistinctOrder(c functionCall, args, order []*expr.Expr) {
 func (b *binder) resolve(at token.Pos, name string, args, order []*expr.Expr) logical.AggregateCall {
 	known := make([]aggregate.Arg, len(args))
 	for i, arg := range args {
-		if known[i].Type = arg.Type; i > 0 || arg.Op == expr.Const {
+		known[i].Type = arg.Type
+		if i > 0 || arg.Op == expr.Const {
 			if folded := expr.Fold(arg); folded.Op == expr.Const {
 				known[i].Const = &folded.Value
 			}
 		}
 	}
 	f, err := aggregate.Resolve(name, known, order != nil)
-	if b.built(at, null, err, args...); b.err != nil {
+	b.built(at, null, err, args...)
+	if b.err != nil {
 		f, _ = aggregate.Resolve("count", nil, false)
 		return logical.AggregateCall{Function: f}
 	}

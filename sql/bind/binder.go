@@ -10,7 +10,7 @@ import (
 	"mrsql/internal/fault"
 	"mrsql/internal/types"
 	"mrsql/plan/logical"
-	"mrsql/sql/tidb"
+	"mrsql/sql/syntax"
 	"mrsql/sql/token"
 )
 
@@ -27,25 +27,23 @@ type Env struct {
 	Reserve func(total int64) error
 }
 
-// MaxColumns limits the width of a table and of a result.
-const MaxColumns = 16384
-
 // maxWork bounds the expressions and columns of one statement. The text's length does not: * stands for
 // many columns, and a WITH query that refers outward is bound at each use.
 const maxWork = 2_000_000
 
 // maxDepth bounds the binder's recursion. A level that the text shows takes at most two of it.
-const maxDepth = 2*tidb.MaxDepth + 2
+const maxDepth = 2*syntax.MaxDepth + 2
 
 type binder struct {
 	ctx context.Context
 	env Env
-	// text is the statement's query, or that of the view being bound.
-	text    *tidb.Query
-	columns *logical.Columns
-	origins map[expr.ColumnID]*origin
-	views   map[string]*namedQuery
-	hints   []logical.Hint
+	// source is the statement's text, or that of the view being bound.
+	source    token.Source
+	parseView ViewParser
+	columns   *logical.Columns
+	origins   map[expr.ColumnID]*origin
+	views     map[string]*namedQuery
+	hints     []logical.Hint
 	// now is the one moment that all the statement's uses of the clock see.
 	now *expr.Expr
 	// sampledNames is set once a table is read whose columns themselves come from a sample.
@@ -58,26 +56,17 @@ type binder struct {
 	err      error
 }
 
-func newBinder(ctx context.Context, env Env, text *tidb.Query, hints []logical.Hint) *binder {
-	now := expr.NewConst(types.Value{Type: types.Timestamp.Type(), Word: time.Now().UnixMicro()})
-	return &binder{ctx: ctx, env: env, text: text, hints: hints, now: now, columns: &logical.Columns{}, origins: map[expr.ColumnID]*origin{}}
-}
-
-// Query binds a query.
-func Query(ctx context.Context, env Env, text *tidb.Query, hints []logical.Hint) (*logical.Query, error) {
-	b := newBinder(ctx, env, text, hints)
-	r := b.query(text.Root, nil)
-	b.mentionAll(r.ids)
-	return b.finish(r)
-}
-
-// Stored binds a query whose result is kept as a table, and so needs distinct names.
-func Stored(ctx context.Context, env Env, text *tidb.Query, hints []logical.Hint, names []tidb.Name) (*logical.Query, error) {
-	b := newBinder(ctx, env, text, hints)
-	r := b.query(text.Root, nil)
-	b.mentionAll(r.ids)
-	r.names = b.rename(r.names, names)
-	return b.finish(r)
+func newBinder(ctx context.Context, env Env, tree *syntax.Tree, parseView ViewParser) *binder {
+	return &binder{
+		ctx:       ctx,
+		env:       env,
+		source:    tree.Source,
+		parseView: parseView,
+		columns:   &logical.Columns{},
+		origins:   map[expr.ColumnID]*origin{},
+		hints:     tree.Hints,
+		now:       expr.NewConst(types.Value{Type: types.Timestamp.Type(), Word: time.Now().UnixMicro()}),
+	}
 }
 
 func (b *binder) finish(r result) (*logical.Query, error) {
@@ -97,7 +86,7 @@ func (b *binder) notify(notice string) {
 // reports false, leave must follow.
 func (b *binder) enter(at token.Pos) bool {
 	if b.depth >= maxDepth {
-		b.fail(at, tidb.TooDeep())
+		b.fail(at, syntax.TooDeep())
 	}
 	if b.err != nil {
 		return false
@@ -117,7 +106,8 @@ func (b *binder) spend(at token.Pos, n int) {
 	switch {
 	case b.err != nil:
 	case b.work > maxWork:
-		b.fail(at, fault.New(fault.TooLarge, "the query is too large: written out, it has more expressions and columns than the limit of 2,000,000"))
+		b.fail(at, fault.New(fault.TooLarge,
+			"the query is too large: written out, it has more expressions and columns than the limit of 2,000,000"))
 	case b.work >= b.reserved+reserveStep && b.env.Reserve != nil:
 		b.reserved = b.work
 		if err := b.env.Reserve(int64(b.work) * workBytes); err != nil {

@@ -5,7 +5,7 @@ import (
 
 	"mrsql/internal/expr"
 	"mrsql/plan/logical"
-	"mrsql/sql/tidb"
+	"mrsql/sql/syntax"
 	"mrsql/sql/token"
 )
 
@@ -99,7 +99,8 @@ func (k *block) isOwn(e *expr.Expr) bool { return e.Op == expr.Column && !k.fore
 
 // compute returns a column that holds e, from a step of its own.
 func (k *block) compute(e *expr.Expr) *expr.Expr {
-	if e = k.lift(e); k.isOwn(e) {
+	e = k.lift(e)
+	if k.isOwn(e) {
 		return e
 	}
 	id := k.define(k.describe(e), e)
@@ -172,24 +173,24 @@ func (k *block) assemble() logical.Node {
 }
 
 // reference binds a name: to a column of FROM, a select alias, or a column of an outer query.
-func (k *block) reference(mark *tidb.Mark) *expr.Expr {
-	owner, found := k.scope.search(mark.Name)
-	if alias := k.aliases[fold(mark.Text)]; mark.Qualifier == "" && alias != nil && !alias.busy && k.prefersAlias(owner, found) {
+func (k *block) reference(name *syntax.Column) *expr.Expr {
+	owner, found := k.scope.search(name.Name)
+	if alias := k.aliases[fold(name.Text)]; name.Qualifier == "" && alias != nil && !alias.busy && k.prefersAlias(owner, found) {
 		return k.aliased(alias)
 	}
 	if owner == nil {
-		return k.unboundName(mark)
+		return k.unboundName(name)
 	}
-	c := k.only(mark.Name, found)
+	c := k.only(name.Name, found)
 	id := k.idOf(c)
 	k.mention(id)
 	if owner == k.scope {
-		return k.own(c, mark.At)
+		return k.own(c, name.At)
 	}
 	if owner.block == nil {
 		return k.borrow(owner, k.columns.Ref(id))
 	}
-	return k.borrow(owner, owner.block.lift(owner.block.own(c, mark.At)))
+	return k.borrow(owner, owner.block.lift(owner.block.own(c, name.At)))
 }
 
 func (k *block) prefersAlias(owner *scope, found []*column) bool {
@@ -205,9 +206,9 @@ func (k *block) prefersAlias(owner *scope, found []*column) bool {
 // clockWords are the functions that are called without parentheses, where no column has their name.
 var clockWords = []string{"current_date", "current_time", "localtime", "current_timestamp", "localtimestamp"}
 
-func (k *block) unboundName(mark *tidb.Mark) *expr.Expr {
-	if function := fold(mark.Text); slices.Contains(clockWords, function) && mark.Qualifier == "" && !mark.Has(tidb.DoubleQuoted) {
-		return k.call(mark.At, function)
+func (k *block) unboundName(name *syntax.Column) *expr.Expr {
+	if function := fold(name.Text); slices.Contains(clockWords, function) && name.Qualifier == "" && !name.DoubleQuoted {
+		return k.call(name.At, function)
 	}
 	var aliases []string
 	for _, it := range k.items {
@@ -215,14 +216,14 @@ func (k *block) unboundName(mark *tidb.Mark) *expr.Expr {
 			aliases = append(aliases, it.name)
 		}
 	}
-	return k.unknownColumn(k.scope, mark, aliases)
+	return k.unknownColumn(k.scope, name, aliases)
 }
 
 // own refers to a column of the block's FROM.
 func (k *block) own(c *column, at token.Pos) *expr.Expr {
 	id := k.idOf(c)
 	if k.place.grouped {
-		k.noteUngrouped(id, tidb.Name{Text: c.name, At: at})
+		k.noteUngrouped(id, syntax.Name{Text: c.name, At: at})
 	}
 	return k.columns.Ref(id)
 }

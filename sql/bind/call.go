@@ -4,71 +4,43 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/pingcap/tidb/pkg/parser/ast"
-
 	"mrsql/internal/expr"
 	"mrsql/internal/function"
 	"mrsql/internal/types"
-	"mrsql/sql/tidb"
+	"mrsql/sql/syntax"
 )
 
-// functionCall is a call, with its modifiers told apart from its arguments.
-type functionCall struct {
-	*tidb.Mark
-	name         string
-	args, order  []ast.ExprNode
-	filter, over ast.ExprNode
-}
-
-func (b *binder) splitCall(mark *tidb.Mark, nodes []ast.ExprNode) functionCall {
-	c := functionCall{Mark: mark, name: mark.Text}
-	for _, node := range nodes {
-		switch modifier, inner := b.text.Marker(node); modifier.Role {
-		case tidb.SortKey:
-			c.order = append(c.order, node)
-		case tidb.Filter:
-			c.filter = inner[0]
-		case tidb.Over:
-			c.over = node
-		default:
-			c.args = append(c.args, node)
-		}
-	}
-	return c
-}
-
-// modifier names something that c has and a scalar function cannot take, or is "".
-func (c functionCall) modifier() string {
+// modifierOf names something that c has and a scalar function cannot take, or is "".
+func modifierOf(c syntax.Call) string {
 	switch {
-	case c.Has(tidb.Distinct):
+	case c.Distinct:
 		return "DISTINCT"
-	case c.Has(tidb.StarArgument):
+	case c.Star:
 		return "*"
-	case c.order != nil:
+	case c.OrderBy != nil:
 		return "ORDER BY"
-	case c.filter != nil:
+	case c.Filter != nil:
 		return "FILTER"
 	}
 	return ""
 }
 
-func (k *block) function(mark *tidb.Mark, nodes []ast.ExprNode) *expr.Expr {
-	c := k.splitCall(mark, nodes)
-	if c.Has(tidb.WithinGroup) {
+func (k *block) function(c syntax.Call) *expr.Expr {
+	if c.WithinGroup {
 		c = k.withinGroup(c)
 	}
-	switch class := function.ClassOf(c.name); {
-	case c.over != nil:
+	switch class := function.ClassOf(c.Name); {
+	case c.Over != nil:
 		return k.windowFunction(c)
-	case c.Has(tidb.IgnoreNulls):
-		return k.failf(c.At, "IGNORE NULLS is for window functions, and this %s has no OVER", c.name)
+	case c.IgnoreNulls:
+		return k.failf(c.At, "IGNORE NULLS is for window functions, and this %s has no OVER", c.Name)
 	case class == function.Aggregate:
 		return k.aggregate(c)
 	case class == function.Window:
-		return k.failf(c.At, "%s is a window function, and needs OVER (…)", c.name)
-	case c.modifier() != "":
+		return k.failf(c.At, "%s is a window function, and needs OVER (…)", c.Name)
+	case modifierOf(c) != "":
 		k.refuseUnknown(c)
-		return k.failf(c.At, "%s is no aggregate function, so it takes no %s", c.name, c.modifier())
+		return k.failf(c.At, "%s is no aggregate function, so it takes no %s", c.Name, modifierOf(c))
 	case class == function.Grouping:
 		return k.groupingFunction(c)
 	case class == function.Unnest:
@@ -77,25 +49,25 @@ func (k *block) function(mark *tidb.Mark, nodes []ast.ExprNode) *expr.Expr {
 	return k.scalarFunction(c)
 }
 
-func (k *block) scalarFunction(c functionCall) *expr.Expr {
+func (k *block) scalarFunction(c syntax.Call) *expr.Expr {
 	k.refuseUnknown(c)
-	args := k.expressions(c.args)
+	args := k.expressions(c.Args)
 	switch {
-	case len(args) == 1 && c.name == "age":
+	case len(args) == 1 && c.Name == "age":
 		args = []*expr.Expr{k.call(c.At, "current_date"), args[0]}
 	case len(args) < 2:
-	case c.name == "nullif" || c.name == "decode":
+	case c.Name == "nullif" || c.Name == "decode":
 		// Their builders repeat the first argument; decode's, also those that it is compared with.
 		for i := range args {
-			if i == 0 || c.name == "decode" && i%2 == 1 && i < len(args)-1 {
+			if i == 0 || c.Name == "decode" && i%2 == 1 && i < len(args)-1 {
 				args[i] = k.repeatable(args[i])
 			}
 		}
-	case c.name == "split" && looksLikePattern(args[1]):
-		return k.failf(k.start(c.args[1]), "split takes a literal separator, not Hive's regular expression; "+
+	case c.Name == "split" && looksLikePattern(args[1]):
+		return k.failf(c.Args[1].Pos(), "split takes a literal separator, not Hive's regular expression; "+
 			"write regexp_split_to_array for a pattern, or string_split for exactly this text")
 	}
-	return k.call(c.At, c.name, args...)
+	return k.call(c.At, c.Name, args...)
 }
 
 // looksLikePattern reports whether a separator is a constant that only makes sense as a regular
@@ -111,15 +83,16 @@ func looksLikePattern(separator *expr.Expr) bool {
 
 // withinGroup restates percentile_cont(q) WITHIN GROUP (ORDER BY x) as quantile_cont(x, q). For other
 // aggregates, WITHIN GROUP is their ORDER BY.
-func (b *binder) withinGroup(c functionCall) functionCall {
-	name := function.WithinGroup(c.name)
+func (b *binder) withinGroup(c syntax.Call) syntax.Call {
+	name := function.WithinGroup(c.Name)
 	if name == "" {
 		return c
 	}
-	key, value := b.text.Marker(c.order[0])
-	if len(c.order) != 1 || len(value) != 1 || key.Has(tidb.Descending) {
-		b.failf(key.At, "%s is supported with one ascending key in WITHIN GROUP", c.name)
+	key := c.OrderBy[0]
+	if len(c.OrderBy) != 1 || key.Value == nil || key.Descending {
+		b.failf(key.At, "%s is supported with one ascending key in WITHIN GROUP", c.Name)
+		return c
 	}
-	c.name, c.args, c.order = name, slices.Concat(value, c.args), nil
+	c.Name, c.Args, c.OrderBy = name, slices.Concat([]syntax.Expr{key.Value}, c.Args), nil
 	return c
 }

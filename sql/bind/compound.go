@@ -3,32 +3,12 @@ package bind
 import (
 	"slices"
 
-	"github.com/pingcap/tidb/pkg/parser/ast"
-
 	"mrsql/internal/expr"
 	"mrsql/internal/types"
 	"mrsql/plan/logical"
+	"mrsql/sql/syntax"
 	"mrsql/sql/token"
 )
-
-// setOperator is what stands before a branch of a compound query.
-type setOperator struct {
-	kind        logical.SetKind
-	all, byName bool
-}
-
-var setOperators = map[ast.SetOprType]setOperator{
-	ast.Union: {kind: logical.Union}, ast.UnionAll: {kind: logical.Union, all: true},
-	ast.Intersect: {kind: logical.Intersect}, ast.IntersectAll: {kind: logical.Intersect, all: true},
-	ast.Except: {kind: logical.Except}, ast.ExceptAll: {kind: logical.Except, all: true},
-}
-
-func (b *binder) operatorBefore(node ast.Node) setOperator {
-	term := node.(*ast.SelectStmt)
-	op := setOperators[*term.AfterSetOperator]
-	op.byName = b.isByName(term)
-	return op
-}
 
 // operand is a bound branch, and where it starts.
 type operand struct {
@@ -38,36 +18,37 @@ type operand struct {
 
 // compound binds branches with set operators between them. INTERSECT binds tightest, and a run of
 // equal UNIONs becomes one node.
-func (b *binder) compound(terms []ast.Node, outer *scope) result {
-	first, terms := b.intersections(terms, outer)
+func (b *binder) compound(branches []syntax.Branch, outer *scope) result {
+	first, branches := b.intersections(branches, outer)
 	run := []operand{first}
-	for len(terms) > 0 {
-		op := b.operatorBefore(terms[0])
+	for len(branches) > 0 {
+		op := branches[0].Operator
 		var next operand
-		next, terms = b.intersections(terms, outer)
-		if run = append(run, next); len(terms) == 0 || op.kind != logical.Union || b.operatorBefore(terms[0]) != op {
+		next, branches = b.intersections(branches, outer)
+		run = append(run, next)
+		if len(branches) == 0 || op.Kind != logical.Union || branches[0].Operator != op {
 			run = []operand{{b.combine(op, run), first.at}}
 		}
 	}
 	return run[0].result
 }
 
-// intersections binds the first term with those that INTERSECT ties to it, and returns the rest.
-func (b *binder) intersections(terms []ast.Node, outer *scope) (operand, []ast.Node) {
-	bind := func(node ast.Node) operand { return operand{b.term(node.(*ast.SelectStmt), nil, outer), b.start(node)} }
-	left := bind(terms[0])
-	for terms = terms[1:]; len(terms) > 0 && b.operatorBefore(terms[0]).kind == logical.Intersect; terms = terms[1:] {
-		left.result = b.combine(b.operatorBefore(terms[0]), []operand{left, bind(terms[0])})
+// intersections binds the first branch with those that INTERSECT ties to it, and returns the rest.
+func (b *binder) intersections(branches []syntax.Branch, outer *scope) (operand, []syntax.Branch) {
+	bind := func(branch syntax.Branch) operand { return operand{b.term(branch.Term, nil, outer), branch.At} }
+	left := bind(branches[0])
+	for branches = branches[1:]; len(branches) > 0 && branches[0].Operator.Kind == logical.Intersect; branches = branches[1:] {
+		left.result = b.combine(branches[0].Operator, []operand{left, bind(branches[0])})
 	}
-	return left, terms
+	return left, branches
 }
 
-func (b *binder) combine(op setOperator, operands []operand) result {
+func (b *binder) combine(op syntax.SetOperator, operands []operand) result {
 	if b.err != nil {
 		return failed()
 	}
 	names, cells := operands[0].names, make([][]*expr.Expr, len(operands))
-	if op.byName {
+	if op.ByName {
 		names, cells = b.alignByName(operands)
 	} else {
 		for i, o := range operands {
@@ -77,7 +58,7 @@ func (b *binder) combine(op setOperator, operands []operand) result {
 	if b.err != nil {
 		return failed()
 	}
-	node := &logical.SetOperation{Kind: op.kind, All: op.all}
+	node := &logical.SetOperation{Kind: op.Kind, All: op.All}
 	column := make([]*expr.Expr, len(operands))
 	for j, name := range names {
 		for i := range operands {
@@ -85,9 +66,9 @@ func (b *binder) combine(op setOperator, operands []operand) result {
 		}
 		node.IDs = append(node.IDs, b.combinedColumn(operands[1].at, name, column))
 	}
-	columnTypes := b.columns.Types(node.IDs)
+	resultTypes := b.columns.Types(node.IDs)
 	for i, o := range operands {
-		node.Branches = append(node.Branches, b.converted(o.at, o.root, cells[i], columnTypes))
+		node.Branches = append(node.Branches, b.converted(o.at, o.root, cells[i], resultTypes))
 	}
 	return result{root: node, ids: node.IDs, names: names}
 }
@@ -116,7 +97,8 @@ func (b *binder) alignByName(operands []operand) (names []string, cells [][]*exp
 		}
 	}
 	for _, o := range operands {
-		if b.spend(o.at, len(names)); b.err != nil {
+		b.spend(o.at, len(names))
+		if b.err != nil {
 			break
 		}
 		row := slices.Repeat([]*expr.Expr{null}, len(names))
@@ -144,14 +126,14 @@ func (b *binder) combinedColumn(at token.Pos, name string, values []*expr.Expr) 
 }
 
 // converted returns the branch that gives cells, over root, as these types.
-func (b *binder) converted(at token.Pos, root logical.Node, cells []*expr.Expr, columnTypes []types.Type) logical.Branch {
+func (b *binder) converted(at token.Pos, root logical.Node, cells []*expr.Expr, resultTypes []types.Type) logical.Branch {
 	project := &logical.Project{Input: root}
 	branch := logical.Branch{Root: root}
 	for i, cell := range cells {
 		id := cell.Column
-		if cell.Op != expr.Column || cell.Type != columnTypes[i] {
-			id = b.columns.Add(b.describe(cell), columnTypes[i])
-			project.Columns = append(project.Columns, logical.Assignment{ID: id, Expr: b.cast(at, cell, columnTypes[i])})
+		if cell.Op != expr.Column || cell.Type != resultTypes[i] {
+			id = b.columns.Add(b.describe(cell), resultTypes[i])
+			project.Columns = append(project.Columns, logical.Assignment{ID: id, Expr: b.cast(at, cell, resultTypes[i])})
 			branch.Root = project
 		}
 		branch.Columns = append(branch.Columns, id)

@@ -1,5 +1,5 @@
-// Package bind gives a parsed query its meaning: TiDB's tree and the marks of package respell go in, and
-// a typed logical.Query comes out. It is not part of mrsql's Go API, and may change.
+// Package bind gives a parsed statement its meaning: a syntax.Tree goes in, and a typed
+// logical.Statement comes out. It is not part of mrsql's Go API, and may change.
 //
 // A scope holds the names that one part of a query can see, and leads to the scope around it. A block
 // is one SELECT while its expressions are bound. An expression may need more than the columns of FROM:

@@ -5,6 +5,7 @@ import (
 
 	"mrsql/internal/expr"
 	"mrsql/internal/fault"
+	"mrsql/sql/syntax"
 	"mrsql/sql/token"
 )
 
@@ -23,7 +24,7 @@ func certainf(format string, args ...any) error {
 // fail keeps the first error, and returns NULL to stand for the expression that was wanted.
 func (b *binder) fail(at token.Pos, err error) *expr.Expr {
 	if b.err == nil {
-		b.err = b.text.Source.Place(at, err)
+		b.err = b.source.Place(at, err)
 	}
 	return null
 }
@@ -42,4 +43,9 @@ func (b *binder) mistyped(at token.Pos, format string, args ...any) *expr.Expr {
 		return null
 	}
 	return b.fail(at, fault.New(fault.Query, format, args...))
+}
+
+// unhandled fails for a kind of node that the parser makes and the binder has no case for.
+func (b *binder) unhandled(node syntax.Node) *expr.Expr {
+	return b.fail(node.Pos(), fault.New(fault.Bug, "the binder has no case for %T", node))
 }

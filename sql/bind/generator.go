@@ -3,23 +3,21 @@ package bind
 import (
 	"slices"
 
-	"github.com/pingcap/tidb/pkg/parser/ast"
-
 	"mrsql/internal/expr"
 	"mrsql/internal/types"
 	"mrsql/plan/logical"
-	"mrsql/sql/tidb"
+	"mrsql/sql/syntax"
 )
 
 // unnestFunction binds unnest in a select list. All such calls of a block run side by side.
-func (k *block) unnestFunction(c functionCall) *expr.Expr {
+func (k *block) unnestFunction(c syntax.Call) *expr.Expr {
 	if !k.place.generators {
 		return k.misplaced(c, "a function that makes rows")
 	}
 	inner := k.place
 	inner.clause, inner.generators = "another unnest", false
 	var g logical.Generator
-	k.in(inner, func() { g = k.generator(c.Mark, c.args) })
+	k.in(inner, func() { g = k.generator(c) })
 	if slices.ContainsFunc(columnsOf(g), func(id expr.ColumnID) bool { return k.fromUnnest[id] }) {
 		return k.failf(c.At, "unnest of what another unnest gives is not supported in one select; use a subquery")
 	}
@@ -51,78 +49,82 @@ func (k *block) drawAfterUnnest() {
 }
 
 // tableFunction binds a generator in FROM.
-func (b *binder) tableFunction(mark *tidb.Mark, args []ast.ExprNode, outer *scope) result {
+func (b *binder) tableFunction(node *syntax.TableFunction, outer *scope) result {
 	k := b.newBlock(relation{node: oneRow()}, outer, "a table function")
-	generators := []logical.Generator{k.generator(mark, args)}
-	r := result{ids: []expr.ColumnID{generators[0].ID}, names: []string{mark.Text}}
-	if mark.Has(tidb.Ordinality) {
-		numbers := k.ordinality(mark, &generators[0])
-		generators, r.ids, r.names = append(generators, numbers), append(r.ids, numbers.ID), append(r.names, "ordinality")
+	c := syntax.Call{At: node.At, Name: node.Name, Args: node.Args}
+	generators := []logical.Generator{k.generator(c)}
+	r := result{ids: []expr.ColumnID{generators[0].ID}, names: []string{c.Name}}
+	if node.Ordinality {
+		numbers := k.ordinality(c, &generators[0])
+		generators = append(generators, numbers)
+		r.ids = append(r.ids, numbers.ID)
+		r.names = append(r.names, "ordinality")
 	}
 	r.root = &logical.Unnest{Input: k.assemble(), Generators: generators}
 	return r
 }
 
 // ordinality returns the series that runs beside g and numbers its rows.
-func (k *block) ordinality(mark *tidb.Mark, g *logical.Generator) logical.Generator {
+func (k *block) ordinality(c syntax.Call, g *logical.Generator) logical.Generator {
 	count := null
 	if g.List == nil {
-		k.failf(mark.At, "WITH ORDINALITY is not supported on a series; use row_number()")
+		k.failf(c.At, "WITH ORDINALITY is not supported on a series; use row_number()")
 	} else {
 		g.List = k.repeatable(g.List)
-		count = k.call(mark.At, "length", g.List)
+		count = k.call(c.At, "length", g.List)
 	}
 	return logical.Generator{ID: k.columns.Add("ordinality", types.Int.Type()), Start: integer(1), Stop: count, Step: integer(1)}
 }
 
-func isSeries(mark *tidb.Mark) bool { return mark.Text == "generate_series" || mark.Text == "range" }
+func isSeries(c syntax.Call) bool { return c.Name == "generate_series" || c.Name == "range" }
 
-func (k *block) generator(mark *tidb.Mark, args []ast.ExprNode) logical.Generator {
-	if isSeries(mark) {
-		return k.series(mark, args)
+func (k *block) generator(c syntax.Call) logical.Generator {
+	if isSeries(c) {
+		return k.series(c)
 	}
 	list := null
-	if len(args) != 1 {
-		k.failf(mark.At, "%s takes one list", mark.Text)
-	} else if inner, bounds := k.text.Marker(args[0]); inner.Role == tidb.Call && isSeries(inner) {
-		return k.series(inner, bounds)
+	if len(c.Args) != 1 {
+		k.failf(c.At, "%s takes one list", c.Name)
+	} else if inner, ok := c.Args[0].(*syntax.Call); ok && isSeries(*inner) && !inner.HasClauses() {
+		return k.series(*inner)
 	} else {
-		list = k.lifted(args[0])
+		list = k.lifted(c.Args[0])
 	}
 	if list.Type.Kind == types.Null {
 		list = expr.NewConst(types.NullValue(types.ListOf(list.Type)))
 	} else if list.Type.Kind != types.List {
-		k.mistyped(mark.At, "a list is needed here, not %s; string_split makes one of a text, and x ->> '$[*]' of a JSON array", list.Type)
+		k.mistyped(c.At, "a list is needed here, not %s; string_split makes one of a text, and x ->> '$[*]' of a JSON array", list.Type)
 	}
-	return logical.Generator{ID: k.columns.Add(mark.Text, list.Type.Element()), List: list}
+	return logical.Generator{ID: k.columns.Add(c.Name, list.Type.Element()), List: list}
 }
 
 // series binds generate_series and range, which take (stop), (start, stop) or (start, stop, step).
-func (k *block) series(mark *tidb.Mark, nodes []ast.ExprNode) logical.Generator {
+func (k *block) series(c syntax.Call) logical.Generator {
 	args := []*expr.Expr{integer(0), integer(0), integer(1)}
-	switch len(nodes) {
+	switch len(c.Args) {
 	case 1:
-		args[1] = k.lifted(nodes[0])
+		args[1] = k.lifted(c.Args[0])
 	case 2, 3:
-		for i, node := range nodes {
+		for i, node := range c.Args {
 			args[i] = k.lifted(node)
 		}
 	default:
-		k.failf(mark.At, "%s takes (stop), (start, stop) or (start, stop, step)", mark.Text)
+		k.failf(c.At, "%s takes (stop), (start, stop) or (start, stop, step)", c.Name)
 	}
 	value, stride := types.Int.Type(), types.Int.Type()
 	if slices.ContainsFunc(args, isTemporal) {
-		if value, stride = types.Timestamp.Type(), types.Interval.Type(); len(nodes) != 3 {
-			k.failf(mark.At, "%s over dates needs a step, such as INTERVAL 1 DAY", mark.Text)
+		value, stride = types.Timestamp.Type(), types.Interval.Type()
+		if len(c.Args) != 3 {
+			k.failf(c.At, "%s over dates needs a step, such as INTERVAL 1 DAY", c.Name)
 		}
 	}
 	if slices.ContainsFunc(args, func(e *expr.Expr) bool { return e.Type.Kind == types.Double || e.Type.Scale > 0 }) {
-		k.mistyped(mark.At, "%s takes whole numbers, or timestamps and an interval", mark.Text)
+		k.mistyped(c.At, "%s takes whole numbers, or timestamps and an interval", c.Name)
 	}
 	return logical.Generator{
-		ID:    k.columns.Add(mark.Text, value),
-		Start: k.cast(mark.At, args[0], value), Stop: k.cast(mark.At, args[1], value), Step: k.cast(mark.At, args[2], stride),
-		Exclusive: mark.Text == "range",
+		ID:    k.columns.Add(c.Name, value),
+		Start: k.cast(c.At, args[0], value), Stop: k.cast(c.At, args[1], value), Step: k.cast(c.At, args[2], stride),
+		Exclusive: c.Name == "range",
 	}
 }
 

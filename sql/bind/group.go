@@ -4,13 +4,11 @@ import (
 	"slices"
 	"strconv"
 
-	"github.com/pingcap/tidb/pkg/parser/ast"
-
 	"mrsql/internal/expr"
 	"mrsql/internal/fault"
 	"mrsql/internal/types"
 	"mrsql/plan/logical"
-	"mrsql/sql/tidb"
+	"mrsql/sql/syntax"
 	"mrsql/sql/token"
 )
 
@@ -28,8 +26,8 @@ type grouping struct {
 	// callsOn indexes calls by the highest column that they use.
 	callsOn map[expr.ColumnID][]int
 	// ungrouped holds the latest use of each column of FROM after grouping, and firstUngrouped the first of all.
-	ungrouped      map[expr.ColumnID]tidb.Name
-	firstUngrouped *tidb.Name
+	ungrouped      map[expr.ColumnID]syntax.Name
+	firstUngrouped *syntax.Name
 	// notAKey is set if the binder's error is an aggregate or a window function before grouping.
 	notAKey bool
 }
@@ -59,15 +57,15 @@ func (g *grouping) findKey(e *expr.Expr) int {
 	return -1
 }
 
-func (k *block) noteUngrouped(id expr.ColumnID, use tidb.Name) {
+func (k *block) noteUngrouped(id expr.ColumnID, use syntax.Name) {
 	if k.explicit {
 		k.ungrouped[id] = use
 	} else if k.firstUngrouped == nil {
-		k.firstUngrouped = &tidb.Name{Text: use.Text, At: use.At}
+		k.firstUngrouped = &syntax.Name{Text: use.Text, At: use.At}
 	}
 }
 
-func (k *block) refuseUngrouped(use tidb.Name) *expr.Expr {
+func (k *block) refuseUngrouped(use syntax.Name) *expr.Expr {
 	return k.failf(use.At, "column %q must be in GROUP BY, or inside an aggregate such as any_value(%s)", use.Text, use.Text)
 }
 
@@ -101,7 +99,7 @@ func (k *block) aggregateOver(input logical.Node) logical.Node {
 }
 
 func (k *block) startGrouping() {
-	k.explicit, k.ungrouped, k.columnKeys = true, map[expr.ColumnID]tidb.Name{}, map[expr.ColumnID]int{}
+	k.explicit, k.ungrouped, k.columnKeys = true, map[expr.ColumnID]syntax.Name{}, map[expr.ColumnID]int{}
 }
 
 // The limits of GROUP BY. Each set multiplies the rows that are aggregated.
@@ -110,17 +108,17 @@ const (
 	maxComputedKeys = 4096
 )
 
-func (k *block) groupBy(items []*ast.ByItem) {
+func (k *block) groupBy(node *syntax.Select) {
 	k.place = k.beforeGrouping("GROUP BY")
 	k.place.aliasesFirst = true
-	if mark, _ := k.text.Marker(items[0].Expr); mark.Role == tidb.GroupAll {
+	if node.GroupByAll {
 		k.groupByAll()
 		return
 	}
 	k.startGrouping()
 	sets := [][]int{nil}
-	for _, item := range items {
-		sets = k.product(k.start(item.Expr), sets, k.groupingSets(item.Expr))
+	for _, item := range node.GroupBy {
+		sets = k.product(item.Pos(), sets, k.groupingSets(item))
 	}
 	if len(sets) > 1 {
 		for i := range sets {
@@ -159,7 +157,8 @@ func (k *block) product(at token.Pos, sets, others [][]int) [][]int {
 	var product [][]int
 	for _, set := range sets {
 		for _, other := range others {
-			if k.spend(at, len(set)+len(other)); k.err != nil {
+			k.spend(at, len(set)+len(other))
+			if k.err != nil {
 				return [][]int{nil}
 			}
 			product = append(product, slices.Concat(set, other))
@@ -176,25 +175,25 @@ func (k *block) allowSets(at token.Pos, n int) bool {
 }
 
 // groupingSets returns the sets of one item of GROUP BY, as indexes of keys.
-func (k *block) groupingSets(node ast.ExprNode) [][]int {
-	mark, parts := k.text.Marker(node)
+func (k *block) groupingSets(node syntax.Grouping) [][]int {
 	sets := [][]int{nil}
-	switch mark.Role {
-	case tidb.GroupList:
-	case tidb.Rollup:
-		for _, part := range parts {
-			if k.spend(mark.At, len(sets[0])); k.allowSets(mark.At, len(sets)+1) {
+	switch node := node.(type) {
+	case *syntax.EmptyGrouping:
+	case *syntax.Rollup:
+		for _, part := range node.Items {
+			k.spend(node.At, len(sets[0]))
+			if k.allowSets(node.At, len(sets)+1) {
 				sets = slices.Insert(sets, 0, slices.Concat(sets[0], k.keyList(part)))
 			}
 		}
-	case tidb.Cube:
-		for _, part := range parts {
-			sets = k.product(mark.At, sets, [][]int{k.keyList(part), nil})
+	case *syntax.Cube:
+		for _, part := range node.Items {
+			sets = k.product(node.At, sets, [][]int{k.keyList(part), nil})
 		}
-	case tidb.GroupingSets:
+	case *syntax.GroupingSets:
 		sets = nil
-		for _, part := range parts {
-			if k.allowSets(mark.At, len(sets)) {
+		for _, part := range node.Items {
+			if k.allowSets(node.At, len(sets)) {
 				sets = append(sets, k.groupingSets(part)...)
 			}
 		}
@@ -204,37 +203,40 @@ func (k *block) groupingSets(node ast.ExprNode) [][]int {
 	return sets
 }
 
-func (k *block) keyList(node ast.ExprNode) []int {
+func (k *block) keyList(node syntax.Grouping) []int {
+	list, ok := node.(*syntax.GroupKeys)
+	if !ok {
+		k.failf(node.Pos(), "ROLLUP and CUBE take only keys, and lists of keys")
+		return nil
+	}
 	var keys []int
-	for _, key := range rowOf(node) {
+	for _, key := range rowOf(list.Keys) {
 		keys = append(keys, k.key(key))
 	}
 	return keys
 }
 
 // key binds an expression, an alias or a position, and returns its index among the keys.
-func (k *block) key(node ast.ExprNode) int {
-	switch mark, _ := k.text.Marker(bare(node)); mark.Role {
-	case tidb.Number:
-		if i := k.ordinal(mark, len(k.items)); i >= 0 {
+func (k *block) key(node syntax.Expr) int {
+	switch key := syntax.Unparen(node).(type) {
+	case *syntax.Number:
+		if i := k.ordinal(key, len(k.items)); i >= 0 {
 			return k.keyFromItem(k.items[i])
 		}
-	case tidb.Column:
-		if it := k.aliases[fold(mark.Text)]; it != nil && mark.Qualifier == "" && len(k.scope.find(mark.Name)) != 1 {
+	case *syntax.Column:
+		if it := k.aliases[fold(key.Text)]; it != nil && key.Qualifier == "" && len(k.scope.find(key.Name)) != 1 {
 			return k.keyFromItem(it)
 		}
-	case tidb.GroupList, tidb.Rollup, tidb.Cube, tidb.GroupingSets:
-		k.failf(mark.At, "ROLLUP and CUBE take only keys, and lists of keys")
 	}
 	e := k.expression(node)
-	return k.addKey(k.start(node), k.describe(e), e)
+	return k.addKey(node.Pos(), k.describe(e), e)
 }
 
 // ordinal returns the index that a number in GROUP BY or ORDER BY stands for, or -1.
-func (b *binder) ordinal(mark *tidb.Mark, items int) int {
-	n, err := strconv.Atoi(mark.Text)
+func (b *binder) ordinal(number *syntax.Number, items int) int {
+	n, err := strconv.Atoi(number.Text)
 	if err != nil || n < 1 || n > items {
-		b.failf(mark.At, "%.20s is no position in the select list, which has the columns 1 to %d", mark.Text, items)
+		b.failf(number.At, "%.20s is no position in the select list, which has the columns 1 to %d", number.Text, items)
 		return -1
 	}
 	return n - 1
@@ -253,7 +255,10 @@ func (k *block) addKey(at token.Pos, name string, e *expr.Expr) int {
 	if e.Op == expr.Column {
 		k.mention(e.Column)
 		k.columnKeys[e.Column] = len(k.keys)
-	} else if k.computedKeys = append(k.computedKeys, len(k.keys)); len(k.computedKeys) > maxComputedKeys {
+	} else {
+		k.computedKeys = append(k.computedKeys, len(k.keys))
+	}
+	if len(k.computedKeys) > maxComputedKeys {
 		k.fail(at, fault.New(fault.TooLarge, "GROUP BY has more expressions than the limit of %d", maxComputedKeys))
 	}
 	k.keys = append(k.keys, logical.Assignment{ID: k.define(name, e), Expr: e})
@@ -261,22 +266,23 @@ func (k *block) addKey(at token.Pos, name string, e *expr.Expr) int {
 }
 
 // groupingFunction binds grouping(a, b): a bit for each argument, set in the sets that lack it.
-func (k *block) groupingFunction(c functionCall) *expr.Expr {
+func (k *block) groupingFunction(c syntax.Call) *expr.Expr {
 	if !k.place.grouped {
 		return k.misplaced(c, "an aggregate")
 	}
-	if len(c.args) == 0 || len(c.args) > 62 {
-		return k.failf(c.At, "%s takes 1 to 62 keys of GROUP BY", c.name)
+	if len(c.Args) == 0 || len(c.Args) > 62 {
+		return k.failf(c.At, "%s takes 1 to 62 keys of GROUP BY", c.Name)
 	}
 	masks := make([]int64, len(k.sets))
-	for _, arg := range c.args {
+	for _, arg := range c.Args {
 		e := k.lift(k.expression(arg))
 		key := slices.IndexFunc(k.keys, func(key logical.Assignment) bool { return e.Op == expr.Column && key.ID == e.Column })
 		if key < 0 {
-			return k.failf(k.start(arg), "the arguments of %s must be keys of GROUP BY", c.name)
+			return k.failf(arg.Pos(), "the arguments of %s must be keys of GROUP BY", c.Name)
 		}
 		for i, set := range k.sets {
-			if masks[i] *= 2; !slices.Contains(set, key) {
+			masks[i] *= 2
+			if !slices.Contains(set, key) {
 				masks[i]++
 			}
 		}

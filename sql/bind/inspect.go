@@ -8,7 +8,7 @@ import (
 	"mrsql/internal/expr"
 	"mrsql/internal/types"
 	"mrsql/plan/logical"
-	"mrsql/sql/tidb"
+	"mrsql/sql/syntax"
 )
 
 var nullText = expr.NewConst(types.NullValue(types.Text.Type()))
@@ -23,8 +23,8 @@ func textRows(names []string, rows [][]*expr.Expr) *logical.Query {
 	return q
 }
 
-// ShowTables returns the query of the names of all tables and views.
-func ShowTables(ctx context.Context, env Env) (*logical.Query, error) {
+// showTables returns the query of the names of all tables and views.
+func showTables(ctx context.Context, env Env) (*logical.Query, error) {
 	tables, err := env.Catalog.Names(ctx)
 	if err != nil {
 		return nil, err
@@ -42,10 +42,11 @@ func ShowTables(ctx context.Context, env Env) (*logical.Query, error) {
 	return textRows([]string{"name"}, rows), nil
 }
 
-// Describe returns the query of another's columns and their types. If that one only reads a table, the
+// describeQuery returns the query of another's columns and their types. If that one only reads a table, the
 // first row also has the call that reads it as it was found to be written.
-func Describe(ctx context.Context, env Env, described *tidb.Query) (*logical.Query, error) {
-	q, err := Query(ctx, env, described, nil)
+func (b *binder) describeQuery(described *syntax.Query) (*logical.Query, error) {
+	b.hints = nil
+	q, err := b.finish(b.wholeQuery(described))
 	if err != nil {
 		return nil, err
 	}
@@ -55,9 +56,7 @@ func Describe(ctx context.Context, env Env, described *tidb.Query) (*logical.Que
 	}
 	if call := readCall(q.Root); call != "" {
 		rows[0][2] = text(call)
-		if env.Notify != nil { // A table on a terminal would cut the call short.
-			env.Notify("read as " + call)
-		}
+		b.notify("read as " + call) // A table on a terminal would cut the call short.
 	}
 	return textRows([]string{"column_name", "column_type", "read_as"}, rows), nil
 }
@@ -73,12 +72,11 @@ var summaryNames = []string{
 	"column_name", "column_type", "min", "max", "approx_unique", "avg", "std", "q25", "q50", "q75", "count", "null_percentage",
 }
 
-// Summarize returns the query of statistics for each column of another. One Aggregate computes them all,
+// summarize returns the query of statistics for each column of another. One Aggregate computes them all,
 // and an Unnest of one list for each statistic turns its row into a row for each column.
-func Summarize(ctx context.Context, env Env, summarized *tidb.Query) (*logical.Query, error) {
-	b := newBinder(ctx, env, summarized, nil)
-	input := b.query(summarized.Root, nil)
-	b.mentionAll(input.ids)
+func (b *binder) summarize(summarized *syntax.Query) (*logical.Query, error) {
+	b.hints = nil
+	input := b.wholeQuery(summarized)
 	k := b.newBlock(relation{node: input.root}, nil, "SUMMARIZE")
 	lists := make([][]*expr.Expr, len(summaryNames))
 	for i, id := range input.ids {

@@ -4,11 +4,9 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/pingcap/tidb/pkg/parser/ast"
-
 	"mrsql/internal/expr"
 	"mrsql/internal/fault"
-	"mrsql/sql/tidb"
+	"mrsql/sql/syntax"
 	"mrsql/sql/token"
 )
 
@@ -17,7 +15,7 @@ type item struct {
 	name     string
 	hasAlias bool
 	at       token.Pos
-	node     ast.ExprNode
+	node     syntax.Expr
 	column   *column
 	// key is the key of GROUP BY that it is, if it was named as one.
 	key expr.ColumnID
@@ -33,29 +31,32 @@ type boundItem struct {
 	value *expr.Expr
 }
 
-func (k *block) listItems(fields []*ast.SelectField) {
-	for _, field := range fields {
-		if mark, markers := k.text.Marker(field.Expr); mark.Role == tidb.Star {
-			k.expandStar(mark, markers)
-		} else {
-			k.listItem(field.Expr, k.text.Mark(field.AsName))
+func (k *block) listItems(nodes []syntax.Item) {
+	for _, node := range nodes {
+		switch node := node.(type) {
+		case *syntax.Star:
+			k.expandStar(node)
+		case *syntax.Selected:
+			k.listItem(node)
+		default:
+			k.unhandled(node)
 		}
-		if len(k.items) > MaxColumns {
-			k.fail(k.start(field.Expr), fault.New(fault.TooLarge, "the select list has more columns than the limit of 16,384"))
+		if len(k.items) > syntax.MaxColumns {
+			k.fail(node.Pos(), fault.New(fault.TooLarge, "the select list has more columns than the limit of 16,384"))
 			return
 		}
 	}
 }
 
-func (k *block) listItem(node ast.ExprNode, mark *tidb.Mark) {
-	it := &item{name: mark.Text, hasAlias: mark.Has(tidb.Aliased), at: mark.At, node: node}
+func (k *block) listItem(node *syntax.Selected) {
+	it := &item{name: node.Name.Text, hasAlias: node.Aliased, at: node.Name.At, node: node.Value}
 	k.items = append(k.items, it)
 	if it.hasAlias {
 		if k.aliases == nil {
 			k.aliases = map[string]*item{}
 		}
 		k.aliases[fold(it.name)] = it
-	} else if name, _ := k.text.Marker(bare(node)); name.Role == tidb.Column {
+	} else if name, ok := syntax.Unparen(node.Value).(*syntax.Column); ok {
 		it.name = name.Text
 		if _, found := k.scope.search(name.Name); found != nil {
 			it.name = found[0].name
@@ -65,21 +66,20 @@ func (k *block) listItem(node ast.ExprNode, mark *tidb.Mark) {
 
 // change is what a star does to one column: it gives it a new value or a new name, or else excludes it.
 type change struct {
-	value ast.ExprNode
+	value syntax.Expr
 	name  string
 }
 
-func (k *block) expandStar(star *tidb.Mark, markers []ast.ExprNode) {
+func (k *block) expandStar(star *syntax.Star) {
 	changes := map[*column]change{}
-	for _, name := range star.Names {
+	for _, name := range star.Exclude {
 		k.changeColumn(changes, star, name, change{})
 	}
-	for _, marker := range markers {
-		if mark, value := k.text.Marker(marker); mark.Role == tidb.Rename {
-			k.changeColumn(changes, star, mark.Name, change{name: mark.Names[0].Text})
-		} else {
-			k.changeColumn(changes, star, mark.Name, change{value: value[0]})
-		}
+	for _, replace := range star.Replace {
+		k.changeColumn(changes, star, replace.Column, change{value: replace.Value})
+	}
+	for _, rename := range star.Rename {
+		k.changeColumn(changes, star, rename.Column, change{name: rename.To})
 	}
 	before := len(k.items)
 	for _, c := range k.starColumns(star) {
@@ -97,13 +97,13 @@ func (k *block) expandStar(star *tidb.Mark, markers []ast.ExprNode) {
 	}
 }
 
-func (k *block) changeColumn(changes map[*column]change, star *tidb.Mark, name tidb.Name, to change) {
+func (k *block) changeColumn(changes map[*column]change, star *syntax.Star, name syntax.Name, to change) {
 	if name.Qualifier == "" {
 		name.Qualifier = star.Qualifier
 	}
 	found := k.scope.find(name)
 	if found == nil {
-		k.unknownColumn(k.scope, &tidb.Mark{Name: name}, nil)
+		k.unknownColumn(k.scope, &syntax.Column{Name: name}, nil)
 	}
 	for _, c := range found {
 		if _, twice := changes[c]; twice {
@@ -113,19 +113,20 @@ func (k *block) changeColumn(changes map[*column]change, star *tidb.Mark, name t
 	}
 }
 
-func (k *block) starColumns(star *tidb.Mark) []*column {
+func (k *block) starColumns(star *syntax.Star) []*column {
 	if star.Qualifier == "" {
 		return k.scope.columns.all
 	}
 	var names []string
 	var columns []*column
 	for _, t := range k.scope.tables {
-		if names = append(names, t.name); strings.EqualFold(t.name, star.Qualifier) {
+		names = append(names, t.name)
+		if strings.EqualFold(t.name, star.Qualifier) {
 			columns = append(columns, t.columns.all...)
 		}
 	}
 	if columns == nil {
-		k.unknownQualifier(star.Name, names)
+		k.unknownQualifier(syntax.Name{Qualifier: star.Qualifier, At: star.At}, names)
 	}
 	return columns
 }
@@ -152,7 +153,8 @@ func (k *block) item(it *item) *expr.Expr {
 	own.aliasesFirst, it.busy = false, true
 	var e *expr.Expr
 	k.in(own, func() { e = k.expression(it.node) })
-	if it.busy = false; it.hasAlias && e.Volatile() {
+	it.busy = false
+	if it.hasAlias && e.Volatile() {
 		e, it.volatile = k.compute(e), true
 	}
 	if k.err == nil {

@@ -3,30 +3,24 @@ package bind
 import (
 	"slices"
 
-	"github.com/pingcap/tidb/pkg/parser/ast"
-
 	"mrsql/internal/expr"
 	"mrsql/internal/fault"
 	"mrsql/internal/types"
 	"mrsql/plan/logical"
-	"mrsql/sql/tidb"
+	"mrsql/sql/syntax"
 	"mrsql/sql/token"
 )
 
 // join binds a join, or a comma. The right side can see the left.
-func (b *binder) join(node *ast.Join, outer *scope) relation {
+func (b *binder) join(node *syntax.Join, outer *scope) relation {
 	beside := &scope{parent: outer, relation: b.from(node.Left, outer)}
 	left, right := beside.relation, b.from(node.Right, beside)
-	mark := &tidb.Mark{}
-	var condition []ast.ExprNode
-	if node.On != nil {
-		mark, condition = b.text.Marker(node.On.Expr)
-	}
-	j := &logical.Join{Kind: logical.JoinKind(mark.N), Left: left.node, Right: right.node, Lateral: beside.used != nil}
+	j := &logical.Join{Kind: node.Kind, Left: left.node, Right: right.node, Lateral: beside.used != nil}
 	if j.Lateral && (j.Kind == logical.Right || j.Kind == logical.Full) {
-		b.failf(mark.At, "the right side of a %s join cannot use columns of its left", j.Kind)
+		b.failf(node.At, "the right side of a %s join cannot use columns of its left", j.Kind)
 	}
-	if b.spend(mark.At, (len(left.columns.all)+len(right.columns.all))/16); b.err != nil {
+	b.spend(node.At, (len(left.columns.all)+len(right.columns.all))/16)
+	if b.err != nil {
 		return noTable()
 	}
 	joined := relation{
@@ -35,12 +29,12 @@ func (b *binder) join(node *ast.Join, outer *scope) relation {
 		tables:  slices.Concat(left.tables, right.tables),
 	}
 	switch {
-	case mark.Has(tidb.Natural):
-		joined = b.using(j, joined, left, right, b.commonNames(mark.At, left, right))
-	case mark.Names != nil:
-		joined = b.using(j, joined, left, right, mark.Names)
-	case len(condition) > 0:
-		joined.node = b.on(j, b.newBlock(joined, outer, "ON"), condition[0], left, right)
+	case node.Natural:
+		joined = b.using(j, joined, left, right, b.commonNames(node.At, left, right))
+	case node.Using != nil:
+		joined = b.using(j, joined, left, right, node.Using)
+	case node.On != nil:
+		joined.node = b.on(j, b.newBlock(joined, outer, "ON"), node.On, left, right)
 	}
 	if j.Kind == logical.Semi || j.Kind == logical.Anti {
 		joined.columns, joined.tables = left.columns, left.tables
@@ -68,7 +62,7 @@ func unnestInPlace(j *logical.Join) logical.Node {
 }
 
 // on gives j its condition, and returns the node that does the join.
-func (b *binder) on(j *logical.Join, k *block, node ast.ExprNode, left, right relation) logical.Node {
+func (b *binder) on(j *logical.Join, k *block, node syntax.Expr, left, right relation) logical.Node {
 	condition := k.condition(node)
 	switch {
 	case condition.Op == expr.Const && condition.Value == types.BoolValue(true):
@@ -88,7 +82,7 @@ func (b *binder) on(j *logical.Join, k *block, node ast.ExprNode, left, right re
 	// Only a lateral join can compute something for each pair before it knows which rows match.
 	switch j.Kind {
 	case logical.Full:
-		b.failf(b.start(node), "a subquery that uses both sides of a FULL JOIN is not supported in its ON")
+		b.failf(node.Pos(), "a subquery that uses both sides of a FULL JOIN is not supported in its ON")
 	case logical.Right:
 		j.Kind, j.Left, j.Right = logical.Left, j.Right, j.Left
 	}
@@ -130,11 +124,11 @@ func splitSteps(all steps, left, right relation) (onLeft, onRight, onBoth steps)
 	return onLeft, onRight, onBoth
 }
 
-func (b *binder) commonNames(at token.Pos, left, right relation) []tidb.Name {
-	var names []tidb.Name
+func (b *binder) commonNames(at token.Pos, left, right relation) []syntax.Name {
+	var names []syntax.Name
 	for _, c := range left.columns.all {
 		if found := right.columns.find(c.name); !c.hidden && found != nil && !found[0].hidden {
-			names = append(names, tidb.Name{Text: c.name, At: at})
+			names = append(names, syntax.Name{Text: c.name, At: at})
 		}
 	}
 	if names == nil {
@@ -144,7 +138,7 @@ func (b *binder) commonNames(at token.Pos, left, right relation) []tidb.Name {
 }
 
 // using joins on columns of equal names. Each pair shows as one column, in the place of the left one.
-func (b *binder) using(j *logical.Join, joined, left, right relation, names []tidb.Name) relation {
+func (b *binder) using(j *logical.Join, joined, left, right relation, names []syntax.Name) relation {
 	merged := map[*column]*column{}
 	merge := &logical.Project{Input: j}
 	var equalities []*expr.Expr
@@ -158,7 +152,8 @@ func (b *binder) using(j *logical.Join, joined, left, right relation, names []ti
 		}
 		x, y := b.columns.Ref(l.id), b.columns.Ref(r.id)
 		equalities = append(equalities, b.call(name.At, "=", x, y))
-		switch merged[r] = nil; j.Kind {
+		merged[r] = nil
+		switch j.Kind {
 		case logical.Right:
 			merged[l] = r
 		case logical.Full:
@@ -181,7 +176,7 @@ func (b *binder) using(j *logical.Join, joined, left, right relation, names []ti
 	return joined
 }
 
-func (b *binder) usingColumn(name tidb.Name, side relation, which string) *column {
+func (b *binder) usingColumn(name syntax.Name, side relation, which string) *column {
 	found := side.columns.find(name.Text)
 	if found == nil {
 		b.failf(name.At, "the %s side of this join has no column %q%s", which, name.Text, fault.Suggest(name.Text, side.columns.names()))

@@ -3,12 +3,10 @@ package bind
 import (
 	"iter"
 
-	"github.com/pingcap/tidb/pkg/parser/ast"
-
 	"mrsql/internal/expr"
 	"mrsql/internal/format/number"
 	"mrsql/internal/types"
-	"mrsql/sql/tidb"
+	"mrsql/sql/syntax"
 	"mrsql/sql/token"
 )
 
@@ -20,35 +18,36 @@ func integer(n int64) *expr.Expr { return expr.NewConst(types.IntValue(n)) }
 
 func boolean(b bool) *expr.Expr { return expr.NewConst(types.BoolValue(b)) }
 
-func (b *binder) literal(mark *tidb.Mark) *expr.Expr {
-	switch mark.Role {
-	case tidb.Number:
-		return b.number(mark.At, mark.Text)
-	case tidb.String:
-		return text(mark.Text)
-	case tidb.Bool:
-		return boolean(mark.Text == "true")
-	case tidb.Null:
+func (b *binder) literal(node syntax.Expr) *expr.Expr {
+	switch node := node.(type) {
+	case *syntax.Number:
+		return b.number(node.At, node.Text)
+	case *syntax.String:
+		return text(node.Text)
+	case *syntax.Bool:
+		return boolean(node.Value)
+	case *syntax.Null:
 		return null
-	case tidb.Param:
-		if int(mark.N) >= len(b.env.Params) {
-			return b.failf(mark.At, "parameter %d has no value", mark.N+1)
+	case *syntax.Param:
+		if node.Index >= len(b.env.Params) {
+			return b.failf(node.At, "parameter %d has no value", node.Index+1)
 		}
-		return expr.NewConst(b.env.Params[mark.N])
+		return expr.NewConst(b.env.Params[node.Index])
+	default:
+		return b.unhandled(node)
 	}
-	return b.failf(mark.At, "syntax error: this needs parentheses around its operands")
 }
 
-// literalRows binds the items of a Literals mark, each with its place.
-func (b *binder) literalRows(list *tidb.Mark) iter.Seq2[token.Pos, []*expr.Expr] {
+// literalRows binds the items of a long list, each with its place.
+func (b *binder) literalRows(list *syntax.Literals) iter.Seq2[token.Pos, []*expr.Expr] {
 	return func(yield func(token.Pos, []*expr.Expr) bool) {
-		for marks := range b.text.Literals(list) {
-			row := make([]*expr.Expr, len(marks))
-			for i := range marks {
-				row[i] = b.literal(&marks[i])
+		for nodes := range list.Rows() {
+			row := make([]*expr.Expr, len(nodes))
+			for i := range nodes {
+				row[i] = b.literal(nodes[i])
 			}
-			b.spend(marks[0].At, len(row))
-			if !yield(marks[0].At, row) || b.err != nil {
+			b.spend(nodes[0].Pos(), len(row))
+			if !yield(nodes[0].Pos(), row) || b.err != nil {
 				return
 			}
 		}
@@ -64,8 +63,8 @@ func (b *binder) number(at token.Pos, spelled string) *expr.Expr {
 }
 
 // count binds a constant whole number that is not negative. It returns -1 for NULL.
-func (b *binder) count(node ast.ExprNode, clause string) int64 {
-	at := b.start(node)
+func (b *binder) count(node syntax.Expr, clause string) int64 {
+	at := node.Pos()
 	e := b.cast(at, b.newBlock(relation{}, nil, clause).expression(node), types.Int.Type())
 	if len(e.Columns(nil)) > 0 {
 		b.failf(at, "%s takes a constant; a subquery there is not supported", clause)

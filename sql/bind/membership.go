@@ -4,26 +4,20 @@ import (
 	"iter"
 	"slices"
 
-	"github.com/pingcap/tidb/pkg/parser/ast"
-
 	"mrsql/internal/expr"
 	"mrsql/internal/types"
 	"mrsql/internal/vector"
-	"mrsql/sql/tidb"
+	"mrsql/sql/syntax"
 	"mrsql/sql/token"
 )
 
-// membership binds IN and NOT IN.
-func (k *block) membership(node *ast.PatternInExpr) *expr.Expr {
-	at, row := k.start(node), k.expressions(rowOf(node.Expr))
-	switch {
-	case node.Sel != nil:
-		return k.negatedIf(node.Not, at, k.anyRow(at, "=", row, node.Sel))
-	case len(row) == 1:
-		return k.negatedIf(node.Not, at, k.oneOf(at, row[0], k.listedValues(node.List)))
-	default:
-		return k.negatedIf(node.Not, at, k.oneOfRows(at, row, k.listedRows(node.List)))
+// inList binds IN (a, b, …), without its NOT.
+func (k *block) inList(node *syntax.InList) *expr.Expr {
+	row := k.expressions(rowOf(node.Value))
+	if len(row) == 1 {
+		return k.oneOf(node.Pos(), row[0], k.listedValues(node))
 	}
+	return k.oneOfRows(node.Pos(), row, k.listedRows(node))
 }
 
 func (b *binder) oneOf(at token.Pos, x *expr.Expr, list []*expr.Expr) *expr.Expr {
@@ -32,12 +26,11 @@ func (b *binder) oneOf(at token.Pos, x *expr.Expr, list []*expr.Expr) *expr.Expr
 }
 
 // listedValues binds the list of x IN (…).
-func (k *block) listedValues(list []ast.ExprNode) (values []*expr.Expr) {
-	mark, _ := k.text.Marker(list[0])
-	if mark.Role != tidb.Literals {
-		return k.expressions(list)
+func (k *block) listedValues(in *syntax.InList) (values []*expr.Expr) {
+	if in.Literals == nil {
+		return k.expressions(in.List)
 	}
-	for at, row := range k.literalRows(mark) {
+	for at, row := range k.literalRows(in.Literals) {
 		if len(row) > 1 {
 			k.failf(at, rowOutOfPlace)
 		}
@@ -47,13 +40,13 @@ func (k *block) listedValues(list []ast.ExprNode) (values []*expr.Expr) {
 }
 
 // listedRows binds the list of (x, y) IN (…), a row at a time, each with its place.
-func (k *block) listedRows(list []ast.ExprNode) iter.Seq2[token.Pos, []*expr.Expr] {
-	if mark, _ := k.text.Marker(list[0]); mark.Role == tidb.Literals {
-		return k.literalRows(mark)
+func (k *block) listedRows(in *syntax.InList) iter.Seq2[token.Pos, []*expr.Expr] {
+	if in.Literals != nil {
+		return k.literalRows(in.Literals)
 	}
 	return func(yield func(token.Pos, []*expr.Expr) bool) {
-		for _, node := range list {
-			if !yield(k.start(node), k.expressions(rowOf(node))) {
+		for _, node := range in.List {
+			if !yield(node.Pos(), k.expressions(rowOf(node))) {
 				return
 			}
 		}

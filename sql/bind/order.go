@@ -4,44 +4,40 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/pingcap/tidb/pkg/parser/ast"
-	"github.com/pingcap/tidb/pkg/parser/opcode"
-
 	"mrsql/internal/expr"
 	"mrsql/internal/vector"
 	"mrsql/plan/logical"
-	"mrsql/sql/tidb"
+	"mrsql/sql/syntax"
 )
 
-func orderOf(key *tidb.Mark) vector.Order {
-	return vector.Order{Descending: key.Has(tidb.Descending), NullsFirst: key.Has(tidb.NullsFirst)}
+func orderOf(key syntax.SortKey) vector.Order {
+	return vector.Order{Descending: key.Descending, NullsFirst: key.NullsFirst}
 }
 
-// sortKey opens an item of an ORDER BY that cannot be ALL.
-func (b *binder) sortKey(node ast.ExprNode) (*tidb.Mark, ast.ExprNode) {
-	mark, key := b.text.Marker(node)
-	if len(key) == 0 {
-		b.failf(mark.At, "ALL must be the only item of a query's ORDER BY")
-		return mark, node
+// sortValue returns the expression of an item of an ORDER BY that cannot be ALL.
+func (b *binder) sortValue(key syntax.SortKey) syntax.Expr {
+	if key.Value == nil {
+		b.failf(key.At, "ALL must be the only item of a query's ORDER BY")
+		return &syntax.Null{At: key.At}
 	}
-	return mark, key[0]
+	return key.Value
 }
 
 // sortKeys binds a query's ORDER BY. A column that is sorted by twice counts once.
-func (k *block) sortKeys(order []ast.ExprNode, r result) []logical.SortKey {
+func (k *block) sortKeys(order []syntax.SortKey, r result) []logical.SortKey {
 	var keys []logical.SortKey
 	seen := map[expr.ColumnID]bool{}
-	for _, node := range order {
-		mark, args := k.text.Marker(node)
+	for _, key := range order {
 		ids := r.ids
-		if len(args) > 0 || len(order) > 1 {
-			_, key := k.sortKey(node)
-			ids = []expr.ColumnID{k.sortColumn(key, r)}
+		if key.Value != nil || len(order) > 1 {
+			ids = []expr.ColumnID{k.sortColumn(k.sortValue(key), r)}
 		}
 		for _, id := range ids {
 			k.mention(id)
-			if k.refuseAmbiguous(mark.At, k.columns.Ref(id)); !seen[id] {
-				keys, seen[id] = append(keys, logical.SortKey{Column: id, Order: orderOf(mark)}), true
+			k.refuseAmbiguous(key.At, k.columns.Ref(id))
+			if !seen[id] {
+				seen[id] = true
+				keys = append(keys, logical.SortKey{Column: id, Order: orderOf(key)})
 			}
 		}
 	}
@@ -49,20 +45,20 @@ func (k *block) sortKeys(order []ast.ExprNode, r result) []logical.SortKey {
 }
 
 // sortColumn binds a key of ORDER BY or DISTINCT ON: a position or a name in the result, or an expression.
-func (k *block) sortColumn(node ast.ExprNode, r result) expr.ColumnID {
-	switch mark, _ := k.text.Marker(bare(node)); mark.Role {
-	case tidb.Number:
-		if i := k.ordinal(mark, len(r.ids)); i >= 0 {
+func (k *block) sortColumn(node syntax.Expr, r result) expr.ColumnID {
+	switch key := syntax.Unparen(node).(type) {
+	case *syntax.Number:
+		if i := k.ordinal(key, len(r.ids)); i >= 0 {
 			return r.ids[i]
 		}
-	case tidb.Column:
-		if id := k.resultColumn(mark, r); id != 0 {
+	case *syntax.Column:
+		if id := k.resultColumn(key, r); id != 0 {
 			return id
 		}
 	}
 	k.refuseConstantKey(node)
 	e := k.lifted(node)
-	k.refuseAmbiguous(k.start(node), e)
+	k.refuseAmbiguous(node.Pos(), e)
 	for _, column := range k.output[:min(len(k.output), maxCompared)] {
 		if expr.Equal(column.Expr, e) && !e.Volatile() {
 			return column.ID
@@ -72,18 +68,19 @@ func (k *block) sortColumn(node ast.ExprNode, r result) expr.ColumnID {
 }
 
 // refuseConstantKey fails for a sort key that was surely meant as a column.
-func (b *binder) refuseConstantKey(key ast.ExprNode) {
-	if signed, ok := bare(key).(*ast.UnaryOperationExpr); ok {
-		if mark, _ := b.text.Marker(signed.V); mark.Role == tidb.Number && signed.Op == opcode.Minus {
-			b.failf(mark.At, "sorting by a constant does nothing; write %.20s DESC for the reverse order", mark.Text)
+func (b *binder) refuseConstantKey(key syntax.Expr) {
+	switch key := syntax.Unparen(key).(type) {
+	case *syntax.Unary:
+		if number := negatedNumber(key); number != nil {
+			b.failf(number.At, "sorting by a constant does nothing; write %.20s DESC for the reverse order", number.Text)
 		}
-	} else if mark, _ := b.text.Marker(bare(key)); mark.Role == tidb.String || mark.Role == tidb.Param {
-		b.failf(mark.At, "sorting by a constant does nothing; a column's name goes in double quotes")
+	case *syntax.String, *syntax.Param:
+		b.failf(key.Pos(), "sorting by a constant does nothing; a column's name goes in double quotes")
 	}
 }
 
 // resultColumn returns the column of the result that a name means, or 0. An alias comes first.
-func (k *block) resultColumn(name *tidb.Mark, r result) expr.ColumnID {
+func (k *block) resultColumn(name *syntax.Column, r result) expr.ColumnID {
 	if name.Qualifier != "" && k.items != nil {
 		return 0
 	}
@@ -104,11 +101,11 @@ func (k *block) resultColumn(name *tidb.Mark, r result) expr.ColumnID {
 }
 
 // orderResult sorts what is no plain select, where ORDER BY sees only the result's columns.
-func (b *binder) orderResult(r result, order []ast.ExprNode, outer *scope) result {
+func (b *binder) orderResult(r result, order []syntax.SortKey, outer *scope) result {
 	if order == nil || b.err != nil {
 		return r
 	}
-	k := b.newBlock(b.relationOf(r, &tidb.Mark{}), outer, "this ORDER BY")
+	k := b.newBlock(b.relationOf(r, syntax.Alias{}), outer, "this ORDER BY")
 	keys := k.sortKeys(order, r)
 	r.root = k.assemble()
 	return r.sorted(keys)
@@ -121,36 +118,13 @@ func (r result) sorted(keys []logical.SortKey) result {
 	return r
 }
 
-// ending is a query's ORDER BY, LIMIT and OFFSET.
-type ending struct {
-	order         []ast.ExprNode
-	limit, offset ast.ExprNode
-}
-
-func (b *binder) ending(clause *ast.OrderByClause) (e ending) {
-	if clause == nil {
-		return e
-	}
-	for _, item := range clause.Items {
-		switch mark, args := b.text.Marker(item.Expr); mark.Role {
-		case tidb.Limit:
-			e.limit = args[0]
-		case tidb.Offset:
-			e.offset = args[0]
-		default:
-			e.order = append(e.order, item.Expr)
-		}
-	}
-	return e
-}
-
-func (b *binder) limited(r result, e ending) result {
+func (b *binder) limited(r result, e syntax.Ending) result {
 	count, offset := int64(-1), int64(0)
-	if e.limit != nil {
-		count = b.count(e.limit, "LIMIT")
+	if e.Limit != nil {
+		count = b.count(e.Limit, "LIMIT")
 	}
-	if e.offset != nil {
-		offset = max(b.count(e.offset, "OFFSET"), 0)
+	if e.Offset != nil {
+		offset = max(b.count(e.Offset, "OFFSET"), 0)
 	}
 	if count >= 0 || offset > 0 {
 		r.root = &logical.Limit{Input: r.root, Count: count, Offset: offset}

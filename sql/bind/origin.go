@@ -87,7 +87,8 @@ func (b *binder) checkNested(at token.Pos, function string, arg *expr.Expr) {
 	case "list_extract", "list_element", "array_extract", "list_slice", "array_slice":
 		b.mistyped(at, noJSONSubscript)
 	case "len", "length":
-		b.notify(fmt.Sprintf("column %q is JSON text, so %s counts its characters; json_array_length counts elements", b.origins[arg.Column].column().Name, function))
+		name := b.origins[arg.Column].column().Name
+		b.notify(fmt.Sprintf("column %q is JSON text, so %s counts its characters; json_array_length counts elements", name, function))
 	}
 }
 

@@ -3,71 +3,61 @@ package bind
 import (
 	"slices"
 
-	"github.com/pingcap/tidb/pkg/parser/ast"
-
 	"mrsql/internal/expr"
 	"mrsql/internal/types"
-	"mrsql/sql/tidb"
+	"mrsql/sql/syntax"
 	"mrsql/sql/token"
 )
 
-func (k *block) isNull(node *ast.IsNullExpr) *expr.Expr {
+func (k *block) isNull(node *syntax.IsNull) *expr.Expr {
 	if node.Not {
-		return k.call(k.start(node), "is not null", k.expression(node.Expr))
+		return k.call(node.Pos(), "is not null", k.expression(node.Value))
 	}
-	return k.call(k.start(node), "is null", k.expression(node.Expr))
+	return k.call(node.Pos(), "is null", k.expression(node.Value))
 }
 
-func (k *block) isTruth(node *ast.IsTruthExpr) *expr.Expr {
+func (k *block) isTruth(node *syntax.IsTruth) *expr.Expr {
 	name := "is not distinct from"
 	if node.Not {
 		name = "is distinct from"
 	}
-	return k.call(k.start(node), name, k.condition(node.Expr), boolean(node.True != 0))
+	return k.call(node.Pos(), name, k.condition(node.Value), boolean(node.Truth))
 }
 
-func (k *block) between(node *ast.BetweenExpr) *expr.Expr {
-	if mark, _ := k.text.Marker(node.Left); mark.Role == tidb.Pattern {
-		return k.negatedIf(node.Not, mark.At, k.match(mark, node.Expr, node.Right))
-	}
-	at, x := k.start(node), k.repeatable(k.expression(node.Expr))
-	low, high := k.expression(node.Left), k.expression(node.Right)
+func (k *block) between(node *syntax.Between) *expr.Expr {
+	at, x := node.Pos(), k.repeatable(k.expression(node.Value))
+	low, high := k.expression(node.Low), k.expression(node.High)
 	if node.Not {
 		return expr.NewOr(k.call(at, "<", x, low), k.call(at, ">", x, high))
 	}
 	return expr.NewAnd(k.call(at, ">=", x, low), k.call(at, "<=", x, high))
 }
 
-// match binds LIKE and its kin.
-func (k *block) match(mark *tidb.Mark, subject, pattern ast.ExprNode) *expr.Expr {
-	switch {
-	case mark.Text == "in":
-		return k.containment(mark.At, k.expression(subject), pattern)
-	case mark.Has(tidb.IgnoreCase):
-		return k.call(mark.At, mark.Text, k.expression(subject), k.expression(pattern), text("i"))
+// match binds LIKE and its kin, without their NOT.
+func (k *block) match(node *syntax.Match) *expr.Expr {
+	args := []*expr.Expr{k.expression(node.Value), k.expression(node.Pattern)}
+	if node.IgnoreCase {
+		args = append(args, text("i"))
 	}
-	args := []ast.ExprNode{subject, pattern}
-	if outer, ok := pattern.(*ast.BinaryOperationExpr); ok {
-		if left, escape := k.tagged(outer); escape != nil && escape.Role == tidb.Escape {
-			args = []ast.ExprNode{subject, left, outer.R}
-		}
+	if node.Escape != nil {
+		args = append(args, k.expression(node.Escape))
 	}
-	return k.call(mark.At, mark.Text, k.expressions(args)...)
+	return k.call(node.At, node.Function, args...)
 }
 
 // containment binds x IN list and x IN text. Unlike in x IN (a, b), a NULL element is just no match.
-func (k *block) containment(at token.Pos, x *expr.Expr, whole ast.ExprNode) *expr.Expr {
-	mark, nodes := k.text.Marker(whole)
-	if mark.Role != tidb.Call || mark.Text != "list_value" || len(nodes) == 0 {
+func (k *block) containment(at token.Pos, x *expr.Expr, whole syntax.Expr) *expr.Expr {
+	list, ok := whole.(*syntax.Call)
+	if !ok || list.Name != "list_value" || len(list.Args) == 0 || list.HasClauses() {
 		within := k.expression(whole)
 		if !isTextOrNull(within) && within.Type.Kind != types.List || within.Type.Kind == types.Text && !isTextOrNull(x) {
 			return k.mistyped(at, "IN without parentheses finds a value in a list, or a text in a text; write IN (a, b) for other values")
 		}
 		return k.call(at, "contains", within, x)
 	}
-	elements := k.expressions(nodes)
+	elements := k.expressions(list.Args)
 	if slices.ContainsFunc(elements, func(e *expr.Expr) bool { return e.Op != expr.Const || e.Value.Null }) {
-		return k.call(at, "contains", k.call(mark.At, mark.Text, elements...), x)
+		return k.call(at, "contains", k.call(list.At, list.Name, elements...), x)
 	}
 	return k.oneOf(at, x, elements)
 }
@@ -77,11 +67,11 @@ func isTextOrNull(e *expr.Expr) bool { return e.Type.Kind == types.Text || e.Typ
 const rowOutOfPlace = "a row of values is supported only in =, <> and IN"
 
 // rowOf returns the values of (a, b), or any other expression as a row of one.
-func rowOf(node ast.ExprNode) []ast.ExprNode {
-	if row, ok := bare(node).(*ast.RowExpr); ok {
+func rowOf(node syntax.Expr) []syntax.Expr {
+	if row, ok := syntax.Unparen(node).(*syntax.Row); ok {
 		return row.Values
 	}
-	return []ast.ExprNode{node}
+	return []syntax.Expr{node}
 }
 
 func (b *binder) rowsEqual(at token.Pos, left, right []*expr.Expr) *expr.Expr {

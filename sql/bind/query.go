@@ -1,11 +1,9 @@
 package bind
 
 import (
-	"github.com/pingcap/tidb/pkg/parser/ast"
-
 	"mrsql/internal/expr"
 	"mrsql/plan/logical"
-	"mrsql/sql/tidb"
+	"mrsql/sql/syntax"
 )
 
 // result is a bound query: its rows, and the columns that it gives.
@@ -21,43 +19,37 @@ func failed() result { return result{root: oneRow()} }
 func (r result) branch() logical.Branch { return logical.Branch{Root: r.root, Columns: r.ids} }
 
 // query binds a whole query, whose names may come from the scope outer.
-func (b *binder) query(node ast.Node, outer *scope) result {
-	if b.spend(b.start(node), 1); !b.enter(b.start(node)) {
+func (b *binder) query(node *syntax.Query, outer *scope) result {
+	b.spend(node.Pos(), 1)
+	if !b.enter(node.Pos()) {
 		return failed()
 	}
 	defer b.leave()
-	if compound, ok := node.(*ast.SetOprStmt); ok {
-		outer = b.with(compound.With, outer)
-		end := b.ending(compound.OrderBy)
-		r := b.compound(compound.SelectList.Selects, outer)
-		return b.limited(b.orderResult(r, end.order, outer), end)
+
+	outer = b.with(node.With, outer)
+	order := node.Ending.OrderBy
+	if len(node.Branches) == 1 {
+		return b.limited(b.term(node.Branches[0].Term, order, outer), node.Ending)
 	}
-	single := node.(*ast.SelectStmt)
-	end := b.ending(single.OrderBy)
-	return b.limited(b.term(single, end.order, b.with(single.With, outer)), end)
+	return b.limited(b.orderResult(b.compound(node.Branches, outer), order, outer), node.Ending)
 }
 
-// term binds one branch of a query, by what its first select item says that it is.
-func (b *binder) term(node *ast.SelectStmt, order []ast.ExprNode, outer *scope) result {
+// term binds one branch of a query, with the query's ORDER BY if it is the only one.
+func (b *binder) term(node syntax.Term, order []syntax.SortKey, outer *scope) result {
 	if b.err != nil {
 		return failed()
 	}
-	fields := node.Fields.Fields
-	if b.isByName(node) {
-		fields = fields[1:]
+	switch node := node.(type) {
+	case *syntax.Select:
+		return b.selectBlock(node, order, outer)
+	case *syntax.Nested:
+		return b.orderResult(b.query(node.Query, outer), order, outer)
+	case *syntax.Values:
+		return b.orderResult(b.values(node, outer), order, outer)
+	case *syntax.TableFunction:
+		return b.tableFunction(node, outer)
+	default:
+		b.unhandled(node)
+		return failed()
 	}
-	switch mark, args := b.text.Marker(fields[0].Expr); mark.Role {
-	case tidb.Nested:
-		return b.orderResult(b.query(args[0].(*ast.SubqueryExpr).Query, outer), order, outer)
-	case tidb.Row:
-		return b.orderResult(b.values(fields, outer), order, outer)
-	case tidb.Generator:
-		return b.tableFunction(mark, args, outer)
-	}
-	return b.selectBlock(node, fields, order, outer)
-}
-
-func (b *binder) isByName(node *ast.SelectStmt) bool {
-	mark, _ := b.text.Marker(node.Fields.Fields[0].Expr)
-	return mark.Role == tidb.ByName
 }

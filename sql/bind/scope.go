@@ -7,7 +7,7 @@ import (
 
 	"mrsql/internal/expr"
 	"mrsql/plan/logical"
-	"mrsql/sql/tidb"
+	"mrsql/sql/syntax"
 )
 
 // column is a column that a name can refer to.
@@ -49,7 +49,8 @@ const comparedBeforeIndex = 2048
 // find returns the columns of a name, without those that give way if there are others.
 func (l *columnList) find(name string) []*column {
 	var found []*column
-	if l.compared += len(l.all); l.compared < comparedBeforeIndex+4*len(l.all) {
+	l.compared += len(l.all)
+	if l.compared < comparedBeforeIndex+4*len(l.all) {
 		for _, c := range l.all {
 			if strings.EqualFold(c.name, name) {
 				found = append(found, c)
@@ -112,7 +113,7 @@ type scope struct {
 }
 
 // find returns the columns that a name may mean in this scope alone.
-func (s *scope) find(name tidb.Name) []*column {
+func (s *scope) find(name syntax.Name) []*column {
 	if s.columns == nil {
 		return nil
 	}
@@ -129,7 +130,7 @@ func (s *scope) find(name tidb.Name) []*column {
 }
 
 // search returns the innermost scope that has the name, with its columns of that name.
-func (s *scope) search(name tidb.Name) (*scope, []*column) {
+func (s *scope) search(name syntax.Name) (*scope, []*column) {
 	for ; s != nil; s = s.parent {
 		if found := s.find(name); found != nil {
 			return s, found
@@ -147,7 +148,7 @@ func (s *scope) visit(target *scope) {
 }
 
 // only returns the one column that a name means.
-func (b *binder) only(name tidb.Name, found []*column) *column {
+func (b *binder) only(name syntax.Name, found []*column) *column {
 	if len(found) > 1 {
 		first, second := found[0], found[1]
 		if first.table == "" || second.table == "" || strings.EqualFold(first.table, second.table) {
@@ -159,7 +160,7 @@ func (b *binder) only(name tidb.Name, found []*column) *column {
 }
 
 // rename gives the leading columns new names, and makes all distinct: a second a becomes a_1.
-func (b *binder) rename(names []string, leading []tidb.Name) []string {
+func (b *binder) rename(names []string, leading []syntax.Name) []string {
 	if len(leading) > len(names) {
 		b.failf(leading[len(names)].At, "%d names are given for %d columns", len(leading), len(names))
 		return names

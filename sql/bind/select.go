@@ -3,51 +3,44 @@ package bind
 import (
 	"slices"
 
-	"github.com/pingcap/tidb/pkg/parser/ast"
-
 	"mrsql/internal/expr"
 	"mrsql/internal/types"
 	"mrsql/plan/logical"
-	"mrsql/sql/tidb"
+	"mrsql/sql/syntax"
 )
 
-// laterClauses is what the token pass carries in the place of HAVING.
-type laterClauses struct {
-	having, qualify ast.ExprNode
-}
-
 // selectBlock binds one SELECT, with the keys of an ORDER BY that can see its FROM.
-func (b *binder) selectBlock(node *ast.SelectStmt, fields []*ast.SelectField, order []ast.ExprNode, outer *scope) result {
-	k := b.newBlock(b.from(node.From.TableRefs, outer), outer, "WHERE")
-	var distinctOn []ast.ExprNode
-	if mark, keys := b.text.Marker(fields[0].Expr); mark.Role == tidb.DistinctOn {
-		distinctOn, fields = keys, fields[1:]
+func (b *binder) selectBlock(node *syntax.Select, order []syntax.SortKey, outer *scope) result {
+	k := b.newBlock(b.from(node.From, outer), outer, "WHERE")
+	k.listItems(node.Items)
+	if len(k.items) == 0 {
+		k.failf(node.Pos(), "no column is left to select")
 	}
-	if k.listItems(fields); len(k.items) == 0 {
-		k.failf(k.start(node), "no column is left to select")
-	}
-	if k.spend(k.start(node), len(k.items)); k.err != nil {
+	k.spend(node.Pos(), len(k.items))
+	if k.err != nil {
 		return failed()
 	}
-	later := k.laterClauses(node.Having)
+	for _, window := range node.Windows {
+		k.defineWindow(window)
+	}
 	if node.Where != nil {
 		k.filter(k.condition(node.Where))
 	}
-	if node.GroupBy != nil {
-		k.groupBy(node.GroupBy.Items)
+	if node.GroupBy != nil || node.GroupByAll {
+		k.groupBy(node)
 	}
-	if later.having != nil {
-		k.having(later.having)
+	if node.Having != nil {
+		k.having(node.Having)
 	}
 	r := k.selectList()
 	k.place = place{clause: "QUALIFY", steps: &k.results, grouped: true, windows: true, aliasesFirst: true}
-	if later.qualify != nil {
-		k.qualify(later.qualify)
+	if node.Qualify != nil {
+		k.qualify(node.Qualify)
 	}
 	k.place.clause = "ORDER BY"
 	keys := k.sortKeys(order, r)
 	var groups []expr.ColumnID
-	for _, key := range distinctOn {
+	for _, key := range node.DistinctOn {
 		groups = append(groups, k.sortColumn(key, r))
 	}
 	r.root = k.assemble()
@@ -59,25 +52,7 @@ func (b *binder) selectBlock(node *ast.SelectStmt, fields []*ast.SelectField, or
 	return r.sorted(keys)
 }
 
-func (k *block) laterClauses(clause *ast.HavingClause) (later laterClauses) {
-	if clause == nil {
-		return later
-	}
-	_, parts := k.text.Marker(clause.Expr)
-	for _, part := range parts {
-		switch mark, args := k.text.Marker(part); mark.Role {
-		case tidb.Having:
-			later.having = args[0]
-		case tidb.Qualify:
-			later.qualify = args[0]
-		default:
-			k.defineWindow(mark, args[0])
-		}
-	}
-	return later
-}
-
-func (k *block) having(condition ast.ExprNode) {
+func (k *block) having(condition syntax.Expr) {
 	if !k.explicit {
 		k.startGrouping()
 	}
@@ -85,10 +60,10 @@ func (k *block) having(condition ast.ExprNode) {
 	k.filter(k.condition(condition))
 }
 
-func (k *block) qualify(node ast.ExprNode) {
+func (k *block) qualify(node syntax.Expr) {
 	condition := k.lift(k.condition(node))
 	if k.windows == nil {
-		k.failf(k.start(node), "QUALIFY needs a window function, in it or in the select list; use WHERE or HAVING")
+		k.failf(node.Pos(), "QUALIFY needs a window function, in it or in the select list; use WHERE or HAVING")
 	}
 	k.add(step{node: &logical.Filter{Condition: condition}, uses: condition.Columns(nil)})
 }

@@ -3,12 +3,10 @@ package bind
 import (
 	"slices"
 
-	"github.com/pingcap/tidb/pkg/parser/ast"
-	"github.com/pingcap/tidb/pkg/parser/opcode"
-
 	"mrsql/internal/expr"
 	"mrsql/internal/types"
 	"mrsql/plan/logical"
+	"mrsql/sql/syntax"
 	"mrsql/sql/token"
 )
 
@@ -20,25 +18,21 @@ type subquery struct {
 	uses []expr.ColumnID
 }
 
-func (k *block) subquery(node ast.ExprNode, kind logical.JoinKind) subquery {
+func (k *block) subquery(node *syntax.Query, kind logical.JoinKind) subquery {
 	visits, used := k.scope.visits, len(k.scope.used)
-	r := k.query(node.(*ast.SubqueryExpr).Query, k.scope)
+	r := k.query(node, k.scope)
 	join := &logical.Join{Kind: kind, Right: r.root, Lateral: k.scope.visits != visits}
 	return subquery{result: r, join: join, uses: slices.Clone(k.scope.used[used:])}
 }
 
-func (k *block) scalarSubquery(node *ast.SubqueryExpr) *expr.Expr {
-	s := k.subquery(node, logical.Single)
+func (k *block) scalarSubquery(node *syntax.Subquery) *expr.Expr {
+	s := k.subquery(node.Query, logical.Single)
 	if len(s.ids) != 1 {
-		return k.failf(k.start(node), "a subquery that is used as a value must have one column, not %d", len(s.ids))
+		return k.failf(node.Pos(), "a subquery that is used as a value must have one column, not %d", len(s.ids))
 	}
 	k.mention(s.ids[0])
 	k.add(step{node: s.join, uses: s.uses, defines: s.ids[0]})
 	return k.columns.Ref(s.ids[0])
-}
-
-func (k *block) exists(node *ast.ExistsSubqueryExpr) *expr.Expr {
-	return k.negatedIf(node.Not, k.start(node), k.addMark("exists", k.subquery(node.Sel, logical.Mark)))
 }
 
 func (k *block) addMark(name string, s subquery) *expr.Expr {
@@ -47,29 +41,29 @@ func (k *block) addMark(name string, s subquery) *expr.Expr {
 	return k.columns.Ref(s.join.Mark)
 }
 
-var opposites = map[opcode.Op]opcode.Op{
-	opcode.EQ: opcode.NE, opcode.NE: opcode.EQ, opcode.LT: opcode.GE, opcode.GE: opcode.LT, opcode.GT: opcode.LE, opcode.LE: opcode.GT,
-}
+var opposites = map[string]string{"=": "<>", "<>": "=", "<": ">=", ">=": "<", ">": "<=", "<=": ">"}
 
 // quantified binds ANY, and ALL as the negation of the opposite ANY.
-func (k *block) quantified(node *ast.CompareSubqueryExpr) *expr.Expr {
-	at, op := k.start(node), node.Op
+func (k *block) quantified(node *syntax.Quantified) *expr.Expr {
+	at, op := node.Pos(), node.Comparison
 	if node.All {
 		op = opposites[op]
 	}
-	return k.negatedIf(node.All, at, k.anyRow(at, operators[op], k.expressions(rowOf(node.L)), node.R))
+	return k.negatedIf(node.All, at, k.anyRow(at, op, k.expressions(rowOf(node.Value)), node.Query))
 }
 
 // anyRow tests whether a comparison holds between row and some row of a subquery.
-func (k *block) anyRow(at token.Pos, comparison string, row []*expr.Expr, node ast.ExprNode) *expr.Expr {
+func (k *block) anyRow(at token.Pos, comparison string, row []*expr.Expr, node *syntax.Query) *expr.Expr {
 	s := k.subquery(node, logical.Mark)
 	if len(s.ids) != len(row) {
-		return k.failf(k.start(node), "the subquery has %d columns, and is compared with %d", len(s.ids), len(row))
+		return k.failf(node.Pos(), "the subquery has %d columns, and is compared with %d", len(s.ids), len(row))
 	}
 	k.mentionAll(s.ids)
 	candidate := make([]*expr.Expr, len(row))
 	for i, id := range s.ids {
-		if row[i], candidate[i] = k.lift(row[i]), k.columns.Ref(id); row[i].Volatile() {
+		row[i] = k.lift(row[i])
+		candidate[i] = k.columns.Ref(id)
+		if row[i].Volatile() {
 			row[i] = k.compute(row[i])
 		}
 	}

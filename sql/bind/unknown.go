@@ -7,38 +7,39 @@ import (
 	"mrsql/internal/expr"
 	"mrsql/internal/fault"
 	"mrsql/internal/function"
-	"mrsql/sql/tidb"
+	"mrsql/sql/syntax"
 )
 
 // unknownQualifier fails for a table that is not among those in reach.
-func (b *binder) unknownQualifier(name tidb.Name, tables []string) *expr.Expr {
+func (b *binder) unknownQualifier(name syntax.Name, tables []string) *expr.Expr {
 	return b.failf(name.At, "there is no table or alias %q here%s", name.Qualifier, fault.Suggest(name.Qualifier, tables))
 }
 
 // unknownColumn fails with the nearest of the names in reach, or among more.
-func (b *binder) unknownColumn(s *scope, mark *tidb.Mark, more []string) *expr.Expr {
+func (b *binder) unknownColumn(s *scope, name *syntax.Column, more []string) *expr.Expr {
 	var tables []string
 	for ; s != nil && b.err == nil; s = s.parent {
 		for _, t := range s.tables {
-			if tables = append(tables, t.name); t.name != "" && strings.EqualFold(t.name, mark.Qualifier) {
-				return b.failf(mark.At, "%s has no column %q%s", t.name, mark.Text, fault.Suggest(mark.Text, t.columns.names()))
+			tables = append(tables, t.name)
+			if t.name != "" && strings.EqualFold(t.name, name.Qualifier) {
+				return b.failf(name.At, "%s has no column %q%s", t.name, name.Text, fault.Suggest(name.Text, t.columns.names()))
 			}
 		}
 		if s.columns != nil {
 			more = append(more, s.columns.names()...)
 		}
 	}
-	if slices.ContainsFunc(more, func(column string) bool { return strings.EqualFold(column, mark.Qualifier) }) && mark.Qualifier != "" {
-		return b.failf(mark.At, "%q is a column and no table; if it holds JSON, write %[1]s ->> '%s'", mark.Qualifier, mark.Text)
+	if slices.ContainsFunc(more, func(column string) bool { return strings.EqualFold(column, name.Qualifier) }) && name.Qualifier != "" {
+		return b.failf(name.At, "%q is a column and no table; if it holds JSON, write %[1]s ->> '%s'", name.Qualifier, name.Text)
 	}
-	if mark.Qualifier != "" {
-		return b.unknownQualifier(mark.Name, tables)
+	if name.Qualifier != "" {
+		return b.unknownQualifier(name.Name, tables)
 	}
-	advice := fault.Suggest(mark.Text, more)
-	if mark.Has(tidb.DoubleQuoted) {
+	advice := fault.Suggest(name.Text, more)
+	if name.DoubleQuoted {
 		advice = " (a text goes in single quotes)" + advice
 	}
-	return b.failf(mark.At, "unknown column %q%s", mark.Text, advice)
+	return b.failf(name.At, "unknown column %q%s", name.Text, advice)
 }
 
 // unknownTable restates the catalog's error for an unknown table if a WITH query or a view is near its name.
@@ -46,7 +47,7 @@ func (b *binder) unknownTable(err error, name string, outer *scope) error {
 	var known []string
 	for s := outer; s != nil; s = s.parent {
 		if s.with != nil {
-			known = append(known, s.with.mark.Text)
+			known = append(known, s.with.alias.Name)
 		}
 	}
 	for _, view := range b.env.Views {
@@ -60,16 +61,16 @@ func (b *binder) unknownTable(err error, name string, outer *scope) error {
 }
 
 // refuseUnknown fails if no function has the name of c, or only one that cannot stand alone in an expression.
-func (b *binder) refuseUnknown(c functionCall) {
-	switch class := function.ClassOf(c.name); {
+func (b *binder) refuseUnknown(c syntax.Call) {
+	switch class := function.ClassOf(c.Name); {
 	case class == function.Table:
-		b.failf(c.At, "%s is supported in FROM, and as unnest(%[1]s(…))", c.name)
+		b.failf(c.At, "%s is supported in FROM, and as unnest(%[1]s(…))", c.Name)
 	case class == function.OrderedSet:
-		b.failf(c.At, "%s needs WITHIN GROUP (ORDER BY …)", c.name)
+		b.failf(c.At, "%s needs WITHIN GROUP (ORDER BY …)", c.Name)
 	case class != function.Unknown || b.err != nil:
-	case equivalents[c.name] != "":
-		b.failf(c.At, "unknown function %q; write %s", c.name, equivalents[c.name])
+	case equivalents[c.Name] != "":
+		b.failf(c.At, "unknown function %q; write %s", c.Name, equivalents[c.Name])
 	default:
-		b.failf(c.At, "unknown function %q%s", c.name, fault.Suggest(c.name, function.Names()))
+		b.failf(c.At, "unknown function %q%s", c.Name, fault.Suggest(c.Name, function.Names()))
 	}
 }

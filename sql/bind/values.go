@@ -3,17 +3,15 @@ package bind
 import (
 	"strconv"
 
-	"github.com/pingcap/tidb/pkg/parser/ast"
-
 	"mrsql/internal/expr"
 	"mrsql/plan/logical"
-	"mrsql/sql/tidb"
+	"mrsql/sql/syntax"
 	"mrsql/sql/token"
 )
 
 // values binds VALUES, whose columns are col0, col1, ….
-func (b *binder) values(fields []*ast.SelectField, outer *scope) result {
-	rows, places, blocks := b.valuesRows(fields, outer)
+func (b *binder) values(node *syntax.Values, outer *scope) result {
+	rows, places, blocks := b.valuesRows(node, outer)
 	if b.err != nil {
 		return failed()
 	}
@@ -30,17 +28,17 @@ func (b *binder) values(fields []*ast.SelectField, outer *scope) result {
 		r.names = append(r.names, "col"+strconv.Itoa(j))
 		r.ids = append(r.ids, b.columns.Add(r.names[j], t))
 	}
-	if r.root = (&logical.Values{IDs: r.ids, Rows: rows}); len(blocks) > 0 {
+	r.root = &logical.Values{IDs: r.ids, Rows: rows}
+	if len(blocks) > 0 {
 		r.root = b.computedRows(r, rows, blocks)
 	}
 	return r
 }
 
 // valuesRows binds the rows of VALUES. It also returns where each starts, and the blocks of those that need one.
-func (b *binder) valuesRows(fields []*ast.SelectField, outer *scope) (rows [][]*expr.Expr, places []token.Pos, blocks map[int]*block) {
-	_, first := b.text.Marker(fields[0].Expr)
-	if list, _ := b.text.Marker(first[0]); list.Role == tidb.Literals {
-		for at, row := range b.literalRows(list) {
+func (b *binder) valuesRows(node *syntax.Values, outer *scope) (rows [][]*expr.Expr, places []token.Pos, blocks map[int]*block) {
+	if node.Literals != nil {
+		for at, row := range b.literalRows(node.Literals) {
 			rows, places = append(rows, row), append(places, at)
 		}
 		return rows, places, nil
@@ -48,11 +46,12 @@ func (b *binder) valuesRows(fields []*ast.SelectField, outer *scope) (rows [][]*
 
 	blocks = map[int]*block{}
 	k := b.newBlock(relation{node: oneRow()}, outer, "VALUES")
-	for i, field := range fields {
-		mark, cells := b.text.Marker(field.Expr)
-		rows, places = append(rows, k.expressions(cells)), append(places, mark.At)
-		if len(cells) != len(first) {
-			b.failf(mark.At, "this row of VALUES has %d values, and the first has %d", len(cells), len(first))
+	width := len(node.Rows[0].Values)
+	for i, row := range node.Rows {
+		rows = append(rows, k.expressions(row.Values))
+		places = append(places, row.At)
+		if len(row.Values) != width {
+			b.failf(row.At, "this row of VALUES has %d values, and the first has %d", len(row.Values), width)
 		}
 		if k.rows != nil || k.foreign != nil {
 			blocks[i], k = k, b.newBlock(relation{node: oneRow()}, outer, "VALUES")

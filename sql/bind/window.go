@@ -1,82 +1,72 @@
 package bind
 
 import (
+	"cmp"
 	"maps"
 	"slices"
 	"strings"
-
-	"github.com/pingcap/tidb/pkg/parser/ast"
 
 	"mrsql/internal/expr"
 	"mrsql/internal/fault"
 	"mrsql/internal/function"
 	"mrsql/internal/types"
 	"mrsql/plan/logical"
-	"mrsql/sql/tidb"
+	"mrsql/sql/syntax"
 	"mrsql/sql/token"
 )
 
 // windowing is a block's windows.
 type windowing struct {
-	definitions map[string]windowSpec
+	definitions map[string]syntax.Window
 	windows     []*logical.Window
 	// inputs are the computed keys of windows, kept so that equal windows get equal columns.
 	inputs []logical.Assignment
 }
 
-// windowSpec is what OVER says, still unbound.
-type windowSpec struct {
-	partition, order, frame []ast.ExprNode
-}
-
-func (k *block) defineWindow(mark *tidb.Mark, over ast.ExprNode) {
-	if _, repeated := k.definitions[fold(mark.Text)]; repeated {
-		k.failf(mark.At, "window %q is defined twice", mark.Text)
+func (k *block) defineWindow(node syntax.NamedWindow) {
+	name := node.Name
+	if _, repeated := k.definitions[fold(name.Text)]; repeated {
+		k.failf(name.At, "window %q is defined twice", name.Text)
 	}
 	if k.definitions == nil {
-		k.definitions = map[string]windowSpec{}
+		k.definitions = map[string]syntax.Window{}
 	}
-	k.definitions[fold(mark.Text)] = k.windowSpec(over)
+	k.definitions[fold(name.Text)] = k.completeWindow(*node.Window)
 }
 
-func (k *block) windowSpec(over ast.ExprNode) windowSpec {
-	mark, parts := k.text.Marker(over)
-	var own windowSpec
-	for _, part := range parts {
-		switch inner, args := k.text.Marker(part); inner.Role {
-		case tidb.Partition:
-			own.partition = args
-		case tidb.SortKey:
-			own.order = append(own.order, part)
-		default:
-			own.frame = append(own.frame, part)
-		}
-	}
-	if mark.Text == "" {
+// completeWindow returns a window with the clauses of the one that it extends.
+func (k *block) completeWindow(own syntax.Window) syntax.Window {
+	if own.Base == "" {
 		return own
 	}
-	base, known := k.definitions[fold(mark.Text)]
+	base, known := k.definitions[fold(own.Base)]
 	if !known {
-		k.failf(mark.At, "unknown window %q%s", mark.Text, fault.Suggest(mark.Text, slices.Sorted(maps.Keys(k.definitions))))
+		k.failf(own.At, "unknown window %q%s", own.Base, fault.Suggest(own.Base, slices.Sorted(maps.Keys(k.definitions))))
 	}
-	if own.partition != nil && base.partition != nil || own.order != nil && base.order != nil || len(parts) > 0 && base.frame != nil {
-		k.failf(mark.At, "window %q cannot be extended by a clause that it has, or after its frame", mark.Text)
+	extends := own.PartitionBy != nil || own.OrderBy != nil || own.Frame != nil
+	repeats := own.PartitionBy != nil && base.PartitionBy != nil || own.OrderBy != nil && base.OrderBy != nil
+	if repeats || extends && base.Frame != nil {
+		k.failf(own.At, "window %q cannot be extended by a clause that it has, or after its frame", own.Base)
 	}
-	return windowSpec{slices.Concat(base.partition, own.partition), slices.Concat(base.order, own.order), slices.Concat(base.frame, own.frame)}
+	return syntax.Window{
+		PartitionBy: slices.Concat(base.PartitionBy, own.PartitionBy),
+		OrderBy:     slices.Concat(base.OrderBy, own.OrderBy),
+		Frame:       cmp.Or(base.Frame, own.Frame),
+	}
 }
 
-func (k *block) windowFunction(c functionCall) *expr.Expr {
+func (k *block) windowFunction(c syntax.Call) *expr.Expr {
 	if !k.place.windows {
 		return k.misplaced(c, "a window function")
 	}
-	if (c.name == "first" || c.name == "last") && c.modifier() == "" {
-		c.name += "_value"
+	if (c.Name == "first" || c.Name == "last") && modifierOf(c) == "" {
+		c.Name += "_value"
 	}
 	var call logical.WindowCall
 	w := &logical.Window{}
 	k.in(place{clause: "another window function", steps: &k.groups, grouped: true, aliasesFirst: k.place.aliasesFirst}, func() {
 		call = k.windowCall(c)
-		call.Frame = k.bindWindow(w, k.windowSpec(c.over))
+		call.Frame = k.bindWindow(w, k.completeWindow(*c.Over))
 	})
 	if k.err != nil {
 		return null
@@ -84,39 +74,39 @@ func (k *block) windowFunction(c functionCall) *expr.Expr {
 	return k.columns.Ref(k.addWindowCall(w, call))
 }
 
-func (k *block) lifted(node ast.ExprNode) *expr.Expr { return k.lift(k.expression(node)) }
+func (k *block) lifted(node syntax.Expr) *expr.Expr { return k.lift(k.expression(node)) }
 
-func (k *block) windowCall(c functionCall) logical.WindowCall {
-	class, declared := function.ClassOf(c.name), function.Lookup(c.name)
-	if c.Has(tidb.IgnoreNulls) && (class != function.Window || declared.Gives != types.Null) {
-		k.failf(c.At, "%s does not take IGNORE NULLS", c.name)
+func (k *block) windowCall(c syntax.Call) logical.WindowCall {
+	class, declared := function.ClassOf(c.Name), function.Lookup(c.Name)
+	if c.IgnoreNulls && (class != function.Window || declared.Gives != types.Null) {
+		k.failf(c.At, "%s does not take IGNORE NULLS", c.Name)
 	}
 	switch {
 	case class == function.Aggregate:
 		return logical.WindowCall{AggregateCall: k.aggregateCall(c, k.lifted)}
 	case class != function.Window:
 		k.refuseUnknown(c)
-		k.failf(c.At, "%s is neither an aggregate nor a window function, so it takes no OVER", c.name)
-	case c.modifier() != "":
-		k.failf(c.At, "%s with %s is not supported", c.name, c.modifier())
-	case declared.Arity.Fewest == declared.Arity.Most && len(c.args) != declared.Arity.Fewest:
-		k.failf(c.At, "%s takes %d arguments, not %d", c.name, declared.Arity.Fewest, len(c.args))
-	case !declared.Arity.Allows(len(c.args)):
-		k.failf(c.At, "%s takes %d to %d arguments, not %d", c.name, declared.Arity.Fewest, declared.Arity.Most, len(c.args))
+		k.failf(c.At, "%s is neither an aggregate nor a window function, so it takes no OVER", c.Name)
+	case modifierOf(c) != "":
+		k.failf(c.At, "%s with %s is not supported", c.Name, modifierOf(c))
+	case declared.Arity.Fewest == declared.Arity.Most && len(c.Args) != declared.Arity.Fewest:
+		k.failf(c.At, "%s takes %d arguments, not %d", c.Name, declared.Arity.Fewest, len(c.Args))
+	case !declared.Arity.Allows(len(c.Args)):
+		k.failf(c.At, "%s takes %d to %d arguments, not %d", c.Name, declared.Arity.Fewest, declared.Arity.Most, len(c.Args))
 	default:
-		call := logical.WindowCall{Name: c.name, IgnoreNulls: c.Has(tidb.IgnoreNulls)}
+		call := logical.WindowCall{Name: c.Name, IgnoreNulls: c.IgnoreNulls}
 		call.Args = k.windowArguments(c)
 		return call
 	}
 	return logical.WindowCall{}
 }
 
-func (k *block) windowArguments(c functionCall) []*expr.Expr {
+func (k *block) windowArguments(c syntax.Call) []*expr.Expr {
 	var args []*expr.Expr
-	for _, node := range c.args {
+	for _, node := range c.Args {
 		args = append(args, k.lifted(node))
 	}
-	switch c.name {
+	switch c.Name {
 	case "ntile", "nth_value":
 		args[len(args)-1] = k.cast(c.At, args[len(args)-1], types.Int.Type())
 	case "lag", "lead":
@@ -128,17 +118,16 @@ func (k *block) windowArguments(c functionCall) []*expr.Expr {
 }
 
 // bindWindow fills in the keys of w, and returns the frame.
-func (k *block) bindWindow(w *logical.Window, spec windowSpec) logical.Frame {
-	for _, node := range spec.partition {
+func (k *block) bindWindow(w *logical.Window, spec syntax.Window) logical.Frame {
+	for _, node := range spec.PartitionBy {
 		w.PartitionBy = append(w.PartitionBy, k.windowInput(k.lifted(node)))
 	}
-	for _, node := range spec.order {
-		mark, key := k.sortKey(node)
-		e := k.lifted(key)
-		k.refuseAmbiguous(mark.At, e)
-		w.OrderBy = append(w.OrderBy, logical.SortKey{Column: k.windowInput(e), Order: orderOf(mark)})
+	for _, key := range spec.OrderBy {
+		e := k.lifted(k.sortValue(key))
+		k.refuseAmbiguous(key.At, e)
+		w.OrderBy = append(w.OrderBy, logical.SortKey{Column: k.windowInput(e), Order: orderOf(key)})
 	}
-	return k.frame(w, spec.frame)
+	return k.frame(w, spec.Frame)
 }
 
 func (k *block) windowInput(e *expr.Expr) expr.ColumnID {
@@ -155,57 +144,57 @@ func (k *block) windowInput(e *expr.Expr) expr.ColumnID {
 	return id
 }
 
-func (k *block) frame(w *logical.Window, bounds []ast.ExprNode) logical.Frame {
+func (k *block) frame(w *logical.Window, node *syntax.Frame) logical.Frame {
 	frame := logical.Frame{Start: logical.Bound{Kind: logical.UnboundedPreceding}, End: logical.Bound{Kind: logical.CurrentRow}}
-	if bounds == nil || k.err != nil {
+	if node == nil || k.err != nil {
 		return frame
 	}
-	first, _ := k.text.Marker(bounds[0])
-	frame.Unit = map[string]logical.FrameUnit{"range": logical.Range, "rows": logical.Rows, "groups": logical.Groups}[first.Text]
-	frame.Start = k.frameBound(w, frame.Unit, bounds[0])
-	if len(bounds) > 1 {
-		frame.End = k.frameBound(w, frame.Unit, bounds[1])
+	frame.Unit = node.Unit
+	frame.Start = k.frameBound(w, frame.Unit, node.Start)
+	if node.End != nil {
+		frame.End = k.frameBound(w, frame.Unit, node.End)
 	}
 	if frame.Start.Kind > frame.End.Kind || frame.Start.Kind == logical.UnboundedFollowing || frame.End.Kind == logical.UnboundedPreceding {
-		k.failf(first.At, "this frame starts after it ends")
+		k.failf(node.Start.At, "this frame starts after it ends")
 	}
 	if frame.Start.Edge != nil || frame.End.Edge != nil {
-		k.widenKey(first.At, &w.OrderBy[0], &frame)
+		k.widenKey(node.Start.At, &w.OrderBy[0], &frame)
 	}
 	return frame
 }
 
-func (k *block) frameBound(w *logical.Window, unit logical.FrameUnit, node ast.ExprNode) logical.Bound {
-	mark, offset := k.text.Marker(node)
-	bound := logical.Bound{Kind: logical.BoundKind(mark.N)}
+func (k *block) frameBound(w *logical.Window, unit logical.FrameUnit, node *syntax.Bound) logical.Bound {
+	bound := logical.Bound{Kind: node.Kind}
 	switch {
-	case len(offset) == 0:
+	case node.Offset == nil:
 	case unit != logical.Range:
-		if len(k.expression(offset[0]).Columns(nil)) > 0 {
-			k.failf(mark.At, "a frame offset that is no constant is not supported")
+		if len(k.expression(node.Offset).Columns(nil)) > 0 {
+			k.failf(node.At, "a frame offset that is no constant is not supported")
 		}
-		if bound.Offset = k.count(offset[0], "a frame offset"); bound.Offset < 0 {
-			k.failf(mark.At, "a frame offset cannot be NULL")
+		bound.Offset = k.count(node.Offset, "a frame offset")
+		if bound.Offset < 0 {
+			k.failf(node.At, "a frame offset cannot be NULL")
 		}
 	case len(w.OrderBy) != 1:
-		k.failf(mark.At, "a RANGE frame with an offset needs exactly one key in ORDER BY")
+		k.failf(node.At, "a RANGE frame with an offset needs exactly one key in ORDER BY")
 	default:
 		sign := "+"
 		if key := w.OrderBy[0]; key.Descending != (bound.Kind == logical.Preceding) {
 			sign = "-"
 		}
 		key := k.columns.Ref(w.OrderBy[0].Column)
-		bound.Edge = k.call(mark.At, sign, key, k.rangeOffset(mark.At, key.Type, offset[0]))
+		bound.Edge = k.call(node.At, sign, key, k.rangeOffset(node.At, key.Type, node.Offset))
 	}
 	return bound
 }
 
-func (k *block) rangeOffset(at token.Pos, key types.Type, node ast.ExprNode) *expr.Expr {
+func (k *block) rangeOffset(at token.Pos, key types.Type, node syntax.Expr) *expr.Expr {
 	offset := k.lifted(node)
 	if offset.Type.Kind == types.Text && !key.IsNumber() {
 		offset = k.cast(at, offset, types.Interval.Type())
 	}
-	if offset = expr.Fold(offset); offset.Op != expr.Const {
+	offset = expr.Fold(offset)
+	if offset.Op != expr.Const {
 		return k.failf(at, "a frame offset that is no constant is not supported")
 	}
 	if value := offset.Value; value.Null || strings.HasPrefix(value.String(), "-") {
@@ -239,13 +228,15 @@ func (k *block) addWindowCall(w *logical.Window, call logical.WindowCall) expr.C
 		w = k.windows[i]
 	}
 	for _, other := range w.Calls[:min(len(w.Calls), maxCompared)] {
-		if other.Name == call.Name && other.IgnoreNulls == call.IgnoreNulls && other.Frame == call.Frame && sameCall(other.AggregateCall, call.AggregateCall) {
+		alike := other.Name == call.Name && other.IgnoreNulls == call.IgnoreNulls && other.Frame == call.Frame
+		if alike && sameCall(other.AggregateCall, call.AggregateCall) {
 			return other.ID
 		}
 	}
 	name, t := call.Function.Name, call.Function.Result
 	if call.Name != "" {
-		if name, t = call.Name, function.Lookup(call.Name).Gives.Type(); t.Kind == types.Null {
+		name, t = call.Name, function.Lookup(call.Name).Gives.Type()
+		if t.Kind == types.Null {
 			t = call.Args[0].Type
 		}
 	}

@@ -5,19 +5,17 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/pingcap/tidb/pkg/parser/ast"
-
 	"mrsql/internal/fault"
 	"mrsql/internal/types"
 	"mrsql/plan/logical"
-	"mrsql/sql/tidb"
+	"mrsql/sql/syntax"
 	"mrsql/sql/token"
 )
 
 // namedQuery is a WITH query or a view. It is bound at its first use.
 type namedQuery struct {
-	mark      *tidb.Mark
-	body      ast.Node
+	alias     syntax.Alias
+	body      *syntax.Query
 	recursive bool
 	// result and shared are set once it is bound, unless it depends on an outer query.
 	result result
@@ -29,26 +27,26 @@ type namedQuery struct {
 }
 
 // with returns the scope that has a clause's queries. Each sees those before it.
-func (b *binder) with(clause *ast.WithClause, outer *scope) *scope {
+func (b *binder) with(clause *syntax.With, outer *scope) *scope {
 	if clause == nil {
 		return outer
 	}
 	seen := map[string]bool{}
 	outer = &scope{parent: outer}
-	for _, cte := range clause.CTEs {
-		mark := b.text.Mark(cte.Name)
-		if seen[fold(mark.Text)] {
-			b.failf(mark.At, "WITH defines %q twice", mark.Text)
+	for _, cte := range clause.Queries {
+		alias := cte.Alias
+		if seen[fold(alias.Name)] {
+			b.failf(alias.At, "WITH defines %q twice", alias.Name)
 		}
-		seen[fold(mark.Text)] = true
-		outer = &scope{parent: outer, with: &namedQuery{mark: mark, body: cte.Query.Query, recursive: clause.IsRecursive}}
+		seen[fold(alias.Name)] = true
+		outer = &scope{parent: outer, with: &namedQuery{alias: alias, body: cte.Query, recursive: clause.Recursive}}
 	}
 	return outer
 }
 
 // findWith returns the scope of the innermost WITH query of a name, or nil.
 func (s *scope) findWith(name string) *scope {
-	for s != nil && (s.with == nil || !strings.EqualFold(s.with.mark.Text, name)) {
+	for s != nil && (s.with == nil || !strings.EqualFold(s.with.alias.Name, name)) {
 		s = s.parent
 	}
 	return s
@@ -68,7 +66,7 @@ func (b *binder) readWith(from, home *scope, at token.Pos, alias string) result 
 		scan := &logical.WorkScan{Recursion: q.recursion, IDs: b.deriveAll(q.result)}
 		return result{root: scan, ids: scan.IDs, names: q.result.names}
 	case q.busy:
-		b.failf(at, "%q can read itself only in the last branch of a UNION or UNION ALL", q.mark.Text)
+		b.failf(at, "%q can read itself only in the last branch of a UNION or UNION ALL", q.alias.Name)
 		return failed()
 	}
 	b.spend(at, withWork)
@@ -76,7 +74,7 @@ func (b *binder) readWith(from, home *scope, at token.Pos, alias string) result 
 	q.busy = true
 	r := b.withBody(home)
 	q.busy = false
-	r.names = b.rename(r.names, q.mark.Names)
+	r.names = b.rename(r.names, q.alias.Columns)
 	if home.parent.visits != visits {
 		from.visit(home)
 		return r
@@ -89,11 +87,12 @@ func (b *binder) readWith(from, home *scope, at token.Pos, alias string) result 
 }
 
 func (q *namedQuery) share(r result) {
-	q.result, q.shared = r, &logical.Shared{Name: q.mark.Text, Branch: r.branch()}
+	q.result, q.shared = r, &logical.Shared{Name: q.alias.Name, Branch: r.branch()}
 }
 
 func (b *binder) readShared(q *namedQuery, at token.Pos, alias string) result {
-	if b.spend(at, len(q.result.ids)); b.err != nil {
+	b.spend(at, len(q.result.ids))
+	if b.err != nil {
 		return failed()
 	}
 	scan := &logical.SharedScan{Shared: q.shared, Alias: alias, IDs: b.deriveAll(q.result)}
@@ -105,67 +104,67 @@ func (b *binder) withBody(home *scope) result {
 	if !q.recursive {
 		return b.query(q.body, home.parent)
 	}
-	compound, ok := q.body.(*ast.SetOprStmt)
-	if !ok {
+	branches := q.body.Branches
+	op := branches[len(branches)-1].Operator
+	if len(branches) == 1 || op.Kind != logical.Union || op.ByName {
 		return b.query(q.body, home)
 	}
-	terms := compound.SelectList.Selects
-	if op := b.operatorBefore(terms[len(terms)-1]); op.kind != logical.Union || op.byName {
-		return b.query(q.body, home)
-	}
-	if !b.enter(q.mark.At) {
+	if !b.enter(q.alias.At) {
 		return failed()
 	}
 	defer b.leave()
-	return b.recursive(q, compound, home)
+	return b.recursive(q, q.body, home)
 }
 
 // recursive binds a UNION whose last branch may read the rows that were added last.
-func (b *binder) recursive(q *namedQuery, body *ast.SetOprStmt, home *scope) result {
-	terms, outer := body.SelectList.Selects, b.with(body.With, home)
-	last := terms[len(terms)-1].(*ast.SelectStmt)
-	op, end := b.operatorBefore(last), b.ending(body.OrderBy)
-	seed := operand{b.compound(terms[:len(terms)-1], outer), b.start(body)}
-	columnTypes := b.columns.Types(seed.ids)
-	node, step := b.recursiveStep(q, seed, columnTypes, last, outer)
+func (b *binder) recursive(q *namedQuery, body *syntax.Query, home *scope) result {
+	branches, outer := body.Branches, b.with(body.With, home)
+	last := branches[len(branches)-1]
+	op, end := last.Operator, body.Ending
+	seed := operand{b.compound(branches[:len(branches)-1], outer), body.Pos()}
+	resultTypes := b.columns.Types(seed.ids)
+	node, step := b.recursiveStep(q, seed, resultTypes, last, outer)
 	if q.reads == 0 {
-		return b.limited(b.orderResult(b.combine(op, []operand{seed, step}), end.order, outer), end)
+		return b.limited(b.orderResult(b.combine(op, []operand{seed, step}), end.OrderBy, outer), end)
 	}
-	if body.OrderBy != nil {
-		b.failf(b.start(body.OrderBy.Items[0].Expr), "ORDER BY and LIMIT are not supported in a recursive query")
+	if end.At != 0 {
+		b.failf(end.At, "ORDER BY and LIMIT are not supported in a recursive query")
 	}
-	if b.completeTypes(columnTypes, step) {
-		node, step = b.recursiveStep(q, seed, columnTypes, last, b.with(body.With, home))
+	if b.completeTypes(resultTypes, step) {
+		node, step = b.recursiveStep(q, seed, resultTypes, last, b.with(body.With, home))
 	}
-	cells := b.cellsOf(step, len(columnTypes))
+	cells := b.cellsOf(step, len(resultTypes))
 	if b.err != nil {
 		return failed()
 	}
-	node.All = op.all
-	node.Seed = b.converted(seed.at, seed.root, b.cellsOf(seed, len(columnTypes)), columnTypes)
-	node.Step = b.converted(step.at, step.root, cells, columnTypes)
+	node.All = op.All
+	node.Seed = b.converted(seed.at, seed.root, b.cellsOf(seed, len(resultTypes)), resultTypes)
+	node.Step = b.converted(step.at, step.root, cells, resultTypes)
 	return result{root: node, ids: node.IDs, names: seed.names}
 }
 
-func (b *binder) recursiveStep(q *namedQuery, seed operand, columnTypes []types.Type, term *ast.SelectStmt, outer *scope) (*logical.Recursion, operand) {
+func (b *binder) recursiveStep(
+	q *namedQuery, seed operand, resultTypes []types.Type, last syntax.Branch, outer *scope,
+) (*logical.Recursion, operand) {
 	node := &logical.Recursion{}
-	names := b.rename(seed.names, q.mark.Names)
-	for i, t := range columnTypes {
+	names := b.rename(seed.names, q.alias.Columns)
+	for i, t := range resultTypes {
 		node.IDs = append(node.IDs, b.columns.Add(names[i], t))
 	}
 	q.recursion, q.result, q.reads = node, result{ids: node.IDs, names: names}, 0
-	step := b.term(term, nil, outer)
+	step := b.term(last.Term, nil, outer)
 	q.recursion = nil
 	b.openReads -= q.reads
-	return node, operand{step, b.start(term)}
+	return node, operand{step, last.At}
 }
 
 // completeTypes gives the columns that the first branch leaves without a type, NULL and the empty list,
 // those of the recursive branch. It reports whether there were any.
-func (b *binder) completeTypes(columnTypes []types.Type, step operand) (changed bool) {
-	for i, id := range step.ids[:min(len(columnTypes), len(step.ids))] {
-		if open := columnTypes[i].Kind == types.Null || columnTypes[i] == types.ListOf(types.Null.Type()); open && columnTypes[i] != b.typeOf(id) {
-			columnTypes[i], changed = b.typeOf(id), true
+func (b *binder) completeTypes(resultTypes []types.Type, step operand) (changed bool) {
+	for i, id := range step.ids[:min(len(resultTypes), len(step.ids))] {
+		open := resultTypes[i].Kind == types.Null || resultTypes[i] == types.ListOf(types.Null.Type())
+		if open && resultTypes[i] != b.typeOf(id) {
+			resultTypes[i], changed = b.typeOf(id), true
 		}
 	}
 	return changed
@@ -184,7 +183,7 @@ func (b *binder) findView(name string) *logical.View {
 func (b *binder) readView(view *logical.View, at token.Pos, alias string) result {
 	q := b.views[view.Name]
 	if q == nil {
-		q = &namedQuery{mark: &tidb.Mark{Name: tidb.Name{Text: view.Name}}}
+		q = &namedQuery{alias: syntax.Alias{Name: view.Name}}
 		if b.views == nil {
 			b.views = map[string]*namedQuery{}
 		}
@@ -199,23 +198,24 @@ func (b *binder) readView(view *logical.View, at token.Pos, alias string) result
 
 // viewBody binds a view in its own text. An error there is placed where the view is used.
 func (b *binder) viewBody(view *logical.View, at token.Pos) result {
-	source, r := token.Source(view.SQL), failed()
-	c := token.NewCursor(source, slices.DeleteFunc(token.Lex(source), func(t token.Token) bool { return t.Kind == token.Hint }))
-	user, text := b.text, tidb.ReadQuery(c)
-	if b.err = c.Err(); text != nil {
-		b.text = text
-		r = b.query(text.Root, nil)
-		names := make([]tidb.Name, len(view.Columns))
+	r := failed()
+	query, err := b.parseView(token.Source(view.SQL))
+	b.err = err
+	if err == nil {
+		user := b.source
+		b.source = token.Source(view.SQL)
+		r = b.query(query, nil)
+		names := make([]syntax.Name, len(view.Columns))
 		for i, name := range view.Columns {
 			names[i].Text = name
 		}
 		r.names = b.rename(r.names, names)
-		b.text = user
+		b.source = user
 	}
 	if inner, ok := errors.AsType[*fault.Error](b.err); ok && inner.Line != 0 {
 		restated := *inner
 		restated.Line, restated.Message = 0, "in view "+view.Name+": "+inner.Message
-		b.err = user.Source.Place(at, &restated)
+		b.err = b.source.Place(at, &restated)
 	}
 	return r
 }

@@ -1,11 +1,8 @@
 package bind
 
 import (
-	"context"
 	"slices"
 	"strings"
-
-	"github.com/pingcap/tidb/pkg/parser/ast"
 
 	"mrsql/catalog"
 	"mrsql/internal/expr"
@@ -13,19 +10,38 @@ import (
 	"mrsql/internal/format/number"
 	"mrsql/internal/types"
 	"mrsql/plan/logical"
-	"mrsql/sql/tidb"
+	"mrsql/sql/syntax"
 	"mrsql/sql/token"
 )
 
-// Partition sets the PartitionBy of a COPY, and sorts its query by those columns first.
-func Partition(c *logical.Copy, source token.Source, names []tidb.Name) error {
+func (b *binder) copyTo(node *syntax.Copy) (*logical.Copy, error) {
+	query, err := b.storedQuery(node.Query, nil)
+	if err != nil {
+		return nil, err
+	}
+	c := &logical.Copy{
+		Query:               query,
+		Path:                node.Path,
+		Format:              node.Format,
+		Compression:         node.Compression,
+		Delimiter:           node.Delimiter,
+		NoHeader:            node.NoHeader,
+		Overwrite:           node.Overwrite,
+		OverwritePartitions: node.OverwritePartitions,
+	}
+	return c, partition(c, b.source, node.PartitionBy)
+}
+
+// partition sets the PartitionBy of a COPY, and sorts its query by those columns first.
+func partition(c *logical.Copy, source token.Source, names []syntax.Name) error {
 	q := c.Query
 	var keys []logical.SortKey
 	for _, name := range names {
 		i := slices.IndexFunc(q.Names, func(n string) bool { return strings.EqualFold(n, name.Text) })
 		switch {
 		case i < 0:
-			return source.Place(name.At, certainf("the query has no column %q to partition by%s", name.Text, fault.Suggest(name.Text, q.Names)))
+			advice := fault.Suggest(name.Text, q.Names)
+			return source.Place(name.At, certainf("the query has no column %q to partition by%s", name.Text, advice))
 		case slices.Contains(c.PartitionBy, i):
 			return source.Place(name.At, certainf("PARTITION_BY names %q twice", name.Text))
 		case len(c.PartitionBy)+1 == len(q.Names):
@@ -44,39 +60,23 @@ func Partition(c *logical.Copy, source token.Source, names []tidb.Name) error {
 	return nil
 }
 
-func targetOf(text *tidb.Query) (node *ast.SelectStmt, mark *tidb.Mark) {
-	node = text.Root.(*ast.SelectStmt)
-	source := node.From.TableRefs.Left.(*ast.TableSource)
-	return node, text.Mark(source.Source.(*ast.TableName).Name)
-}
-
-// Target returns the table of an UPDATE or a DELETE.
-func Target(text *tidb.Query) (catalog.Ref, error) {
-	_, mark := targetOf(text)
-	return tableRef(text.Source, mark, Env{})
-}
-
-// Modify binds an UPDATE or a DELETE.
-func Modify(ctx context.Context, env Env, text *tidb.Query, hints []logical.Hint) (*logical.Modify, error) {
-	b := newBinder(ctx, env, text, hints)
-	node, mark := targetOf(text)
-	from := b.from(node.From.TableRefs, nil)
+// modify binds an UPDATE or a DELETE.
+func (b *binder) modify(target syntax.Table, set []syntax.Assignment, where syntax.Expr) (*logical.Modify, error) {
+	from := b.from(target, nil)
 	scan, ok := from.node.(*logical.Scan)
 	if !ok || scan.Table.OffsetPosition() < 0 {
-		b.failf(mark.At, "UPDATE and DELETE change a table that is one delimited file, which this is not")
+		b.failf(target.Pos(), "UPDATE and DELETE change a table that is one delimited file, which this is not")
 		return nil, b.err
 	}
 	k := b.newBlock(from, nil, "WHERE")
-	if node.Where != nil {
-		k.filter(k.condition(node.Where))
+	if where != nil {
+		k.filter(k.condition(where))
 	}
 	m := &logical.Modify{Table: scan.Table}
 	r := result{ids: []expr.ColumnID{b.idOf(from.columns.all[scan.Table.OffsetPosition()])}, names: []string{"file_offset"}}
 	k.place.clause = "SET"
-	for _, field := range node.Fields.Fields {
-		if field.AsName.O != "" {
-			k.assign(m, &r, text.Mark(field.AsName), field.Expr)
-		}
+	for _, assignment := range set {
+		k.assign(m, &r, assignment.Column, assignment.Value)
 	}
 	r.root = k.assemble()
 	if slices.ContainsFunc(k.rows, func(s step) bool { _, joins := s.node.(*logical.Join); return joins }) {
@@ -88,10 +88,10 @@ func Modify(ctx context.Context, env Env, text *tidb.Query, hints []logical.Hint
 }
 
 // assign adds one column = value of an UPDATE.
-func (k *block) assign(m *logical.Modify, r *result, target *tidb.Mark, value ast.ExprNode) {
-	found := k.scope.find(target.Name)
+func (k *block) assign(m *logical.Modify, r *result, target syntax.Name, value syntax.Expr) {
+	found := k.scope.find(target)
 	if found == nil {
-		k.unknownColumn(k.scope, target, nil)
+		k.unknownColumn(k.scope, &syntax.Column{Name: target}, nil)
 		return
 	}
 	position := found[0].position
@@ -103,7 +103,7 @@ func (k *block) assign(m *logical.Modify, r *result, target *tidb.Mark, value as
 		k.failf(target.At, "column %q is set twice", column.Name)
 	}
 	k.mention(k.idOf(found[0]))
-	e := k.stored(k.start(value), k.expression(value), column.Type, isDeclared(m.Table, position))
+	e := k.stored(value.Pos(), k.expression(value), column.Type, isDeclared(m.Table, position))
 	m.Set = append(m.Set, position)
 	r.ids, r.names = append(r.ids, k.emit(column.Name, e)), append(r.names, column.Name)
 }

@@ -1,129 +1,124 @@
 package tidb
 
+import "mrsql/sql/syntax"
+
 // clauses reads a select from WHERE to QUALIFY.
-func (p *pass) clauses() {
-	p.where()
-	if p.Accept("group", "by") {
-		p.emit("GROUP BY")
-		if at := p.Pos(); p.Accept("all") {
-			p.leaf(GroupAll, at, "")
-		} else {
-			p.groupings()
-		}
+func (p *parser) clauses(s *syntax.Select) {
+	s.Where = p.condition("where")
+	if p.Accept("group", "by", "all") {
+		s.GroupByAll = true
+	} else if p.Accept("group", "by") {
+		s.GroupBy = p.groupings()
 	}
-	if !p.At("having") && !p.At("window") && !p.At("qualify") {
-		return
-	}
-	p.emit("HAVING")
-	p.open(Clauses, p.Pos())
-	if p.At("having") {
-		p.marker(Having, p.Next().Start, p.expression)
-	}
-	p.windows()
-	if p.At("qualify") {
-		p.marker(Qualify, p.Next().Start, p.expression)
-	}
-	p.windows()
-	p.emit(")")
+	s.Having = p.condition("having")
+	p.windows(s)
+	s.Qualify = p.condition("qualify")
+	p.windows(s)
 }
 
-func (p *pass) where() {
-	if p.Accept("where") {
-		p.emit("WHERE")
-		p.expression()
+// condition reads a keyword and its expression, or returns nil if the keyword does not come next.
+func (p *parser) condition(keyword string) syntax.Expr {
+	if !p.Accept(keyword) {
+		return nil
 	}
+	return p.expression()
 }
 
-func (p *pass) windows() {
-	for more := p.Accept("window"); more; more = p.Accept(",") {
-		at, name := p.Pos(), p.Name("a name for the window")
-		p.Expect("as")
-		p.marker(Window, at, p.window).Text = name
-	}
-}
-
-func (p *pass) groupings() {
+func (p *parser) groupings() []syntax.Grouping {
+	var items []syntax.Grouping
 	for {
-		p.comma()
-		p.grouping()
+		items = append(items, p.grouping())
 		if !p.Accept(",") || p.Done() || afterQuery[p.Key()] && p.Peek(1).Key() != "," || p.At("having") {
-			return
+			return items
 		}
 	}
 }
 
-// grouping reads an item of GROUP BY. A list of keys goes as TiDB's row, unless it is empty.
-func (p *pass) grouping() {
+func (p *parser) grouping() syntax.Grouping {
 	at := p.Pos()
-	inside := func() { p.parenthesized(p.groupings) }
 	switch {
 	case p.Accept("(", ")"):
-		p.marker(GroupList, at, func() {})
+		p.Charge(nodeBytes)
+		return &syntax.EmptyGrouping{At: at}
 	case p.At("rollup", "("):
-		p.marker(Rollup, p.Next().Start, inside)
+		p.Next()
+		return &syntax.Rollup{At: at, Items: p.innerGroupings()}
 	case p.At("cube", "("):
-		p.marker(Cube, p.Next().Start, inside)
+		p.Next()
+		return &syntax.Cube{At: at, Items: p.innerGroupings()}
 	case p.Accept("grouping", "sets"):
-		p.marker(GroupingSets, at, inside)
+		return &syntax.GroupingSets{At: at, Items: p.innerGroupings()}
 	default:
-		p.expression()
+		return &syntax.GroupKeys{Keys: p.expression()}
 	}
 }
 
-// orderAndLimit writes LIMIT and OFFSET as items of ORDER BY, as TiDB takes only digits for them.
-func (p *pass) orderAndLimit() {
+func (p *parser) innerGroupings() (items []syntax.Grouping) {
+	p.Charge(nodeBytes)
+	p.parenthesized(func() { items = p.groupings() })
+	return items
+}
+
+// ending reads ORDER BY, and then LIMIT and OFFSET in either order.
+func (p *parser) ending() (e syntax.Ending) {
 	if !p.At("order") && !p.At("limit") && !p.At("offset") && !p.At("fetch") {
-		return
+		return e
 	}
-	p.emit("ORDER BY")
+	e.At = p.Pos()
 	if p.Accept("order") {
 		p.Expect("by")
-		p.list(p.sortKey)
+		e.At = p.Pos()
+		e.OrderBy = list(p, p.sortKey)
 	}
-	limited := p.limit()
-	if p.At("offset") {
-		p.marker(Offset, p.Next().Start, p.expression)
+	e.Limit = p.limit()
+	if p.Accept("offset") {
+		e.Offset = p.expression()
 		p.acceptRows()
 	}
-	if !limited {
-		p.limit()
+	if e.Limit == nil {
+		e.Limit = p.limit()
 	}
+	return e
 }
 
-func (p *pass) limit() bool {
+// limit reads LIMIT or FETCH, or returns nil if neither comes next.
+func (p *parser) limit() syntax.Expr {
 	switch at := p.Pos(); {
 	case p.Accept("limit", "all"):
-		p.marker(Limit, at, func() { p.leaf(Null, at, "") })
+		return &syntax.Null{At: at}
 	case p.Accept("limit"):
 		if p.Peek(1).Key() == "percent" || p.Peek(1).Key() == "%" {
 			p.Refuse("LIMIT by a percentage")
 		}
-		p.marker(Limit, at, p.expression)
+		count := p.expression()
 		if p.At(",") {
 			p.Failf(at, "LIMIT offset, count is not supported; write LIMIT count OFFSET offset")
 		}
+		return count
 	case p.Accept("fetch"):
-		p.marker(Limit, at, p.fetch)
+		return p.fetch()
 	default:
-		return false
+		return nil
 	}
-	return true
 }
 
 // fetch reads the rest of FETCH FIRST n ROWS ONLY.
-func (p *pass) fetch() {
+func (p *parser) fetch() syntax.Expr {
 	if !p.Accept("next") {
 		p.Expect("first")
 	}
-	if at := p.Pos(); p.acceptRows() {
-		p.leaf(Number, at, "1")
-	} else if p.value(); !p.acceptRows() {
-		p.Expected("ROWS")
+	var count syntax.Expr = &syntax.Number{At: p.Pos(), Text: "1"}
+	if !p.acceptRows() {
+		count = p.ranked(p.value)
+		if !p.acceptRows() {
+			p.Expected("ROWS")
+		}
 	}
 	if p.At("with", "ties") {
 		p.Refuse("WITH TIES")
 	}
 	p.Expect("only")
+	return count
 }
 
-func (p *pass) acceptRows() bool { return p.Accept("rows") || p.Accept("row") }
+func (p *parser) acceptRows() bool { return p.Accept("rows") || p.Accept("row") }

@@ -1,19 +1,19 @@
-// Package tidb is the token pass in front of TiDB's parser: tokens go in, and TiDB's tree comes out,
-// with a table of marks. It is not part of mrsql's Go API, and may change.
+// Package tidb parses a statement: tokens go in, and a syntax.Tree comes out. It is the only importer of
+// TiDB's parser. It is not part of mrsql's Go API, and may change.
 //
-// TiDB reads MySQL, which refuses much standard SQL and misreads some of it. So none of the user's text
-// reaches it. The pass writes a new text from a closed set of keywords and operators, in which each
-// name and literal is a placeholder, `7`, that indexes the marks. A mark has the user's spelling and
-// position. What MySQL has no syntax for goes as a call of a placeholder, a marker:
+// What keywords and brackets delimit (statements, clauses, tables, calls) is read from the tokens straight into
+// syntax nodes. The parser knows whether an operand or an operator comes next, which lets keywords be names.
 //
-//	sum(x) FILTER (WHERE y)    `sum`(`x`, `filter`(`y`))
-//	x::int                     `cast`(`x`)
-//	a FULL JOIN b USING (k)    `a` JOIN `b` ON `full using k`()
-//	LIMIT 5                    ORDER BY `limit`(`5`)
+// TiDB parses the expressions inside. It reads MySQL, which refuses much standard SQL and misreads some of it,
+// so none of the user's text reaches it. It gets a new text from a closed set of operators, in which each
+// operand is a placeholder, `7`, for a node that is already built:
 //
-// An operator that MySQL lacks, or ranks otherwise, goes as one of the right rank on both sides of its
-// mark: a || b is `a` | `||` | `b`.
+//	sum(x) + 2 * y::int    `0` + `1` * `2`
 //
-// The pass knows whether an operand or an operator comes next, which is what lets keywords be names.
-// It builds no tree: precedence, and the nesting of expressions, joins and queries, are TiDB's work.
+// An operator that MySQL lacks, or ranks otherwise, goes as a placeholder beside operators of the right rank:
+//
+//	a || b                 `a` | `||` | `b`
+//	a LIKE b               `a` BETWEEN `like` AND `b`
+//
+// TiDB's tree is decoded into syntax nodes at once, and so is garbage by the end of its expression.
 package tidb

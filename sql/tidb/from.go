@@ -5,179 +5,175 @@ import (
 
 	"mrsql/catalog"
 	"mrsql/internal/fault"
-	"mrsql/internal/function"
 	"mrsql/plan/logical"
+	"mrsql/sql/syntax"
 	"mrsql/sql/token"
 )
 
-func (p *pass) from() {
-	p.emit("FROM")
+// from reads FROM, or returns nil if that does not come next.
+func (p *parser) from() syntax.Table {
 	if !p.Accept("from") {
-		p.leaf(OneRow, p.Pos(), "")
-		return
+		p.Charge(nodeBytes)
+		return nil
 	}
 	tallest := p.height
 	p.height = 0
-	for p.joins(); p.Accept(","); p.joins() {
-		p.emit(",")
+	table := p.joins()
+	for p.Accept(",") {
 		p.chain()
+		table = &syntax.Join{Left: table, Right: p.joins()}
 	}
 	p.height = max(p.height, tallest)
+	return table
 }
 
-// join is a JOIN that waits for its condition.
-type join struct {
-	at    token.Pos
-	kind  logical.JoinKind
-	flags Flags
-	cross bool
-}
-
-// joins reads tables with joins between them. Every join goes as JOIN … ON marker: TiDB lacks most
-// kinds, and regroups those without ON.
-func (p *pass) joins() {
-	p.table()
-	var waiting []join
+// joins reads tables with joins between them. A condition belongs to the last join that still lacks one.
+func (p *parser) joins() syntax.Table {
+	table := p.table()
+	var waiting []*syntax.Join
 	for {
 		if p.At("lateral", "view") {
-			p.lateralView()
-		} else if next, ok := p.joinWords(); ok {
-			p.emit("JOIN")
-			p.chain()
-			p.table()
-			if next.cross || next.flags == Natural {
-				p.on(next, func() {})
-			} else {
-				waiting = append(waiting, next)
-			}
-		} else if last := len(waiting) - 1; last >= 0 {
-			p.joinCondition(waiting[last])
-			waiting = waiting[:last]
-		} else {
-			return
+			table = p.lateralView(table)
+			continue
 		}
+
+		join, conditional := p.joinWords()
+		switch last := len(waiting) - 1; {
+		case join != nil:
+			p.Charge(nodeBytes)
+			p.chain()
+			join.Left = table
+			table = p.table()
+			if conditional {
+				waiting = append(waiting, join)
+				continue
+			}
+		case last >= 0:
+			join, waiting = waiting[last], waiting[:last]
+			p.joinCondition(join)
+		default:
+			return table
+		}
+		join.Right = table
+		table = join
 	}
 }
 
-func (p *pass) joinWords() (join, bool) {
-	next := join{at: p.Pos()}
-	if p.Accept("natural") {
-		next.flags = Natural
-	}
+// joinWords reads the words up to JOIN, if they come next, and tells whether ON or USING must follow.
+func (p *parser) joinWords() (join *syntax.Join, conditional bool) {
+	next := syntax.Join{At: p.Pos(), Natural: p.Accept("natural")}
+	conditional = !next.Natural
 	switch {
-	case next.flags != Natural && p.Accept("cross"):
-		next.cross = true
+	case !next.Natural && p.Accept("cross"):
+		conditional = false
 	case p.Accept("semi"), p.Accept("left", "semi"):
-		next.kind = logical.Semi
+		next.Kind = logical.Semi
 	case p.Accept("anti"), p.Accept("left", "anti"):
-		next.kind = logical.Anti
+		next.Kind = logical.Anti
 	case p.Accept("left", "outer"), p.Accept("left"):
-		next.kind = logical.Left
+		next.Kind = logical.Left
 	case p.Accept("right", "outer"), p.Accept("right"):
-		next.kind = logical.Right
+		next.Kind = logical.Right
 	case p.Accept("full", "outer"), p.Accept("full"):
-		next.kind = logical.Full
-	case p.Accept("inner"), p.At("join"), next.flags == Natural:
+		next.Kind = logical.Full
+	case p.Accept("inner"), p.At("join"), next.Natural:
 	default:
-		return next, false
+		return nil, false
 	}
 	p.Expect("join")
-	return next, true
+	return &next, conditional
 }
 
-func (p *pass) joinCondition(j join) {
+func (p *parser) joinCondition(join *syntax.Join) {
 	switch {
 	case p.Accept("on"):
-		p.on(j, p.expression)
+		join.On = p.expression()
 	case p.At("using", "("):
 		p.Next()
-		p.on(j, func() {}).Names = ReadNames(p.Cursor)
+		join.Using = p.names()
 	default:
-		Unexpected(p.Cursor, "ON or USING; a join of all pairs is written CROSS JOIN")
+		p.unexpected("ON or USING; a join of all pairs is written CROSS JOIN")
 	}
-}
-
-func (p *pass) on(j join, condition func()) *Mark {
-	p.emit("ON")
-	mark := p.open(Join, j.at)
-	mark.N, mark.Flags = int32(j.kind), j.flags
-	condition()
-	p.emit(")")
-	return mark
 }
 
 // lateralView reads Hive's LATERAL VIEW [OUTER] explode(x) t AS c, as a join.
-func (p *pass) lateralView() {
-	j := join{at: p.Pos()}
-	if p.Expect("lateral", "view"); p.Accept("outer") {
-		j.kind = logical.Left
+func (p *parser) lateralView(left syntax.Table) syntax.Table {
+	join := &syntax.Join{At: p.Pos(), Left: left}
+	p.Expect("lateral", "view")
+	if p.Accept("outer") {
+		join.Kind = logical.Left
 	}
-	p.emit("JOIN")
 	p.chain()
-	p.generator()
-	p.emit("AS")
-	alias := p.leaf(Alias, p.Pos(), "")
+	function := p.generator()
+	function.Alias.At = p.Pos()
 	if p.atBareAlias() {
-		alias.Text = p.Name("a name")
+		function.Alias.Name = p.Name("a name")
 	}
-	alias.Names = []Name{{At: p.Pos(), Text: "col"}}
+	column := syntax.Name{At: p.Pos(), Text: "col"}
 	if p.Accept("as") {
-		alias.Names[0].Text = p.Name("a column")
+		column.Text = p.Name("a column")
 	}
-	p.on(j, func() {})
+	function.Alias.Columns = []syntax.Name{column}
+	join.Right = function
+	return join
 }
 
 // tabular holds the statements that DuckDB also takes as subqueries.
 var tabular = set("describe summarize show pivot unpivot")
 
 // table reads one table with its alias. LATERAL changes nothing: any table may use those before it.
-func (p *pass) table() {
+func (p *parser) table() syntax.Table {
 	p.Accept("lateral")
+	p.Charge(nodeBytes)
 	switch t := p.Peek(0); {
 	case p.atQuery(0) && p.At("("):
-		p.subquery()
+		return &syntax.DerivedTable{Query: p.subquery(), Alias: p.tableAlias()}
 	case p.At("values", "("):
-		p.emit("(")
-		p.term(false)
-		p.emit(")")
+		p.Next()
+		p.Charge(selectBytes)
+		return &syntax.DerivedTable{Query: syntax.QueryOf(p.valuesList()), Alias: p.tableAlias()}
 	case p.At("(") && tabular[p.Peek(1).Key()] && (p.Peek(2).IsName() || p.Peek(2).Kind == token.String):
 		p.Failf(p.Peek(1).Start, "%s as a subquery is not supported", p.Peek(1).Upper())
 	case t.IsName() && p.Peek(1).Key() == ":":
 		p.Failf(t.Start, "an alias before its table is not supported; write table AS alias")
 	case p.At("("):
-		if !p.joinsInParentheses() {
-			return
-		}
+		return p.joinsInParentheses()
 	case t.Kind == token.String, t.Kind == token.Param:
-		p.leaf(Files, t.Start, "").Reader = &Reader{Paths: []Literal{p.literal()}}
+		return &syntax.Files{At: t.Start, Reader: p.path(), Alias: p.tableAlias()}
 	case !t.IsName() || reserved[t.Key()] || p.Peek(1).Key() == "by":
 		p.Expected("a table")
 	case p.Peek(1).Key() != "(":
-		p.leaf(Table, t.Start, "").Text = p.tableName()
+		return &syntax.TableName{At: t.Start, Name: p.tableName(), Alias: p.tableAlias()}
 	case catalog.ReaderNamed(t.Value) != "":
-		p.leaf(Files, t.Start, "").Reader = p.reader()
+		return &syntax.Files{At: t.Start, Reader: p.reader(), Alias: p.tableAlias()}
 	default:
-		p.generator()
+		function := p.generator()
+		function.Alias = p.tableAlias()
+		return function
 	}
-	p.tableAlias()
+	return nil
 }
 
-// joinsInParentheses reports whether they have an alias, which makes them a subquery.
-func (p *pass) joinsInParentheses() bool {
-	first := len(p.pieces)
-	p.emit("(")
-	p.parenthesized(p.joins)
-	p.emit(")")
+func (p *parser) path() syntax.Reader { return syntax.Reader{Paths: []syntax.Constant{p.literal()}} }
+
+// joinsInParentheses reads them with their alias, if they have one, which makes them a subquery.
+func (p *parser) joinsInParentheses() (table syntax.Table) {
+	p.parenthesized(func() { table = p.joins() })
 	if !p.At("as") && !p.atBareAlias() {
-		return false
+		return table
 	}
-	_, star := p.placeholder(Star, p.Pos(), "()")
-	p.pieces[first].text = "(SELECT " + star + " FROM"
-	return true
+	return &syntax.DerivedTable{Query: p.allRows(p.Pos(), table), Alias: p.tableAlias()}
+}
+
+// allRows returns SELECT * FROM table.
+func (p *parser) allRows(at token.Pos, table syntax.Table) *syntax.Query {
+	p.Charge(selectBytes + nodeBytes)
+	p.selects++
+	return syntax.QueryOf(&syntax.Select{At: at, Items: []syntax.Item{&syntax.Star{At: at}}, From: table})
 }
 
 // tableName reads a name, with the dots of one such as sales.csv.
-func (p *pass) tableName() string {
+func (p *parser) tableName() string {
 	parts := []string{p.Name("a table")}
 	for p.Accept(".") {
 		parts = append(parts, p.Name("a table"))
@@ -188,38 +184,32 @@ func (p *pass) tableName() string {
 	return strings.Join(parts, ".")
 }
 
-func (p *pass) tableAlias() {
+func (p *parser) tableAlias() syntax.Alias {
 	at := p.Pos()
-	if alias, ok := p.alias(); ok {
-		p.emit("AS")
-		p.leaf(Alias, at, alias).Names = ReadNames(p.Cursor)
+	name, ok := p.alias()
+	if !ok {
+		return syntax.Alias{}
 	}
-}
-
-// IsGenerator reports whether a function makes rows.
-func IsGenerator(name string) bool {
-	class := function.ClassOf(name)
-	return class == function.Unnest || class == function.Table
+	p.Charge(nodeBytes)
+	return syntax.Alias{At: at, Name: name, Columns: p.names()}
 }
 
 // generator reads a table function.
-func (p *pass) generator() {
+func (p *parser) generator() *syntax.TableFunction {
 	at, name := p.Pos(), strings.ToLower(p.Name("a table function"))
-	if !IsGenerator(name) {
-		known := append(catalog.Readers(), function.Names(function.Unnest, function.Table)...)
+	if !syntax.IsGenerator(name) {
+		known := append(catalog.Readers(), "generate_series", "range", "unnest", "explode")
 		p.Failf(at, "unknown table function %q%s", name, fault.Suggest(name, known))
 	}
-	if mark := p.generated(name, at); p.Accept("with", "ordinality") {
-		mark.Flags = Ordinality
-	}
+	function := p.generated(name, at)
+	function.Ordinality = p.Accept("with", "ordinality")
+	return function
 }
 
-// generated reads the arguments of a table function, and writes the subquery that selects it.
-func (p *pass) generated(function string, at token.Pos) *Mark {
-	p.emit("(")
-	p.emit("SELECT")
-	mark := p.marker(Generator, at, func() { p.parenthesized(func() { p.list(p.argument) }) })
-	mark.Text = function
-	p.emit(")")
-	return mark
+// generated reads the arguments of a table function.
+func (p *parser) generated(name string, at token.Pos) *syntax.TableFunction {
+	function := &syntax.TableFunction{At: at, Name: name}
+	p.Charge(selectBytes)
+	p.parenthesized(func() { function.Args = list(p, p.argument) })
+	return function
 }

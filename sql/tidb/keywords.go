@@ -35,26 +35,26 @@ var unsupported = map[string]string{
 	"<=>": "the operator <=> (write IS NOT DISTINCT FROM)", "overlaps": "OVERLAPS",
 }
 
-// Unexpected fails at the next token: by the name of the syntax that it starts, if that is known.
-func Unexpected(c *token.Cursor, expected string) {
+// unexpected fails at the next token: by the name of the syntax that it starts, if that is known.
+func (p *parser) unexpected(expected string) {
 	switch {
-	case unsupported[c.Key()] != "":
-		c.Refuse(unsupported[c.Key()])
-	case c.Peek(0).Kind == token.String:
-		c.Expected(expected + "; an alias goes in double quotes, and x'…', b'…' and N'…' are not supported")
-	case c.At("using", "sample"):
-		c.Failf(c.Pos(), "USING SAMPLE is not supported; write ORDER BY random() LIMIT n")
-	case c.At("with", "rollup"), c.At("with", "cube"):
-		c.Failf(c.Pos(), "WITH %[1]s is not supported; write GROUP BY %[1]s (…)", c.Peek(1).Upper())
-	case c.At("with", "ordinality"):
-		c.Refuse("WITH ORDINALITY on anything but unnest")
+	case unsupported[p.Key()] != "":
+		p.Refuse(unsupported[p.Key()])
+	case p.Peek(0).Kind == token.String:
+		p.Expected(expected + "; an alias goes in double quotes, and x'…', b'…' and N'…' are not supported")
+	case p.At("using", "sample"):
+		p.Failf(p.Pos(), "USING SAMPLE is not supported; write ORDER BY random() LIMIT n")
+	case p.At("with", "rollup"), p.At("with", "cube"):
+		p.Failf(p.Pos(), "WITH %[1]s is not supported; write GROUP BY %[1]s (…)", p.Peek(1).Upper())
+	case p.At("with", "ordinality"):
+		p.Refuse("WITH ORDINALITY on anything but unnest")
 	default:
-		c.Expected(expected)
+		p.Expected(expected)
 	}
 }
 
 // atBareAlias reports whether the next token is an alias without AS.
-func (p *pass) atBareAlias() bool {
+func (p *parser) atBareAlias() bool {
 	t := p.Peek(0)
 	if t.Kind != token.Word {
 		return t.Kind == token.Quoted
@@ -66,7 +66,7 @@ func (p *pass) atBareAlias() bool {
 }
 
 // refuseMisspeltClause fails at a bare alias that is nearly a keyword and has an operand after it, as in FROM t WHER x.
-func (p *pass) refuseMisspeltClause() {
+func (p *parser) refuseMisspeltClause() {
 	word, next := p.Peek(0), p.Peek(1)
 	isName := next.IsName() && !reserved[next.Key()] && !continuing[next.Key()] && next.Key() != "set"
 	if word.Kind != token.Word || !isName && next.Kind != token.Number && next.Kind != token.String {
@@ -79,7 +79,7 @@ func (p *pass) refuseMisspeltClause() {
 
 var clauseWords = strings.Fields("from where having qualify limit offset join union and")
 
-// Keywords returns the words of queries, in lower case.
+// Keywords returns the words of statements, in lower case and sorted.
 func Keywords() []string {
 	words := set(`cast cube current date exclude exists extract filter first following grouping groups ignore
 		interval last nulls partition preceding range recursive replace rollup row rows separator sets time
@@ -87,5 +87,9 @@ func Keywords() []string {
 	maps.Copy(words, reserved)
 	maps.Copy(words, continuing)
 	maps.DeleteFunc(words, func(word string, _ bool) bool { return unsupported[word] != "" && word != "exclude" })
+	maps.Copy(words, set("analyze set table tables temp"))
+	for _, word := range statementWords {
+		words[word] = true
+	}
 	return slices.Sorted(maps.Keys(words))
 }

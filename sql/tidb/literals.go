@@ -1,13 +1,11 @@
 package tidb
 
 import (
-	"iter"
-
+	"mrsql/sql/syntax"
 	"mrsql/sql/token"
 )
 
-// manyLiterals is the length from which a list of nothing but literals goes to TiDB as one placeholder. Programs
-// write such lists by the megabyte, and TiDB's tree takes some hundred bytes for each literal.
+// manyLiterals is the length from which a list of nothing but literals is kept as its text.
 const manyLiterals = 32
 
 // literalList is what was found of a list of literals, or of rows of them.
@@ -19,7 +17,7 @@ type literalList struct {
 
 // atLiterals measures the list that comes next. It reports false unless that is long, and holds only
 // literals, equally many in each item.
-func (p *pass) atLiterals() (list literalList, ok bool) {
+func (p *parser) atLiterals() (list literalList, ok bool) {
 	for width := 0; ; list.tokens++ {
 		list.bare = list.bare || p.Peek(list.tokens).Key() != "("
 		tokens, literals := p.measureItem(list.tokens)
@@ -37,7 +35,7 @@ func (p *pass) atLiterals() (list literalList, ok bool) {
 }
 
 // measureItem measures the literal, or the row of literals, that starts some tokens ahead. Anything else has none.
-func (p *pass) measureItem(start int) (tokens, literals int) {
+func (p *parser) measureItem(start int) (tokens, literals int) {
 	if p.Peek(start).Key() != "(" {
 		tokens = p.literalLength(start)
 		return tokens, min(tokens, 1)
@@ -58,9 +56,9 @@ func (p *pass) measureItem(start int) (tokens, literals int) {
 }
 
 // literalLength returns the tokens of the literal that starts some tokens ahead, or 0.
-func (p *pass) literalLength(start int) int {
+func (p *parser) literalLength(start int) int {
 	switch t := p.Peek(start); {
-	case literalRole(t) != None:
+	case t.Kind == token.Number, t.Kind == token.String, t.Key() == "true", t.Key() == "false", t.Key() == "null":
 		return 1
 	case t.Key() == "-" && p.Peek(start+1).Kind == token.Number:
 		return 2
@@ -69,73 +67,40 @@ func (p *pass) literalLength(start int) int {
 	}
 }
 
-func literalRole(t token.Token) Role {
-	switch {
-	case t.Kind == token.Number:
-		return Number
-	case t.Kind == token.String:
-		return String
-	case t.Key() == "true" || t.Key() == "false":
-		return Bool
-	case t.Key() == "null":
-		return Null
-	default:
-		return None
-	}
-}
-
-// takeLiterals takes a list that atLiterals found, and writes its placeholder.
-func (p *pass) takeLiterals(list literalList) {
-	mark := p.leaf(Literals, p.Pos(), "")
-	mark.N = int32(p.Peek(list.tokens - 1).End)
-	p.Charge(int64(list.literals) * literalBytes)
-	for range list.tokens {
+// takeLiterals takes a list that atLiterals found.
+func (p *parser) takeLiterals(found literalList) *syntax.Literals {
+	literals := &syntax.Literals{Source: p.Source, At: p.Pos(), End: p.Peek(found.tokens - 1).End}
+	p.Charge(nodeBytes + int64(found.literals)*literalBytes)
+	for range found.tokens {
 		p.Next()
 	}
+	return literals
 }
 
 // inList reads what stands between the parentheses of IN.
-func (p *pass) inList() {
-	list, ok := p.atLiterals()
-	if ok && p.Peek(list.tokens).Key() == ")" {
-		p.takeLiterals(list)
-	} else {
-		p.expressions()
+func (p *parser) inList() ([]syntax.Expr, *syntax.Literals) {
+	found, ok := p.atLiterals()
+	if ok && p.Peek(found.tokens).Key() == ")" {
+		return nil, p.takeLiterals(found)
 	}
+	return p.expressions(), nil
 }
 
 // valuesList reads the rows of VALUES.
-func (p *pass) valuesList() {
-	list, ok := p.atLiterals()
-	if ok && !list.bare {
-		p.marker(Row, p.Pos(), func() { p.takeLiterals(list) })
+func (p *parser) valuesList() *syntax.Values {
+	values := &syntax.Values{At: p.Pos()}
+	found, ok := p.atLiterals()
+	if ok && !found.bare {
+		values.Literals = p.takeLiterals(found)
 	} else {
-		p.list(func() { p.marker(Row, p.Pos(), func() { p.parenthesized(p.expressions) }) })
+		values.Rows = list(p, p.valuesRow)
 	}
+	return values
 }
 
-// Literals reads the items of a Literals mark from the text again. Each is a row, which holds until the next.
-func (q *Query) Literals(list *Mark) iter.Seq[[]Mark] {
-	return func(yield func([]Mark) bool) {
-		var row []Mark
-		inRow, sign := false, ""
-		for t := range token.Between(q.Source, list.At, token.Pos(list.N)) {
-			switch role := literalRole(t); {
-			case role != None:
-				row = append(row, Mark{Role: role, Name: Name{Text: sign + t.Value, At: t.Start}})
-				sign = ""
-			case t.Key() == "-":
-				sign = "-"
-			case t.Key() == "(" || t.Key() == ")":
-				inRow = t.Key() == "("
-			}
-
-			if !inRow && len(row) > 0 {
-				if !yield(row) {
-					return
-				}
-				row = row[:0]
-			}
-		}
-	}
+func (p *parser) valuesRow() syntax.ValuesRow {
+	row := syntax.ValuesRow{At: p.Pos()}
+	p.Charge(nodeBytes)
+	p.parenthesized(func() { row.Values = p.expressions() })
+	return row
 }

@@ -1,62 +1,63 @@
 package tidb
 
-import "mrsql/catalog"
+import (
+	"mrsql/catalog"
+	"mrsql/sql/syntax"
+	"mrsql/sql/token"
+)
 
-import "mrsql/sql/token"
-
-// ReadUpdate reads what follows UPDATE as a query: its items are the new values, each with the
-// column that it sets as its alias.
-func ReadUpdate(c *token.Cursor) *Query {
-	return read(c, func(p *pass) {
-		target := p.aside(p.target)
-		p.Expect("set")
-		p.emit("SELECT")
-		p.list(p.assignment)
-		if p.At("from") {
-			p.Failf(p.Pos(), "UPDATE … FROM is not supported; use subqueries in SET and WHERE")
-		}
-		p.pieces = append(p.pieces, target...)
-		p.where()
-	})
+// update reads what follows UPDATE.
+func (p *parser) update() *syntax.Update {
+	update := &syntax.Update{Table: p.target()}
+	p.Expect("set")
+	update.Set = list(p, p.assignment)
+	if p.At("from") {
+		p.Failf(p.Pos(), "UPDATE … FROM is not supported; use subqueries in SET and WHERE")
+	}
+	update.Where = p.condition("where")
+	return update
 }
 
-// ReadDelete reads what follows DELETE FROM as the query of the rows to delete.
-func ReadDelete(c *token.Cursor) *Query {
-	return read(c, func(p *pass) {
-		p.selectAll()
-		p.target()
-		if p.At("using") {
-			p.Failf(p.Pos(), "DELETE … USING is not supported; use a subquery in WHERE")
-		}
-		p.where()
-	})
+// deleteFrom reads what follows DELETE.
+func (p *parser) deleteFrom() *syntax.Delete {
+	p.Expect("from")
+	table := p.target()
+	if p.At("using") {
+		p.Failf(p.Pos(), "DELETE … USING is not supported; use a subquery in WHERE")
+	}
+	return &syntax.Delete{Table: table, Where: p.condition("where")}
 }
 
-func (p *pass) target() {
-	p.emit("FROM")
+// target reads the table to change.
+func (p *parser) target() syntax.Table {
+	p.Charge(selectBytes + nodeBytes)
 	switch t := p.Peek(0); {
 	case t.Kind == token.String:
-		p.leaf(Files, t.Start, "").Reader = &Reader{Paths: []Literal{p.literal()}}
+		return &syntax.Files{At: t.Start, Reader: p.path(), Alias: p.targetAlias()}
 	case catalog.ReaderNamed(t.Key()) != "" && p.Peek(1).Key() == "(":
-		p.leaf(Files, t.Start, "").Reader = p.reader()
+		reader := p.reader()
+		if p.params.count > 0 {
+			p.Failf(t.Start, "a parameter in the table to change is not supported")
+		}
+		return &syntax.Files{At: t.Start, Reader: reader, Alias: p.targetAlias()}
 	default:
-		p.leaf(Table, t.Start, "").Text = p.tableName()
-	}
-	if p.params.count > 0 {
-		p.Failf(p.marks[len(p.marks)-1].At, "a parameter in the table to change is not supported")
-	}
-	if !p.At("set") {
-		p.tableAlias()
+		return &syntax.TableName{At: t.Start, Name: p.tableName(), Alias: p.targetAlias()}
 	}
 }
 
-func (p *pass) assignment() {
+func (p *parser) targetAlias() syntax.Alias {
+	if p.At("set") {
+		return syntax.Alias{}
+	}
+	return p.tableAlias()
+}
+
+func (p *parser) assignment() syntax.Assignment {
 	if p.At("(") {
 		p.Refuse("SET of a list of columns")
 	}
+	p.Charge(nodeBytes)
 	column := p.columnName()
 	p.Expect("=")
-	p.expression()
-	p.emit("AS")
-	p.leaf(Item, column.At, "").Name = column
+	return syntax.Assignment{Column: column, Value: p.expression()}
 }

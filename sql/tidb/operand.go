@@ -4,14 +4,15 @@ import (
 	"strings"
 
 	"mrsql/internal/types"
+	"mrsql/sql/syntax"
 	"mrsql/sql/token"
 )
 
 // signs holds the prefix operators, as the constants that go to TiDB.
 var signs = map[string]string{"-": "-", "+": "+", "~": "~"}
 
-// operand reads a primary with its signs, casts and subscripts.
-func (p *pass) operand() {
+// operand writes a primary with its signs, casts and subscripts.
+func (p *parser) operand() {
 	inverted := false
 	for p.Peek(0).Kind == token.Symbol && signs[p.Key()] != "" {
 		inverted = inverted || p.At("~")
@@ -19,85 +20,145 @@ func (p *pass) operand() {
 		p.Next()
 		p.chain()
 	}
-	first := len(p.pieces)
-	p.primary()
+	at := p.Pos()
+	p.place(at, p.postfixes(p.primary()))
+	if inverted && native[p.Key()] != "" {
+		// DuckDB ranks ~ below these operators, and TiDB above.
+		p.Failf(p.Pos(), "%s after ~ needs parentheses, as in ~(a %[1]s b) or (~a) %[1]s b", p.Key())
+	}
+}
+
+// postfixes reads the casts and subscripts that follow e.
+func (p *parser) postfixes(e syntax.Expr) syntax.Expr {
 	for {
 		at := p.Pos()
 		switch {
 		case p.Accept("::"):
-			p.castType(p.wrap(first, Cast, at))
+			e = p.castType(&syntax.Cast{At: at, Value: e})
 		case p.Accept("["):
-			p.nested(func() { p.subscript(p.wrap(first, Subscript, at)) })
+			p.nested(func() { e = p.subscript(at, e) })
 		case p.At("."):
 			p.Refuse("a schema, a struct's field or a method")
-		case inverted && native[p.Key()] != "":
-			// DuckDB ranks ~ below these operators, and TiDB above.
-			p.Failf(at, "%s after ~ needs parentheses, as in ~(a %[1]s b) or (~a) %[1]s b", p.Key())
 		default:
-			return
+			return e
 		}
-		p.emit(")")
+		p.Charge(nodeBytes)
 		p.chain()
 	}
 }
 
 // subscript reads the rest of [i], or of the slice [i:j], whose ends default to the first and the last.
-func (p *pass) subscript(mark *Mark) {
-	p.emit(",")
-	p.sliceEnd(":", "1")
-	if p.Accept(":") {
-		p.emit(",")
-		p.sliceEnd("]", "-1")
-		mark.Role, mark.Text = Call, "list_slice"
+func (p *parser) subscript(at token.Pos, whole syntax.Expr) syntax.Expr {
+	first := p.sliceEnd(":", "1")
+	if !p.Accept(":") {
+		p.Expect("]")
+		return &syntax.Subscript{At: at, List: whole, Index: first}
 	}
+	last := p.sliceEnd("]", "-1")
 	p.Expect("]")
+	return &syntax.Call{At: at, Name: "list_slice", Args: []syntax.Expr{whole, first, last}}
 }
 
-func (p *pass) sliceEnd(next, missing string) {
+func (p *parser) sliceEnd(next, missing string) syntax.Expr {
 	if p.At(next) {
-		p.leaf(Number, p.Pos(), missing)
-	} else {
-		p.expression()
+		return &syntax.Number{At: p.Pos(), Text: missing}
 	}
+	return p.expression()
 }
 
-func (p *pass) primary() {
-	switch t := p.Peek(0); {
-	case t.Kind == token.Number:
-		p.leaf(Number, t.Start, p.Next().Value)
-	case t.Kind == token.String:
-		p.leaf(String, t.Start, p.Next().Value)
-		if p.Peek(0).Kind == token.String {
+// primary reads an operand without its signs and postfixes, by the tokens that it starts with.
+func (p *parser) primary() syntax.Expr {
+	t := p.Peek(0)
+	if literal := syntax.LiteralOf(t); literal != nil {
+		p.Next()
+		if t.Kind == token.String && p.Peek(0).Kind == token.String {
 			p.Failf(p.Pos(), "syntax error: two strings in a row; put a comma or || between them")
 		}
+		return literal
+	}
+
+	switch {
 	case t.Kind == token.Param:
-		p.leaf(Param, t.Start, "").N = int32(p.param())
+		return &syntax.Param{At: t.Start, Index: p.param()}
 	case p.At("(") && p.atQuery(0):
-		p.subquery()
+		return &syntax.Subquery{Query: p.subquery()}
 	case p.At("("):
-		p.emit("(")
-		p.parenthesized(p.expressions)
-		p.emit(")")
+		return p.parenOrRow()
 	case p.At("["), p.At("array", "["):
-		p.listLiteral()
+		return p.listLiteral()
 	case p.At("{"):
 		p.Refuse("a struct")
-	case t.Kind == token.Word && p.keywordOperand(t):
+	case p.Accept("case"):
+		e := &syntax.Case{}
+		p.nested(func() { p.caseBranches(e) })
+		return e
+	case p.Accept("not"):
+		// After a comparison or a sign, where TiDB takes no NOT.
+		e := &syntax.Unary{Operator: "not"}
+		p.nested(func() { e.Value = p.ranked(p.predicate) })
+		return e
+	case p.At("exists", "("):
+		p.Next()
+		return &syntax.Exists{Query: p.subquery()}
+	case p.At("interval") && p.atInterval():
+		return p.interval()
+	case p.atTypedLiteral():
+		return p.typedLiteral()
 	case !t.IsName() || reserved[t.Key()] || p.At("group", "by") || p.At("order", "by"):
 		p.Expected("an expression")
 	case p.Peek(1).Key() == "(":
-		p.call()
+		return p.call()
 	default:
-		mark := p.leaf(Column, t.Start, "")
-		if mark.Name = p.columnName(); p.Source[t.Start] == '"' {
-			mark.Flags = DoubleQuoted
-		}
+		column := &syntax.Column{Name: p.columnName(), DoubleQuoted: p.Source[t.Start] == '"'}
+		p.columns = append(p.columns, column)
+		return column
 	}
+	return nil
+}
+
+func (p *parser) parenOrRow() syntax.Expr {
+	var values []syntax.Expr
+	p.parenthesized(func() { values = p.expressions() })
+	// Parentheses take next to no memory, so what is charged for them as an operand is given back.
+	p.Charge(-nodeBytes)
+	if len(values) == 1 {
+		return &syntax.Paren{Inner: values[0]}
+	}
+	return &syntax.Row{Values: values}
+}
+
+func (p *parser) typedLiteral() syntax.Expr {
+	cast := p.castType(&syntax.Cast{At: p.Pos()})
+	if p.Peek(0).Kind != token.String {
+		p.Expected("a string")
+	}
+	p.Charge(nodeBytes)
+	cast.Value = p.primary()
+	return cast
+}
+
+func (p *parser) caseBranches(e *syntax.Case) {
+	if !p.At("when") {
+		e.Subject = p.expression()
+	}
+	if !p.At("when") {
+		p.Expected("WHEN")
+	}
+	for p.Accept("when") {
+		p.Charge(2 * pieceBytes)
+		test := p.expression()
+		p.Expect("then")
+		e.Whens = append(e.Whens, syntax.When{Test: test, Result: p.expression()})
+	}
+	if p.Accept("else") {
+		e.Else = p.expression()
+	}
+	p.Expect("end")
 }
 
 // columnName reads column or table.column.
-func (p *pass) columnName() Name {
-	name := Name{At: p.Pos()}
+func (p *parser) columnName() syntax.Name {
+	name := syntax.Name{At: p.Pos()}
 	name.Text = p.Name("a column")
 	if p.Accept(".") {
 		switch {
@@ -113,84 +174,26 @@ func (p *pass) columnName() Name {
 	return name
 }
 
-// keywordOperand reads an operand that starts with a keyword, if the word is one here.
-func (p *pass) keywordOperand(t token.Token) bool {
-	switch {
-	case p.Accept("null"):
-		p.leaf(Null, t.Start, "")
-	case p.Accept("true"), p.Accept("false"):
-		p.leaf(Bool, t.Start, t.Value)
-	case p.Accept("case"):
-		p.nested(p.caseExpression)
-	case p.Accept("not"):
-		// After a comparison or a sign, where TiDB takes no NOT.
-		p.emit("(")
-		p.emit("NOT")
-		p.nested(p.predicate)
-		p.emit(")")
-	case p.At("exists", "("):
-		p.Next()
-		p.emit("EXISTS")
-		p.subquery()
-	case p.At("interval") && p.atInterval():
-		p.interval()
-	case p.atTypedLiteral():
-		p.castType(p.open(Cast, t.Start))
-		if p.Peek(0).Kind != token.String {
-			p.Expected("a string")
-		}
-		p.primary()
-		p.emit(")")
-	default:
-		return false
-	}
-	return true
-}
-
 // atTypedLiteral reports whether DATE '…', or the like, comes next.
-func (p *pass) atTypedLiteral() bool {
+func (p *parser) atTypedLiteral() bool {
 	if p.Peek(1).Kind == token.String {
-		_, known := typeNames[p.Key()]
-		return known
+		return syntax.IsTypeName(p.Key())
 	}
 	return p.At("timestamp", "with", "time") || p.At("timestamp", "without", "time")
 }
 
-func (p *pass) caseExpression() {
-	p.emit("CASE")
-	if !p.At("when") {
-		p.expression()
-	}
-	if !p.At("when") {
-		p.Expected("WHEN")
-	}
-	for p.Accept("when") {
-		p.emit("WHEN")
-		p.expression()
-		p.Expect("then")
-		p.emit("THEN")
-		p.expression()
-	}
-	if p.Accept("else") {
-		p.emit("ELSE")
-		p.expression()
-	}
-	p.Expect("end")
-	p.emit("END")
-}
-
-func (p *pass) listLiteral() {
-	p.open(Call, p.Pos()).Text = "list_value"
+func (p *parser) listLiteral() syntax.Expr {
+	call := &syntax.Call{At: p.Pos(), Name: "list_value"}
 	p.Accept("array")
 	p.Expect("[")
 	if !p.At("]") {
-		p.nested(p.expressions)
+		p.nested(func() { call.Args = p.expressions() })
 	}
 	if p.At("for") {
 		p.Refuse("a list comprehension")
 	}
 	p.Expect("]")
-	p.emit(")")
+	return call
 }
 
 // intervalUnits maps the units of INTERVAL n unit, in the singular, to the functions that make them.
@@ -204,7 +207,7 @@ var intervalUnits = map[string]string{
 func intervalUnit(t token.Token) string { return intervalUnits[strings.TrimSuffix(t.Key(), "s")] }
 
 // atInterval tells the keyword INTERVAL from a column of that name.
-func (p *pass) atInterval() bool {
+func (p *parser) atInterval() bool {
 	switch next := p.Peek(1); {
 	case next.Key() == "-" || next.Key() == "+":
 		return p.Peek(2).Kind == token.Number && intervalUnit(p.Peek(3)) != ""
@@ -216,23 +219,31 @@ func (p *pass) atInterval() bool {
 }
 
 // interval reads INTERVAL '1 day' as a cast, and INTERVAL n DAY as to_days(n).
-func (p *pass) interval() {
-	mark := p.open(Cast, p.Next().Start)
-	mark.Type = types.Interval.Type()
+func (p *parser) interval() syntax.Expr {
+	at := p.Next().Start
 	isText := p.Peek(0).Kind == token.String || p.Peek(0).Kind == token.Param
-	if sign := signs[p.Key()]; sign != "" {
-		p.emit(sign)
+	sign := signs[p.Key()]
+	if sign != "" {
 		p.Next()
 	}
-	p.nested(p.primary)
-	if function := intervalUnit(p.Peek(0)); function != "" {
+	var amount syntax.Expr
+	p.nested(func() { amount = p.primary() })
+	p.Charge(nodeBytes)
+	if sign != "" {
+		amount = &syntax.Unary{Operator: sign, Value: amount}
+	}
+
+	function := intervalUnit(p.Peek(0))
+	if function != "" {
 		p.Next()
-		mark.Role, mark.Text = Call, function
 	} else if !isText {
 		p.Expected("a unit such as DAY")
 	}
 	if p.At("to") && intervalUnit(p.Peek(1)) != "" {
 		p.Refuse("an interval of the form unit TO unit")
 	}
-	p.emit(")")
+	if function == "" {
+		return &syntax.Cast{At: at, Value: amount, Type: types.Interval.Type()}
+	}
+	return &syntax.Call{At: at, Name: function, Args: []syntax.Expr{amount}}
 }

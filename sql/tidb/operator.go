@@ -3,6 +3,7 @@ package tidb
 import (
 	"strings"
 
+	"mrsql/sql/syntax"
 	"mrsql/sql/token"
 )
 
@@ -24,8 +25,12 @@ var loose = map[string]string{
 // matches holds the operators that rank as LIKE does, with their functions. A ! before one negates it.
 var matches = map[string]string{"~": "regexp_matches", "~*": "regexp_matches", "~~": "like", "~~*": "ilike"}
 
-// expression reads operands and the operators between them.
-func (p *pass) expression() {
+// expression reads a whole expression.
+func (p *parser) expression() syntax.Expr { return p.ranked(p.logic) }
+
+// logic writes predicates with AND, OR and NOT between them. Like the other methods of this file that return
+// no node, it writes text for TiDB, and so must run within ranked.
+func (p *parser) logic() {
 	tallest := p.height
 	for {
 		p.height = 0
@@ -49,7 +54,7 @@ func (p *pass) expression() {
 }
 
 // predicate reads an expression up to its first AND or OR.
-func (p *pass) predicate() {
+func (p *parser) predicate() {
 	p.operand()
 	for p.arithmetic() || p.comparison() || p.isTest() || p.membership() {
 		p.chain()
@@ -57,7 +62,7 @@ func (p *pass) predicate() {
 }
 
 // value reads an expression up to its first comparison.
-func (p *pass) value() {
+func (p *parser) value() {
 	p.operand()
 	for p.arithmetic() {
 		p.chain()
@@ -65,7 +70,7 @@ func (p *pass) value() {
 }
 
 // arithmetic reads an operator that binds tighter than the comparisons, and its right operand.
-func (p *pass) arithmetic() bool {
+func (p *parser) arithmetic() bool {
 	t := p.Peek(0)
 	key := t.Key()
 	switch {
@@ -73,28 +78,22 @@ func (p *pass) arithmetic() bool {
 		p.emit(native[key])
 		p.Next()
 	case t.Kind == token.Symbol && loose[key] != "":
-		p.tagged("|", Operator, t.Start, loose[key])
+		p.placeBetween("|", infix{t.Start, loose[key]})
 		p.Next()
 	case p.Accept("at", "time", "zone"):
-		p.tagged("^", Operator, t.Start, "timezone")
+		p.placeBetween("^", infix{t.Start, "timezone"})
 	default:
 		return false
 	}
-	if p.operand(); key == "->" && p.At("||") {
+	p.operand()
+	if key == "->" && p.At("||") {
 		// DuckDB joins first, and Postgres extracts first.
 		p.Failf(p.Pos(), "|| after -> needs parentheses, around the path or around the extraction")
 	}
 	return true
 }
 
-// tagged writes an operator as its mark between two of TiDB's operators of the wanted rank.
-func (p *pass) tagged(carrier string, role Role, at token.Pos, function string) {
-	p.pieces = append(p.pieces, piece{carrier, at})
-	p.leaf(role, at, function)
-	p.emit(carrier)
-}
-
-func (p *pass) comparison() bool {
+func (p *parser) comparison() bool {
 	spelled := comparisons[p.Key()]
 	if spelled == "" {
 		return false
@@ -110,31 +109,34 @@ func (p *pass) comparison() bool {
 	} else {
 		p.emit("ANY")
 	}
+	rows := candidates{at: p.Pos()}
 	if p.atQuery(0) {
-		p.subquery()
+		rows.query = p.subquery()
 	} else {
-		p.generated("unnest", p.Pos())
+		rows.query = syntax.QueryOf(p.generated("unnest", p.Pos()))
 	}
+	p.emit("(SELECT")
+	p.place(rows.at, rows)
+	p.emit(")")
 	return true
 }
 
 // isTest reads IS …, and its short forms.
-func (p *pass) isTest() bool {
+func (p *parser) isTest() bool {
 	at := p.Pos()
-	write := func(text string) { p.pieces = append(p.pieces, piece{text, at}) }
 	switch {
 	case p.Accept("isnull"), p.Accept("is", "null"), p.Accept("is", "unknown"):
-		write("IS NULL")
+		p.emitAt(at, "IS NULL")
 	case p.Accept("notnull"), p.Accept("not", "null"), p.Accept("is", "not", "null"), p.Accept("is", "not", "unknown"):
-		write("IS NOT NULL")
+		p.emitAt(at, "IS NOT NULL")
 	case p.Accept("is", "true"):
-		write("IS TRUE")
+		p.emitAt(at, "IS TRUE")
 	case p.Accept("is", "false"):
-		write("IS FALSE")
+		p.emitAt(at, "IS FALSE")
 	case p.Accept("is", "not", "true"):
-		write("IS NOT TRUE")
+		p.emitAt(at, "IS NOT TRUE")
 	case p.Accept("is", "not", "false"):
-		write("IS NOT FALSE")
+		p.emitAt(at, "IS NOT FALSE")
 	case p.Accept("is", "distinct", "from"):
 		p.distinctFrom(at, "is distinct from")
 	case p.Accept("is", "not", "distinct", "from"):
@@ -148,31 +150,34 @@ func (p *pass) isTest() bool {
 	return true
 }
 
-// distinctFrom brackets the right side, which takes in comparisons: TiDB has no rank below theirs.
-func (p *pass) distinctFrom(at token.Pos, function string) {
-	p.tagged("<=>", Operator, at, function)
-	p.emit("(")
-	p.operand()
-	for p.arithmetic() || p.comparison() || p.membership() {
-		p.chain()
-	}
-	p.emit(")")
+// distinctFrom makes one operand of the right side, which takes in comparisons: TiDB has no rank below theirs.
+func (p *parser) distinctFrom(at token.Pos, function string) {
+	p.placeBetween("<=>", infix{at, function})
+	start := p.Pos()
+	right := p.ranked(func() {
+		p.operand()
+		for p.arithmetic() || p.comparison() || p.membership() {
+			p.chain()
+		}
+	})
+	p.place(start, right)
 }
 
 // membership reads IN, BETWEEN and the pattern matches, each of which may follow a NOT.
-func (p *pass) membership() bool {
+func (p *parser) membership() bool {
 	word, function, ok := p.atMembership()
 	if !ok {
 		return false
 	}
 	if p.Accept("not") || strings.HasPrefix(word.Key(), "!") {
-		p.pieces = append(p.pieces, piece{"NOT", word.Start})
+		p.emitAt(word.Start, "NOT")
 	}
-	if p.Next(); function == "" && word.Key() == "in" {
+	p.Next()
+	if function == "" && word.Key() == "in" {
 		p.in()
 		return true
 	}
-	p.pieces = append(p.pieces, piece{"BETWEEN", word.Start})
+	p.emitAt(word.Start, "BETWEEN")
 	if function != "" {
 		p.pattern(word, function)
 		return true
@@ -188,7 +193,7 @@ func (p *pass) membership() bool {
 }
 
 // lastValue reads a value that ends a test. TiDB would read a further test as a part of it.
-func (p *pass) lastValue() {
+func (p *parser) lastValue() {
 	p.value()
 	if word, _, ok := p.atMembership(); ok {
 		p.Failf(p.Pos(), "syntax error: %s cannot follow the test before it; put that in parentheses", word.Upper())
@@ -196,7 +201,7 @@ func (p *pass) lastValue() {
 }
 
 // atMembership returns the word of the test that comes next, and its function if it matches a pattern.
-func (p *pass) atMembership() (word token.Token, function string, ok bool) {
+func (p *parser) atMembership() (word token.Token, function string, ok bool) {
 	n := 0
 	if p.At("not") {
 		n = 1
@@ -207,7 +212,7 @@ func (p *pass) atMembership() (word token.Token, function string, ok bool) {
 
 // patternFunction returns the function for the pattern match that starts n tokens ahead, if one does.
 // IN without parentheses, which searches a list or a text, counts as one.
-func (p *pass) patternFunction(n int) string {
+func (p *parser) patternFunction(n int) string {
 	key := p.Peek(n).Key()
 	if n == 0 && p.Peek(0).Kind == token.Symbol {
 		return matches[strings.TrimPrefix(key, "!")]
@@ -229,34 +234,34 @@ func (p *pass) patternFunction(n int) string {
 	return ""
 }
 
-// pattern finishes x LIKE y as x BETWEEN mark AND y, since TiDB's LIKE takes no operators in y.
-func (p *pass) pattern(word token.Token, function string) {
+// pattern finishes x LIKE y as x BETWEEN match AND y, since TiDB's LIKE takes no operators in y.
+func (p *parser) pattern(word token.Token, function string) {
 	if word.Key() == "similar" {
 		p.Expect("to")
 	}
 	if p.At("any", "(") || p.At("all", "(") {
 		p.Refuse(word.Upper() + " " + p.Peek(0).Upper())
 	}
-	if mark := p.leaf(Pattern, word.Start, function); word.Key() == "~*" || word.Key() == "!~*" {
-		mark.Flags = IgnoreCase
-	}
+	ignoreCase := word.Key() == "~*" || word.Key() == "!~*"
+	p.place(word.Start, match{at: word.Start, function: function, ignoreCase: ignoreCase})
 	p.emit("AND")
 	p.lastValue()
 	if at := p.Pos(); (word.Key() == "like" || word.Key() == "ilike") && p.Accept("escape") {
-		p.tagged("|", Escape, at, "")
+		p.placeBetween("|", escape{at})
 		p.lastValue()
 	}
 }
 
-func (p *pass) in() {
-	p.emit("IN")
+func (p *parser) in() {
+	p.emit("IN (")
+	in := candidates{at: p.Pos()}
 	if p.atQuery(0) {
-		p.subquery()
-		return
+		in.query = p.subquery()
+	} else {
+		p.parenthesized(func() { in.items, in.literals = p.inList() })
 	}
-	p.emit("(")
-	p.parenthesized(p.inList)
+	p.place(in.at, in)
 	p.emit(")")
 }
 
-func (p *pass) expressions() { p.list(p.expression) }
+func (p *parser) expressions() []syntax.Expr { return list(p, p.expression) }

@@ -1,81 +1,92 @@
 package tidb
 
 import (
-	"cmp"
-	"strconv"
-	"strings"
+	"math"
+	"reflect"
 	"testing"
 
+	"mrsql/sql/syntax"
 	"mrsql/sql/token"
 )
 
-var roleNames = map[Role]string{
-	Cast: "cast", Subscript: "subscript", Escape: "escape", SortKey: "key", Filter: "filter", Over: "over",
-	Partition: "partition", Star: "star", Row: "row", Nested: "nested", Rollup: "rollup", Clauses: "clauses",
-	Qualify: "qualify", Limit: "limit", Offset: "offset", OneRow: "onerow", Files: "files", Join: "join", Null: "null",
-}
-
-// respelled returns what goes to TiDB, with each placeholder shown as its text or its role.
-func respelled(t *testing.T, text string) string {
+// shape returns the tree of a query without its positions, the texts that name its items, and its parentheses.
+func shape(t *testing.T, text string) syntax.Statement {
 	t.Helper()
-	p := newPass(token.NewCursor(token.Source(text), token.Lex(token.Source(text))))
-	if p.query(); p.Err() == nil {
-		p.parse()
+	tree, err := Parse(token.Source(text), token.Lex(token.Source(text)), math.MaxInt64)
+	if err != nil {
+		t.Fatalf("%s: %v", text, err)
 	}
-	if p.Err() != nil || !p.Done() {
-		t.Fatalf("%s: stopped at %d: %v", text, p.Pos(), p.Err())
-	}
-	parts := strings.Split(strings.TrimSpace(p.text()), "`")
-	for i := 1; i < len(parts); i += 2 {
-		n, err := strconv.Atoi(parts[i])
-		if err != nil {
-			t.Fatalf("%s: %q is no placeholder", text, parts[i])
-		}
-		parts[i] = "<" + cmp.Or(roleNames[p.marks[n].Role], p.marks[n].Text) + ">"
-	}
-	return strings.NewReplacer("( ", "(", " )", ")", " ,", ",").Replace(strings.Join(parts, ""))
+	strip(reflect.ValueOf(tree.Root))
+	return tree.Root
 }
 
-func TestExpressions(t *testing.T) {
-	for text, want := range map[string]string{
-		"rank + key * left":             "<rank> + <key> * <left>",
-		"'n' || 1 + 2":                  "<n> | <||> | <1> + <2>",
-		"-x::int[] ::text":              "- <cast>(<cast>(<x>))",
-		"a ^ b[1]":                      "<a> ^ <subscript>(<b>, <1>)",
-		"7 // 2 != 3":                   "<7> DIV <2> <> <3>",
-		"x isnull":                      "<x> IS NULL",
-		"a = not b and c":               "<a> = (NOT <b>) AND <c>",
-		"a is distinct from b = c":      "<a> <=> <is distinct from> <=> (<b> = <c>)",
-		"a not like b || c escape d":    "<a> NOT BETWEEN <like> AND <b> | <||> | <c> | <escape> | <d>",
-		"interval 2 day + interval":     "<to_days>(<2>) + <interval>",
-		"date '2024-01-31' - date":      "<cast>(<2024-01-31>) - <date>",
-		"position(a in b)":              "<strpos>(<b>, <a>)",
-		"trim(leading a from b)":        "<ltrim>(<b>, <a>)",
-		"substring(a for 2)":            "<substring>(<a>, <1>, <2>)",
-		"count(*) filter (where a)":     "<count>(<filter>(<a>))",
-		"rank() over (partition by a)":  "<rank>(<over>(<partition>(<a>)))",
-		"((select 1 n) + 2)":            "((SELECT <1> AS <n> FROM <onerow>) + <2>)",
-		"'`; drop' /*! 1 */ || \"`b`\"": "<`; drop> | <||> | <`b`>",
-	} {
-		got := respelled(t, "select "+text+" as it")
-		if want = "SELECT " + want + " AS <it> FROM <onerow>"; got != want {
-			t.Errorf("%s:\n got %s\nwant %s", text, got, want)
+func strip(v reflect.Value) {
+	switch node := v.Interface().(type) {
+	case token.Pos:
+		v.SetZero()
+	case *syntax.Paren:
+		v.Set(reflect.ValueOf(syntax.Unparen(node)))
+	case *syntax.Selected:
+		node.Name = syntax.Name{}
+	case *syntax.Call:
+		node.Columns = nil
+	case syntax.Cast:
+		strip(v.FieldByName("At"))
+		strip(v.FieldByName("Value"))
+		return
+	}
+
+	switch kind := v.Kind(); {
+	case (kind == reflect.Pointer || kind == reflect.Interface) && !v.IsNil():
+		strip(v.Elem())
+	case kind == reflect.Slice:
+		for i := range v.Len() {
+			strip(v.Index(i))
+		}
+	case kind == reflect.Struct:
+		for i := range v.NumField() {
+			strip(v.Field(i))
 		}
 	}
 }
 
-func TestQueries(t *testing.T) {
-	for text, want := range map[string]string{
-		"from a full join b using (k)":         "SELECT <star>() FROM <a> JOIN <b> ON <join>()",
-		"from a anti join b on c cross join d": "SELECT <star>() FROM <a> JOIN <b> ON <join>(<c>) JOIN <d> ON <join>()",
-		"from 'x.csv' key, range(3)":           "SELECT <star>() FROM <files> AS <key>, (SELECT <range>(<3>))",
-		"from (a natural join b) c":            "SELECT <star>() FROM (SELECT <star>() FROM <a> JOIN <b> ON <join>()) AS <c>",
-		"from t qualify a offset 1 limit 2":    "SELECT <star>() FROM <t> HAVING <clauses>(<qualify>(<a>)) ORDER BY <offset>(<1>), <limit>(<2>)",
-		"from t select a group by rollup (a)":  "SELECT <a> AS <a> FROM <t> GROUP BY <rollup>(<a>)",
-		"(from t) except all values (1), (2)":  "SELECT <nested>((SELECT <star>() FROM <t>)) EXCEPT ALL SELECT <row>(<1>), <row>(<2>)",
+func TestExpressionsParseAsTheirPlainForms(t *testing.T) {
+	for text, plain := range map[string]string{
+		"rank + key * left":          "(rank) + ((key) * (left))",
+		"'n' || 1 + 2":               "'n' || (1 + 2)",
+		"-x::int[] ::text":           "-(cast(cast(x as int[]) as text))",
+		"a ^ b[1]":                   "a ^ (b[1])",
+		"7 // 2 != 3":                "(7 // 2) <> 3",
+		"x isnull":                   "x is null",
+		"a = not b and c":            "(a = (not b)) and c",
+		"a is distinct from b = c":   "a is distinct from (b = c)",
+		"a not like b || c escape d": "a not like (b || c) escape (d)",
+		"interval 2 day + interval":  "to_days(2) + (interval)",
+		"date '2024-01-31' - date":   "cast('2024-01-31' as date) - (date)",
+		"position(a in b)":           "strpos(b, a)",
+		"trim(leading a from b)":     "ltrim(b, a)",
+		"substring(a for 2)":         "substring(a, 1, 2)",
+		"count(*) filter (a)":        "count(*) filter (where a)",
+		"((select 1 n) + 2)":         "(select 1 as n) + 2",
+		"'`; drop' /*! 1 */ || 'b'":  "('`; drop') || 'b'",
 	} {
-		if got := respelled(t, text); got != want {
-			t.Errorf("%s:\n got %s\nwant %s", text, got, want)
+		if !reflect.DeepEqual(shape(t, "select "+text), shape(t, "select "+plain)) {
+			t.Errorf("%s is not parsed as %s", text, plain)
+		}
+	}
+}
+
+func TestQueriesParseAsTheirPlainForms(t *testing.T) {
+	for text, plain := range map[string]string{
+		"from a anti join b on c cross join d": "from (a anti join b on c) cross join d",
+		"from a join b join c on x on y":       "from a join (b join c on x) on y",
+		"from a, b full join c using (k)":      "from a, (b full outer join c using (k))",
+		"from (a natural join b) c":            "from (select * from a natural join b) as c",
+		"from t qualify a offset 1 limit 2":    "select * from t qualify a limit 2 offset 1",
+		"from t select a group by rollup (a)":  "select a from t group by rollup (a)",
+	} {
+		if !reflect.DeepEqual(shape(t, text), shape(t, plain)) {
+			t.Errorf("%s is not parsed as %s", text, plain)
 		}
 	}
 }

@@ -1,110 +1,82 @@
 package tidb
 
 import (
-	"mrsql/internal/types"
+	"strconv"
+
+	"github.com/pingcap/tidb/pkg/parser/ast"
+
+	"mrsql/sql/syntax"
 	"mrsql/sql/token"
 )
 
-// Role is what a placeholder stands for.
-type Role uint8
-
-// The roles. Those shown with arguments are markers.
-const (
-	// None is the role of a node that is no placeholder.
-	None Role = iota
-
-	Column // Name
-	Number // Text
-	String // Text
-	Bool   // Text
-	Null
-	Param    // N, from 0
-	Literals // all the items of a long IN or VALUES: the text from At to N, which Query.Literals reads
-
-	Call      // Text(arguments and modifiers); the marks inside it end before the mark N
-	Cast      // (value), to Type
-	Subscript // (list, index)
-	Operator  // Text is the function that it calls
-	Pattern   // x BETWEEN mark AND pattern: Text is the function that matches, or "in"
-	Escape    // pattern | mark | character
-
-	SortKey   // (key), or () for ALL
-	Filter    // (condition)
-	Over      // (Partition, SortKey and Bound markers); Text names the window that it extends
-	Partition // (keys)
-	Bound     // (offset) or (); N is its logical.BoundKind, Text its frame's unit
-
-	Item       // the alias of a select item: Text, which is the item's own unless Aliased
-	Star       // (Replace and Rename markers) of the table Qualifier, without Names
-	Replace    // (value) for the column Name
-	Rename     // (): the column Name becomes Names[0]
-	DistinctOn // (keys), before the select items
-	ByName     // (), before the select items of a branch of UNION BY NAME
-	Row        // (values): a select item that is a row of VALUES
-	Nested     // (query): the select item of a query in parentheses
-
-	GroupAll
-	GroupList    // (keys)
-	Rollup       // (keys and lists)
-	Cube         // (keys and lists)
-	GroupingSets // (any of these four, and keys)
-
-	Clauses // (Having, Window and Qualify markers), in the place of HAVING
-	Having  // (condition)
-	Window  // (Over), named Text
-	Qualify // (condition)
-	Limit   // (count), in ORDER BY
-	Offset  // (count), in ORDER BY
-
-	OneRow    // the table of a query without FROM
-	Table     // Text
-	Files     // Reader
-	Generator // Text(arguments): the select item of a table function
-	Alias     // Text, with the columns Names: of a table or a WITH query
-	Join      // (condition) or (), in the place of ON; N is its logical.JoinKind, Names its USING
-)
-
-// Flags qualify a mark.
-type Flags uint16
-
-// The flags.
-const (
-	Distinct Flags = 1 << iota
-	IgnoreNulls
-	WithinGroup
-	// StarArgument marks count(*).
-	StarArgument
-	Try
-	// IgnoreCase marks the Pattern of ~*.
-	IgnoreCase
-	Descending
-	NullsFirst
-	Aliased
-	Natural
-	// DoubleQuoted marks a name that may have been meant as a string.
-	DoubleQuoted
-	// ToJSON marks a Cast to JSON, whose Type is TEXT.
-	ToJSON
-	// Ordinality marks a Generator whose rows are numbered.
-	Ordinality
-)
-
-// Name is a name as the user spelled it, and where.
-type Name struct {
-	Qualifier, Text string
-	At              token.Pos
+// piece is a part of the text for TiDB, with the place in the user's text that it comes from.
+type piece struct {
+	text string
+	at   token.Pos
 }
 
-// Mark is what one placeholder stands for. Its Role says which fields are set.
-type Mark struct {
-	Name
-	Names  []Name
-	Reader *Reader
-	N      int32
-	Type   types.Type
-	Flags  Flags
-	Role   Role
+// placeholder is what a name in the text for TiDB stands for: a syntax.Expr, which is an operand, or one of
+// the types below.
+type placeholder interface{ Pos() token.Pos }
+
+// infix is an operator that MySQL lacks. It goes as left OP infix OP right, where OP has the wanted rank.
+type infix struct {
+	at       token.Pos
+	function string
 }
 
-// Has reports whether a flag is set.
-func (m *Mark) Has(flag Flags) bool { return m.Flags&flag != 0 }
+// match is LIKE or one of its kin. It goes as value BETWEEN match AND pattern.
+type match struct {
+	at token.Pos
+	// function is "in" for IN without parentheses.
+	function   string
+	ignoreCase bool
+}
+
+// escape is ESCAPE. It goes as pattern | escape | character.
+type escape struct{ at token.Pos }
+
+// candidates is what follows IN: items, literals or a query. It goes as value IN (candidates).
+type candidates struct {
+	at       token.Pos
+	items    []syntax.Expr
+	literals *syntax.Literals
+	query    *syntax.Query
+}
+
+func (i infix) Pos() token.Pos      { return i.at }
+func (m match) Pos() token.Pos      { return m.at }
+func (e escape) Pos() token.Pos     { return e.at }
+func (c candidates) Pos() token.Pos { return c.at }
+
+// emit writes keywords or operators, which come from the next token. Its argument is never the user's text.
+func (p *parser) emit(text string) { p.emitAt(p.Pos(), text) }
+
+func (p *parser) emitAt(at token.Pos, text string) {
+	p.pieces = append(p.pieces, piece{text, at})
+	p.Charge(pieceBytes)
+}
+
+// place writes a placeholder.
+func (p *parser) place(at token.Pos, meaning placeholder) {
+	p.pieces = append(p.pieces, piece{"`" + strconv.Itoa(len(p.placeholders)) + "`", at})
+	p.placeholders = append(p.placeholders, meaning)
+	p.Charge(nodeBytes)
+}
+
+// placeBetween writes an operator as its placeholder between two of TiDB's operators.
+func (p *parser) placeBetween(carrier string, operator placeholder) {
+	p.emitAt(operator.Pos(), carrier)
+	p.place(operator.Pos(), operator)
+	p.emit(carrier)
+}
+
+// placed returns what a node of TiDB's tree stands for, or nil if it is no placeholder.
+func (p *parser) placed(node ast.ExprNode) placeholder {
+	name, ok := node.(*ast.ColumnNameExpr)
+	if !ok {
+		return nil
+	}
+	n, _ := strconv.Atoi(name.Name.Name.O) // place wrote it.
+	return p.placeholders[n]
+}

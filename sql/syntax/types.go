@@ -1,4 +1,4 @@
-package tidb
+package syntax
 
 import (
 	"maps"
@@ -104,4 +104,10 @@ func parseType(text string) (types.Type, error) {
 		return t, fault.New(fault.Query, "%.40q is not a type%s", text, fault.Suggest(text, slices.Sorted(maps.Keys(typeNames))))
 	}
 	return t, nil
+}
+
+// IsTypeName reports whether a word in lower case starts a type.
+func IsTypeName(word string) bool {
+	_, known := typeNames[word]
+	return known
 }

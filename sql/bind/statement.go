@@ -1,0 +1,79 @@
+package bind
+
+import (
+	"context"
+
+	"mrsql/catalog"
+	"mrsql/internal/fault"
+	"mrsql/plan/logical"
+	"mrsql/sql/syntax"
+	"mrsql/sql/token"
+)
+
+// ViewParser parses the text of a view.
+type ViewParser func(token.Source) (*syntax.Query, error)
+
+// Statement binds a statement.
+func Statement(ctx context.Context, env Env, tree *syntax.Tree, parseView ViewParser) (logical.Statement, error) {
+	bound, err := newBinder(ctx, env, tree, parseView).statement(tree.Root)
+	if err != nil {
+		return nil, err
+	}
+	return bound, nil
+}
+
+func (b *binder) statement(node syntax.Statement) (logical.Statement, error) {
+	switch node := node.(type) {
+	case *syntax.Query:
+		return b.finish(b.wholeQuery(node))
+	case *syntax.Explain:
+		explained, err := b.statement(node.Statement)
+		return &logical.Explain{Statement: explained, Analyze: node.Analyze}, err
+	case *syntax.Copy:
+		return b.copyTo(node)
+	case *syntax.Update:
+		return b.modify(node.Table, node.Set, node.Where)
+	case *syntax.Delete:
+		return b.modify(node.Table, nil, node.Where)
+	case *syntax.CreateTable:
+		declaration := catalog.Declaration{Name: node.Name, Columns: node.Columns, Options: node.Options}
+		return &logical.CreateTable{Declaration: declaration, Replace: node.Replace, IfNotExists: node.IfNotExists}, nil
+	case *syntax.CreateTableAs:
+		query, err := b.storedQuery(node.Query, node.Columns)
+		return &logical.CreateTableAs{Name: node.Name, Query: query, Replace: node.Replace, IfNotExists: node.IfNotExists}, err
+	case *syntax.CreateView:
+		return createView(node), nil
+	case *syntax.Drop:
+		return &logical.Drop{Name: node.Name, IfExists: node.IfExists}, nil
+	case *syntax.ShowTables:
+		return showTables(b.ctx, b.env)
+	case *syntax.Describe:
+		return b.describeQuery(node.Query)
+	case *syntax.Summarize:
+		return b.summarize(node.Query)
+	default:
+		return nil, fault.New(fault.Bug, "the binder has no case for %T", node)
+	}
+}
+
+// wholeQuery binds a query of which every column is used.
+func (b *binder) wholeQuery(node *syntax.Query) result {
+	r := b.query(node, nil)
+	b.mentionAll(r.ids)
+	return r
+}
+
+// storedQuery binds a query whose result is kept as a table, and so needs distinct names.
+func (b *binder) storedQuery(node *syntax.Query, names []syntax.Name) (*logical.Query, error) {
+	r := b.wholeQuery(node)
+	r.names = b.rename(r.names, names)
+	return b.finish(r)
+}
+
+func createView(node *syntax.CreateView) *logical.CreateView {
+	view := logical.View{Name: node.Name, SQL: node.SQL}
+	for _, name := range node.Columns {
+		view.Columns = append(view.Columns, name.Text)
+	}
+	return &logical.CreateView{View: view, Replace: node.Replace, IfNotExists: node.IfNotExists}
+}

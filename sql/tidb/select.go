@@ -1,0 +1,131 @@
+package tidb
+
+import (
+	"mrsql/sql/syntax"
+	"mrsql/sql/token"
+)
+
+// selectTerm reads SELECT … FROM t, FROM t SELECT …, or FROM t, and the clauses after them.
+func (p *parser) selectTerm() *syntax.Select {
+	s := &syntax.Select{At: p.Pos()}
+	p.selects++
+	if p.At("select") {
+		p.selectList(s)
+		s.From = p.from()
+	} else {
+		s.From = p.from()
+		if p.At("select") {
+			p.selectList(s)
+		} else {
+			s.Items = []syntax.Item{&syntax.Star{At: s.At}}
+		}
+	}
+	p.clauses(s)
+	return s
+}
+
+func (p *parser) selectList(s *syntax.Select) {
+	p.Expect("select")
+	s.At = p.Pos()
+	switch {
+	case p.Accept("distinct", "on"):
+		p.parenthesized(func() { s.DistinctOn = p.expressions() })
+	case p.Accept("distinct"):
+		s.Distinct = true
+	default:
+		p.Accept("all")
+	}
+	if p.At("top") && p.Peek(1).Kind == token.Number {
+		p.Failf(p.Pos(), "TOP is not supported; write LIMIT at the end of the query")
+	}
+	for {
+		s.Items = append(s.Items, p.item())
+		if !p.Accept(",") || p.At("from") || p.At(")") || p.Done() {
+			break
+		}
+	}
+	if p.Err() == nil && s.DistinctOn == nil {
+		s.At = s.Items[0].Pos()
+	}
+}
+
+func (p *parser) item() syntax.Item {
+	p.Charge(nodeBytes + 2*pieceBytes)
+	if p.At("*") || p.Peek(0).IsName() && p.Peek(1).Key() == "." && p.Peek(2).Key() == "*" {
+		return p.star()
+	}
+	alias, aliased := "", p.Peek(0).IsName() && p.Peek(1).Key() == ":"
+	if aliased {
+		alias = p.Name("a name")
+		p.Expect(":")
+	}
+	start := p.Pos()
+	value := p.expression()
+	name := syntax.Name{At: start, Text: p.Since(start)}
+	if !aliased {
+		alias, aliased = p.alias()
+	}
+	if aliased {
+		name.Text = alias
+	}
+	return &syntax.Selected{Value: value, Name: name, Aliased: aliased}
+}
+
+func (p *parser) alias() (string, bool) {
+	switch {
+	case p.At("as") && p.Peek(1).Kind == token.String && p.Peek(1).Value != "":
+		p.Next()
+		return p.Next().Value, true
+	case p.Accept("as"):
+		return p.Name("a name"), true
+	case p.atBareAlias():
+		p.refuseMisspeltClause()
+		return p.Name("a name"), true
+	}
+	return "", false
+}
+
+func (p *parser) star() *syntax.Star {
+	star := &syntax.Star{At: p.Pos()}
+	if !p.Accept("*") {
+		star.Qualifier = p.Name("a table")
+		p.Expect(".", "*")
+	}
+	if p.Accept("exclude") {
+		p.oneOrMany(func() { star.Exclude = append(star.Exclude, p.columnName()) })
+	}
+	if p.Accept("replace") {
+		p.oneOrMany(func() {
+			value := p.expression()
+			p.Expect("as")
+			star.Replace = append(star.Replace, syntax.Assignment{Column: p.columnName(), Value: value})
+		})
+	}
+	if p.Accept("rename") {
+		p.oneOrMany(func() {
+			column := p.columnName()
+			p.Expect("as")
+			star.Rename = append(star.Rename, syntax.Rename{Column: column, To: p.Name("a name")})
+		})
+	}
+	if p.At("like") || p.At("ilike") || p.At("similar") {
+		p.Refuse("* " + p.Peek(0).Upper())
+	}
+	if p.At("except", "(") && !p.atQuery(1) {
+		p.Failf(p.Pos(), "* EXCEPT is not supported; write * EXCLUDE")
+	}
+	return star
+}
+
+// oneOrMany reads one item, or a list of them in parentheses.
+func (p *parser) oneOrMany(item func()) {
+	if !p.At("(") {
+		item()
+		return
+	}
+	p.parenthesized(func() {
+		for item(); p.Accept(",") && !p.At(")"); {
+			item()
+		}
+	})
+}
