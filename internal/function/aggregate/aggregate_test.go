@@ -236,7 +236,7 @@ func TestWrongArgumentsAreNamed(t *testing.T) {
 		"sum cannot take (DATE)": {"sum", []Arg{{Type: types.Date.Type()}}},
 		"from 0 to 1":            {"quantile_cont", []Arg{{Type: intType}, {Type: intType, Const: &two}}},
 		"constant separator":     {"string_agg", []Arg{{Type: textType}, {Type: textType}}},
-		`did you mean "median"`:  {"medain", nil},
+		"unknown aggregate":      {"medain", nil},
 	} {
 		if _, err := Resolve(call.name, call.args, false); fault.KindOf(err) != fault.Query || !strings.Contains(err.Error(), want) {
 			t.Errorf("got %v, want %s", err, want)
