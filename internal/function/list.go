@@ -3,9 +3,7 @@ package function
 import (
 	"bytes"
 	"slices"
-	"strings"
 
-	"mrsql/internal/fault"
 	"mrsql/internal/types"
 	"mrsql/internal/vector"
 )
@@ -72,61 +70,6 @@ func listFunctions() []Function {
 		{Names: "array_to_string list_to_string array_join", Args: "list, separator", Doc: "The elements that are not NULL, as text, with the separator between them.",
 			Example: "array_to_string([1, null, 2], '-')", Result: "1-2", overloads: one(takes(tList, tText).gives(tText, withElements(joinElements)))},
 	}
-}
-
-var givesTexts = givesType(types.ListOf(tText.Type()))
-
-func givesElement(s *Signature, _ []Arg) error {
-	s.Result = s.Params[0].Element()
-	return nil
-}
-
-func oneDimension(_ *Signature, args []Arg) error {
-	if len(args) > 1 && (args[1].Const == nil || *args[1].Const != types.IntValue(1)) {
-		return fault.New(fault.Query, "a list has one dimension, so the second argument of array_length can only be 1")
-	}
-	return nil
-}
-
-func listOf(element types.Type) (types.Type, error) {
-	if element.Kind == tList {
-		return element, fault.New(fault.Query, "lists of lists are not supported")
-	}
-	return types.ListOf(element), nil
-}
-
-func listOfArgs(s *Signature, args []Arg) error {
-	element, err := CommonType(args)
-	if err != nil {
-		return err
-	}
-	for i := range s.Params {
-		s.Params[i] = element
-	}
-	s.Result, err = listOf(element)
-	return err
-}
-
-func sameLists(s *Signature, args []Arg) error {
-	s.Result = tAny.Type()
-	return compared(s, append(args, Arg{Type: tList.Type()}))
-}
-
-// listAndElement casts a list and a value to one type of element.
-func listAndElement(s *Signature, args []Arg) (err error) {
-	if s.Params[1], err = CommonType([]Arg{{Type: s.Params[0].Element()}, args[1]}); err != nil {
-		return err
-	}
-	if s.Params[0], err = listOf(s.Params[1]); s.Result.Kind == tList {
-		s.Result = s.Params[0]
-	}
-	return err
-}
-
-func elementAndList(s *Signature, args []Arg) error {
-	slices.Reverse(s.Params)
-	defer slices.Reverse(s.Params)
-	return listAndElement(s, []Arg{args[1], args[0]})
 }
 
 func appendNullElement(list []byte) []byte {
@@ -242,28 +185,6 @@ func sortList(c call) (body, error) {
 		slices.SortFunc(places, func(a, b int) int { return bytes.Compare(keys[a], keys[b]) })
 		return places
 	}), err
-}
-
-// SpellOrder returns an order as create_sort_key and list_sort take it.
-func SpellOrder(order vector.Order) string {
-	direction, nulls := "asc", " nulls last"
-	if order.Descending {
-		direction = "desc"
-	}
-	if order.NullsFirst {
-		nulls = " nulls first"
-	}
-	return direction + nulls
-}
-
-// order reads an argument such as 'desc nulls first'.
-func (c call) order(arg int) (vector.Order, error) {
-	text, err := c.setting(arg, "order")
-	direction, nullsFirst := strings.CutSuffix(strings.TrimSuffix(text, " nulls last"), " nulls first")
-	if err == nil && direction != "" && direction != "asc" && direction != "desc" {
-		err = fault.New(fault.Query, "unknown order %s; write 'asc' or 'desc', then perhaps 'nulls first' or 'nulls last'", quote(text))
-	}
-	return vector.Order{Descending: direction == "desc", NullsFirst: nullsFirst}, err
 }
 
 func distinctElements(_ row, elements *vector.Vector, order []int) []int {

@@ -1,0 +1,45 @@
+package function
+
+import (
+	"strings"
+
+	"mrsql/internal/format/number"
+	"mrsql/internal/types"
+)
+
+// adapt reads a literal as a value of a kind, or of a wider one if it needs that.
+func adapt(arg Arg, kind types.Kind) (Arg, bool) {
+	text, ok := arg.literal()
+	if !ok || kind == types.Null || kind >= tText {
+		return arg, false
+	}
+	var v types.Value
+	if kind.Type().IsNumber() {
+		v, ok = numberLiteral(strings.TrimSpace(text))
+	} else {
+		var err error
+		v, err = Conversion{From: arg.Type, To: kind.Type(), Exact: true}.Value(*arg.Const)
+		if err != nil && kind == tDate {
+			return adapt(arg, tTimestamp)
+		}
+		ok = err == nil
+	}
+	if !ok {
+		return arg, false
+	}
+	return Arg{Type: v.Type, Const: &v}, true
+}
+
+// numberLiteral reads a number in the narrowest type that holds it.
+func numberLiteral(text string) (types.Value, bool) {
+	if n, ok := number.ParseInt([]byte(text)); ok {
+		return types.IntValue(n), true
+	}
+	if _, fraction, _ := strings.Cut(text, "."); len(fraction) <= types.MaxDigits && !strings.ContainsAny(text, "eE") {
+		if x, _, ok := number.ParseDecimal([]byte(text), len(fraction)); ok {
+			return types.DecimalValue(types.DecimalOf(max(countDigits(x), len(fraction)), len(fraction)), x), true
+		}
+	}
+	f, ok := number.ParseDouble([]byte(text))
+	return types.DoubleValue(f), ok
+}
