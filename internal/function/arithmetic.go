@@ -11,8 +11,11 @@ import (
 func arithmeticOperators() []Function {
 	return []Function{
 		{
-			Names: "+", Args: "a + b", Doc: "The sum. A number added to a date is days.",
-			Example: "date '2024-01-31' + interval 1 month", Result: "2024-02-29 00:00:00",
+			Names:   "+",
+			Args:    "a + b",
+			Doc:     "The sum. A number added to a date is days.",
+			Example: "date '2024-01-31' + interval 1 month",
+			Result:  "2024-02-29 00:00:00",
 			overloads: append([]overload{
 				takes(tInt, tInt).gives(tInt, partial(addExact)),
 				takes(tDecimal, tDecimal).typed(sumType).gives(tDecimal, partial(addExact)),
@@ -20,39 +23,51 @@ func arithmeticOperators() []Function {
 			}, timeSums()...),
 		},
 		{
-			Names: "-", Args: "a - b, -a", Doc: "The difference, or the negative. Two dates differ by days, two timestamps by an interval.",
-			Example: "date '2024-03-01' - date '2024-02-01'", Result: "29",
+			Names:   "-",
+			Args:    "a - b, -a",
+			Doc:     "The difference, or the negative. Two dates differ by days, two timestamps by an interval.",
+			Example: "date '2024-03-01' - date '2024-02-01'",
+			Result:  "29",
 			overloads: append([]overload{
 				takes(tInt, tInt).gives(tInt, partial(subtractExact)),
 				takes(tDecimal, tDecimal).typed(sumType).gives(tDecimal, partial(subtractExact)),
 				takes(tDouble, tDouble).gives(tDouble, total(subtractDoubles)),
 				takes(tInt).gives(tInt, exactRows(negate)),
 				takes(tDecimal).typed(likeFirst).gives(tDecimal, exactRows(negate)),
-				takes(tDouble).gives(tDouble, floats(func(r row) float64 { return -r.float(0) })),
+				takes(tDouble).gives(tDouble, floats(negateDouble)),
 			}, timeDifferences()...),
 		},
 		{
-			Names: "*", Args: "a * b", Doc: "The product. Scales of decimals add up.",
-			Example: "1.5 * 2.25", Result: "3.375",
+			Names:   "*",
+			Args:    "a * b",
+			Doc:     "The product. Scales of decimals add up.",
+			Example: "1.5 * 2.25",
+			Result:  "3.375",
 			overloads: []overload{
 				takes(tInt, tInt).gives(tInt, partial(multiplyExact)),
 				takes(tDecimal, tDecimal).typed(productType).gives(tDecimal, partial(multiplyExact)),
 				takes(tDouble, tDouble).gives(tDouble, total(multiplyDoubles)),
-				takes(tInterval, tDouble).gives(tInterval, intervals(func(r row) (types.Period, error) { return scaleInterval(r.interval(0), r.float(1), 1) })),
-				takes(tDouble, tInterval).gives(tInterval, intervals(func(r row) (types.Period, error) { return scaleInterval(r.interval(1), r.float(0), 1) })),
+				takes(tInterval, tDouble).gives(tInterval, intervals(intervalTimesNumber)),
+				takes(tDouble, tInterval).gives(tInterval, intervals(numberTimesInterval)),
 			},
 		},
 		{
-			Names: "/", Args: "a / b", Doc: "True division; NULL if b is 0.",
-			Example: "7 / 2", Result: "3.5",
+			Names:   "/",
+			Args:    "a / b",
+			Doc:     "True division; NULL if b is 0.",
+			Example: "7 / 2",
+			Result:  "3.5",
 			overloads: []overload{
 				takes(tDouble, tDouble).gives(tDouble, total(divideDoubles)),
-				takes(tInterval, tDouble).gives(tInterval, intervals(func(r row) (types.Period, error) { return scaleInterval(r.interval(0), 1, r.float(1)) })),
+				takes(tInterval, tDouble).gives(tInterval, intervals(intervalOverNumber)),
 			},
 		},
 		{
-			Names: "// divide", Args: "a // b", Doc: "Division of integers, towards zero; true division of other numbers. NULL if b is 0.",
-			Example: "-7 // 2", Result: "-3",
+			Names:   "// divide",
+			Args:    "a // b",
+			Doc:     "Division of integers, towards zero; true division of other numbers. NULL if b is 0.",
+			Example: "-7 // 2",
+			Result:  "-3",
 			overloads: []overload{
 				takes(tInt, tInt).gives(tInt, partial(divideExact)),
 				takes(tDecimal, tDecimal).typed(quotientType).gives(tDecimal, partial(divideExact)),
@@ -60,8 +75,11 @@ func arithmeticOperators() []Function {
 			},
 		},
 		{
-			Names: "% mod", Args: "a % b", Doc: "The remainder, with the sign of a; NULL if b is 0.",
-			Example: "-7 % 3", Result: "-1",
+			Names:   "% mod",
+			Args:    "a % b",
+			Doc:     "The remainder, with the sign of a; NULL if b is 0.",
+			Example: "-7 % 3",
+			Result:  "-1",
 			overloads: []overload{
 				takes(tInt, tInt).gives(tInt, total(remainderExact)),
 				takes(tDecimal, tDecimal).typed(remainderType).gives(tDecimal, total(remainderExact)),
@@ -69,11 +87,31 @@ func arithmeticOperators() []Function {
 			},
 		},
 		{
-			Names: "^ pow power **", Args: "a ^ b", Doc: "a to the power of b.", Example: "2 ^ 3", Result: "8.0",
-			overloads: one(takes(tDouble, tDouble).gives(tDouble, floats(func(r row) float64 { return math.Pow(r.float(0), r.float(1)) }))),
+			Names:     "^ pow power **",
+			Args:      "a ^ b",
+			Doc:       "a to the power of b.",
+			Example:   "2 ^ 3",
+			Result:    "8.0",
+			overloads: one(takes(tDouble, tDouble).gives(tDouble, floats(raiseToPower))),
 		},
 	}
 }
+
+func negateDouble(r row) float64 { return -r.float(0) }
+
+func intervalTimesNumber(r row) (types.Period, error) {
+	return scaleInterval(r.interval(0), r.float(1), 1)
+}
+
+func numberTimesInterval(r row) (types.Period, error) {
+	return scaleInterval(r.interval(1), r.float(0), 1)
+}
+
+func intervalOverNumber(r row) (types.Period, error) {
+	return scaleInterval(r.interval(0), 1, r.float(1))
+}
+
+func raiseToPower(r row) float64 { return math.Pow(r.float(0), r.float(1)) }
 
 // alignScales casts two decimals to the larger scale, and returns the most digits before the point and that scale.
 func alignScales(s *Signature, args []Arg) (whole, scale int) {

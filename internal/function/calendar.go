@@ -10,35 +10,96 @@ import (
 
 func calendarFunctions() []Function {
 	return []Function{
-		{Names: "date_trunc datetrunc", Args: "unit, timestamp", Doc: "The start of the year, quarter, month, week (Monday), day, hour, minute or second.",
-			Example: "date_trunc('month', date '2024-02-29')", Result: "2024-02-01 00:00:00",
-			overloads: one(takes(tText, tTimestamp).gives(tTimestamp, withUnit(truncate)))},
-		{Names: "time_bucket", Args: "width, x[, origin or offset]", Doc: "The start of the span of that width which holds x. Spans start at origin, or else on 2000-01-03, or 2000-01-01 if they are months.",
-			Example: "time_bucket(interval 15 minute, timestamp '2024-01-31 08:29:00')", Result: "2024-01-31 08:15:00",
+		{
+			Names:     "date_trunc datetrunc",
+			Args:      "unit, timestamp",
+			Doc:       "The start of the year, quarter, month, week (Monday), day, hour, minute or second.",
+			Example:   "date_trunc('month', date '2024-02-29')",
+			Result:    "2024-02-01 00:00:00",
+			overloads: one(takes(tText, tTimestamp).gives(tTimestamp, withUnit(truncate))),
+		},
+		{
+			Names:   "time_bucket",
+			Args:    "width, x[, origin or offset]",
+			Doc:     "The start of the span of that width which holds x. Spans start at origin, or else on 2000-01-03, or 2000-01-01 if they are months.",
+			Example: "time_bucket(interval 15 minute, timestamp '2024-01-31 08:29:00')",
+			Result:  "2024-01-31 08:15:00",
 			overloads: []overload{
 				takes(tInterval, tDate, tDate).optional(1).gives(tDate, bucket(types.MicrosPerDay)),
 				takes(tInterval, tTimestamp, tTimestamp).optional(1).gives(tTimestamp, bucket(1)),
 				takes(tInterval, tTimestamp, tInterval).gives(tTimestamp, bucket(1)),
-			}},
-		{Names: "date_diff datediff", Args: "unit, start, end", Doc: "How many of the unit's boundaries lie between two moments or times of day; for weeks, whole weeks.",
-			Example: "date_diff('month', date '2024-01-31', date '2024-02-01')", Result: "1", overloads: differences(boundariesBetween)},
-		{Names: "date_sub datesub", Args: "unit, start, end", Doc: "How many whole units lie between two moments or times of day.",
-			Example: "date_sub('year', date '2000-06-01', date '2024-05-31')", Result: "23", overloads: differences(unitsBetween)},
-		{Names: "date_add", Args: "x, interval or days", Doc: "The same as `+`.", Example: "date_add(date '2024-02-28', 2)", Result: "2024-03-01", overloads: timeSums()},
-		{Names: "age", Args: "[end, ]start", Doc: "The years, months, days and time from start to end, or to the start of today.", Example: "age(date '2024-03-05', date '2023-01-01')", Result: "1 year 2 months 4 days",
-			overloads: one(takes(tTimestamp, tTimestamp).gives(tInterval, intervals(func(r row) (types.Period, error) { return age(r.int(0), r.int(1)) })))},
-		{Names: "last_day", Args: "date", Doc: "The last day of the month.", Example: "last_day(date '2024-02-10')", Result: "2024-02-29",
-			overloads: one(takes(tTimestamp).gives(tDate, words(func(r row) int64 { return firstOfMonth(monthOf(r.int(0))+1) - 1 })))},
-		{Names: "dayname", Args: "date", Doc: "The English name of the weekday.", Example: "dayname(date '2024-01-31')", Result: "Wednesday",
-			overloads: one(takes(tTimestamp).gives(tText, texts(func(dst []byte, r row) []byte {
-				return append(dst, datetime.DayNames[datetime.Weekday(dateOf(r.int(0)))]...)
-			})))},
-		{Names: "monthname", Args: "date", Doc: "The English name of the month.", Example: "monthname(date '2024-01-31')", Result: "January",
-			overloads: one(takes(tTimestamp).gives(tText, texts(func(dst []byte, r row) []byte {
-				_, month := yearAndMonth(monthOf(r.int(0)))
-				return append(dst, datetime.MonthNames[month-1]...)
-			})))},
+			},
+		},
+		{
+			Names:     "date_diff datediff",
+			Args:      "unit, start, end",
+			Doc:       "How many of the unit's boundaries lie between two moments or times of day; for weeks, whole weeks.",
+			Example:   "date_diff('month', date '2024-01-31', date '2024-02-01')",
+			Result:    "1",
+			overloads: differences(boundariesBetween),
+		},
+		{
+			Names:     "date_sub datesub",
+			Args:      "unit, start, end",
+			Doc:       "How many whole units lie between two moments or times of day.",
+			Example:   "date_sub('year', date '2000-06-01', date '2024-05-31')",
+			Result:    "23",
+			overloads: differences(unitsBetween),
+		},
+		{
+			Names:     "date_add",
+			Args:      "x, interval or days",
+			Doc:       "The same as `+`.",
+			Example:   "date_add(date '2024-02-28', 2)",
+			Result:    "2024-03-01",
+			overloads: timeSums(),
+		},
+		{
+			Names:     "age",
+			Args:      "[end, ]start",
+			Doc:       "The years, months, days and time from start to end, or to the start of today.",
+			Example:   "age(date '2024-03-05', date '2023-01-01')",
+			Result:    "1 year 2 months 4 days",
+			overloads: one(takes(tTimestamp, tTimestamp).gives(tInterval, intervals(ageBetween))),
+		},
+		{
+			Names:     "last_day",
+			Args:      "date",
+			Doc:       "The last day of the month.",
+			Example:   "last_day(date '2024-02-10')",
+			Result:    "2024-02-29",
+			overloads: one(takes(tTimestamp).gives(tDate, words(lastDay))),
+		},
+		{
+			Names:     "dayname",
+			Args:      "date",
+			Doc:       "The English name of the weekday.",
+			Example:   "dayname(date '2024-01-31')",
+			Result:    "Wednesday",
+			overloads: one(takes(tTimestamp).gives(tText, texts(dayName))),
+		},
+		{
+			Names:     "monthname",
+			Args:      "date",
+			Doc:       "The English name of the month.",
+			Example:   "monthname(date '2024-01-31')",
+			Result:    "January",
+			overloads: one(takes(tTimestamp).gives(tText, texts(monthName))),
+		},
 	}
+}
+
+func ageBetween(r row) (types.Period, error) { return age(r.int(0), r.int(1)) }
+
+func lastDay(r row) int64 { return firstOfMonth(monthOf(r.int(0))+1) - 1 }
+
+func dayName(dst []byte, r row) []byte {
+	return append(dst, datetime.DayNames[datetime.Weekday(dateOf(r.int(0)))]...)
+}
+
+func monthName(dst []byte, r row) []byte {
+	_, month := yearAndMonth(monthOf(r.int(0)))
+	return append(dst, datetime.MonthNames[month-1]...)
 }
 
 // differences declares a count of units between two moments. A time of day counts as one on 1970-01-01.

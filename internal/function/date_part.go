@@ -29,33 +29,152 @@ func parts() []part {
 		return func(p types.Period) int64 { return int64(p.Months / per) }
 	}
 	return []part{
-		{names: "year", doc: "The year.", sample: "2024", ofDays: years, ofPeriod: months(12)},
-		{names: "quarter", doc: "The quarter, from 1.", sample: "4", ofDays: quarters, ofPeriod: func(p types.Period) int64 { return int64(p.Months%12/3 + 1) }},
-		{names: "month", doc: "The month, from 1.", sample: "12", ofDays: monthsOfYear, ofPeriod: func(p types.Period) int64 { return int64(p.Months % 12) }},
-		{names: "day dayofmonth", doc: "The day of the month.", sample: "30", ofDays: daysOfMonth, ofPeriod: func(p types.Period) int64 { return int64(p.Days) }},
-		{names: "dayofweek weekday dow", doc: "0 for Sunday, up to 6.", sample: "1", ofDays: eachDay(datetime.Weekday)},
-		{names: "isodow", doc: "1 for Monday, up to 7.", sample: "1", ofDays: eachDay(datetime.ISOWeekday)},
-		{names: "dayofyear doy", doc: "The day of the year, from 1.", sample: "365", ofDays: eachDay(datetime.DayOfYear)},
-		{names: "week weekofyear", doc: "The ISO week.", sample: "1", ofDays: eachWeek(0, 1)},
-		{names: "isoyear", doc: "The year of the ISO week.", sample: "2025", ofDays: eachWeek(1, 0)},
-		{names: "yearweek", doc: "The ISO year times 100, plus the week.", sample: "202501", ofDays: eachWeek(100, 1)},
-		{names: "decade", doc: "The year divided by 10.", sample: "202", ofDays: eachYear(0, 10), ofPeriod: months(120)},
-		{names: "century", doc: "The century.", sample: "21", ofDays: eachYear(99, 100), ofPeriod: months(1200)},
-		{names: "millennium", doc: "The millennium.", sample: "3", ofDays: eachYear(999, 1000), ofPeriod: months(12000)},
-		{names: "hour", doc: "The hour.", sample: "8", unit: types.MicrosPerHour, within: 1<<63 - 1},
-		{names: "minute", doc: "The minute.", sample: "15", unit: types.MicrosPerMinute, within: types.MicrosPerHour},
-		{names: "second", doc: "The whole seconds.", sample: "42", unit: types.MicrosPerSecond, within: types.MicrosPerMinute},
-		{names: "millisecond", doc: "The seconds and their fraction, in milliseconds.", sample: "42500", unit: 1000, within: types.MicrosPerMinute},
-		{names: "microsecond", doc: "The seconds and their fraction, in microseconds.", sample: "42500000", unit: 1, within: types.MicrosPerMinute},
+		{
+			names:    "year",
+			doc:      "The year.",
+			sample:   "2024",
+			ofDays:   years,
+			ofPeriod: months(12),
+		},
+		{
+			names:    "quarter",
+			doc:      "The quarter, from 1.",
+			sample:   "4",
+			ofDays:   quarters,
+			ofPeriod: quarterOfPeriod,
+		},
+		{
+			names:    "month",
+			doc:      "The month, from 1.",
+			sample:   "12",
+			ofDays:   monthsOfYear,
+			ofPeriod: monthOfPeriod,
+		},
+		{
+			names:    "day dayofmonth",
+			doc:      "The day of the month.",
+			sample:   "30",
+			ofDays:   daysOfMonth,
+			ofPeriod: dayOfPeriod,
+		},
+		{
+			names:  "dayofweek weekday dow",
+			doc:    "0 for Sunday, up to 6.",
+			sample: "1",
+			ofDays: eachDay(datetime.Weekday),
+		},
+		{
+			names:  "isodow",
+			doc:    "1 for Monday, up to 7.",
+			sample: "1",
+			ofDays: eachDay(datetime.ISOWeekday),
+		},
+		{
+			names:  "dayofyear doy",
+			doc:    "The day of the year, from 1.",
+			sample: "365",
+			ofDays: eachDay(datetime.DayOfYear),
+		},
+		{
+			names:  "week weekofyear",
+			doc:    "The ISO week.",
+			sample: "1",
+			ofDays: eachWeek(0, 1),
+		},
+		{
+			names:  "isoyear",
+			doc:    "The year of the ISO week.",
+			sample: "2025",
+			ofDays: eachWeek(1, 0),
+		},
+		{
+			names:  "yearweek",
+			doc:    "The ISO year times 100, plus the week.",
+			sample: "202501",
+			ofDays: eachWeek(100, 1),
+		},
+		{
+			names:    "decade",
+			doc:      "The year divided by 10.",
+			sample:   "202",
+			ofDays:   eachYear(0, 10),
+			ofPeriod: months(120),
+		},
+		{
+			names:    "century",
+			doc:      "The century.",
+			sample:   "21",
+			ofDays:   eachYear(99, 100),
+			ofPeriod: months(1200),
+		},
+		{
+			names:    "millennium",
+			doc:      "The millennium.",
+			sample:   "3",
+			ofDays:   eachYear(999, 1000),
+			ofPeriod: months(12000),
+		},
+		{
+			names:  "hour",
+			doc:    "The hour.",
+			sample: "8",
+			unit:   types.MicrosPerHour,
+			within: 1<<63 - 1,
+		},
+		{
+			names:  "minute",
+			doc:    "The minute.",
+			sample: "15",
+			unit:   types.MicrosPerMinute,
+			within: types.MicrosPerHour,
+		},
+		{
+			names:  "second",
+			doc:    "The whole seconds.",
+			sample: "42",
+			unit:   types.MicrosPerSecond,
+			within: types.MicrosPerMinute,
+		},
+		{
+			names:  "millisecond",
+			doc:    "The seconds and their fraction, in milliseconds.",
+			sample: "42500",
+			unit:   1000,
+			within: types.MicrosPerMinute,
+		},
+		{
+			names:  "microsecond",
+			doc:    "The seconds and their fraction, in microseconds.",
+			sample: "42500000",
+			unit:   1,
+			within: types.MicrosPerMinute,
+		},
 	}
 }
+
+func quarterOfPeriod(p types.Period) int64 { return int64(p.Months%12/3 + 1) }
+
+func monthOfPeriod(p types.Period) int64 { return int64(p.Months % 12) }
+
+func dayOfPeriod(p types.Period) int64 { return int64(p.Days) }
 
 var temporalKinds = []types.Kind{tDate, tTimestamp, tTime, tInterval}
 
 func datePartFunctions() []Function {
-	datePart := Function{Names: "date_part datepart extract", Args: "part, x", Doc: "The part of that name: epoch, or any function below. Also `EXTRACT(part FROM x)`.",
-		Example: "date_part('year', date '2024-12-30')", Result: "2024"}
-	epoch := Function{Names: "epoch", Args: "x", Doc: "Seconds since 1970, since midnight, or in an interval.", Example: "epoch(" + sampleMoment + ")", Result: "1735546542.5"}
+	datePart := Function{
+		Names:   "date_part datepart extract",
+		Args:    "part, x",
+		Doc:     "The part of that name: epoch, or any function below. Also `EXTRACT(part FROM x)`.",
+		Example: "date_part('year', date '2024-12-30')",
+		Result:  "2024",
+	}
+	epoch := Function{
+		Names:   "epoch",
+		Args:    "x",
+		Doc:     "Seconds since 1970, since midnight, or in an interval.",
+		Example: "epoch(" + sampleMoment + ")",
+		Result:  "1735546542.5",
+	}
 	for _, kind := range temporalKinds {
 		datePart.overloads = append(datePart.overloads, takes(tText, kind).typed(namedPartType).gives(tInt, special(namedPart).safe()))
 		epoch.overloads = append(epoch.overloads, takes(kind).gives(tDouble, floats(epochSeconds)))
@@ -63,7 +182,13 @@ func datePartFunctions() []Function {
 	functions := []Function{datePart, epoch}
 	for _, p := range parts() {
 		name, _, _ := strings.Cut(p.names, " ")
-		f := Function{Names: p.names, Args: "x", Doc: p.doc, Example: name + "(" + sampleMoment + ")", Result: p.sample}
+		f := Function{
+			Names:   p.names,
+			Args:    "x",
+			Doc:     p.doc,
+			Example: name + "(" + sampleMoment + ")",
+			Result:  p.sample,
+		}
 		for _, kind := range temporalKinds {
 			if p.isOf(kind) {
 				f.overloads = append(f.overloads, takes(kind).gives(tInt, total(p.extract)))

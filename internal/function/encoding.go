@@ -15,26 +15,80 @@ import (
 func encodingFunctions() []Function {
 	aText := takes(tText)
 	return []Function{
-		{Names: "hex to_hex", Args: "integer or text", Doc: "The number, or the text's bytes, in hexadecimal.", Example: "hex(255)", Result: "FF",
+		{
+			Names:   "hex to_hex",
+			Args:    "integer or text",
+			Doc:     "The number, or the text's bytes, in hexadecimal.",
+			Example: "hex(255)",
+			Result:  "FF",
 			overloads: []overload{
-				takes(tInt).gives(tText, texts(func(dst []byte, r row) []byte { return fmt.Appendf(dst, "%X", uint64(r.int(0))) })),
-				aText.gives(tText, texts(func(dst []byte, r row) []byte { return fmt.Appendf(dst, "%X", r.bytes(0)) })),
-			}},
-		{Names: "unhex from_hex", Args: "text", Doc: "The text whose bytes these hexadecimal digits are.", Example: "unhex('4869')", Result: "Hi",
-			overloads: one(aText.gives(tText, decoded("hexadecimal", hex.AppendDecode)))},
-		{Names: "bin to_binary", Args: "integer", Doc: "The number in binary.", Example: "bin(5)", Result: "101",
-			overloads: one(takes(tInt).gives(tText, texts(func(dst []byte, r row) []byte { return strconv.AppendUint(dst, uint64(r.int(0)), 2) })))},
-		{Names: "to_base64 base64", Args: "text", Doc: "The text's bytes in Base64.", Example: "to_base64('Hi')", Result: "SGk=",
-			overloads: one(aText.gives(tText, texts(func(dst []byte, r row) []byte { return base64.StdEncoding.AppendEncode(dst, r.bytes(0)) })))},
-		{Names: "from_base64", Args: "text", Doc: "The text that this Base64 stands for.", Example: "from_base64('SGk=')", Result: "Hi",
-			overloads: one(aText.gives(tText, decoded("Base64", base64.StdEncoding.AppendDecode)))},
-		{Names: "url_encode", Args: "text", Doc: "The text with `%XX` for each byte that is not safe in a URL.", Example: "url_encode('a b/é')", Result: "a%20b%2F%C3%A9",
-			overloads: one(aText.gives(tText, texts(func(dst []byte, r row) []byte {
-				return append(dst, strings.ReplaceAll(url.QueryEscape(r.text(0)), "+", "%20")...)
-			})))},
-		{Names: "url_decode", Args: "text", Doc: "The text with each `%XX` as its byte; any other `%` stays.", Example: "url_decode('a%20b%2F%C3%A9')", Result: "a b/é",
-			overloads: one(aText.gives(tText, decoded("URL-encoded", appendUnescaped)))},
+				takes(tInt).gives(tText, texts(integerToHex)),
+				aText.gives(tText, texts(textToHex)),
+			},
+		},
+		{
+			Names:     "unhex from_hex",
+			Args:      "text",
+			Doc:       "The text whose bytes these hexadecimal digits are.",
+			Example:   "unhex('4869')",
+			Result:    "Hi",
+			overloads: one(aText.gives(tText, decoded("hexadecimal", hex.AppendDecode))),
+		},
+		{
+			Names:     "bin to_binary",
+			Args:      "integer",
+			Doc:       "The number in binary.",
+			Example:   "bin(5)",
+			Result:    "101",
+			overloads: one(takes(tInt).gives(tText, texts(integerToBinary))),
+		},
+		{
+			Names:     "to_base64 base64",
+			Args:      "text",
+			Doc:       "The text's bytes in Base64.",
+			Example:   "to_base64('Hi')",
+			Result:    "SGk=",
+			overloads: one(aText.gives(tText, texts(toBase64))),
+		},
+		{
+			Names:     "from_base64",
+			Args:      "text",
+			Doc:       "The text that this Base64 stands for.",
+			Example:   "from_base64('SGk=')",
+			Result:    "Hi",
+			overloads: one(aText.gives(tText, decoded("Base64", base64.StdEncoding.AppendDecode))),
+		},
+		{
+			Names:     "url_encode",
+			Args:      "text",
+			Doc:       "The text with `%XX` for each byte that is not safe in a URL.",
+			Example:   "url_encode('a b/é')",
+			Result:    "a%20b%2F%C3%A9",
+			overloads: one(aText.gives(tText, texts(urlEncode))),
+		},
+		{
+			Names:     "url_decode",
+			Args:      "text",
+			Doc:       "The text with each `%XX` as its byte; any other `%` stays.",
+			Example:   "url_decode('a%20b%2F%C3%A9')",
+			Result:    "a b/é",
+			overloads: one(aText.gives(tText, decoded("URL-encoded", appendUnescaped))),
+		},
 	}
+}
+
+func integerToHex(dst []byte, r row) []byte { return fmt.Appendf(dst, "%X", uint64(r.int(0))) }
+
+func textToHex(dst []byte, r row) []byte { return fmt.Appendf(dst, "%X", r.bytes(0)) }
+
+func integerToBinary(dst []byte, r row) []byte { return strconv.AppendUint(dst, uint64(r.int(0)), 2) }
+
+func toBase64(dst []byte, r row) []byte {
+	return base64.StdEncoding.AppendEncode(dst, r.bytes(0))
+}
+
+func urlEncode(dst []byte, r row) []byte {
+	return append(dst, strings.ReplaceAll(url.QueryEscape(r.text(0)), "+", "%20")...)
 }
 
 // decoded checks that the bytes are UTF-8, as all text must be.

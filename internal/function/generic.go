@@ -9,22 +9,60 @@ import (
 func genericFunctions() []Function {
 	values := takes(tAny).repeated()
 	return []Function{
-		{Names: "greatest", Args: "value, …", Doc: "The greatest value that is not NULL.", Example: "greatest(1, null, 2.5)", Result: "2.5", seesNulls: true,
-			overloads: one(values.typed(compared).gives(tAny, extreme(1)))},
-		{Names: "least", Args: "value, …", Doc: "The least value that is not NULL.", Example: "least('b', 'a')", Result: "a", seesNulls: true,
-			overloads: one(values.typed(compared).gives(tAny, extreme(-1)))},
-		{Names: "typeof", Args: "value", Doc: "The name of the value's type.", Example: "typeof(1 / 2)", Result: "DOUBLE", seesNulls: true,
-			overloads: one(takes(tAny).gives(tText, total(func(out *vector.Vector, args []*vector.Vector) {
-				out.Fill(types.TextValue(args[0].Type.String()), out.Len())
-			})))},
-		{Names: "create_sort_key", Args: "value, order, …", Doc: "Bytes that sort as the values do, each in an order such as 'desc nulls last'.",
-			Example: "create_sort_key(2, 'desc') < create_sort_key(1, 'desc')", Result: "true", seesNulls: true,
-			overloads: one(values.gives(tText, special(sortKey).safe()))},
+		{
+			Names:     "greatest",
+			Args:      "value, …",
+			Doc:       "The greatest value that is not NULL.",
+			Example:   "greatest(1, null, 2.5)",
+			Result:    "2.5",
+			seesNulls: true,
+			overloads: one(values.typed(compared).gives(tAny, extreme(1))),
+		},
+		{
+			Names:     "least",
+			Args:      "value, …",
+			Doc:       "The least value that is not NULL.",
+			Example:   "least('b', 'a')",
+			Result:    "a",
+			seesNulls: true,
+			overloads: one(values.typed(compared).gives(tAny, extreme(-1))),
+		},
+		{
+			Names:     "typeof",
+			Args:      "value",
+			Doc:       "The name of the value's type.",
+			Example:   "typeof(1 / 2)",
+			Result:    "DOUBLE",
+			seesNulls: true,
+			overloads: one(takes(tAny).gives(tText, total(typeName))),
+		},
+		{
+			Names:     "create_sort_key",
+			Args:      "value, order, …",
+			Doc:       "Bytes that sort as the values do, each in an order such as 'desc nulls last'.",
+			Example:   "create_sort_key(2, 'desc') < create_sort_key(1, 'desc')",
+			Result:    "true",
+			seesNulls: true,
+			overloads: one(values.gives(tText, special(sortKey).safe())),
+		},
 		inRowsFunction(),
-		{Names: "error", Args: "message", Doc: "Fails the query, if a row reaches it.", Example: "if(1 < 2, 'fine', error('not so'))", Result: "fine", volatile: true,
-			overloads: one(takes(tPrinted).gives(types.Null, tryWords(func(r row) (int64, error) { return 0, fault.New(fault.Data, "%s", r.text(0)) })))},
+		{
+			Names:     "error",
+			Args:      "message",
+			Doc:       "Fails the query, if a row reaches it.",
+			Example:   "if(1 < 2, 'fine', error('not so'))",
+			Result:    "fine",
+			volatile:  true,
+			overloads: one(takes(tPrinted).gives(types.Null, tryWords(raiseError))),
+		},
 	}
 }
+
+func typeName(out *vector.Vector, args []*vector.Vector) {
+	out.Fill(types.TextValue(args[0].Type.String()), out.Len())
+}
+
+func raiseError(r row) (int64, error) { return 0, fault.New(fault.Data, "%s", r.text(0)) }
 
 // extreme picks the argument that compares to the others with the given sign.
 func extreme(sign int) body {

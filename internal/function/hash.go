@@ -14,17 +14,63 @@ import (
 func hashFunctions() []Function {
 	aText := takes(tText)
 	return []Function{
-		{Names: "hash", Args: "value, …", Doc: "A number from 0 up that is the same for equal values of one type. It is not DuckDB's number, and may change between versions.",
-			Example: "hash('a') = hash('a')", Result: "true", seesNulls: true, overloads: one(takes(tAny).repeated().gives(tInt, special(hash).safe()))},
-		{Names: "md5", Args: "text", Doc: "The MD5 digest in hexadecimal.", Example: "left(md5('abc'), 8)", Result: "90015098",
-			overloads: one(aText.gives(tText, texts(func(dst []byte, r row) []byte { sum := md5.Sum(r.bytes(0)); return hex.AppendEncode(dst, sum[:]) })))},
-		{Names: "sha1", Args: "text", Doc: "The SHA-1 digest in hexadecimal.", Example: "left(sha1('abc'), 8)", Result: "a9993e36",
-			overloads: one(aText.gives(tText, texts(func(dst []byte, r row) []byte { sum := sha1.Sum(r.bytes(0)); return hex.AppendEncode(dst, sum[:]) })))},
-		{Names: "sha256", Args: "text", Doc: "The SHA-256 digest in hexadecimal.", Example: "left(sha256('abc'), 8)", Result: "ba7816bf",
-			overloads: one(aText.gives(tText, texts(func(dst []byte, r row) []byte { sum := sha256.Sum256(r.bytes(0)); return hex.AppendEncode(dst, sum[:]) })))},
-		{Names: "uuid gen_random_uuid uuidv4", Doc: "A random UUID, as text.", Example: "length(uuid())", Result: "36", volatile: true,
-			overloads: one(takes().gives(tText, texts(randomUUID)))},
+		{
+			Names:     "hash",
+			Args:      "value, …",
+			Doc:       "A number from 0 up that is the same for equal values of one type. It is not DuckDB's number, and may change between versions.",
+			Example:   "hash('a') = hash('a')",
+			Result:    "true",
+			seesNulls: true,
+			overloads: one(takes(tAny).repeated().gives(tInt, special(hash).safe())),
+		},
+		{
+			Names:     "md5",
+			Args:      "text",
+			Doc:       "The MD5 digest in hexadecimal.",
+			Example:   "left(md5('abc'), 8)",
+			Result:    "90015098",
+			overloads: one(aText.gives(tText, texts(md5Digest))),
+		},
+		{
+			Names:     "sha1",
+			Args:      "text",
+			Doc:       "The SHA-1 digest in hexadecimal.",
+			Example:   "left(sha1('abc'), 8)",
+			Result:    "a9993e36",
+			overloads: one(aText.gives(tText, texts(sha1Digest))),
+		},
+		{
+			Names:     "sha256",
+			Args:      "text",
+			Doc:       "The SHA-256 digest in hexadecimal.",
+			Example:   "left(sha256('abc'), 8)",
+			Result:    "ba7816bf",
+			overloads: one(aText.gives(tText, texts(sha256Digest))),
+		},
+		{
+			Names:     "uuid gen_random_uuid uuidv4",
+			Doc:       "A random UUID, as text.",
+			Example:   "length(uuid())",
+			Result:    "36",
+			volatile:  true,
+			overloads: one(takes().gives(tText, texts(randomUUID))),
+		},
 	}
+}
+
+func md5Digest(dst []byte, r row) []byte {
+	sum := md5.Sum(r.bytes(0))
+	return hex.AppendEncode(dst, sum[:])
+}
+
+func sha1Digest(dst []byte, r row) []byte {
+	sum := sha1.Sum(r.bytes(0))
+	return hex.AppendEncode(dst, sum[:])
+}
+
+func sha256Digest(dst []byte, r row) []byte {
+	sum := sha256.Sum256(r.bytes(0))
+	return hex.AppendEncode(dst, sum[:])
 }
 
 func hash(call) (body, error) {

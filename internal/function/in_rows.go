@@ -10,9 +10,12 @@ import (
 
 func inRowsFunction() Function {
 	return Function{
-		Names: "in_rows", Args: "value, list, …",
-		Doc:     "As `(a, b) IN (…)`, with the rows given as one constant list for each value.",
-		Example: "in_rows(2, [1, 2], 'b', ['a', 'b'])", Result: "true", seesNulls: true,
+		Names:     "in_rows",
+		Args:      "value, list, …",
+		Doc:       "As `(a, b) IN (…)`, with the rows given as one constant list for each value.",
+		Example:   "in_rows(2, [1, 2], 'b', ['a', 'b'])",
+		Result:    "true",
+		seesNulls: true,
 		overloads: one(takes(tAny, tAny).repeated().typed(comparedWithLists).gives(tBool, body{compile: inRows})),
 	}
 }

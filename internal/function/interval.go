@@ -15,13 +15,24 @@ func intervalFunctions() []Function {
 	} {
 		length, _ := datetime.Unit(unit.plural)
 		functions = append(functions, Function{
-			Names: "to_" + unit.plural, Args: "n", Doc: "An interval of n " + unit.plural + ".",
-			Example: "to_" + unit.plural + "(2)", Result: unit.two,
+			Names:   "to_" + unit.plural,
+			Args:    "n",
+			Doc:     "An interval of n " + unit.plural + ".",
+			Example: "to_" + unit.plural + "(2)",
+			Result:  unit.two,
 			overloads: []overload{
-				takes(tInt).gives(tInterval, intervals(func(r row) (types.Period, error) { return addPeriods(types.Period{}, length, r.int(0)) })),
-				takes(tDouble).gives(tInterval, intervals(func(r row) (types.Period, error) { return scaleInterval(length, r.float(0), 1) })),
+				takes(tInt).gives(tInterval, wholeUnits(length)),
+				takes(tDouble).gives(tInterval, fractionalUnits(length)),
 			},
 		})
 	}
 	return functions
+}
+
+func wholeUnits(unit types.Period) body {
+	return intervals(func(r row) (types.Period, error) { return addPeriods(types.Period{}, unit, r.int(0)) })
+}
+
+func fractionalUnits(unit types.Period) body {
+	return intervals(func(r row) (types.Period, error) { return scaleInterval(unit, r.float(0), 1) })
 }

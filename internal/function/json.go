@@ -12,32 +12,89 @@ import (
 func jsonFunctions() []Function {
 	byPath, byIndex, perhapsByPath := takes(tText, tText).typed(listIfWildcard), takes(tText, tInt), takes(tText, tText).optional(1)
 	return []Function{
-		{Names: "json_extract_string ->> json_extract_path_text get_json_object", Args: "json, path",
+		{
+			Names:   "json_extract_string ->> json_extract_path_text get_json_object",
+			Args:    "json, path",
 			Doc:     "The value at a path such as `$.a[0]`, a key or an index from 0, as plain text; NULL if there is none. A constant path with `[*]` or `.*` gives a list.",
-			Example: `json_extract_string('{"user": {"tags": ["a", "b"]}}', '$.user.tags[1]')`, Result: "b",
-			overloads: []overload{byPath.gives(tText, withJSON(setPlainText)), byIndex.gives(tText, withJSON(setPlainText))}},
-		{Names: "json_extract -> json_extract_path", Args: "json, path", Doc: "The value at a path, as JSON.",
-			Example: `json_extract('{"a": [1, "x"]}', 'a')`, Result: `[1,"x"]`,
-			overloads: []overload{byPath.gives(tText, withJSON(setJSON)), byIndex.gives(tText, withJSON(setJSON))}},
-		{Names: "json", Args: "json", Doc: "The JSON without spaces.", Example: "json('[1, 2]')", Result: "[1,2]",
-			overloads: one(takes(tText).gives(tText, withJSON(setJSON)))},
-		{Names: "json_valid", Args: "text", Doc: "Whether the text is JSON. The other functions fail on text that is not.", Example: "json_valid('{')", Result: "false",
-			overloads: one(takes(tText).gives(tBool, bools(func(r row) bool { return json.Valid(r.bytes(0)) })))},
-		{Names: "json_exists", Args: "json, path", Doc: "Whether there is a value at the path, be it null.", Example: `json_exists('{"a": null}', 'a')`, Result: "true",
-			overloads: one(takes(tText, tText).gives(tBool, special(jsonExists)))},
-		{Names: "json_type", Args: "json[, path]", Doc: "OBJECT, ARRAY, VARCHAR, BOOLEAN, UBIGINT, BIGINT, DOUBLE or NULL.", Example: `json_type('{"a": 1.5}', 'a')`, Result: "DOUBLE",
-			overloads: one(perhapsByPath.gives(tText, withJSON(func(out *vector.Vector, i int, value []byte) error {
-				out.SetText(i, jsonType(value))
-				return nil
-			})))},
-		{Names: "json_array_length", Args: "json[, path]", Doc: "The number of elements; 0 if the value is not an array.", Example: "json_array_length('[1, [2, 3]]')", Result: "2",
-			overloads: one(perhapsByPath.gives(tInt, withJSON(func(out *vector.Vector, i int, value []byte) error {
-				out.Words[i] = int64(countJSON(value)) * types.BoolWord(value[0] == '[')
-				return nil
-			})))},
-		{Names: "json_keys", Args: "json[, path]", Doc: "The keys of an object.", Example: `json_keys('{"a": 1, "b": 2}')`, Result: "[a, b]",
-			overloads: one(perhapsByPath.typed(givesTexts).gives(tList, withJSON(setKeys)))},
+			Example: `json_extract_string('{"user": {"tags": ["a", "b"]}}', '$.user.tags[1]')`,
+			Result:  "b",
+			overloads: []overload{
+				byPath.gives(tText, withJSON(setPlainText)),
+				byIndex.gives(tText, withJSON(setPlainText)),
+			},
+		},
+		{
+			Names:   "json_extract -> json_extract_path",
+			Args:    "json, path",
+			Doc:     "The value at a path, as JSON.",
+			Example: `json_extract('{"a": [1, "x"]}', 'a')`,
+			Result:  `[1,"x"]`,
+			overloads: []overload{
+				byPath.gives(tText, withJSON(setJSON)),
+				byIndex.gives(tText, withJSON(setJSON)),
+			},
+		},
+		{
+			Names:     "json",
+			Args:      "json",
+			Doc:       "The JSON without spaces.",
+			Example:   "json('[1, 2]')",
+			Result:    "[1,2]",
+			overloads: one(takes(tText).gives(tText, withJSON(setJSON))),
+		},
+		{
+			Names:     "json_valid",
+			Args:      "text",
+			Doc:       "Whether the text is JSON. The other functions fail on text that is not.",
+			Example:   "json_valid('{')",
+			Result:    "false",
+			overloads: one(takes(tText).gives(tBool, bools(isValidJSON))),
+		},
+		{
+			Names:     "json_exists",
+			Args:      "json, path",
+			Doc:       "Whether there is a value at the path, be it null.",
+			Example:   `json_exists('{"a": null}', 'a')`,
+			Result:    "true",
+			overloads: one(takes(tText, tText).gives(tBool, special(jsonExists))),
+		},
+		{
+			Names:     "json_type",
+			Args:      "json[, path]",
+			Doc:       "OBJECT, ARRAY, VARCHAR, BOOLEAN, UBIGINT, BIGINT, DOUBLE or NULL.",
+			Example:   `json_type('{"a": 1.5}', 'a')`,
+			Result:    "DOUBLE",
+			overloads: one(perhapsByPath.gives(tText, withJSON(setJSONType))),
+		},
+		{
+			Names:     "json_array_length",
+			Args:      "json[, path]",
+			Doc:       "The number of elements; 0 if the value is not an array.",
+			Example:   "json_array_length('[1, [2, 3]]')",
+			Result:    "2",
+			overloads: one(perhapsByPath.gives(tInt, withJSON(setArrayLength))),
+		},
+		{
+			Names:     "json_keys",
+			Args:      "json[, path]",
+			Doc:       "The keys of an object.",
+			Example:   `json_keys('{"a": 1, "b": 2}')`,
+			Result:    "[a, b]",
+			overloads: one(perhapsByPath.typed(givesTexts).gives(tList, withJSON(setKeys))),
+		},
 	}
+}
+
+func isValidJSON(r row) bool { return json.Valid(r.bytes(0)) }
+
+func setJSONType(out *vector.Vector, i int, value []byte) error {
+	out.SetText(i, jsonType(value))
+	return nil
+}
+
+func setArrayLength(out *vector.Vector, i int, value []byte) error {
+	out.Words[i] = int64(countJSON(value)) * types.BoolWord(value[0] == '[')
+	return nil
 }
 
 func listIfWildcard(s *Signature, args []Arg) error {

@@ -12,15 +12,28 @@ import (
 func likeOperators() []Function {
 	// Only a pattern with an escape character can be wrong.
 	forms := func(b body) []overload {
-		return []overload{takes(tText, tText).gives(tBool, b.safe()), takes(tText, tText, tText).gives(tBool, b)}
+		return []overload{
+			takes(tText, tText).gives(tBool, b.safe()),
+			takes(tText, tText, tText).gives(tBool, b),
+		}
 	}
 	return []Function{
-		{Names: "like", Args: "text LIKE pattern [ESCAPE character]", Doc: "Whether the whole text matches: `%` is any characters, `_` is one. Minds letter case.",
-			Example: "'report_7' like 'rep%!__' escape '!'", Result: "true",
-			overloads: forms(like(false))},
-		{Names: "ilike", Args: "text ILIKE pattern [ESCAPE character]", Doc: "As LIKE, in any letter case.",
-			Example: "'Éclair' ilike 'éc%'", Result: "true",
-			overloads: forms(like(true))},
+		{
+			Names:     "like",
+			Args:      "text LIKE pattern [ESCAPE character]",
+			Doc:       "Whether the whole text matches: `%` is any characters, `_` is one. Minds letter case.",
+			Example:   "'report_7' like 'rep%!__' escape '!'",
+			Result:    "true",
+			overloads: forms(like(false)),
+		},
+		{
+			Names:     "ilike",
+			Args:      "text ILIKE pattern [ESCAPE character]",
+			Doc:       "As LIKE, in any letter case.",
+			Example:   "'Éclair' ilike 'éc%'",
+			Result:    "true",
+			overloads: forms(like(true)),
+		},
 	}
 }
 

@@ -11,65 +11,168 @@ import (
 func listFunctions() []Function {
 	aList := takes(tList).typed(likeFirst)
 	return []Function{
-		{Names: "list_value list_pack array", Args: "value, …", Doc: "A list of the values; also `[a, b]`. Lists do not hold lists.", Example: "[1, 2.5, null]", Result: "[1.0, 2.5, NULL]", seesNulls: true,
-			overloads: one(takes(tAny).optional(1).repeated().typed(listOfArgs).gives(tList, texts(func(dst []byte, r row) []byte {
-				for arg := 0; arg < len(r.args) && len(dst) <= r.room; arg++ {
-					dst = r.args[arg].AppendElement(dst, r.i)
-				}
-				return dst
-			})))},
-		{Names: "string_split split str_split string_to_array", Args: "text, separator", Doc: "The parts between the separators, which are literal text.",
-			Example: "string_split('a b c', ' ')", Result: "[a, b, c]",
-			overloads: one(takes(tText, tText).typed(givesTexts).gives(tList, texts(split)))},
-		{Names: "array_length", Args: "list[, 1]", Doc: "The number of elements.", Example: "array_length([5, 6], 1)", Result: "2",
-			overloads: one(takes(tList, tInt).optional(1).typed(oneDimension).gives(tInt, listLength()))},
-		{Names: "list_extract list_element array_extract", Args: "list or text, n", Doc: "The nth element, from the end if n is negative, or NULL; also `list[n]`. Of a text, the nth character.",
-			Example: "string_split('a b c', ' ')[-1]", Result: "c",
+		{
+			Names:     "list_value list_pack array",
+			Args:      "value, …",
+			Doc:       "A list of the values; also `[a, b]`. Lists do not hold lists.",
+			Example:   "[1, 2.5, null]",
+			Result:    "[1.0, 2.5, NULL]",
+			seesNulls: true,
+			overloads: one(takes(tAny).optional(1).repeated().typed(listOfArgs).gives(tList, texts(listValue))),
+		},
+		{
+			Names:     "string_split split str_split string_to_array",
+			Args:      "text, separator",
+			Doc:       "The parts between the separators, which are literal text.",
+			Example:   "string_split('a b c', ' ')",
+			Result:    "[a, b, c]",
+			overloads: one(takes(tText, tText).typed(givesTexts).gives(tList, texts(split))),
+		},
+		{
+			Names:     "array_length",
+			Args:      "list[, 1]",
+			Doc:       "The number of elements.",
+			Example:   "array_length([5, 6], 1)",
+			Result:    "2",
+			overloads: one(takes(tList, tInt).optional(1).typed(oneDimension).gives(tInt, listLength())),
+		},
+		{
+			Names:   "list_extract list_element array_extract",
+			Args:    "list or text, n",
+			Doc:     "The nth element, from the end if n is negative, or NULL; also `list[n]`. Of a text, the nth character.",
+			Example: "string_split('a b c', ' ')[-1]",
+			Result:  "c",
 			overloads: []overload{
 				takes(tList, tInt).typed(givesElement).gives(tAny, withElements(extractElement)),
-				takes(tText, tInt).gives(tText, pieces(func(r row) (int, int) { return oneCharacter(r.text(0), r.int(1)) })),
-			}},
-		{Names: "list_slice array_slice", Args: "list or text, first, last", Doc: "The elements or characters from first to last; negative ones count from the end.",
-			Example: "list_slice([1, 2, 3, 4], 2, -2)", Result: "[2, 3]",
+				takes(tText, tInt).gives(tText, pieces(extractCharacter)),
+			},
+		},
+		{
+			Names:   "list_slice array_slice",
+			Args:    "list or text, first, last",
+			Doc:     "The elements or characters from first to last; negative ones count from the end.",
+			Example: "list_slice([1, 2, 3, 4], 2, -2)",
+			Result:  "[2, 3]",
 			overloads: []overload{
-				takes(tList, tInt, tInt).typed(likeFirst).gives(tList, rearranged(func(r row, _ *vector.Vector, order []int) []int {
-					from, to := sliceBounds(r, int64(len(order)))
-					return order[from:to]
-				})),
-				takes(tText, tInt, tInt).gives(tText, pieces(func(r row) (int, int) {
-					from, to := sliceBounds(r, countCharacters(r.text(0)))
-					return characterRange(r.text(0), from, to)
-				})),
-			}},
-		{Names: "list_contains list_has array_contains array_has", Args: "list, value", Doc: "Whether an element equals the value.", Example: "list_contains([1, 2], 2)", Result: "true",
-			overloads: one(listContains())},
-		{Names: "list_position list_indexof array_position", Args: "list, value", Doc: "The place of the first element that equals the value, or NULL.", Example: "list_position(['a', 'b'], 'b')", Result: "2",
-			overloads: one(takes(tList, tAny).typed(listAndElement).gives(tInt, withElements(func(out *vector.Vector, r row, elements *vector.Vector) error {
-				if out.Words[r.i] = findElement(elements, r.args[1], r.i); out.Words[r.i] == 0 {
-					return errNull
-				}
-				return nil
-			})))},
-		{Names: "list_concat list_cat array_concat array_cat", Args: "list, …", Doc: "The lists joined, leaving out NULLs.", Example: "list_concat([1], [2, 3])", Result: "[1, 2, 3]", seesNulls: true,
-			overloads: one(listConcatenation())},
-		{Names: "list_append array_append", Args: "list, value", Doc: "The list with one more element.", Example: "list_append([1], 2)", Result: "[1, 2]", seesNulls: true,
-			overloads: one(takes(tList, tAny).typed(listAndElement).gives(tList, texts(func(dst []byte, r row) []byte {
-				return r.args[1].AppendElement(append(dst, r.bytes(0)...), r.i)
-			})))},
-		{Names: "list_prepend array_prepend", Args: "value, list", Doc: "The list with one more element, at its start.", Example: "list_prepend(1, [2])", Result: "[1, 2]", seesNulls: true,
-			overloads: one(takes(tAny, tList).typed(elementAndList).gives(tList, texts(func(dst []byte, r row) []byte {
-				return append(r.args[0].AppendElement(dst, r.i), r.bytes(1)...)
-			})))},
-		{Names: "list_sort array_sort", Args: "list[, order]", Doc: "The list sorted, NULLs last. The order is 'asc' or 'desc', and may end in 'nulls first'.",
-			Example: "list_sort([2, null, 3], 'desc')", Result: "[3, 2, NULL]",
-			overloads: one(takes(tList, tText).optional(1).typed(likeFirst).gives(tList, special(sortList).safe()))},
-		{Names: "list_reverse array_reverse", Args: "list", Doc: "The list in reverse order.", Example: "list_reverse([1, 2])", Result: "[2, 1]",
-			overloads: one(aList.gives(tList, rearranged(func(_ row, _ *vector.Vector, order []int) []int { slices.Reverse(order); return order })))},
-		{Names: "list_distinct array_distinct", Args: "list", Doc: "The first of each value in the list, without NULLs.", Example: "list_distinct([2, 1, 2, null])", Result: "[2, 1]",
-			overloads: one(aList.gives(tList, rearranged(distinctElements)))},
-		{Names: "array_to_string list_to_string array_join", Args: "list, separator", Doc: "The elements that are not NULL, as text, with the separator between them.",
-			Example: "array_to_string([1, null, 2], '-')", Result: "1-2", overloads: one(takes(tList, tText).gives(tText, withElements(joinElements)))},
+				takes(tList, tInt, tInt).typed(likeFirst).gives(tList, rearranged(sliceElements)),
+				takes(tText, tInt, tInt).gives(tText, pieces(sliceCharacters)),
+			},
+		},
+		{
+			Names:     "list_contains list_has array_contains array_has",
+			Args:      "list, value",
+			Doc:       "Whether an element equals the value.",
+			Example:   "list_contains([1, 2], 2)",
+			Result:    "true",
+			overloads: one(listContains()),
+		},
+		{
+			Names:     "list_position list_indexof array_position",
+			Args:      "list, value",
+			Doc:       "The place of the first element that equals the value, or NULL.",
+			Example:   "list_position(['a', 'b'], 'b')",
+			Result:    "2",
+			overloads: one(takes(tList, tAny).typed(listAndElement).gives(tInt, withElements(elementPosition))),
+		},
+		{
+			Names:     "list_concat list_cat array_concat array_cat",
+			Args:      "list, …",
+			Doc:       "The lists joined, leaving out NULLs.",
+			Example:   "list_concat([1], [2, 3])",
+			Result:    "[1, 2, 3]",
+			seesNulls: true,
+			overloads: one(listConcatenation()),
+		},
+		{
+			Names:     "list_append array_append",
+			Args:      "list, value",
+			Doc:       "The list with one more element.",
+			Example:   "list_append([1], 2)",
+			Result:    "[1, 2]",
+			seesNulls: true,
+			overloads: one(takes(tList, tAny).typed(listAndElement).gives(tList, texts(appendToList))),
+		},
+		{
+			Names:     "list_prepend array_prepend",
+			Args:      "value, list",
+			Doc:       "The list with one more element, at its start.",
+			Example:   "list_prepend(1, [2])",
+			Result:    "[1, 2]",
+			seesNulls: true,
+			overloads: one(takes(tAny, tList).typed(elementAndList).gives(tList, texts(prependToList))),
+		},
+		{
+			Names:     "list_sort array_sort",
+			Args:      "list[, order]",
+			Doc:       "The list sorted, NULLs last. The order is 'asc' or 'desc', and may end in 'nulls first'.",
+			Example:   "list_sort([2, null, 3], 'desc')",
+			Result:    "[3, 2, NULL]",
+			overloads: one(takes(tList, tText).optional(1).typed(likeFirst).gives(tList, special(sortList).safe())),
+		},
+		{
+			Names:     "list_reverse array_reverse",
+			Args:      "list",
+			Doc:       "The list in reverse order.",
+			Example:   "list_reverse([1, 2])",
+			Result:    "[2, 1]",
+			overloads: one(aList.gives(tList, rearranged(reverseElements))),
+		},
+		{
+			Names:     "list_distinct array_distinct",
+			Args:      "list",
+			Doc:       "The first of each value in the list, without NULLs.",
+			Example:   "list_distinct([2, 1, 2, null])",
+			Result:    "[2, 1]",
+			overloads: one(aList.gives(tList, rearranged(distinctElements))),
+		},
+		{
+			Names:     "array_to_string list_to_string array_join",
+			Args:      "list, separator",
+			Doc:       "The elements that are not NULL, as text, with the separator between them.",
+			Example:   "array_to_string([1, null, 2], '-')",
+			Result:    "1-2",
+			overloads: one(takes(tList, tText).gives(tText, withElements(joinElements))),
+		},
 	}
+}
+
+func listValue(dst []byte, r row) []byte {
+	for arg := 0; arg < len(r.args) && len(dst) <= r.room; arg++ {
+		dst = r.args[arg].AppendElement(dst, r.i)
+	}
+	return dst
+}
+
+func extractCharacter(r row) (int, int) { return oneCharacter(r.text(0), r.int(1)) }
+
+func sliceElements(r row, _ *vector.Vector, order []int) []int {
+	from, to := sliceBounds(r, int64(len(order)))
+	return order[from:to]
+}
+
+func sliceCharacters(r row) (int, int) {
+	from, to := sliceBounds(r, countCharacters(r.text(0)))
+	return characterRange(r.text(0), from, to)
+}
+
+func elementPosition(out *vector.Vector, r row, elements *vector.Vector) error {
+	if out.Words[r.i] = findElement(elements, r.args[1], r.i); out.Words[r.i] == 0 {
+		return errNull
+	}
+	return nil
+}
+
+func appendToList(dst []byte, r row) []byte {
+	return r.args[1].AppendElement(append(dst, r.bytes(0)...), r.i)
+}
+
+func prependToList(dst []byte, r row) []byte {
+	return append(r.args[0].AppendElement(dst, r.i), r.bytes(1)...)
+}
+
+func reverseElements(_ row, _ *vector.Vector, order []int) []int {
+	slices.Reverse(order)
+	return order
 }
 
 func appendNullElement(list []byte) []byte {

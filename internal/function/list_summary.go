@@ -8,20 +8,60 @@ import (
 func listSummaryFunctions() []Function {
 	anElement, twoLists := takes(tList).typed(givesElement), takes(tList, tList).typed(comparedLists)
 	return []Function{
-		{Names: "list_first", Args: "list", Doc: "The first element, even if it is NULL.", Example: "list_first([3, 1])", Result: "3",
-			overloads: one(anElement.gives(tAny, picked(func(*vector.Vector) int { return 0 })))},
-		{Names: "list_last", Args: "list", Doc: "The last element, even if it is NULL.", Example: "list_last([3, 1])", Result: "1",
-			overloads: one(anElement.gives(tAny, picked(func(elements *vector.Vector) int { return elements.Len() - 1 })))},
-		{Names: "list_min", Args: "list", Doc: "The least element that is not NULL.", Example: "list_min([3, null, 1])", Result: "1",
-			overloads: one(anElement.gives(tAny, extremeElement(-1)))},
-		{Names: "list_max", Args: "list", Doc: "The greatest element that is not NULL.", Example: "list_max([3, null, 1])", Result: "3",
-			overloads: one(anElement.gives(tAny, extremeElement(1)))},
-		{Names: "list_has_any array_has_any", Args: "a, b", Doc: "Whether the lists share an element that is not NULL.", Example: "list_has_any([1, 2], [2, 3])", Result: "true",
-			overloads: one(twoLists.gives(tBool, someElement(true)))},
-		{Names: "list_has_all array_has_all", Args: "a, b", Doc: "Whether a has each element of b that is not NULL.", Example: "list_has_all([1, 2], [2, 3])", Result: "false",
-			overloads: one(twoLists.gives(tBool, someElement(false)))},
+		{
+			Names:     "list_first",
+			Args:      "list",
+			Doc:       "The first element, even if it is NULL.",
+			Example:   "list_first([3, 1])",
+			Result:    "3",
+			overloads: one(anElement.gives(tAny, picked(firstPlace))),
+		},
+		{
+			Names:     "list_last",
+			Args:      "list",
+			Doc:       "The last element, even if it is NULL.",
+			Example:   "list_last([3, 1])",
+			Result:    "1",
+			overloads: one(anElement.gives(tAny, picked(lastPlace))),
+		},
+		{
+			Names:     "list_min",
+			Args:      "list",
+			Doc:       "The least element that is not NULL.",
+			Example:   "list_min([3, null, 1])",
+			Result:    "1",
+			overloads: one(anElement.gives(tAny, extremeElement(-1))),
+		},
+		{
+			Names:     "list_max",
+			Args:      "list",
+			Doc:       "The greatest element that is not NULL.",
+			Example:   "list_max([3, null, 1])",
+			Result:    "3",
+			overloads: one(anElement.gives(tAny, extremeElement(1))),
+		},
+		{
+			Names:     "list_has_any array_has_any",
+			Args:      "a, b",
+			Doc:       "Whether the lists share an element that is not NULL.",
+			Example:   "list_has_any([1, 2], [2, 3])",
+			Result:    "true",
+			overloads: one(twoLists.gives(tBool, someElement(true))),
+		},
+		{
+			Names:     "list_has_all array_has_all",
+			Args:      "a, b",
+			Doc:       "Whether a has each element of b that is not NULL.",
+			Example:   "list_has_all([1, 2], [2, 3])",
+			Result:    "false",
+			overloads: one(twoLists.gives(tBool, someElement(false))),
+		},
 	}
 }
+
+func firstPlace(*vector.Vector) int { return 0 }
+
+func lastPlace(elements *vector.Vector) int { return elements.Len() - 1 }
 
 func comparedLists(s *Signature, args []Arg) error {
 	err := sameLists(s, args)

@@ -15,12 +15,30 @@ import (
 func formatFunctions() []Function {
 	values := takes(tText, tAny).optional(1).repeated()
 	return []Function{
-		{Names: "printf", Args: "format, value, …", Doc: "The values put into a format of C's kind: `%s %d %x %o %b %f %e %g`, with flags, width and precision. The flag `,` groups digits.",
-			Example: "printf('%05d %,.2f', 42, 1234.5)", Result: "00042 1,234.50", overloads: one(values.gives(tText, fillTemplate(compilePrintf)))},
-		{Names: "format", Args: "format, value, …", Doc: "The values put into a format of Python's kind: `{}`, `{1}`, `{:>8}`, `{:,.2f}`.",
-			Example: "format('{} owes {:.1f}', 'Ada', 2.75)", Result: "Ada owes 2.8", overloads: one(values.gives(tText, fillTemplate(compileFormat)))},
-		{Names: "format_bytes", Args: "bytes", Doc: "A size in powers of 1024, cut to one decimal.", Example: "format_bytes(15000)", Result: "14.6 KiB",
-			overloads: one(takes(tInt).gives(tText, texts(formatBytes)))},
+		{
+			Names:     "printf",
+			Args:      "format, value, …",
+			Doc:       "The values put into a format of C's kind: `%s %d %x %o %b %f %e %g`, with flags, width and precision. The flag `,` groups digits.",
+			Example:   "printf('%05d %,.2f', 42, 1234.5)",
+			Result:    "00042 1,234.50",
+			overloads: one(values.gives(tText, fillTemplate(compilePrintf))),
+		},
+		{
+			Names:     "format",
+			Args:      "format, value, …",
+			Doc:       "The values put into a format of Python's kind: `{}`, `{1}`, `{:>8}`, `{:,.2f}`.",
+			Example:   "format('{} owes {:.1f}', 'Ada', 2.75)",
+			Result:    "Ada owes 2.8",
+			overloads: one(values.gives(tText, fillTemplate(compileFormat))),
+		},
+		{
+			Names:     "format_bytes",
+			Args:      "bytes",
+			Doc:       "A size in powers of 1024, cut to one decimal.",
+			Example:   "format_bytes(15000)",
+			Result:    "14.6 KiB",
+			overloads: one(takes(tInt).gives(tText, texts(formatBytes))),
+		},
 	}
 }
 

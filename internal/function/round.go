@@ -9,13 +9,46 @@ import (
 
 func roundingFunctions() []Function {
 	return []Function{
-		{Names: "round", Args: "x[, places]", Doc: "x rounded to so many decimal places, halves away from zero. Negative places round to tens, hundreds and so on.",
-			Example: "round(2.345, 2)", Result: "2.35", overloads: rounders(halfAway, math.Round)},
-		{Names: "round_even roundbankers", Args: "x[, places]", Doc: "As round, with halves to the even neighbour.",
-			Example: "round_even(2.345, 2)", Result: "2.34", overloads: rounders(halfEven, math.RoundToEven)},
-		{Names: "trunc", Args: "x[, places]", Doc: "x without its further digits.", Example: "trunc(-2.7)", Result: "-2", overloads: rounders(towardsZero, math.Trunc)},
-		{Names: "floor", Args: "x[, places]", Doc: "x rounded down.", Example: "floor(-2.1)", Result: "-3", overloads: rounders(down, math.Floor)},
-		{Names: "ceil ceiling", Args: "x[, places]", Doc: "x rounded up.", Example: "ceil(2.1)", Result: "3", overloads: rounders(up, math.Ceil)},
+		{
+			Names:     "round",
+			Args:      "x[, places]",
+			Doc:       "x rounded to so many decimal places, halves away from zero. Negative places round to tens, hundreds and so on.",
+			Example:   "round(2.345, 2)",
+			Result:    "2.35",
+			overloads: rounders(halfAway, math.Round),
+		},
+		{
+			Names:     "round_even roundbankers",
+			Args:      "x[, places]",
+			Doc:       "As round, with halves to the even neighbour.",
+			Example:   "round_even(2.345, 2)",
+			Result:    "2.34",
+			overloads: rounders(halfEven, math.RoundToEven),
+		},
+		{
+			Names:     "trunc",
+			Args:      "x[, places]",
+			Doc:       "x without its further digits.",
+			Example:   "trunc(-2.7)",
+			Result:    "-2",
+			overloads: rounders(towardsZero, math.Trunc),
+		},
+		{
+			Names:     "floor",
+			Args:      "x[, places]",
+			Doc:       "x rounded down.",
+			Example:   "floor(-2.1)",
+			Result:    "-3",
+			overloads: rounders(down, math.Floor),
+		},
+		{
+			Names:     "ceil ceiling",
+			Args:      "x[, places]",
+			Doc:       "x rounded up.",
+			Example:   "ceil(2.1)",
+			Result:    "3",
+			overloads: rounders(up, math.Ceil),
+		},
 	}
 }
 

@@ -12,28 +12,82 @@ import (
 func substringFunctions() []Function {
 	counted, trimmed := takes(tText, tInt), takes(tText, tText).optional(1)
 	return []Function{
-		{Names: "substring substr", Args: "text, start[, length]", Doc: "Characters from start, which counts from 1, or from the end if it is negative.",
-			Example: "substr('Éclair', 1, 3)", Result: "Écl",
-			overloads: one(takes(tText, tInt, tInt).optional(1).gives(tText, special(chooseSubstring).safe()))},
-		{Names: "left", Args: "text, n", Doc: "The first n characters; if n is negative, all but the last -n.", Example: "left('hello', -1)", Result: "hell",
-			overloads: one(counted.gives(tText, pieces(leftPart)))},
-		{Names: "right", Args: "text, n", Doc: "The last n characters; if n is negative, all but the first -n.", Example: "right('hello', 2)", Result: "lo",
-			overloads: one(counted.gives(tText, pieces(rightPart)))},
-		{Names: "trim btrim", Args: "text[, characters]", Doc: "The text without spaces, or the given characters, at its ends.", Example: "trim('--a-b-', '-')", Result: "a-b",
-			overloads: one(trimmed.gives(tText, trim(true, true)))},
-		{Names: "ltrim", Args: "text[, characters]", Doc: "As trim, at the start only.", Example: "ltrim('0070', '0')", Result: "70",
-			overloads: one(trimmed.gives(tText, trim(true, false)))},
-		{Names: "rtrim", Args: "text[, characters]", Doc: "As trim, at the end only.", Example: "rtrim('0070', '0')", Result: "007",
-			overloads: one(trimmed.gives(tText, trim(false, true)))},
-		{Names: "split_part", Args: "text, separator, n", Doc: "The nth field, from the end if n is negative; empty if there is none.",
-			Example: "split_part('a/b/c', '/', 2)", Result: "b",
-			overloads: one(takes(tText, tText, tInt).gives(tText, pieces(splitPart)))},
-		{Names: "parse_filename", Args: "path[, trim_extension]", Doc: "The last part of a path.", Example: "parse_filename('logs/may.csv', true)", Result: "may",
-			overloads: one(takes(tText, tBool).optional(1).gives(tText, pieces(fileName)))},
-		{Names: "parse_dirpath", Args: "path", Doc: "A path without its last part.", Example: "parse_dirpath('logs/2024/may.csv')", Result: "logs/2024",
-			overloads: one(takes(tText).gives(tText, pieces(func(r row) (int, int) { return 0, max(0, strings.LastIndexAny(r.text(0), `/\`)) })))},
+		{
+			Names:     "substring substr",
+			Args:      "text, start[, length]",
+			Doc:       "Characters from start, which counts from 1, or from the end if it is negative.",
+			Example:   "substr('Éclair', 1, 3)",
+			Result:    "Écl",
+			overloads: one(takes(tText, tInt, tInt).optional(1).gives(tText, special(chooseSubstring).safe())),
+		},
+		{
+			Names:     "left",
+			Args:      "text, n",
+			Doc:       "The first n characters; if n is negative, all but the last -n.",
+			Example:   "left('hello', -1)",
+			Result:    "hell",
+			overloads: one(counted.gives(tText, pieces(leftPart))),
+		},
+		{
+			Names:     "right",
+			Args:      "text, n",
+			Doc:       "The last n characters; if n is negative, all but the first -n.",
+			Example:   "right('hello', 2)",
+			Result:    "lo",
+			overloads: one(counted.gives(tText, pieces(rightPart))),
+		},
+		{
+			Names:     "trim btrim",
+			Args:      "text[, characters]",
+			Doc:       "The text without spaces, or the given characters, at its ends.",
+			Example:   "trim('--a-b-', '-')",
+			Result:    "a-b",
+			overloads: one(trimmed.gives(tText, trim(true, true))),
+		},
+		{
+			Names:     "ltrim",
+			Args:      "text[, characters]",
+			Doc:       "As trim, at the start only.",
+			Example:   "ltrim('0070', '0')",
+			Result:    "70",
+			overloads: one(trimmed.gives(tText, trim(true, false))),
+		},
+		{
+			Names:     "rtrim",
+			Args:      "text[, characters]",
+			Doc:       "As trim, at the end only.",
+			Example:   "rtrim('0070', '0')",
+			Result:    "007",
+			overloads: one(trimmed.gives(tText, trim(false, true))),
+		},
+		{
+			Names:     "split_part",
+			Args:      "text, separator, n",
+			Doc:       "The nth field, from the end if n is negative; empty if there is none.",
+			Example:   "split_part('a/b/c', '/', 2)",
+			Result:    "b",
+			overloads: one(takes(tText, tText, tInt).gives(tText, pieces(splitPart))),
+		},
+		{
+			Names:     "parse_filename",
+			Args:      "path[, trim_extension]",
+			Doc:       "The last part of a path.",
+			Example:   "parse_filename('logs/may.csv', true)",
+			Result:    "may",
+			overloads: one(takes(tText, tBool).optional(1).gives(tText, pieces(fileName))),
+		},
+		{
+			Names:     "parse_dirpath",
+			Args:      "path",
+			Doc:       "A path without its last part.",
+			Example:   "parse_dirpath('logs/2024/may.csv')",
+			Result:    "logs/2024",
+			overloads: one(takes(tText).gives(tText, pieces(directoryPath))),
+		},
 	}
 }
+
+func directoryPath(r row) (int, int) { return 0, max(0, strings.LastIndexAny(r.text(0), `/\`)) }
 
 // farthest is beyond the end of any text, and small enough to add and negate.
 const farthest = math.MaxUint32

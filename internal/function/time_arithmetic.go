@@ -18,29 +18,67 @@ func errTimeRange(kind types.Kind) error {
 
 func timeSums() []overload {
 	return []overload{
-		takes(tDate, tInt).gives(tDate, tryWords(func(r row) (int64, error) { return addDays(r.int(0), r.int(1)) })),
-		takes(tInt, tDate).gives(tDate, tryWords(func(r row) (int64, error) { return addDays(r.int(1), r.int(0)) })),
-		takes(tTimestamp, tInterval).gives(tTimestamp, tryWords(func(r row) (int64, error) { return AddInterval(r.int(0), r.interval(1)) })),
-		takes(tInterval, tTimestamp).gives(tTimestamp, tryWords(func(r row) (int64, error) { return AddInterval(r.int(1), r.interval(0)) })),
-		takes(tDate, tTime).gives(tTimestamp, tryWords(func(r row) (int64, error) { return timestampOf(r.int(0), r.int(1)) })),
-		takes(tTime, tDate).gives(tTimestamp, tryWords(func(r row) (int64, error) { return timestampOf(r.int(1), r.int(0)) })),
-		takes(tTime, tInterval).gives(tTime, words(func(r row) int64 { return aroundClock(r.int(0), r.int(1), 1) })),
-		takes(tInterval, tTime).gives(tTime, words(func(r row) int64 { return aroundClock(r.int(1), r.int(0), 1) })),
-		takes(tInterval, tInterval).gives(tInterval, intervals(func(r row) (types.Period, error) { return addPeriods(r.interval(0), r.interval(1), 1) })),
+		takes(tDate, tInt).gives(tDate, tryWords(datePlusDays)),
+		takes(tInt, tDate).gives(tDate, tryWords(daysPlusDate)),
+		takes(tTimestamp, tInterval).gives(tTimestamp, tryWords(timestampPlusInterval)),
+		takes(tInterval, tTimestamp).gives(tTimestamp, tryWords(intervalPlusTimestamp)),
+		takes(tDate, tTime).gives(tTimestamp, tryWords(datePlusTime)),
+		takes(tTime, tDate).gives(tTimestamp, tryWords(timePlusDate)),
+		takes(tTime, tInterval).gives(tTime, words(timePlusInterval)),
+		takes(tInterval, tTime).gives(tTime, words(intervalPlusTime)),
+		takes(tInterval, tInterval).gives(tInterval, intervals(intervalPlusInterval)),
 	}
+}
+
+func datePlusDays(r row) (int64, error) { return addDays(r.int(0), r.int(1)) }
+
+func daysPlusDate(r row) (int64, error) { return addDays(r.int(1), r.int(0)) }
+
+func timestampPlusInterval(r row) (int64, error) { return AddInterval(r.int(0), r.interval(1)) }
+
+func intervalPlusTimestamp(r row) (int64, error) { return AddInterval(r.int(1), r.interval(0)) }
+
+func datePlusTime(r row) (int64, error) { return timestampOf(r.int(0), r.int(1)) }
+
+func timePlusDate(r row) (int64, error) { return timestampOf(r.int(1), r.int(0)) }
+
+func timePlusInterval(r row) int64 { return aroundClock(r.int(0), r.int(1), 1) }
+
+func intervalPlusTime(r row) int64 { return aroundClock(r.int(1), r.int(0), 1) }
+
+func intervalPlusInterval(r row) (types.Period, error) {
+	return addPeriods(r.interval(0), r.interval(1), 1)
 }
 
 func timeDifferences() []overload {
 	return []overload{
 		takes(tDate, tDate).gives(tInt, partial(subtractExact).safe()),
-		takes(tDate, tInt).gives(tDate, tryWords(func(r row) (int64, error) { return addDays(r.int(0), -r.int(1)) })),
+		takes(tDate, tInt).gives(tDate, tryWords(dateMinusDays)),
 		takes(tTimestamp, tTimestamp).gives(tInterval, intervals(timestampDifference)),
-		takes(tTimestamp, tInterval).gives(tTimestamp, tryWords(func(r row) (int64, error) { return subtractInterval(r.int(0), r.interval(1)) })),
-		takes(tTime, tInterval).gives(tTime, words(func(r row) int64 { return aroundClock(r.int(0), r.int(1), -1) })),
-		takes(tTime, tTime).gives(tInterval, intervals(func(r row) (types.Period, error) { return types.Period{Micros: r.int(0) - r.int(1)}, nil })),
-		takes(tInterval, tInterval).gives(tInterval, intervals(func(r row) (types.Period, error) { return addPeriods(r.interval(0), r.interval(1), -1) })),
-		takes(tInterval).gives(tInterval, intervals(func(r row) (types.Period, error) { return addPeriods(types.Period{}, r.interval(0), -1) })),
+		takes(tTimestamp, tInterval).gives(tTimestamp, tryWords(timestampMinusInterval)),
+		takes(tTime, tInterval).gives(tTime, words(timeMinusInterval)),
+		takes(tTime, tTime).gives(tInterval, intervals(timeMinusTime)),
+		takes(tInterval, tInterval).gives(tInterval, intervals(intervalMinusInterval)),
+		takes(tInterval).gives(tInterval, intervals(negateInterval)),
 	}
+}
+
+func dateMinusDays(r row) (int64, error) { return addDays(r.int(0), -r.int(1)) }
+
+func timestampMinusInterval(r row) (int64, error) { return subtractInterval(r.int(0), r.interval(1)) }
+
+func timeMinusInterval(r row) int64 { return aroundClock(r.int(0), r.int(1), -1) }
+
+func timeMinusTime(r row) (types.Period, error) {
+	return types.Period{Micros: r.int(0) - r.int(1)}, nil
+}
+
+func intervalMinusInterval(r row) (types.Period, error) {
+	return addPeriods(r.interval(0), r.interval(1), -1)
+}
+
+func negateInterval(r row) (types.Period, error) {
+	return addPeriods(types.Period{}, r.interval(0), -1)
 }
 
 func addDays(days, count int64) (int64, error) {

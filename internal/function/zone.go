@@ -12,16 +12,30 @@ import (
 
 func zoneFunctions() []Function {
 	return []Function{
-		{Names: "timezone", Args: "zone, timestamp",
-			Doc:     "What clocks in the zone show at a time given in UTC; also `x AT TIME ZONE zone`. `x AT TIME ZONE a AT TIME ZONE b` converts from a to b.",
-			Example: "timezone('Europe/Berlin', timestamp '2024-07-01 12:00:00')", Result: "2024-07-01 14:00:00",
-			overloads: one(takes(tText, tTimestamp).gives(tTimestamp, shiftZone(1, 0, offsetAt)))},
-		{Names: "from_utc_timestamp", Args: "timestamp, zone", Doc: "The same as timezone.",
-			Example: "from_utc_timestamp(timestamp '2024-01-01 12:00:00', '+05:30')", Result: "2024-01-01 17:30:00",
-			overloads: one(takes(tTimestamp, tText).gives(tTimestamp, shiftZone(0, 1, offsetAt)))},
-		{Names: "to_utc_timestamp", Args: "timestamp, zone", Doc: "The time in UTC at which clocks in the zone show the timestamp; the later one if they show it twice.",
-			Example: "to_utc_timestamp(timestamp '2024-01-01 12:00:00', 'America/New_York')", Result: "2024-01-01 17:00:00",
-			overloads: one(takes(tTimestamp, tText).gives(tTimestamp, shiftZone(0, 1, offsetBack)))},
+		{
+			Names:     "timezone",
+			Args:      "zone, timestamp",
+			Doc:       "What clocks in the zone show at a time given in UTC; also `x AT TIME ZONE zone`. `x AT TIME ZONE a AT TIME ZONE b` converts from a to b.",
+			Example:   "timezone('Europe/Berlin', timestamp '2024-07-01 12:00:00')",
+			Result:    "2024-07-01 14:00:00",
+			overloads: one(takes(tText, tTimestamp).gives(tTimestamp, shiftZone(1, 0, offsetAt))),
+		},
+		{
+			Names:     "from_utc_timestamp",
+			Args:      "timestamp, zone",
+			Doc:       "The same as timezone.",
+			Example:   "from_utc_timestamp(timestamp '2024-01-01 12:00:00', '+05:30')",
+			Result:    "2024-01-01 17:30:00",
+			overloads: one(takes(tTimestamp, tText).gives(tTimestamp, shiftZone(0, 1, offsetAt))),
+		},
+		{
+			Names:     "to_utc_timestamp",
+			Args:      "timestamp, zone",
+			Doc:       "The time in UTC at which clocks in the zone show the timestamp; the later one if they show it twice.",
+			Example:   "to_utc_timestamp(timestamp '2024-01-01 12:00:00', 'America/New_York')",
+			Result:    "2024-01-01 17:00:00",
+			overloads: one(takes(tTimestamp, tText).gives(tTimestamp, shiftZone(0, 1, offsetBack))),
+		},
 	}
 }
 
