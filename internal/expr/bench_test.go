@@ -30,7 +30,11 @@ var benchBatches = sync.OnceValue(func() (batches [16]*vector.Batch) {
 		for row := range b.Len {
 			b.Columns[0].Words[row], b.Columns[1].Words[row] = g.Int64N(2), g.Int64N(50)
 			b.Columns[2].Words[row], b.Columns[3].Words[row] = g.Int64N(1e7), 8000+g.Int64N(2500)
-			b.Columns[4].SetText(row, strings.Join([]string{pick(g, words...), pick(g, words...), pick(g, words...), pick(g, words...), pick(g, words...)}, " "))
+			sentence := make([]string, 5)
+			for k := range sentence {
+				sentence[k] = pick(g, words...)
+			}
+			b.Columns[4].SetText(row, strings.Join(sentence, " "))
 			b.Columns[5].SetText(row, pick(g, "AIR", "MAIL", "SHIP", "RAIL", "TRUCK", "REG AIR", "DELIVER IN PERSON"))
 			b.Columns[6].Words[row] = g.Int64N(11)
 			b.Columns[7].SetText(row, b.Columns[2].Value(row).String())
@@ -101,11 +105,13 @@ func BenchmarkFilter(b *testing.B) {
 		e    *expr.Expr
 	}{
 		{"one-range", call("<", count, integer(24))},
-		{"three-ranges", expr.NewAnd(call(">=", day, text("1994-01-01")), call("<", day, text("1995-01-01")), call(">=", discount, text("0.05")), call("<", count, integer(24)))},
+		{"three-ranges", expr.NewAnd(call(">=", day, text("1994-01-01")), call("<", day, text("1995-01-01")),
+			call(">=", discount, text("0.05")), call("<", count, integer(24)))},
 		{"two-columns", call("<", price, discount)},
 		{"text-equal", call("=", mode, text("AIR"))},
 		{"long-text-equal", call("=", mode, text("DELIVER IN PERSON"))},
-		{"in-integers", must(expr.NewIn(count, integer(3), integer(9), integer(14), integer(19), integer(23), integer(36), integer(45), integer(49)))},
+		{"in-integers", must(expr.NewIn(count, integer(3), integer(9), integer(14), integer(19),
+			integer(23), integer(36), integer(45), integer(49)))},
 		{"in-texts", must(expr.NewIn(mode, text("MAIL"), text("SHIP")))},
 		{"like-prefix", call("like", note, text("final%"))},
 		{"like-contains", call("like", note, text("%final%"))},

@@ -173,7 +173,8 @@ func place(out *vector.Vector, rows []int32, src *vector.Vector, at []int32) err
 	case src.Type.HasSpans():
 		for i, row := range rows {
 			text := src.Bytes(int(at[i]))
-			if out.Words[row] = 0; len(text) == 0 {
+			out.Words[row] = 0
+			if len(text) == 0 {
 				continue
 			}
 			if len(out.Data)+len(text) > out.TextLimit() {

@@ -64,7 +64,8 @@ func completeArgs(name string, args []*Expr) ([]*Expr, error) {
 func describe(exprs []*Expr) []function.Arg {
 	args := make([]function.Arg, len(exprs))
 	for i, e := range exprs {
-		if args[i].Type = e.Type; e.Op == Const {
+		args[i].Type = e.Type
+		if e.Op == Const {
 			args[i].Const = &e.Value
 		}
 	}
@@ -97,7 +98,8 @@ func coerceCompared(args []*Expr, t types.Type) ([]*Expr, error) {
 		if i == at {
 			continue
 		}
-		if narrow[i] = exactly(e, own); narrow[i] == nil {
+		narrow[i] = exactly(e, own)
+		if narrow[i] == nil {
 			return cast, nil
 		}
 	}
@@ -206,7 +208,8 @@ func NewIn(x *Expr, list ...*Expr) (*Expr, error) {
 	if err != nil {
 		return nil, err
 	}
-	if args, err = coerceCompared(args, t); err != nil {
+	args, err = coerceCompared(args, t)
+	if err != nil {
 		return nil, err
 	}
 	return foldConstant(&Expr{Op: In, Type: types.Bool.Type(), Args: args}), nil

@@ -37,7 +37,9 @@ func TestCastsGoToTheConstant(t *testing.T) {
 }
 
 func TestFold(t *testing.T) {
-	yes, null, overflow := typed(flag.Type, "true"), expr.NewConst(types.NullValue(types.Null.Type())), call("*", integer(1<<62), integer(4))
+	yes := typed(flag.Type, "true")
+	null := expr.NewConst(types.NullValue(types.Null.Type()))
+	overflow := call("*", integer(1<<62), integer(4))
 	for want, e := range map[string]*expr.Expr{
 		"c1":              expr.NewAnd(yes, flag),
 		"true":            expr.NewOr(flag, yes),

@@ -40,7 +40,8 @@ func NewCoalesce(args ...*Expr) (*Expr, error) {
 	if err != nil {
 		return nil, err
 	}
-	if args, err = coerceAll(args, t); err != nil {
+	args, err = coerceAll(args, t)
+	if err != nil {
 		return nil, err
 	}
 	if len(args) == 1 {

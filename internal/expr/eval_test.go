@@ -164,7 +164,9 @@ func TestExactArithmeticIsRightOrAnOverflow(t *testing.T) {
 				e, want := call(name, expr.NewConst(a), expr.NewConst(b)), f(new(big.Rat), rational(a), rational(b))
 				_, unfit := expr.Coerce(text(want.FloatString(int(e.Type.Scale))), e.Type)
 				got, err := expr.Evaluate(e)
-				if (err != nil) != (unfit != nil) || err != nil && !strings.Contains(err.Error(), "overflow") || err == nil && rational(got).Cmp(want) != 0 {
+				overflows := unfit != nil && err != nil && strings.Contains(err.Error(), "overflow")
+				isRight := unfit == nil && err == nil && rational(got).Cmp(want) == 0
+				if !overflows && !isRight {
 					t.Errorf("%s %s %s = %s, %v; want %s", a, name, b, got, err, want.FloatString(8))
 				}
 			}

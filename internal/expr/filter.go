@@ -138,9 +138,17 @@ func asRange(e *Expr) (*Expr, *wordRange) {
 // isInnerWord reports whether v is ordered as its word, and is not the least or the greatest word.
 // Those stand for the decimals that need two.
 func isInnerWord(v types.Value) bool {
-	kind := v.Type.Kind
-	return !v.Null && !v.Type.HasSpans() && kind != types.Double && kind != types.Interval &&
-		(kind != types.Decimal || v.Int128().IsInt64()) && v.Word != math.MinInt64 && v.Word != math.MaxInt64
+	if v.Null || v.Word == math.MinInt64 || v.Word == math.MaxInt64 {
+		return false
+	}
+	switch v.Type.Ordering() {
+	case types.ByWord:
+		return true
+	case types.ByInt128:
+		return v.Int128().IsInt64()
+	case types.ByDouble, types.ByLength, types.ByBytes:
+	}
+	return false
 }
 
 // keep returns in dst, which may be rows, those whose value is in the range.

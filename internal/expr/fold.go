@@ -33,7 +33,8 @@ func Fold(e *Expr) *Expr {
 	if e == nil || e.Op == Column || e.Op == Const {
 		return e
 	}
-	switch e = e.mapArgs(Fold); {
+	e = e.mapArgs(Fold)
+	switch {
 	case e.Op == And || e.Op == Or:
 		e = foldLogical(e)
 	case e.Op == Case:

@@ -35,14 +35,16 @@ var samples = [][]types.Value{
 	values(types.Bool.Type(), "true", "false"),
 	values(types.Int.Type(), "0", "1", "-1", "2", "3", "-7", "12", "4000000000", "9223372036854775807", "-9223372036854775808"),
 	values(types.DecimalOf(9, 2), "0", "1", "-2.5", "0.05", "9999999.99"),
-	values(types.DecimalOf(38, 4), "0", "1", "-2.5", "922337203685477.5807", "-123456789012345678901234.5678", "9999999999999999999999999999999999.9999"),
+	values(types.DecimalOf(38, 4), "0", "1", "-2.5", "922337203685477.5807",
+		"-123456789012345678901234.5678", "9999999999999999999999999999999999.9999"),
 	values(types.HugeInt, "0", "2", "-3", "18446744073709551618"),
 	append(values(types.Double.Type(), "0", "-0", "1", "-2.5", "1e300", "nan"), types.DoubleValue(math.Inf(-1))),
 	append(values(types.Date.Type(), "1970-01-01", "2024-02-29", "0001-01-01"), types.Value{Type: types.Date.Type(), Word: 106751990}),
 	values(types.Timestamp.Type(), "2024-02-29", "1969-12-31 23:59:59.5", "9999-12-31 12:00:00"),
 	values(types.Time.Type(), "00:00", "08:15:00.25", "24:00"),
 	values(types.Interval.Type(), "0 days", "1 month", "30 days", "-1 day 90 minutes", "2147483647 months"),
-	values(types.Text.Type(), "", "a", "abcdefgh", "abcdefghi", "abcdefghj", "é_ü%", " 12 ", "2.5", "2024-02-29", "%Y %b", "{} %d", `{"a": [1, "x"]}`, "$.a[1]", `(a)|\d*`, "month", "UTC"),
+	values(types.Text.Type(), "", "a", "abcdefgh", "abcdefghi", "abcdefghj", "é_ü%", " 12 ", "2.5", "2024-02-29",
+		"%Y %b", "{} %d", `{"a": [1, "x"]}`, "$.a[1]", `(a)|\d*`, "month", "UTC"),
 	{types.NullValue(types.ListOf(types.Text.Type())), call("string_split", text("b,,é,b"), text(",")).Value},
 	{call("list_value", integer(2), expr.NewConst(types.NullValue(types.Int.Type())), integer(1)).Value},
 	{types.NullValue(types.Null.Type())},
@@ -97,7 +99,8 @@ func (g generator) expression(depth int, kinds []types.Kind) *expr.Expr {
 		return g.leaf(kinds...)
 	}
 	of := func(kinds []types.Kind) *expr.Expr { return g.expression(g.IntN(depth), kinds) }
-	operands := pick(g, numbers, numbers[:2], []types.Kind{types.Text}, []types.Kind{types.Date, types.Timestamp}, []types.Kind{types.Interval})
+	operands := pick(g, numbers, numbers[:2], []types.Kind{types.Text},
+		[]types.Kind{types.Date, types.Timestamp}, []types.Kind{types.Interval})
 	switch form := g.IntN(8); {
 	case form == 0:
 		return must(expr.NewCase(of(truths), of(kinds), of(truths), of(kinds), of(kinds)))

@@ -175,7 +175,8 @@ func (s *scope) constant(e *Expr) *node {
 			out.Fill(e.Value, n)
 			own.filled = n
 		}
-		if out.Words = out.Words[:n]; out.High != nil {
+		out.Words = out.Words[:n]
+		if out.High != nil {
 			out.High = out.High[:n]
 		}
 		if out.Nulls != nil {

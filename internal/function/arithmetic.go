@@ -17,9 +17,9 @@ func arithmeticOperators() []Function {
 			Example: "date '2024-01-31' + interval 1 month",
 			Result:  "2024-02-29 00:00:00",
 			overloads: append([]overload{
-				takes(tInt, tInt).gives(tInt, partial(addExact)),
-				takes(tDecimal, tDecimal).typed(sumType).gives(tDecimal, partial(addExact)),
-				takes(tDouble, tDouble).gives(tDouble, total(addDoubles)),
+				takes(tInt, tInt).gives(tInt, fallible(addExact)),
+				takes(tDecimal, tDecimal).typed(sumType).gives(tDecimal, fallible(addExact)),
+				takes(tDouble, tDouble).gives(tDouble, infallible(addDoubles)),
 			}, timeSums()...),
 		},
 		{
@@ -29,9 +29,9 @@ func arithmeticOperators() []Function {
 			Example: "date '2024-03-01' - date '2024-02-01'",
 			Result:  "29",
 			overloads: append([]overload{
-				takes(tInt, tInt).gives(tInt, partial(subtractExact)),
-				takes(tDecimal, tDecimal).typed(sumType).gives(tDecimal, partial(subtractExact)),
-				takes(tDouble, tDouble).gives(tDouble, total(subtractDoubles)),
+				takes(tInt, tInt).gives(tInt, fallible(subtractExact)),
+				takes(tDecimal, tDecimal).typed(sumType).gives(tDecimal, fallible(subtractExact)),
+				takes(tDouble, tDouble).gives(tDouble, infallible(subtractDoubles)),
 				takes(tInt).gives(tInt, exactRows(negate)),
 				takes(tDecimal).typed(likeFirst).gives(tDecimal, exactRows(negate)),
 				takes(tDouble).gives(tDouble, floats(negateDouble)),
@@ -44,9 +44,9 @@ func arithmeticOperators() []Function {
 			Example: "1.5 * 2.25",
 			Result:  "3.375",
 			overloads: []overload{
-				takes(tInt, tInt).gives(tInt, partial(multiplyExact)),
-				takes(tDecimal, tDecimal).typed(productType).gives(tDecimal, partial(multiplyExact)),
-				takes(tDouble, tDouble).gives(tDouble, total(multiplyDoubles)),
+				takes(tInt, tInt).gives(tInt, fallible(multiplyExact)),
+				takes(tDecimal, tDecimal).typed(productType).gives(tDecimal, fallible(multiplyExact)),
+				takes(tDouble, tDouble).gives(tDouble, infallible(multiplyDoubles)),
 				takes(tInterval, tDouble).gives(tInterval, intervals(intervalTimesNumber)),
 				takes(tDouble, tInterval).gives(tInterval, intervals(numberTimesInterval)),
 			},
@@ -58,7 +58,7 @@ func arithmeticOperators() []Function {
 			Example: "7 / 2",
 			Result:  "3.5",
 			overloads: []overload{
-				takes(tDouble, tDouble).gives(tDouble, total(divideDoubles)),
+				takes(tDouble, tDouble).gives(tDouble, infallible(divideDoubles)),
 				takes(tInterval, tDouble).gives(tInterval, intervals(intervalOverNumber)),
 			},
 		},
@@ -69,9 +69,9 @@ func arithmeticOperators() []Function {
 			Example: "-7 // 2",
 			Result:  "-3",
 			overloads: []overload{
-				takes(tInt, tInt).gives(tInt, partial(divideExact)),
-				takes(tDecimal, tDecimal).typed(quotientType).gives(tDecimal, partial(divideExact)),
-				takes(tDouble, tDouble).typed(textQuotientType).gives(tDouble, total(divideDoubles)),
+				takes(tInt, tInt).gives(tInt, fallible(divideExact)),
+				takes(tDecimal, tDecimal).typed(quotientType).gives(tDecimal, fallible(divideExact)),
+				takes(tDouble, tDouble).typed(textQuotientType).gives(tDouble, infallible(divideDoubles)),
 			},
 		},
 		{
@@ -81,8 +81,8 @@ func arithmeticOperators() []Function {
 			Example: "-7 % 3",
 			Result:  "-1",
 			overloads: []overload{
-				takes(tInt, tInt).gives(tInt, total(remainderExact)),
-				takes(tDecimal, tDecimal).typed(remainderType).gives(tDecimal, total(remainderExact)),
+				takes(tInt, tInt).gives(tInt, infallible(remainderExact)),
+				takes(tDecimal, tDecimal).typed(remainderType).gives(tDecimal, infallible(remainderExact)),
 				takes(tDouble, tDouble).gives(tDouble, byNonZero(math.Mod)),
 			},
 		},
@@ -137,7 +137,8 @@ func productType(s *Signature, args []Arg) error {
 	aWhole, aScale := digits(args[0])
 	bWhole, bScale := digits(args[1])
 	if aScale+bScale > types.MaxDigits {
-		return fault.New(fault.Query, "overflow: this product needs %d decimal places, and a DECIMAL has at most %d; cast a factor to DOUBLE",
+		return fault.New(fault.Query, "overflow: this product needs %d decimal places, and a DECIMAL has at most %d; "+
+			"cast a factor to DOUBLE",
 			aScale+bScale, types.MaxDigits)
 	}
 	s.Result = decimalType(aWhole+bWhole, aScale+bScale)

@@ -26,7 +26,8 @@ func multiplyDoubles(out *vector.Vector, args []*vector.Vector) {
 func divideDoubles(out *vector.Vector, args []*vector.Vector) {
 	result, a, b := floatOperands(out, args)
 	for i := range result {
-		if result[i] = a[i] / b[i]; b[i] == 0 {
+		result[i] = a[i] / b[i]
+		if b[i] == 0 {
 			out.SetNull(i)
 		}
 	}

@@ -157,7 +157,8 @@ func (b *backtracker) repeat(class *byteClass, next uint32, from int) bool {
 
 func (b *backtracker) capture(inst *syntax.Inst, at int) bool {
 	before := b.groups[inst.Arg]
-	if b.groups[inst.Arg] = at; b.run(inst.Out, at) {
+	b.groups[inst.Arg] = at
+	if b.run(inst.Out, at) {
 		return true
 	}
 	b.groups[inst.Arg] = before

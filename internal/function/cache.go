@@ -31,7 +31,7 @@ func (c *cache[T]) get(text []byte) (T, error) {
 
 // withCompiled makes a body that gets argument arg in compiled form.
 func withCompiled[T any](arg int, compile func(string) (T, error), use func(get func(row) (T, error)) body) body {
-	return special(func(c call) (body, error) {
+	return specialized(func(c call) (body, error) {
 		compiled, err := newCache(c, arg, compile)
 		return use(func(r row) (T, error) { return compiled.get(r.bytes(arg)) }), err
 	})

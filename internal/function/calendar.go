@@ -19,9 +19,10 @@ func calendarFunctions() []Function {
 			overloads: one(takes(tText, tTimestamp).gives(tTimestamp, withUnit(truncate))),
 		},
 		{
-			Names:   "time_bucket",
-			Args:    "width, x[, origin or offset]",
-			Doc:     "The start of the span of that width which holds x. Spans start at origin, or else on 2000-01-03, or 2000-01-01 if they are months.",
+			Names: "time_bucket",
+			Args:  "width, x[, origin or offset]",
+			Doc: "The start of the span of that width which holds x. " +
+				"Spans start at origin, or else on 2000-01-03, or 2000-01-01 if they are months.",
 			Example: "time_bucket(interval 15 minute, timestamp '2024-01-31 08:29:00')",
 			Result:  "2024-01-31 08:15:00",
 			overloads: []overload{
@@ -133,14 +134,15 @@ func firstOfMonth(months int64) int64 {
 
 // withUnit makes a body for a function whose first argument names a unit of time.
 func withUnit(choose func(unit types.Period) body) body {
-	return special(func(c call) (body, error) {
+	return specialized(func(c call) (body, error) {
 		name, err := c.setting(0, "unit")
 		if err != nil || c.args[0].Const.Null {
 			return choose(types.Period{Micros: 1}), err
 		}
 		unit, ok := datetime.Unit(name)
 		if !ok {
-			return body{}, fault.New(fault.Query, "unknown unit of time '%s'; use year, quarter, month, week, day, hour, minute, second, millisecond or microsecond", name)
+			return body{}, fault.New(fault.Query, "unknown unit of time '%s'; "+
+				"use year, quarter, month, week, day, hour, minute, second, millisecond or microsecond", name)
 		}
 		return choose(unit), nil
 	}).safe()

@@ -54,21 +54,21 @@ func (c Conversion) body() (body, bool) {
 	from, to := c.From.Kind, c.To.Kind
 	switch {
 	case from == types.Null:
-		return total(func(out *vector.Vector, _ []*vector.Vector) { out.ResetNull(out.Len()) }), true
+		return infallible(func(out *vector.Vector, _ []*vector.Vector) { out.ResetNull(out.Len()) }), true
 	case c.From == c.To:
-		return total(func(out *vector.Vector, args []*vector.Vector) { out.Slice(args[0], 0, out.Len()) }), true
+		return infallible(func(out *vector.Vector, args []*vector.Vector) { out.Slice(args[0], 0, out.Len()) }), true
 	case to == tText:
 		return texts(func(dst []byte, r row) []byte { return r.args[0].AppendText(dst, r.i) }), true
 	case from == tText:
 		return c.fromText()
-	case from <= tDouble && to <= tDouble && to != types.Null:
+	case isNumeric(from) && isNumeric(to):
 		return c.betweenNumbers(), true
 	case from == tDate && to == tTimestamp:
-		return partial(dateToTimestamp).safe(), true
+		return fallible(dateToTimestamp).safe(), true
 	case from == tTimestamp && to == tDate:
-		return total(timestampToDate), true
+		return infallible(timestampToDate), true
 	case from == tTimestamp && to == tTime:
-		return words(func(r row) int64 { _, time := types.SplitTimestamp(r.int(0)); return time }), true
+		return words(timestampToTime), true
 	case from == tList && to == tList:
 		return c.betweenLists()
 	default:
@@ -92,11 +92,16 @@ func timestampToDate(out *vector.Vector, args []*vector.Vector) {
 	}
 }
 
+func timestampToTime(r row) int64 {
+	_, time := types.SplitTimestamp(r.int(0))
+	return time
+}
+
 func (c Conversion) betweenLists() (body, bool) {
 	each := c
 	each.From, each.To = c.From.Element(), c.To.Element()
 	_, ok := each.body()
-	return special(func(call) (body, error) {
+	return specialized(func(call) (body, error) {
 		convert, err := each.Kernel()
 		in, out := vector.New(each.From), vector.New(each.To)
 		return tryTexts(func(dst []byte, r row) ([]byte, error) {

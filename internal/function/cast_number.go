@@ -17,16 +17,16 @@ func (c Conversion) betweenNumbers() body {
 	case c.To.Kind == tBool:
 		return bools(func(r row) bool { return r.args[0].Int128(r.i) != types.Int128{} })
 	case c.To.Kind == tDouble:
-		return total(exactToDouble)
+		return infallible(exactToDouble)
 	case c.From.Kind == tDouble:
-		return partial(c.doubleToExact)
+		return fallible(c.doubleToExact)
 	}
 	fromWhole, fromScale := digits(Arg{Type: c.From})
 	toWhole, toScale := digits(Arg{Type: c.To})
 	if c.To.Kind == tInt {
 		toWhole = types.WordDigits
 	}
-	b := partial(c.rescale)
+	b := fallible(c.rescale)
 	b.fails = toWhole < fromWhole || toWhole == fromWhole && toScale < fromScale
 	return b
 }

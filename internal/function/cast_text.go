@@ -16,7 +16,7 @@ import (
 // fromText ignores spaces around a value.
 func (c Conversion) fromText() (body, bool) {
 	read := c.reader()
-	return partial(func(out *vector.Vector, args []*vector.Vector) error {
+	return fallible(func(out *vector.Vector, args []*vector.Vector) error {
 		for i := range out.Words {
 			if read(out, i, bytes.TrimSpace(args[0].Bytes(i))) {
 				continue
@@ -44,9 +44,9 @@ func (c Conversion) reader() func(out *vector.Vector, i int, text []byte) bool {
 		return readTime
 	case tInterval:
 		return readInterval
-	default:
-		return nil
+	case types.Null, tText, tList:
 	}
+	return nil
 }
 
 func readBool(out *vector.Vector, i int, text []byte) bool {
@@ -59,12 +59,14 @@ func readBool(out *vector.Vector, i int, text []byte) bool {
 
 func (c Conversion) readExact(out *vector.Vector, i int, text []byte) (ok bool) {
 	if c.To.Kind == tInt {
-		if out.Words[i], ok = number.ParseInt(text); ok {
+		out.Words[i], ok = number.ParseInt(text)
+		if ok {
 			return true
 		}
 	}
 	x, exact, ok := number.ParseDecimal(text, int(c.To.Scale))
-	if ok = ok && fits(x, c.To) && (exact || !c.Exact); ok {
+	ok = ok && fits(x, c.To) && (exact || !c.Exact)
+	if ok {
 		out.SetInt128(i, x)
 	}
 	return ok
@@ -106,7 +108,8 @@ func (c Conversion) readTimestamp(out *vector.Vector, i int, text []byte) bool {
 }
 
 func readTime(out *vector.Vector, i int, text []byte) (ok bool) {
-	if out.Words[i], ok = datetime.ParseTime(text); ok {
+	out.Words[i], ok = datetime.ParseTime(text)
+	if ok {
 		return true
 	}
 	micros, _, ok := datetime.ParseTimestamp(text)

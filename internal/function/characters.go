@@ -40,7 +40,8 @@ func skipCharacters(text string, n int64) int {
 		return at
 	}
 	for at := range text {
-		if n--; n < 0 {
+		n--
+		if n < 0 {
 			return at
 		}
 	}

@@ -32,7 +32,7 @@ func comparisonOperators() []Function {
 			Doc:       "Whether a sorts before b. Text sorts by code point.",
 			Example:   "'Z' < 'a'",
 			Result:    "true",
-			overloads: one(pair.gives(tBool, total(less))),
+			overloads: one(pair.gives(tBool, infallible(less))),
 		},
 		{
 			Names:     "<=",
@@ -40,7 +40,7 @@ func comparisonOperators() []Function {
 			Doc:       "Whether a does not sort after b.",
 			Example:   "2 <= 2.0",
 			Result:    "true",
-			overloads: one(pair.gives(tBool, total(inverted(greater)))),
+			overloads: one(pair.gives(tBool, infallible(inverted(greater)))),
 		},
 		{
 			Names:     ">",
@@ -48,7 +48,7 @@ func comparisonOperators() []Function {
 			Doc:       "Whether a sorts after b.",
 			Example:   "date '2024-02-01' > '2024-01-31'",
 			Result:    "true",
-			overloads: one(pair.gives(tBool, total(greater))),
+			overloads: one(pair.gives(tBool, infallible(greater))),
 		},
 		{
 			Names:     ">=",
@@ -56,7 +56,7 @@ func comparisonOperators() []Function {
 			Doc:       "Whether a does not sort before b.",
 			Example:   "1 >= 2",
 			Result:    "false",
-			overloads: one(pair.gives(tBool, total(inverted(less)))),
+			overloads: one(pair.gives(tBool, infallible(inverted(less)))),
 		},
 		{
 			Names:     "is distinct from,",
@@ -65,7 +65,7 @@ func comparisonOperators() []Function {
 			Example:   "1 is distinct from null",
 			Result:    "true",
 			seesNulls: true,
-			overloads: one(pair.gives(tBool, total(inverted(same)))),
+			overloads: one(pair.gives(tBool, infallible(inverted(same)))),
 		},
 		{
 			Names:     "is not distinct from,",
@@ -74,7 +74,7 @@ func comparisonOperators() []Function {
 			Example:   "null is not distinct from null",
 			Result:    "true",
 			seesNulls: true,
-			overloads: one(pair.gives(tBool, total(same))),
+			overloads: one(pair.gives(tBool, infallible(same))),
 		},
 		{
 			Names:     "is null,",
@@ -83,7 +83,7 @@ func comparisonOperators() []Function {
 			Example:   "1 / 0 is null",
 			Result:    "true",
 			seesNulls: true,
-			overloads: one(takes(tAny).gives(tBool, total(isNull))),
+			overloads: one(takes(tAny).gives(tBool, infallible(isNull))),
 		},
 		{
 			Names:     "is not null,",
@@ -92,7 +92,7 @@ func comparisonOperators() []Function {
 			Example:   "'' is not null",
 			Result:    "true",
 			seesNulls: true,
-			overloads: one(takes(tAny).gives(tBool, total(inverted(isNull)))),
+			overloads: one(takes(tAny).gives(tBool, infallible(inverted(isNull)))),
 		},
 		{
 			Names:     "not",
@@ -100,7 +100,7 @@ func comparisonOperators() []Function {
 			Doc:       "The opposite of a; NULL stays NULL.",
 			Example:   "not 1 > 2",
 			Result:    "true",
-			overloads: one(takes(tBool).gives(tBool, total(inverted(copyWords)))),
+			overloads: one(takes(tBool).gives(tBool, infallible(inverted(copyWords)))),
 		},
 	}
 }
@@ -135,7 +135,7 @@ func same(out *vector.Vector, args []*vector.Vector) {
 
 // equality tests against a constant text as against a set of one.
 func equality(invert bool) body {
-	return special(func(c call) (body, error) {
+	return specialized(func(c call) (body, error) {
 		test := equal
 		for i, arg := range c.args {
 			if _, ok := arg.literal(); ok {
@@ -148,25 +148,27 @@ func equality(invert bool) body {
 		if invert {
 			test = inverted(test)
 		}
-		return total(test), nil
+		return infallible(test), nil
 	}).safe()
 }
 
 func equal(out *vector.Vector, args []*vector.Vector) {
 	result, a, b := operands(out, args)
-	switch {
-	case args[0].Type.HasSpans():
+	switch args[0].Type.Ordering() {
+	case types.ByBytes:
 		equalSpans(result, args[0], args[1])
-	case args[0].Type.Kind == tDouble:
+	case types.ByDouble:
 		_, x, y := floatOperands(out, args)
 		for i := range x {
 			result[i] = types.BoolWord(x[i] == y[i]) | isNaN(x[i])&isNaN(y[i])
 		}
-	case bothNarrow(args):
-		for i := range result {
-			result[i] = types.BoolWord(a[i] == b[i])
+	case types.ByWord, types.ByInt128, types.ByLength:
+		if bothNarrow(args) {
+			for i := range result {
+				result[i] = types.BoolWord(a[i] == b[i])
+			}
+			return
 		}
-	default:
 		for i := range result {
 			result[i] = types.BoolWord(vector.Compare(args[0], i, args[1], i) == 0)
 		}
@@ -183,7 +185,8 @@ func equalSpans(result []int64, a, b *vector.Vector) {
 		xAt, yAt, length := vector.SpanOffset(x), vector.SpanOffset(y), vector.SpanLength(x)
 		if xAt+8 <= len(aData) && yAt+8 <= len(bData) {
 			differ := (load(aData, xAt)^load(bData, yAt))&firstBytes(length) | uint64(x^y)>>32
-			if result[i] = types.BoolWord(differ == 0); differ|uint64(types.BoolWord(length <= 8)) != 0 {
+			result[i] = types.BoolWord(differ == 0)
+			if differ|uint64(types.BoolWord(length <= 8)) != 0 {
 				continue
 			}
 		}
@@ -202,21 +205,23 @@ func greater(out *vector.Vector, args []*vector.Vector) {
 
 func less(out *vector.Vector, args []*vector.Vector) {
 	result, a, b := operands(out, args)
-	switch {
-	case args[0].Type.HasSpans():
+	switch args[0].Type.Ordering() {
+	case types.ByBytes:
 		for i := range result {
 			result[i] = types.BoolWord(args[0].Text(i) < args[1].Text(i))
 		}
-	case args[0].Type.Kind == tDouble:
+	case types.ByDouble:
 		_, x, y := floatOperands(out, args)
 		for i := range x {
 			result[i] = types.BoolWord(x[i] < y[i]) | isNaN(y[i])&^isNaN(x[i])
 		}
-	case bothNarrow(args):
-		for i := range result {
-			result[i] = types.BoolWord(a[i] < b[i])
+	case types.ByWord, types.ByInt128, types.ByLength:
+		if bothNarrow(args) {
+			for i := range result {
+				result[i] = types.BoolWord(a[i] < b[i])
+			}
+			return
 		}
-	default:
 		for i := range result {
 			result[i] = types.BoolWord(vector.Compare(args[0], i, args[1], i) < 0)
 		}

@@ -176,7 +176,7 @@ func datePartFunctions() []Function {
 		Result:  "1735546542.5",
 	}
 	for _, kind := range temporalKinds {
-		datePart.overloads = append(datePart.overloads, takes(tText, kind).typed(namedPartType).gives(tInt, special(namedPart).safe()))
+		datePart.overloads = append(datePart.overloads, takes(tText, kind).typed(namedPartType).gives(tInt, specialized(namedPart).safe()))
 		epoch.overloads = append(epoch.overloads, takes(kind).gives(tDouble, floats(epochSeconds)))
 	}
 	functions := []Function{datePart, epoch}
@@ -191,7 +191,7 @@ func datePartFunctions() []Function {
 		}
 		for _, kind := range temporalKinds {
 			if p.isOf(kind) {
-				f.overloads = append(f.overloads, takes(kind).gives(tInt, total(p.extract)))
+				f.overloads = append(f.overloads, takes(kind).gives(tInt, infallible(p.extract)))
 			}
 		}
 		functions = append(functions, f)
@@ -226,7 +226,7 @@ func namedPart(c call) (body, error) {
 		case !p.isOf(kind):
 			return body{}, fault.New(fault.Query, "%s has no part '%s'", kind, name)
 		default:
-			return total(p.extract), nil
+			return infallible(p.extract), nil
 		}
 	}
 	return body{}, fault.New(fault.Query, "unknown part of a date, '%s'%s", name, fault.Suggest(name, known))
@@ -321,7 +321,9 @@ func epochSeconds(r row) float64 {
 	case tInterval:
 		p := r.interval(last)
 		return (float64(p.Months/12)*365.25+float64(p.Months%12*types.DaysPerMonth)+float64(p.Days))*secondsPerDay + seconds
-	default:
-		return seconds
+	case tTime, tTimestamp:
+	case types.Null, tBool, tInt, tDecimal, tDouble, tText, tList:
+		// No overload takes these.
 	}
+	return seconds
 }

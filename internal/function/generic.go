@@ -34,7 +34,7 @@ func genericFunctions() []Function {
 			Example:   "typeof(1 / 2)",
 			Result:    "DOUBLE",
 			seesNulls: true,
-			overloads: one(takes(tAny).gives(tText, total(typeName))),
+			overloads: one(takes(tAny).gives(tText, infallible(typeName))),
 		},
 		{
 			Names:     "create_sort_key",
@@ -43,7 +43,7 @@ func genericFunctions() []Function {
 			Example:   "create_sort_key(2, 'desc') < create_sort_key(1, 'desc')",
 			Result:    "true",
 			seesNulls: true,
-			overloads: one(values.gives(tText, special(sortKey).safe())),
+			overloads: one(values.gives(tText, specialized(sortKey).safe())),
 		},
 		inRowsFunction(),
 		{

@@ -15,13 +15,14 @@ func hashFunctions() []Function {
 	aText := takes(tText)
 	return []Function{
 		{
-			Names:     "hash",
-			Args:      "value, …",
-			Doc:       "A number from 0 up that is the same for equal values of one type. It is not DuckDB's number, and may change between versions.",
+			Names: "hash",
+			Args:  "value, …",
+			Doc: "A number from 0 up that is the same for equal values of one type. " +
+				"It is not DuckDB's number, and may change between versions.",
 			Example:   "hash('a') = hash('a')",
 			Result:    "true",
 			seesNulls: true,
-			overloads: one(takes(tAny).repeated().gives(tInt, special(hash).safe())),
+			overloads: one(takes(tAny).repeated().gives(tInt, specialized(hash).safe())),
 		},
 		{
 			Names:     "md5",
@@ -75,7 +76,7 @@ func sha256Digest(dst []byte, r row) []byte {
 
 func hash(call) (body, error) {
 	var hashes []uint64
-	return total(func(out *vector.Vector, args []*vector.Vector) {
+	return infallible(func(out *vector.Vector, args []*vector.Vector) {
 		hashes = vector.Resize(hashes, out.Len())
 		vector.Hash(hashes, args)
 		for i, h := range hashes {

@@ -73,7 +73,8 @@ func (s *set) test(result []int64, v *vector.Vector) {
 	vector.Hash(s.probes, []*vector.Vector{v})
 	slots, mask := s.slots, uint64(len(s.slots)-1)
 	for i, hash := range s.probes {
-		if result[i] = 0; slots[hash&mask] != 0 {
+		result[i] = 0
+		if slots[hash&mask] != 0 {
 			result[i] = types.BoolWord(slots[s.find(hash, v, i)] != 0)
 		}
 	}

@@ -13,9 +13,10 @@ func jsonFunctions() []Function {
 	byPath, byIndex, perhapsByPath := takes(tText, tText).typed(listIfWildcard), takes(tText, tInt), takes(tText, tText).optional(1)
 	return []Function{
 		{
-			Names:   "json_extract_string ->> json_extract_path_text get_json_object",
-			Args:    "json, path",
-			Doc:     "The value at a path such as `$.a[0]`, a key or an index from 0, as plain text; NULL if there is none. A constant path with `[*]` or `.*` gives a list.",
+			Names: "json_extract_string ->> json_extract_path_text get_json_object",
+			Args:  "json, path",
+			Doc: "The value at a path such as `$.a[0]`, a key or an index from 0, as plain text; NULL if there is none. " +
+				"A constant path with `[*]` or `.*` gives a list.",
 			Example: `json_extract_string('{"user": {"tags": ["a", "b"]}}', '$.user.tags[1]')`,
 			Result:  "b",
 			overloads: []overload{
@@ -56,7 +57,7 @@ func jsonFunctions() []Function {
 			Doc:       "Whether there is a value at the path, be it null.",
 			Example:   `json_exists('{"a": null}', 'a')`,
 			Result:    "true",
-			overloads: one(takes(tText, tText).gives(tBool, special(jsonExists))),
+			overloads: one(takes(tText, tText).gives(tBool, specialized(jsonExists))),
 		},
 		{
 			Names:     "json_type",
@@ -115,7 +116,7 @@ type jsonFinder struct {
 
 // withJSON makes a body that sets row i from the value at a path, or to a list made so from each of several.
 func withJSON(set func(out *vector.Vector, i int, value []byte) error) body {
-	return special(func(c call) (_ body, err error) {
+	return specialized(func(c call) (_ body, err error) {
 		f, element := &jsonFinder{}, vector.New(tText.Type())
 		if len(c.args) > 1 && c.args[1].Type.Kind == tText {
 			f.paths, err = newCache(c, 1, compileJSONPath)
@@ -132,7 +133,8 @@ func withJSON(set func(out *vector.Vector, i int, value []byte) error) body {
 			}
 			list := out.Data
 			for _, value := range f.found {
-				if element.Reset(1); set(element, 0, value) != nil {
+				element.Reset(1)
+				if set(element, 0, value) != nil {
 					element.SetNull(0)
 				}
 				list = element.AppendElement(list, 0)
@@ -162,7 +164,8 @@ func (f *jsonFinder) find(r row) (err error) {
 	case err != nil:
 		return err
 	case !f.many && hasWildcard(path):
-		return fault.New(fault.Query, "the JSON path %s has a wildcard; only a constant path of json_extract or json_extract_string may", quote(r.text(1)))
+		return fault.New(fault.Query, "the JSON path %s has a wildcard; only a constant path of json_extract or json_extract_string may",
+			quote(r.text(1)))
 	case !json.Valid(r.bytes(0)):
 		return fault.New(fault.Data, "%s is not valid JSON; json_valid finds such rows", quote(r.text(0)))
 	}

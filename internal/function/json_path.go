@@ -32,7 +32,8 @@ func compileJSONPath(path string) (steps []jsonStep, err error) {
 	for rest := path[1:]; rest != ""; {
 		step, after, ok := cutJSONStep(rest)
 		if !ok {
-			return nil, fault.New(fault.Query, "cannot read the JSON path %s at %s; write it as '$.key[0]' or '$.key[*]'", quote(path), quote(rest))
+			return nil, fault.New(fault.Query, "cannot read the JSON path %s at %s; write it as '$.key[0]' or '$.key[*]'",
+				quote(path), quote(rest))
 		}
 		steps, rest = append(steps, step), after
 	}

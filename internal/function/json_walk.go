@@ -55,7 +55,8 @@ func jsonChildren(value []byte) iter.Seq2[[]byte, []byte] {
 			if value[0] == '{' {
 				key, rest = cutJSONValue(rest)
 			}
-			if child, rest = cutJSONValue(rest); !yield(key, child) {
+			child, rest = cutJSONValue(rest)
+			if !yield(key, child) {
 				return
 			}
 		}

@@ -38,8 +38,8 @@ type body struct {
 	fails   bool
 }
 
-// total makes a body of a loop that cannot fail.
-func total(loop func(out *vector.Vector, args []*vector.Vector)) body {
+// infallible makes a body of a loop that cannot fail.
+func infallible(loop func(out *vector.Vector, args []*vector.Vector)) body {
 	return body{compile: func(call) (Kernel, error) {
 		return func(out *vector.Vector, args []*vector.Vector) error {
 			loop(out, args)
@@ -48,13 +48,13 @@ func total(loop func(out *vector.Vector, args []*vector.Vector)) body {
 	}}
 }
 
-// partial makes a body of a kernel that can fail.
-func partial(k Kernel) body {
+// fallible makes a body of a kernel that can fail.
+func fallible(k Kernel) body {
 	return body{compile: func(call) (Kernel, error) { return k, nil }, fails: true}
 }
 
-// special makes a body that is chosen, and may keep state, for each call.
-func special(choose func(c call) (body, error)) body {
+// specialized makes a body that is chosen, and may keep state, for each call.
+func specialized(choose func(c call) (body, error)) body {
 	return body{fails: true, compile: func(c call) (Kernel, error) {
 		b, err := choose(c)
 		if err != nil {
@@ -65,7 +65,10 @@ func special(choose func(c call) (body, error)) body {
 }
 
 // safe marks a body that never fails at run time.
-func (b body) safe() body { b.fails = false; return b }
+func (b body) safe() body {
+	b.fails = false
+	return b
+}
 
 // row is one row of a call's arguments, for functions whose work outweighs a call for each row.
 // It is two words, because the compiler keeps no struct of over four in registers.
@@ -98,7 +101,7 @@ var errNull = errors.New("the result is NULL")
 
 // rows makes a body of a function that sets one row of out.
 func rows(set func(out *vector.Vector, r row) error) body {
-	return partial(func(out *vector.Vector, args []*vector.Vector) error {
+	return fallible(func(out *vector.Vector, args []*vector.Vector) error {
 		given := inputOf(out, args)
 		for i := range out.Words {
 			switch err := set(out, row{given, i}); {
@@ -115,7 +118,7 @@ func rows(set func(out *vector.Vector, r row) error) body {
 
 // words makes a body of a function that gives a value of one word and cannot fail.
 func words(f func(r row) int64) body {
-	return total(func(out *vector.Vector, args []*vector.Vector) {
+	return infallible(func(out *vector.Vector, args []*vector.Vector) {
 		given := inputOf(out, args)
 		for i := range out.Words {
 			out.Words[i] = f(row{given, i})
@@ -176,7 +179,7 @@ func texts(f func(dst []byte, r row) []byte) body {
 
 // pieces makes a body of a function that gives bytes from to to of its first argument, which are not copied.
 func pieces(f func(r row) (from, to int)) body {
-	return total(func(out *vector.Vector, args []*vector.Vector) {
+	return infallible(func(out *vector.Vector, args []*vector.Vector) {
 		out.Borrow(args[0].Data)
 		given := inputOf(out, args)
 		for i, span := range args[0].Words {

@@ -54,7 +54,7 @@ type likePiece struct {
 const anyCharacter = "\xff"
 
 func like(foldsCase bool) body {
-	return special(func(c call) (body, error) {
+	return specialized(func(c call) (body, error) {
 		pattern, fixed := c.args[1].literal()
 		escape, fixedEscape := "", true
 		if len(c.args) > 2 {
@@ -64,7 +64,7 @@ func like(foldsCase bool) body {
 			return likeEachRow(foldsCase), nil
 		}
 		p, err := compileLike(pattern, escape, foldsCase)
-		return total(p.matchAll), err
+		return infallible(p.matchAll), err
 	})
 }
 
@@ -200,7 +200,8 @@ func (p likePiece) cutThrough(text string) (rest string, ok bool) {
 		return rest, ok
 	}
 	for at := range text {
-		if rest, ok = p.cutPrefix(text[at:]); ok {
+		rest, ok = p.cutPrefix(text[at:])
+		if ok {
 			return rest, true
 		}
 	}

@@ -24,7 +24,8 @@ func TestLikeAgreesWithRegularExpressions(t *testing.T) {
 		reference := regexp.MustCompile(map[bool]string{true: "(?i)"}[foldsCase] + "^" + asRegexp.Replace(pattern) + "$")
 		in, out := vector.New(tText.Type()), vector.New(tBool.Type())
 		for range 30 {
-			in.AppendValue(types.TextValue(join(7, "a", "b", "ab", "A", "é", "%", "abababab", strings.Repeat("x", 31), strings.Repeat("x", 62))))
+			in.AppendValue(types.TextValue(join(7, "a", "b", "ab", "A", "é", "%", "abababab",
+				strings.Repeat("x", 31), strings.Repeat("x", 62))))
 		}
 		p, err := compileLike(pattern, "!", foldsCase)
 		if err != nil {

@@ -107,7 +107,7 @@ func listFunctions() []Function {
 			Doc:       "The list sorted, NULLs last. The order is 'asc' or 'desc', and may end in 'nulls first'.",
 			Example:   "list_sort([2, null, 3], 'desc')",
 			Result:    "[3, 2, NULL]",
-			overloads: one(takes(tList, tText).optional(1).typed(likeFirst).gives(tList, special(sortList).safe())),
+			overloads: one(takes(tList, tText).optional(1).typed(likeFirst).gives(tList, specialized(sortList).safe())),
 		},
 		{
 			Names:     "list_reverse array_reverse",
@@ -156,7 +156,8 @@ func sliceCharacters(r row) (int, int) {
 }
 
 func elementPosition(out *vector.Vector, r row, elements *vector.Vector) error {
-	if out.Words[r.i] = findElement(elements, r.args[1], r.i); out.Words[r.i] == 0 {
+	out.Words[r.i] = findElement(elements, r.args[1], r.i)
+	if out.Words[r.i] == 0 {
 		return errNull
 	}
 	return nil
@@ -181,7 +182,7 @@ func appendNullElement(list []byte) []byte {
 
 // withElements makes a body of a function that gets its first argument's elements as a vector.
 func withElements(f func(out *vector.Vector, r row, elements *vector.Vector) error) body {
-	return special(func(c call) (body, error) {
+	return specialized(func(c call) (body, error) {
 		elements := vector.New(c.args[0].Type.Element())
 		return rows(func(out *vector.Vector, r row) error {
 			elements.Reset(0)
@@ -262,10 +263,12 @@ func sliceBounds(r row, length int64) (from, to int64) {
 }
 
 func listContains() overload {
-	return takes(tList, tAny).typed(listAndElement).gives(tBool, withElements(func(out *vector.Vector, r row, elements *vector.Vector) error {
-		out.Words[r.i] = types.BoolWord(findElement(elements, r.args[1], r.i) > 0)
-		return nil
-	}))
+	return takes(tList, tAny).typed(listAndElement).gives(tBool, withElements(hasElement))
+}
+
+func hasElement(out *vector.Vector, r row, elements *vector.Vector) error {
+	out.Words[r.i] = types.BoolWord(findElement(elements, r.args[1], r.i) > 0)
+	return nil
 }
 
 // findElement returns the place among elements, from 1, of one row of values; or 0.

@@ -47,10 +47,12 @@ func sameLists(s *Signature, args []Arg) error {
 
 // listAndElement casts a list and a value to one type of element.
 func listAndElement(s *Signature, args []Arg) (err error) {
-	if s.Params[1], err = CommonType([]Arg{{Type: s.Params[0].Element()}, args[1]}); err != nil {
+	s.Params[1], err = CommonType([]Arg{{Type: s.Params[0].Element()}, args[1]})
+	if err != nil {
 		return err
 	}
-	if s.Params[0], err = listOf(s.Params[1]); s.Result.Kind == tList {
+	s.Params[0], err = listOf(s.Params[1])
+	if s.Result.Kind == tList {
 		s.Result = s.Params[0]
 	}
 	return err

@@ -94,7 +94,7 @@ func extremeElement(sign int) body {
 
 // someElement makes a body that gives found if an element of the second list is in the first or, for false, is not.
 func someElement(found bool) body {
-	return special(func(c call) (body, error) {
+	return specialized(func(c call) (body, error) {
 		wanted := vector.New(c.args[1].Type.Element())
 		return withElements(func(out *vector.Vector, r row, elements *vector.Vector) error {
 			wanted.Reset(0)

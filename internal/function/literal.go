@@ -10,7 +10,7 @@ import (
 // adapt reads a literal as a value of a kind, or of a wider one if it needs that.
 func adapt(arg Arg, kind types.Kind) (Arg, bool) {
 	text, ok := arg.literal()
-	if !ok || kind == types.Null || kind >= tText {
+	if !ok || !hasLiterals(kind) {
 		return arg, false
 	}
 	var v types.Value
@@ -28,6 +28,16 @@ func adapt(arg Arg, kind types.Kind) (Arg, bool) {
 		return arg, false
 	}
 	return Arg{Type: v.Type, Const: &v}, true
+}
+
+// hasLiterals reports whether a quoted literal can stand for a value of a kind other than TEXT.
+func hasLiterals(kind types.Kind) bool {
+	switch kind {
+	case tBool, tInt, tDecimal, tDouble, tDate, tTime, tTimestamp, tInterval:
+		return true
+	case types.Null, tText, tList:
+	}
+	return false
 }
 
 // numberLiteral reads a number in the narrowest type that holds it.

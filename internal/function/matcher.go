@@ -34,10 +34,12 @@ func compileRegexp(pattern, options string, whole bool) (*matcher, error) {
 		m.general, err = regexp.Compile(source)
 	}
 	if err != nil && slices.ContainsFunc(lookarounds, func(opening string) bool { return strings.Contains(pattern, opening) }) {
-		return nil, fault.New(fault.Query, "the regular expression %s looks ahead or behind, which RE2 does not; match that text too, and extract a group", quote(pattern))
+		return nil, fault.New(fault.Query, "the regular expression %s looks ahead or behind, which RE2 does not; "+
+			"match that text too, and extract a group", quote(pattern))
 	}
 	if err != nil {
-		return nil, fault.New(fault.Query, "the regular expression %s is wrong: %s", quote(pattern), strings.TrimPrefix(err.Error(), "error parsing regexp: "))
+		return nil, fault.New(fault.Query, "the regular expression %s is wrong: %s",
+			quote(pattern), strings.TrimPrefix(err.Error(), "error parsing regexp: "))
 	}
 	return m, nil
 }
@@ -88,7 +90,8 @@ func (m *matcher) search(text string, most int) []int {
 		return nil
 	}
 	var ok bool
-	if m.found, ok = m.quick.appendMatches(m.found[:0], text, most); ok {
+	m.found, ok = m.quick.appendMatches(m.found[:0], text, most)
+	if ok {
 		return m.found
 	}
 	return slices.Concat(m.general.FindAllStringSubmatchIndex(text, most)...)

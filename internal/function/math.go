@@ -328,7 +328,7 @@ func isFinite(r row) bool { return math.Abs(r.float(0)) <= math.MaxFloat64 }
 func randomFraction(row) float64 { return rand.Float64() }
 
 func ofDouble(f func(float64) float64) []overload {
-	return one(takes(tDouble).gives(tDouble, total(func(out *vector.Vector, args []*vector.Vector) {
+	return one(takes(tDouble).gives(tDouble, infallible(func(out *vector.Vector, args []*vector.Vector) {
 		result := out.Floats()
 		for i, x := range args[0].Floats() {
 			result[i] = f(x)

@@ -24,7 +24,8 @@ func (c call) order(arg int) (vector.Order, error) {
 	text, err := c.setting(arg, "order")
 	direction, nullsFirst := strings.CutSuffix(strings.TrimSuffix(text, " nulls last"), " nulls first")
 	if err == nil && direction != "" && direction != "asc" && direction != "desc" {
-		err = fault.New(fault.Query, "unknown order %s; write 'asc' or 'desc', then perhaps 'nulls first' or 'nulls last'", quote(text))
+		err = fault.New(fault.Query, "unknown order %s; write 'asc' or 'desc', then perhaps 'nulls first' or 'nulls last'",
+			quote(text))
 	}
 	return vector.Order{Descending: direction == "desc", NullsFirst: nullsFirst}, err
 }

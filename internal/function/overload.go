@@ -45,21 +45,35 @@ type overload struct {
 	// The last optionals parameters may be left out. If variadic, the last one may be repeated.
 	optionals int
 	variadic  bool
-	// settle, if set, finishes a signature with what kinds do not say: precisions, scales and elements.
-	settle func(s *Signature, args []Arg) error
-	body   body
+	// inferTypes, if set, finishes a signature with what kinds do not say: precisions, scales and elements.
+	inferTypes func(s *Signature, args []Arg) error
+	body       body
 }
 
 // takes declares an overload by its parameters.
 func takes(params ...types.Kind) overload { return overload{params: params} }
 
-func (o overload) optional(n int) overload { o.optionals = n; return o }
+// optional lets a call leave out the last n parameters.
+func (o overload) optional(n int) overload {
+	o.optionals = n
+	return o
+}
 
-func (o overload) repeated() overload { o.variadic = true; return o }
+// repeated lets a call repeat the last parameter.
+func (o overload) repeated() overload {
+	o.variadic = true
+	return o
+}
 
-func (o overload) typed(settle func(*Signature, []Arg) error) overload { o.settle = settle; return o }
+func (o overload) typed(inferTypes func(*Signature, []Arg) error) overload {
+	o.inferTypes = inferTypes
+	return o
+}
 
-func (o overload) gives(result types.Kind, b body) overload { o.result, o.body = result, b; return o }
+func (o overload) gives(result types.Kind, b body) overload {
+	o.result, o.body = result, b
+	return o
+}
 
 func one(o overload) []overload { return []overload{o} }
 

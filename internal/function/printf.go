@@ -16,9 +16,10 @@ func formatFunctions() []Function {
 	values := takes(tText, tAny).optional(1).repeated()
 	return []Function{
 		{
-			Names:     "printf",
-			Args:      "format, value, …",
-			Doc:       "The values put into a format of C's kind: `%s %d %x %o %b %f %e %g`, with flags, width and precision. The flag `,` groups digits.",
+			Names: "printf",
+			Args:  "format, value, …",
+			Doc: "The values put into a format of C's kind: `%s %d %x %o %b %f %e %g`, with flags, width and precision. " +
+				"The flag `,` groups digits.",
 			Example:   "printf('%05d %,.2f', 42, 1234.5)",
 			Result:    "00042 1,234.50",
 			overloads: one(values.gives(tText, fillTemplate(compilePrintf))),
@@ -66,17 +67,19 @@ func fillTemplate(compile func(string) ([]placeholder, error)) body {
 }
 
 func compilePrintf(format string) ([]placeholder, error) {
-	const syntax = `%%|%(?:(?P<arg>\d{1,4})\$)?(?P<flags>[-+ 0,']*)(?P<width>\d{0,6})(?:\.(?P<precision>\d{1,3}))?l*(?P<verb>[sdixXobfeEgG])|%`
+	const syntax = `%%|%(?:(?P<arg>\d{1,4})\$)?(?P<flags>[-+ 0,']*)(?P<width>\d{0,6})` +
+		`(?:\.(?P<precision>\d{1,3}))?l*(?P<verb>[sdixXobfeEgG])|%`
 	return compileTemplate(format, syntax, 0, func(p *placeholder, group func(string) string) {
-		if p.align = '>'; strings.Contains(group("flags"), "-") {
+		p.align = '>'
+		if strings.Contains(group("flags"), "-") {
 			p.align = '<'
 		}
 	})
 }
 
 func compileFormat(format string) ([]placeholder, error) {
-	const syntax = `\{\{|\}\}|\{(?P<arg>\d{0,4})(?::(?:(?P<fill>[^{}])?(?P<align>[<>^]))?(?P<flags>[+ ]?0?)(?P<width>\d{0,6})(?P<comma>,?)` +
-		`(?:\.(?P<precision>\d{1,3}))?(?P<verb>[sdxXobfeEgG]?))?\}|[{}]`
+	const syntax = `\{\{|\}\}|\{(?P<arg>\d{0,4})(?::(?:(?P<fill>[^{}])?(?P<align>[<>^]))?(?P<flags>[+ ]?0?)` +
+		`(?P<width>\d{0,6})(?P<comma>,?)(?:\.(?P<precision>\d{1,3}))?(?P<verb>[sdxXobfeEgG]?))?\}|[{}]`
 	return compileTemplate(format, syntax, 1, func(p *placeholder, group func(string) string) {
 		p.grouped = group("comma") != ""
 		if align := group("align"); align != "" {
@@ -99,7 +102,8 @@ func compileTemplate(format, syntax string, shift int, finish func(*placeholder,
 		p := placeholder{before: format[done:at[0]], fill: " ", precision: -1}
 		switch match := format[at[0]:at[1]]; {
 		case len(match) == 1:
-			return nil, fault.New(fault.Query, "the format %s has a %s that starts no placeholder; double it to print it", quote(format), match)
+			return nil, fault.New(fault.Query, "the format %s has a %s that starts no placeholder; double it to print it",
+				quote(format), match)
 		case match[0] == match[1]:
 			p.before += match[:1]
 		default:
@@ -131,7 +135,8 @@ func (p *placeholder) read(group func(string) string, shift int) {
 }
 
 func (p *placeholder) append(dst []byte, r row) ([]byte, error) {
-	if dst = append(dst, p.before...); p.arg == 0 {
+	dst = append(dst, p.before...)
+	if p.arg == 0 {
 		return dst, nil
 	}
 	if !r.has(p.arg) {

@@ -15,9 +15,10 @@ func regexpFunctions() []Function {
 	test, extract := takes(tText, tText, tText).optional(1), takes(tText, tText, tInt, tText).optional(2)
 	return []Function{
 		{
-			Names:     "regexp_matches regexp_like",
-			Args:      "text, pattern[, options]",
-			Doc:       "Whether the pattern, in RE2's syntax, matches anywhere. Options: `i` any case, `l` literal, `s` a dot matches a line break.",
+			Names: "regexp_matches regexp_like",
+			Args:  "text, pattern[, options]",
+			Doc: "Whether the pattern, in RE2's syntax, matches anywhere. " +
+				"Options: `i` any case, `l` literal, `s` a dot matches a line break.",
 			Example:   `regexp_matches('error 503', '5\d\d')`,
 			Result:    "true",
 			overloads: one(test.gives(tBool, matchRegexp(false))),
@@ -78,7 +79,7 @@ func regexpFunctions() []Function {
 
 // withRegexp makes a body of a function whose second argument is a pattern.
 func withRegexp(optionsArg int, whole bool, f func(out *vector.Vector, r row, m *matcher) error) body {
-	return special(func(c call) (body, error) {
+	return specialized(func(c call) (body, error) {
 		options, err := c.setting(optionsArg, "options")
 		if err != nil {
 			return body{}, err
@@ -180,7 +181,8 @@ func appendReplacement(dst []byte, r row, match []int) ([]byte, error) {
 			from, to, _ := group(match, int(rest[0]-'0'))
 			dst = append(dst, text[from:to]...)
 		default:
-			return nil, fault.New(fault.Data, `in the replacement %s, a \ must be followed by another or by the number of a group`, quote(replacement))
+			return nil, fault.New(fault.Data, `in the replacement %s, a \ must be followed by another or by the number of a group`,
+				quote(replacement))
 		}
 	}
 	return nil, ErrNoRoom

@@ -28,12 +28,12 @@ func Resolve(name string, args []Arg) (Signature, error) {
 		case tDecimal:
 			args[i], _ = adapt(args[i], kind)
 			s.Params[i] = asDecimal(args[i])
-		default:
+		case types.Null, tBool, tInt, tDouble, tDate, tTime, tTimestamp, tInterval, tText:
 			s.Params[i] = kind.Type()
 		}
 	}
-	if o.settle != nil {
-		err = o.settle(&s, args)
+	if o.inferTypes != nil {
+		err = o.inferTypes(&s, args)
 	}
 	return s, err
 }
@@ -117,13 +117,13 @@ func castCost(arg Arg, to types.Kind) int {
 		return readColumn
 	case tTimestamp:
 		return readColumn + widenTwice
-	case tDecimal:
-		return impossible
 	case tDate:
 		return readColumn + widenTwice + 1
-	default:
+	case types.Null, tBool, tInt, tTime, tInterval, tText:
 		return readColumn + 2*checked
+	case tDecimal, tList:
 	}
+	return impossible
 }
 
 func (f *Function) mismatch(name string, args []Arg) error {

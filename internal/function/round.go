@@ -10,9 +10,10 @@ import (
 func roundingFunctions() []Function {
 	return []Function{
 		{
-			Names:     "round",
-			Args:      "x[, places]",
-			Doc:       "x rounded to so many decimal places, halves away from zero. Negative places round to tens, hundreds and so on.",
+			Names: "round",
+			Args:  "x[, places]",
+			Doc: "x rounded to so many decimal places, halves away from zero. " +
+				"Negative places round to tens, hundreds and so on.",
 			Example:   "round(2.345, 2)",
 			Result:    "2.35",
 			overloads: rounders(halfAway, math.Round),
@@ -53,11 +54,11 @@ func roundingFunctions() []Function {
 }
 
 func rounders(mode rounding, whole func(float64) float64) []overload {
-	exact := special(func(c call) (body, error) {
+	exact := specialized(func(c call) (body, error) {
 		// The result's type has the wanted places, unless their number was cast to become a constant.
 		fixed := len(c.args) == 1 || c.args[1].Const != nil && c.args[1].Const.Word >= int64(c.result.Scale)
 		if fixed && !c.args[0].Type.IsWide() {
-			return total(func(out *vector.Vector, args []*vector.Vector) { roundWords(out, args[0], mode) }), nil
+			return infallible(func(out *vector.Vector, args []*vector.Vector) { roundWords(out, args[0], mode) }), nil
 		}
 		return rows(func(out *vector.Vector, r row) error { return roundExact(out, r, mode) }), nil
 	})

@@ -12,7 +12,7 @@ func searchFunctions() []Function {
 			Example: "contains('timeout', 'me')",
 			Result:  "true",
 			overloads: []overload{
-				pair.gives(tBool, special(contains).safe()),
+				pair.gives(tBool, specialized(contains).safe()),
 				listContains(),
 			},
 		},
@@ -81,7 +81,7 @@ func endsWith(r row) bool { return strings.HasSuffix(r.text(0), r.text(1)) }
 
 func contains(c call) (body, error) {
 	if part, ok := c.args[1].literal(); ok {
-		return total((&likePattern{pieces: []likePiece{{}, {text: part}, {}}}).matchAll), nil
+		return infallible((&likePattern{pieces: []likePiece{{}, {text: part}, {}}}).matchAll), nil
 	}
 	return bools(func(r row) bool { return strings.Contains(r.text(0), r.text(1)) }), nil
 }

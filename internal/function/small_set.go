@@ -39,7 +39,8 @@ func newSmallSet(members *vector.Vector) *smallSet {
 		}
 	}
 	for range attempts {
-		if s.multiplier *= spread; s.fill(keys) {
+		s.multiplier *= spread
+		if s.fill(keys) {
 			return s
 		}
 	}

@@ -18,7 +18,7 @@ func substringFunctions() []Function {
 			Doc:       "Characters from start, which counts from 1, or from the end if it is negative.",
 			Example:   "substr('Éclair', 1, 3)",
 			Result:    "Écl",
-			overloads: one(takes(tText, tInt, tInt).optional(1).gives(tText, special(chooseSubstring).safe())),
+			overloads: one(takes(tText, tInt, tInt).optional(1).gives(tText, specialized(chooseSubstring).safe())),
 		},
 		{
 			Names:     "left",
@@ -102,7 +102,7 @@ func chooseSubstring(c call) (body, error) {
 	if start == nil || length == nil || start.Word < 1 || length.Word < 0 {
 		return pieces(substring), nil
 	}
-	return total(func(out *vector.Vector, args []*vector.Vector) {
+	return infallible(func(out *vector.Vector, args []*vector.Vector) {
 		fixedSubstrings(out, args[0], bounded(start.Word-1), bounded(length.Word))
 	}), nil
 }
@@ -200,7 +200,8 @@ func splitPart(r row) (from, to int) {
 
 // oneCharacter returns the offsets of the nth character, from the end if n is negative.
 func oneCharacter(text string, n int64) (from, to int) {
-	if n = bounded(n); n < 0 {
+	n = bounded(n)
+	if n < 0 {
 		n += countCharacters(text) + 1
 	}
 	return characterRange(text, n-1, n)

@@ -46,7 +46,7 @@ func textFunctions() []Function {
 			Example:   "concat_ws('-', 'a', null, 1)",
 			Result:    "a-1",
 			seesNulls: true,
-			overloads: one(takes(tText, tPrinted).repeated().typed(keepLists).gives(tText, special(concatenateWith).safe())),
+			overloads: one(takes(tText, tPrinted).repeated().typed(keepLists).gives(tText, specialized(concatenateWith).safe())),
 		},
 		{
 			Names:   "length len char_length character_length",
@@ -55,7 +55,7 @@ func textFunctions() []Function {
 			Example: "length('straße')",
 			Result:  "6",
 			overloads: []overload{
-				aText.gives(tInt, total(lengths)),
+				aText.gives(tInt, infallible(lengths)),
 				takes(tList).gives(tInt, listLength()),
 			},
 		},
@@ -211,7 +211,8 @@ func concatenate(dst []byte, r row) []byte {
 // refuseLists keeps a list that is joined with something else from being printed in its brackets.
 func refuseLists(_ *Signature, args []Arg) error {
 	if slices.ContainsFunc(args, func(arg Arg) bool { return arg.Type.Kind == tList }) {
-		return fault.New(fault.Query, "a list can be joined only with a list; list_append adds an element, and array_to_string makes a text")
+		return fault.New(fault.Query, "a list can be joined only with a list; "+
+			"list_append adds an element, and array_to_string makes a text")
 	}
 	return nil
 }
@@ -254,7 +255,8 @@ func capitalize(dst []byte, text string) []byte {
 	convert := unicode.ToTitle
 	for _, c := range text {
 		dst = utf8.AppendRune(dst, convert(c))
-		if convert = unicode.ToTitle; unicode.In(c, unicode.Letter, unicode.Digit, unicode.Mark) {
+		convert = unicode.ToTitle
+		if unicode.In(c, unicode.Letter, unicode.Digit, unicode.Mark) {
 			convert = unicode.ToLower
 		}
 	}
@@ -265,7 +267,8 @@ func reverse(dst []byte, r row) []byte {
 	text := r.text(0)
 	for end, at := len(text), len(text); at > 0; {
 		c, size := utf8.DecodeLastRuneInString(text[:at])
-		if at -= size; at == 0 || c < utf8.RuneSelf || !unicode.IsMark(c) {
+		at -= size
+		if at == 0 || c < utf8.RuneSelf || !unicode.IsMark(c) {
 			dst, end = append(dst, text[at:end]...), at
 		}
 	}

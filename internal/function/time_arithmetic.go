@@ -52,7 +52,7 @@ func intervalPlusInterval(r row) (types.Period, error) {
 
 func timeDifferences() []overload {
 	return []overload{
-		takes(tDate, tDate).gives(tInt, partial(subtractExact).safe()),
+		takes(tDate, tDate).gives(tInt, fallible(subtractExact).safe()),
 		takes(tDate, tInt).gives(tDate, tryWords(dateMinusDays)),
 		takes(tTimestamp, tTimestamp).gives(tInterval, intervals(timestampDifference)),
 		takes(tTimestamp, tInterval).gives(tTimestamp, tryWords(timestampMinusInterval)),

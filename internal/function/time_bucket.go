@@ -16,7 +16,7 @@ const (
 
 func truncate(unit types.Period) body {
 	length, months := fixedLength(unit), int64(unit.Months)
-	return partial(func(out *vector.Vector, args []*vector.Vector) error {
+	return fallible(func(out *vector.Vector, args []*vector.Vector) error {
 		moments := args[1]
 		if months != 0 {
 			truncateToMonths(out.Words, moments.Words, months)
@@ -84,10 +84,12 @@ func bucket(word int64) body {
 }
 
 func offsetBucket(width types.Period, moment, origin int64, offset types.Period) (_ int64, err error) {
-	if moment, err = subtractInterval(moment, offset); err != nil {
+	moment, err = subtractInterval(moment, offset)
+	if err != nil {
 		return 0, err
 	}
-	if moment, err = bucketStart(width, moment, origin); err != nil {
+	moment, err = bucketStart(width, moment, origin)
+	if err != nil {
 		return 0, err
 	}
 	return AddInterval(moment, offset)
@@ -96,7 +98,8 @@ func offsetBucket(width types.Period, moment, origin int64, offset types.Period)
 func bucketStart(width types.Period, moment, origin int64) (int64, error) {
 	switch months, size := int64(width.Months), fixedLength(width); {
 	case width.Length().Hi != 0 || size <= 0 || months != 0 && (width.Days != 0 || width.Micros != 0):
-		return 0, fault.New(fault.Data, "the width of a time_bucket must be positive, and either months or days and time; %s is not", types.IntervalValue(width))
+		return 0, fault.New(fault.Data, "the width of a time_bucket must be positive, and either months or days and time; %s is not",
+			types.IntervalValue(width))
 	case months != 0:
 		first := monthOf(origin)
 		return timestampOf(firstOfMonth(first+types.FloorDiv(monthOf(moment)-first, months)*months), 0)

@@ -61,7 +61,8 @@ func strptime(try bool) []overload {
 			if try {
 				return 0, errNull
 			}
-			return 0, fault.New(fault.Data, "strptime cannot read %s as %s; try_strptime gives NULL instead", quote(r.text(0)), strings.Join(f.spelled, " or "))
+			return 0, fault.New(fault.Data, "strptime cannot read %s as %s; try_strptime gives NULL instead",
+				quote(r.text(0)), strings.Join(f.spelled, " or "))
 		})
 	}
 	ofTexts := func(s *Signature, _ []Arg) error {

@@ -35,9 +35,10 @@ func timestampFunctions() []Function {
 			overloads:  one(takes().gives(tTime, words(currentTime))),
 		},
 		{
-			Names:   "strftime",
-			Args:    "timestamp, format",
-			Doc:     "The timestamp as text, by the codes `%Y %y %m %b %B %d %e %j %a %A %u %w %U %W %V %G %H %I %p %M %S %g %f %n %z`; `%-d` has no leading zero.",
+			Names: "strftime",
+			Args:  "timestamp, format",
+			Doc: "The timestamp as text, by the codes `%Y %y %m %b %B %d %e %j %a %A %u %w %U %W %V %G %H %I %p " +
+				"%M %S %g %f %n %z`; `%-d` has no leading zero.",
 			Example: "strftime(date '2024-01-31', '%d.%m.%Y')",
 			Result:  "31.01.2024",
 			overloads: []overload{

@@ -9,10 +9,20 @@ import (
 // If one of them is text that is not a literal of the others' type, that is TEXT.
 func CommonType(args []Arg) (types.Type, error) {
 	t, hasText, err := unify(args)
-	if hasText && t.Kind != tList {
+	if hasText && widensToText(t.Kind) {
 		return tText.Type(), nil
 	}
 	return t, err
+}
+
+// widensToText reports whether a value that is mixed with text is printed, rather than the text read.
+func widensToText(kind types.Kind) bool {
+	switch kind {
+	case types.Null, tBool, tInt, tDecimal, tDouble, tDate, tTime, tTimestamp, tInterval, tText:
+		return true
+	case tList:
+	}
+	return false
 }
 
 // ComparisonType returns the type in which args are compared. Text is read as the type of the others.
@@ -85,16 +95,25 @@ func (u *union) result() types.Type {
 }
 
 func (u *union) scalar(kind types.Kind) types.Type {
-	if kind == tDecimal {
+	switch kind {
+	case tDecimal:
 		return decimalType(u.whole, u.scale)
+	case types.Null, tBool, tInt, tDouble, tDate, tTime, tTimestamp, tInterval, tText:
+	case tList:
+		// No list holds lists, so there are no parts to keep.
 	}
 	return kind.Type()
 }
 
+// isNumeric reports whether a kind is among those that widen to one another as numbers.
+func isNumeric(kind types.Kind) bool { return kind == tBool || kind.Type().IsNumber() }
+
 // widerKind relies on the order of the kinds: BOOLEAN, BIGINT, DECIMAL, DOUBLE.
 func widerKind(a, b types.Kind) (types.Kind, bool) {
-	a, b = min(a, b), max(a, b)
-	return b, a == b || a == types.Null || b <= tDouble || a == tDate && b == tTimestamp
+	narrow, wide := min(a, b), max(a, b)
+	bothNumeric := isNumeric(narrow) && isNumeric(wide)
+	bothMoments := narrow == tDate && wide == tTimestamp
+	return wide, narrow == wide || narrow == types.Null || bothNumeric || bothMoments
 }
 
 // digits returns how many digits an exact number, or an element of a list of them, has before and after the point.

@@ -13,9 +13,10 @@ import (
 func zoneFunctions() []Function {
 	return []Function{
 		{
-			Names:     "timezone",
-			Args:      "zone, timestamp",
-			Doc:       "What clocks in the zone show at a time given in UTC; also `x AT TIME ZONE zone`. `x AT TIME ZONE a AT TIME ZONE b` converts from a to b.",
+			Names: "timezone",
+			Args:  "zone, timestamp",
+			Doc: "What clocks in the zone show at a time given in UTC; also `x AT TIME ZONE zone`. " +
+				"`x AT TIME ZONE a AT TIME ZONE b` converts from a to b.",
 			Example:   "timezone('Europe/Berlin', timestamp '2024-07-01 12:00:00')",
 			Result:    "2024-07-01 14:00:00",
 			overloads: one(takes(tText, tTimestamp).gives(tTimestamp, shiftZone(1, 0, offsetAt))),
@@ -40,7 +41,7 @@ func zoneFunctions() []Function {
 }
 
 func shiftZone(moment, zone int, shift func(*time.Location, int64) int64) body {
-	return special(func(c call) (body, error) {
+	return specialized(func(c call) (body, error) {
 		// A column names few zones, in any order, and loading one reads a file.
 		loaded := map[string]*time.Location{}
 		zones, err := newCache(c, zone, func(name string) (_ *time.Location, err error) {
@@ -72,7 +73,8 @@ func loadZone(name string) (*time.Location, error) {
 			return time.FixedZone(name, int(-behind/types.MicrosPerSecond)), nil
 		}
 	}
-	return nil, fault.New(fault.Query, "unknown time zone %s; write a name such as 'Europe/Berlin', or an offset such as '+02:00'", quote(name))
+	return nil, fault.New(fault.Query, "unknown time zone %s; write a name such as 'Europe/Berlin', or an offset such as '+02:00'",
+		quote(name))
 }
 
 // offsetAt returns how far the zone is ahead at a time in UTC.

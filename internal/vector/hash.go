@@ -44,8 +44,8 @@ func Hash(hashes []uint64, columns []*Vector) {
 }
 
 // HashIsExact reports whether rows of these types that are not NULL are equal whenever their hashes are.
-func HashIsExact(columnTypes []types.Type) bool {
-	return len(columnTypes) == 0 || len(columnTypes) == 1 && columnTypes[0].Layout() == types.OneWord
+func HashIsExact(keyTypes []types.Type) bool {
+	return len(keyTypes) == 0 || len(keyTypes) == 1 && keyTypes[0].Layout() == types.OneWord
 }
 
 // mix is a bijection of word for any one hash, which HashIsExact relies on.

@@ -29,13 +29,6 @@ func gather[T any](dst, src []T, rows []int32) {
 	}
 }
 
-// Scatter copies row i of src to row rows[i] of v, with its bytes.
-func (v *Vector) Scatter(src *Vector, rows []int32) {
-	for i, row := range rows {
-		v.CopyRow(int(row), src, i)
-	}
-}
-
 // CopyRow copies row from of src to row to of v, with its bytes.
 func (v *Vector) CopyRow(to int, src *Vector, from int) {
 	if v.Nulls != nil {
@@ -104,7 +97,8 @@ func CopyOver(dst, src []byte) {
 		copy(dst[:len(src)], src)
 		return
 	}
-	to, from := (*[2][ShortText / 2]byte)(unsafe.Pointer(unsafe.SliceData(dst))), (*[2][ShortText / 2]byte)(unsafe.Pointer(unsafe.SliceData(src)))
+	to := (*[2][ShortText / 2]byte)(unsafe.Pointer(unsafe.SliceData(dst)))
+	from := (*[2][ShortText / 2]byte)(unsafe.Pointer(unsafe.SliceData(src)))
 	to[0] = from[0]
 	to[1] = from[1]
 }

@@ -38,7 +38,7 @@ func (v *Vector) Value(i int) types.Value {
 		return types.NullValue(v.Type)
 	case v.Type.HasSpans():
 		return types.Value{Type: v.Type, Text: string(v.Bytes(i))}
-	case v.Type.Kind == types.Decimal || v.Type.Kind == types.Interval:
+	case v.Type.Kind == types.Decimal || v.Type.IsWide():
 		return types.Value{Type: v.Type, Word: v.Words[i], High: v.Int128(i).Hi}
 	default:
 		return types.Value{Type: v.Type, Word: v.Words[i]}

@@ -135,7 +135,8 @@ func TestStatesMerge(t *testing.T) {
 			}
 			checkSame(t, f, "combined", results(t, f, split, (parts-1)*groups, parts*groups), want)
 		}
-		if whole.Reset(); whole.Size() != 0 {
+		whole.Reset()
+		if whole.Size() != 0 {
 			t.Errorf("%+v: no groups take %d bytes", f, whole.Size())
 		}
 		whole.Grow(groups)

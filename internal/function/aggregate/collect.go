@@ -105,7 +105,8 @@ func (c *collection) Merge(groups []int32, states []*vector.Vector) error {
 
 func checkAddressable(size int) error {
 	if size > vector.MaxData {
-		return fault.New(fault.Resource, "an aggregate holds over 4GB of values; raise --reducers, or lower --memory so that it spills")
+		return fault.New(fault.Resource,
+			"an aggregate holds over 4GB of values; raise --reducers, or lower --memory so that it spills")
 	}
 	return nil
 }
@@ -140,12 +141,14 @@ func (c *collection) valuesOf(chain chain) values {
 		for from, to := int(c.pieces[at-1].from), int(c.pieces[at-1].to); from < to; {
 			span := v.sizedAt(from)
 			v.spans = append(v.spans, span)
-			if from = endOf(span); c.ordered {
+			from = endOf(span)
+			if c.ordered {
 				from = endOf(v.sizedAt(from))
 			}
 		}
 	}
-	if c.spans = v.spans; c.ordered {
+	c.spans = v.spans
+	if c.ordered {
 		slices.SortStableFunc(v.spans, func(a, b int64) int {
 			return bytes.Compare(v.bytes(v.sizedAt(endOf(a))), v.bytes(v.sizedAt(endOf(b))))
 		})

@@ -42,11 +42,11 @@ func newPick(rule pickRule) func(Function) accumulator {
 }
 
 func (p *pick) stateTypes() []types.Type {
-	argTypes := make([]types.Type, len(p.columns))
+	states := make([]types.Type, len(p.columns))
 	for i, c := range p.columns {
-		argTypes[i] = c.Type
+		states[i] = c.Type
 	}
-	return argTypes
+	return states
 }
 
 func (p *pick) Grow(n int) {

@@ -71,9 +71,11 @@ func interpolate(v *vector.Vector, share float64) {
 		v.Floats()[0] = between(v.Floats()[0], v.Floats()[1], share)
 	case types.Interval:
 		v.SetInterval(0, periodOfLength(partWay(v.Interval(0).Length(), v.Interval(1).Length(), share)))
-	default:
+	case types.Time, types.Timestamp:
 		moment := partWay(types.Int128From(v.Words[0]), types.Int128From(v.Words[1]), share)
 		v.Words[0] = int64(moment.Lo)
+	case types.Null, types.Bool, types.Int, types.Decimal, types.Date, types.Text, types.List:
+		// ofContinuous casts or refuses these.
 	}
 }
 

@@ -23,7 +23,8 @@ type ranked struct {
 func ofRanked(t types.Type, finish func(result *vector.Vector, i int, r *ranked)) accumulator {
 	r := &ranked{areWords: !t.HasSpans() && !t.IsWide()}
 	return &collection{encode: (*vector.Vector).AppendElement, finish: func(result *vector.Vector, i int, v values) {
-		if r.values = v; r.areWords {
+		r.values = v
+		if r.areWords {
 			r.element[0] = v.bytes(v.spans[0])[0]
 			for k, span := range v.spans {
 				v.spans[k] = int64(binary.BigEndian.Uint64(v.bytes(span)[1:])) ^ math.MinInt64

@@ -55,11 +55,11 @@ func Resolve(name string, args []Arg, ordered bool) (Function, error) {
 	var f Function
 	f.Name, _, _ = strings.Cut(d.Names, " ")
 	if !d.signature(&f, args) {
-		argTypes := make([]string, len(args))
+		given := make([]string, len(args))
 		for i, arg := range args {
-			argTypes[i] = arg.Type.String()
+			given[i] = arg.Type.String()
 		}
-		return Function{}, fault.New(fault.Query, "%s cannot take (%s); it takes (%s)", name, strings.Join(argTypes, ", "), d.Args)
+		return Function{}, fault.New(fault.Query, "%s cannot take (%s); it takes (%s)", name, strings.Join(given, ", "), d.Args)
 	}
 	if ordered && d.mindsOrder {
 		f.Args, f.Ordered = append(f.Args, textType), true

@@ -68,9 +68,11 @@ func sumSignature(f *Function, args []Arg) bool {
 		return f.set(types.DecimalOf(types.MaxDigits, int(t.Scale)), t)
 	case types.Interval:
 		return f.set(t, t)
-	default:
+	case types.Double, types.Text:
 		return ofNumber(f, args)
+	case types.Date, types.Time, types.Timestamp, types.List:
 	}
+	return false
 }
 
 func avgSignature(f *Function, args []Arg) bool {
@@ -90,9 +92,11 @@ func ofContinuous(f *Function, args []Arg) bool {
 		return f.set(timestampType, timestampType)
 	case types.Time, types.Interval:
 		return f.set(t, t)
-	default:
+	case types.Null, types.Int, types.Decimal, types.Double, types.Text:
 		return ofNumber(f, args)
+	case types.Bool, types.List:
 	}
+	return false
 }
 
 func listSignature(f *Function, args []Arg) bool {

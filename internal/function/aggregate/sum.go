@@ -13,14 +13,17 @@ func newSum(f Function) accumulator { return newTotal(f, false) }
 func newAverage(f Function) accumulator { return newTotal(f, true) }
 
 func newTotal(f Function, average bool) accumulator {
-	switch t := f.Args[0]; t.Kind {
+	t := f.Args[0]
+	switch t.Kind {
 	case types.Double:
 		return &doubleSum{average: average}
 	case types.Interval:
 		return &intervalSum{average: average}
-	default:
-		return &exactSum{average: average, scale: int(t.Scale)}
+	case types.Bool, types.Int, types.Decimal, types.Time, types.Timestamp:
+	case types.Null, types.Date, types.Text, types.List:
+		// The signatures cast or refuse these.
 	}
+	return &exactSum{average: average, scale: int(t.Scale)}
 }
 
 // totalTypes are the states of a sum, which is NULL without values, or of an average, which adds a count.
