@@ -289,8 +289,19 @@ func (s *Shuffle) Read(partition int, slice Slice) Stream {
 
 // ReadByHash returns the records of a partition of a hashed, spilled shuffle in the order of their hashes.
 func (s *Shuffle) ReadByHash(partition int, slice Slice) Stream {
-	return s.merge(s.partitions[partition].runs, Range{}, slice)
+	p := &s.partitions[partition]
+	if len(p.pages.List) > 0 {
+		return failedStream{fault.New(fault.Bug, "internal error: a shuffle is read in hash order before it is spilled")}
+	}
+	return s.merge(p.runs, Range{}, slice)
 }
+
+// failedStream gives an error in place of records.
+type failedStream struct{ err error }
+
+func (f failedStream) Next() ([]Record, error) { return nil, f.err }
+
+func (failedStream) Close() {}
 
 // Discard gives back the memory of a partition that will not be read again. Tasks may call it.
 func (s *Shuffle) Discard(partition int) {

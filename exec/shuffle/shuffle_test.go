@@ -183,3 +183,29 @@ func TestRowTooLargeForTheBudget(t *testing.T) {
 		t.Errorf("got %v", err)
 	}
 }
+
+func TestHashOrderNeedsASpill(t *testing.T) {
+	b := vector.NewBatch([]types.Type{types.Text.Type()})
+	b.Len = 1
+	b.Columns[0].AppendValue(types.TextValue("x"))
+	spec := specOf(b)
+	spec.Keys = []int{0}
+	s := shuffle.New(t.Context(), spec, exectest.NewEnv(t))
+	defer s.Close()
+	write(t, s, b)
+
+	early := s.ReadByHash(0, shuffle.Whole)
+	defer early.Close()
+	if _, err := early.Next(); err == nil || fault.KindOf(err) != fault.Bug {
+		t.Errorf("before the spill: got %v, want an internal error", err)
+	}
+
+	if err := s.Evict(); err != nil {
+		t.Fatal(err)
+	}
+	output := vector.NewBatch(spec.Types)
+	collect(t, s, s.ReadByHash(0, shuffle.Whole), output)
+	if output.Len != 1 {
+		t.Errorf("after the spill: got %d rows, want 1", output.Len)
+	}
+}
