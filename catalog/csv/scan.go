@@ -28,7 +28,7 @@ func (r *Reader) Scan(ctx context.Context, env format.Env, request *source.Reque
 
 	keepsRejects := r.Rejects != "" && !request.Ahead
 	if request.Shard != nil {
-		read.Witness = request.Report.Add
+		read.Report = request.Report.Add
 		if keepsRejects {
 			read.Reject = func(delimited.Rejected) error { return nil } // so that entries have them all
 		}

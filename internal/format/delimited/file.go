@@ -82,8 +82,8 @@ type Request struct {
 	Quiet bool
 	// Reject, if set, is given the rows that SkipBadRows drops, one at a time and in order.
 	Reject func(Rejected) error
-	// Witness, if set, is given the entry of each split, in order, in place of notices and Reject; see Replay.
-	Witness func(Entry)
+	// Report, if set, is given the entry of each split, in order, in place of notices and Reject; see Replay.
+	Report func(Entry)
 }
 
 // Rejected is a row that was dropped.

@@ -43,7 +43,7 @@ func (e *Entry) Shift(files int, lines int64) {
 	}
 }
 
-// Replay gives the notices and the rejected rows of a request from the entries that its Witness was given elsewhere.
+// Replay gives the notices and the rejected rows of a request from the entries that its Report was given elsewhere.
 func Replay(request Request, entries []Entry, notify func(string)) error {
 	l := log{files: request.Files, notify: notify, reject: request.Reject}
 	for i := range entries {
@@ -62,10 +62,10 @@ type sighting struct {
 
 // log takes the entries of splits in their order, so that notices and rejects do not depend on timing.
 type log struct {
-	files   []File
-	notify  func(string)
-	reject  func(Rejected) error
-	witness func(Entry)
+	files  []File
+	notify func(string)
+	reject func(Rejected) error
+	report func(Entry)
 
 	mu      sync.Mutex
 	next    int
@@ -103,8 +103,8 @@ func (l *log) fail(err error) {
 }
 
 func (l *log) take(e *Entry) error {
-	if l.witness != nil {
-		l.witness(*e)
+	if l.report != nil {
+		l.report(*e)
 		return nil
 	}
 	l.see(&l.blank, e.Input, e.Blank)

@@ -32,7 +32,7 @@ func newScan(env format.Env, request Request, mark marker) *scan {
 		inputs[i] = &request.Files[i].Input
 	}
 	s := &scan{Splitter: text.NewSplitter(env, inputs), request: request, mark: mark}
-	s.log = log{files: request.Files, reject: request.Reject, witness: request.Witness}
+	s.log = log{files: request.Files, reject: request.Reject, report: request.Report}
 	if !request.Quiet {
 		s.log.notify = env.Notify
 	}
