@@ -51,6 +51,15 @@ func TestAPipeIsPrintedEarly(t *testing.T) {
 	}
 }
 
+func TestALateKeyOfAPipeNamesItsCure(t *testing.T) {
+	records := lines(`{"a": 1000000000%d}`, 0, 4*lateRows) + `{"b": 1}`
+	conn := connect(t, t.TempDir(), Options{Stdin: strings.NewReader(records)})
+	_, _, err := printed(t.Context(), conn, Request{SQL: "from read_json('-')"})
+	if fault.KindOf(err) != fault.Data || !strings.Contains(err.Error(), "columns =") || strings.Contains(err.Error(), "read_csv") {
+		t.Errorf("got %v", err)
+	}
+}
+
 func TestOnlyTheLastAttemptGivesNotices(t *testing.T) {
 	bare := lines("%d,", 0, lateRow) + "word,\n" + lines("%d,", lateRow, lateRows)
 	conn := connect(t, files{"t.csv": bare}.folder(t), Options{})

@@ -134,11 +134,7 @@ func (s *statement) widen(ctx context.Context, failure error) error {
 	return failure
 }
 
-// tooLate is the error for a disproved guess when the statement cannot start again.
+// tooLate is the error for a disproved guess when the statement cannot start again. The reader has named the cure.
 func tooLate(disproof *fault.Error) error {
-	advice := ""
-	if disproof.NewColumn {
-		advice = "; give the column's type with read_csv(…, types = {'column': 'TEXT'})"
-	}
-	return fault.New(fault.Data, "%w%s (it was too late to start again with a wider type, so any output is incomplete)", disproof, advice)
+	return fault.New(fault.Data, "%w (it was too late to start again with a wider type, so any output is incomplete)", disproof)
 }

@@ -43,8 +43,6 @@ type Error struct {
 	Excerpt string
 	// Table is the ID of the table whose guess was disproved.
 	Table string
-	// NewColumn is set if what disproved it is a column that the sample lacked, and not a value of another type.
-	NewColumn bool
 
 	cause error
 }

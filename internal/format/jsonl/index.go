@@ -215,11 +215,9 @@ func (x *index) find(name []byte) int {
 		return ignored
 	default:
 		return x.refuse(func(line int64) error {
-			err := x.request.disproved(
+			return x.request.disproved(
 				"%s, line %d: the key %q is not among those of the sampled records; "+
 					"list the columns to read with read_json(…, columns = {…})", file, line, key)
-			err.NewColumn = true
-			return err
 		})
 	}
 }
