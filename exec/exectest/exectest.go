@@ -20,6 +20,9 @@ import (
 // Types has one type of each physical kind.
 var Types = []types.Type{
 	types.Int.Type(), types.Text.Type(), types.Double.Type(), types.HugeInt, types.Interval.Type(),
+	types.ListOf(types.ListOf(types.Int.Type())),
+	types.StructOf([]types.Field{{Name: "a", Type: types.Text.Type()}, {Name: "b", Type: types.ListOf(types.Double.Type())}}),
+	types.MapOf(types.Text.Type(), types.HugeInt), types.JSON.Type(),
 }
 
 // Value draws from a few values of a type, so that equal ones are common, and NULL.
@@ -39,9 +42,38 @@ func Value(t *rapid.T, of types.Type) types.Value {
 		return types.IntervalValue(types.Period{Months: int32(n % 2), Days: int32(n / 2 * types.DaysPerMonth)})
 	case of.Kind == types.Int:
 		return types.IntValue(n * n * n * 97)
+	case of.Kind == types.JSON:
+		texts := []string{`{"a":1,"b":2}`, `{"b":2, "a":1.0}`, `[9]`, `[10]`, `[1e1]`, `null`, `{`, `-0.5`}
+		return types.Value{Type: of, Text: texts[n+3]}
+	case of.IsNested():
+		return types.Value{Type: of, Text: string(nestedBytes(t, of))}
 	default:
 		panic("no values to draw for " + of.String())
 	}
+}
+
+func nestedBytes(t *rapid.T, of types.Type) (encoded []byte) {
+	appendDrawn := func(part types.Type) { encoded = part.AppendElement(encoded, Value(t, part).Datum()) }
+	if of.Kind == types.Struct {
+		for _, field := range of.Fields() {
+			appendDrawn(field.Type)
+		}
+		return encoded
+	}
+
+	if of.Kind == types.List {
+		for range rapid.IntRange(0, 2).Draw(t, "length") {
+			appendDrawn(of.Element())
+		}
+		return encoded
+	}
+
+	_, valueType := of.KeyAndValue()
+	for _, key := range rapid.SampledFrom([]string{"", "a", "ab", "ba"}).Draw(t, "keys") {
+		encoded = types.AppendTextElement(append(encoded, types.MarkValue), []byte{byte(key)})
+		appendDrawn(valueType)
+	}
+	return encoded
 }
 
 // Rows draws up to most rows. The last column, a BIGINT after those of types, numbers them.

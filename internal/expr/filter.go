@@ -146,7 +146,7 @@ func isInnerWord(v types.Value) bool {
 		return true
 	case types.ByInt128:
 		return v.Int128().IsInt64()
-	case types.ByDouble, types.ByLength, types.ByBytes:
+	case types.ByDouble, types.ByLength, types.ByBytes, types.ByCanonicalKey:
 	}
 	return false
 }

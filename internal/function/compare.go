@@ -169,6 +169,8 @@ func equal(out *vector.Vector, args []*vector.Vector) {
 			}
 			return
 		}
+		fallthrough
+	case types.ByCanonicalKey:
 		for i := range result {
 			result[i] = types.BoolWord(vector.Compare(args[0], i, args[1], i) == 0)
 		}
@@ -222,6 +224,8 @@ func less(out *vector.Vector, args []*vector.Vector) {
 			}
 			return
 		}
+		fallthrough
+	case types.ByCanonicalKey:
 		for i := range result {
 			result[i] = types.BoolWord(vector.Compare(args[0], i, args[1], i) < 0)
 		}

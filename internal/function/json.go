@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 
 	"mrsql/internal/fault"
+	"mrsql/internal/jsontext"
 	"mrsql/internal/types"
 	"mrsql/internal/vector"
 )
@@ -182,7 +183,7 @@ func appendCompact(dst, value []byte) []byte {
 func appendPlainText(dst, value []byte) []byte {
 	switch value[0] {
 	case '"':
-		return append(dst, jsonText(value)...)
+		return append(dst, jsontext.Unquote(value)...)
 	case '{', '[':
 		return appendCompact(dst, value)
 	default:
@@ -203,9 +204,9 @@ func setPlainText(out *vector.Vector, i int, value []byte) error {
 
 func setKeys(out *vector.Vector, i int, value []byte) error {
 	list := out.Data
-	for key := range jsonChildren(value) {
+	for key := range jsontext.Children(value) {
 		if key != nil {
-			list = types.AppendTextElement(list, jsonText(key))
+			list = types.AppendTextElement(list, jsontext.Unquote(key))
 		}
 	}
 	return setAppended(out, i, list)

@@ -24,7 +24,8 @@ const keyBytes = 7
 func newSmallSet(members *vector.Vector) *smallSet {
 	const mostMembers, attempts, spread = 24, 32, 0x9e3779b97f4a7c15
 	n := members.Len()
-	if n == 0 || n > mostMembers || members.Type.IsWide() || members.Type.Kind == tDouble {
+	ordering := members.Type.Ordering()
+	if n == 0 || n > mostMembers || ordering != types.ByWord && ordering != types.ByBytes {
 		return nil
 	}
 	size := bits.Len(uint(n * n)) // with n² slots, at least every other multiplier has no collision

@@ -17,7 +17,9 @@
 //	TIME, TIMESTAMP  microseconds since midnight, and since 1970-01-01
 //	INTERVAL         microseconds; the second word holds months and days
 //
-// A TEXT is its bytes, and a LIST the bytes of its elements, one after another (element.go).
+// TEXT, JSON and BLOB are their bytes. A LIST, STRUCT or MAP is one span too, which holds its parts as
+// elements (element.go), so that shuffles, spills and Spark carry it as they carry text. A value of a JSON
+// file stays its text, and its type says which shape it has (JSONOf).
 //
 // A Datum is a value on its way through a kernel, and a Value one that is kept, such as a literal.
 package types

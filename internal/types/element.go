@@ -3,70 +3,182 @@ package types
 import (
 	"bytes"
 	"encoding/binary"
+	"iter"
 	"math"
 )
 
-// AppendElement appends d to the bytes of a list of t. An element is its ascending sort key, so lists
-// compare and hash as their bytes do.
-func (t Type) AppendElement(list []byte, d Datum) []byte {
+// The bytes of a list are its elements, one after another. Those of a struct are its fields, as elements,
+// and those of a map its entries, as elements that are structs.
+//
+// An element is a marker, and then, unless it is NULL, bytes that end by themselves and from which the value
+// comes back exactly. They are the value's ascending sort key wherever that tells values apart, so most
+// nested values compare and hash as their bytes do. The others are ordered ByCanonicalKey.
+//
+// A list or map that is itself an element ends with MarkEnd. A struct needs no end.
+const MarkEnd = 0
+
+// AppendElement appends d, which has the type t, to the bytes of a nested value.
+func (t Type) AppendElement(dst []byte, d Datum) []byte {
 	if d.Null {
-		return append(list, MarkNullLast)
+		return append(dst, MarkNullLast)
 	}
-	list = append(list, MarkValue)
+	dst = append(dst, MarkValue)
 
-	switch t.Ordering() {
-	case ByWord:
-		list = AppendWordKey(list, d.Word)
-	case ByInt128:
-		list = AppendInt128Key(list, d.Int128())
-	case ByDouble:
-		list = AppendWordKey(list, OrderedDouble(d.Word))
-	case ByLength:
-		// The length does not tell months from days.
-		list = AppendInt128Key(list, d.Interval().Length())
-		list = binary.BigEndian.AppendUint64(list, uint64(d.High))
-	case ByBytes:
-		list = AppendBytesKey(list, d.Bytes)
+	switch t.Kind {
+	case Null, Bool, Int, Date, Time, Timestamp:
+		dst = AppendWordKey(dst, d.Word)
+	case Decimal:
+		dst = t.appendDecimalKey(dst, d)
+	case Double:
+		dst = AppendWordKey(dst, flipNegative(oneNaN(d)))
+	case Interval:
+		dst = AppendWordKey(AppendInt128Key(dst, d.Interval().Length()), d.High)
+	case Text, Blob, JSON:
+		dst = AppendBytesKey(dst, d.Bytes)
+	case List, Map:
+		dst = append(append(dst, d.Bytes...), MarkEnd)
+	case Struct:
+		dst = append(dst, d.Bytes...)
 	}
-	return list
+	return dst
 }
 
-// AppendTextElement appends a text to the bytes of a list of texts.
-func AppendTextElement(list, text []byte) []byte {
-	return AppendBytesKey(append(list, MarkValue), text)
+func (t Type) appendDecimalKey(dst []byte, d Datum) []byte {
+	if t.IsWide() {
+		return AppendInt128Key(dst, d.Int128())
+	}
+	return AppendWordKey(dst, d.Word)
 }
 
-// ReadElement returns the first element of a list of t, and the rest of the list.
-func (t Type) ReadElement(list []byte) (d Datum, rest []byte) {
-	if list[0] != MarkValue {
-		return Datum{Null: true}, list[1:]
+// oneNaN returns the word of a double, with the same bits for every NaN, which then sorts last.
+func oneNaN(d Datum) int64 {
+	if math.IsNaN(d.Float()) {
+		return int64(math.Float64bits(math.NaN()))
 	}
-	key := list[1:]
+	return d.Word
+}
 
-	switch t.Ordering() {
-	case ByWord:
-		word := ReadWordKey(key)
-		d, rest = Datum{Word: word, High: word >> 63}, key[8:]
-	case ByInt128:
-		x := readInt128Key(key)
-		d, rest = Datum{Word: int64(x.Lo), High: x.Hi}, key[16:]
-	case ByDouble:
-		d, rest = Datum{Word: readDoubleKey(key)}, key[8:]
-	case ByLength:
-		high := int64(binary.BigEndian.Uint64(key[16:]))
-		micros := readInt128Key(key).Lo - PeriodOf(0, high).Length().Lo
-		d, rest = Datum{Word: int64(micros), High: high}, key[24:]
-	case ByBytes:
-		end := bytes.IndexByte(key, bytesEnd)
-		d, rest = Datum{Bytes: unescape(key[:end])}, key[end+1:]
+// flipNegative maps the bits of doubles to integers in the same order, and back.
+func flipNegative(word int64) int64 { return word ^ (word >> 63 & math.MaxInt64) }
+
+// AppendTextElement appends a text to the bytes of a nested value.
+func AppendTextElement(dst, text []byte) []byte {
+	return AppendBytesKey(append(dst, MarkValue), text)
+}
+
+// ReadElement returns the element of type t that src starts with, and the rest of src.
+func (t Type) ReadElement(src []byte) (d Datum, rest []byte) {
+	if src[0] != MarkValue {
+		return Datum{Null: true}, src[1:]
+	}
+	size := t.contentSize(src[1:])
+	content, rest := src[1:1+size], src[1+size:]
+
+	switch t.Kind {
+	case Null, Bool, Int, Date, Time, Timestamp:
+		d.Word = ReadWordKey(content)
+	case Decimal:
+		d = t.readDecimalKey(content)
+	case Double:
+		d.Word = flipNegative(ReadWordKey(content))
+	case Interval:
+		d = readInterval(content)
+	case Text, Blob, JSON:
+		d.Bytes = unescape(content[:size-1])
+	case List, Map:
+		d.Bytes = content[:size-1]
+	case Struct:
+		d.Bytes = content
 	}
 	return d, rest
 }
 
-func readDoubleKey(key []byte) int64 {
-	ordered := ReadWordKey(key)
-	if ordered < 0 {
-		return -ordered | math.MinInt64
+func (t Type) readDecimalKey(key []byte) Datum {
+	first := ReadWordKey(key)
+	if t.IsWide() {
+		return Datum{Word: int64(binary.BigEndian.Uint64(key[8:])), High: first}
 	}
-	return ordered
+	return Datum{Word: first, High: first >> 63}
+}
+
+// readInterval reads an interval's length, and its months and days, which the length does not tell apart.
+func readInterval(content []byte) Datum {
+	high := ReadWordKey(content[16:])
+	micros := binary.BigEndian.Uint64(content[8:]) - PeriodOf(0, high).Length().Lo
+	return Datum{Word: int64(micros), High: high}
+}
+
+// SkipElement returns what follows the element of type t that src starts with.
+func (t Type) SkipElement(src []byte) []byte {
+	if src[0] != MarkValue {
+		return src[1:]
+	}
+	return src[1+t.contentSize(src[1:]):]
+}
+
+// contentSize returns how many bytes follow the marker of an element that is not NULL.
+func (t Type) contentSize(src []byte) int {
+	switch {
+	case t.Kind == Interval:
+		return 24
+	case t.IsWide():
+		return 16
+	case !t.HasSpans():
+		return 8
+	case !t.IsNested():
+		return bytes.IndexByte(src, bytesEnd) + 1
+	}
+
+	rest := src
+	if t.Kind == Struct {
+		for _, field := range t.Fields() {
+			rest = field.Type.SkipElement(rest)
+		}
+		return len(src) - len(rest)
+	}
+
+	element := t.Element()
+	for rest[0] != MarkEnd {
+		rest = element.SkipElement(rest)
+	}
+	return len(src) - len(rest) + 1
+}
+
+// Elements yields the elements of a list of type t, or the entries of a map.
+func (t Type) Elements(list []byte) iter.Seq[Datum] {
+	return func(yield func(Datum) bool) {
+		elementType := t.Element()
+		for rest := list; len(rest) > 0; {
+			var element Datum
+			element, rest = elementType.ReadElement(rest)
+			if !yield(element) {
+				return
+			}
+		}
+	}
+}
+
+// Entries yields the keys and values of a map of type t.
+func (t Type) Entries(entries []byte) iter.Seq2[Datum, Datum] {
+	return func(yield func(key, value Datum) bool) {
+		keyType, valueType := t.KeyAndValue()
+		for rest := entries; len(rest) > 0; {
+			var key, value Datum
+			key, rest = keyType.ReadElement(rest[1:]) // an entry is never NULL
+			value, rest = valueType.ReadElement(rest)
+			if !yield(key, value) {
+				return
+			}
+		}
+	}
+}
+
+// Field returns field number i of a struct of type t.
+func (t Type) Field(value []byte, i int) Datum {
+	fields := t.Fields()
+	for _, earlier := range fields[:i] {
+		value = earlier.Type.SkipElement(value)
+	}
+	field, _ := fields[i].Type.ReadElement(value)
+	return field
 }

@@ -14,6 +14,25 @@ type parts struct {
 	fields []Field
 	// encoded tells these parts from all others, and carries them to another process.
 	encoded string
+
+	// depth is that of the deepest part.
+	depth int
+	// needCanonicalKey is set if some part's bytes do not order it.
+	needCanonicalKey bool
+}
+
+func newParts(fields []Field, encoded string) *parts {
+	p := &parts{fields: slices.Clone(fields), encoded: encoded}
+	for _, field := range fields {
+		p.depth = max(p.depth, field.Type.Depth())
+
+		switch field.Type.Ordering() {
+		case ByWord, ByInt128, ByBytes:
+		case ByDouble, ByLength, ByCanonicalKey:
+			p.needCanonicalKey = true
+		}
+	}
+	return p
 }
 
 // interned holds its parts weakly, so that a server does not keep every type that it has met.
@@ -31,7 +50,7 @@ func intern(fields []Field) *parts {
 		return known
 	}
 
-	made := &parts{fields: slices.Clone(fields), encoded: encoded}
+	made := newParts(fields, encoded)
 	interned.byEncoding[encoded] = weak.Make(made)
 	runtime.AddCleanup(made, forget, encoded)
 	return made
@@ -46,9 +65,9 @@ func forget(encoded string) {
 	}
 }
 
-// An encoded type is its kind, precision and scale, the number of its parts, and each part's name and type.
+// An encoded type is its kind, precision, scale and origin, the number of its parts, and each part's name and type.
 func appendType(dst []byte, t Type) []byte {
-	dst = append(dst, byte(t.Kind), t.Precision, t.Scale)
+	dst = append(dst, byte(t.Kind), t.Precision, t.Scale, byte(t.Origin))
 	if t.parts == nil {
 		return appendFields(dst, nil)
 	}
@@ -67,16 +86,16 @@ func appendFields(dst []byte, fields []Field) []byte {
 
 // readType returns the type that src starts with, and the rest of src.
 func readType(src []byte) (Type, []byte) {
-	t := Type{Kind: Kind(src[0]), Precision: src[1], Scale: src[2]}
-	fields := make([]Field, binary.BigEndian.Uint32(src[3:]))
-	src = src[7:]
+	t := Type{Kind: Kind(src[0]), Precision: src[1], Scale: src[2], Origin: Origin(src[3])}
+	fields := make([]Field, binary.BigEndian.Uint32(src[4:]))
+	src = src[8:]
 
 	for i := range fields {
 		end := 4 + binary.BigEndian.Uint32(src)
 		fields[i].Name = string(src[4:end])
 		fields[i].Type, src = readType(src[end:])
 	}
-	if len(fields) > 0 {
+	if len(fields) > 0 || t.Kind == Struct {
 		t.parts = intern(fields)
 	}
 	return t, src

@@ -35,10 +35,6 @@ func AppendInt128Key(dst []byte, x Int128) []byte {
 	return binary.BigEndian.AppendUint64(AppendWordKey(dst, x.Hi), x.Lo)
 }
 
-func readInt128Key(key []byte) Int128 {
-	return Int128{Hi: ReadWordKey(key), Lo: binary.BigEndian.Uint64(key[8:])}
-}
-
 // AppendBytesKey appends the key of a span, without a marker.
 func AppendBytesKey(dst, span []byte) []byte {
 	if !hasEscapes(span) {

@@ -16,6 +16,10 @@ const (
 	Interval
 	Text
 	List
+	Struct
+	Map
+	JSON
+	Blob
 )
 
 // Layout is how a value is held.
@@ -44,6 +48,8 @@ const (
 	ByLength
 	// ByBytes compares the span as unsigned bytes.
 	ByBytes
+	// ByCanonicalKey compares what AppendCanonicalKey makes of the span, since equal values may differ in their bytes.
+	ByCanonicalKey
 )
 
 // descriptor is all that the engine knows of a kind, apart from its functions and casts.
@@ -70,6 +76,10 @@ func init() {
 		Interval:  {"INTERVAL", TwoWords, ByLength, printInterval},
 		Text:      {"TEXT", Bytes, ByBytes, printText},
 		List:      {"LIST", Bytes, ByBytes, printList},
+		Struct:    {"STRUCT", Bytes, ByBytes, printAsJSON},
+		Map:       {"MAP", Bytes, ByCanonicalKey, printAsJSON},
+		JSON:      {"JSON", Bytes, ByCanonicalKey, printText},
+		Blob:      {"BLOB", Bytes, ByBytes, printBlob},
 
 		// With a place for every Kind, a look-up needs no check of bounds.
 		len(descriptors) - 1: {},

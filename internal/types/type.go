@@ -1,7 +1,5 @@
 package types
 
-import "fmt"
-
 // The most digits that a decimal holds in one word, and in two.
 const (
 	WordDigits = 18
@@ -13,6 +11,7 @@ type Type struct {
 	Kind Kind
 	// Precision and Scale belong to a decimal.
 	Precision, Scale uint8
+	Origin           Origin
 	// parts is nil unless the type contains others.
 	parts *parts
 }
@@ -23,27 +22,6 @@ var HugeInt = DecimalOf(MaxDigits, 0)
 // DecimalOf returns DECIMAL(precision, scale).
 func DecimalOf(precision, scale int) Type {
 	return Type{Kind: Decimal, Precision: uint8(precision), Scale: uint8(scale)}
-}
-
-// ListOf returns the type of a list of element.
-func ListOf(element Type) Type {
-	return Type{Kind: List, parts: intern([]Field{{Type: element}})}
-}
-
-// Parts returns the types that t contains. The slice is shared: do not write to it.
-func (t Type) Parts() []Field {
-	if t.parts == nil {
-		return nil
-	}
-	return t.parts.fields
-}
-
-// Element returns the type of a list's elements, and NULL for any other type.
-func (t Type) Element() Type {
-	if t.Kind != List || t.parts == nil {
-		return Null.Type()
-	}
-	return t.parts.fields[0].Type
 }
 
 // IsNumber reports whether t is BIGINT, DECIMAL or DOUBLE.
@@ -62,6 +40,9 @@ func (t Type) Ordering() Ordering {
 	if t.Precision > WordDigits {
 		return ByInt128
 	}
+	if t.parts != nil && t.parts.needCanonicalKey {
+		return ByCanonicalKey
+	}
 	return descriptors[t.Kind].ordering
 }
 
@@ -74,17 +55,6 @@ func (t Type) IsWide() bool { return t.Layout() == TwoWords }
 // AppendText appends d, which is not NULL, as results show it and as a cast to TEXT spells it.
 func (t Type) AppendText(dst []byte, d Datum) []byte {
 	return descriptors[t.Kind].print(dst, t, d)
-}
-
-// String returns the type as SQL spells it.
-func (t Type) String() string {
-	if t.Kind == Decimal {
-		return fmt.Sprintf("DECIMAL(%d,%d)", t.Precision, t.Scale)
-	}
-	if t.Kind == List {
-		return t.Element().String() + "[]"
-	}
-	return t.Kind.String()
 }
 
 // Field is a named, typed column, or a part of a type.

@@ -2,6 +2,7 @@ package types_test
 
 import (
 	"bytes"
+	"cmp"
 	"encoding/gob"
 	"math/big"
 	"runtime"
@@ -66,5 +67,38 @@ func TestCalendarAgreesWithPackageTime(t *testing.T) {
 			types.DaysFromCivil(year, month, day) != days || types.DaysInMonth(year, month) != last {
 			t.Fatalf("day %d is %d-%d-%d, want %v", days, year, month, day, want)
 		}
+	}
+}
+
+func TestJSONIsOrderedByValue(t *testing.T) {
+	// Each group holds equal values, and comes before the next.
+	ascending := [][]string{
+		{"false"}, {"-1e3", "-1000.0"}, {"-2"}, {"-0.01"}, {"0", "-0.0", "0e9"}, {"0.09"}, {"1", "1.0", "10e-1"},
+		{"9007199254740992"}, {"9007199254740993"}, {`"a"`, `"\u0061"`}, {"[]"}, {"[9]", " [ 9 ] "}, {"[9,1]"}, {"[10]"},
+		{`{"a":1,"b":2}`, `{"b":2,"a":1.0}`}, {`{"a":2}`}, {"{"}, {"null"},
+	}
+	for i, group := range ascending {
+		for j, other := range ascending {
+			for _, text := range group {
+				got := types.JSON.Type().Compare(types.Datum{Bytes: []byte(text)}, types.Datum{Bytes: []byte(other[0])})
+				if got != cmp.Compare(i, j) {
+					t.Errorf("%s against %s gives %d", text, other[0], got)
+				}
+			}
+		}
+	}
+}
+
+func TestShapedJSONIsOrderedAsItsStruct(t *testing.T) {
+	shaped := types.JSONOf(types.StructOf([]types.Field{{Name: "z", Type: types.Int.Type()}, {Name: "a", Type: types.Int.Type()}}))
+	compare := func(a, b string) int {
+		return shaped.Compare(types.Datum{Bytes: []byte(a)}, types.Datum{Bytes: []byte(b)})
+	}
+
+	if compare(`{"z":1}`, `{"a":null,"z":1}`) != 0 {
+		t.Error("a missing field differs from a null one")
+	}
+	if compare(`{"z":1,"a":2}`, `{"a":1,"z":2}`) >= 0 {
+		t.Error("the first field does not decide")
 	}
 }

@@ -21,8 +21,18 @@ func Compare(a *Vector, i int, b *Vector, j int) int {
 		order = a.Interval(i).Length().Cmp(b.Interval(j).Length())
 	case types.ByBytes:
 		order = bytes.Compare(a.Bytes(i), b.Bytes(j))
+	case types.ByCanonicalKey:
+		order = compareCanonical(a, i, b, j)
 	}
 	return order
+}
+
+// compareCanonical also takes NULL rows, as the other orderings do, though a NULL has no bytes to decode.
+func compareCanonical(a *Vector, i int, b *Vector, j int) int {
+	if a.IsNull(i) || b.IsNull(j) {
+		return cmp.Compare(types.BoolWord(a.IsNull(i)), types.BoolWord(b.IsNull(j)))
+	}
+	return a.Type.Compare(a.Datum(i), b.Datum(j))
 }
 
 // Same reports whether row i of a is not distinct from row j of b: equal, or both NULL.
@@ -48,7 +58,7 @@ func MarkDistinct(distinct []bool, a *Vector, aRows []int32, b *Vector, bRows []
 		differ = markDistinctWords(distinct, a, aRows, b, bRows)
 	case types.ByBytes:
 		differ = markDistinctSpans(distinct, a, aRows, b, bRows)
-	case types.ByInt128, types.ByDouble, types.ByLength:
+	case types.ByInt128, types.ByDouble, types.ByLength, types.ByCanonicalKey:
 		differ = markDistinctValues(distinct, a, aRows, b, bRows)
 	}
 	return found || differ

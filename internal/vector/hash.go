@@ -22,6 +22,8 @@ func Hash(hashes []uint64, columns []*Vector) {
 		switch v.Type.Ordering() {
 		case types.ByBytes:
 			hashSpans(hashes, v)
+		case types.ByCanonicalKey:
+			hashCanonical(hashes, v)
 		case types.ByDouble:
 			for i, word := range v.Words[:len(hashes)] {
 				hashes[i] = mix(hashes[i], uint64(types.OrderedDouble(word)))
@@ -53,6 +55,14 @@ func mix(hash, word uint64) uint64 {
 	x := (hash ^ word) * spreadA
 	x = (x ^ x>>32) * spreadB
 	return x ^ x>>32
+}
+
+func hashCanonical(hashes []uint64, v *Vector) {
+	var key []byte
+	for i := range hashes {
+		key = v.AppendKey(key[:0], i, Order{})
+		hashes[i] = mix(hashes[i], xxh3.Hash(key))
+	}
 }
 
 func hashSpans(hashes []uint64, v *Vector) {

@@ -30,6 +30,8 @@ func (v *Vector) AppendKey(dst []byte, i int, order Order) []byte {
 		dst = types.AppendInt128Key(dst, v.Interval(i).Length())
 	case types.ByBytes:
 		dst = types.AppendBytesKey(dst, v.Bytes(i))
+	case types.ByCanonicalKey:
+		dst = v.Type.AppendCanonicalKey(dst, v.Datum(i))
 	}
 
 	if order.Descending {

@@ -31,6 +31,9 @@ func (v *Vector) SetDatum(i int, d types.Datum) {
 // AppendText appends row i, which is not NULL, as results show it and as a cast to TEXT spells it.
 func (v *Vector) AppendText(dst []byte, i int) []byte { return v.Type.AppendText(dst, v.Datum(i)) }
 
+// AppendJSON appends row i as a JSON value.
+func (v *Vector) AppendJSON(dst []byte, i int) []byte { return v.Type.AppendJSON(dst, v.Datum(i)) }
+
 // Value returns a copy of row i.
 func (v *Vector) Value(i int) types.Value {
 	switch {

@@ -5,7 +5,7 @@ import (
 	"slices"
 
 	"mrsql/internal/format"
-	"mrsql/internal/format/jsontext"
+	"mrsql/internal/jsontext"
 	"mrsql/internal/types"
 	"mrsql/internal/vector"
 )
@@ -46,4 +46,4 @@ func NewJSONRows(w io.Writer, fields []types.Field) format.Writer {
 }
 
 // AppendJSON appends row i of v as the JSON formats spell it.
-func AppendJSON(dst []byte, v *vector.Vector, i int) []byte { return jsontext.AppendValue(dst, v, i) }
+func AppendJSON(dst []byte, v *vector.Vector, i int) []byte { return v.AppendJSON(dst, i) }

@@ -7,7 +7,7 @@ import (
 
 	meta "github.com/parquet-go/parquet-go/format"
 
-	"mrsql/internal/format/jsontext"
+	"mrsql/internal/jsontext"
 	"mrsql/internal/memory"
 	"mrsql/internal/types"
 	"mrsql/internal/vector"
@@ -235,7 +235,7 @@ func (a *assembler) leaf(n *node, repetition int32) {
 	if _, isJSON := n.logical.(*meta.JsonType); isJSON && c.Type.Kind == types.Text && json.Valid(c.present.Bytes(c.value)) {
 		a.text = append(a.text, c.present.Bytes(c.value)...)
 	} else {
-		a.text = jsontext.AppendValue(a.text, &c.present, c.value)
+		a.text = c.present.AppendJSON(a.text, c.value)
 	}
 	c.value++
 }

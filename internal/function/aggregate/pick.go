@@ -73,7 +73,7 @@ func (p *pick) skipLosers(i int, groups []int32, keys, kept *vector.Vector) int 
 	// Inverting the bits of two numbers reverses their order.
 	flip, empty := -types.BoolWord(p.wins == least), kept.Nulls
 	switch {
-	case !p.keyed || keys.High != nil || kept.High != nil:
+	case !p.keyed || keys.High != nil || kept.High != nil || keys.Type.Ordering() == types.ByCanonicalKey:
 	case keys.Type.HasSpans():
 		for loses := -int(flip | 1); i < len(groups) && !empty[groups[i]]; i++ {
 			if bytes.Compare(keys.Bytes(i), kept.Bytes(int(groups[i]))) != loses {

@@ -1,7 +1,7 @@
 package aggregate
 
 import (
-	"bytes"
+	"cmp"
 	"encoding/binary"
 	"math"
 	"math/rand/v2"
@@ -11,17 +11,18 @@ import (
 	"mrsql/internal/vector"
 )
 
-// ranked finds a group's values by rank. They are kept as elements of a list, whose bytes compare as
-// the values do. The element of a word is a marker and eight bytes, which then replace its span.
+// ranked finds a group's values by rank. They are kept as elements of a list.
+// The element of a word is a marker and eight bytes that order it, which then replace its span.
 type ranked struct {
 	values
+	of       types.Type
 	areWords bool
 	element  [9]byte
 }
 
 // ofRanked returns an accumulator that finishes each group from its ranked values.
 func ofRanked(t types.Type, finish func(result *vector.Vector, i int, r *ranked)) accumulator {
-	r := &ranked{areWords: !t.HasSpans() && !t.IsWide()}
+	r := &ranked{of: t, areWords: t.Layout() == types.OneWord}
 	return &collection{encode: (*vector.Vector).AppendElement, finish: func(result *vector.Vector, i int, v values) {
 		r.values = v
 		if r.areWords {
@@ -30,10 +31,23 @@ func ofRanked(t types.Type, finish func(result *vector.Vector, i int, r *ranked)
 				v.spans[k] = int64(binary.BigEndian.Uint64(v.bytes(span)[1:])) ^ math.MinInt64
 			}
 		} else {
-			slices.SortFunc(v.spans, func(a, b int64) int { return bytes.Compare(v.bytes(a), v.bytes(b)) })
+			slices.SortFunc(v.spans, r.compare)
 		}
 		finish(result, i, r)
 	}}
+}
+
+// compare orders two entries of spans.
+func (r *ranked) compare(a, b int64) int {
+	const negativeZero = -1
+	switch {
+	case r.of.Kind == types.Double && min(a, b) == negativeZero && max(a, b) == 0:
+		return 0
+	case r.areWords:
+		return cmp.Compare(a, b)
+	default:
+		return r.of.CompareElements(r.bytes(a), r.bytes(b))
+	}
 }
 
 // nth returns the value of a rank, from 0. It holds until the next call.
@@ -101,7 +115,7 @@ func newMode(f Function) accumulator {
 		r.sort()
 		best, most, start := 0, 0, 0
 		for k, span := range r.spans {
-			if first := r.spans[start]; span != first && (r.areWords || !bytes.Equal(r.bytes(span), r.bytes(first))) {
+			if r.compare(span, r.spans[start]) != 0 {
 				start = k
 			}
 			if k-start > most {
