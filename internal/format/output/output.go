@@ -9,7 +9,6 @@ import (
 	"mrsql/internal/types"
 )
 
-
 // Options say how a result is written.
 type Options struct {
 	// Format names one of the outputs that catalog/formats lists.
@@ -23,11 +22,6 @@ type Options struct {
 	// Widths applies to Parquet, and is as in its NewWriter.
 	Widths map[string]parquet.Width
 }
-
-
-
-
-
 
 // NewDelimited returns a writer of CSV or TSV, whose cells are divided by o.Delimiter.
 func NewDelimited(w io.Writer, fields []types.Field, o Options) (format.Writer, error) {
