@@ -216,6 +216,9 @@ func (c *Catalog) envFor(e *entry, trusted, ahead bool) format.Env {
 
 // Sample returns some rows of a table for estimates, or nil if there are none at hand. It reads no file.
 func (c *Catalog) Sample(t *Table, positions []int) *vector.Batch {
+	if slices.ContainsFunc(positions, func(position int) bool { return t.Columns[position].Path != nil }) {
+		return nil
+	}
 	if e := c.known(t); e.inference != nil {
 		if b := e.sample(t, positions); b.Len > 0 {
 			return b

@@ -54,7 +54,10 @@ func (t *Table) request(positions []int) *source.Request {
 		Columns: make([]source.Column, len(t.Columns)), Files: make([]source.File, len(t.Files)),
 	}
 	for i, c := range t.Columns {
-		request.Columns[i] = source.Column{Field: c.Field, Declared: c.Declared, Guessed: c.Guessed, DoublesIn: c.DoublesIn}
+		request.Columns[i] = source.Column{
+			Field: c.Field, Declared: c.Declared, Guessed: c.Guessed, DoublesIn: c.DoublesIn,
+			Parent: c.Parent, Path: c.Path, Used: c.Used,
+		}
 	}
 	for i := range t.Files {
 		f := &t.Files[i]

@@ -17,7 +17,8 @@ type Table struct {
 	ID string
 	// Name is what messages and plans call the table.
 	Name string
-	// Columns holds the files' own columns, then those of column=value folders, then the hidden ones.
+	// Columns holds the files' own columns, then those of column=value folders, then the hidden ones,
+	// then the paths that a query reads.
 	Columns []Column
 	// Rows and Bytes estimate its size.
 	Rows  float64
@@ -66,6 +67,11 @@ type Column struct {
 	Ambiguity string
 	// DoublesIn names a file that makes the column DOUBLE, where others have exact numbers in it.
 	DoublesIn string
+
+	// Parent, Path and Used are set by the planner, and mean what they do in a source.Column.
+	Parent int
+	Path   []string
+	Used   types.Type
 }
 
 // File is one file of a table.
@@ -121,7 +127,7 @@ func (t *Table) OffsetPosition() int {
 
 // filenamePosition returns that of filename, which only file_offset may follow.
 func (t *Table) filenamePosition() int {
-	last := len(t.Columns) - 1
+	last := len(t.ownColumns()) - 1
 	if t.Columns[last].PerFile {
 		return last
 	}
@@ -184,6 +190,8 @@ func (t *Table) types(positions []int) []types.Type {
 func (t *Table) origin(f *File, position int) (place int, constant types.Value) {
 	column := &t.Columns[position]
 	switch {
+	case column.Path != nil:
+		return f.Places[column.Parent], types.NullValue(column.Type)
 	case position == t.filenamePosition():
 		return source.PlaceConstant, types.TextValue(escapeInvalid(strings.TrimPrefix(f.Name, "./")))
 	case column.Hidden:

@@ -22,6 +22,8 @@ type Format struct {
 	Options []string
 	// Offsets is set if its tables have the hidden column file_offset.
 	Offsets bool
+	// Paths is set if its scans read columns that have a Path.
+	Paths bool
 	// NewReader returns a reader with no option set.
 	NewReader func() Reader
 	// Outputs are the ways in which it is written.

@@ -41,6 +41,15 @@ type Column struct {
 	Declared, Guessed bool
 	// DoublesIn names a file that makes the column DOUBLE, where others have exact numbers in it.
 	DoublesIn string
+
+	// Path, if not nil, makes this a part of the column at the position Parent: what these fields of structs lead
+	// to, or NULL where a struct on the way is. File.Origin gives the parent's place. The names are spelled as in the
+	// parent's type. The part may itself be nested, and its parent may be read too. Only a Format with Paths gets one.
+	Parent int
+	Path   []string
+	// Used, unless its kind is Null, is the column's Decoded type with only those fields of its structs that the query
+	// looks at, which may be none. Values still have the column's whole type, but any other field may be given as NULL.
+	Used types.Type
 }
 
 // File is a file to scan.
