@@ -10,7 +10,10 @@ import (
 )
 
 // NewCall returns a call of a function or an operator, or the expression that a macro stands for.
-func NewCall(name string, args ...*Expr) (*Expr, error) {
+func NewCall(name string, args ...*Expr) (*Expr, error) { return NewNamedCall(name, nil, args...) }
+
+// NewNamedCall is NewCall with Expr.ArgNames.
+func NewNamedCall(name string, argNames []string, args ...*Expr) (*Expr, error) {
 	name = strings.ToLower(name)
 	if function.ClassOf(name) == function.Macro {
 		return expandMacro(name, args)
@@ -19,11 +22,11 @@ func NewCall(name string, args ...*Expr) (*Expr, error) {
 	if err != nil {
 		return nil, err
 	}
-	s, err := function.Resolve(name, describe(args))
+	s, err := function.Resolve(name, describeNamed(args, argNames))
 	if err != nil {
 		return nil, err
 	}
-	e := &Expr{Op: Call, Type: s.Result, Name: s.Name, Args: make([]*Expr, len(args))}
+	e := &Expr{Op: Call, Type: s.Result, Name: s.Name, Args: make([]*Expr, len(args)), ArgNames: argNames}
 	if isComparison(s.Name) {
 		e.Args, err = coerceCompared(args, s.Params[0])
 	} else {
@@ -35,7 +38,7 @@ func NewCall(name string, args ...*Expr) (*Expr, error) {
 		return nil, err
 	}
 	// Compiling checks constant patterns and formats now, while the error can be given a position.
-	if _, err := function.Compile(e.Name, describe(e.Args), e.Type); err != nil {
+	if _, err := function.Compile(e.Name, describeNamed(e.Args, e.ArgNames), e.Type); err != nil {
 		return nil, err
 	}
 	if e.Name == "timezone" {
@@ -68,6 +71,14 @@ func describe(exprs []*Expr) []function.Arg {
 		if e.Op == Const {
 			args[i].Const = &e.Value
 		}
+	}
+	return args
+}
+
+func describeNamed(exprs []*Expr, names []string) []function.Arg {
+	args := describe(exprs)
+	for i, name := range names {
+		args[i].Name = name
 	}
 	return args
 }

@@ -19,7 +19,7 @@ func (s *scope) call(e *Expr) *node {
 	case e.Strict() && slices.ContainsFunc(e.Args, (*Expr).isNull):
 		return s.compile(NewConst(types.NullValue(e.Type)))
 	default:
-		kernel, err = function.Compile(e.Name, describe(e.Args), e.Type)
+		kernel, err = function.Compile(e.Name, describeNamed(e.Args, e.ArgNames), e.Type)
 	}
 	s.fail(err)
 	return s.apply(kernel, e.Type, e.Args, e.Strict())

@@ -42,6 +42,8 @@ type Expr struct {
 	Value  types.Value
 	Name   string
 	Args   []*Expr
+	// ArgNames is nil, or has for each argument of a Call its name, which may be "".
+	ArgNames []string
 	// Exact marks a Cast from text that the user did not write: it fails rather than lose a digit.
 	Exact bool
 }

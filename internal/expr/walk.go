@@ -29,7 +29,10 @@ func (e *Expr) shape() shape {
 
 // Equal reports whether a and b are written alike. Either may be nil.
 func Equal(a, b *Expr) bool {
-	return a == b || a != nil && b != nil && a.shape() == b.shape() && slices.EqualFunc(a.Args, b.Args, Equal)
+	if a == b || a == nil || b == nil {
+		return a == b
+	}
+	return a.shape() == b.shape() && slices.Equal(a.ArgNames, b.ArgNames) && slices.EqualFunc(a.Args, b.Args, Equal)
 }
 
 // Columns appends the columns that e reads and dst lacks. e may be nil.

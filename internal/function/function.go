@@ -54,6 +54,8 @@ type Function struct {
 	overloads []overload
 	// seesNulls is set on a scalar function that is not strict.
 	seesNulls bool
+	// takesNames is set on one whose arguments may be written as a := x.
+	takesNames bool
 	// volatile is set on one whose result changes from call to call.
 	volatile bool
 	// readsClock is set on one whose result is a cast of now().
@@ -71,6 +73,12 @@ func (f *Function) AllNames() []string {
 		return strings.FieldsFunc(f.Names, func(c rune) bool { return c == ',' })
 	}
 	return strings.Fields(f.Names)
+}
+
+// TakesNames reports whether the arguments of a function may be written as a := x.
+func TakesNames(name string) bool {
+	f := Lookup(name)
+	return f != nil && f.takesNames
 }
 
 // Arity is how many arguments a function takes.

@@ -11,6 +11,8 @@ type Arg struct {
 	Type types.Type
 	// Const is nil unless the argument is a constant.
 	Const *types.Value
+	// Name is the a of a := x. Only a function that takesNames is given one.
+	Name string
 }
 
 // literal returns the text of an argument that is a TEXT constant.

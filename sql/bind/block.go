@@ -210,6 +210,10 @@ func (k *block) unboundName(name *syntax.Column) *expr.Expr {
 	if function := fold(name.Text); slices.Contains(clockWords, function) && name.Qualifier == "" && !name.DoubleQuoted {
 		return k.call(name.At, function)
 	}
+	if name.Qualifier != "" && k.isValue(name.Qualifier, name.At) {
+		whole := &syntax.Column{Name: syntax.Name{Text: name.Qualifier, At: name.At}}
+		return k.fieldOf(&syntax.Field{Value: whole, Name: syntax.Name{Text: name.Text, At: name.At}})
+	}
 	var aliases []string
 	for _, it := range k.items {
 		if it.hasAlias && !it.busy {

@@ -51,6 +51,9 @@ func (k *block) function(c syntax.Call) *expr.Expr {
 
 func (k *block) scalarFunction(c syntax.Call) *expr.Expr {
 	k.refuseUnknown(c)
+	if function.TakesNames(c.Name) {
+		return k.namedCall(c)
+	}
 	args := k.expressions(c.Args)
 	switch {
 	case len(args) == 1 && c.Name == "age":
@@ -68,6 +71,22 @@ func (k *block) scalarFunction(c syntax.Call) *expr.Expr {
 			"write regexp_split_to_array for a pattern, or string_split for exactly this text")
 	}
 	return k.call(c.At, c.Name, args...)
+}
+
+// namedCall binds a call whose arguments have names. A column that is given none goes by its own.
+func (k *block) namedCall(c syntax.Call) *expr.Expr {
+	names := make([]string, len(c.Args))
+	args := make([]*expr.Expr, len(c.Args))
+	for i, node := range c.Args {
+		if named, ok := node.(*syntax.Named); ok {
+			names[i], node = named.Name.Text, named.Value
+		} else {
+			names[i] = k.ownName(node)
+		}
+		args[i] = k.expression(node)
+	}
+	e, err := expr.NewNamedCall(c.Name, names, args...)
+	return k.built(c.At, e, err, args...)
 }
 
 // looksLikePattern reports whether a separator is a constant that only makes sense as a regular

@@ -26,6 +26,10 @@ func (k *block) expression(node syntax.Expr) *expr.Expr {
 		return k.writtenCast(node)
 	case *syntax.Subscript:
 		return k.subscript(node)
+	case *syntax.Field:
+		return k.fieldOf(node)
+	case *syntax.Named:
+		return k.failf(node.Pos(), "this function takes no named arguments; leave out %s :=", node.Name.Text)
 	case *syntax.Paren:
 		return k.expression(node.Inner)
 	case *syntax.Unary:
@@ -59,7 +63,7 @@ func (k *block) expression(node syntax.Expr) *expr.Expr {
 	case *syntax.Quantified:
 		return k.quantified(node)
 	case *syntax.Row:
-		return k.failf(node.Pos(), rowOutOfPlace)
+		return k.call(node.Pos(), "row", k.expressions(node.Values)...)
 	default:
 		return k.unhandled(node)
 	}
@@ -201,29 +205,4 @@ func (k *block) caseExpression(node *syntax.Case) *expr.Expr {
 	}
 	e, err := expr.NewCase(args...)
 	return k.built(node.Pos(), e, err, args...)
-}
-
-func (k *block) subscript(node *syntax.Subscript) *expr.Expr {
-	list, index := k.expression(node.List), k.expression(node.Index)
-	switch {
-	case list.Type.Kind == types.Text && (givesJSON(node.List) || index.Op == expr.Const && index.Type.Kind == types.Text):
-		return k.mistyped(node.At, noJSONSubscript)
-	case index.Op == expr.Const && index.Value == types.IntValue(0):
-		return k.failf(node.At, "lists start at 1: write [1] for the first element, where Hive has [0]")
-	}
-	return k.call(node.At, "list_extract", list, index)
-}
-
-// givesJSON reports whether a node would have the type JSON in DuckDB, where a subscript then picks no character.
-func givesJSON(node syntax.Expr) bool {
-	switch node := syntax.Unparen(node).(type) {
-	case *syntax.Cast:
-		return node.ToJSON
-	case *syntax.Binary:
-		return node.Function == "json_extract"
-	case *syntax.Call:
-		return node.Name == "json" || node.Name == "json_extract" || node.Name == "json_extract_path"
-	default:
-		return false
-	}
 }

@@ -1,6 +1,7 @@
 package bind
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 
@@ -56,12 +57,25 @@ func (k *block) listItem(node *syntax.Selected) {
 			k.aliases = map[string]*item{}
 		}
 		k.aliases[fold(it.name)] = it
-	} else if name, ok := syntax.Unparen(node.Value).(*syntax.Column); ok {
-		it.name = name.Text
-		if _, found := k.scope.search(name.Name); found != nil {
-			it.name = found[0].name
+	} else {
+		it.name = cmp.Or(k.ownName(node.Value), it.name)
+	}
+}
+
+// ownName returns the name of a column or of the last field in a.b.c, and "" for any other expression.
+func (k *block) ownName(node syntax.Expr) string {
+	switch node := syntax.Unparen(node).(type) {
+	case *syntax.Column:
+		if _, found := k.scope.search(node.Name); found != nil {
+			return found[0].name
+		}
+		return node.Text
+	case *syntax.Field:
+		if isDotted(node) {
+			return node.Name.Text
 		}
 	}
+	return ""
 }
 
 // change is what a star does to one column: it gives it a new value or a new name, or else excludes it.

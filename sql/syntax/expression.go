@@ -45,8 +45,6 @@ type Cast struct {
 	Value Expr
 	Type  types.Type
 	Try   bool
-	// ToJSON is set for the type JSON, which Type gives as TEXT.
-	ToJSON bool
 }
 
 // Subscript is list[index].

@@ -27,6 +27,7 @@ var typeNames = func() map[string]types.Type {
 		types.Timestamp.Type(): "timestamp datetime timestamptz timestamp_us",
 		types.Interval.Type():  "interval",
 		types.Text.Type():      "text varchar char character bpchar string nvarchar varchar2 json uuid",
+		types.Blob.Type():      "blob bytea binary varbinary",
 	} {
 		for name := range strings.FieldsSeq(spellings) {
 			names[name] = t
@@ -36,7 +37,71 @@ var typeNames = func() map[string]types.Type {
 }()
 
 // ReadType reads the name of a type.
-func ReadType(c *token.Cursor) types.Type {
+func ReadType(c *token.Cursor) types.Type { return readType(c, types.MaxDepth) }
+
+// readType reads a type that nests at most room levels deep.
+func readType(c *token.Cursor, room int) types.Type {
+	at := c.Pos()
+	var t types.Type
+	switch {
+	case !AtNestedType(c):
+		t = readPlainType(c)
+	case room == 0:
+		c.Fail(at, TypeTooDeep())
+	case c.Accept("map", "("):
+		t = readMapType(c, room-1)
+	default:
+		t = readStructType(c, room-1)
+	}
+
+	for c.Accept("[", "]") || c.Accept("array", "[", "]") || c.Accept("array") {
+		t = types.ListOf(t)
+		if t.Depth() > room {
+			c.Fail(at, TypeTooDeep())
+		}
+	}
+	if c.At("[") && c.Peek(1).Kind == token.Number && c.Peek(2).Key() == "]" {
+		c.Failf(c.Pos(), "an array of a fixed size is not supported; write type[] for a list, or (x::type)[n] for a subscript")
+	}
+	return t
+}
+
+// AtNestedType reports whether STRUCT(…) or MAP(…) comes next, where a type is due.
+func AtNestedType(c *token.Cursor) bool {
+	return c.At("struct", "(") || c.At("row", "(") || c.At("map", "(")
+}
+
+// TypeTooDeep returns the error for a type that nests past types.MaxDepth.
+func TypeTooDeep() error {
+	return fault.New(fault.TooLarge, "lists, structs and maps are nested deeper than the limit of %d", types.MaxDepth)
+}
+
+func readMapType(c *token.Cursor, room int) types.Type {
+	key := readType(c, room)
+	c.Expect(",")
+	value := readType(c, room)
+	c.Expect(")")
+	return types.MapOf(key, value)
+}
+
+func readStructType(c *token.Cursor, room int) types.Type {
+	c.Next()
+	c.Expect("(")
+	var fields []types.Field
+	seen := map[string]bool{}
+	for more := true; more; more = c.Accept(",") && !c.At(")") {
+		at, name := c.Pos(), c.Name("the name of a field")
+		if seen[strings.ToLower(name)] {
+			c.Failf(at, "the struct has the field %q twice", name)
+		}
+		seen[strings.ToLower(name)] = true
+		fields = append(fields, types.Field{Name: name, Type: readType(c, room)})
+	}
+	c.Expect(")")
+	return types.StructOf(fields)
+}
+
+func readPlainType(c *token.Cursor) types.Type {
 	at, name := c.Pos(), strings.ToLower(c.Name("a type"))
 	t, known := typeNames[name]
 	if !known {
@@ -55,15 +120,6 @@ func ReadType(c *token.Cursor) types.Type {
 	}
 	if !c.Accept("without", "time", "zone") && t.Kind == types.Timestamp {
 		c.Accept("with", "time", "zone")
-	}
-	if c.Accept("[", "]") || c.Accept("array") {
-		t = types.ListOf(t)
-	}
-	if c.At("[", "]") {
-		c.Refuse("a list of lists")
-	}
-	if c.At("[") && c.Peek(1).Kind == token.Number && c.Peek(2).Key() == "]" {
-		c.Failf(c.Pos(), "an array of a fixed size is not supported; write type[] for a list, or (x::type)[n] for a subscript")
 	}
 	return t
 }
@@ -100,6 +156,9 @@ func readSize(c *token.Cursor) int {
 func parseType(text string) (types.Type, error) {
 	c := token.NewCursor(token.Source(text), token.Lex(token.Source(text)))
 	t := ReadType(c)
+	if c.Err() != nil && fault.KindOf(c.Err()) == fault.TooLarge {
+		return t, TypeTooDeep()
+	}
 	if c.Err() != nil || !c.Done() {
 		return t, fault.New(fault.Query, "%.40q is not a type%s", text, fault.Suggest(text, slices.Sorted(maps.Keys(typeNames))))
 	}

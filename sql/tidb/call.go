@@ -83,7 +83,9 @@ func (p *parser) plainArguments(call *syntax.Call) {
 
 func (p *parser) argument() syntax.Expr {
 	if next := p.Peek(1).Key(); next == ":=" || next == "=>" {
-		p.Refuse("a named argument")
+		name := syntax.Name{At: p.Pos(), Text: p.Name("the name of an argument")}
+		p.Next()
+		return &syntax.Named{Name: name, Value: p.expression()}
 	}
 	if p.At("lambda") && p.Peek(1).IsName() {
 		p.Refuse("a lambda")
@@ -101,12 +103,18 @@ func (p *parser) nullTreatment(call *syntax.Call) {
 
 // castType reads the type of a cast, and returns the cast.
 func (p *parser) castType(cast *syntax.Cast) *syntax.Cast {
-	cast.ToJSON = p.At("json")
-	if cast.Try && (p.At("json") || p.At("uuid")) {
-		// Both are TEXT here, so the cast would let everything through.
-		p.Failf(p.Pos(), "TRY_CAST to %s is not supported; test the text with json_valid or regexp_full_match", p.Peek(0).Upper())
+	if cast.Try && p.At("uuid") {
+		// It is TEXT here, so the cast would let everything through.
+		p.Failf(p.Pos(), "TRY_CAST to UUID is not supported; test the text with regexp_full_match")
 	}
 	cast.Type = syntax.ReadType(p.Cursor)
+	// The first release gave these two as text.
+	switch json := types.JSON.Type(); cast.Type {
+	case json:
+		cast.Type = json.From(types.Legacy)
+	case types.ListOf(json):
+		cast.Type = types.ListOf(json.From(types.Legacy))
+	}
 	return cast
 }
 

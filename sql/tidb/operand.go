@@ -28,7 +28,7 @@ func (p *parser) operand() {
 	}
 }
 
-// postfixes reads the casts and subscripts that follow e.
+// postfixes reads the casts, subscripts and fields that follow e.
 func (p *parser) postfixes(e syntax.Expr) syntax.Expr {
 	for {
 		at := p.Pos()
@@ -37,8 +37,8 @@ func (p *parser) postfixes(e syntax.Expr) syntax.Expr {
 			e = p.castType(&syntax.Cast{At: at, Value: e})
 		case p.Accept("["):
 			p.nested(func() { e = p.subscript(at, e) })
-		case p.At("."):
-			p.Refuse("a schema, a struct's field or a method")
+		case p.Accept("."):
+			e = p.field(e)
 		default:
 			return e
 		}
@@ -87,7 +87,9 @@ func (p *parser) primary() syntax.Expr {
 	case p.At("["), p.At("array", "["):
 		return p.listLiteral()
 	case p.At("{"):
-		p.Refuse("a struct")
+		return p.structLiteral()
+	case p.At("map", "{"):
+		return p.mapLiteral()
 	case p.Accept("case"):
 		e := &syntax.Case{}
 		p.nested(func() { p.caseBranches(e) })
@@ -161,14 +163,7 @@ func (p *parser) columnName() syntax.Name {
 	name := syntax.Name{At: p.Pos()}
 	name.Text = p.Name("a column")
 	if p.Accept(".") {
-		switch {
-		case p.At("*"):
-			p.Refuse("* inside an expression")
-		case p.Peek(1).Key() == "(" && p.Peek(2).Key() == "+":
-			p.Failf(p.Peek(1).Start, "the outer join mark (+) is not supported; write LEFT JOIN")
-		case p.Peek(1).Key() == "(":
-			p.Failf(p.Pos(), "a method is not supported; write f(x) for x.f()")
-		}
+		p.refuseAfterDot()
 		name.Qualifier, name.Text = name.Text, p.Name("a column")
 	}
 	return name

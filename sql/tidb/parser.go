@@ -39,7 +39,7 @@ func list[T any](p *parser, item func() T) []T {
 	for {
 		p.Charge(pieceBytes)
 		items = append(items, item())
-		if !p.Accept(",") || p.At(")") || p.At("]") {
+		if !p.Accept(",") || p.At(")") || p.At("]") || p.At("}") {
 			return items
 		}
 	}

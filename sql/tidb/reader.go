@@ -85,7 +85,7 @@ func (p *parser) literal() syntax.Constant {
 	switch {
 	case t.Kind == token.Param:
 		return syntax.Constant{At: t.Start, Param: p.param() + 1}
-	case syntax.IsTypeName(t.Key()):
+	case syntax.IsTypeName(t.Key()), syntax.AtNestedType(p.Cursor):
 		syntax.ReadType(p.Cursor)
 		return syntax.Constant{At: t.Start, Text: p.Since(t.Start)}
 	case t.Key() == "true", t.Key() == "false":
