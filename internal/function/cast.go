@@ -59,6 +59,8 @@ func (c Conversion) body() (body, bool) {
 		return infallible(func(out *vector.Vector, args []*vector.Vector) { out.Slice(args[0], 0, out.Len()) }), true
 	case to == tText:
 		return texts(func(dst []byte, r row) []byte { return r.args[0].AppendText(dst, r.i) }), true
+	case from == types.JSON || to == types.JSON:
+		return c.withJSON()
 	case from == tText:
 		return c.fromText()
 	case isNumeric(from) && isNumeric(to):
