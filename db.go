@@ -36,6 +36,9 @@ type Options struct {
 	ReadOnly bool
 	// Confined refuses any file outside the folder, except those that its mrsql.sql declares.
 	Confined bool
+	// Nested gives a file's nested and binary columns, and JSON, as what they are rather than as text,
+	// keeps the UTC mark of a file's timestamps, and makes every []byte argument a BLOB.
+	Nested bool
 	// Notify, if not nil, takes the notices of every statement: what was guessed about a file, or
 	// skipped in it. Concurrent queries call it concurrently.
 	Notify func(notice string)
@@ -113,8 +116,9 @@ func (db *DB) Exec(ctx context.Context, sql string, args ...any) (rows int64, er
 }
 
 func (db *DB) request(sql string, args []any) (engine.Request, error) {
-	params, err := parameters(args)
-	return engine.Request{SQL: sql, Params: params, ReadOnly: db.options.ReadOnly, LastOnly: true, Notify: db.options.Notify}, err
+	o := &db.options
+	params, err := o.parameters(args)
+	return engine.Request{SQL: sql, Params: params, ReadOnly: o.ReadOnly, Nested: o.Nested, LastOnly: true, Notify: o.Notify}, err
 }
 
 // enter registers a query, and returns a context that also ends with the DB.

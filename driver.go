@@ -58,13 +58,16 @@ func (sqlConn) Begin() (driver.Tx, error) {
 // Prepare only keeps the text: a statement is bound anew each time, to the files as they are then.
 func (c sqlConn) Prepare(text string) (driver.Stmt, error) { return sqlStatement{c, text}, nil }
 
-// CheckNamedValue keeps a Duration from becoming a number.
+// CheckNamedValue keeps a Duration from becoming a number, and lets slices and maps through.
 func (sqlConn) CheckNamedValue(arg *driver.NamedValue) error {
 	if arg.Name != "" {
 		return fmt.Errorf("mrsql: the argument %q has a name, but ? takes arguments by position", arg.Name)
 	}
 	if d, is := duration(arg.Value); is {
 		arg.Value = d
+		return nil
+	}
+	if isCollection(arg.Value) {
 		return nil
 	}
 	return driver.ErrSkip
@@ -79,7 +82,7 @@ func (c sqlConn) ExecContext(ctx context.Context, text string, args []driver.Nam
 }
 
 func (c sqlConn) QueryContext(ctx context.Context, text string, args []driver.NamedValue) (driver.Rows, error) {
-	s, err := c.db.open(ctx, text, positional(args))
+	s, err := c.db.open(ctx, text, positional(args), asWritten)
 	if err != nil {
 		return nil, err
 	}

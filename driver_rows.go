@@ -55,7 +55,9 @@ func goValue(v *vector.Vector, row int) driver.Value {
 		return time.Unix(0, 0).UTC().AddDate(0, 0, int(word))
 	case types.Timestamp:
 		return time.UnixMicro(word).UTC()
-	case types.Null, types.Decimal, types.Time, types.Interval, types.Text, types.List:
+	case types.Blob:
+		return append([]byte{}, v.Bytes(row)...)
+	case types.Null, types.Decimal, types.Time, types.Interval, types.Text, types.List, types.Struct, types.Map, types.JSON:
 		return string(v.AppendText(nil, row))
 	default:
 		panic("no Go value for " + v.Type.String())
@@ -81,6 +83,10 @@ func (r *sqlRows) ColumnTypePrecisionScale(i int) (precision, scale int64, ok bo
 }
 
 func (r *sqlRows) ColumnTypeScanType(i int) reflect.Type {
-	zero := vector.New(r.stream.fields[i].Type)
+	t := r.stream.fields[i].Type
+	if t.IsNested() {
+		return reflect.TypeFor[string]()
+	}
+	zero := vector.New(t)
 	return reflect.TypeOf(goValue(zero, zero.Extend(1)))
 }

@@ -52,6 +52,8 @@ func (o *Options) set(name, value string) (err error) {
 		*o.Header, err = strconv.ParseBool(value)
 	case "read_only":
 		o.ReadOnly, err = strconv.ParseBool(value)
+	case "nested":
+		o.Nested, err = strconv.ParseBool(value)
 	case "confined":
 		o.Confined, err = strconv.ParseBool(value)
 	default:

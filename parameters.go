@@ -6,15 +6,16 @@ import (
 	"fmt"
 	"reflect"
 	"time"
+	"unicode/utf8"
 
 	"mrsql/internal/types"
 )
 
-func parameters(args []any) ([]types.Value, error) {
+func (o *Options) parameters(args []any) ([]types.Value, error) {
 	values := make([]types.Value, len(args))
 	for i, arg := range args {
 		var err error
-		values[i], err = parameter(arg)
+		values[i], err = o.parameter(arg, 0)
 		if err != nil {
 			return nil, fmt.Errorf("mrsql: argument %d: %w", i+1, err)
 		}
@@ -22,7 +23,11 @@ func parameters(args []any) ([]types.Value, error) {
 	return values, nil
 }
 
-func parameter(arg any) (types.Value, error) {
+// parameter converts an argument, or a part that lies within so many slices and maps.
+func (o *Options) parameter(arg any, depth int) (types.Value, error) {
+	if isCollection(arg) {
+		return o.collection(reflect.ValueOf(arg), depth+1)
+	}
 	if d, is := duration(arg); is {
 		return types.IntervalValue(types.Period{Micros: d.Microseconds()}), nil
 	}
@@ -50,6 +55,9 @@ func parameter(arg any) (types.Value, error) {
 	case []byte:
 		if plain == nil {
 			return types.NullValue(types.Null.Type()), nil
+		}
+		if o.Nested || depth > 0 || !utf8.Valid(plain) {
+			return types.Value{Type: types.Blob.Type(), Text: string(plain)}, nil
 		}
 		return types.TextValue(string(plain)), nil
 	default:

@@ -29,8 +29,9 @@ var _ array.RecordReader = (*Result)(nil)
 // Each ? in the SQL takes the next argument: nil, a bool, an integer, a float, a string, a []byte, a
 // [time.Time] (as UTC), a [time.Duration], a pointer to one of them, or a [database/sql/driver.Valuer].
 // A string adapts to the type that its place needs, as a quoted literal does, so exact decimals go as strings.
+// A slice of these is a list, and a map is a MAP. A []byte is text if it is UTF-8 and [Options.Nested] is not set, and else a BLOB.
 func (db *DB) Query(ctx context.Context, sql string, args ...any) (*Result, error) {
-	s, err := db.open(ctx, sql, args)
+	s, err := db.open(ctx, sql, args, decoded)
 	if err != nil {
 		return nil, err
 	}

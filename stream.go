@@ -6,6 +6,7 @@ import (
 	"slices"
 	"sync"
 
+	"mrsql/catalog/formats"
 	"mrsql/internal/format"
 	"mrsql/internal/types"
 	"mrsql/internal/vector"
@@ -26,8 +27,16 @@ type stream struct {
 	notices []string
 }
 
+// jsonForm is how a stream gives the nested values of JSON files.
+type jsonForm bool
+
+const (
+	asWritten jsonForm = false
+	decoded   jsonForm = true
+)
+
 // open starts a query, and waits for its first rows or its end, so that most errors come from here.
-func (db *DB) open(ctx context.Context, sql string, args []any) (*stream, error) {
+func (db *DB) open(ctx context.Context, sql string, args []any, form jsonForm) (*stream, error) {
 	r, err := db.request(sql, args)
 	if err != nil {
 		return nil, err
@@ -38,9 +47,13 @@ func (db *DB) open(ctx context.Context, sql string, args []any) (*stream, error)
 	}
 	s := &stream{batches: make(chan *vector.Batch)}
 	ctx, s.cancel = context.WithCancel(ctx)
-	r.Output = func(fields []types.Field) (format.Writer, error) {
+	output := func(fields []types.Field) (format.Writer, error) {
 		s.fields = fields
 		return format.Batches(types.Of(fields), func(b *vector.Batch) error { return s.send(ctx, b) }), nil
+	}
+	r.Output = output
+	if form == decoded {
+		r.Output = func(fields []types.Field) (format.Writer, error) { return formats.Decoding(fields, output) }
 	}
 	r.Notify = func(notice string) {
 		s.note(notice)

@@ -50,6 +50,9 @@ type Table struct {
 // Column is a column of a table.
 type Column struct {
 	types.Field
+	// Marked is the column's type with the UTC mark on the timestamps that its files store as instants.
+	// It need not be set if there are none.
+	Marked types.Type
 	// Hidden columns, filename and file_offset, are left out of *.
 	Hidden bool
 	// PerFile columns, filename and those of column=value folders, have one value in each file.

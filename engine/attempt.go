@@ -43,7 +43,7 @@ func (s *statement) attempt(ctx context.Context) error {
 func (s *statement) carryOut(ctx context.Context, bound logical.Statement, out Output) error {
 	switch bound := bound.(type) {
 	case *logical.Query:
-		return s.execute(ctx, bound, out)
+		return s.execute(ctx, bound, s.resultFields(bound), out)
 	case *logical.Copy:
 		return s.copy(ctx, bound)
 	case *logical.Modify:
@@ -67,7 +67,7 @@ func (s *statement) copy(ctx context.Context, c *logical.Copy) error {
 		return err
 	}
 	inputs := tablesOf(c.Query.Root, map[*logical.Shared]bool{})
-	err := s.execute(ctx, c.Query, func(fields []types.Field) (format.Writer, error) {
+	err := s.execute(ctx, c.Query, c.Query.MarkedFields(), func(fields []types.Field) (format.Writer, error) {
 		w, err := write.Copy(ctx, s.env.FS, c, fields, inputs, s.request.EscapeFormulas)
 		if err != nil {
 			return nil, err
@@ -102,7 +102,7 @@ func (s *statement) modify(ctx context.Context, m *logical.Modify) error {
 	if s.onCluster() {
 		return fault.New(fault.Query, "UPDATE and DELETE rewrite one file, and %w", spark.ErrLocal)
 	}
-	err := s.execute(ctx, m.Query, func([]types.Field) (format.Writer, error) {
+	err := s.execute(ctx, m.Query, m.Query.Fields(), func([]types.Field) (format.Writer, error) {
 		draft, err := write.Modify(ctx, s.env.FS, s.catalog, m)
 		if err == nil && !slices.Equal(m.Table.Paths(), []string{s.locked}) {
 			draft.Discard()
@@ -128,7 +128,7 @@ func (s *statement) createTableAs(ctx context.Context, c *logical.CreateTableAs)
 		return err
 	}
 	var table *temporary.Table
-	err := s.execute(ctx, c.Query, func(fields []types.Field) (_ format.Writer, err error) {
+	err := s.execute(ctx, c.Query, c.Query.Fields(), func(fields []types.Field) (_ format.Writer, err error) {
 		table, err = temporary.New(c.Name, fields, s.env.FS)
 		return temporaryDraft{table}, err
 	})
@@ -157,12 +157,9 @@ func (s *statement) plan(q *logical.Query) (err error) {
 	return err
 }
 
-// execute plans a query and runs it into the writer that out gives.
-func (s *statement) execute(ctx context.Context, q *logical.Query, out Output) error {
-	fields := make([]types.Field, len(q.Output))
-	for i, t := range q.Columns.Types(q.Output) {
-		fields[i] = types.Field{Name: q.Names[i], Type: t}
-	}
+// execute plans a query and runs it into the writer that out gives for the fields.
+func (s *statement) execute(ctx context.Context, q *logical.Query, fields []types.Field, out Output) error {
+	computed := q.Columns.Types(q.Output)
 	if err := s.plan(q); err != nil {
 		return err
 	}
@@ -183,7 +180,7 @@ func (s *statement) execute(ctx context.Context, q *logical.Query, out Output) e
 	buffered := format.ReserveBuffers(draft, s.env.Memory)
 	defer s.env.Memory.Release(buffered)
 
-	counted := &rowCounter{Writer: draft}
+	counted := &rowCounter{Writer: unnesting(draft, computed, fields)}
 	s.outcome.Report, err = s.runPlan(ctx, counted)
 	if err != nil {
 		return err

@@ -32,6 +32,10 @@ type Request struct {
 	EscapeFormulas bool
 	// Output takes each result; without it, results are computed and dropped.
 	Output Output
+	// Nested gives Output the nested, JSON and BLOB columns that are otherwise text, and the UTC mark of timestamps.
+	Nested bool
+	// NestedFlag, if not "", is how the user sets Nested. A result that it would change gets a notice.
+	NestedFlag string
 	// LastOnly drops the results of all statements but the last.
 	LastOnly bool
 	// Explain takes the text of an EXPLAIN; without it, that is a result with a row for each line.

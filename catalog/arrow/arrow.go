@@ -15,7 +15,7 @@ import (
 var Format = source.Format{
 	Outputs: []source.Output{{
 		Name: "arrow", Extensions: []string{".arrow", ".arrows"}, MediaType: "application/vnd.apache.arrow.stream",
-		Binary: true, OneResult: true, NewWriter: newWriter,
+		Binary: true, Nests: true, OneResult: true, NewWriter: newWriter,
 	}},
 }
 

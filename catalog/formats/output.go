@@ -116,5 +116,8 @@ func NewWriter(w io.Writer, fields []types.Field, options output.Options) (forma
 		return nil, fault.New(fault.Usage, "unknown format %q; the formats are %s", options.Format, strings.Join(OutputNames(), ", "))
 	}
 	options.Delimiter = cmp.Or(options.Delimiter, o.Separator)
+	if o.Binary {
+		return Decoding(fields, func(decoded []types.Field) (format.Writer, error) { return o.NewWriter(w, decoded, options) })
+	}
 	return o.NewWriter(w, fields, options)
 }

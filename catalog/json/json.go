@@ -24,10 +24,13 @@ var Format = source.Format{
 	Offsets:    true,
 	NewReader:  func() source.Reader { return &Reader{} },
 	Outputs: []source.Output{
-		{Name: "json", Extensions: []string{".json"}, MediaType: "application/json", OneResult: true, NewWriter: output.NewJSON},
+		{
+			Name: "json", Extensions: []string{".json"}, MediaType: "application/json",
+			OneResult: true, Nests: true, NewWriter: output.NewJSON,
+		},
 		{
 			Name: linesOutput, Aliases: []string{"ndjson"}, Extensions: []string{".jsonl", ".ndjson"},
-			MediaType: "application/x-ndjson", NewWriter: output.NewJSONLines,
+			MediaType: "application/x-ndjson", Nests: true, NewWriter: output.NewJSONLines,
 		},
 	},
 }

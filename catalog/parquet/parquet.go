@@ -26,7 +26,7 @@ var Format = source.Format{
 	NewReader:  func() source.Reader { return &Reader{} },
 	Outputs: []source.Output{{
 		Name: "parquet", Extensions: []string{".parquet"}, MediaType: "application/vnd.apache.parquet",
-		Binary: true, OneResult: true, NewWriter: newWriter,
+		Binary: true, Nests: true, OneResult: true, NewWriter: newWriter,
 	}},
 }
 

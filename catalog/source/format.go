@@ -54,6 +54,8 @@ type Output struct {
 	Separator string
 	// Binary outputs are not for a terminal, and compress inside the file, so their names get no .gz.
 	Binary bool
+	// Nests is set if it tells nested values from their text.
+	Nests bool
 	// OneResult is set if a second result cannot follow the first in a file.
 	OneResult bool
 	// NewWriter starts no goroutine and does not close w. What one writer encodes, any other of the same

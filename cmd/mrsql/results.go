@@ -8,6 +8,7 @@ import (
 	"os"
 	"runtime"
 	"slices"
+	"strconv"
 	"strings"
 	"syscall"
 
@@ -31,6 +32,7 @@ var errClosedPipe = errors.New("standard output was closed")
 // resultFlags say where results go, and in what form.
 type resultFlags struct {
 	path    string
+	nested  bool
 	options output.Options
 }
 
@@ -43,6 +45,8 @@ func (f *resultFlags) register(cmd *cobra.Command) {
 	flags.StringVarP(&f.path, "output", "o", "", "write the result to `FILE`, whole or not at all, replacing it")
 	flags.BoolVar(&f.options.NoHeader, "no-output-header", false, "CSV and TSV without the line of names")
 	flags.BoolVar(&f.options.EscapeFormulas, "escape-formulas", false, "CSV and TSV: put ' before text that a spreadsheet would run")
+	nested, _ := strconv.ParseBool(os.Getenv("MRSQL_NESTED"))
+	flags.BoolVar(&f.nested, "nested", nested, "print a file's nested and binary columns as they are, not as text (or set MRSQL_NESTED=1)")
 	offer(cmd, "format", formatNames()...)
 }
 
@@ -98,6 +102,10 @@ func isBinary(name string) bool { return formats.OutputNamed(name).Binary }
 func (r *results) attach(ctx context.Context, request *engine.Request) {
 	request.Output = func(fields []types.Field) (format.Writer, error) { return r.writer(ctx, fields) }
 	request.EscapeFormulas = r.options.EscapeFormulas
+	request.Nested = r.nested || r.path != ""
+	if formats.OutputNamed(r.options.Format).Nests {
+		request.NestedFlag = "--nested"
+	}
 	request.Finished = func(engine.Outcome) { r.filled = r.draft != nil }
 	if r.plainPlans {
 		request.Explain = func(text string) error {

@@ -180,6 +180,8 @@ func setOption(t *testing.T, word string, o *engine.Options, r *engine.Request, 
 		o.Memory, err = memory.ParseSize(value)
 	case "format":
 		form.Format = value
+	case "nested":
+		r.Nested = true
 	case "confined":
 		o.Confined = true
 	case "read-only":

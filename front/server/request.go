@@ -100,6 +100,8 @@ func (q *request) set(name, value string) (err error) {
 	case "escape_formulas":
 		q.form.EscapeFormulas, err = parseSwitch(value)
 		q.EscapeFormulas = q.form.EscapeFormulas
+	case "nested":
+		q.Nested, err = parseSwitch(value)
 	case "plan":
 		q.plan, err = parseSwitch(value)
 	case "max_rows":
@@ -108,7 +110,7 @@ func (q *request) set(name, value string) (err error) {
 			err = errors.New("give a whole number, 0 or more")
 		}
 	default:
-		known := []string{"sql", "param", "format", "join", "escape_formulas", "plan", "max_rows"}
+		known := []string{"sql", "param", "format", "join", "escape_formulas", "nested", "plan", "max_rows"}
 		err = errors.New("there is none of that name" + fault.Suggest(name, known))
 	}
 	return err

@@ -65,9 +65,9 @@ func forget(encoded string) {
 	}
 }
 
-// An encoded type is its kind, precision, scale and origin, the number of its parts, and each part's name and type.
+// An encoded type is its kind, precision, scale, origin and mark, the number of its parts, and each part's name and type.
 func appendType(dst []byte, t Type) []byte {
-	dst = append(dst, byte(t.Kind), t.Precision, t.Scale, byte(t.Origin))
+	dst = append(dst, byte(t.Kind), t.Precision, t.Scale, byte(t.Origin), byte(BoolWord(t.UTC)))
 	if t.parts == nil {
 		return appendFields(dst, nil)
 	}
@@ -86,9 +86,9 @@ func appendFields(dst []byte, fields []Field) []byte {
 
 // readType returns the type that src starts with, and the rest of src.
 func readType(src []byte) (Type, []byte) {
-	t := Type{Kind: Kind(src[0]), Precision: src[1], Scale: src[2], Origin: Origin(src[3])}
-	fields := make([]Field, binary.BigEndian.Uint32(src[4:]))
-	src = src[8:]
+	t := Type{Kind: Kind(src[0]), Precision: src[1], Scale: src[2], Origin: Origin(src[3]), UTC: src[4] != 0}
+	fields := make([]Field, binary.BigEndian.Uint32(src[5:]))
+	src = src[9:]
 
 	for i := range fields {
 		end := 4 + binary.BigEndian.Uint32(src)

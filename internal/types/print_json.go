@@ -32,7 +32,11 @@ func (p jsonPrinter) value(dst []byte, t Type, d Datum) []byte {
 	case Double:
 		dst = appendJSONDouble(dst, d.Float())
 	case Date, Time, Timestamp, Interval:
-		dst = append(t.AppendText(append(dst, '"'), d), '"')
+		dst = t.AppendText(append(dst, '"'), d)
+		if t.UTC {
+			dst = append(dst, "+00"...)
+		}
+		dst = append(dst, '"')
 	case Text:
 		dst = jsontext.AppendString(dst, d.Bytes)
 	case Blob:

@@ -12,6 +12,8 @@ type Type struct {
 	// Precision and Scale belong to a decimal.
 	Precision, Scale uint8
 	Origin           Origin
+	// UTC marks a TIMESTAMP that a file stores as an instant. It goes from readers to writers, and no plan has it.
+	UTC bool
 	// parts is nil unless the type contains others.
 	parts *parts
 }

@@ -63,7 +63,7 @@ async function* lines(response) {
  * them as they arrive.
  */
 export async function query(sql, { join, maxRows, onRows, ...options }) {
-  const response = await send(sql, { join, plan: true, max_rows: maxRows }, options);
+  const response = await send(sql, { join, nested: true, plan: true, max_rows: maxRows }, options);
   const result = { rows: [] };
   try {
     for await (const arrived of lines(response)) {
@@ -81,10 +81,24 @@ export async function query(sql, { join, maxRows, onRows, ...options }) {
   return result;
 }
 
-/** Parses a row. A number becomes {digits}, since JavaScript's own would round it. */
+/**
+ * Returns a row's cells as text, or null. Numbers, lists and objects stay as the server spelled them,
+ * since JavaScript would round the numbers and reorder the keys.
+ */
 export function parseRow(line) {
-  const tokens = /"[^"\\]*(?:\\.[^"\\]*)*"|-?\d[\d.eE+-]*/g;
-  return JSON.parse(line.replace(/,$/, "").replace(tokens, (token) => (token[0] === '"' ? token : `{"digits":"${token}"}`)));
+  const cells = [];
+  let depth = 0;
+  let start = 1;
+  for (const { 0: token, index } of line.matchAll(/"[^"\\]*(?:\\.[^"\\]*)*"|[[\]{},]/g)) {
+    if (depth === 1 && (token === "," || token === "]")) {
+      const cell = line.slice(start, index);
+      cells.push(cell[0] === '"' || cell === "null" ? JSON.parse(cell) : cell);
+      start = index + 1;
+    }
+    if (token === "[" || token === "{") depth++;
+    if (token === "]" || token === "}") depth--;
+  }
+  return cells;
 }
 
 /** Returns the whole result as CSV. The byte order mark makes Excel read it as UTF-8. */

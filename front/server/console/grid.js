@@ -12,11 +12,7 @@ const longestCell = 2000;
 const view = byId("rows");
 let shown = null;
 
-function spell(value) {
-  if (value === null) return "NULL";
-  if (Array.isArray(value)) return `[${value.map(spell).join(", ")}]`;
-  return value.digits ?? String(value);
-}
+const spell = (cell) => cell ?? "NULL";
 
 const isNumeric = (column) => /^(BIGINT|DOUBLE|DECIMAL\(.*\))$/.test(column.type);
 

@@ -10,47 +10,10 @@ import (
 	"github.com/apache/arrow/go/v17/arrow/decimal128"
 	"github.com/apache/arrow/go/v17/arrow/memory"
 
+	"mrsql/internal/format"
 	"mrsql/internal/types"
 	"mrsql/internal/vector"
 )
-
-// Schema returns the Arrow form of fields, all of them nullable.
-func Schema(fields []types.Field) *arrow.Schema {
-	converted := make([]arrow.Field, len(fields))
-	for i, field := range fields {
-		converted[i] = arrow.Field{Name: field.Name, Type: dataType(field.Type), Nullable: true}
-	}
-	return arrow.NewSchema(converted, nil)
-}
-
-func dataType(t types.Type) arrow.DataType {
-	switch t.Kind {
-	case types.Bool:
-		return arrow.FixedWidthTypes.Boolean
-	case types.Int:
-		return arrow.PrimitiveTypes.Int64
-	case types.Decimal:
-		return &arrow.Decimal128Type{Precision: int32(t.Precision), Scale: int32(t.Scale)}
-	case types.Double:
-		return arrow.PrimitiveTypes.Float64
-	case types.Date:
-		return arrow.FixedWidthTypes.Date32
-	case types.Time:
-		return arrow.FixedWidthTypes.Time64us
-	case types.Timestamp:
-		return &arrow.TimestampType{Unit: arrow.Microsecond}
-	case types.Interval:
-		return arrow.FixedWidthTypes.MonthDayNanoInterval
-	case types.Text:
-		return arrow.BinaryTypes.String
-	case types.List:
-		return arrow.ListOf(dataType(t.Element()))
-	case types.Null:
-		return arrow.Null
-	default:
-		panic("no Arrow type for " + t.String())
-	}
-}
 
 // Record copies b into a record of the given Schema. Its memory is the collector's, so releasing
 // it is optional.
@@ -67,17 +30,29 @@ func arrayData(t arrow.DataType, v *vector.Vector) arrow.ArrayData {
 	if t.ID() == arrow.NULL {
 		return array.NewData(t, n, []*memory.Buffer{nil}, nil, n, 0)
 	}
+	if v.Type.Kind == types.Null { // the keys of empty maps
+		return array.NewBuilder(memory.DefaultAllocator, t).NewArray().Data()
+	}
+	var parts []arrow.Field
+	if nested, is := t.(arrow.NestedType); is {
+		parts = nested.Fields()
+	}
+
 	valid, nulls := validity(v)
 	buffers := []*memory.Buffer{valid}
 	var children []arrow.ArrayData
 	switch v.Type.Kind {
-	case types.Text:
+	case types.Text, types.Blob, types.JSON:
 		offsets, data := texts(v)
 		buffers = append(buffers, buffer(offsets), memory.NewBufferBytes(data))
-	case types.List:
+	case types.Struct:
+		for i, field := range fields(v) {
+			children = append(children, arrayData(parts[i].Type, field))
+		}
+	case types.List, types.Map:
 		offsets, elements := lists(v)
 		buffers = append(buffers, buffer(offsets))
-		children = append(children, arrayData(dataType(elements.Type), elements))
+		children = append(children, arrayData(parts[0].Type, elements))
 	case types.Null, types.Bool, types.Int, types.Decimal, types.Double, types.Date, types.Time, types.Timestamp, types.Interval:
 		buffers = append(buffers, fixedWidth(v))
 	default:
@@ -117,7 +92,7 @@ func fixedWidth(v *vector.Vector) *memory.Buffer {
 		return converted(v, func(i int) arrow.MonthDayNanoInterval { return interval(v.Interval(i)) })
 	case types.Int, types.Double, types.Time, types.Timestamp:
 		return buffer(slices.Clone(v.Words))
-	case types.Null, types.Text, types.List:
+	case types.Null, types.Text, types.List, types.Struct, types.Map, types.JSON, types.Blob:
 	}
 	panic("no fixed width in Arrow for " + v.Type.String())
 }
@@ -145,15 +120,39 @@ func interval(p types.Period) arrow.MonthDayNanoInterval {
 }
 
 func texts(v *vector.Vector) (offsets []int32, data []byte) {
-	offsets = make([]int32, v.Len()+1)
-	for i, span := range v.Words {
-		offsets[i+1] = offsets[i] + int32(vector.SpanLength(span))
+	size := 0
+	for _, span := range v.Words {
+		size += vector.SpanLength(span)
 	}
-	data = make([]byte, 0, offsets[v.Len()])
+
+	offsets = make([]int32, v.Len()+1)
+	data = make([]byte, 0, size)
 	for i := range v.Words {
-		data = append(data, v.Bytes(i)...)
+		text := v.Bytes(i)
+		if v.Type.Kind == types.JSON && !v.IsNull(i) {
+			text = format.ValidJSON(text)
+		}
+		data = append(data, text...)
+		offsets[i+1] = int32(len(data))
 	}
 	return offsets, data
+}
+
+// fields takes structs apart. Where a struct is NULL, so are its fields.
+func fields(v *vector.Vector) []*vector.Vector {
+	columns := vector.NewBatch(types.Of(v.Type.Fields())).Columns
+	for i := range v.Words {
+		rest := v.Bytes(i)
+		for _, column := range columns {
+			row := column.Extend(1)
+			if v.IsNull(i) {
+				column.SetNull(row)
+			} else {
+				rest = column.ReadElement(row, rest)
+			}
+		}
+	}
+	return columns
 }
 
 func lists(v *vector.Vector) (offsets []int32, elements *vector.Vector) {

@@ -51,10 +51,13 @@ func (q quoter) plain(t types.Type) bool {
 
 func (q quoter) appendCell(dst []byte, v *vector.Vector, i int, scratch *[]byte) []byte {
 	switch v.Type.Kind {
-	case types.Text:
+	case types.Text, types.JSON:
 		return q.appendField(dst, v.Bytes(i), true)
+	case types.Blob:
+		*scratch = v.AppendText((*scratch)[:0], i)
+		return q.appendField(dst, *scratch, true)
 	case types.Null, types.Bool, types.Int, types.Decimal, types.Double,
-		types.Date, types.Time, types.Timestamp, types.Interval, types.List:
+		types.Date, types.Time, types.Timestamp, types.Interval, types.List, types.Struct, types.Map:
 		// None of these starts with text of the user's, so none can be a formula.
 		*scratch = v.AppendText((*scratch)[:0], i)
 		return q.appendField(dst, *scratch, false)

@@ -22,7 +22,7 @@ func jsonArrayLayout(fields []types.Field) *layout {
 
 func objectLayout(fields []types.Field, opening, closing string) *layout {
 	l := &layout{
-		rowEnd: closing, null: "null", special: newByteSet('"', '\\'), mark: `"`,
+		columnTypes: types.Of(fields), rowEnd: closing, null: "null", special: newByteSet('"', '\\'), mark: `"`,
 		plain: func(t types.Type) bool {
 			return t.Kind == types.Bool || t.Kind == types.Int || t.Kind == types.Decimal
 		},
@@ -39,6 +39,7 @@ func objectLayout(fields []types.Field, opening, closing string) *layout {
 // own, and in what Encode gives, each starts with a comma and a line end.
 func NewJSONRows(w io.Writer, fields []types.Field) format.Writer {
 	l := objectLayout(nil, "", "]")
+	l.columnTypes = types.Of(fields)
 	l.before = slices.Repeat([]string{","}, len(fields))
 	l.joint = len(",")
 	l.before[0] = ",\n["

@@ -12,7 +12,9 @@ import (
 
 // layout is a text format, for given fields.
 type layout struct {
-	head, tail string
+	// columnTypes, if not nil, are the types to spell the columns as. Those of a batch lack the UTC mark.
+	columnTypes []types.Type
+	head, tail  string
 	// before is what precedes each column's cell, and rowEnd what follows the last.
 	before []string
 	rowEnd string
@@ -26,6 +28,15 @@ type layout struct {
 	mark    string
 	// appendCell spells any value that is not NULL; scratch is its to use.
 	appendCell func(dst []byte, v *vector.Vector, i int, scratch *[]byte) []byte
+}
+
+func (l *layout) typed(column int, v *vector.Vector) *vector.Vector {
+	if l.columnTypes == nil || l.columnTypes[column] == v.Type {
+		return v
+	}
+	marked := *v
+	marked.Type = l.columnTypes[column]
+	return &marked
 }
 
 type textWriter struct {
@@ -56,7 +67,7 @@ func (t *textWriter) Encode(dst []byte, b *vector.Batch) ([]byte, error) {
 		to := min(from+stripe, b.Len)
 		p.reset(len(b.Columns), to-from)
 		for c, v := range b.Columns {
-			p.column(t.layout, c, v, from)
+			p.column(t.layout, c, t.layout.typed(c, v), from)
 		}
 		dst = p.appendRows(dst, t.layout.rowEnd)
 	}

@@ -1,0 +1,92 @@
+package logical
+
+import (
+	"mrsql/internal/expr"
+	"mrsql/internal/types"
+)
+
+// Fields returns the columns of the result.
+func (q *Query) Fields() []types.Field {
+	fields := make([]types.Field, len(q.Output))
+	for i, t := range q.Columns.Types(q.Output) {
+		fields[i] = types.Field{Name: q.Names[i], Type: t}
+	}
+	return fields
+}
+
+// MarkedFields is like Fields, with the UTC mark on the timestamps that are passed through from files that have it.
+func (q *Query) MarkedFields() []types.Field {
+	m := marks{columns: q.Columns, marked: map[expr.ColumnID]types.Type{}, seen: map[*Shared]bool{}}
+	m.follow(q.Root)
+
+	fields := q.Fields()
+	for i, id := range q.Output {
+		fields[i].Type = fields[i].Type.MarkedLike(m.marked[id])
+	}
+	return fields
+}
+
+// marks follows the UTC mark from the scans upwards.
+type marks struct {
+	columns *Columns
+	// marked holds the marked type of each column that is a file's, or a part of one.
+	marked map[expr.ColumnID]types.Type
+	seen   map[*Shared]bool
+}
+
+func (m marks) follow(node Node) {
+	for _, input := range node.Inputs() {
+		m.follow(*input)
+	}
+
+	switch node := node.(type) {
+	case *Scan:
+		for i, id := range node.IDs {
+			m.marked[id] = node.Table.Columns[node.Positions[i]].Marked
+		}
+	case *Project:
+		m.assign(node.Columns)
+	case *Aggregate:
+		m.assign(node.Keys)
+	case *Unnest:
+		for _, generator := range node.Generators {
+			if generator.List != nil {
+				m.marked[generator.ID] = m.of(generator.List).Element()
+			}
+		}
+	case *SetOperation:
+		m.combine(node.IDs, node.Branches...)
+	case *SharedScan:
+		if !m.seen[node.Shared] {
+			m.seen[node.Shared] = true
+			m.follow(node.Shared.Root)
+		}
+		m.combine(node.IDs, node.Shared.Branch)
+	}
+}
+
+func (m marks) assign(assignments []Assignment) {
+	for _, a := range assignments {
+		m.marked[a.ID] = m.of(a.Expr)
+	}
+}
+
+// combine keeps the marks that all branches have.
+func (m marks) combine(ids []expr.ColumnID, branches ...Branch) {
+	for i, id := range ids {
+		t := m.columns.Fields[id].Type
+		marked := make([]types.Type, len(branches))
+		for b, branch := range branches {
+			marked[b] = t.MarkedLike(m.marked[branch.Columns[i]])
+		}
+		m.marked[id] = t.MarkedLike(marked...)
+	}
+}
+
+// of returns the marked type of a column, and NULL for what is computed.
+func (m marks) of(e *expr.Expr) types.Type {
+	if e.Op == expr.Column {
+		return m.marked[e.Column]
+	}
+	return types.Null.Type()
+}
