@@ -150,7 +150,8 @@ func NewTryCast(e *Expr, t types.Type) (*Expr, error) { return newCast(TryCast, 
 // a literal that cannot be read so is an error at once.
 func Coerce(e *Expr, t types.Type) (*Expr, error) {
 	isText := e.Type.Kind == types.Text
-	cast, err := newCast(Cast, e, t, isText)
+	readsText := isText || e.Type.IsTextual() && !t.HasSpans()
+	cast, err := newCast(Cast, e, t, readsText)
 	if err == nil && isText && e.Op == Const && cast.Op != Const {
 		_, err = Evaluate(cast)
 		return nil, fault.New(fault.Query, "%v", err)

@@ -54,13 +54,17 @@ func (c Conversion) body() (body, bool) {
 	from, to := c.From.Kind, c.To.Kind
 	switch {
 	case from == types.Null:
-		return infallible(func(out *vector.Vector, _ []*vector.Vector) { out.ResetNull(out.Len()) }), true
-	case c.From == c.To:
-		return infallible(func(out *vector.Vector, args []*vector.Vector) { out.Slice(args[0], 0, out.Len()) }), true
-	case to == tText:
-		return texts(func(dst []byte, r row) []byte { return r.args[0].AppendText(dst, r.i) }), true
+		return infallible(allNull), true
+	case c.keepsBytes():
+		return infallible(relabel), true
+	case to == tText, c.To.IsShaped() && c.From.IsNested() && c.From.Origin == types.Legacy:
+		return texts(printValue), true
 	case from == types.JSON || to == types.JSON:
 		return c.withJSON()
+	case from == tText && c.To.IsNested():
+		return c.textToNested()
+	case from == tText && to == tBlob:
+		return fallible(c.textToBlob), true
 	case from == tText:
 		return c.fromText()
 	case isNumeric(from) && isNumeric(to):
@@ -71,12 +75,32 @@ func (c Conversion) body() (body, bool) {
 		return infallible(timestampToDate), true
 	case from == tTimestamp && to == tTime:
 		return words(timestampToTime), true
-	case from == tList && to == tList:
-		return c.betweenLists()
+	case c.From.IsNested() && c.To.IsNested():
+		return c.betweenNested()
+	case c.From.IsTextual():
+		return c.through(tText.Type())
 	default:
 		return body{}, false
 	}
 }
+
+// keepsBytes reports whether the cast changes only what is known of a value. Shaped JSON is cast to
+// another shape only if it fits that too.
+func (c Conversion) keepsBytes() bool {
+	if c.From.Kind == tJSON && c.To.Kind == tText || c.From.IsShaped() && c.To.Kind == tJSON {
+		return true
+	}
+	return sameButForOrigins(c.From, c.To)
+}
+
+func printValue(dst []byte, r row) []byte {
+	if r.null(0) {
+		return dst
+	}
+	return r.args[0].AppendText(dst, r.i)
+}
+
+func relabel(out *vector.Vector, args []*vector.Vector) { out.Slice(args[0], 0, out.Len()) }
 
 func dateToTimestamp(out *vector.Vector, args []*vector.Vector) error {
 	for i, days := range args[0].Words {
@@ -97,31 +121,6 @@ func timestampToDate(out *vector.Vector, args []*vector.Vector) {
 func timestampToTime(r row) int64 {
 	_, time := types.SplitTimestamp(r.int(0))
 	return time
-}
-
-func (c Conversion) betweenLists() (body, bool) {
-	each := c
-	each.From, each.To = c.From.Element(), c.To.Element()
-	_, ok := each.body()
-	return specialized(func(call) (body, error) {
-		convert, err := each.Kernel()
-		in, out := vector.New(each.From), vector.New(each.To)
-		return tryTexts(func(dst []byte, r row) ([]byte, error) {
-			in.Reset(0)
-			in.AppendElements(r.bytes(0))
-			out.Reset(in.Len())
-			if err := convert(out, []*vector.Vector{in}); err != nil {
-				return nil, err
-			}
-			for i := range out.Words {
-				if in.IsNull(i) {
-					out.SetNull(i)
-				}
-				dst = out.AppendElement(dst, i)
-			}
-			return dst, nil
-		}), err
-	}), ok
 }
 
 // refuse deals with row i of in, which does not convert.

@@ -14,8 +14,6 @@ import (
 func (c Conversion) withJSON() (body, bool) {
 	isText := c.From.Kind == types.Text || c.From.Kind == types.JSON
 	switch {
-	case c.From.IsShaped() && c.To.Kind == types.JSON:
-		return sameBytes(), true
 	case c.From.IsShaped():
 		return c.fromShaped()
 	case !isText:

@@ -44,7 +44,7 @@ func (c Conversion) reader() func(out *vector.Vector, i int, text []byte) bool {
 		return readTime
 	case tInterval:
 		return readInterval
-	case types.Null, tText, tList:
+	case types.Null, tText, tList, tStruct, tMap, tJSON, tBlob:
 	}
 	return nil
 }

@@ -58,10 +58,10 @@ func conditionalFunctions() []Function {
 			Names:   "decode",
 			Class:   Macro,
 			Args:    "value, key, result, …[, default]",
-			Doc:     "The result after the first key that matches value. NULL matches NULL.",
+			Doc:     "The result after the first key that matches value. NULL matches NULL. `decode(blob)` is `decode_utf8`.",
 			Example: "decode(2, 1, 'one', 2, 'two', 'many')",
 			Result:  "two",
-			Arity:   atLeast(3),
+			Arity:   atLeast(1),
 			expand:  expandDecode,
 		},
 	}
@@ -77,6 +77,10 @@ func expandNullIf(args ...Term) Term {
 }
 
 func expandDecode(args ...Term) Term {
+	if len(args) < 3 {
+		return callOf("decode_utf8", args...)
+	}
+
 	value, branches := args[0], slices.Clone(args[1:])
 	for i := 0; i+1 < len(branches); i += 2 {
 		branches[i] = callOf("is not distinct from", value, branches[i])

@@ -17,13 +17,14 @@ func encodingFunctions() []Function {
 	return []Function{
 		{
 			Names:   "hex to_hex",
-			Args:    "integer or text",
+			Args:    "integer, text or blob",
 			Doc:     "The number, or the text's bytes, in hexadecimal.",
 			Example: "hex(255)",
 			Result:  "FF",
 			overloads: []overload{
 				takes(tInt).gives(tText, texts(integerToHex)),
 				aText.gives(tText, texts(textToHex)),
+				takes(tBlob).gives(tText, texts(textToHex)),
 			},
 		},
 		{
@@ -48,7 +49,7 @@ func encodingFunctions() []Function {
 			Doc:       "The text's bytes in Base64.",
 			Example:   "to_base64('Hi')",
 			Result:    "SGk=",
-			overloads: one(aText.gives(tText, texts(toBase64))),
+			overloads: ofBytes(tText, texts(toBase64)),
 		},
 		{
 			Names:     "from_base64",

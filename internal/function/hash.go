@@ -12,7 +12,6 @@ import (
 )
 
 func hashFunctions() []Function {
-	aText := takes(tText)
 	return []Function{
 		{
 			Names: "hash",
@@ -26,27 +25,27 @@ func hashFunctions() []Function {
 		},
 		{
 			Names:     "md5",
-			Args:      "text",
+			Args:      "text or blob",
 			Doc:       "The MD5 digest in hexadecimal.",
 			Example:   "left(md5('abc'), 8)",
 			Result:    "90015098",
-			overloads: one(aText.gives(tText, texts(md5Digest))),
+			overloads: ofBytes(tText, texts(md5Digest)),
 		},
 		{
 			Names:     "sha1",
-			Args:      "text",
+			Args:      "text or blob",
 			Doc:       "The SHA-1 digest in hexadecimal.",
 			Example:   "left(sha1('abc'), 8)",
 			Result:    "a9993e36",
-			overloads: one(aText.gives(tText, texts(sha1Digest))),
+			overloads: ofBytes(tText, texts(sha1Digest)),
 		},
 		{
 			Names:     "sha256",
-			Args:      "text",
+			Args:      "text or blob",
 			Doc:       "The SHA-256 digest in hexadecimal.",
 			Example:   "left(sha256('abc'), 8)",
 			Result:    "ba7816bf",
-			overloads: one(aText.gives(tText, texts(sha256Digest))),
+			overloads: ofBytes(tText, texts(sha256Digest)),
 		},
 		{
 			Names:     "uuid gen_random_uuid uuidv4",

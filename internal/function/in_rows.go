@@ -23,8 +23,8 @@ func inRowsFunction() Function {
 // comparedWithLists gives each value, and the elements of the list after it, the type in which they compare.
 func comparedWithLists(s *Signature, args []Arg) error {
 	for i := 0; i < len(args); i += 2 {
-		if i+1 == len(args) || args[i].Type.Kind == tList || args[i+1].Type.Kind != tList {
-			return fault.New(fault.Query, "in_rows takes a list after each value, which cannot be a list itself")
+		if i+1 == len(args) || args[i+1].Type.Kind != tList {
+			return fault.New(fault.Query, "in_rows takes a list after each value")
 		}
 		t, err := ComparisonType([]Arg{args[i], {Type: args[i+1].Type.Element()}})
 		if err != nil {

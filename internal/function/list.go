@@ -14,7 +14,7 @@ func listFunctions() []Function {
 		{
 			Names:     "list_value list_pack array",
 			Args:      "value, …",
-			Doc:       "A list of the values; also `[a, b]`. Lists do not hold lists.",
+			Doc:       "A list of the values; also `[a, b]`.",
 			Example:   "[1, 2.5, null]",
 			Result:    "[1.0, 2.5, NULL]",
 			seesNulls: true,

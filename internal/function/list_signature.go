@@ -22,10 +22,8 @@ func oneDimension(_ *Signature, args []Arg) error {
 }
 
 func listOf(element types.Type) (types.Type, error) {
-	if element.Kind == tList {
-		return element, fault.New(fault.Query, "lists of lists are not supported")
-	}
-	return types.ListOf(element), nil
+	list := types.ListOf(element)
+	return list, checkDepth(list)
 }
 
 func listOfArgs(s *Signature, args []Arg) error {

@@ -1,6 +1,7 @@
 package function
 
 import (
+	"encoding/json"
 	"strings"
 
 	"mrsql/internal/format/number"
@@ -30,12 +31,22 @@ func adapt(arg Arg, kind types.Kind) (Arg, bool) {
 	return Arg{Type: v.Type, Const: &v}, true
 }
 
-// hasLiterals reports whether a quoted literal can stand for a value of a kind other than TEXT.
+// spells reports whether arg is a literal that can be read as a value of type t, which then prints as that literal.
+func spells(arg Arg, t types.Type) bool {
+	text, ok := arg.literal()
+	if !ok || t.Kind == tJSON && !json.Valid([]byte(text)) {
+		return false
+	}
+	v, err := Conversion{From: arg.Type, To: t, Exact: true}.Value(*arg.Const)
+	return err == nil && !v.Null && v.String() == text
+}
+
+// hasLiterals reports whether a quoted literal can stand for a plain value of a kind other than TEXT.
 func hasLiterals(kind types.Kind) bool {
 	switch kind {
 	case tBool, tInt, tDecimal, tDouble, tDate, tTime, tTimestamp, tInterval:
 		return true
-	case types.Null, tText, tList:
+	case types.Null, tText, tList, tStruct, tMap, tJSON, tBlob:
 	}
 	return false
 }

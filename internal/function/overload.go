@@ -35,7 +35,8 @@ type Signature struct {
 const (
 	tBool, tInt, tDecimal, tDouble      = types.Bool, types.Int, types.Decimal, types.Double
 	tDate, tTime, tTimestamp, tInterval = types.Date, types.Time, types.Timestamp, types.Interval
-	tText, tList                        = types.Text, types.List
+	tText, tList, tStruct, tMap         = types.Text, types.List, types.Struct, types.Map
+	tJSON, tBlob                        = types.JSON, types.Blob
 
 	tAny, tPrinted types.Kind = 254, 255
 )
@@ -47,6 +48,8 @@ type overload struct {
 	// The last optionals parameters may be left out. If variadic, the last one may be repeated.
 	optionals int
 	variadic  bool
+	// sparesColumns leaves a file's nested column, as the first argument, to the overload that takes its text.
+	sparesColumns bool
 	// inferTypes, if set, finishes a signature with what kinds do not say: precisions, scales and elements.
 	inferTypes func(s *Signature, args []Arg) error
 	body       body
@@ -64,6 +67,11 @@ func (o overload) optional(n int) overload {
 // repeated lets a call repeat the last parameter.
 func (o overload) repeated() overload {
 	o.variadic = true
+	return o
+}
+
+func (o overload) sparingColumns() overload {
+	o.sparesColumns = true
 	return o
 }
 

@@ -17,25 +17,38 @@ func Resolve(name string, args []Arg) (Signature, error) {
 	s := Signature{Name: f.AllNames()[0], Params: make([]types.Type, len(args)), Result: o.result.Type()}
 	args = slices.Clone(args)
 	for i := range args {
-		switch kind := o.param(i); kind {
-		case tAny:
-			s.Params[i] = args[i].Type
-		case tPrinted:
-			s.Params[i] = tText.Type()
-		case tList:
-			s.Params[i] = args[i].Type
-			s.Params[i].Kind = tList
-		case tDecimal:
+		kind := o.param(i)
+		if kind == tDecimal {
 			args[i], _ = adapt(args[i], kind)
-			s.Params[i] = asDecimal(args[i])
-		case types.Null, tBool, tInt, tDouble, tDate, tTime, tTimestamp, tInterval, tText:
-			s.Params[i] = kind.Type()
 		}
+		s.Params[i] = paramType(args[i], kind)
 	}
 	if o.inferTypes != nil {
 		err = o.inferTypes(&s, args)
 	}
 	return s, err
+}
+
+// paramType returns the type that an argument is cast to for a parameter of a kind.
+func paramType(arg Arg, kind types.Kind) types.Type {
+	switch {
+	case kind == tAny, kind == tJSON && arg.Type.Kind == tJSON, kind == tBlob && arg.Type.Kind == tBlob:
+		return arg.Type
+	case kind == tPrinted:
+		return tText.Type()
+	case kind == tDecimal:
+		return asDecimal(arg)
+	case !kind.Type().IsNested():
+		return kind.Type()
+	case kind == arg.Type.Opened().Kind:
+		return arg.Type.Opened()
+	case kind == tList:
+		return types.ListOf(arg.Type.From(types.Stored)) // of NULL, or of JSON without a shape
+	case kind == tMap:
+		return types.MapOf(arg.Type, arg.Type)
+	default:
+		return arg.Type
+	}
 }
 
 // Compile returns a kernel for arguments that have the types which Resolve asked for.
@@ -75,7 +88,7 @@ func choose(name string, args []Arg) (*Function, *overload, error) {
 const impossible = 1 << 30
 
 func (o *overload) cost(args []Arg) int {
-	if !o.accepts(len(args)) {
+	if !o.accepts(len(args)) || o.sparesColumns && args[0].Type.Origin == types.Legacy {
 		return impossible
 	}
 	total := 0
@@ -85,43 +98,64 @@ func (o *overload) cost(args []Arg) int {
 	return total
 }
 
-// castCost ranks the implicit casts: widening first, then reading a literal, then reading a column of text.
+// What the implicit casts cost: widening least, then reading a literal, then reading a column of text.
+const (
+	costOpen        = 1
+	costWiden       = 2
+	costWidenTwice  = 3
+	costAsText      = 4
+	costChecked     = 5
+	costReadLiteral = 8
+	costReadColumn  = 20
+	costPrint       = 40
+)
+
 func castCost(arg Arg, to types.Kind) int {
-	const widen, widenTwice, checked, readLiteral, readColumn, printed = 2, 3, 5, 8, 20, 40
 	from := arg.Type.Kind
 	switch {
-	case from == to || to == tAny || from == tText && to == tPrinted:
+	case from == to || to == tAny || to == tPrinted && (from == tText || arg.Type.Origin == types.Legacy):
 		return 0
-	case from == types.Null:
-		return 1
+	case from == types.Null, arg.Type.Opened().Kind == to, from == tText && to == tJSON:
+		return costOpen
 	case from == tInt && to == tDecimal, from == tDecimal && to == tDouble, from == tDate && to == tTimestamp:
-		return widen
+		return costWiden
 	case from == tInt && to == tDouble:
-		return widenTwice
+		return costWidenTwice
 	case from == tDecimal && to == tInt && arg.Type.Scale == 0:
-		return checked
-	case to == tPrinted, from == tInt && to == tText:
-		return printed
-	case from != tText || to == tList:
+		return costChecked
+	case to == tJSON && (arg.Type.IsNested() || arg.Type.IsTextual()), (to == tText || to == tPrinted) && arg.Type.IsTextual():
+		return costAsText
+	case to == tPrinted, from == tInt && to == tText, to == tList && isShapeless(arg.Type):
+		return costPrint
+	case !arg.Type.IsTextual() || to.Type().IsNested() || arg.Type.Opened().IsNested():
 		return impossible
+	default:
+		return readingCost(arg, to)
 	}
+}
+
+// isShapeless reports whether t is JSON of which nothing more is known.
+func isShapeless(t types.Type) bool { return t.Kind == tJSON && !t.IsShaped() }
+
+// readingCost ranks the kinds that a text can be read as.
+func readingCost(arg Arg, to types.Kind) int {
 	if adapted, ok := adapt(arg, to); ok {
-		return readLiteral + castCost(adapted, to)
+		return costReadLiteral + castCost(adapted, to)
 	}
 	if _, isLiteral := arg.literal(); isLiteral && to != tDecimal {
-		return printed // chosen only for want of any other, so that the error is about the literal
+		return costPrint // chosen only for want of any other, so that the error is about the literal
 	}
 	// So text + 1 is a number, text - date is days, and year(text) takes a time of day too.
 	switch to {
 	case tDouble:
-		return readColumn
+		return costReadColumn
 	case tTimestamp:
-		return readColumn + widenTwice
+		return costReadColumn + costWidenTwice
 	case tDate:
-		return readColumn + widenTwice + 1
-	case types.Null, tBool, tInt, tTime, tInterval, tText:
-		return readColumn + 2*checked
-	case tDecimal, tList:
+		return costReadColumn + costWidenTwice + 1
+	case types.Null, tBool, tInt, tTime, tInterval, tText, tBlob:
+		return costReadColumn + 2*costChecked
+	case tDecimal, tList, tStruct, tMap, tJSON:
 	}
 	return impossible
 }

@@ -14,6 +14,8 @@ func searchFunctions() []Function {
 			overloads: []overload{
 				pair.gives(tBool, specialized(contains).safe()),
 				listContains(),
+				mapContains().sparingColumns(),
+				structContains().sparingColumns(),
 			},
 		},
 		{

@@ -25,6 +25,7 @@ func textFunctions() []Function {
 			overloads: []overload{
 				takes(tPrinted, tPrinted).typed(refuseLists).gives(tText, texts(concatenate)),
 				takes(tList, tList).typed(sameLists).gives(tList, texts(concatenate)),
+				takes(tBlob, tBlob).gives(tBlob, texts(concatenate)),
 			},
 		},
 		{
@@ -57,15 +58,16 @@ func textFunctions() []Function {
 			overloads: []overload{
 				aText.gives(tInt, infallible(lengths)),
 				takes(tList).gives(tInt, listLength()),
+				takes(tMap).sparingColumns().gives(tInt, words(countEntries)),
 			},
 		},
 		{
 			Names:     "strlen octet_length",
-			Args:      "text",
+			Args:      "text or blob",
 			Doc:       "The number of bytes.",
 			Example:   "strlen('straße')",
 			Result:    "7",
-			overloads: one(aText.gives(tInt, words(byteLength))),
+			overloads: ofBytes(tInt, words(byteLength)),
 		},
 		{
 			Names:     "lower lcase",
@@ -210,7 +212,7 @@ func concatenate(dst []byte, r row) []byte {
 
 // refuseLists keeps a list that is joined with something else from being printed in its brackets.
 func refuseLists(_ *Signature, args []Arg) error {
-	if slices.ContainsFunc(args, func(arg Arg) bool { return arg.Type.Kind == tList }) {
+	if slices.ContainsFunc(args, func(arg Arg) bool { return arg.Type.Kind == tList && !arg.Type.IsTextual() }) {
 		return fault.New(fault.Query, "a list can be joined only with a list; "+
 			"list_append adds an element, and array_to_string makes a text")
 	}
@@ -220,7 +222,7 @@ func refuseLists(_ *Signature, args []Arg) error {
 // keepLists casts the elements of lists to text, rather than the lists.
 func keepLists(s *Signature, args []Arg) error {
 	for i, arg := range args {
-		if arg.Type.Kind == tList {
+		if arg.Type.Opened().Kind == tList && arg.Type.Origin != types.Legacy {
 			s.Params[i] = types.ListOf(tText.Type())
 		}
 	}

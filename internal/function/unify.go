@@ -7,30 +7,18 @@ import (
 
 // CommonType returns the type that holds the values of all args, as the branches of a CASE need.
 // If one of them is text that is not a literal of the others' type, that is TEXT.
-func CommonType(args []Arg) (types.Type, error) {
-	t, hasText, err := unify(args)
-	if hasText && widensToText(t.Kind) {
-		return tText.Type(), nil
-	}
-	return t, err
-}
+func CommonType(args []Arg) (types.Type, error) { return unifier{}.typeOf(args) }
 
-// widensToText reports whether a value that is mixed with text is printed, rather than the text read.
-func widensToText(kind types.Kind) bool {
-	switch kind {
-	case types.Null, tBool, tInt, tDecimal, tDouble, tDate, tTime, tTimestamp, tInterval, tText:
-		return true
-	case tList:
-	}
-	return false
-}
+// ComparisonType returns the type in which args are compared. Text is read as the type of the others,
+// unless those are textual themselves.
+func ComparisonType(args []Arg) (types.Type, error) { return unifier{compares: true}.typeOf(args) }
 
-// ComparisonType returns the type in which args are compared. Text is read as the type of the others.
-func ComparisonType(args []Arg) (types.Type, error) {
+// plainType is typeOf for args that are not nested, JSON or BLOB.
+func (u unifier) plainType(args []Arg) (types.Type, error) {
 	t, hasText, err := unify(args)
 	switch {
 	case !hasText:
-	case t.Kind == types.Null:
+	case t.Kind == types.Null || !u.compares:
 		t = tText.Type()
 	case t.Kind == tDate:
 		t = tTimestamp.Type()
@@ -57,7 +45,7 @@ func unify(args []Arg) (t types.Type, hasText bool, err error) {
 	var u union
 	for _, arg := range args {
 		if arg.Type.Kind != tText && !u.add(arg) {
-			return t, false, fault.New(fault.Query, "cannot mix %s and %s; cast one of them", u.result(), arg.Type)
+			return t, false, errMix(u.result(), arg.Type)
 		}
 	}
 	for _, arg := range args {
@@ -69,40 +57,31 @@ func unify(args []Arg) (t types.Type, hasText bool, err error) {
 	return u.result(), hasText, nil
 }
 
-// union is the narrowest type that holds all that was added.
+func errMix(a, b types.Type) error {
+	return fault.New(fault.Query, "cannot mix %s and %s; cast one of them", a, b)
+}
+
+// union is the narrowest plain type that holds all that was added.
 type union struct {
-	// element is the kind of the elements, if these are lists.
-	kind, element types.Kind
-	whole, scale  int
+	kind         types.Kind
+	whole, scale int
 }
 
 func (u *union) add(arg Arg) bool {
 	whole, scale := digits(arg)
 	u.whole, u.scale = max(u.whole, whole), max(u.scale, scale)
 	kind, ok := widerKind(u.kind, arg.Type.Kind)
-	elem, elemOK := widerKind(u.element, arg.Type.Element().Kind)
-	if ok && elemOK {
-		u.kind, u.element = kind, elem
+	if ok {
+		u.kind = kind
 	}
-	return ok && elemOK
+	return ok
 }
 
 func (u *union) result() types.Type {
-	if u.kind == tList {
-		return types.ListOf(u.scalar(u.element))
-	}
-	return u.scalar(u.kind)
-}
-
-func (u *union) scalar(kind types.Kind) types.Type {
-	switch kind {
-	case tDecimal:
+	if u.kind == tDecimal {
 		return decimalType(u.whole, u.scale)
-	case types.Null, tBool, tInt, tDouble, tDate, tTime, tTimestamp, tInterval, tText:
-	case tList:
-		// No list holds lists, so there are no parts to keep.
 	}
-	return kind.Type()
+	return u.kind.Type()
 }
 
 // isNumeric reports whether a kind is among those that widen to one another as numbers.
@@ -116,11 +95,9 @@ func widerKind(a, b types.Kind) (types.Kind, bool) {
 	return wide, narrow == wide || narrow == types.Null || bothNumeric || bothMoments
 }
 
-// digits returns how many digits an exact number, or an element of a list of them, has before and after the point.
+// digits returns how many digits an exact number has before and after the point.
 func digits(arg Arg) (whole, scale int) {
 	switch t := arg.Type; {
-	case t.Kind == tList && t.Element().IsNumber():
-		return digits(Arg{Type: t.Element()})
 	case t.Kind == tDecimal:
 		return int(t.Precision - t.Scale), int(t.Scale)
 	case t.Kind == tInt && arg.Const != nil:

@@ -50,8 +50,9 @@ func (k *block) containment(at token.Pos, x *expr.Expr, whole syntax.Expr) *expr
 	list, ok := whole.(*syntax.Call)
 	if !ok || list.Name != "list_value" || len(list.Args) == 0 || list.HasClauses() {
 		within := k.expression(whole)
-		if !isTextOrNull(within) && within.Type.Kind != types.List || within.Type.Kind == types.Text && !isTextOrNull(x) {
-			return k.mistyped(at, "IN without parentheses finds a value in a list, or a text in a text; write IN (a, b) for other values")
+		if !canHold(within.Type.Opened(), x.Type) {
+			return k.mistyped(at, "IN without parentheses finds a value in a list, a key in a map, or a text in a text; "+
+				"write IN (a, b) for other values")
 		}
 		return k.call(at, "contains", within, x)
 	}
@@ -62,7 +63,13 @@ func (k *block) containment(at token.Pos, x *expr.Expr, whole syntax.Expr) *expr
 	return k.oneOf(at, x, elements)
 }
 
-func isTextOrNull(e *expr.Expr) bool { return e.Type.Kind == types.Text || e.Type.Kind == types.Null }
+// canHold reports whether a value of type part can be sought in one of type whole.
+func canHold(whole, part types.Type) bool {
+	if whole.Kind == types.Null || whole.Kind == types.List || whole.Kind == types.Map || whole.IsRow() {
+		return true
+	}
+	return whole.IsTextual() && (part.IsTextual() || part.Kind == types.Null)
+}
 
 const rowOutOfPlace = "a row of values is supported only in =, <> and IN"
 
