@@ -2,6 +2,7 @@ package function
 
 import (
 	"bytes"
+	"encoding/base64"
 	"encoding/hex"
 	"strings"
 	"unicode/utf8"
@@ -30,12 +31,38 @@ func blobFunctions() []Function {
 			Result:    "é",
 			overloads: one(takes(tBlob, tText).optional(1).gives(tText, specialized(decodeUTF8))),
 		},
+		{
+			Names:     "unhex_blob",
+			Args:      "text",
+			Doc:       "The bytes that these hexadecimal digits are. `unhex` gives text.",
+			Example:   "unhex_blob('FF41')",
+			Result:    `\xFFA`,
+			overloads: one(takes(tText).gives(tBlob, decodedBytes("hexadecimal", hex.AppendDecode))),
+		},
+		{
+			Names:     "from_base64_blob",
+			Args:      "text",
+			Doc:       "The bytes that this Base64 stands for. `from_base64` gives text.",
+			Example:   "from_base64_blob('/0E=')",
+			Result:    `\xFFA`,
+			overloads: one(takes(tText).gives(tBlob, decodedBytes("Base64", base64.StdEncoding.AppendDecode))),
+		},
 	}
 }
 
 // ofBytes returns the overloads of a function that takes the bytes of a text or a blob.
 func ofBytes(result types.Kind, b body) []overload {
 	return []overload{takes(tText).gives(result, b), takes(tBlob).gives(result, b)}
+}
+
+func decodedBytes(encoding string, decode func(dst, src []byte) ([]byte, error)) body {
+	return tryTexts(func(dst []byte, r row) ([]byte, error) {
+		longer, err := decode(dst, r.bytes(0))
+		if err != nil {
+			return nil, fault.New(fault.Data, "%s is not %s", quote(r.text(0)), encoding)
+		}
+		return longer, nil
+	})
 }
 
 func decodeUTF8(c call) (body, error) {

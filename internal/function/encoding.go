@@ -33,7 +33,7 @@ func encodingFunctions() []Function {
 			Doc:       "The text whose bytes these hexadecimal digits are.",
 			Example:   "unhex('4869')",
 			Result:    "Hi",
-			overloads: one(aText.gives(tText, decoded("hexadecimal", hex.AppendDecode))),
+			overloads: one(aText.gives(tText, decoded("hexadecimal", "; unhex_blob gives any bytes", hex.AppendDecode))),
 		},
 		{
 			Names:     "bin to_binary",
@@ -57,7 +57,7 @@ func encodingFunctions() []Function {
 			Doc:       "The text that this Base64 stands for.",
 			Example:   "from_base64('SGk=')",
 			Result:    "Hi",
-			overloads: one(aText.gives(tText, decoded("Base64", base64.StdEncoding.AppendDecode))),
+			overloads: one(aText.gives(tText, decoded("Base64", "; from_base64_blob gives any bytes", base64.StdEncoding.AppendDecode))),
 		},
 		{
 			Names:     "url_encode",
@@ -73,7 +73,7 @@ func encodingFunctions() []Function {
 			Doc:       "The text with each `%XX` as its byte; any other `%` stays.",
 			Example:   "url_decode('a%20b%2F%C3%A9')",
 			Result:    "a b/é",
-			overloads: one(aText.gives(tText, decoded("URL-encoded", appendUnescaped))),
+			overloads: one(aText.gives(tText, decoded("URL-encoded", "", appendUnescaped))),
 		},
 	}
 }
@@ -93,11 +93,11 @@ func urlEncode(dst []byte, r row) []byte {
 }
 
 // decoded checks that the bytes are UTF-8, as all text must be.
-func decoded(encoding string, decode func(dst, src []byte) ([]byte, error)) body {
+func decoded(encoding, advice string, decode func(dst, src []byte) ([]byte, error)) body {
 	return tryTexts(func(dst []byte, r row) ([]byte, error) {
 		longer, err := decode(dst, r.bytes(0))
 		if err != nil || !utf8.Valid(longer[len(dst):]) {
-			return nil, fault.New(fault.Data, "%s is not %s UTF-8 text", quote(r.text(0)), encoding)
+			return nil, fault.New(fault.Data, "%s is not %s UTF-8 text%s", quote(r.text(0)), encoding, advice)
 		}
 		return longer, nil
 	})

@@ -71,7 +71,8 @@ func mapFunctions() []Function {
 			Doc:       "A list of the key's value, which is empty if the map lacks the key.",
 			Example:   "map_extract(map(['a'], [1]), 'a')",
 			Result:    "[1]",
-			overloads: one(takes(tMap, tAny).typed(seeks(entryKey)).gives(tList, texts(listOfValue))),
+			seesNulls: true,
+			overloads: one(takes(tMap, tAny).typed(seeks(entryKey)).gives(tList, tryTexts(listOfValue).safe())),
 		},
 		{
 			Names:     "map_contains",
@@ -295,13 +296,16 @@ func setValue(out *vector.Vector, r row) error {
 	return nil
 }
 
-func listOfValue(dst []byte, r row) []byte {
+func listOfValue(dst []byte, r row) ([]byte, error) {
+	if r.null(0) {
+		return nil, errNull
+	}
 	value, found := lookUp(r)
 	if !found {
-		return dst
+		return dst, nil
 	}
 	_, valueType := r.args[0].Type.KeyAndValue()
-	return valueType.AppendElement(dst, value)
+	return valueType.AppendElement(dst, value), nil
 }
 
 func mapContains() overload {

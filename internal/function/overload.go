@@ -48,7 +48,7 @@ type overload struct {
 	// The last optionals parameters may be left out. If variadic, the last one may be repeated.
 	optionals int
 	variadic  bool
-	// sparesColumns leaves a file's nested column, as the first argument, to the overload that takes its text.
+	// sparesColumns leaves a file's nested or binary column, as the first argument, to the overload that takes its text.
 	sparesColumns bool
 	// inferTypes, if set, finishes a signature with what kinds do not say: precisions, scales and elements.
 	inferTypes func(s *Signature, args []Arg) error

@@ -113,7 +113,7 @@ const (
 func castCost(arg Arg, to types.Kind) int {
 	from := arg.Type.Kind
 	switch {
-	case from == to || to == tAny || to == tPrinted && (from == tText || arg.Type.Origin == types.Legacy):
+	case from == to, to == tAny, to == tPrinted && (from == tText || arg.Type.Origin == types.Legacy):
 		return 0
 	case from == types.Null, arg.Type.Opened().Kind == to, from == tText && to == tJSON:
 		return costOpen

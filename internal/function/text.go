@@ -102,12 +102,15 @@ func textFunctions() []Function {
 			overloads: one(aText.gives(tText, texts(reverse))),
 		},
 		{
-			Names:     "repeat",
-			Args:      "text, count",
-			Doc:       "The text count times.",
-			Example:   "repeat('ab', 3)",
-			Result:    "ababab",
-			overloads: one(takes(tText, tInt).gives(tText, tryTexts(repeat))),
+			Names:   "repeat",
+			Args:    "text, count",
+			Doc:     "The text count times.",
+			Example: "repeat('ab', 3)",
+			Result:  "ababab",
+			overloads: []overload{
+				takes(tText, tInt).gives(tText, tryTexts(repeat)),
+				takes(tBlob, tInt).sparingColumns().gives(tBlob, tryTexts(repeat)),
+			},
 		},
 		{
 			Names:     "lpad",

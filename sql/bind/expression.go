@@ -131,6 +131,9 @@ func (b *binder) call(at token.Pos, name string, args ...*expr.Expr) *expr.Expr 
 	if len(args) > 0 {
 		b.checkNested(at, name, args[0])
 	}
+	if name == "contains" && len(args) == 2 {
+		b.noteQuotedSearch(args[0], args[1])
+	}
 	if b.err != nil {
 		return null
 	}

@@ -2,6 +2,7 @@ package bind
 
 import (
 	"slices"
+	"strings"
 
 	"mrsql/internal/expr"
 	"mrsql/internal/types"
@@ -90,4 +91,19 @@ func (b *binder) rowsEqual(at token.Pos, left, right []*expr.Expr) *expr.Expr {
 		pairs[i] = b.call(at, "=", left[i], right[i])
 	}
 	return expr.NewAnd(pairs...)
+}
+
+// noteQuotedSearch warns of a search that was written for the JSON text of a file's list.
+func (b *binder) noteQuotedSearch(within, sought *expr.Expr) {
+	if within.Type.Origin == types.Legacy && within.Type.Opened().Kind == types.List && spellsQuote(sought) {
+		b.notify(`IN and contains look at a list's elements, and the text that is sought holds a "; ` +
+			`leave out the quotes, or search the list's JSON with x::TEXT`)
+	}
+}
+
+func spellsQuote(e *expr.Expr) bool {
+	if e.Op == expr.Const {
+		return e.Type.Kind == types.Text && strings.Contains(e.Value.Text, `"`)
+	}
+	return slices.ContainsFunc(e.Args, spellsQuote)
 }
