@@ -322,7 +322,7 @@ func epochSeconds(r row) float64 {
 		p := r.interval(last)
 		return (float64(p.Months/12)*365.25+float64(p.Months%12*types.DaysPerMonth)+float64(p.Days))*secondsPerDay + seconds
 	case tTime, tTimestamp:
-	case types.Null, tBool, tInt, tDecimal, tDouble, tText, tList:
+	case types.Null, tBool, tInt, tDecimal, tDouble, tText, tList, tStruct, tMap, tJSON, tBlob:
 		// No overload takes these.
 	}
 	return seconds

@@ -120,7 +120,11 @@ func (p jsonPrinter) entries(dst []byte, t Type, entries []byte) []byte {
 	dst = append(dst, '{')
 	for key, value := range t.Entries(entries) {
 		start := len(dst)
-		dst = p.value(dst, keyType, key)
+		if keyType.IsNested() && t.Origin == Computed {
+			dst = appendSpelled(dst, keyType, key)
+		} else {
+			dst = p.value(dst, keyType, key)
+		}
 		if dst[start] != '"' {
 			dst = jsontext.AppendString(dst[:start], slices.Clone(dst[start:]))
 		}

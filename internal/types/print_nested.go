@@ -64,7 +64,10 @@ func appendListed(dst, text []byte) []byte {
 	if !needsQuotes(text) {
 		return append(dst, text...)
 	}
+	return appendQuoted(dst, text)
+}
 
+func appendQuoted(dst, text []byte) []byte {
 	dst = append(dst, '\'')
 	for _, c := range text {
 		if c == '\'' || c == '\\' {
