@@ -23,6 +23,7 @@ var Format = source.Format{
 	Aliases:    []string{"parquet_scan"},
 	Extensions: []string{".parquet"},
 	Options:    []string{"filename", "types", "union_by_name"},
+	Paths:      true,
 	NewReader:  func() source.Reader { return &Reader{} },
 	Outputs: []source.Output{{
 		Name: "parquet", Extensions: []string{".parquet"}, MediaType: "application/vnd.apache.parquet",
@@ -110,12 +111,13 @@ func (*Reader) Scan(_ context.Context, env format.Env, request *source.Request) 
 		}
 		for _, position := range request.Positions {
 			place, constant := f.Origin(position)
-			check := roundingCheck(&request.Columns[position])
-			file.Columns = append(file.Columns, parquet.Column{Field: place, Value: constant, Check: check})
+			c := &request.Columns[position]
+			file.Columns = append(file.Columns, parquet.Column{Field: place, Path: c.Path, Used: c.Used, Value: constant, Check: roundingCheck(c)})
 		}
 		for _, r := range request.Ranges {
-			if place, _ := f.Origin(r.Position); place >= 0 && !request.Columns[r.Position].Declared {
-				file.Ranges = append(file.Ranges, parquet.Range{Field: place, Min: r.Min, Max: r.Max})
+			c := &request.Columns[r.Position]
+			if place, _ := f.Origin(r.Position); place >= 0 && !c.Declared {
+				file.Ranges = append(file.Ranges, parquet.Range{Field: place, Path: c.Path, Min: r.Min, Max: r.Max})
 			}
 		}
 		read.Files[i] = file

@@ -61,6 +61,11 @@ func oneNaN(d Datum) int64 {
 // flipNegative maps the bits of doubles to integers in the same order, and back.
 func flipNegative(word int64) int64 { return word ^ (word >> 63 & math.MaxInt64) }
 
+// AppendDoubleElement appends the double of a word to the bytes of a nested value.
+func AppendDoubleElement(dst []byte, word int64) []byte {
+	return AppendWordKey(append(dst, MarkValue), flipNegative(oneNaN(Datum{Word: word})))
+}
+
 // AppendTextElement appends a text to the bytes of a nested value.
 func AppendTextElement(dst, text []byte) []byte {
 	return AppendBytesKey(append(dst, MarkValue), text)

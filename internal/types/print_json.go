@@ -17,7 +17,7 @@ func (t Type) AppendJSON(dst []byte, d Datum) []byte {
 }
 
 type jsonPrinter struct {
-	// asText spells bytes as printBlob does.
+	// asText spells bytes as printBlob does, and keeps the spacing of a file's JSON.
 	asText bool
 }
 
@@ -42,7 +42,7 @@ func (p jsonPrinter) value(dst []byte, t Type, d Datum) []byte {
 	case Blob:
 		dst = p.blob(dst, t, d)
 	case JSON:
-		dst = appendJSONText(dst, t, d.Bytes)
+		dst = p.json(dst, t, d.Bytes)
 	case List:
 		dst = p.list(dst, t, d.Bytes)
 	case Struct:
@@ -73,8 +73,8 @@ func (p jsonPrinter) blob(dst []byte, t Type, d Datum) []byte {
 	return jsontext.AppendString(dst, AppendBlob(nil, d.Bytes))
 }
 
-func appendJSONText(dst []byte, t Type, text []byte) []byte {
-	if t.IsShaped() {
+func (p jsonPrinter) json(dst []byte, t Type, text []byte) []byte {
+	if t.IsShaped() || p.asText && t.Origin != Computed && json.Valid(text) {
 		return append(dst, text...)
 	}
 

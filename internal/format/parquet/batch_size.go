@@ -36,17 +36,18 @@ func sizeBatches(env format.Env, group *meta.RowGroup, columns []column) batchSi
 	const word = 8
 	rowBytes, texts := word*len(columns), 0
 	for i := range columns {
-		n := columns[i].node
-		if n == nil {
+		c := &columns[i]
+		if c.shape == nil {
 			continue
 		}
-		size.leaves += n.endLeaf - n.firstLeaf
-		if !columns[i].values.Type.HasSpans() {
+		size.leaves += len(c.leaves)
+		if !c.values.Type.HasSpans() {
 			continue
 		}
 		texts++
-		for leaf := n.firstLeaf; leaf < n.endLeaf; leaf++ {
-			rowBytes += int(min(max(group.Columns[leaf].MetaData.TotalUncompressedSize/group.NumRows, 0), mostBatchBytes))
+		for _, leaf := range c.leaves {
+			stored := group.Columns[leaf.firstLeaf].MetaData.TotalUncompressedSize
+			rowBytes += int(min(max(stored/group.NumRows, 0), mostBatchBytes))
 		}
 	}
 

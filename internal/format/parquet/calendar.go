@@ -98,7 +98,8 @@ func (c *legacyCalendar) rebased(r reading) reading {
 			}
 			return cmp.Or(c.rebaseTimestamps(dst.Words), err)
 		}
-	case types.Null, types.Bool, types.Int, types.Decimal, types.Double, types.Time, types.Interval, types.Text, types.List:
+	case types.Null, types.Bool, types.Int, types.Decimal, types.Double, types.Time, types.Interval, types.Text, types.List,
+		types.Struct, types.Map, types.JSON, types.Blob:
 	}
 	return r
 }

@@ -253,17 +253,22 @@ func readLevels(r *runs, levels []int32, highest int32) (count int, err error) {
 // readRows makes dst the next rows of a flat column, one for each element of levels, which it
 // overwrites. They are all in the present page.
 func (c *chunk) readRows(dst *vector.Vector, levels []int32) error {
-	n := len(levels)
+	n, highest := len(levels), c.leaf.definition
 	c.left -= n
-	if c.leaf.definition == 0 || c.definitions.skipRepeats(n, 1) {
+	if highest == 0 || c.definitions.skipRepeats(n, highest) {
 		return c.readValues(dst, n)
 	}
-	present, err := readLevels(&c.definitions, levels, 1)
+	present, err := readLevels(&c.definitions, levels, highest)
 	if err != nil {
 		return err
 	}
 	if err := c.readValues(dst, present); err != nil || present == n {
 		return err
+	}
+	if highest > 1 {
+		for i, level := range levels {
+			levels[i] = int32(types.BoolWord(level == highest))
+		}
 	}
 	dst.Extend(n - present)
 	spread(dst.Words, levels, present)

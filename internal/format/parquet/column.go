@@ -2,6 +2,7 @@ package parquet
 
 import (
 	"fmt"
+	"strings"
 
 	"mrsql/internal/types"
 	"mrsql/internal/vector"
@@ -10,9 +11,11 @@ import (
 // column reads one column of a scan. A flat one is read from its pages straight into the batch. One
 // that is nested, or was spilled, is read a piece ahead.
 type column struct {
-	// node is nil for a constant.
-	node     *node
+	// shape is nil for a constant.
+	shape    *shape
+	name     string
 	constant types.Value
+	leaves   []*node
 	chunks   []*chunk
 	nested   assembler
 	// unread counts the rows of the row group that are still in the chunks.
@@ -32,7 +35,7 @@ type column struct {
 }
 
 func (r *reader) openColumn(c *column, wanted Column, t types.Type) (err error) {
-	c.node = nil
+	c.shape = nil
 	c.constant = wanted.Value
 	c.values.Type = t
 	c.cast = nil
@@ -40,11 +43,23 @@ func (r *reader) openColumn(c *column, wanted Column, t types.Type) (err error) 
 		return nil
 	}
 
-	c.node = r.root.children[wanted.Field]
+	stored := r.root.children[wanted.Field]
+	c.name = strings.Join(append([]string{stored.Name}, wanted.Path...), ".")
+	c.shape, err = columnShape(stored).follow(wanted.Path)
+	if err != nil {
+		return err
+	}
+	if c.shape == nil || !c.shape.isStored() {
+		c.shape = nil
+		c.constant = types.Value{Type: t, Null: true}
+		return nil
+	}
+
+	c.shape.narrow(t, wanted.Used)
 	c.check = wanted.Check
-	c.values.Type = c.node.columnType()
-	if c.values.Type != t {
-		c.cast, err = r.scan.NewCast(c.values.Type, t)
+	if own := c.shape.columnType(); own != t.From(types.Legacy) {
+		c.values.Type = own
+		c.cast, err = r.scan.NewCast(own, t)
 		if err != nil {
 			return err
 		}
@@ -55,9 +70,15 @@ func (r *reader) openColumn(c *column, wanted Column, t types.Type) (err error) 
 	c.spilled = nil
 	c.piece.Type = c.values.Type
 	c.piece.Reset(0)
+	return r.openChunks(c)
+}
 
-	leaves := r.leaves[c.node.firstLeaf:c.node.endLeaf]
-	for i, leaf := range leaves {
+func (r *reader) openChunks(c *column) (err error) {
+	c.leaves, err = c.shape.appendLeaves(c.leaves[:0])
+	if err != nil {
+		return err
+	}
+	for i, leaf := range c.leaves {
 		if i == len(c.chunks) {
 			c.chunks = append(c.chunks, &chunk{pages: pages{memory: &c.pageMemory}})
 		}
@@ -65,12 +86,13 @@ func (r *reader) openColumn(c *column, wanted Column, t types.Type) (err error) 
 			return err
 		}
 	}
-	if c.node.isFlat() {
-		return nil
+	if !c.isFlat() {
+		c.nested.open(c.shape, c.chunks[:len(c.leaves)], r.scan.env.Memory)
 	}
-	c.nested.memory = r.scan.env.Memory
-	return c.nested.open(c.node, c.chunks[:len(leaves)])
+	return nil
 }
+
+func (c *column) isFlat() bool { return c.shape.leaf != nil }
 
 // rowsInPiece counts the rows that have been read ahead.
 func (c *column) rowsInPiece() int { return c.piece.Len() - c.taken }
@@ -99,7 +121,7 @@ func (r *reader) prepare(c *column) (rows int, err error) {
 func (r *reader) advance(c *column) (err error) {
 	defer r.memory.repay()
 
-	if c.node.isFlat() {
+	if c.isFlat() {
 		err = c.chunks[0].fill()
 	} else {
 		err = r.readPiece(c)
@@ -119,7 +141,7 @@ func (r *reader) readPiece(c *column) error {
 	n := int(min(int64(r.size.rows)-row%int64(r.size.rows), c.unread))
 	c.taken = 0
 
-	if c.node.isFlat() {
+	if c.isFlat() {
 		if err := c.chunks[0].fill(); err != nil {
 			return err
 		}
@@ -129,7 +151,7 @@ func (r *reader) readPiece(c *column) error {
 	if err := c.nested.readRows(&c.piece, n, r.size.columnBytes); err != nil {
 		return err
 	}
-	c.pieceMemory.growTo(int64(cap(c.nested.text) + cap(c.encoded)))
+	c.pieceMemory.growTo(int64(c.nested.size() + cap(c.encoded)))
 	r.tellOfLostFractions(c)
 
 	c.unread -= int64(c.piece.Len())
@@ -151,7 +173,7 @@ func (r *reader) tellOfLostFractions(c *column) {
 	for _, leaf := range c.chunks {
 		if leaf.lostFraction {
 			leaf.lostFraction = false
-			r.scan.env.Notify(fmt.Sprintf("column %q has times with nanoseconds; they are cut to microseconds", c.node.Name))
+			r.scan.env.Notify(fmt.Sprintf("column %q has times with nanoseconds; they are cut to microseconds", c.name))
 		}
 	}
 }
@@ -159,7 +181,7 @@ func (r *reader) tellOfLostFractions(c *column) {
 // readColumn returns the next n rows, which have been prepared.
 func (r *reader) readColumn(c *column, n int) (*vector.Vector, error) {
 	switch {
-	case c.node == nil:
+	case c.shape == nil:
 		c.values.Fill(c.constant, n)
 	case c.rowsInPiece() > 0:
 		c.values.Slice(&c.piece, c.taken, c.taken+n)
@@ -183,9 +205,9 @@ func (r *reader) readColumn(c *column, n int) (*vector.Vector, error) {
 
 // mayExceed reports whether the n rows that were read last may hold more than so many bytes of text.
 func (c *column) mayExceed(n, limit int) bool {
-	if c.node == nil || !c.values.Type.HasSpans() {
+	if c.shape == nil || !c.values.Type.HasSpans() {
 		return false
 	}
-	fromDictionary := c.node.isFlat() && len(c.chunks) > 0 && c.chunks[0].inRuns
+	fromDictionary := c.isFlat() && len(c.chunks) > 0 && c.chunks[0].inRuns
 	return !fromDictionary || n*c.chunks[0].longestEntry > limit
 }

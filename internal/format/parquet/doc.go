@@ -2,8 +2,9 @@
 //
 // A file is row groups, each a split of a scan. A row group has a chunk for each leaf of the schema:
 // pages of values, perhaps after a dictionary. Levels say which values are NULL (definition) and
-// where lists go on (repetition). A column is a child of the schema's root; one that is not a plain
-// leaf is put together from its leaves as JSON text.
+// where lists go on (repetition). A column is a child of the schema's root; its shape is the lists, maps
+// and structs that its groups stand for. A scan may follow a path of fields into a shape, and narrow it to some
+// fields. If a leaf is all that is left, it is read flat; otherwise values are assembled from the leaves' levels.
 //
 // A reader holds a page and a dictionary of each leaf. Where those do not fit in memory together, it
 // spills columns: it reads one to the end of the row group, writes its values to a temporary file in

@@ -28,7 +28,7 @@ type file struct {
 // Field is a column of a file.
 type Field struct {
 	types.Field
-	// Nested is set for a list, a map or a struct, which is read as JSON text.
+	// Nested is set for a list, a map or a struct.
 	Nested bool
 	Width  Width
 }
@@ -40,7 +40,8 @@ func Inspect(ctx context.Context, fs storage.FS, info storage.Info) (fields []Fi
 		return nil, 0, err
 	}
 	for _, column := range f.root.children {
-		fields = append(fields, Field{types.Field{Name: column.Name, Type: column.columnType()}, !column.isFlat(), column.narrowWidth()})
+		field := types.Field{Name: column.Name, Type: columnShape(column).columnType()}
+		fields = append(fields, Field{Field: field, Nested: !column.isFlat(), Width: column.narrowWidth()})
 	}
 	return fields, f.footer.NumRows, f.stored.Close()
 }

@@ -1,71 +1,35 @@
 package parquet
 
 import (
-	"encoding/json"
-	"errors"
-	"slices"
+	"fmt"
 
-	meta "github.com/parquet-go/parquet-go/format"
-
-	"mrsql/internal/jsontext"
 	"mrsql/internal/memory"
 	"mrsql/internal/types"
 	"mrsql/internal/vector"
 )
 
-var errLevels = errors.New("its leaves do not agree on the shape of a value")
-
-// cursor steps through the levels and values of a leaf in a nested column.
-type cursor struct {
-	*chunk
-	repetition, definition []int32
-	present                vector.Vector
-	level, value           int
-}
-
-// ready makes a level current, and reports whether there is one.
-func (c *cursor) ready() (bool, error) {
-	if c.level < len(c.definition) {
-		return true, nil
-	}
-	if err := c.fill(); err != nil || c.left == 0 {
-		return false, err
-	}
-	n := min(c.left, vector.BatchRows)
-	c.left -= n
-	c.level = 0
-	c.value = 0
-	c.present.Type = c.Type
-	c.repetition = vector.Resize(c.repetition, n)
-	c.definition = vector.Resize(c.definition, n)
-	if _, err := readLevels(&c.repetitions, c.repetition, c.leaf.repetition); err != nil {
-		return false, err
-	}
-	count, err := readLevels(&c.definitions, c.definition, c.leaf.definition)
-	if err != nil {
-		return false, err
-	}
-	return true, c.readValues(&c.present, count)
-}
-
-// assembler puts the values of a nested column together from its leaves, as JSON. After an error
-// its methods do nothing.
+// assembler puts the values of a nested column together from its leaves. After an error its methods do nothing.
 type assembler struct {
-	column  *node
+	column  *shape
 	cursors []cursor
 	memory  *memory.Account
-	text    []byte
-	// rowStart is where the present row's text starts, and checked how long it is known to be allowed.
-	rowStart, checked int
+	// isPlainList is set if readPlainLists can read the column.
+	isPlainList bool
+
+	bytes []byte
+	// rowStart is where the present row's bytes start, and largest how many it may have.
+	rowStart, largest int
 	err               error
 }
 
-func (a *assembler) open(column *node, chunks []*chunk) error {
-	if _, isVariant := column.logical.(*meta.VariantType); isVariant {
-		return unsupported("VARIANT")
-	}
+// open starts on a row group. There is a chunk for each of the column's leaves.
+func (a *assembler) open(column *shape, chunks []*chunk, account *memory.Account) {
 	a.column = column
+	a.memory = account
+	a.largest = int(min(account.LargestValue(), vector.MaxText))
+	a.isPlainList = column.isPlainList()
 	a.err = nil
+
 	a.cursors = vector.Resize(a.cursors, len(chunks))
 	for i := range a.cursors {
 		c := &a.cursors[i]
@@ -73,53 +37,88 @@ func (a *assembler) open(column *node, chunks []*chunk) error {
 		c.level = 0
 		c.definition = c.definition[:0]
 	}
-	return nil
+	a.assignCursors(column, 0)
 }
 
-// readRows makes dst the next n rows, or fewer once their text has reached limit bytes.
+// assignCursors gives s and its parts their cursors, from the given one on, and returns the first that is left.
+func (a *assembler) assignCursors(s *shape, first int) (end int) {
+	end = first
+	if s.leaf != nil {
+		a.cursors[first].shape = s
+		end++
+	}
+	for _, part := range s.readParts() {
+		end = a.assignCursors(part, end)
+	}
+	s.cursors = a.cursors[first:end]
+	return end
+}
+
+// size returns the bytes that the assembler holds, apart from pages.
+func (a *assembler) size() int {
+	size := cap(a.bytes)
+	for i := range a.cursors {
+		size += a.cursors[i].size()
+	}
+	return size
+}
+
+// readRows makes dst the next n rows, or fewer once they have reached limit bytes.
 func (a *assembler) readRows(dst *vector.Vector, n, limit int) error {
 	dst.Reset(n)
-	a.text = a.text[:0]
-	for i := 0; i < n && a.err == nil; i++ {
-		if len(a.text) > limit {
-			dst.Truncate(i)
-			break
-		}
-		a.rowStart = len(a.text)
-		a.field(a.column, 0)
-		dst.Words[i] = vector.Span(a.rowStart, len(a.text)-a.rowStart)
-		if string(a.text[a.rowStart:]) == "null" {
-			dst.SetNull(i)
+	a.bytes = a.bytes[:0]
+
+	row := 0
+	for row < n && len(a.bytes) <= limit && a.err == nil {
+		a.readRow(dst, row)
+		row++
+		if a.isPlainList && a.err == nil {
+			row = a.readPlainLists(dst, row, limit)
 		}
 	}
-	if a.err == nil {
-		a.err = a.memory.CheckValue("a nested value", int64(len(a.text)-a.rowStart))
-	}
-	dst.Borrow(a.text)
+
+	dst.Truncate(row)
+	dst.Borrow(a.bytes)
 	return a.err
+}
+
+func (a *assembler) readRow(dst *vector.Vector, row int) {
+	if a.skipNull(a.column, 0) {
+		dst.SetNull(row)
+		return
+	}
+	a.rowStart = len(a.bytes)
+	a.appendParts(a.column, 0)
+	a.checkSize(a.column)
+	dst.Words[row] = vector.Span(a.rowStart, len(a.bytes)-a.rowStart)
+}
+
+// checkSize refuses the present row if s has made it too long.
+func (a *assembler) checkSize(s *shape) {
+	size := len(a.bytes) - a.rowStart
+	if size > a.largest && a.err == nil {
+		a.err = a.memory.CheckValue("the start of a value of "+s.path, int64(size))
+	}
 }
 
 // finish returns an error if a leaf has values beyond the last row.
 func (a *assembler) finish() error {
 	for i := range a.cursors {
-		if c := &a.cursors[i]; c.level < len(c.definition) || c.left > 0 || c.unread > 0 {
-			return errLevels
+		if !a.cursors[i].atEnd() {
+			return a.cursors[i].errLevels()
 		}
 	}
 	return nil
 }
 
-func (a *assembler) leaves(n *node) []cursor {
-	return a.cursors[n.firstLeaf-a.column.firstLeaf : n.endLeaf-a.column.firstLeaf]
-}
-
 // peek returns a leaf's next levels, which are -1 at its end.
 func (a *assembler) peek(c *cursor) (repetition, definition int32) {
-	var ok bool
-	if a.err == nil {
-		ok, a.err = c.ready()
+	if c.levelsLeft() == 0 && a.err == nil {
+		if err := c.nextWindow(); err != nil {
+			a.err = fmt.Errorf("in %s, %w", c.shape.path, err)
+		}
 	}
-	if !ok || a.err != nil {
+	if c.levelsLeft() == 0 || a.err != nil {
 		return -1, -1
 	}
 	return c.repetition[c.level], c.definition[c.level]
@@ -127,115 +126,84 @@ func (a *assembler) peek(c *cursor) (repetition, definition int32) {
 
 // take passes over a leaf's next levels, which must be the given ones.
 func (a *assembler) take(c *cursor, repetition, definition int32) bool {
-	if r, d := a.peek(c); a.err == nil && (r != repetition || d != definition) {
-		a.err = errLevels
+	nextRepetition, nextDefinition := a.peek(c)
+	if a.err == nil && (nextRepetition != repetition || nextDefinition != definition) {
+		a.err = c.errLevels()
 	}
-	c.level++
-	return a.err == nil
-}
-
-// absent reports whether n is NULL, or an empty list, and if so passes over it. In this and the
-// methods below, repetition is the level at which the value starts.
-func (a *assembler) absent(n *node, repetition int32) bool {
-	leaves := a.leaves(n)
-	if len(leaves) == 0 {
-		return true
-	}
-	if _, definition := a.peek(&leaves[0]); definition >= n.definition || n.RepetitionType.V == meta.Required {
+	if a.err != nil {
 		return false
 	}
-	for i := range leaves {
-		a.take(&leaves[i], repetition, n.definition-1)
-	}
+	c.level++
 	return true
 }
 
-func (a *assembler) field(n *node, repetition int32) {
+// skip passes over a value that is NULL or empty, for which each leaf has one level. In this and the methods below,
+// repetition is the level at which the value starts.
+func (a *assembler) skip(s *shape, repetition, definition int32) {
+	for i := range s.cursors {
+		a.take(&s.cursors[i], repetition, definition)
+	}
+}
+
+// skipNull reports whether the next value of s is NULL, and if so passes over it.
+func (a *assembler) skipNull(s *shape, repetition int32) bool {
+	if len(s.cursors) == 0 {
+		return true
+	}
+	_, definition := a.peek(&s.cursors[0])
+	if definition >= s.present {
+		return false
+	}
+	a.skip(s, repetition, max(definition, s.least))
+	return true
+}
+
+// appendElement appends the next value of s as an element.
+func (a *assembler) appendElement(s *shape, repetition int32) {
 	switch {
-	case n.isRepeated():
-		a.repeat(n, repetition, "[]", a.value)
-	case a.absent(n, repetition):
-		a.text = append(a.text, "null"...)
-	default:
-		a.value(n, repetition)
-	}
-}
-
-// repeat appends each occurrence of a repeated node, between brackets.
-func (a *assembler) repeat(n *node, repetition int32, brackets string, element func(*node, int32)) {
-	a.text = append(a.text, brackets[0])
-	for more := !a.absent(n, repetition); more; {
-		element(n, repetition)
-		repetition, _ = a.peek(&a.leaves(n)[0])
-		if repetition != n.repetition {
-			break
+	case a.skipNull(s, repetition):
+		a.bytes = append(a.bytes, types.MarkNullLast)
+	case s.leaf == nil:
+		a.bytes = append(a.bytes, types.MarkValue)
+		a.appendParts(s, repetition)
+		if s.Type.Kind != types.Struct {
+			a.bytes = append(a.bytes, types.MarkEnd)
 		}
-		a.text = append(a.text, ',')
-		if size := len(a.text) - a.rowStart; size > 2*a.checked {
-			a.checked = size
-			a.err = a.memory.CheckValue("a nested value", int64(size))
-		}
-	}
-	a.text = append(a.text, brackets[1])
-}
-
-// value appends one occurrence of n, which is present.
-func (a *assembler) value(n *node, repetition int32) {
-	_, isList := n.logical.(*meta.ListType)
-	_, isMap := n.logical.(*meta.MapType)
-	wraps := len(n.children) == 1 && n.children[0].isRepeated()
-	switch {
-	case n.isLeaf():
-		a.leaf(n, repetition)
-	case wraps && isMap && len(n.children[0].children) == 2:
-		a.repeat(n.children[0], repetition, "{}", a.entry)
-	case wraps && (isList || isMap) && isElement(n.children[0], n):
-		a.field(n.children[0], repetition)
-	case wraps && (isList || isMap):
-		a.repeat(n.children[0], repetition, "[]", func(n *node, repetition int32) { a.field(n.children[0], repetition) })
-	default:
-		a.object(n, repetition)
+	case a.take(&s.cursors[0], repetition, s.present):
+		a.bytes = s.cursors[0].appendValue(a.bytes)
 	}
 }
 
-// isElement tells the lists of older writers, whose repeated node is the element and does not wrap it.
-func isElement(repeated, list *node) bool {
-	return len(repeated.children) != 1 || repeated.children[0].isRepeated() ||
-		repeated.Name == "array" || repeated.Name == list.Name+"_tuple"
-}
-
-func (a *assembler) object(n *node, repetition int32) {
-	a.text = append(a.text, '{')
-	for i, child := range n.children {
-		if i > 0 {
-			a.text = append(a.text, ',')
-		}
-		a.text = append(jsontext.AppendString(a.text, []byte(child.Name)), ':')
-		a.field(child, repetition)
-	}
-	a.text = append(a.text, '}')
-}
-
-// entry appends a key and a value of a map. A key that is no string becomes one.
-func (a *assembler) entry(n *node, repetition int32) {
-	start := len(a.text)
-	a.field(n.children[0], repetition)
-	if a.err == nil && a.text[start] != '"' {
-		a.text = jsontext.AppendString(a.text[:start], slices.Clone(a.text[start:]))
-	}
-	a.text = append(a.text, ':')
-	a.field(n.children[1], repetition)
-}
-
-func (a *assembler) leaf(n *node, repetition int32) {
-	c := &a.leaves(n)[0]
-	if !a.take(c, repetition, n.definition) {
+// appendParts appends the fields, elements or entries of the next value of s, which is not NULL.
+func (a *assembler) appendParts(s *shape, repetition int32) {
+	if s.Type.Kind != types.Struct {
+		a.appendElements(s, repetition)
 		return
 	}
-	if _, isJSON := n.logical.(*meta.JsonType); isJSON && c.Type.Kind == types.Text && json.Valid(c.present.Bytes(c.value)) {
-		a.text = append(a.text, c.present.Bytes(c.value)...)
-	} else {
-		a.text = c.present.AppendJSON(a.text, c.value)
+
+	if s.witness != nil {
+		start := len(a.bytes)
+		a.appendElement(s.witness, repetition)
+		a.bytes = a.bytes[:start]
 	}
-	c.value++
+	for _, field := range s.parts {
+		a.appendElement(field, repetition)
+	}
+}
+
+func (a *assembler) appendElements(list *shape, repetition int32) {
+	first := &list.cursors[0]
+	if _, definition := a.peek(first); definition == list.present {
+		a.skip(list, repetition, definition)
+		return
+	}
+
+	for {
+		a.appendElement(list.parts[0], repetition)
+		a.checkSize(list)
+		repetition, _ = a.peek(first)
+		if repetition != list.repetition {
+			return
+		}
+	}
 }

@@ -12,13 +12,19 @@ import (
 
 // Range bounds the wanted values of a file's column, ends included. A NULL bound is open.
 type Range struct {
-	Field    int
+	Field int
+	// Path is as in Column.
+	Path     []string
 	Min, Max types.Value
 }
 
 // excludes reports whether the statistics of a row group show that it has no value in a range.
 func (f *file) excludes(group *meta.RowGroup, r Range) bool {
-	least, greatest := f.bounds(group, f.root.children[r.Field])
+	part, _ := columnShape(f.root.children[r.Field]).follow(r.Path) // reading it will meet the error again
+	if part == nil || part.leaf == nil {
+		return false
+	}
+	least, greatest := f.bounds(group, part.leaf)
 
 	if end := comparableWith(least, r.Max); end != nil && vector.Compare(least, 0, end, 0) > 0 {
 		return true
@@ -45,7 +51,7 @@ func comparableWith(bound *vector.Vector, end types.Value) *vector.Vector {
 // bounds returns what a column's values in a row group lie between, in SQL's order. A bound that is
 // missing or cannot be trusted is nil.
 func (f *file) bounds(group *meta.RowGroup, leaf *node) (least, greatest *vector.Vector) {
-	if !leaf.isFlat() || !f.statesOrder(leaf) || f.createdBy.misorders(leaf) {
+	if !f.statesOrder(leaf) || f.createdBy.misorders(leaf) {
 		return nil, nil
 	}
 	how := readingOf(leaf)

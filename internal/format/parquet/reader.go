@@ -73,7 +73,7 @@ func (r *reader) Claim(ctx context.Context) (number int, ok bool, err error) {
 }
 
 func (r *reader) located(err error) error {
-	return r.explain(fmt.Sprintf(", column %q in row group %d", r.current.node.Name, r.ordinal), err)
+	return r.explain(fmt.Sprintf(", column %q in row group %d", r.current.name, r.ordinal), err)
 }
 
 func (r *reader) Next() (*vector.Batch, error) {
@@ -106,7 +106,7 @@ func (r *reader) read() (err error) {
 	n := int(min(r.left, int64(r.size.rows)))
 	for i := range r.columns {
 		r.current = &r.columns[i]
-		if r.current.node == nil {
+		if r.current.shape == nil {
 			continue
 		}
 		ready, err := r.prepare(r.current)

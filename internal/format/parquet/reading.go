@@ -61,9 +61,13 @@ func annotatedReading(n *node) reading {
 		} else if !t.IsSigned && physical == meta.Int64 {
 			return reading{types.DecimalOf(20, 0), fromUint64, true}
 		}
-	case *meta.StringType, *meta.EnumType, *meta.JsonType:
+	case *meta.StringType, *meta.EnumType:
 		if isBinary {
 			return reading{types.Text.Type(), fromUTF8, true}
+		}
+	case *meta.JsonType:
+		if isBinary {
+			return reading{Type: types.JSON.Type(), convert: fromUTF8}
 		}
 	case *meta.UUIDType:
 		if n.isFixed(16) {
@@ -99,7 +103,7 @@ func physicalReading(n *node) reading {
 	if n.isFixed(12) && n.isConverted(deprecated.Interval) {
 		return reading{Type: types.Interval.Type(), convert: fromInterval}
 	}
-	return reading{Type: types.Text.Type(), convert: fromBinary}
+	return reading{Type: types.Blob.Type(), convert: fromBinary}
 }
 
 func decimalReading(precision, scale int, isBinary bool) reading {

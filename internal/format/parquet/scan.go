@@ -19,7 +19,7 @@ import (
 type Request struct {
 	// Files are read in order, and each is open only while it is read.
 	Files []File
-	// Types are those of the batches.
+	// Types are those of the batches. A struct's fields are matched by name, and NULL where a file lacks them.
 	Types []types.Type
 	// NewCast returns the conversion for a file whose column has another type than the batches'.
 	NewCast func(from, to types.Type) (Cast, error)
@@ -43,6 +43,10 @@ type File struct {
 // Column is a column of a scan: the file's column of number Field, or if that is negative, Value in every row.
 type Column struct {
 	Field int
+	// Path, if not empty, leads through struct fields to the part of the column that is read.
+	Path []string
+	// Used, unless its kind is Null, is the column's type with only the fields that must be read. The others are NULL.
+	Used  types.Type
 	Value types.Value
 	// Check, if not nil, may refuse the file's values before they are cast.
 	Check func(*vector.Vector) error

@@ -6,8 +6,6 @@ import (
 
 	"github.com/parquet-go/parquet-go/deprecated"
 	meta "github.com/parquet-go/parquet-go/format"
-
-	"mrsql/internal/types"
 )
 
 // node is an element of a file's schema.
@@ -90,14 +88,6 @@ func (n *node) isBinary() bool {
 
 func (n *node) isConverted(t deprecated.ConvertedType) bool {
 	return n.ConvertedType.Valid && n.ConvertedType.V == t
-}
-
-// columnType returns the type of a child of the root.
-func (n *node) columnType() types.Type {
-	if !n.isFlat() {
-		return types.Text.Type()
-	}
-	return readingOf(n).Type
 }
 
 // logicalType translates the annotations of older files.

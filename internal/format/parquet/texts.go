@@ -3,7 +3,6 @@ package parquet
 import (
 	"encoding/hex"
 	"errors"
-	"fmt"
 	"unicode/utf8"
 
 	"mrsql/internal/vector"
@@ -42,33 +41,11 @@ func fromUTF8(dst, src *vector.Vector) error {
 	return nil
 }
 
-// fromBinary reads bytes that are not marked as text, though older writers keep text so. Those that
-// are not UTF-8 are spelled with \xNN.
 func fromBinary(dst, src *vector.Vector) error {
-	if borrowText(dst, src) {
-		return nil
-	}
-	var spelled []byte
-	for i := range src.Words {
-		b := src.Bytes(i)
-		if !utf8.Valid(b) {
-			spelled = appendEscaped(spelled[:0], b)
-			b = spelled
-		}
-		dst.SetBytes(i, b)
-	}
+	dst.Reset(src.Len())
+	copy(dst.Words, src.Words)
+	dst.Borrow(src.Data)
 	return nil
-}
-
-func appendEscaped(dst, binary []byte) []byte {
-	for _, c := range binary {
-		if c < ' ' || c > '~' || c == '\\' {
-			dst = fmt.Appendf(dst, `\x%02X`, c)
-		} else {
-			dst = append(dst, c)
-		}
-	}
-	return dst
 }
 
 func fromUUID(dst, src *vector.Vector) error {

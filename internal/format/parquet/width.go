@@ -15,7 +15,10 @@ import (
 type Width int
 
 func (n *node) narrowWidth() Width {
-	kind := n.columnType().Kind
+	if !n.isFlat() {
+		return 0
+	}
+	kind := readingOf(n).Type.Kind
 	integer, annotated := n.logical.(*meta.IntType)
 	switch {
 	case kind == types.Double && n.Type.V == meta.Float:
