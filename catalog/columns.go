@@ -105,6 +105,7 @@ func (c *foundColumn) decide(declared types.Type, allText bool, reader string) C
 		}
 	case c.stored.Kind != types.Null:
 		column.Type, column.Notice = c.storedType(), c.notice
+		column.Marked = column.Type.MarkedLike(c.marked...)
 		if column.Type.Kind == types.Double {
 			column.DoublesIn = c.doublesIn
 		}

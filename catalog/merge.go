@@ -53,6 +53,8 @@ type foundColumn struct {
 	stored  types.Type
 	profile sniff.Profile
 	nested  bool
+	// marked holds the distinct Marked types of the files.
+	marked []types.Type
 	// notice and doublesIn are as in Column.
 	notice, doublesIn string
 }
@@ -157,6 +159,10 @@ func padPlaces(places []int, n int) []int {
 
 func (c *foundColumn) add(field *source.Field) {
 	c.profile.Add(&field.Profile)
+	typed := field.Stored.Kind != types.Null || field.Profile.Values > 0
+	if typed && !slices.Contains(c.marked, field.Marked) {
+		c.marked = append(c.marked, field.Marked)
+	}
 	c.stored = CommonType(c.stored, field.Stored)
 	c.nested = c.nested || field.Nested
 }

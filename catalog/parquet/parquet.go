@@ -65,6 +65,7 @@ func (*Reader) Inspect(ctx context.Context, in *source.Inspection) (*source.Sche
 	fields := source.NewFields(names)
 	for i, field := range stored {
 		fields[i].Stored, fields[i].Width, fields[i].Nested = field.Type, field.Width, field.Nested
+		fields[i].Marked = field.Marked
 	}
 	sample := lazySample(ctx, in.Env, parquet.File{Info: in.File, Rows: rows})
 	return &source.Schema{Fields: fields, Rows: float64(rows), Layout: &Layout{Rows: rows}, Sample: sample}, nil

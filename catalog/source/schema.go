@@ -83,6 +83,8 @@ type Field struct {
 	Stored  types.Type
 	Width   parquet.Width
 	Profile sniff.Profile
+	// Marked is Stored with the UTC mark on the timestamps that are stored as instants.
+	Marked types.Type
 	// Nested is set for text that holds lists or objects, as JSON.
 	Nested bool
 }

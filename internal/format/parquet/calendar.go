@@ -53,9 +53,7 @@ func markLegacyLeaves(pairs []meta.KeyValue, leaves []*node) {
 	calendar := newLegacyCalendar(cmp.Or(spark["timeZone"], "UTC"))
 	for _, leaf := range leaves {
 		_, isDate := leaf.logical.(*meta.DateType)
-		timestamp, isTimestamp := leaf.logical.(*meta.TimestampType)
-		isInstant := isTimestamp && timestamp.IsAdjustedToUTC
-		if legacyDateTime && (isDate || isInstant) || legacyInt96 && leaf.Type.V == meta.Int96 {
+		if legacyDateTime && (isDate || leaf.isInstant()) || legacyInt96 && leaf.Type.V == meta.Int96 {
 			leaf.calendar = calendar
 		}
 	}

@@ -84,7 +84,7 @@ func batchOf(fields []types.Field, rows [][]types.Value) *vector.Batch {
 
 func TestCorpusReadsAsPyarrowReadsIt(t *testing.T) {
 	names := corpusNames(t)
-	python := needs.Program(t, "python3", "-c", "import numpy, pyarrow")
+	python := needs.Program(t, "python3", "-c", "import pyarrow")
 
 	streams := t.TempDir()
 	for _, name := range names {

@@ -28,6 +28,8 @@ type file struct {
 // Field is a column of a file.
 type Field struct {
 	types.Field
+	// Marked is the type with the UTC mark on the timestamps that are stored as instants.
+	Marked types.Type
 	// Nested is set for a list, a map or a struct.
 	Nested bool
 	Width  Width
@@ -40,8 +42,9 @@ func Inspect(ctx context.Context, fs storage.FS, info storage.Info) (fields []Fi
 		return nil, 0, err
 	}
 	for _, column := range f.root.children {
-		field := types.Field{Name: column.Name, Type: columnShape(column).columnType()}
-		fields = append(fields, Field{Field: field, Nested: !column.isFlat(), Width: column.narrowWidth()})
+		shape := columnShape(column)
+		field := types.Field{Name: column.Name, Type: shape.columnType()}
+		fields = append(fields, Field{Field: field, Marked: shape.markedType(), Nested: !column.isFlat(), Width: column.narrowWidth()})
 	}
 	return fields, f.footer.NumRows, f.stored.Close()
 }

@@ -86,6 +86,12 @@ func (n *node) isBinary() bool {
 	return n.Type.V == meta.ByteArray || n.Type.V == meta.FixedLenByteArray
 }
 
+// isInstant reports whether n is a timestamp that is marked as UTC.
+func (n *node) isInstant() bool {
+	timestamp, isTimestamp := n.logical.(*meta.TimestampType)
+	return isTimestamp && timestamp.IsAdjustedToUTC
+}
+
 func (n *node) isConverted(t deprecated.ConvertedType) bool {
 	return n.ConvertedType.Valid && n.ConvertedType.V == t
 }

@@ -166,6 +166,25 @@ func (s *shape) setParts(parts []*shape) {
 // columnType returns the type that s has as a column.
 func (s *shape) columnType() types.Type { return s.Type.From(types.Legacy) }
 
+// markedType returns the type of s, with the UTC mark on the timestamps that are stored as instants.
+func (s *shape) markedType() types.Type {
+	if s.leaf != nil {
+		t := s.Type
+		t.UTC = t.Kind == types.Timestamp && s.leaf.isInstant()
+		return t
+	}
+
+	parts := s.parts
+	if s.Type.Kind == types.Map {
+		parts = parts[0].parts
+	}
+	next := 0
+	return s.Type.MapParts(func(types.Type) types.Type {
+		next++
+		return parts[next-1].markedType()
+	})
+}
+
 // isStored reports whether the file has any leaf of s.
 func (s *shape) isStored() bool { return s.leaf != nil || s.parts != nil || s.refusal != nil }
 

@@ -3,23 +3,14 @@
 The arguments are a folder of Parquet files, and one that has NAME.arrow for each file to compare.
 """
 
-import json
 import math
 import struct
 import sys
 from decimal import Decimal
 from pathlib import Path
 
-import numpy as np
 import pyarrow as pa
 import pyarrow.parquet as pq
-
-
-def text_of(value: bytes) -> str:
-    try:
-        return value.decode()
-    except UnicodeDecodeError:
-        return "".join(chr(c) if 32 <= c <= 126 and c != 92 else f"\\x{c:02X}" for c in value)
 
 
 def same_float(theirs: float, ours: float, kind: pa.DataType) -> bool:
@@ -34,9 +25,10 @@ def same(theirs: object, ours: object, kind: pa.DataType) -> bool:
     if theirs is None or ours is None:
         return theirs is ours
     if isinstance(theirs, list) and pa.types.is_map(kind):
-        entries = {str(key): value for key, value in theirs}
         return (
-            isinstance(ours, dict) and list(entries) == list(ours) and all(same(entries[key], ours[key], kind.item_type) for key in entries)
+            isinstance(ours, list)
+            and [key for key, _ in theirs] == [key for key, _ in ours]
+            and all(same(a, b, kind.item_type) for (_, a), (_, b) in zip(theirs, ours, strict=True))
         )
     if isinstance(theirs, list):
         return (
@@ -50,12 +42,8 @@ def same(theirs: object, ours: object, kind: pa.DataType) -> bool:
             and list(theirs) == list(ours)
             and all(same(theirs[field.name], ours[field.name], field.type) for field in kind)
         )
-    if pa.types.is_timestamp(kind) and isinstance(ours, str):
-        return bool(theirs == np.datetime64(ours, "us").astype(int))
     if isinstance(theirs, float):
         return same_float(theirs, float(str(ours)), kind)
-    if isinstance(theirs, bytes):
-        return text_of(theirs) == ours
     if isinstance(theirs, Decimal):
         return theirs == Decimal(str(ours))
     return theirs == ours
@@ -79,9 +67,8 @@ def differences(theirs: pa.Table, ours: pa.Table) -> list[str]:
             their_values = their_column.cast(pa.timestamp("us"), safe=False).cast(pa.int64()).to_pylist()
             our_values = our_column.cast(pa.int64()).to_pylist()
         else:
-            their_values, our_values = their_column.cast(times_as_numbers(kind)).to_pylist(), our_column.to_pylist()
-        if pa.types.is_nested(kind):
-            our_values = [None if text is None else json.loads(text) for text in our_values]
+            their_values = their_column.cast(times_as_numbers(kind)).to_pylist()
+            our_values = our_column.cast(times_as_numbers(our_column.type)).to_pylist()
 
         for row, (a, b) in enumerate(zip(their_values, our_values, strict=True)):
             if not same(a, b, kind):
