@@ -6,8 +6,14 @@ func tableFunctions() []Function {
 		{
 			Names: "unnest explode",
 			Class: Unnest,
-			Args:  "list",
-			Doc:   "A row for each element. It may stand in the select list as well as in FROM.",
+			Args:  "list or struct[, recursive := true][, max_depth := n]",
+			Doc:   "A row for each element, or a column for each field. It may stand in the select list as well as in FROM.",
+		},
+		{
+			Names: "generate_subscripts",
+			Class: Unnest,
+			Args:  "list, 1",
+			Doc:   "A row for each position in the list, from 1.",
 		},
 		{
 			Names: "generate_series",

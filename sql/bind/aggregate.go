@@ -35,7 +35,7 @@ func (k *block) misplaced(c syntax.Call, what string) *expr.Expr {
 	k.notAKey = k.err == nil
 	advice := ""
 	switch {
-	case k.place.clause == "GROUP BY" && syntax.IsGenerator(c.Name):
+	case syntax.IsGenerator(c.Name):
 		advice = "; put it in FROM, as in FROM t, unnest(list) AS u(x)"
 	case k.place.clause != "WHERE":
 	case c.Over != nil:
@@ -53,8 +53,7 @@ func (k *block) ownerOf(c syntax.Call) *scope {
 	}
 	owners := map[*scope]bool{}
 	for _, column := range c.Columns {
-		owner, _ := k.scope.search(column.Name)
-		owners[cmp.Or(owner, k.scope)] = true
+		owners[cmp.Or(k.scope.home(column.Name), k.scope)] = true
 	}
 	for s := k.scope; s != nil; s = s.parent {
 		if owners[s] && s.block == nil {
@@ -152,7 +151,7 @@ func (b *binder) resolve(at token.Pos, name string, args, order []*expr.Expr) lo
 		}
 	}
 	f, err := aggregate.Resolve(name, known, order != nil)
-	b.built(at, null, err, args...)
+	b.built(at, expr.NewConst(types.NullValue(f.Result)), err, args...)
 	if b.err != nil {
 		f, _ = aggregate.Resolve("count", nil, false)
 		return logical.AggregateCall{Function: f}

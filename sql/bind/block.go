@@ -33,20 +33,22 @@ type place struct {
 	clause string
 	steps  *steps
 	// grouped places come after GROUP BY, and may hold aggregates.
-	grouped             bool
-	windows, generators bool
+	grouped bool
+	windows bool
+	// unnests takes the calls that make rows, or is nil where none may stand.
+	unnests *unnesting
 	// aliasesFirst places take a select alias before a column of an outer query, or one that is not grouped.
 	aliasesFirst bool
 }
 
 // block is one select, or a lone expression such as an ON, while it is bound. Its nodes will be, from
-// the bottom: FROM, rows, the Aggregate, groups, the Windows, results, the Unnest, generated, output.
+// the bottom: FROM, rows, keyUnnests, the Aggregate, groups, the Windows, results, itemUnnests, output.
 type block struct {
 	*binder
 	scope *scope
 	place place
 
-	rows, groups, results, generated steps
+	rows, groups, results steps
 
 	items []*item
 	// aliases holds the items that have one, by that name.
@@ -56,10 +58,9 @@ type block struct {
 
 	grouping
 	windowing
-	unnest *logical.Unnest
-	// fromUnnest holds the columns of unnest, and those computed from them.
-	fromUnnest map[expr.ColumnID]bool
-	output     []logical.Assignment
+	// keyUnnests are those of GROUP BY, and itemUnnests those of the select list.
+	keyUnnests, itemUnnests unnesting
+	output                  []logical.Assignment
 }
 
 func (b *binder) newBlock(from relation, parent *scope, clause string) *block {
@@ -81,9 +82,9 @@ func (k *block) in(p place, bind func()) {
 
 // add makes a step for the present place.
 func (k *block) add(s step) {
-	for _, id := range s.uses {
-		if k.fromUnnest[id] {
-			k.generated, k.fromUnnest[s.defines] = append(k.generated, s), true
+	for _, u := range []*unnesting{&k.itemUnnests, &k.keyUnnests} {
+		if u.feeds(s) {
+			u.add(s)
 			return
 		}
 	}
@@ -155,17 +156,12 @@ func (k *block) emit(name string, e *expr.Expr) expr.ColumnID {
 
 // assemble stacks the block's nodes.
 func (k *block) assemble() logical.Node {
-	node := k.groups.over(k.aggregateOver(k.rows.over(k.scope.node)))
+	node := k.groups.over(k.aggregateOver(k.keyUnnests.over(k.rows.over(k.scope.node))))
 	for _, w := range k.windows {
 		w.Input, node = node, w
 	}
-	if k.unnest == nil {
-		node = k.results.over(node)
-	} else {
-		k.drawAfterUnnest()
-		k.unnest.Input = k.results.over(node)
-		node = k.generated.over(k.unnest)
-	}
+	k.drawAfterUnnest()
+	node = k.itemUnnests.over(k.results.over(node))
 	if k.output != nil {
 		node = &logical.Project{Input: node, Columns: k.output}
 	}
@@ -181,16 +177,20 @@ func (k *block) reference(name *syntax.Column) *expr.Expr {
 	if owner == nil {
 		return k.unboundName(name)
 	}
-	c := k.only(name.Name, found)
+	return k.columnOf(owner, k.only(name.Name, found), name.At)
+}
+
+// columnOf refers to a column of the scope owner.
+func (k *block) columnOf(owner *scope, c *column, at token.Pos) *expr.Expr {
 	id := k.idOf(c)
 	k.mention(id)
 	if owner == k.scope {
-		return k.own(c, name.At)
+		return k.own(c, at)
 	}
 	if owner.block == nil {
 		return k.borrow(owner, k.columns.Ref(id))
 	}
-	return k.borrow(owner, owner.block.lift(owner.block.own(c, name.At)))
+	return k.borrow(owner, owner.block.lift(owner.block.own(c, at)))
 }
 
 func (k *block) prefersAlias(owner *scope, found []*column) bool {
@@ -213,6 +213,9 @@ func (k *block) unboundName(name *syntax.Column) *expr.Expr {
 	if name.Qualifier != "" && k.isValue(name.Qualifier, name.At) {
 		whole := &syntax.Column{Name: syntax.Name{Text: name.Qualifier, At: name.At}}
 		return k.fieldOf(&syntax.Field{Value: whole, Name: syntax.Name{Text: name.Text, At: name.At}})
+	}
+	if owner := k.scope.searchTable(name.Text); owner != nil && name.Qualifier == "" {
+		return k.wholeRow(owner, name.Name)
 	}
 	var aliases []string
 	for _, it := range k.items {

@@ -23,7 +23,7 @@ var equivalents = func() map[string]string {
 		"collect_list":                          "list(x)",
 		"collect_set":                           "list(DISTINCT x)",
 		"sort_array":                            "list_sort(list)",
-		"posexplode generate_subscripts":        "FROM t, unnest(list) WITH ORDINALITY AS u(x, n)",
+		"posexplode":                            "FROM t, unnest(list) WITH ORDINALITY AS u(x, n)",
 		"percentile percentile_approx":          "quantile_cont(x, 0.5)",
 		"histogram approx_top_k":                "count(*) with GROUP BY",
 		"weighted_avg wavg":                     "sum(x * weight) / sum(weight)",

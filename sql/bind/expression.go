@@ -26,6 +26,10 @@ func (k *block) expression(node syntax.Expr) *expr.Expr {
 		return k.writtenCast(node)
 	case *syntax.Subscript:
 		return k.subscript(node)
+	case *syntax.Slice:
+		return k.slice(node)
+	case *syntax.ArrayQuery:
+		return k.arrayQuery(node)
 	case *syntax.Field:
 		return k.fieldOf(node)
 	case *syntax.Named:
@@ -153,7 +157,7 @@ func (b *binder) negatedIf(not bool, at token.Pos, e *expr.Expr) *expr.Expr {
 
 func (k *block) binary(node *syntax.Binary) *expr.Expr {
 	if node.Function == "=" || node.Function == "<>" {
-		if left, right := rowOf(node.Left), rowOf(node.Right); len(left) > 1 || len(right) > 1 {
+		if left, right := rowOf(node.Left), rowOf(node.Right); len(left) > 1 && len(right) > 1 {
 			equal := k.rowsEqual(node.At, k.expressions(left), k.expressions(right))
 			return k.negatedIf(node.Function == "<>", node.At, equal)
 		}

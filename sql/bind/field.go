@@ -19,6 +19,21 @@ func (k *block) isValue(name string, at token.Pos) bool {
 	return owner != nil || alias != nil && !alias.busy
 }
 
+// wholeRow binds the name of a table of the scope owner, as the struct of its columns.
+func (k *block) wholeRow(owner *scope, table syntax.Name) *expr.Expr {
+	var names []string
+	var values []*expr.Expr
+	for _, c := range owner.columnsOfTable(table.Text) {
+		if !c.hidden {
+			names = append(names, c.name)
+			values = append(values, k.columnOf(owner, c, table.At))
+		}
+	}
+	k.spend(table.At, len(values))
+	e, err := expr.NewNamedCall("struct_pack", names, values...)
+	return k.built(table.At, e, err, values...)
+}
+
 // isDotted reports whether a node is nothing but names with dots between them.
 func isDotted(node syntax.Expr) bool {
 	if field, ok := node.(*syntax.Field); ok {
@@ -43,9 +58,8 @@ func (k *block) member(at token.Pos, whole *expr.Expr, name string, written synt
 	case t.Kind == types.Map:
 		return k.call(at, "map_extract_value", whole, text(name))
 	case t.Kind == types.Struct && !t.IsRow():
-		names := fieldNames(t)
-		if !slices.ContainsFunc(names, func(field string) bool { return strings.EqualFold(field, name) }) {
-			return k.mistyped(at, "there is no field %s.%s%s", spellPath(written), name, suggestField(name, names))
+		if !slices.ContainsFunc(t.Fields(), func(field types.Field) bool { return strings.EqualFold(field.Name, name) }) {
+			return k.unknownField(at, written, name, t)
 		}
 		return k.call(at, "struct_extract", whole, text(name))
 	default:
@@ -60,6 +74,10 @@ func jsonPointer(key string) string {
 		return key
 	}
 	return "/" + strings.NewReplacer("~", "~0", "/", "~1").Replace(key)
+}
+
+func (b *binder) unknownField(at token.Pos, whole syntax.Expr, name string, t types.Type) *expr.Expr {
+	return b.mistyped(at, "there is no field %s.%s%s", spellPath(whole), name, suggestField(name, fieldNames(t)))
 }
 
 func fieldNames(t types.Type) []string {
@@ -144,4 +162,21 @@ func (k *block) subscript(node *syntax.Subscript) *expr.Expr {
 func isWholeNumber(s string) bool {
 	_, err := strconv.Atoi(s)
 	return err == nil
+}
+
+// slice binds x[first:last:step]. An open end is the far one in the direction of the step.
+func (k *block) slice(node *syntax.Slice) *expr.Expr {
+	args := []*expr.Expr{k.expression(node.Value), integer(1), integer(-1)}
+	if node.Step != nil {
+		step := k.repeatable(k.cast(node.At, k.expression(node.Step), types.Int.Type()))
+		direction := k.cast(node.At, k.call(node.At, "sign", step), types.Int.Type())
+		args = []*expr.Expr{args[0], direction, k.call(node.At, "-", direction), step}
+	}
+	if node.First != nil {
+		args[1] = k.expression(node.First)
+	}
+	if node.Last != nil {
+		args[2] = k.expression(node.Last)
+	}
+	return k.call(node.At, "list_slice", args...)
 }

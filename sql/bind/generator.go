@@ -9,93 +9,133 @@ import (
 	"mrsql/sql/syntax"
 )
 
-// unnestFunction binds unnest in a select list. All such calls of a block run side by side.
-func (k *block) unnestFunction(c syntax.Call) *expr.Expr {
-	if !k.place.generators {
-		return k.misplaced(c, "a function that makes rows")
-	}
-	inner := k.place
-	inner.clause, inner.generators = "another unnest", false
-	var g logical.Generator
-	k.in(inner, func() { g = k.generator(c) })
-	if slices.ContainsFunc(columnsOf(g), func(id expr.ColumnID) bool { return k.fromUnnest[id] }) {
-		return k.failf(c.At, "unnest of what another unnest gives is not supported in one select; use a subquery")
-	}
-	if k.unnest == nil {
-		k.unnest, k.fromUnnest = &logical.Unnest{}, map[expr.ColumnID]bool{}
-	}
-	k.unnest.Generators, k.fromUnnest[g.ID] = append(k.unnest.Generators, g), true
-	return k.columns.Ref(g.ID)
-}
-
-func columnsOf(g logical.Generator) []expr.ColumnID {
-	return g.Step.Columns(g.Stop.Columns(g.Start.Columns(g.List.Columns(nil))))
-}
-
-// drawAfterUnnest moves the steps that draw a random value above the Unnest, so that each row which that
-// makes gets its own. Those that are needed below it stay.
-func (k *block) drawAfterUnnest() {
-	var needed []expr.ColumnID
-	for _, g := range k.unnest.Generators {
-		needed = append(needed, columnsOf(g)...)
-	}
-	for i, s := range slices.Backward(k.results) {
-		if draw, ok := s.node.(*logical.Project); ok && draw.Columns[0].Expr.Volatile() && !slices.Contains(needed, s.defines) {
-			k.results, k.generated = slices.Delete(k.results, i, i+1), slices.Insert(k.generated, 0, s)
-		} else {
-			needed = append(needed, s.uses...)
-		}
-	}
-}
-
-// tableFunction binds a generator in FROM.
+// tableFunction binds a generator in FROM. The lists of unnest(a, b) run side by side.
 func (b *binder) tableFunction(node *syntax.TableFunction, outer *scope) result {
 	k := b.newBlock(relation{node: oneRow()}, outer, "a table function")
 	c := syntax.Call{At: node.At, Name: node.Name, Args: node.Args}
-	generators := []logical.Generator{k.generator(c)}
-	r := result{ids: []expr.ColumnID{generators[0].ID}, names: []string{c.Name}}
-	if node.Ordinality {
-		numbers := k.ordinality(c, &generators[0])
-		generators = append(generators, numbers)
-		r.ids = append(r.ids, numbers.ID)
-		r.names = append(r.names, "ordinality")
+	unnest := &logical.Unnest{}
+	var parts []part
+	if isUnnest(c) {
+		parts = k.unnestInFrom(c, unnest)
+	} else {
+		g := k.generator(c)
+		unnest.Generators = append(unnest.Generators, g)
+		parts = []part{{name: c.Name, value: k.columns.Ref(g.ID)}}
 	}
-	r.root = &logical.Unnest{Input: k.assemble(), Generators: generators}
+	if node.Ordinality {
+		numbers := k.ordinality(c, unnest.Generators)
+		unnest.Generators = append(unnest.Generators, numbers)
+		parts = append(parts, part{name: "ordinality", value: k.columns.Ref(numbers.ID)})
+	}
+	if k.err != nil {
+		return failed()
+	}
+
+	unnest.Input = k.assemble()
+	r := result{root: unnest}
+	for _, p := range parts {
+		r.ids = append(r.ids, k.emit(p.name, p.value))
+		r.names = append(r.names, p.name)
+	}
+	if k.output != nil {
+		r.root = &logical.Project{Input: unnest, Columns: k.output}
+	}
 	return r
 }
 
-// ordinality returns the series that runs beside g and numbers its rows.
-func (k *block) ordinality(c syntax.Call, g *logical.Generator) logical.Generator {
-	count := null
-	if g.List == nil {
-		k.failf(c.At, "WITH ORDINALITY is not supported on a series; use row_number()")
-	} else {
-		g.List = k.repeatable(g.List)
-		count = k.call(c.At, "length", g.List)
+// unnestInFrom gives node a generator for each list of a call, and returns the call's columns.
+func (k *block) unnestInFrom(c syntax.Call, node *logical.Unnest) (parts []part) {
+	lists, reach := k.unnestArguments(c)
+	for _, list := range lists {
+		g, rest := k.elementsInFrom(c, list, reach)
+		node.Generators = append(node.Generators, g)
+		element := part{name: c.Name, value: k.columns.Ref(g.ID)}
+		parts = append(parts, k.spreadOut(c.At, element, rest.within(element.value))...)
 	}
-	return logical.Generator{ID: k.columns.Add("ordinality", types.Int.Type()), Start: integer(1), Stop: count, Step: integer(1)}
+	k.limitWidth(c.At, len(parts))
+	return parts
+}
+
+// elementsInFrom returns the generator of one list, flattened as far as reach goes, and what is left of reach.
+func (k *block) elementsInFrom(c syntax.Call, node syntax.Expr, reach spread) (logical.Generator, spread) {
+	if series := seriesCall(node); series != nil {
+		return k.series(*series), spread{}
+	}
+	list := k.asList(c, k.expression(node))
+	for reach.depth--; reach.depth > 0 && list.Type.Element().Opened().Kind == types.List; reach.depth-- {
+		list = k.cast(c.At, list, types.ListOf(list.Type.Element().Opened()))
+		list = k.call(c.At, "flatten", list)
+	}
+	return logical.Generator{ID: k.columns.Add(c.Name, list.Type.Element()), List: list}, reach
+}
+
+// ordinality returns the series that runs beside generators and numbers their rows.
+func (k *block) ordinality(c syntax.Call, generators []logical.Generator) logical.Generator {
+	counts := []*expr.Expr{integer(0)}
+	for i := range generators {
+		g := &generators[i]
+		if g.List == nil {
+			k.failf(c.At, "WITH ORDINALITY is not supported on a series; use row_number()")
+			break
+		}
+		g.List = k.repeatable(g.List)
+		counts = append(counts, k.call(c.At, "array_length", g.List))
+	}
+	count := counts[len(counts)-1]
+	if len(generators) > 1 {
+		count = k.call(c.At, "greatest", counts...)
+	}
+	return k.numbers("ordinality", count)
+}
+
+// numbers returns the series from 1 to count.
+func (b *binder) numbers(name string, count *expr.Expr) logical.Generator {
+	return logical.Generator{ID: b.columns.Add(name, types.Int.Type()), Start: integer(1), Stop: count, Step: integer(1)}
 }
 
 func isSeries(c syntax.Call) bool { return c.Name == "generate_series" || c.Name == "range" }
 
+// seriesCall returns node if it is a call of a series, which is then never built as a list; else nil.
+func seriesCall(node syntax.Expr) *syntax.Call {
+	call, ok := node.(*syntax.Call)
+	if !ok || !isSeries(*call) || call.HasClauses() {
+		return nil
+	}
+	return call
+}
+
+// generator binds a function that makes rows and is not unnest.
 func (k *block) generator(c syntax.Call) logical.Generator {
 	if isSeries(c) {
 		return k.series(c)
 	}
-	list := null
-	if len(c.Args) != 1 {
-		k.failf(c.At, "%s takes one list", c.Name)
-	} else if inner, ok := c.Args[0].(*syntax.Call); ok && isSeries(*inner) && !inner.HasClauses() {
-		return k.series(*inner)
-	} else {
-		list = k.lifted(c.Args[0])
+	if len(c.Args) != 1 && len(c.Args) != 2 {
+		k.failf(c.At, "%s takes a list and the dimension 1", c.Name)
+		return k.numbers(c.Name, null)
 	}
-	if list.Type.Kind == types.Null {
-		list = expr.NewConst(types.NullValue(types.ListOf(list.Type)))
-	} else if list.Type.Kind != types.List {
-		k.mistyped(c.At, "a list is needed here, not %s; string_split makes one of a text, and x ->> '$[*]' of a JSON array", list.Type)
+	args := []*expr.Expr{k.asList(c, k.lifted(c.Args[0]))}
+	if len(c.Args) == 2 {
+		args = append(args, k.lifted(c.Args[1]))
 	}
-	return logical.Generator{ID: k.columns.Add(c.Name, list.Type.Element()), List: list}
+	return k.numbers(c.Name, k.call(c.At, "array_length", args...))
+}
+
+// asList returns the argument of c as a list. JSON without a shape must then be an array in each row.
+func (k *block) asList(c syntax.Call, e *expr.Expr) *expr.Expr {
+	switch t := e.Type.Opened(); {
+	case t.Kind == types.List:
+		return k.cast(c.At, e, t)
+	case t.Kind == types.Null:
+		return expr.NewConst(types.NullValue(types.ListOf(t)))
+	case t.Kind == types.JSON:
+		return k.cast(c.At, e, types.ListOf(t))
+	case t.Kind == types.Map:
+		return k.mistyped(c.At, "a list is needed here, not %s; map_entries makes one of a map", t)
+	case t.Kind == types.Struct:
+		return k.mistyped(c.At, "a list is needed here, not %s; a struct is unnested in the select list", t)
+	default:
+		return k.mistyped(c.At, "a list is needed here, not %s; string_split makes one of a text, and x ->> '$[*]' of a JSON array", t)
+	}
 }
 
 // series binds generate_series and range, which take (stop), (start, stop) or (start, stop, step).

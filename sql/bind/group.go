@@ -115,6 +115,7 @@ func (k *block) groupBy(node *syntax.Select) {
 		k.groupByAll()
 		return
 	}
+	k.place.unnests = &k.keyUnnests
 	k.startGrouping()
 	sets := [][]int{nil}
 	for _, item := range node.GroupBy {

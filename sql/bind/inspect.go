@@ -53,12 +53,42 @@ func (b *binder) describeQuery(described *syntax.Query) (*logical.Query, error) 
 	rows := make([][]*expr.Expr, len(q.Output))
 	for i, t := range q.Columns.Types(q.Output) {
 		rows[i] = []*expr.Expr{text(q.Names[i]), text(t.String()), nullText}
+		b.notify(outline(q.Names[i], t))
 	}
 	if call := readCall(q.Root); call != "" {
 		rows[0][2] = text(call)
 		b.notify("read as " + call) // A table on a terminal would cut the call short.
 	}
 	return textRows([]string{"column_name", "column_type", "read_as"}, rows), nil
+}
+
+// The length from which a type is hard to read as SQL spells it, and the most paths that its outline has.
+const longType, maxOutlined = 60, 100
+
+// outline restates a long nested type as the paths to its plain values. It is "" for any other type.
+func outline(name string, t types.Type) string {
+	if t.Depth() < 2 || len(t.String()) < longType {
+		return ""
+	}
+	paths := appendPaths(nil, name, t)
+	if len(paths) > maxOutlined {
+		paths = append(paths[:maxOutlined], "…")
+	}
+	return name + " holds " + strings.Join(paths, ", ")
+}
+
+func appendPaths(paths []string, path string, t types.Type) []string {
+	switch t = t.Opened(); {
+	case t.Kind == types.List && t.Depth() > 1:
+		return appendPaths(paths, path+"[]", t.Element())
+	case t.Kind == types.Struct && !t.IsRow():
+		for _, field := range t.Fields() {
+			paths = appendPaths(paths, path+"."+field.Name, field.Type)
+		}
+		return paths
+	default:
+		return append(paths, path+" "+t.String())
+	}
 }
 
 func readCall(root logical.Node) string {

@@ -3,7 +3,6 @@ package bind
 import (
 	"cmp"
 	"slices"
-	"strings"
 
 	"mrsql/internal/expr"
 	"mrsql/internal/fault"
@@ -20,6 +19,9 @@ type item struct {
 	column   *column
 	// key is the key of GROUP BY that it is, if it was named as one.
 	key expr.ColumnID
+	// output is its column in the result, unless it is spread over several.
+	output expr.ColumnID
+	spread spread
 	// bound holds what it means in each place where it was used, by that place's steps.
 	bound    []boundItem
 	volatile bool
@@ -42,10 +44,16 @@ func (k *block) listItems(nodes []syntax.Item) {
 		default:
 			k.unhandled(node)
 		}
-		if len(k.items) > syntax.MaxColumns {
-			k.fail(node.Pos(), fault.New(fault.TooLarge, "the select list has more columns than the limit of 16,384"))
+		k.limitWidth(node.Pos(), len(k.items))
+		if k.err != nil {
 			return
 		}
+	}
+}
+
+func (b *binder) limitWidth(at token.Pos, columns int) {
+	if columns > syntax.MaxColumns {
+		b.fail(at, fault.New(fault.TooLarge, "the select list has more columns than the limit of 16,384"))
 	}
 }
 
@@ -78,73 +86,6 @@ func (k *block) ownName(node syntax.Expr) string {
 	return ""
 }
 
-// change is what a star does to one column: it gives it a new value or a new name, or else excludes it.
-type change struct {
-	value syntax.Expr
-	name  string
-}
-
-func (k *block) expandStar(star *syntax.Star) {
-	changes := map[*column]change{}
-	for _, name := range star.Exclude {
-		k.changeColumn(changes, star, name, change{})
-	}
-	for _, replace := range star.Replace {
-		k.changeColumn(changes, star, replace.Column, change{value: replace.Value})
-	}
-	for _, rename := range star.Rename {
-		k.changeColumn(changes, star, rename.Column, change{name: rename.To})
-	}
-	before := len(k.items)
-	for _, c := range k.starColumns(star) {
-		switch to, changed := changes[c]; {
-		case to.value != nil:
-			k.items = append(k.items, &item{name: c.name, at: star.At, node: to.value})
-		case to.name != "":
-			k.items = append(k.items, &item{name: to.name, at: star.At, column: c})
-		case !changed && !c.hidden:
-			k.items = append(k.items, &item{name: c.name, at: star.At, column: c})
-		}
-	}
-	if len(k.items) == before && len(changes) == 0 {
-		k.failf(star.At, "* needs a table in FROM")
-	}
-}
-
-func (k *block) changeColumn(changes map[*column]change, star *syntax.Star, name syntax.Name, to change) {
-	if name.Qualifier == "" {
-		name.Qualifier = star.Qualifier
-	}
-	found := k.scope.find(name)
-	if found == nil {
-		k.unknownColumn(k.scope, &syntax.Column{Name: name}, nil)
-	}
-	for _, c := range found {
-		if _, twice := changes[c]; twice {
-			k.failf(name.At, "column %q is named twice after *", name.Text)
-		}
-		changes[c] = to
-	}
-}
-
-func (k *block) starColumns(star *syntax.Star) []*column {
-	if star.Qualifier == "" {
-		return k.scope.columns.all
-	}
-	var names []string
-	var columns []*column
-	for _, t := range k.scope.tables {
-		names = append(names, t.name)
-		if strings.EqualFold(t.name, star.Qualifier) {
-			columns = append(columns, t.columns.all...)
-		}
-	}
-	if columns == nil {
-		k.unknownQualifier(syntax.Name{Qualifier: star.Qualifier, At: star.At}, names)
-	}
-	return columns
-}
-
 // item binds an item in the present place. It is not lifted.
 func (k *block) item(it *item) *expr.Expr {
 	switch {
@@ -166,7 +107,7 @@ func (k *block) item(it *item) *expr.Expr {
 	own := k.place
 	own.aliasesFirst, it.busy = false, true
 	var e *expr.Expr
-	k.in(own, func() { e = k.expression(it.node) })
+	k.in(own, func() { e = k.itemValue(it) })
 	it.busy = false
 	if it.hasAlias && e.Volatile() {
 		e, it.volatile = k.compute(e), true
@@ -174,6 +115,17 @@ func (k *block) item(it *item) *expr.Expr {
 	if k.err == nil {
 		it.bound = append(it.bound, boundItem{k.place.steps, e})
 	}
+	return e
+}
+
+// itemValue binds an item's expression. Only an unnest that is the whole item may spread a struct.
+func (k *block) itemValue(it *item) *expr.Expr {
+	call, ok := syntax.Unparen(it.node).(*syntax.Call)
+	if !ok || !isUnnest(*call) || k.place.unnests != &k.itemUnnests {
+		return k.expression(it.node)
+	}
+	var e *expr.Expr
+	e, it.spread = k.unnest(*call)
 	return e
 }
 

@@ -40,14 +40,20 @@ func (b *binder) join(node *syntax.Join, outer *scope) relation {
 		joined.columns, joined.tables = left.columns, left.tables
 	}
 	if joined.node == j && j.Lateral {
-		joined.node = unnestInPlace(j)
+		_, isFunction := node.Right.(*syntax.TableFunction)
+		joined.node = unnestInPlace(j, isFunction)
 	}
 	return joined
 }
 
-// unnestInPlace turns the lateral join of a table function into an Unnest of the left rows.
-func unnestInPlace(j *logical.Join) logical.Node {
-	unnest, ok := j.Right.(*logical.Unnest)
+// unnestInPlace turns the lateral join of a table function into an Unnest of the left rows. A Project
+// of the function's own only takes fields, which are NULL where the element is, so it may stay above.
+func unnestInPlace(j *logical.Join, isFunction bool) logical.Node {
+	right := j.Right
+	if fields, ok := right.(*logical.Project); ok && isFunction {
+		right = fields.Input
+	}
+	unnest, ok := right.(*logical.Unnest)
 	if !ok || j.Kind != logical.Inner && (j.Kind != logical.Left || j.Condition != nil) {
 		return j
 	}
@@ -56,9 +62,9 @@ func unnestInPlace(j *logical.Join) logical.Node {
 	}
 	unnest.Input, unnest.Outer = j.Left, j.Kind == logical.Left
 	if j.Condition != nil {
-		return &logical.Filter{Input: unnest, Condition: j.Condition}
+		return &logical.Filter{Input: j.Right, Condition: j.Condition}
 	}
-	return unnest
+	return j.Right
 }
 
 // on gives j its condition, and returns the node that does the join.

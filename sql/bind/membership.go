@@ -31,10 +31,7 @@ func (k *block) listedValues(in *syntax.InList) (values []*expr.Expr) {
 		return k.expressions(in.List)
 	}
 	for at, row := range k.literalRows(in.Literals) {
-		if len(row) > 1 {
-			k.failf(at, rowOutOfPlace)
-		}
-		values = append(values, row[0])
+		values = append(values, k.packed(at, row))
 	}
 	return values
 }

@@ -1,7 +1,6 @@
 package bind
 
 import (
-	"slices"
 	"strings"
 
 	"mrsql/internal/expr"
@@ -81,11 +80,11 @@ func (b *binder) refuseConstantKey(key syntax.Expr) {
 
 // resultColumn returns the column of the result that a name means, or 0. An alias comes first.
 func (k *block) resultColumn(name *syntax.Column, r result) expr.ColumnID {
-	if name.Qualifier != "" && k.items != nil {
+	if name.Qualifier != "" && (k.items != nil || k.isValue(name.Qualifier, name.At)) {
 		return 0
 	}
-	if alias := k.aliases[fold(name.Text)]; alias != nil {
-		return r.ids[slices.Index(k.items, alias)]
+	if alias := k.aliases[fold(name.Text)]; alias != nil && alias.output != 0 {
+		return alias.output
 	}
 	var id expr.ColumnID
 	for i, candidate := range r.names {

@@ -8,6 +8,7 @@ import (
 	"mrsql/internal/expr"
 	"mrsql/internal/types"
 	"mrsql/plan/logical"
+	"mrsql/sql/syntax"
 	"mrsql/sql/token"
 )
 
@@ -101,6 +102,9 @@ func (b *binder) built(at token.Pos, e *expr.Expr, err error, args ...*expr.Expr
 	if err != nil {
 		b.refuseAmbiguous(at, args...)
 		return b.fail(at, err)
+	}
+	if e.Type.Depth() > types.MaxDepth {
+		return b.fail(at, syntax.TypeTooDeep())
 	}
 	if slices.ContainsFunc(args, func(arg *expr.Expr) bool { return b.ambiguity(arg) != "" }) {
 		b.refuseAmbiguousCasts(at, e, builderDepth)

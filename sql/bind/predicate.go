@@ -72,7 +72,13 @@ func canHold(whole, part types.Type) bool {
 	return whole.IsTextual() && (part.IsTextual() || part.Kind == types.Null)
 }
 
-const rowOutOfPlace = "a row of values is supported only in =, <> and IN"
+// packed returns several values as one row, and a lone value as it is.
+func (b *binder) packed(at token.Pos, values []*expr.Expr) *expr.Expr {
+	if len(values) == 1 {
+		return values[0]
+	}
+	return b.call(at, "row", values...)
+}
 
 // rowOf returns the values of (a, b), or any other expression as a row of one.
 func rowOf(node syntax.Expr) []syntax.Expr {
@@ -83,6 +89,9 @@ func rowOf(node syntax.Expr) []syntax.Expr {
 }
 
 func (b *binder) rowsEqual(at token.Pos, left, right []*expr.Expr) *expr.Expr {
+	if len(right) == 1 && right[0].Type.Opened().Kind == types.Struct {
+		return b.call(at, "=", b.packed(at, left), right[0])
+	}
 	if len(left) != len(right) {
 		return b.failf(at, "cannot compare %d columns with %d", len(left), len(right))
 	}

@@ -129,6 +129,46 @@ func (s *scope) find(name syntax.Name) []*column {
 	return found
 }
 
+// columnsOfTable returns the columns of the tables of a name in this scope alone.
+func (s *scope) columnsOfTable(name string) (columns []*column) {
+	for _, t := range s.tables {
+		if strings.EqualFold(t.name, name) {
+			columns = append(columns, t.columns.all...)
+		}
+	}
+	return columns
+}
+
+func (s *scope) tableNames() []string {
+	names := make([]string, len(s.tables))
+	for i, t := range s.tables {
+		names[i] = t.name
+	}
+	return names
+}
+
+// searchTable returns the innermost scope that has a table of the name, or nil.
+func (s *scope) searchTable(name string) *scope {
+	for s != nil && s.columnsOfTable(name) == nil {
+		s = s.parent
+	}
+	return s
+}
+
+// home returns the scope that a name takes its value from, as a column, a struct's field or a whole table; or nil.
+func (s *scope) home(name syntax.Name) *scope {
+	owner, _ := s.search(name)
+	switch {
+	case owner != nil:
+		return owner
+	case name.Qualifier == "":
+		return s.searchTable(name.Text)
+	default:
+		owner, _ = s.search(syntax.Name{Text: name.Qualifier})
+		return owner
+	}
+}
+
 // search returns the innermost scope that has the name, with its columns of that name.
 func (s *scope) search(name syntax.Name) (*scope, []*column) {
 	for ; s != nil; s = s.parent {

@@ -70,10 +70,19 @@ func (k *block) qualify(node syntax.Expr) {
 
 // selectList binds the items. The result has no root yet.
 func (k *block) selectList() result {
-	k.place = place{clause: "the select list", steps: &k.results, grouped: true, windows: true, generators: true}
-	r := result{ids: make([]expr.ColumnID, len(k.items)), names: make([]string, len(k.items))}
-	for i, it := range k.items {
-		r.ids[i], r.names[i] = k.emit(it.name, k.lift(k.item(it))), it.name
+	k.place = place{clause: "the select list", steps: &k.results, grouped: true, windows: true, unnests: &k.itemUnnests}
+	var r result
+	for _, it := range k.items {
+		e := k.lift(k.item(it))
+		parts := k.spreadOut(it.at, part{name: it.name, value: e}, it.spread)
+		for _, p := range parts {
+			r.ids = append(r.ids, k.emit(p.name, p.value))
+			r.names = append(r.names, p.name)
+		}
+		if it.spread.depth == 0 {
+			it.output = r.ids[len(r.ids)-1]
+		}
+		k.limitWidth(it.at, len(r.ids))
 	}
 	return r
 }

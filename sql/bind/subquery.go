@@ -35,6 +35,24 @@ func (k *block) scalarSubquery(node *syntax.Subquery) *expr.Expr {
 	return k.columns.Ref(s.ids[0])
 }
 
+// arrayQuery binds array(SELECT …), the list of a subquery's values in their order.
+func (k *block) arrayQuery(node *syntax.ArrayQuery) *expr.Expr {
+	at := node.Pos()
+	s := k.subquery(node.Query, logical.Single)
+	if len(s.ids) != 1 {
+		return k.failf(at, "the subquery of array(…) must have one column, not %d", len(s.ids))
+	}
+	k.mention(s.ids[0])
+
+	list := k.resolve(at, "list", []*expr.Expr{k.columns.Ref(s.ids[0])}, nil)
+	list.ID = k.columns.Add("array", list.Function.Result)
+	s.join.Right = &logical.Aggregate{Input: s.root, Calls: []logical.AggregateCall{list}}
+	k.add(step{node: s.join, uses: s.uses, defines: list.ID})
+
+	empty := expr.NewConst(types.Value{Type: list.Function.Result})
+	return k.call(at, "coalesce", k.columns.Ref(list.ID), empty)
+}
+
 func (k *block) addMark(name string, s subquery) *expr.Expr {
 	s.join.Mark = k.columns.Add(name, types.Bool.Type())
 	k.add(step{node: s.join, uses: s.join.Test.Columns(s.uses), defines: s.join.Mark})
@@ -55,25 +73,27 @@ func (k *block) quantified(node *syntax.Quantified) *expr.Expr {
 // anyRow tests whether a comparison holds between row and some row of a subquery.
 func (k *block) anyRow(at token.Pos, comparison string, row []*expr.Expr, node *syntax.Query) *expr.Expr {
 	s := k.subquery(node, logical.Mark)
-	if len(s.ids) != len(row) {
+	if len(s.ids) == 1 && k.typeOf(s.ids[0]).Opened().Kind == types.Struct {
+		row = []*expr.Expr{k.packed(at, row)}
+	}
+	if len(s.ids) != len(row) && (len(row) > 1 || row[0].Type.Opened().Kind != types.Struct) {
 		return k.failf(node.Pos(), "the subquery has %d columns, and is compared with %d", len(s.ids), len(row))
 	}
 	k.mentionAll(s.ids)
-	candidate := make([]*expr.Expr, len(row))
+	candidate := make([]*expr.Expr, len(s.ids))
 	for i, id := range s.ids {
-		row[i] = k.lift(row[i])
 		candidate[i] = k.columns.Ref(id)
+	}
+	for i := range row {
+		row[i] = k.lift(row[i])
 		if row[i].Volatile() {
 			row[i] = k.compute(row[i])
 		}
 	}
-	switch {
-	case len(row) == 1:
-		s.join.Test = k.call(at, comparison, row[0], candidate[0])
-	case comparison == "=" || comparison == "<>":
+	if len(row) > 1 && (comparison == "=" || comparison == "<>") {
 		s.join.Test = k.negatedIf(comparison == "<>", at, k.rowsEqual(at, row, candidate))
-	default:
-		return k.failf(at, rowOutOfPlace)
+	} else {
+		s.join.Test = k.call(at, comparison, k.packed(at, row), k.packed(at, candidate))
 	}
 	return k.addMark("in", s)
 }

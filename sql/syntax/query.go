@@ -116,13 +116,14 @@ type Selected struct {
 	Aliased bool
 }
 
-// Star is * or table.*.
+// Star is *, table.* or struct.*.
 type Star struct {
-	At        token.Pos
-	Qualifier string
-	Exclude   []Name
-	Replace   []Assignment
-	Rename    []Rename
+	At token.Pos
+	// Of is nil, or the names before the star: a Column, which may name a table, or a Field.
+	Of      Expr
+	Exclude []Name
+	Replace []Assignment
+	Rename  []Rename
 }
 
 // Assignment gives a column a new value, in * REPLACE and in UPDATE.

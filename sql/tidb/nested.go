@@ -59,3 +59,35 @@ func (p *parser) refuseAfterDot() {
 		p.Failf(p.Pos(), "a method is not supported; write f(x) for x.f()")
 	}
 }
+
+// subscript reads the rest of [i], or of the slice [first:last:step].
+func (p *parser) subscript(at token.Pos, whole syntax.Expr) syntax.Expr {
+	slice := &syntax.Slice{At: at, Value: whole, First: p.slicePart()}
+	switch {
+	case p.Accept("::"):
+		slice.Step = p.slicePart()
+	case p.Accept(":"):
+		slice.Last = p.slicePart()
+		if p.Accept(":") {
+			slice.Step = p.slicePart()
+		}
+	case slice.First == nil:
+		p.Expected("an expression")
+	default:
+		p.Expect("]")
+		return &syntax.Subscript{At: at, List: whole, Index: slice.First}
+	}
+	p.Expect("]")
+	return slice
+}
+
+// slicePart returns nil for a part that is left out, or written as a lone minus.
+func (p *parser) slicePart() syntax.Expr {
+	if p.At("-", ":") {
+		p.Next()
+	}
+	if p.At(":") || p.At("::") || p.At("]") {
+		return nil
+	}
+	return p.expression()
+}

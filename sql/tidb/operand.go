@@ -47,25 +47,6 @@ func (p *parser) postfixes(e syntax.Expr) syntax.Expr {
 	}
 }
 
-// subscript reads the rest of [i], or of the slice [i:j], whose ends default to the first and the last.
-func (p *parser) subscript(at token.Pos, whole syntax.Expr) syntax.Expr {
-	first := p.sliceEnd(":", "1")
-	if !p.Accept(":") {
-		p.Expect("]")
-		return &syntax.Subscript{At: at, List: whole, Index: first}
-	}
-	last := p.sliceEnd("]", "-1")
-	p.Expect("]")
-	return &syntax.Call{At: at, Name: "list_slice", Args: []syntax.Expr{whole, first, last}}
-}
-
-func (p *parser) sliceEnd(next, missing string) syntax.Expr {
-	if p.At(next) {
-		return &syntax.Number{At: p.Pos(), Text: missing}
-	}
-	return p.expression()
-}
-
 // primary reads an operand without its signs and postfixes, by the tokens that it starts with.
 func (p *parser) primary() syntax.Expr {
 	t := p.Peek(0)
@@ -86,6 +67,9 @@ func (p *parser) primary() syntax.Expr {
 		return p.parenOrRow()
 	case p.At("["), p.At("array", "["):
 		return p.listLiteral()
+	case p.At("array", "(") && p.Peek(2).Key() != "(" && p.atQuery(1):
+		p.Next()
+		return &syntax.ArrayQuery{Query: p.subquery()}
 	case p.At("{"):
 		return p.structLiteral()
 	case p.At("map", "{"):

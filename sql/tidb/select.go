@@ -51,7 +51,7 @@ func (p *parser) selectList(s *syntax.Select) {
 
 func (p *parser) item() syntax.Item {
 	p.Charge(nodeBytes + 2*pieceBytes)
-	if p.At("*") || p.Peek(0).IsName() && p.Peek(1).Key() == "." && p.Peek(2).Key() == "*" {
+	if p.atStar() {
 		return p.star()
 	}
 	alias, aliased := "", p.Peek(0).IsName() && p.Peek(1).Key() == ":"
@@ -85,12 +85,39 @@ func (p *parser) alias() (string, bool) {
 	return "", false
 }
 
+// atStar reports whether * comes next, perhaps after names and dots.
+func (p *parser) atStar() bool {
+	n := 0
+	for p.Peek(n).IsName() && p.Peek(n+1).Key() == "." {
+		n += 2
+	}
+	return p.Peek(n).Key() == "*"
+}
+
+// starOwner reads the a.b. of a.b.*.
+func (p *parser) starOwner() syntax.Expr {
+	column := &syntax.Column{Name: syntax.Name{At: p.Pos(), Text: p.Name("a table")}}
+	p.Expect(".")
+	if p.Peek(0).IsName() {
+		column.Qualifier, column.Text = column.Text, p.Name("a column")
+		p.Expect(".")
+	}
+
+	var owner syntax.Expr = column
+	for p.Peek(0).IsName() {
+		owner = p.field(owner)
+		p.chain()
+		p.Expect(".")
+	}
+	return owner
+}
+
 func (p *parser) star() *syntax.Star {
 	star := &syntax.Star{At: p.Pos()}
-	if !p.Accept("*") {
-		star.Qualifier = p.Name("a table")
-		p.Expect(".", "*")
+	if !p.At("*") {
+		star.Of = p.starOwner()
 	}
+	p.Expect("*")
 	if p.Accept("exclude") {
 		p.oneOrMany(func() { star.Exclude = append(star.Exclude, p.columnName()) })
 	}
