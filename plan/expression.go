@@ -114,7 +114,7 @@ func (p *planner) restoreEmptyGroups(calls []logical.AggregateCall) []logical.As
 func risky(e *expr.Expr) bool { return e.Volatile() || failsOnBadValues(e) }
 
 func failsOnBadValues(e *expr.Expr) bool {
-	if slices.ContainsFunc(e.Args, failsOnBadValues) {
+	if slices.ContainsFunc(e.Args, failsOnBadValues) || slices.ContainsFunc(e.Lambda.Parts(), failsOnBadValues) {
 		return true
 	}
 	switch {
@@ -122,6 +122,8 @@ func failsOnBadValues(e *expr.Expr) bool {
 		e.Op == expr.Cast && e.Args[0].Type.Kind == types.Date,
 		e.Op == expr.Call && slices.Contains([]string{"+", "-", "*", "/", "//", "%", "abs", "round"}, e.Name):
 		return false
+	case e.Op == expr.Reduce:
+		return !e.Lambda.Seeded
 	case e.Op == expr.Cast || e.Op == expr.Call:
 		return withoutNestedCalls(e).CanFail()
 	}

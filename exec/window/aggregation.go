@@ -90,7 +90,7 @@ func (a *aggregation) choose(b *builder, call *logical.WindowCall) error {
 	case f.Quantiles() == nil && f.Name != "mode":
 		a.strategy = &replay{rows: a.reader(), accumulator: f.New(), store: b.store}
 	case anchored && call.Frame.End.Kind == logical.UnboundedFollowing:
-		a.strategy = &sorted{rows: a.reader(), quantiles: f.Quantiles(), sorter: newSorter(b)}
+		a.strategy = &sorted{rows: a.reader(), spelling: spellingOf(f.Args[0]), quantiles: f.Quantiles(), sorter: newSorter(b)}
 	default:
 		a.strategy = newSliding(a, f)
 	}

@@ -6,8 +6,9 @@ import (
 	"unsafe"
 )
 
-// multiset counts byte strings, and finds them by rank. It is a treap. The zero multiset is empty.
+// multiset counts spelled values, and finds them by rank. It is a treap. The zero multiset is empty.
 type multiset struct {
+	spelling spelling
 	// nodes[0] stands for no node.
 	nodes    []node
 	free     []int32
@@ -48,7 +49,7 @@ func (m *multiset) addBelow(at int32, key []byte, change int) int32 {
 	if at == 0 {
 		return m.newNode(key, change)
 	}
-	switch order := bytes.Compare(key, m.nodes[at].key); {
+	switch order := bytes.Compare(m.spelling.key(key), m.spelling.key(m.nodes[at].key)); {
 	case order < 0:
 		child := m.addBelow(m.nodes[at].left, key, change)
 		m.nodes[at].left = child
@@ -113,28 +114,28 @@ func (m *multiset) recount(at int32) int32 {
 	return at
 }
 
-// nth returns the key of a rank, from 0, each key taking as many ranks as its count.
+// nth returns the element of a rank, from 0, each value taking as many ranks as its count.
 func (m *multiset) nth(rank int) []byte {
 	for n := &m.nodes[m.root]; ; {
 		switch before := m.nodes[n.left].total; {
 		case rank < before:
 			n = &m.nodes[n.left]
 		case rank < before+n.count:
-			return n.key
+			return m.spelling.element(n.key)
 		default:
 			rank, n = rank-before-n.count, &m.nodes[n.right]
 		}
 	}
 }
 
-// mode returns the least of the most frequent keys.
+// mode returns the least of the most frequent elements.
 func (m *multiset) mode() []byte {
 	for n := &m.nodes[m.root]; ; {
 		switch n.most {
 		case m.nodes[n.left].most:
 			n = &m.nodes[n.left]
 		case n.count:
-			return n.key
+			return m.spelling.element(n.key)
 		default:
 			n = &m.nodes[n.right]
 		}

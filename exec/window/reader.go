@@ -71,15 +71,16 @@ func (r *reader) columns(selection []int32) []*vector.Vector {
 	return r.dense.Columns
 }
 
-// values visits the first argument wherever it is not NULL, as Vector.AppendElement spells it.
+// values visits the first argument wherever it is not NULL, in the spelling of its type.
 func (r *reader) values(rows span, buffer *[]byte, visit func(value []byte) error) error {
 	return r.scan(rows, func(selection []int32) error {
 		v := r.rows.batch.Columns[0]
+		spelling := spellingOf(v.Type)
 		for _, i := range selection {
 			if v.IsNull(int(i)) {
 				continue
 			}
-			*buffer = v.AppendElement((*buffer)[:0], int(i))
+			*buffer = spelling.spell((*buffer)[:0], v, int(i))
 			if err := visit(*buffer); err != nil {
 				return err
 			}

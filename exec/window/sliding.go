@@ -23,6 +23,7 @@ func newSliding(a *aggregation, f aggregate.Function) *sliding {
 	return &sliding{
 		entering: a.reader(), leaving: a.reader(), store: a.args.store,
 		quantiles: f.Quantiles(), counts: f.Name == "count",
+		values: multiset{spelling: spellingOf(f.Args[0])},
 	}
 }
 

@@ -9,13 +9,14 @@ import (
 
 // sorted finds quantiles, or the mode, of frames that do not overlap, by sorting each one's values.
 type sorted struct {
-	rows *reader
+	rows     *reader
+	spelling spelling
 	// quantiles is nil for the mode.
 	quantiles   *aggregate.Quantiles
 	sorter      *sorter
 	value, best []byte
-	// element holds the marker that every value starts with, then the rest of the last one read.
-	element []byte
+	// spelled holds the marker that every value starts with, then the rest of the last one read.
+	spelled []byte
 }
 
 func (s *sorted) aggregate(frames []span, result *vector.Vector) error {
@@ -44,14 +45,17 @@ func (s *sorted) aggregate(frames []span, result *vector.Vector) error {
 
 // add leaves out the marker, so that a number is compared in one step.
 func (s *sorted) add(value []byte) error {
-	s.element = append(s.element[:0], value[0])
+	s.spelled = append(s.spelled[:0], value[0])
 	return s.sorter.add(value[1:])
 }
 
 func (s *sorted) nth(rank int) ([]byte, error) {
 	rest, err := s.sorter.nth(rank)
-	s.element = append(s.element[:1], rest...)
-	return s.element, err
+	s.spelled = append(s.spelled[:1], rest...)
+	if err != nil {
+		return nil, err
+	}
+	return s.spelling.element(s.spelled), nil
 }
 
 func (s *sorted) setMode(result *vector.Vector, j, n int) error {
@@ -61,8 +65,8 @@ func (s *sorted) setMode(result *vector.Vector, j, n int) error {
 		if err != nil {
 			return err
 		}
-		if k == 0 || !bytes.Equal(value, s.value) {
-			start, s.value = k, append(s.value[:0], value...)
+		if key := s.spelling.key(s.spelled); k == 0 || !bytes.Equal(key, s.value) {
+			start, s.value = k, append(s.value[:0], key...)
 		}
 		if k-start >= most {
 			most, s.best = k-start+1, append(s.best[:0], value...)

@@ -8,4 +8,7 @@
 // computed for one set of rows. An argument that only some rows need, such as a branch of a CASE, has a
 // scope of its own, which gathers those rows from the nodes of the scope around it. So every kernel runs
 // over dense vectors, and none fails on a row that SQL says it must not see.
+//
+// A lambda is a small program of its own. It runs on batches of elements, whichever rows they come from, with
+// the values that it captures gathered beside them.
 package expr

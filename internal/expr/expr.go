@@ -32,6 +32,10 @@ const (
 	Coalesce
 	// In tests Args[0] against the other arguments, which have its type.
 	In
+	// Transform is the list of what Expr.Lambda gives for the elements of Args[0]. The other arguments are what that captures.
+	Transform
+	// Reduce folds the elements of Args[0] into one value with Expr.Lambda. The seed, if any, and what that captures follow.
+	Reduce
 )
 
 // Expr is a typed scalar expression. It is plain data, and is never changed once built, so trees share parts.
@@ -46,6 +50,8 @@ type Expr struct {
 	ArgNames []string
 	// Exact marks a Cast from text that the user did not write: it fails rather than lose a digit.
 	Exact bool
+	// Lambda belongs to a Transform or a Reduce.
+	Lambda *Lambda
 }
 
 // NewColumn returns a reference to a column.

@@ -28,7 +28,7 @@ type term struct {
 // each on the rows that passed those before it. A nil condition passes every row.
 func CompileFilter(e *Expr, input []ColumnID) (*Filter, error) {
 	f := &Filter{root: newRoot(input)}
-	f.cutter = newCutter(&f.root.buffers)
+	f.cutter = newCutter(f.root.buffers)
 	for i, conjunct := range e.Conjuncts() {
 		operand, within := asRange(conjunct)
 		if within == nil {

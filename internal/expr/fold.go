@@ -3,7 +3,6 @@ package expr
 import (
 	"slices"
 
-	"mrsql/internal/function"
 	"mrsql/internal/types"
 	"mrsql/internal/vector"
 )
@@ -64,7 +63,7 @@ func longestFolded(e *Expr) int {
 
 // foldConstant computes e if its arguments are constants.
 func foldConstant(e *Expr) *Expr {
-	if e.Op == Column || e.Op == Const || !allConstant(e.Args) || e.Op == Call && function.IsVolatile(e.Name) {
+	if e.Op == Column || e.Op == Const || !allConstant(e.Args) || e.Volatile() {
 		return e
 	}
 	var v types.Value

@@ -1,6 +1,7 @@
 package expr
 
 import (
+	"slices"
 	"strings"
 
 	"mrsql/internal/function"
@@ -17,6 +18,8 @@ func (e *Expr) Format(name func(ColumnID) string) string {
 type printer struct {
 	strings.Builder
 	name func(ColumnID) string
+	// depth is the number of lambdas around what is printed.
+	depth int
 }
 
 // How tightly the forms bind.
@@ -78,9 +81,47 @@ func (p *printer) print(e *Expr) {
 	case In:
 		p.operand(e.Args[0], bindsOther)
 		p.list(" IN (", e.Args[1:], ")")
+	case Transform, Reduce:
+		p.printLambda(e)
 	default:
 		p.printCall(e)
 	}
+}
+
+// printLambda prints a Transform as a comprehension. Parameters have primes to tell how deep their lambda lies.
+func (p *printer) printLambda(e *Expr) {
+	primes := strings.Repeat("'", p.depth)
+	names := []string{"x" + primes, "i" + primes, "total" + primes}
+	for _, arg := range e.captured() {
+		captured := printer{name: p.name, depth: p.depth}
+		captured.operand(arg, bindsWhole)
+		names = append(names, captured.String())
+	}
+	inner := func(part *Expr) string {
+		body := printer{name: func(id ColumnID) string { return names[id-elementColumn] }, depth: p.depth + 1}
+		body.print(part)
+		return body.String()
+	}
+
+	parameters := names[0]
+	for _, part := range e.Lambda.Parts() {
+		if slices.Contains(part.Columns(nil), indexColumn) {
+			parameters = names[0] + ", " + names[1]
+		}
+	}
+	if e.Op == Reduce {
+		p.list("list_reduce(", e.Args[:1], ", lambda "+names[2]+", "+parameters+": "+inner(e.Lambda.Body))
+		if e.Lambda.Seeded {
+			p.list(", ", e.Args[1:2], "")
+		}
+		p.WriteString(")")
+		return
+	}
+	p.list("["+inner(e.Lambda.Body)+" FOR "+parameters+" IN ", e.Args[:1], "")
+	if e.Lambda.Where != nil {
+		p.WriteString(" IF " + inner(e.Lambda.Where))
+	}
+	p.WriteString("]")
 }
 
 func (p *printer) printCall(e *Expr) {

@@ -29,6 +29,8 @@ func substitute(term function.Term, args []*Expr) (*Expr, error) {
 		return args[term.Index], nil
 	case function.NullLike:
 		return NewConst(types.NullValue(args[term.Index].Type)), nil
+	case function.Constant:
+		return NewConst(term.Value), nil
 	case function.Call:
 		return NewCall(term.Name, operands...)
 	case function.Case:

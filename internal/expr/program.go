@@ -13,7 +13,7 @@ type Program struct {
 // Compile returns a program for batches whose columns are input. Equal parts are computed once.
 func Compile(exprs []*Expr, input []ColumnID) (*Program, error) {
 	p := &Program{root: newRoot(input), outputs: make([]*node, len(exprs)), results: make([]*vector.Vector, len(exprs))}
-	p.cutter = newCutter(&p.root.buffers)
+	p.cutter = newCutter(p.root.buffers)
 	for i, e := range exprs {
 		p.outputs[i] = p.root.compile(e)
 	}

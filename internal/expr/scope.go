@@ -35,7 +35,7 @@ type identity int32
 
 // compiler is what the scopes of one program share.
 type compiler struct {
-	buffers
+	*buffers
 	input   []ColumnID
 	batch   *vector.Batch
 	byShape map[shape]identity
@@ -46,7 +46,7 @@ type compiler struct {
 }
 
 func newRoot(input []ColumnID) *scope {
-	c := &compiler{input: input, byShape: map[shape]identity{}, byExpr: map[*Expr]identity{}}
+	c := &compiler{buffers: &buffers{}, input: input, byShape: map[shape]identity{}, byExpr: map[*Expr]identity{}}
 	return &scope{compiler: c, level: newLevel(), nodes: map[identity]*node{}}
 }
 
@@ -74,7 +74,7 @@ func (c *compiler) identify(e *Expr) identity {
 		return id
 	}
 	var args []byte
-	for _, arg := range e.Args {
+	for _, arg := range e.operands() {
 		args = binary.LittleEndian.AppendUint32(args, uint32(c.identify(arg)))
 	}
 	s := e.shape()
@@ -123,6 +123,10 @@ func (s *scope) compile(e *Expr) *node {
 		made = s.coalesce(e)
 	case e.Op == In:
 		made = s.in(e)
+	case e.Op == Transform:
+		made = s.transform(e)
+	case e.Op == Reduce:
+		made = s.reduce(e)
 	default:
 		made = s.call(e)
 	}

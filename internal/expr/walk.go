@@ -11,6 +11,9 @@ import (
 type shape struct {
 	op     Op
 	exact  bool
+	seeded bool
+	// arity tells the arguments from the parts of a lambda.
+	arity  int
 	t      types.Type
 	column ColumnID
 	value  types.Value
@@ -24,7 +27,18 @@ func (e *Expr) shape() shape {
 	if e.Op == Call {
 		s.name = e.Name
 	}
+	if e.Lambda != nil {
+		s.seeded, s.arity = e.Lambda.Seeded, len(e.Args)
+	}
 	return s
+}
+
+// operands returns the arguments of e, and then the parts of its lambda.
+func (e *Expr) operands() []*Expr {
+	if e.Lambda == nil {
+		return e.Args
+	}
+	return slices.Concat(e.Args, e.Lambda.Parts())
 }
 
 // Equal reports whether a and b are written alike. Either may be nil.
@@ -32,7 +46,7 @@ func Equal(a, b *Expr) bool {
 	if a == b || a == nil || b == nil {
 		return a == b
 	}
-	return a.shape() == b.shape() && slices.Equal(a.ArgNames, b.ArgNames) && slices.EqualFunc(a.Args, b.Args, Equal)
+	return a.shape() == b.shape() && slices.Equal(a.ArgNames, b.ArgNames) && slices.EqualFunc(a.operands(), b.operands(), Equal)
 }
 
 // Columns appends the columns that e reads and dst lacks. e may be nil.
@@ -98,7 +112,7 @@ func (e *Expr) Conjuncts() []*Expr {
 
 // Volatile reports whether e can give different values for the same row. e may be nil.
 func (e *Expr) Volatile() bool {
-	return e != nil && (e.Op == Call && function.IsVolatile(e.Name) || slices.ContainsFunc(e.Args, (*Expr).Volatile))
+	return e != nil && (e.Op == Call && function.IsVolatile(e.Name) || slices.ContainsFunc(e.operands(), (*Expr).Volatile))
 }
 
 // Strict reports whether this node is NULL if any of its arguments is.
@@ -110,5 +124,6 @@ func (e *Expr) Strict() bool {
 func (e *Expr) CanFail() bool {
 	return e != nil && (e.Op == Call && function.CanFail(e.Name, describe(e.Args)) ||
 		e.Op == Cast && e.conversion().CanFail() ||
-		slices.ContainsFunc(e.Args, (*Expr).CanFail))
+		e.Op == Reduce && !e.Lambda.Seeded ||
+		slices.ContainsFunc(e.operands(), (*Expr).CanFail))
 }

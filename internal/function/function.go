@@ -16,6 +16,8 @@ const (
 	Scalar Class = iota
 	// Macro functions stand for an expression of their arguments, which need not evaluate them all.
 	Macro
+	// HigherOrder functions take a list and a lambda.
+	HigherOrder
 	// Aggregate functions give a value for each group, through package aggregate.
 	Aggregate
 	// OrderedSet functions are aggregates under the name that the standard writes before WITHIN GROUP.
@@ -45,7 +47,7 @@ type Function struct {
 	Example string
 	Result  string
 
-	// Arity belongs to a macro or a window function.
+	// Arity belongs to a macro, a higher-order function or a window function.
 	Arity Arity
 	// Gives is the kind of a window function's result, or Null for the type of its first argument.
 	Gives types.Kind
@@ -63,6 +65,8 @@ type Function struct {
 
 	// expand gives what a call of a macro stands for.
 	expand func(args ...Term) Term
+	// expandNamed takes its place where the names of a macro differ in meaning.
+	expandNamed func(name string, args ...Term) Term
 	// aggregate names the aggregate that an ordered-set function is.
 	aggregate string
 }

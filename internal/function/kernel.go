@@ -70,6 +70,12 @@ func (b body) safe() body {
 	return b
 }
 
+// failing marks a body that can fail at run time.
+func (b body) failing() body {
+	b.fails = true
+	return b
+}
+
 // row is one row of a call's arguments, for functions whose work outweighs a call for each row.
 // It is two words, because the compiler keeps no struct of over four in registers.
 type row struct {

@@ -2,17 +2,16 @@ package function
 
 import (
 	"bytes"
-	"slices"
+	"iter"
 
 	"mrsql/internal/types"
 	"mrsql/internal/vector"
 )
 
 func listFunctions() []Function {
-	aList := takes(tList).typed(likeFirst)
 	return []Function{
 		{
-			Names:     "list_value list_pack array",
+			Names:     "list_value list_pack array array_value unpivot_list",
 			Args:      "value, …",
 			Doc:       "A list of the values; also `[a, b]`.",
 			Example:   "[1, 2.5, null]",
@@ -43,18 +42,19 @@ func listFunctions() []Function {
 			Example: "string_split('a b c', ' ')[-1]",
 			Result:  "c",
 			overloads: []overload{
-				takes(tList, tInt).typed(givesElement).gives(tAny, withElements(extractElement)),
+				takes(tList, tInt).typed(givesElement).gives(tAny, rows(extractElement).safe()),
 				takes(tText, tInt).gives(tText, pieces(extractCharacter)),
 			},
 		},
 		{
 			Names:   "list_slice array_slice",
-			Args:    "list or text, first, last",
-			Doc:     "The elements or characters from first to last; negative ones count from the end.",
+			Args:    "list or text, first, last[, step]",
+			Doc:     "The elements or characters from first to last; negative ones count from the end. A list takes a step too.",
 			Example: "list_slice([1, 2, 3, 4], 2, -2)",
 			Result:  "[2, 3]",
 			overloads: []overload{
 				takes(tList, tInt, tInt).typed(likeFirst).gives(tList, rearranged(sliceElements)),
+				takes(tList, tInt, tInt, tInt).typed(likeFirst).gives(tList, withElements(sliceWithStep).failing()),
 				takes(tText, tInt, tInt).gives(tText, pieces(sliceCharacters)),
 			},
 		},
@@ -67,11 +67,12 @@ func listFunctions() []Function {
 			overloads: one(listContains()),
 		},
 		{
-			Names:     "list_position list_indexof array_position",
+			Names:     "list_position list_indexof array_position array_indexof",
 			Args:      "list, value",
-			Doc:       "The place of the first element that equals the value, or NULL.",
+			Doc:       "The place of the first element that is not distinct from the value, or NULL.",
 			Example:   "list_position(['a', 'b'], 'b')",
 			Result:    "2",
+			seesNulls: true,
 			overloads: one(takes(tList, tAny).typed(listAndElement).gives(tInt, withElements(elementPosition))),
 		},
 		{
@@ -84,7 +85,7 @@ func listFunctions() []Function {
 			overloads: one(listConcatenation()),
 		},
 		{
-			Names:     "list_append array_append",
+			Names:     "list_append array_append array_push_back",
 			Args:      "list, value",
 			Doc:       "The list with one more element.",
 			Example:   "list_append([1], 2)",
@@ -100,30 +101,6 @@ func listFunctions() []Function {
 			Result:    "[1, 2]",
 			seesNulls: true,
 			overloads: one(takes(tAny, tList).typed(elementAndList).gives(tList, texts(prependToList))),
-		},
-		{
-			Names:     "list_sort array_sort",
-			Args:      "list[, order]",
-			Doc:       "The list sorted, NULLs last. The order is 'asc' or 'desc', and may end in 'nulls first'.",
-			Example:   "list_sort([2, null, 3], 'desc')",
-			Result:    "[3, 2, NULL]",
-			overloads: one(takes(tList, tText).optional(1).typed(likeFirst).gives(tList, specialized(sortList).safe())),
-		},
-		{
-			Names:     "list_reverse array_reverse",
-			Args:      "list",
-			Doc:       "The list in reverse order.",
-			Example:   "list_reverse([1, 2])",
-			Result:    "[2, 1]",
-			overloads: one(aList.gives(tList, rearranged(reverseElements))),
-		},
-		{
-			Names:     "list_distinct array_distinct",
-			Args:      "list",
-			Doc:       "The first of each value in the list, without NULLs.",
-			Example:   "list_distinct([2, 1, 2, null])",
-			Result:    "[2, 1]",
-			overloads: one(aList.gives(tList, rearranged(distinctElements))),
 		},
 		{
 			Names:     "array_to_string list_to_string array_join",
@@ -171,13 +148,8 @@ func prependToList(dst []byte, r row) []byte {
 	return append(r.args[0].AppendElement(dst, r.i), r.bytes(1)...)
 }
 
-func reverseElements(_ row, _ *vector.Vector, order []int) []int {
-	slices.Reverse(order)
-	return order
-}
-
 func appendNullElement(list []byte) []byte {
-	return (&vector.Vector{Nulls: []bool{true}}).AppendElement(list, 0)
+	return append(list, types.MarkNullLast)
 }
 
 // withElements makes a body of a function that gets its first argument's elements as a vector.
@@ -195,21 +167,62 @@ func withElements(f func(out *vector.Vector, r row, elements *vector.Vector) err
 // placeBytes is about what it takes to sort or look up one element.
 const placeBytes = 32
 
-// rearranged makes a body that gives those elements of a list which f picks from their places in order.
-func rearranged(f func(r row, elements *vector.Vector, order []int) []int) body {
-	return withElements(func(out *vector.Vector, r row, elements *vector.Vector) error {
-		if err := checkSize(elements.Len()*placeBytes, r.room); err != nil {
-			return err
-		}
-		order, list := make([]int, elements.Len()), out.Data
-		for i := range order {
-			order[i] = i
-		}
-		for _, i := range f(r, elements, order) {
-			list = elements.AppendElement(list, i)
-		}
-		return setAppended(out, r.i, list)
-	})
+// arrangement picks from the places of a list's elements, which it gets in order and may overwrite.
+type arrangement func(r row, elements *vector.Vector, places []int) []int
+
+// rearranged makes a body that gives the elements that arrange picks.
+func rearranged(arrange arrangement) body {
+	return withPlaces(arrange, (*vector.Vector).AppendElement)
+}
+
+// withPlaces makes a body that gives a list of what add makes of each place that arrange picks.
+func withPlaces(arrange arrangement, add func(elements *vector.Vector, list []byte, place int) []byte) body {
+	return specialized(func(call) (body, error) {
+		var places []int
+		return withElements(func(out *vector.Vector, r row, elements *vector.Vector) error {
+			if err := checkSize(elements.Len()*placeBytes, r.room); err != nil {
+				return err
+			}
+			places = vector.Resize(places, elements.Len())
+			for i := range places {
+				places[i] = i
+			}
+			list := out.Data
+			for _, place := range arrange(r, elements, places) {
+				list = add(elements, list, place)
+			}
+			return setAppended(out, r.i, list)
+		}), nil
+	}).safe()
+}
+
+// elements yields the elements of an argument that is a list.
+func (r row) elements(arg int) iter.Seq[types.Datum] { return r.args[arg].Type.Elements(r.bytes(arg)) }
+
+// countElements returns the length of the list that is the first argument.
+func countElements(r row) int64 {
+	element, count := r.args[0].Type.Element(), int64(0)
+	for rest := r.bytes(0); len(rest) > 0; rest = element.SkipElement(rest) {
+		count++
+	}
+	return count
+}
+
+func listLength() body { return words(countElements) }
+
+func extractElement(out *vector.Vector, r row) error {
+	n, rest := bounded(r.int(1)), r.bytes(0)
+	if n < 0 {
+		n += countElements(r) + 1
+	}
+	for ; n > 1 && len(rest) > 0; n-- {
+		rest = out.Type.SkipElement(rest)
+	}
+	if n < 1 || len(rest) == 0 {
+		return errNull
+	}
+	out.ReadElement(r.i, rest)
+	return checkSize(len(out.Data), r.room)
 }
 
 func split(list []byte, r row) []byte {
@@ -230,28 +243,13 @@ func listConcatenation() overload {
 	return takes(tList).repeated().typed(sameLists).gives(tList, texts(concatenate))
 }
 
-func listLength() body {
-	return withElements(func(out *vector.Vector, r row, elements *vector.Vector) error {
-		out.Words[r.i] = int64(elements.Len())
-		return nil
-	})
-}
-
-func extractElement(out *vector.Vector, r row, elements *vector.Vector) error {
-	n := int(bounded(r.int(1)))
-	if n < 0 {
-		n += elements.Len() + 1
-	}
-	if n < 1 || n > elements.Len() || elements.IsNull(n-1) {
-		return errNull
-	}
-	out.CopyRow(r.i, elements, n-1)
-	return nil
-}
-
 // sliceBounds turns the arguments first and last into places from 0, the second one past the end.
 func sliceBounds(r row, length int64) (from, to int64) {
-	from, to = bounded(r.int(1))-1, bounded(r.int(2))
+	return boundsOf(r.int(1), r.int(2), length)
+}
+
+func boundsOf(first, last, length int64) (from, to int64) {
+	from, to = bounded(first)-1, bounded(last)
 	if from < -1 {
 		from += length + 1
 	}
@@ -279,28 +277,6 @@ func findElement(elements, values *vector.Vector, at int) int64 {
 		}
 	}
 	return 0
-}
-
-func sortList(c call) (body, error) {
-	order, err := c.order(1)
-	return rearranged(func(_ row, elements *vector.Vector, places []int) []int {
-		keys := make([][]byte, len(places))
-		for i := range keys {
-			keys[i] = elements.AppendKey(nil, i, order)
-		}
-		slices.SortFunc(places, func(a, b int) int { return bytes.Compare(keys[a], keys[b]) })
-		return places
-	}), err
-}
-
-func distinctElements(_ row, elements *vector.Vector, order []int) []int {
-	seen := map[string]bool{}
-	return slices.DeleteFunc(order, func(i int) bool {
-		key := string(elements.AppendKey(nil, i, vector.Order{}))
-		repeated := seen[key]
-		seen[key] = true
-		return repeated || elements.IsNull(i)
-	})
 }
 
 func joinElements(out *vector.Vector, r row, elements *vector.Vector) error {

@@ -7,7 +7,10 @@ import (
 	"mrsql/internal/types"
 )
 
-var givesTexts = givesType(types.ListOf(tText.Type()))
+var (
+	givesTexts    = givesType(types.ListOf(tText.Type()))
+	givesIntegers = givesType(types.ListOf(tInt.Type()))
+)
 
 func givesElement(s *Signature, _ []Arg) error {
 	s.Result = s.Params[0].Element()

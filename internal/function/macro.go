@@ -1,6 +1,9 @@
 package function
 
-import "mrsql/internal/fault"
+import (
+	"mrsql/internal/fault"
+	"mrsql/internal/types"
+)
 
 // Term is an expression over the arguments of a macro's call. Package expr gives it types.
 type Term struct {
@@ -10,6 +13,8 @@ type Term struct {
 	// Name is the function of a Call.
 	Name string
 	Args []Term
+	// Value is that of a Constant.
+	Value types.Value
 }
 
 // TermOp says what a term is.
@@ -20,6 +25,7 @@ const (
 	Argument TermOp = iota
 	// NullLike is a NULL that has the type of an argument.
 	NullLike
+	Constant
 	Call
 	// Case has the Args when, then, when, then, … and perhaps else.
 	Case
@@ -36,10 +42,15 @@ func Expand(name string, count int) (Term, error) {
 	for i := range args {
 		args[i] = Term{Op: Argument, Index: i}
 	}
+	if f.expandNamed != nil {
+		return f.expandNamed(name, args...), nil
+	}
 	return f.expand(args...), nil
 }
 
 func nullLike(argument Term) Term { return Term{Op: NullLike, Index: argument.Index} }
+
+func constantOf(value types.Value) Term { return Term{Op: Constant, Value: value} }
 
 func callOf(name string, args ...Term) Term { return Term{Op: Call, Name: name, Args: args} }
 

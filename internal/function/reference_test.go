@@ -68,7 +68,7 @@ func TestReference(t *testing.T) {
 }
 
 func needsExample(f function.Function) bool {
-	return f.Class == function.Scalar || f.Class == function.Macro
+	return f.Class == function.Scalar || f.Class == function.Macro || f.Class == function.HigherOrder
 }
 
 func reference() string {

@@ -24,7 +24,10 @@ func Topics() []Topic {
 		{"Parts of dates and times", datePartFunctions()},
 		{"Dates and times", slices.Concat(calendarFunctions(), timestampFunctions(), zoneFunctions())},
 		{"Intervals", intervalFunctions()},
-		{"Lists", slices.Concat(listFunctions(), listSummaryFunctions())},
+		{"Lists", slices.Concat(
+			listFunctions(), lambdaFunctions(), listOrderFunctions(), listReshapeFunctions(),
+			listSetFunctions(), listAggregateFunctions(), listDistanceFunctions(),
+		)},
 		{"Structs", structFunctions()},
 		{"Maps", mapFunctions()},
 		{"Blobs", blobFunctions()},
@@ -77,6 +80,12 @@ func Names(classes ...Class) []string {
 // IsOperator reports whether a name is written as an operator rather than as a call.
 func IsOperator(name string) bool {
 	return name == "not" || name == "like" || name == "ilike" || strings.ContainsAny(name, " +-*/%^|&~=<>")
+}
+
+// HasKernel reports whether a function gives a value for each row. Some that make rows in FROM also do.
+func HasKernel(name string) bool {
+	f := Lookup(name)
+	return f != nil && f.overloads != nil
 }
 
 // IsStrict reports whether the function gives NULL whenever an argument is NULL.

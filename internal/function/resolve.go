@@ -69,7 +69,7 @@ func CanFail(name string, args []Arg) bool {
 
 func choose(name string, args []Arg) (*Function, *overload, error) {
 	f := Lookup(name)
-	if f == nil || f.Class != Scalar {
+	if f == nil || f.overloads == nil {
 		return nil, nil, fault.New(fault.Query, "unknown function %q%s", name, fault.Suggest(name, Names(Scalar, Macro)))
 	}
 	var best *overload

@@ -16,16 +16,18 @@ func tableFunctions() []Function {
 			Doc:   "A row for each position in the list, from 1.",
 		},
 		{
-			Names: "generate_series",
-			Class: Table,
-			Args:  "[start, ]stop[, step]",
-			Doc:   "A row for each whole number or timestamp from start (0 unless given) to stop.",
+			Names:     "generate_series",
+			Class:     Table,
+			Args:      "[start, ]stop[, step]",
+			Doc:       "A row for each whole number or timestamp from start (0 unless given) to stop. As a value, the list of them.",
+			overloads: seriesOverloads(true),
 		},
 		{
-			Names: "range",
-			Class: Table,
-			Args:  "[start, ]stop[, step]",
-			Doc:   "The same, without stop itself.",
+			Names:     "range",
+			Class:     Table,
+			Args:      "[start, ]stop[, step]",
+			Doc:       "The same, without stop itself.",
+			overloads: seriesOverloads(false),
 		},
 	}
 }

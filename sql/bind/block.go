@@ -47,6 +47,8 @@ type block struct {
 	*binder
 	scope *scope
 	place place
+	// parameters are those of the lambdas around the expression being bound, the innermost last.
+	parameters []parameter
 
 	rows, groups, results steps
 
@@ -115,6 +117,9 @@ const maxRepeated = 256
 
 // repeatable returns an expression with e's value that can be used more than once.
 func (k *block) repeatable(e *expr.Expr) *expr.Expr {
+	if k.inLambda() {
+		return k.repeatableInLambda(e)
+	}
 	if size(e, maxRepeated) >= maxRepeated || e.Volatile() {
 		return k.compute(e)
 	}
@@ -170,6 +175,9 @@ func (k *block) assemble() logical.Node {
 
 // reference binds a name: to a column of FROM, a select alias, or a column of an outer query.
 func (k *block) reference(name *syntax.Column) *expr.Expr {
+	if e := k.parameterReference(name); e != nil {
+		return e
+	}
 	owner, found := k.scope.search(name.Name)
 	if alias := k.aliases[fold(name.Text)]; name.Qualifier == "" && alias != nil && !alias.busy && k.prefersAlias(owner, found) {
 		return k.aliased(alias)

@@ -41,6 +41,8 @@ func (k *block) function(c syntax.Call) *expr.Expr {
 	case modifierOf(c) != "":
 		k.refuseUnknown(c)
 		return k.failf(c.At, "%s is no aggregate function, so it takes no %s", c.Name, modifierOf(c))
+	case class == function.HigherOrder:
+		return k.higherOrderFunction(c)
 	case class == function.Grouping:
 		return k.groupingFunction(c)
 	case class == function.Unnest:

@@ -34,6 +34,8 @@ func (k *block) expression(node syntax.Expr) *expr.Expr {
 		return k.fieldOf(node)
 	case *syntax.Named:
 		return k.failf(node.Pos(), "this function takes no named arguments; leave out %s :=", node.Name.Text)
+	case *syntax.Lambda:
+		return k.failf(node.Pos(), "a lambda can only be the second argument of list_transform, list_filter or list_reduce")
 	case *syntax.Paren:
 		return k.expression(node.Inner)
 	case *syntax.Unary:

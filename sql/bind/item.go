@@ -130,4 +130,11 @@ func (k *block) itemValue(it *item) *expr.Expr {
 }
 
 // aliased binds a use of an item's alias.
-func (k *block) aliased(it *item) *expr.Expr { return k.repeatable(k.item(it)) }
+func (k *block) aliased(it *item) *expr.Expr {
+	// An item has one value for the row, also where a lambda names it.
+	parameters := k.parameters
+	k.parameters = nil
+	e := k.repeatable(k.item(it))
+	k.parameters = parameters
+	return e
+}

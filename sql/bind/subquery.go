@@ -19,6 +19,9 @@ type subquery struct {
 }
 
 func (k *block) subquery(node *syntax.Query, kind logical.JoinKind) subquery {
+	if len(k.parameters) > 0 {
+		k.failf(node.Pos(), "a subquery within a lambda is not supported; select it outside, and use its column")
+	}
 	visits, used := k.scope.visits, len(k.scope.used)
 	r := k.query(node, k.scope)
 	join := &logical.Join{Kind: kind, Right: r.root, Lateral: k.scope.visits != visits}

@@ -63,7 +63,7 @@ func (b *binder) unknownTable(err error, name string, outer *scope) error {
 // refuseUnknown fails if no function has the name of c, or only one that cannot stand alone in an expression.
 func (b *binder) refuseUnknown(c syntax.Call) {
 	switch class := function.ClassOf(c.Name); {
-	case class == function.Table:
+	case class == function.Table && !function.HasKernel(c.Name):
 		b.failf(c.At, "%s is supported in FROM, and as unnest(%[1]s(…))", c.Name)
 	case class == function.OrderedSet:
 		b.failf(c.At, "%s needs WITHIN GROUP (ORDER BY …)", c.Name)

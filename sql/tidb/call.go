@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strings"
 
+	"mrsql/internal/function"
 	"mrsql/internal/types"
 	"mrsql/sql/syntax"
 	"mrsql/sql/token"
@@ -41,6 +42,10 @@ func (p *parser) castCall(at token.Pos, name string) syntax.Expr {
 }
 
 func (p *parser) arguments(call *syntax.Call) {
+	if function.ClassOf(call.Name) == function.HigherOrder {
+		p.higherOrderArguments(call)
+		return
+	}
 	switch call.Name {
 	case "extract":
 		p.extractArguments(call)
@@ -87,8 +92,8 @@ func (p *parser) argument() syntax.Expr {
 		p.Next()
 		return &syntax.Named{Name: name, Value: p.expression()}
 	}
-	if p.At("lambda") && p.Peek(1).IsName() {
-		p.Refuse("a lambda")
+	if p.atKeywordLambda() {
+		return p.keywordLambda()
 	}
 	return p.expression()
 }

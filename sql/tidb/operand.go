@@ -169,7 +169,7 @@ func (p *parser) listLiteral() syntax.Expr {
 		p.nested(func() { call.Args = p.expressions() })
 	}
 	if p.At("for") {
-		p.Refuse("a list comprehension")
+		p.nested(func() { p.comprehension(call) })
 	}
 	p.Expect("]")
 	return call

@@ -20,6 +20,7 @@ var comparisons = map[string]string{
 var loose = map[string]string{
 	"||": "||", "&": "&", "|": "|", "<<": "<<", ">>": ">>",
 	"->": "json_extract", "->>": "json_extract_string", "^@": "starts_with",
+	"&&": "list_has_any", "@>": "list_has_all", "<@": "<@", "<->": "list_distance",
 }
 
 // matches holds the operators that rank as LIKE does, with their functions. A ! before one negates it.

@@ -39,6 +39,13 @@ var Declarations = []Declaration{
 		accumulator: newSum,
 	},
 	{
+		Names:       "fsum kahan_sum sumkahan",
+		Args:        "number",
+		Doc:         "The total, as a DOUBLE.",
+		signature:   ofNumber,
+		accumulator: newSum,
+	},
+	{
 		Names:       "avg mean",
 		Args:        "number, date, time or interval",
 		Doc:         "The arithmetic mean.",
@@ -184,7 +191,7 @@ var Declarations = []Declaration{
 	},
 	{
 		Names:       "list array_agg",
-		Args:        "x that is not a list",
+		Args:        "x",
 		Doc:         "The values, NULLs too, as a list in the call's ORDER BY.",
 		signature:   listSignature,
 		accumulator: newList,
@@ -221,10 +228,24 @@ var Declarations = []Declaration{
 	},
 	{
 		Names:       "mad",
-		Args:        "number",
+		Args:        "number, date or time",
 		Doc:         "The median of the distances from the median.",
-		signature:   ofNumber,
+		signature:   deviationSignature,
 		accumulator: newDeviation,
+	},
+	{
+		Names:       "histogram",
+		Args:        "x",
+		Doc:         "A map from each value, in order, to the number of rows that have it.",
+		signature:   histogramSignature,
+		accumulator: newTally((*tally).histogram),
+	},
+	{
+		Names:       "entropy",
+		Args:        "x",
+		Doc:         "Shannon's entropy of the values, in bits.",
+		signature:   entropySignature,
+		accumulator: newTally((*tally).entropy),
 	},
 
 	{

@@ -126,7 +126,10 @@ func newMode(f Function) accumulator {
 	})
 }
 
-func newDeviation(Function) accumulator {
+func newDeviation(f Function) accumulator {
+	if f.Args[0] != doubleType {
+		return newTimeDeviation(f.Args[0])
+	}
 	numbers := vector.New(doubleType)
 	return ofRanked(doubleType, func(result *vector.Vector, i int, r *ranked) {
 		r.sort()
@@ -146,4 +149,28 @@ func newDeviation(Function) accumulator {
 
 func middle(sorted []float64) float64 {
 	return between(sorted[(len(sorted)-1)/2], sorted[len(sorted)/2], 0.5)
+}
+
+// newTimeDeviation is newDeviation for times, timestamps and intervals, whose distances are intervals.
+func newTimeDeviation(t types.Type) accumulator {
+	var lengths []types.Int128
+	middleLength := func() types.Int128 {
+		slices.SortFunc(lengths, types.Int128.Cmp)
+		return partWay(lengths[(len(lengths)-1)/2], lengths[len(lengths)/2], 0.5)
+	}
+	return ofRanked(t, func(result *vector.Vector, i int, r *ranked) {
+		lengths = lengths[:0]
+		for k := range r.spans {
+			value, _ := t.ReadElement(r.at(k))
+			lengths = append(lengths, value.Interval().Length())
+		}
+		centre := middleLength()
+		for k, length := range lengths {
+			lengths[k] = length.Sub(centre)
+			if length.Cmp(centre) < 0 {
+				lengths[k] = centre.Sub(length)
+			}
+		}
+		result.SetInterval(i, periodOfLength(middleLength()))
+	})
 }

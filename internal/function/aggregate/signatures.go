@@ -24,7 +24,7 @@ func (f *Function) set(result types.Type, args ...types.Type) bool {
 // that the error names the value that is in the way.
 func fits(arg Arg, t types.Type) bool {
 	switch from := arg.Type; {
-	case from == t || from.Kind == types.Null || from.Kind == types.Text:
+	case from == t || from.Kind == types.Null || from.Kind == types.Text || from.Kind == types.JSON && !from.IsShaped():
 		return true
 	case t == intType:
 		return from.Kind == types.Decimal && from.Scale == 0
@@ -68,9 +68,9 @@ func sumSignature(f *Function, args []Arg) bool {
 		return f.set(types.DecimalOf(types.MaxDigits, int(t.Scale)), t)
 	case types.Interval:
 		return f.set(t, t)
-	case types.Double, types.Text:
+	case types.Double, types.Text, types.JSON:
 		return ofNumber(f, args)
-	case types.Date, types.Time, types.Timestamp, types.List:
+	case types.Date, types.Time, types.Timestamp, types.List, types.Struct, types.Map, types.Blob:
 	}
 	return false
 }
@@ -92,15 +92,33 @@ func ofContinuous(f *Function, args []Arg) bool {
 		return f.set(timestampType, timestampType)
 	case types.Time, types.Interval:
 		return f.set(t, t)
-	case types.Null, types.Int, types.Decimal, types.Double, types.Text:
+	case types.Null, types.Int, types.Decimal, types.Double, types.Text, types.JSON:
 		return ofNumber(f, args)
-	case types.Bool, types.List:
+	case types.Bool, types.List, types.Struct, types.Map, types.Blob:
 	}
 	return false
 }
 
 func listSignature(f *Function, args []Arg) bool {
-	return len(args) == 1 && args[0].Type.Kind != types.List && f.set(types.ListOf(args[0].Type), args[0].Type)
+	return len(args) == 1 && args[0].Type.Depth() < types.MaxDepth && f.set(types.ListOf(args[0].Type), args[0].Type)
+}
+
+func histogramSignature(f *Function, args []Arg) bool {
+	return len(args) == 1 && args[0].Type.Depth() < types.MaxDepth && f.set(types.MapOf(args[0].Type, intType), args[0].Type)
+}
+
+func entropySignature(f *Function, args []Arg) bool {
+	return len(args) == 1 && f.set(doubleType, args[0].Type)
+}
+
+func deviationSignature(f *Function, args []Arg) bool {
+	if !ofContinuous(f, args) {
+		return false
+	}
+	if f.Result != doubleType {
+		f.Result = types.Interval.Type()
+	}
+	return true
 }
 
 func joinSignature(f *Function, args []Arg) bool {
@@ -114,7 +132,7 @@ func joinSignature(f *Function, args []Arg) bool {
 
 func medianSignature(f *Function, args []Arg) bool {
 	f.Params = []types.Value{types.DoubleValue(0.5)}
-	if len(args) == 1 && args[0].Type.Kind != types.Text && ofContinuous(f, args) {
+	if len(args) == 1 && !args[0].Type.HasSpans() && ofContinuous(f, args) {
 		return true
 	}
 	f.Name = "quantile_disc"
@@ -135,7 +153,7 @@ func withFractions(value signature) signature {
 		fractions = vector.New(fractions.Type.Element())
 		fractions.AppendElements([]byte(args[1].Const.Text))
 		f.Result = types.ListOf(f.Result)
-		return f.Result.Element().Kind != types.List && f.addFractions(fractions)
+		return f.Result.Depth() <= types.MaxDepth && f.addFractions(fractions)
 	}
 }
 
