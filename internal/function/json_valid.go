@@ -9,9 +9,6 @@ import (
 	"mrsql/internal/vector"
 )
 
-// maxWalkedDepth limits the JSON of which a function visits every level, since each level is a pass over its text.
-const maxWalkedDepth = 1000
-
 // validJSON returns row i of a vector of JSON or text, without the space around it, or an error if it is not JSON.
 // A row that is NULL gives errNull.
 func validJSON(v *vector.Vector, i int) ([]byte, error) {
@@ -33,13 +30,6 @@ func errInvalidJSON(text []byte) error {
 	return fault.New(fault.Data, "%s is not valid JSON (%v); json_valid finds such rows", quote(string(text)), cause)
 }
 
-func checkWalkedDepth(value []byte) error {
-	if len(value) > 2*maxWalkedDepth && jsontext.Depth(value) > maxWalkedDepth {
-		return fault.New(fault.Data, "the JSON %s is nested more than %d levels deep", quote(stringOf(value)), maxWalkedDepth)
-	}
-	return nil
-}
-
 // json returns an argument as validJSON does.
 func (r row) json(arg int) ([]byte, error) { return validJSON(r.args[arg], r.i) }
 
@@ -49,7 +39,7 @@ func (r row) walkedJSON(arg int) ([]byte, error) {
 	if err != nil {
 		return nil, err
 	}
-	return value, checkWalkedDepth(value)
+	return value, jsontext.CheckWalkedDepth(value)
 }
 
 // isJSONNull reports whether a valid value is null, or is missing.

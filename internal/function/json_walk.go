@@ -1,44 +1,95 @@
 package function
 
 import (
-	"slices"
+	"unsafe"
 
 	"mrsql/internal/jsontext"
 )
 
 // The functions below walk JSON that is known to be valid, and has no space around it.
 
-// appendFound appends the values that a path leads to.
-func appendFound(found [][]byte, value []byte, path []jsonStep) [][]byte {
-	if len(path) == 0 {
-		return append(found, value)
-	}
-	step, byKey := path[0], value[0] == '{'
-	if byKey && !step.hasKey || !byKey && !step.hasIndex {
-		return found
-	}
-	if !byKey && step.index < 0 {
-		step.index += countJSON(value)
-	}
-	for key, child := range jsontext.Children(value) {
-		switch {
-		case step.every:
-			found = appendFound(found, child, path[1:])
-		case byKey && string(jsontext.Unquote(key)) == step.key, !byKey && step.index == 0:
-			return appendFound(found, child, path[1:])
+// follow returns the value that a path without wildcards leads to, or nil.
+func (p jsonPath) follow(value []byte) []byte {
+	for _, step := range p {
+		value = step.child(value)
+		if value == nil {
+			return nil
 		}
-		step.index--
+	}
+	return value
+}
+
+func (s jsonStep) appliesTo(value []byte) bool {
+	return value[0] == '{' && s.hasKey || value[0] == '[' && s.hasIndex
+}
+
+func (s jsonStep) child(value []byte) []byte {
+	if !s.appliesTo(value) {
+		return nil
+	}
+	if value[0] == '{' {
+		return jsontext.Member(value, s.key)
+	}
+
+	index := s.index
+	if index < 0 {
+		index += jsontext.Count(value)
+	}
+	for _, element := range jsontext.Children(value) {
+		if index == 0 {
+			return element
+		}
+		index--
+	}
+	return nil
+}
+
+func (s jsonStep) appendPicked(found [][]byte, value []byte) [][]byte {
+	if s.every && s.appliesTo(value) {
+		for _, child := range jsontext.Children(value) {
+			found = append(found, child)
+		}
+	} else if child := s.child(value); child != nil {
+		found = append(found, child)
 	}
 	return found
 }
 
-func hasWildcard(path []jsonStep) bool {
-	return slices.ContainsFunc(path, func(step jsonStep) bool { return step.every })
+// jsonSearch follows paths with wildcards, a step at a time, so that values nearer to the top come first.
+type jsonSearch struct {
+	found, pending [][]byte
 }
 
-func countJSON(value []byte) (count int) {
-	for range jsontext.Children(value) {
-		count++
+// run returns the values that a path leads to, or ErrNoRoom if their list takes more bytes than room.
+func (s *jsonSearch) run(path jsonPath, document []byte, room int) ([][]byte, error) {
+	const entrySize = int(unsafe.Sizeof(document))
+
+	s.found = append(s.found[:0], document)
+	for _, step := range path {
+		if step.atAnyDepth {
+			if err := jsontext.CheckWalkedDepth(document); err != nil {
+				return nil, err
+			}
+		}
+
+		s.pending, s.found = s.found, s.pending[:0]
+		for next := 0; next < len(s.pending); next++ {
+			s.found = step.appendPicked(s.found, s.pending[next])
+			if step.atAnyDepth {
+				s.descend(s.pending[next])
+			}
+			if err := checkSize(entrySize*(len(s.pending)+len(s.found)), room); err != nil {
+				return nil, err
+			}
+		}
 	}
-	return count
+	return s.found, nil
+}
+
+func (s *jsonSearch) descend(value []byte) {
+	for _, child := range jsontext.Children(value) {
+		if jsontext.HasChildren(child) {
+			s.pending = append(s.pending, child)
+		}
+	}
 }

@@ -38,3 +38,8 @@ func AppendString(dst, text []byte) []byte {
 	}
 	return append(dst, '"')
 }
+
+// Close ends an object or an array in which each child was followed by a comma.
+func Close(dst []byte, bracket byte) []byte {
+	return append(bytes.TrimSuffix(dst, []byte(",")), bracket)
+}

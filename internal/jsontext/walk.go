@@ -3,6 +3,8 @@ package jsontext
 import (
 	"bytes"
 	"iter"
+
+	"mrsql/internal/fault"
 )
 
 // The functions of this file take valid JSON that has no space around it.
@@ -55,8 +57,18 @@ func standsFor(quoted []byte, name string) bool {
 	return len(quoted)-2 >= len(name) && string(Unquote(quoted)) == name
 }
 
-// Depth returns how many objects and arrays lie within each other in a value.
-func Depth(value []byte) int {
+// MaxWalkedDepth limits the JSON of which a function visits every level, since each level is a pass over its text.
+const MaxWalkedDepth = 1000
+
+// CheckWalkedDepth returns an error if a value is nested deeper than MaxWalkedDepth.
+func CheckWalkedDepth(value []byte) error {
+	if len(value) > 2*MaxWalkedDepth && depthOf(value) > MaxWalkedDepth {
+		return fault.New(fault.Data, "the JSON '%.40s…' is nested more than %d levels deep", value, MaxWalkedDepth)
+	}
+	return nil
+}
+
+func depthOf(value []byte) int {
 	depth, deepest := 0, 0
 	for at := 0; at < len(value); at++ {
 		switch value[at] {
@@ -149,4 +161,22 @@ func stringEnd(text []byte, opening int) int {
 		at++
 	}
 	return at + 1
+}
+
+// CountTokens returns how many keys and values start in a piece of JSON that is cut between tokens.
+func CountTokens(piece []byte) int {
+	count := 0
+	for at := 0; at < len(piece); {
+		switch c := piece[at]; {
+		case isGap(c) || c == '}' || c == ']':
+			at++
+		case c == '{' || c == '[':
+			count++
+			at++
+		default:
+			count++
+			at = valueEnd(piece, at)
+		}
+	}
+	return count
 }

@@ -91,7 +91,7 @@ func (p jsonPrinter) list(dst []byte, t Type, list []byte) []byte {
 	for element := range t.Elements(list) {
 		dst = append(p.value(dst, elementType, element), ',')
 	}
-	return closeWith(dst, ']')
+	return jsontext.Close(dst, ']')
 }
 
 // fields appends a struct as an object, and a row as an array.
@@ -111,7 +111,7 @@ func (p jsonPrinter) fields(dst []byte, t Type, fields []byte) []byte {
 		value, fields = field.Type.ReadElement(fields)
 		dst = append(p.value(dst, field.Type, value), ',')
 	}
-	return closeWith(dst, brackets[1])
+	return jsontext.Close(dst, brackets[1])
 }
 
 // entries appends a map as an object. A key that is no string becomes one.
@@ -130,10 +130,5 @@ func (p jsonPrinter) entries(dst []byte, t Type, entries []byte) []byte {
 		}
 		dst = append(p.value(append(dst, ':'), valueType, value), ',')
 	}
-	return closeWith(dst, '}')
-}
-
-// closeWith puts a bracket in the place of the comma after the last part, if there is one.
-func closeWith(dst []byte, bracket byte) []byte {
-	return append(bytes.TrimSuffix(dst, []byte(",")), bracket)
+	return jsontext.Close(dst, '}')
 }

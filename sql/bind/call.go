@@ -61,6 +61,8 @@ func (k *block) scalarFunction(c syntax.Call) *expr.Expr {
 	case len(args) == 1 && c.Name == "age":
 		args = []*expr.Expr{k.call(c.At, "current_date"), args[0]}
 	case len(args) < 2:
+	case function.TakesStructure(c.Name):
+		args[1] = k.structure(c.Args[1].Pos(), args[1])
 	case c.Name == "nullif" || c.Name == "decode":
 		// Their builders repeat the first argument; decode's, also those that it is compared with.
 		for i := range args {

@@ -50,7 +50,8 @@ func (b *binder) derived(node *syntax.Query, alias string, outer *scope) result 
 // generated names the rows of a table function. As in Postgres, a bare alias also names the column.
 func (b *binder) generated(r result, function string, alias syntax.Alias) relation {
 	generated := b.relationOf(r, orNamed(alias, function))
-	if b.err == nil && alias.Name != "" && alias.Columns == nil && generated.columns.find(alias.Name) == nil {
+	namesColumn := alias.Name != "" && alias.Columns == nil && !isJSONTable(function)
+	if b.err == nil && namesColumn && generated.columns.find(alias.Name) == nil {
 		generated.columns.all = append(generated.columns.all, &column{name: alias.Name, table: alias.Name, id: r.ids[0], hidden: true})
 	}
 	return generated

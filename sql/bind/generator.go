@@ -11,6 +11,9 @@ import (
 
 // tableFunction binds a generator in FROM. The lists of unnest(a, b) run side by side.
 func (b *binder) tableFunction(node *syntax.TableFunction, outer *scope) result {
+	if isJSONTable(node.Name) {
+		return b.jsonTable(node, outer)
+	}
 	k := b.newBlock(relation{node: oneRow()}, outer, "a table function")
 	c := syntax.Call{At: node.At, Name: node.Name, Args: node.Args}
 	unnest := &logical.Unnest{}

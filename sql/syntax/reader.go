@@ -54,7 +54,7 @@ func (o Option) resolve(source token.Source, params []types.Value) (catalog.Opti
 		return option, err
 	}
 	for i, value := range values {
-		t, err := parseType(value)
+		t, err := ParseType(value)
 		if err != nil {
 			return option, source.Place(o.Values[i].At, err)
 		}

@@ -152,8 +152,8 @@ func readSize(c *token.Cursor) int {
 	return n
 }
 
-// parseType reads a type from the text of an option. Its error has no place.
-func parseType(text string) (types.Type, error) {
+// ParseType reads a type from the text of an option. Its error has no place.
+func ParseType(text string) (types.Type, error) {
 	c := token.NewCursor(token.Source(text), token.Lex(token.Source(text)))
 	t := ReadType(c)
 	if c.Err() != nil && fault.KindOf(c.Err()) == fault.TooLarge {

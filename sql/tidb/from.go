@@ -5,6 +5,7 @@ import (
 
 	"mrsql/catalog"
 	"mrsql/internal/fault"
+	"mrsql/internal/function"
 	"mrsql/plan/logical"
 	"mrsql/sql/syntax"
 	"mrsql/sql/token"
@@ -198,18 +199,18 @@ func (p *parser) tableAlias() syntax.Alias {
 func (p *parser) generator() *syntax.TableFunction {
 	at, name := p.Pos(), strings.ToLower(p.Name("a table function"))
 	if !syntax.IsGenerator(name) {
-		known := append(catalog.Readers(), "generate_series", "range", "unnest", "explode")
+		known := append(catalog.Readers(), function.Names(function.Table, function.Unnest)...)
 		p.Failf(at, "unknown table function %q%s", name, fault.Suggest(name, known))
 	}
-	function := p.generated(name, at)
-	function.Ordinality = p.Accept("with", "ordinality")
-	return function
+	table := p.generated(name, at)
+	table.Ordinality = p.Accept("with", "ordinality")
+	return table
 }
 
 // generated reads the arguments of a table function.
 func (p *parser) generated(name string, at token.Pos) *syntax.TableFunction {
-	function := &syntax.TableFunction{At: at, Name: name}
+	table := &syntax.TableFunction{At: at, Name: name}
 	p.Charge(selectBytes)
-	p.parenthesized(func() { function.Args = list(p, p.argument) })
-	return function
+	p.parenthesized(func() { table.Args = list(p, p.argument) })
+	return table
 }

@@ -199,6 +199,31 @@ var Declarations = []Declaration{
 	},
 
 	{
+		Names:       "json_group_array",
+		Args:        "x",
+		Doc:         "The values, NULLs too, as a JSON array in the call's ORDER BY.",
+		signature:   jsonArraySignature,
+		accumulator: newJSONArray,
+		mindsOrder:  true,
+	},
+	{
+		Names:       "json_group_object",
+		Args:        "key, value",
+		Doc:         "A JSON object of the pairs in the call's ORDER BY, without those whose key is NULL.",
+		signature:   jsonObjectSignature,
+		accumulator: newJSONObject,
+		mindsOrder:  true,
+	},
+	{
+		Names:             "json_group_structure",
+		Args:              "json",
+		Doc:               "The json_structure that fits all values.",
+		signature:         jsonStructureSignature,
+		accumulator:       newJSONStructures,
+		ignoresDuplicates: true,
+	},
+
+	{
 		Names:       "median",
 		Args:        "x",
 		Doc:         "The middle value; for numbers (as a DOUBLE) and times, halfway between the middle two.",
