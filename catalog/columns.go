@@ -114,6 +114,9 @@ func (c *foundColumn) decide(declared types.Type, allText bool, reader string) C
 				"it sorts and compares as text", c.name)
 		}
 		column.Guessed = profile.Guessed() && column.Type.Kind != types.Text
+	case c.json.shape != nil:
+		column.Type = c.json.columnType(profile.Sampled)
+		column.Guessed = profile.Sampled && column.Type.IsShaped()
 	default:
 		column.Type, column.Guessed = profile.Type(), profile.Guessed()
 		column.Notice, column.Ambiguity = profile.Notice(c.name, reader), profile.Ambiguity(c.name, reader)

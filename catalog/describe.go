@@ -44,7 +44,7 @@ func (t *Table) columnArguments() source.Arguments {
 	}
 	var entries []string
 	for _, c := range t.Columns[:t.filenamePosition()] {
-		if c.Declared || name == "types" && c.Type.Kind != types.Null && c.Ambiguity == "" {
+		if c.Declared || name == "types" && c.Type.Kind != types.Null && !c.Type.IsShaped() && c.Ambiguity == "" {
 			entries = append(entries, fmt.Sprintf("%s: '%s'", source.Quote(c.Name), c.Type))
 		}
 	}

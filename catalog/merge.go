@@ -38,6 +38,7 @@ type merger struct {
 	firstNamedFile string
 	// presumedHeaders counts the files whose header is only presumed.
 	presumedHeaders int
+	shaper          *sniff.Shaper
 }
 
 // width is the number of columns of a file without a header.
@@ -52,6 +53,7 @@ type foundColumn struct {
 	// stored is the common type of the files that store one, and profile is of the values in the others.
 	stored  types.Type
 	profile sniff.Profile
+	json    jsonShape
 	nested  bool
 	// marked holds the distinct Marked types of the files.
 	marked []types.Type
@@ -60,7 +62,7 @@ type foundColumn struct {
 }
 
 func newMerger(e *entry) *merger {
-	m := &merger{entry: e, options: &e.request.options, index: map[string]int{}}
+	m := &merger{entry: e, options: &e.request.options, index: map[string]int{}, shaper: sniff.NewShaper()}
 	m.samples = map[string]source.Sample{}
 	for _, field := range m.options.Columns {
 		m.column(field.Name)
@@ -125,7 +127,7 @@ func (m *merger) addByPosition(schema *source.Schema) {
 		if i == len(m.unnamed) {
 			m.unnamed = append(m.unnamed, foundColumn{name: schema.Fields[i].Name})
 		}
-		m.unnamed[i].add(&schema.Fields[i])
+		m.unnamed[i].add(&schema.Fields[i], m.shaper)
 	}
 	m.widths = append(m.widths, width{file: len(m.files), columns: len(schema.Fields), Unnamed: *schema.Unnamed})
 }
@@ -140,7 +142,7 @@ func (m *merger) addByName(file string, schema *source.Schema) []int {
 			continue
 		}
 		n := m.column(c.Name)
-		m.columns[n].add(c)
+		m.columns[n].add(c, m.shaper)
 		places = padPlaces(places, n+1)
 		places[n] = place
 		if first {
@@ -157,7 +159,8 @@ func padPlaces(places []int, n int) []int {
 	return places
 }
 
-func (c *foundColumn) add(field *source.Field) {
+func (c *foundColumn) add(field *source.Field, shaper *sniff.Shaper) {
+	c.json.add(field, shaper)
 	c.profile.Add(&field.Profile)
 	typed := field.Stored.Kind != types.Null || field.Profile.Values > 0
 	if typed && !slices.Contains(c.marked, field.Marked) {
@@ -175,6 +178,8 @@ func CommonType(a, b types.Type) types.Type {
 	switch {
 	case a == b, a.Kind == types.Null, a.Kind == types.Date && b.Kind == types.Timestamp:
 		return b
+	case a.IsNested() && a.Kind == b.Kind:
+		return commonNested(a, b)
 	case a.IsNumber() && b.Kind == types.Double:
 		return b
 	case a.IsNumber() && b.Kind == types.Decimal:
@@ -245,7 +250,7 @@ func (m *merger) placeUnnamed() error {
 	}
 	for place := range m.unnamed {
 		c := &m.unnamed[place]
-		m.columns[columns[place]].add(&source.Field{Profile: c.profile, Stored: c.stored, Nested: c.nested})
+		m.columns[columns[place]].add(&source.Field{Profile: c.profile, Stored: c.stored, Nested: c.nested}, m.shaper)
 	}
 	return nil
 }

@@ -80,7 +80,8 @@ func (f *randomFile) value(r *rand.Rand, t types.Type, first bool) types.Value {
 		}
 		return types.Value{Type: t, Word: types.DaysFromCivil(1900+r.IntN(200), 1+r.IntN(12), day)}
 	case types.Text:
-	case types.Null, types.Double, types.Time, types.Timestamp, types.Interval, types.List:
+	case types.Null, types.Double, types.Time, types.Timestamp, types.Interval, types.List,
+		types.Struct, types.Map, types.JSON, types.Blob:
 		panic("random files have no column of type " + t.String())
 	}
 	if !first && !f.quoteAll && r.IntN(8) == 0 {

@@ -95,7 +95,7 @@ func (r *Reader) Inspect(ctx context.Context, in *source.Inspection) (schema *so
 	fields := source.NewFields(s.file.Keys)
 	for i := range fields {
 		key := &s.seen.keys[i]
-		fields[i].Profile, fields[i].Nested = key.values.Profile(in.File.Name), key.nested
+		fields[i].Profile, fields[i].Shape = key.values.Profile(in.File.Name), key.finalShape()
 		fields[i].Profile.Sampled = !s.complete
 	}
 

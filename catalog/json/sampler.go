@@ -11,70 +11,9 @@ import (
 	"mrsql/catalog/source"
 	"mrsql/catalog/textfile"
 	"mrsql/internal/fault"
-	"mrsql/internal/format/cell"
 	"mrsql/internal/format/jsonl"
 	"mrsql/internal/vector"
 )
-
-// keySet gathers the keys that it is shown, and what their values are like.
-type keySet struct {
-	profiler *sniff.Profiler
-	// formatted is set if the user gave a format for dates, which may be all digits.
-	formatted bool
-	keys      []keyValues
-	numbers   map[string]int
-	// unplaced is set while the cells are from a place whose line and offset are not known.
-	unplaced bool
-	quoted   []byte
-}
-
-type keyValues struct {
-	name   string
-	offset int64
-	values sniff.Column
-	nested bool
-}
-
-func newKeySet(r *Reader) *keySet {
-	style := sniff.Style{DateFormat: r.DateFormat, TimestampFormat: r.TimestampFormat}
-	return &keySet{profiler: sniff.NewProfiler(style), formatted: r.DateFormat+r.TimestampFormat != "", numbers: map[string]int{}}
-}
-
-func (k *keySet) Key(name string, offset int64) int {
-	n, known := k.numbers[name]
-	if !known {
-		n, k.numbers[name] = len(k.keys), len(k.keys)
-		k.keys = append(k.keys, keyValues{name: name, offset: offset, values: k.profiler.Columns(1)[0]})
-	}
-	k.keys[n].offset = min(k.keys[n].offset, offset)
-	return n
-}
-
-// Cell shows a string that must stay text with its quotes, so that it fits nothing else.
-func (k *keySet) Cell(key int, kind jsonl.Kind, text []byte, line int64) {
-	values := &k.keys[key].values
-	if kind == jsonl.Nested {
-		k.keys[key].nested = true
-	}
-	switch {
-	case kind == jsonl.Null || values.PlainText():
-		return
-	case kind == jsonl.Number:
-		text = jsonl.Respell(text)
-	case kind == jsonl.String && !jsonl.MayBeTyped(text, k.formatted || !isNumber(text)):
-		k.quoted = append(append(append(k.quoted[:0], '"'), text...), '"')
-		text = k.quoted
-	}
-	if k.unplaced {
-		line = 0
-	}
-	values.Add(text, line)
-}
-
-func isNumber(text []byte) bool {
-	_, ok := cell.Marks{}.Measure(text)
-	return ok
-}
 
 // sampler finds the keys of one file: in a sample, or in all of it.
 type sampler struct {
@@ -110,7 +49,7 @@ func (s *sampler) run(ctx context.Context) error {
 	}
 	if err == nil && len(s.seen.keys) == 0 { // A table needs a column, even if every record is {}.
 		s.file.Bare = true
-		s.seen.Cell(s.seen.Key(jsonl.BareKey, 0), jsonl.Nested, []byte("{}"), 0)
+		s.seen.Cell(s.seen.Key(jsonl.BareKey, 0), jsonl.Nested, []byte("{}"), 0, 0)
 	}
 	return err
 }
@@ -180,12 +119,7 @@ func (s *sampler) observeAll(ctx context.Context) error {
 	}
 	s.seen, s.rows, s.complete = observers[0], float64(rows.Load()), true
 	for _, other := range observers[1:] {
-		for i := range other.keys {
-			theirs := &other.keys[i]
-			n := s.seen.Key(theirs.name, theirs.offset)
-			s.seen.keys[n].values.Merge(&theirs.values)
-			s.seen.keys[n].nested = s.seen.keys[n].nested || theirs.nested
-		}
+		s.seen.merge(other)
 	}
 	slices.SortFunc(s.seen.keys, func(a, b keyValues) int { return cmp.Compare(a.offset, b.offset) })
 	return nil

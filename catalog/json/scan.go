@@ -49,6 +49,9 @@ func columnOf(request *source.Request, f *source.File, position int) jsonl.Colum
 	default:
 		column.Key, column.Spelling = place, layout.spelling(place, c.Type)
 		column.Guessed = c.Guessed && !c.Declared
+		if c.Type.IsShaped() {
+			column.Whole = c.Type
+		}
 		if c.Guessed && c.Type.Kind == types.Text && layout.Spellings != nil {
 			for _, check := range layout.Spellings[place].Checks {
 				check.Guessed = true

@@ -205,7 +205,8 @@ func FamilyOf(t types.Type) Family {
 		return Numbers
 	case types.Date, types.Timestamp:
 		return Dates
-	case types.Null, types.Bool, types.Time, types.Interval, types.Text, types.List:
+	case types.Null, types.Bool, types.Time, types.Interval, types.Text, types.List,
+		types.Struct, types.Map, types.JSON, types.Blob:
 	}
 	return 0
 }

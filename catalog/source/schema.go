@@ -85,6 +85,8 @@ type Field struct {
 	Profile sniff.Profile
 	// Marked is Stored with the UTC mark on the timestamps that are stored as instants.
 	Marked types.Type
+	// Shape is set if some values are JSON objects or arrays, which the Profile takes for text.
+	Shape *sniff.Shape
 	// Nested is set for text that holds lists or objects, as JSON.
 	Nested bool
 }

@@ -40,7 +40,8 @@ func (p *Parser) Append(dst []byte, v *vector.Vector, i int, like []byte) []byte
 	case types.Timestamp:
 		followMarks(cell, like)
 		return p.followZone(dst, like)
-	case types.Null, types.Int, types.Time, types.Interval, types.Text, types.List:
+	case types.Null, types.Int, types.Time, types.Interval, types.Text, types.List,
+		types.Struct, types.Map, types.JSON, types.Blob:
 	}
 	return dst
 }

@@ -102,7 +102,7 @@ func chooseKernels(s *Spelling) kernels {
 		if !slices.ContainsFunc(s.Nulls, isBoolWord) {
 			return kernels{scalar: convertBools}
 		}
-	case types.Null, types.Time, types.Interval, types.Text, types.List:
+	case types.Null, types.Time, types.Interval, types.Text, types.List, types.Struct, types.Map, types.JSON, types.Blob:
 	}
 	return kernels{}
 }

@@ -27,7 +27,8 @@ func numberKernels(s *Spelling) kernels {
 		f.whole = exactDigits
 		f.scale = len(pow5) - 1
 	case types.Int:
-	case types.Null, types.Bool, types.Date, types.Time, types.Timestamp, types.Interval, types.Text, types.List:
+	case types.Null, types.Bool, types.Date, types.Time, types.Timestamp, types.Interval, types.Text, types.List,
+		types.Struct, types.Map, types.JSON, types.Blob:
 		return kernels{}
 	}
 	if f.whole < 1 || s.Thousands == string(f.point) {

@@ -42,7 +42,7 @@ func isReadable(kind types.Kind) bool {
 	switch kind {
 	case types.Null, types.Bool, types.Int, types.Decimal, types.Double, types.Date, types.Time, types.Timestamp, types.Text:
 		return true
-	case types.Interval, types.List:
+	case types.Interval, types.List, types.Struct, types.Map, types.JSON, types.Blob:
 	}
 	return false
 }
@@ -87,7 +87,7 @@ func (p *Parser) parse(cell []byte) (types.Int128, bool) {
 		word, ok = p.parseBool(cell)
 	case types.Date, types.Time, types.Timestamp:
 		word, _, ok = p.Moment(cell)
-	case types.Null, types.Interval, types.Text, types.List:
+	case types.Null, types.Interval, types.Text, types.List, types.Struct, types.Map, types.JSON, types.Blob:
 	}
 	return types.Int128From(word), ok
 }
@@ -132,7 +132,8 @@ func (p *Parser) parseNumber(cell []byte) (x types.Int128, ok bool) {
 	case types.Double:
 		f, ok := number.ParseDouble(plain)
 		return types.Int128From(int64(math.Float64bits(f))), ok
-	case types.Null, types.Bool, types.Date, types.Time, types.Timestamp, types.Interval, types.Text, types.List:
+	case types.Null, types.Bool, types.Date, types.Time, types.Timestamp, types.Interval, types.Text, types.List,
+		types.Struct, types.Map, types.JSON, types.Blob:
 	}
 	return x, false
 }
@@ -146,7 +147,8 @@ func keepsValue(plain []byte, t types.Type) bool {
 		return ok && !n.Scientific && n.Scale <= int(t.Scale) && n.Whole <= int(t.Precision-t.Scale)
 	case types.Double:
 		return ok && n.FitsDouble
-	case types.Null, types.Bool, types.Date, types.Time, types.Timestamp, types.Interval, types.Text, types.List:
+	case types.Null, types.Bool, types.Date, types.Time, types.Timestamp, types.Interval, types.Text, types.List,
+		types.Struct, types.Map, types.JSON, types.Blob:
 	}
 	return false
 }
@@ -192,7 +194,8 @@ func (p *Parser) Moment(cell []byte) (word int64, zone Zones, ok bool) {
 		return time, zone, true
 	case types.Timestamp:
 		return word, zone, true
-	case types.Null, types.Bool, types.Int, types.Decimal, types.Double, types.Interval, types.Text, types.List:
+	case types.Null, types.Bool, types.Int, types.Decimal, types.Double, types.Interval, types.Text, types.List,
+		types.Struct, types.Map, types.JSON, types.Blob:
 	}
 	return 0, zone, false
 }

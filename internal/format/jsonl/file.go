@@ -38,7 +38,11 @@ type Column struct {
 	Name string
 	// Key is a number in File.Keys, or Constant or Offset.
 	Key int
-	// Spelling is that of a key's values. Of any other column only its Type is set.
+	// Path leads through the fields of the key's values to the ones that are read, and may be empty.
+	Path []string
+	// Whole is the type of the key's values if that is shaped JSON. The column's own may have fewer fields.
+	Whole types.Type
+	// Spelling is that of the values. Of any other column only its Type is set.
 	cell.Spelling
 	// Checks are what the values of a TEXT column fit for as long as the guess that they are text holds.
 	Checks []cell.Spelling

@@ -8,6 +8,8 @@ import (
 	"mrsql/internal/fault"
 	"mrsql/internal/format/delimited"
 	"mrsql/internal/format/text"
+	"mrsql/internal/jsontext"
+	"mrsql/internal/types"
 )
 
 // entry is a value on the tape. A string's bounds include its quotes.
@@ -27,13 +29,19 @@ type record struct {
 type index struct {
 	tokens
 	request *Request
-	// file is the one that keys is for; of those, the first settled are not from a guess.
+	// file is the one that root is for; of its members, the first settled are not from a guess.
 	file    *File
-	keys    keys
+	root    shape
 	settled int
-	// slots is how many keys are wanted. While discovering, every key is, in the slot of its number.
+	// slots is how many paths are wanted. While discovering, every key is, in the slot of its number.
 	slots       int
 	discovering bool
+	// slotOf holds that of each of the file's columns.
+	slotOf []int
+	// learned counts the shapes and nested keys that no column asked for.
+	learned int
+	mapKeys jsontext.Repeats
+	misfit  misfit
 
 	serial  int64
 	tape    []entry
@@ -58,19 +66,33 @@ func (x *index) GuessStart(input int, data []byte) int {
 // use makes the keys those of a file.
 func (x *index) use(f *File) {
 	if x.file == f {
-		x.keys.truncate(x.settled)
+		x.root.members.truncate(x.settled)
 		return
 	}
 	x.file = f
 	x.slots = 0
-	x.keys.reset(f.Keys)
-	x.settled = len(x.keys.list)
+	x.root.members.reset(f.Keys)
+	x.settled = len(x.root.members.list)
+	x.learned = 0
+	x.slotOf = make([]int, len(f.Columns))
 	for i := range f.Columns {
-		if n := f.Columns[i].Key; n >= 0 && x.keys.list[firstKey+n].slot < 0 {
-			x.keys.list[firstKey+n].slot = int32(x.slots)
-			x.slots++
+		if f.Columns[i].Key >= 0 {
+			x.slotOf[i] = x.want(&f.Columns[i])
 		}
 	}
+}
+
+// want has the values of a column put on the tape, and returns their slot. The reader checks those that it converts.
+func (x *index) want(c *Column) int {
+	k, t := x.root.members.list[firstKey+c.Key].follow(c.Whole, c.Path)
+	if c.Guessed && (t.IsShaped() || t.Kind == types.Text) {
+		k.expect(t).expectParts(c.Type)
+	}
+	if k.slot < 0 {
+		k.slot = int32(x.slots)
+		x.slots++
+	}
+	return int(k.slot)
 }
 
 // Index takes a record to reach to the start of the next. After a flaw it claims all the data, so
@@ -82,8 +104,13 @@ func (x *index) Index(input int, data []byte, limit int, final bool) (end, lines
 	x.tape = x.tape[:0]
 	x.records = x.records[:0]
 	x.problem = nil
+	x.misfit = misfit{}
+	x.mapKeys.Close(0)
 	for end < limit {
 		next := x.record(end)
+		if x.misfit.what != "" {
+			x.settleMisfit(end, lines)
+		}
 		if next >= 0 && int64(next-end) > x.file.RecordLimit() {
 			next = x.refuse(x.file.TooLong)
 		} else if next >= 0 {
@@ -105,37 +132,58 @@ func (x *index) Index(input int, data []byte, limit int, final bool) (end, lines
 func (x *index) record(at int) int {
 	switch {
 	case x.file.Bare:
-		end, kind := x.value(at, 0)
-		if n := x.find([]byte(BareKey)); n >= 0 && end >= 0 && x.keys.list[n].slot >= 0 {
-			x.tape = append(x.tape, entry{uint32(at), uint32(end), 0, kind})
-		}
-		return end
+		return x.bare(at)
 	case x.data[at] != '{':
 		return x.fail(at, "a record should start here, and be an object as the first is")
 	}
-	return x.object(at)
+	return x.object(at, &x.root, 0)
+}
+
+// bare passes over a record that is one value.
+func (x *index) bare(at int) int {
+	number := x.find([]byte(BareKey))
+	if number < 0 {
+		return number
+	}
+
+	k := &x.root.members.list[number]
+	end, kind := x.keyed(at, k, 0)
+	if end >= 0 && k.checked && !opens(x.data[at]) {
+		end = x.check(k.shape, at, end, kind)
+	}
+	if end < 0 {
+		return x.within(BareKey)
+	}
+	if k.slot >= 0 {
+		x.tape = append(x.tape, entry{uint32(at), uint32(end), uint16(k.slot), kind})
+	}
+	return end
 }
 
 // object is the inner loop. It passes over plain strings and numbers by itself.
-func (x *index) object(at int) int {
+func (x *index) object(at int, of *shape, depth int) int {
 	x.serial++
-	data, k := x.data, &x.keys.list[recordStart]
+	serial := x.serial
+	data, k := x.data, &of.members.list[recordStart]
 	for number := recordStart; data[at] != '}'; {
 		if s := &k.next; s.matches((*[stepBytes]byte)(data[at:])) && data[at+int(s.size)] > ' ' {
 			at, number = at+int(s.size), int(s.key)
-			x.lines += int(s.lines)
+			if s.spaces != 0 {
+				x.lines += int(s.lines)
+				x.spaces++
+			}
 		} else {
-			at, number = x.nextKey(at, number)
+			at, number = x.nextKey(at, of, number)
 			if number == recordStart {
 				return at
 			}
 		}
 
-		k = &x.keys.list[number]
-		if k.record == x.serial && number != ignored {
-			return x.repeated(k.name)
+		k = &of.members.list[number]
+		if k.object == serial && number != ignored && (of == &x.root || k.isWanted()) {
+			return x.repeated(of, k.name)
 		}
-		k.record = x.serial
+		k.object = serial
 
 		start, kind := at, Number
 		if c := data[at]; c == '"' {
@@ -152,10 +200,13 @@ func (x *index) object(at int) int {
 				at = x.number(start)
 			}
 		} else {
-			at, kind = x.value(at, 1)
+			at, kind = x.keyed(at, k, depth+1)
+		}
+		if k.checked && at >= 0 && !opens(data[start]) {
+			at = x.check(k.shape, start, at, kind)
 		}
 		if at < 0 {
-			return at
+			return x.within(k.name)
 		}
 		if k.slot >= 0 {
 			x.tape = append(x.tape, entry{uint32(start), uint32(at), uint16(k.slot), kind})
@@ -164,10 +215,10 @@ func (x *index) object(at int) int {
 	return at + 1
 }
 
-// nextKey parses a step that was not expected, and learns it. At the record's end, or after a flaw,
+// nextKey parses a step that was not expected, and learns it. At the object's end, or after a flaw,
 // the number is recordStart.
-func (x *index) nextKey(from, previous int) (end, number int) {
-	lines, at := x.lines, from
+func (x *index) nextKey(from int, of *shape, previous int) (end, number int) {
+	lines, spaces, at := x.lines, x.spaces, from
 	if previous == recordStart {
 		at++
 	}
@@ -185,28 +236,28 @@ func (x *index) nextKey(from, previous int) (end, number int) {
 	if end < 0 {
 		return end, recordStart
 	}
-	name := x.data[at+1 : nameEnd]
-	if kind == escapedString {
-		x.name = append(x.name[:0], name...)
-		name = unescape(x.name)
+	name := x.unquoted(x.data[at:nameEnd+1], kind)
+	if of == &x.root {
+		number = x.find(name)
+	} else {
+		number = x.findMember(of, name)
 	}
-	number = x.find(name)
 	if number < 0 {
 		return -1, recordStart
 	}
-	x.keys.list[previous].next.learn(x.data[from:end], x.lines-lines, number)
+	of.members.list[previous].next.learn(x.data[from:end], x.lines-lines, x.spaces-spaces, number)
 	return end, number
 }
 
 // find returns the number of a key, or -1 if a new one ends the scan.
 func (x *index) find(name []byte) int {
-	if number, known := x.keys.byName[string(name)]; known {
+	if number, known := x.root.members.byName[string(name)]; known {
 		return number
 	}
-	file, count := x.file.Name, len(x.keys.list)-firstKey
+	file, count := x.file.Name, len(x.root.members.list)-firstKey
 	switch key := string(name); {
 	case x.discovering && count < delimited.MaxColumns:
-		return x.keys.add(key, int32(count))
+		return x.root.members.add(key, int32(count))
 	case x.discovering:
 		return x.refuse(func(int64) error {
 			return fault.New(fault.Data, "%s: a table has at most %d columns, and this one has more", file, delimited.MaxColumns)
@@ -222,7 +273,10 @@ func (x *index) find(name []byte) int {
 	}
 }
 
-func (x *index) repeated(key string) int {
+func (x *index) repeated(of *shape, key string) int {
+	if of != &x.root {
+		return x.disprove("an object has the key %q twice", key)
+	}
 	return x.refuse(func(line int64) error {
 		return fault.New(fault.Data, "%s, line %d: a record has the key %q twice, so one of its values would be lost",
 			x.file.Name, line, key)
@@ -269,6 +323,9 @@ func (x *index) explain(data []byte, lines int) {
 		x.problemLines = x.lines
 		flaw = fmt.Sprintf("%s: %s", x.flaw, excerpt(data, x.flawAt))
 	}
+	if steps := x.misfit.steps; x.flaw == tooDeep && len(steps) > 0 {
+		flaw = fmt.Sprintf("in %s, %s", strings.TrimPrefix(steps[len(steps)-1], "."), tooDeep)
+	}
 	x.problem = func(line int64) error {
 		return fault.New(fault.Data, "%s, line %d: malformed JSON; %s", x.file.Name, line, flaw)
 	}
@@ -285,18 +342,19 @@ func excerpt(data []byte, at int) string {
 	return fmt.Sprintf("found %q", strings.ToValidUTF8(string(shown), "\ufffd"))
 }
 
-// cell returns the bounds of an entry's text, which it first makes plain. It is called once for each entry.
-func (x *index) cell(e entry) (start, size int, kind Kind) {
-	start, size = int(e.start), int(e.end-e.start)
-	switch e.kind {
-	case String:
-		return start + 1, size - 2, String
-	case escapedString:
-		return start + 1, len(unescape(x.data[start+1 : e.end-1])), String
-	case Nested:
-		return start, len(compact(x.data[start:e.end])), Nested
+// plain makes a value's text that of its cell, in place, and so is called once for each. It returns the cell's
+// bounds within the text.
+func plain(text []byte, of Kind) (start, size int, kind Kind) {
+	if of == String {
+		return 1, len(text) - 2, String
 	}
-	return start, size, e.kind
+	if of == escapedString {
+		return 1, len(unescape(text[1 : len(text)-1])), String
+	}
+	if of == spacedNested {
+		return 0, len(compact(text)), Nested
+	}
+	return 0, len(text), of
 }
 
 // entries returns the tape of a record.

@@ -22,8 +22,8 @@ import (
 
 type blind struct{}
 
-func (blind) Key(string, int64) int         { return 0 }
-func (blind) Cell(int, Kind, []byte, int64) {}
+func (blind) Key(string, int64) int                { return 0 }
+func (blind) Cell(int, Kind, []byte, int64, int64) {}
 
 // textScan returns a scan of the given keys as TEXT, or nil if the content has no record.
 func textScan(folder *formattest.Folder, content string, keys ...string) (format.Scan, error) {

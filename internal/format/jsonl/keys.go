@@ -7,25 +7,33 @@ type key struct {
 	name string
 	// slot is where the reader gathers its values, or -1 if they are not wanted.
 	slot int32
-	// record is the serial number of the last record that had it.
-	record int64
+	// checked is set if the index checks its plain values against the shape.
+	checked bool
+	// single is set if an object must not have it twice, though it is neither checked nor gathered.
+	single bool
+	// shape is nil while nothing is known of its values.
+	shape *shape
+	// object is the serial number of the last object that had it.
+	object int64
 	// next is what followed its value last.
 	next step
 }
 
-// step is the text from the end of one value, or a record's start, to the start of the next value.
+func (k *key) isWanted() bool { return k.slot >= 0 || k.checked || k.single }
+
+// step is the text from the end of one value, or an object's start, to the start of the next value.
 // The zero step matches nothing.
 type step struct {
 	// words and masks hold up to stepBytes of text.
-	words, masks [stepBytes / 8]uint64
-	size, lines  int32
+	words, masks        [stepBytes / 8]uint64
+	size, lines, spaces int32
 	// key is the number of the key in the text.
 	key int32
 }
 
 const stepBytes = 32
 
-func (s *step) learn(text []byte, lines, key int) {
+func (s *step) learn(text []byte, lines, spaces, key int) {
 	if len(text) > stepBytes {
 		return
 	}
@@ -39,6 +47,7 @@ func (s *step) learn(text []byte, lines, key int) {
 	}
 	s.size = int32(len(text))
 	s.lines = int32(lines)
+	s.spaces = int32(spaces)
 	s.key = int32(key)
 }
 
@@ -48,7 +57,7 @@ func (s *step) matches(text *[stepBytes]byte) bool {
 		(le.Uint64(text[16:])^s.words[2])&s.masks[2]|(le.Uint64(text[24:])^s.words[3])&s.masks[3] == 0
 }
 
-// keys numbers the keys of a file. Two numbers come before those of real keys.
+// keys numbers the keys of a file, or of the objects at one path in it. Two numbers come before those of real keys.
 type keys struct {
 	list   []key
 	byName map[string]int

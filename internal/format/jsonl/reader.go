@@ -26,12 +26,6 @@ type reader struct {
 	lenient bool
 }
 
-// cells is the values of one key in the rows of a batch, as TEXT.
-type cells struct {
-	vector.Vector
-	kinds []Kind
-}
-
 type column struct {
 	*Column
 	cells  *cells
@@ -54,10 +48,11 @@ func (r *reader) bind() (err error) {
 		if c.Key < 0 {
 			continue
 		}
-		c.cells = &r.gathered[r.keys.list[firstKey+c.Key].slot]
+		c.cells = &r.gathered[r.slotOf[i]]
+		c.cells.prepare(c.Column, r.file.Columns)
 		if c.Type.Kind == types.Text {
 			r.batch.Columns[i] = &c.cells.Vector
-		} else {
+		} else if c.Type.Kind != types.JSON {
 			c.parser, err = cell.NewParser(c.Spelling)
 			if err != nil {
 				return err
@@ -110,35 +105,6 @@ func (r *reader) Next() (*vector.Batch, error) {
 	return head, nil
 }
 
-// gather sorts the tape of the next n records by key.
-func (r *reader) gather(n int) {
-	for i := range r.gathered {
-		g := &r.gathered[i]
-		g.Type = types.Text.Type()
-		g.kinds = vector.Resize(g.kinds, n)
-		g.Reset(n)
-		g.Borrow(r.Data)
-		clear(g.Words)
-		clear(g.kinds)
-	}
-	for row := range n {
-		for _, e := range r.entries(r.next + row) {
-			start, size := int(e.start), int(e.end-e.start)
-			switch e.kind {
-			case Null:
-				continue
-			case String:
-				start, size = start+1, size-2
-			case escapedString, Nested:
-				start, size, e.kind = r.cell(e)
-			}
-			g := &r.gathered[e.slot]
-			g.Words[row] = vector.Span(start, size)
-			g.kinds[row] = e.kind
-		}
-	}
-}
-
 // convert fills a column, and returns the first row that does not fit it, or n.
 func (r *reader) convert(c *column, n int) (misfit int) {
 	switch {
@@ -151,14 +117,18 @@ func (r *reader) convert(c *column, n int) (misfit int) {
 			c.values.Words[row] = r.Offset + int64(r.records[r.next+row].start)
 		}
 		return n
+	case c.Type.Kind == types.JSON:
+		c.cells.setNulls()
+		c.values.Slice(&c.cells.Vector, 0, n)
+		c.values.Type = c.Type
+		return n
+	case c.Type.Kind == types.Blob:
+		c.cells.setNulls()
+		return r.parse(&c.values, c.parser, c.cells)
 	case c.Type.Kind != types.Text:
 		return r.parse(&c.values, c.parser, c.cells)
 	}
-	for row, kind := range c.cells.kinds {
-		if kind == Null {
-			c.cells.SetNull(row)
-		}
-	}
+	c.cells.setNulls()
 	for _, check := range c.checks {
 		r.checked.Type = check.Spelling().Type
 		n = min(n, r.parse(&r.checked, check, c.cells))
@@ -217,15 +187,19 @@ func MayBeTyped(text []byte, moments bool) bool {
 }
 
 func (r *reader) misfit(c *column, row int) error {
-	const longest = 60
 	file := r.file.Name
 	line := r.line(r.next + row)
-	value := string(c.cells.Bytes(row))
-	if len(value) > longest {
-		value = strings.ToValidUTF8(value[:longest], "") + "…"
-	}
+	value := abridged(c.cells.Bytes(row))
 	if c.cells.kinds[row] == String {
 		value = `"` + value + `"`
+	}
+	if len(c.Path) > 0 {
+		return r.request.disproved("%s, line %d, %s: %s is unlike the sampled values; %s",
+			file, line, cell.PathOf(c.Name, c.Path), value, declareShape)
+	}
+	if c.Type.IsNested() {
+		return fault.New(fault.Data, "%s, line %d, %s; read_json's option types would read it",
+			file, line, c.parser.Explain(c.Name, c.cells.Bytes(row)))
 	}
 	if c.Guessed || c.Type.Kind == types.Text {
 		return r.request.disproved(
@@ -233,15 +207,22 @@ func (r *reader) misfit(c *column, row int) error {
 				"give the column's type with read_json(…, types = {…})", file, line, c.Name, value)
 	}
 	option := "types"
-	switch c.Type.Kind {
-	case types.Date:
+	if c.Type.Kind == types.Date {
 		option = "dateformat or types"
-	case types.Timestamp:
+	} else if c.Type.Kind == types.Timestamp {
 		option = "timestampformat or types"
-	case types.Null, types.Bool, types.Int, types.Decimal, types.Double, types.Time, types.Interval, types.Text, types.List:
 	}
 	return fault.New(fault.Data, "%s, line %d, column %q: %s is not a valid %s; read_json's option %s would read it",
 		file, line, c.Name, value, c.Type, option)
+}
+
+// abridged returns the start of a value, for a message.
+func abridged(value []byte) string {
+	const longest = 60
+	if len(value) <= longest {
+		return string(value)
+	}
+	return strings.ToValidUTF8(string(value[:longest]), "") + "…"
 }
 
 // Sample reads every stride-th record of some pieces of a file that Peek accepted, up to a limit.

@@ -81,7 +81,7 @@ func (c *claimer) take(b text.Block) {
 		c.records = c.records[:0]
 		return
 	}
-	c.settled = len(c.keys.list)
+	c.settled = len(c.root.members.list)
 	if c.problem != nil {
 		c.Err = c.problem(b.Lines + int64(c.problemLines) + 1)
 	}

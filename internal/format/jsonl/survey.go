@@ -10,8 +10,8 @@ type Observer interface {
 	// Key is called before the first cell of a key, with that cell's offset. It returns the number
 	// by which Cell is to name the key.
 	Key(name string, offset int64) int
-	// Cell is given a value's text, without the quotes and escapes of a string, and its record's line.
-	Cell(key int, kind Kind, text []byte, line int64)
+	// Cell is given a value's text, without the quotes and escapes of a string, its record's line, and its offset.
+	Cell(key int, kind Kind, text []byte, line, offset int64)
 }
 
 type survey struct {
@@ -53,11 +53,13 @@ func (s *surveyor) Next() (*vector.Batch, error) {
 	for end := s.next + s.batch.Len; s.next < end; s.next++ {
 		line := s.line(s.next)
 		for _, e := range s.entries(s.next) {
+			offset := s.Offset + int64(e.start)
 			for len(s.numbers) <= int(e.slot) {
-				s.numbers = append(s.numbers, s.observer.Key(s.keys.list[firstKey+len(s.numbers)].name, s.Offset+int64(e.start)))
+				s.numbers = append(s.numbers, s.observer.Key(s.root.members.list[firstKey+len(s.numbers)].name, offset))
 			}
-			start, size, kind := s.cell(e)
-			s.observer.Cell(s.numbers[e.slot], kind, s.data[start:start+size], line)
+			text := s.data[e.start:e.end]
+			start, size, kind := plain(text, e.kind)
+			s.observer.Cell(s.numbers[e.slot], kind, text[start:start+size], line, offset)
 		}
 	}
 	return &s.batch, nil

@@ -19,18 +19,38 @@ const (
 	Nested
 	// escapedString is a String until its escapes are undone.
 	escapedString
+	// spacedNested is Nested until the space between its tokens is dropped.
+	spacedNested
 )
+
+// KindOf returns the kind of a valid value.
+func KindOf(value []byte) Kind {
+	switch value[0] {
+	case 'n':
+		return Null
+	case 't', 'f':
+		return Bool
+	case '"':
+		return String
+	case '{', '[':
+		return Nested
+	default:
+		return Number
+	}
+}
 
 // maxDepth is how deep values may nest.
 const maxDepth = 1000
+
+const tooDeep = "values are nested deeper than the limit of 1,000"
 
 // tokens checks the syntax of a text. Each method takes the offset at which something starts and
 // returns that at which it ends, or -1 after noting a flaw.
 type tokens struct {
 	// data is the text, a NUL that stops every loop, and padding.
 	data []byte
-	// lines counts the line ends so far.
-	lines int
+	// lines counts the line ends so far, and spaces all the bytes of space between tokens.
+	lines, spaces int
 	// flaw is what is wrong at the offset flawAt.
 	flaw   string
 	flawAt int
@@ -58,6 +78,7 @@ func (t *tokens) space(at int) int {
 		case c != ' ' && c != '\t' && c != '\r':
 			return at
 		}
+		t.spaces++
 	}
 }
 
@@ -232,7 +253,7 @@ func (t *tokens) member(at int) (end, nameEnd int, kind Kind) {
 
 func (t *tokens) nested(at, depth int) int {
 	if depth == maxDepth {
-		return t.fail(at, "values are nested deeper than the limit of 1,000")
+		return t.fail(at, tooDeep)
 	}
 	closing := t.data[at] + 2 // in ASCII, of both kinds of bracket
 	at = t.space(at + 1)
@@ -250,14 +271,25 @@ func (t *tokens) nested(at, depth int) int {
 		if at < 0 {
 			return at
 		}
-		at = t.space(at)
-		if t.data[at] == closing {
-			return at + 1
-		} else if t.data[at] != ',' {
-			return t.fail(at, "a comma or "+string(closing)+" should stand here")
+
+		var closed bool
+		at, closed = t.afterPart(at, closing)
+		if closed || at < 0 {
+			return at
 		}
-		at = t.space(at + 1)
 	}
+}
+
+// afterPart passes from the end of a value to the next one, or else past the closing bracket.
+func (t *tokens) afterPart(at int, closing byte) (end int, closed bool) {
+	at = t.space(at)
+	switch t.data[at] {
+	case ',':
+		return t.space(at + 1), false
+	case closing:
+		return at + 1, true
+	}
+	return t.fail(at, "a comma or "+string(closing)+" should stand here"), false
 }
 
 // unescape undoes, in place, the escapes of a string that has been checked.
