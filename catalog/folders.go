@@ -226,7 +226,8 @@ func (c *folderColumn) convert(files []File, t types.Type) ([]types.Value, error
 	text, typed := vector.New(types.Text.Type()), vector.New(t)
 	for i := range files {
 		values[i] = c.cells.Value(i)
-		if t.Kind == types.Text {
+		if spelling.IsText() {
+			values[i].Type = t
 			continue
 		}
 		text.Fill(values[i], 1)

@@ -46,9 +46,6 @@ func setFields(into *[]types.Field, needsNames bool) source.Setter {
 		}
 		fields := make([]types.Field, len(option.Types))
 		for i, t := range option.Types {
-			if t.Kind == types.List {
-				return option.Wrong("cannot read a cell as a list; read it as TEXT and use string_split")
-			}
 			fields[i].Type = t
 			if named {
 				fields[i].Name = option.Keys[i]

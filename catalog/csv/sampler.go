@@ -220,7 +220,8 @@ func (s *sampler) sample() source.Sample {
 			}
 		}
 		for i, cells := range b.Columns {
-			if columnTypes[i].Kind == types.Text {
+			if spelling := (cell.Spelling{Type: columnTypes[i]}); spelling.IsText() {
+				cells.Type = spelling.Type
 				continue
 			}
 			b.Columns[i] = vector.New(columnTypes[i])

@@ -100,10 +100,11 @@ func (r *Reader) column(request *source.Request, f *source.File, position int) d
 
 // spelling returns how a field is read as a type.
 func (r *Reader) spelling(l *Layout, field int, t types.Type) cell.Spelling {
-	if t.Kind == types.Text {
-		return cell.Spelling{Type: t, Nulls: r.NullStrings}
+	s := cell.Spelling{Type: t, Nulls: r.NullStrings}
+	if s.IsText() {
+		return s
 	}
-	s := cell.Spelling{Type: t, Nulls: r.markers()}
+	s.Nulls = r.markers()
 	switch {
 	case field >= len(l.Spellings):
 	case t.IsNumber():

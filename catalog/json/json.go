@@ -22,6 +22,7 @@ var Format = source.Format{
 	Extensions: []string{".jsonl", ".ndjson", ".json"},
 	Options:    []string{"dateformat", "timestampformat", "max_line_size", "filename", "columns", "types", "union_by_name"},
 	Offsets:    true,
+	Paths:      true,
 	NewReader:  func() source.Reader { return &Reader{} },
 	Outputs: []source.Output{
 		{

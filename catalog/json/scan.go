@@ -47,10 +47,16 @@ func columnOf(request *source.Request, f *source.File, position int) jsonl.Colum
 	case source.PlaceOffset:
 		column.Key = jsonl.Offset
 	default:
+		if c.Path != nil {
+			parent := &request.Columns[c.Parent]
+			column.Name, column.Key, column.Path, column.Whole = parent.Name, place, c.Path, parent.Type
+			column.Guessed, column.Used = c.Guessed, c.Used
+			return column
+		}
 		column.Key, column.Spelling = place, layout.spelling(place, c.Type)
 		column.Guessed = c.Guessed && !c.Declared
 		if c.Type.IsShaped() {
-			column.Whole = c.Type
+			column.Whole, column.Used = c.Type, c.Used
 		}
 		if c.Guessed && c.Type.Kind == types.Text && layout.Spellings != nil {
 			for _, check := range layout.Spellings[place].Checks {

@@ -50,6 +50,7 @@ func (m Marks) Options() string {
 func (s *Spelling) Advice(cell []byte) string {
 	hasDigit := bytes.ContainsAny(cell, "0123456789")
 	switch {
+	case s.Type.IsNested():
 	case !hasDigit:
 		return "nullstr names the cells that mean NULL, types changes the column's type"
 	case s.Type.Kind == types.Date:

@@ -9,8 +9,12 @@ import (
 
 // Holds reports whether a cell that is not NULL reads as row i of v, which is of p's type and not NULL.
 func (p *Parser) Holds(cell []byte, v *vector.Vector, i int) bool {
-	if v.Type.Kind == types.Text {
+	if p.spelling.IsText() {
 		return bytes.Equal(cell, v.Bytes(i))
+	}
+	if p.decoder != nil {
+		value, bad := p.decoder.appendCell(nil, trim(cell))
+		return bad == nil && bytes.Equal(value, v.Bytes(i))
 	}
 	x, ok := p.parse(trim(cell))
 	return ok && x == v.Int128(i)
@@ -24,6 +28,9 @@ func (p *Parser) Append(dst []byte, v *vector.Vector, i int, like []byte) []byte
 	}
 	if p.pattern != nil && (v.Type.Kind == types.Time || v.Type.Kind == types.Timestamp) {
 		return p.pattern.Append(dst, v.Words[i])
+	}
+	if v.Type.IsNested() {
+		return v.AppendJSON(dst, i)
 	}
 	from := len(dst)
 	dst = v.AppendText(dst, i)

@@ -26,8 +26,12 @@ type kernels struct {
 
 // Convert makes dst the values of cells, a TEXT vector of at most vector.BatchRows rows in which
 // those that are NULL are empty. It appends to misfits the rows that do not fit, and makes them NULL.
-// The spelling is not of TEXT, where only the format knows which cells are bare, and so may be NULL.
+// The spelling is not one of text, where only the format knows which cells are bare, and so may be NULL.
 func (p *Parser) Convert(dst, cells *vector.Vector, misfits []int32) []int32 {
+	if p.decoder != nil {
+		return p.decodeAll(dst, cells, misfits)
+	}
+
 	spans, data := cells.Words, cells.Data
 	dst.Reset(len(spans))
 	rows := vector.All(len(spans))

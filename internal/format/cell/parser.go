@@ -15,6 +15,8 @@ type Parser struct {
 	spelling Spelling
 	pattern  *datetime.Pattern
 	kernels
+	// decoder is set for a nested type, and for BLOB.
+	decoder *decoder
 	// left holds the rows that the kernels have left so far.
 	left []int32
 	room [64]byte
@@ -22,10 +24,15 @@ type Parser struct {
 
 // NewParser returns the parser of a spelling.
 func NewParser(s Spelling) (*Parser, error) {
-	if !isReadable(s.Type.Kind) {
+	if s.Type.Kind == types.Interval {
 		return nil, fault.New(fault.Query, "a column of a text file cannot be read as %s; read it as TEXT and cast it", s.Type)
 	}
 	p := &Parser{spelling: s}
+	if s.Type.HasSpans() && !s.IsText() {
+		var err error
+		p.decoder, err = newDecoder(s)
+		return p, err
+	}
 	if s.Pattern != "" {
 		var err error
 		p.pattern, err = datetime.Compile(s.Pattern)
@@ -37,22 +44,12 @@ func NewParser(s Spelling) (*Parser, error) {
 	return p, nil
 }
 
-// isReadable reports whether a cell can be read as a kind without a cast.
-func isReadable(kind types.Kind) bool {
-	switch kind {
-	case types.Null, types.Bool, types.Int, types.Decimal, types.Double, types.Date, types.Time, types.Timestamp, types.Text:
-		return true
-	case types.Interval, types.List, types.Struct, types.Map, types.JSON, types.Blob:
-	}
-	return false
-}
-
 // Spelling returns what p was made for. The caller does not change it.
 func (p *Parser) Spelling() *Spelling { return &p.spelling }
 
 // IsNull reports whether a bare cell means NULL.
 func (p *Parser) IsNull(cell []byte) bool {
-	isText := p.spelling.Type.Kind == types.Text
+	isText := p.spelling.IsText()
 	if !isText {
 		cell = trim(cell)
 	}
@@ -69,8 +66,12 @@ func (p *Parser) IsNull(cell []byte) bool {
 
 // Fits reports whether a cell is NULL or a value of the spelling.
 func (p *Parser) Fits(cell []byte) bool {
-	if p.spelling.Type.Kind == types.Text || p.IsNull(cell) {
+	if p.spelling.IsText() || p.IsNull(cell) {
 		return true
+	}
+	if p.decoder != nil {
+		_, bad := p.decoder.appendCell(nil, trim(cell))
+		return bad == nil
 	}
 	_, ok := p.parse(trim(cell))
 	return ok

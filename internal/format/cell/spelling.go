@@ -8,7 +8,7 @@ import (
 
 // Spelling says how the values of a column are written.
 type Spelling struct {
-	// Type is of any kind but INTERVAL and LIST. Only NULLs fit the kind Null.
+	// Type is of any kind but INTERVAL. Only NULLs fit the kind Null.
 	Type types.Type
 	// Guessed is set while the spelling rests on a sample.
 	Guessed bool
@@ -21,6 +21,11 @@ type Spelling struct {
 	Nulls []string
 	// EmptyIsText makes a bare empty cell of a TEXT column the empty string.
 	EmptyIsText bool
+}
+
+// IsText reports whether a cell is its own value. So is one of JSON, which is not validated until it is looked into.
+func (s *Spelling) IsText() bool {
+	return s.Type.Kind == types.Text || s.Type.Kind == types.JSON && !s.Type.IsShaped()
 }
 
 // Marks is the punctuation of numbers.

@@ -33,12 +33,16 @@ func (c *column) bind(to *Column) (err error) {
 	return err
 }
 
-func (c *column) isText() bool { return c.Field >= 0 && c.Type.Kind == types.Text }
+func (c *column) isText() bool { return c.Field >= 0 && c.IsText() }
 
 // convert reads n rows of a field that is not TEXT. Most such columns have no quotes, even where
 // the block has, so they are looked for only after a cell failed to fit.
 func (c *column) convert(x *index, cells *vector.Vector, row, n int) {
 	cells.Reset(n)
+	if c.Type.HasSpans() {
+		c.decode(x, cells, row)
+		return
+	}
 	cells.Borrow(x.data)
 	x.fields(cells.Words, c.Field, row)
 	if !x.listed && !c.quoted {
@@ -51,6 +55,17 @@ func (c *column) convert(x *index, cells *vector.Vector, row, n int) {
 	}
 	if x.quoted() {
 		x.unquote(cells.Words)
+	}
+	c.misfits = c.parser.Convert(c.values, cells, c.misfits[:0])
+}
+
+// decode reads nested values. Their cells may have escapes, and a record must stay as it is for an error to show it.
+func (c *column) decode(x *index, cells *vector.Vector, row int) {
+	clear(cells.Words)
+	for i := range cells.Words {
+		if record := x.record(row + i); c.Field < len(record.Fields) {
+			cells.SetBytes(i, record.Cell(c.Field))
+		}
 	}
 	c.misfits = c.parser.Convert(c.values, cells, c.misfits[:0])
 }

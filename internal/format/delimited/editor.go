@@ -8,7 +8,6 @@ import (
 
 	"mrsql/internal/fault"
 	"mrsql/internal/format/cell"
-	"mrsql/internal/types"
 	"mrsql/internal/vector"
 )
 
@@ -55,7 +54,7 @@ func (e *editor) edit(dst []byte, r *Records, values []*vector.Vector, row int) 
 		if s.Field < len(r.Fields) {
 			field, old = r.Fields[s.Field], r.Cell(s.Field)
 		}
-		isText := s.Type.Kind == types.Text
+		isText := s.IsText()
 		wasNull := (!field.Quoted || e.file.QuotesAll || !isText) && s.parser.IsNull(old)
 		if wasNull == v.IsNull(row) && (wasNull || s.parser.Holds(old, v, row)) {
 			continue
@@ -103,7 +102,7 @@ func (e *editor) check(s assignment, v *vector.Vector, row int, quoted bool) err
 	switch {
 	case quoted && e.file.Quote == 0:
 		return errors.New("it needs quotes, and the file is read with quote = ''")
-	case s.Type.Kind != types.Text && s.parser.IsNull(e.cell):
+	case !s.IsText() && s.parser.IsNull(e.cell):
 		return errors.New("nullstr would read it as NULL")
 	case !s.parser.Holds(e.cell, v, row):
 		return errors.New("the column's spelling would change it to " + cell.Show(e.cell))

@@ -53,6 +53,9 @@ func (c *column) misfitReason(value []byte) string {
 	if c.Type.Kind == types.Null {
 		return fmt.Sprintf("column %q: %s is the first value", c.Name, cell.Show(value))
 	}
+	if c.Type.IsNested() {
+		return c.parser.Explain(c.Name, value)
+	}
 	return fmt.Sprintf("column %q: %s does not fit %s", c.Name, cell.Show(value), c.Type)
 }
 

@@ -40,8 +40,10 @@ type Column struct {
 	Key int
 	// Path leads through the fields of the key's values to the ones that are read, and may be empty.
 	Path []string
-	// Whole is the type of the key's values if that is shaped JSON. The column's own may have fewer fields.
+	// Whole is the type of the key's values if that is shaped JSON.
 	Whole types.Type
+	// Used, unless its kind is Null, has only the fields of Type that are needed. The others are left out of the text.
+	Used types.Type
 	// Spelling is that of the values. Of any other column only its Type is set.
 	cell.Spelling
 	// Checks are what the values of a TEXT column fit for as long as the guess that they are text holds.

@@ -42,7 +42,7 @@ func (r *reader) gather(n int) {
 			case e.kind == Null:
 				continue
 			case e.kind > Nested || g.copied || g.asJSON:
-				start, size, e.kind = g.rewrite(r.data, e)
+				start, size, e.kind = r.rewrite(g, e)
 			case e.kind == String:
 				start, size = start+1, size-2
 			}
@@ -64,8 +64,8 @@ func (g *cells) reset(n int, data []byte) {
 }
 
 // rewrite makes an entry's text that of its cell, and returns the cell's bounds in g's Data.
-func (g *cells) rewrite(data []byte, e entry) (start, size int, kind Kind) {
-	start, text := int(e.start), data[e.start:e.end]
+func (r *reader) rewrite(g *cells, e entry) (start, size int, kind Kind) {
+	start, text := int(e.start), r.data[e.start:e.end]
 	if g.copied {
 		start = len(g.Data)
 		g.Data = append(slices.Grow(g.Data, len(text)+cell.Padding), text...)
@@ -73,6 +73,9 @@ func (g *cells) rewrite(data []byte, e entry) (start, size int, kind Kind) {
 	}
 	if g.asJSON && text[0] == '"' && (!g.unquotes || json.Valid(jsontext.Unquote(text))) {
 		return start, len(text), String
+	}
+	if e.kind == spacedNested && len(r.cuts) > 0 {
+		text = narrowed(text, e.start, r.cuts)
 	}
 
 	within, size, kind := plain(text, e.kind)

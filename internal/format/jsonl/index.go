@@ -2,7 +2,9 @@ package jsonl
 
 import (
 	"bytes"
+	"cmp"
 	"fmt"
+	"slices"
 	"strings"
 
 	"mrsql/internal/fault"
@@ -42,6 +44,9 @@ type index struct {
 	learned int
 	mapKeys jsontext.Repeats
 	misfit  misfit
+	// narrows is set if some column uses only some of its fields. cuts then holds the members that none uses, in order.
+	narrows bool
+	cuts    []cut
 
 	serial  int64
 	tape    []entry
@@ -74,6 +79,7 @@ func (x *index) use(f *File) {
 	x.root.members.reset(f.Keys)
 	x.settled = len(x.root.members.list)
 	x.learned = 0
+	x.narrows = slices.ContainsFunc(f.Columns, func(c Column) bool { return c.Used.Kind != types.Null })
 	x.slotOf = make([]int, len(f.Columns))
 	for i := range f.Columns {
 		if f.Columns[i].Key >= 0 {
@@ -85,8 +91,8 @@ func (x *index) use(f *File) {
 // want has the values of a column put on the tape, and returns their slot. The reader checks those that it converts.
 func (x *index) want(c *Column) int {
 	k, t := x.root.members.list[firstKey+c.Key].follow(c.Whole, c.Path)
-	if c.Guessed && (t.IsShaped() || t.Kind == types.Text) {
-		k.expect(t).expectParts(c.Type)
+	if (c.Guessed || x.narrows) && (t.IsShaped() || t.Kind == types.Text) {
+		k.expect(t).expectParts(cmp.Or(c.Used, c.Type))
 	}
 	if k.slot < 0 {
 		k.slot = int32(x.slots)
@@ -102,6 +108,7 @@ func (x *index) Index(input int, data []byte, limit int, final bool) (end, lines
 	x.tokens = tokens{data: data[:len(data)+text.Padding]}
 	x.data[len(data)] = 0
 	x.tape = x.tape[:0]
+	x.cuts = x.cuts[:0]
 	x.records = x.records[:0]
 	x.problem = nil
 	x.misfit = misfit{}
@@ -164,8 +171,10 @@ func (x *index) bare(at int) int {
 func (x *index) object(at int, of *shape, depth int) int {
 	x.serial++
 	serial := x.serial
+	narrows := x.narrows && of.checked && !of.closed
 	data, k := x.data, &of.members.list[recordStart]
 	for number := recordStart; data[at] != '}'; {
+		from := at
 		if s := &k.next; s.matches((*[stepBytes]byte)(data[at:])) && data[at+int(s.size)] > ' ' {
 			at, number = at+int(s.size), int(s.key)
 			if s.spaces != 0 {
@@ -210,6 +219,8 @@ func (x *index) object(at int, of *shape, depth int) int {
 		}
 		if k.slot >= 0 {
 			x.tape = append(x.tape, entry{uint32(start), uint32(at), uint16(k.slot), kind})
+		} else if narrows && !k.isWanted() {
+			x.leaveOut(from, at)
 		}
 	}
 	return at + 1

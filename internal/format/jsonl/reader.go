@@ -122,9 +122,6 @@ func (r *reader) convert(c *column, n int) (misfit int) {
 		c.values.Slice(&c.cells.Vector, 0, n)
 		c.values.Type = c.Type
 		return n
-	case c.Type.Kind == types.Blob:
-		c.cells.setNulls()
-		return r.parse(&c.values, c.parser, c.cells)
 	case c.Type.Kind != types.Text:
 		return r.parse(&c.values, c.parser, c.cells)
 	}

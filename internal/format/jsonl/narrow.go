@@ -1,0 +1,44 @@
+package jsonl
+
+import (
+	"bytes"
+	"cmp"
+	"slices"
+)
+
+// cut is one or more members of an object that no column uses, each with the comma before it. Without
+// them a value is quicker to open, and holds nothing that was not checked.
+type cut struct{ start, end uint32 }
+
+// leaveOut notes a member, from its object's brace or from the end of the value before it.
+func (x *index) leaveOut(start, end int) {
+	x.spaces++ // the values around it are not plain any more
+	if x.data[start] == '{' {
+		start++
+	}
+
+	if last := len(x.cuts) - 1; last >= 0 && int(x.cuts[last].end) == start {
+		x.cuts[last].end = uint32(end)
+		return
+	}
+	x.cuts = append(x.cuts, cut{uint32(start), uint32(end)})
+}
+
+// narrowed drops, in place, the cuts within a value that starts at an offset.
+func narrowed(value []byte, offset uint32, cuts []cut) []byte {
+	first, _ := slices.BinarySearchFunc(cuts, offset, func(c cut, at uint32) int { return cmp.Compare(c.start, at) })
+	kept, from := value[:0], 0
+	for _, c := range cuts[first:] {
+		if int(c.start-offset) >= len(value) {
+			break
+		}
+		kept = append(kept, value[from:c.start-offset]...)
+		from = int(c.end - offset)
+
+		if kept[len(kept)-1] == '{' {
+			rest := bytes.TrimLeft(value[from:], " \t\r\n,")
+			from = len(value) - len(rest)
+		}
+	}
+	return append(kept, value[from:]...)
+}
