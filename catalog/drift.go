@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"strings"
 
 	"mrsql/catalog/source"
 	"mrsql/internal/fault"
@@ -99,11 +100,39 @@ func (m *merger) unite(c *foundColumn, groups []storedAs) {
 		if s.Kind == types.Double {
 			c.doublesIn = s.file
 		}
-		if s.Type != first.Type && CommonType(first.Type, s.Type).Kind == types.Text {
+		if clash, found := findClash(c.name, first.Type, s.Type); found {
 			c.notice = fmt.Sprintf("column %q is text, as it is %s in %s and %s in %s; it sorts and compares as text",
-				c.name, first.Type, first.file, s.Type, s.file)
+				clash.path, clash.a, first.file, clash.b, s.file)
 		}
 	}
+}
+
+// clash is a column, or a part of one, that is text only because two files disagree on its type.
+type clash struct {
+	path string
+	a, b types.Type
+}
+
+func findClash(path string, a, b types.Type) (_ clash, found bool) {
+	switch {
+	case a == b || a.Kind == types.Null || b.Kind == types.Null:
+		return clash{}, false
+	case CommonType(a, b).Kind == types.Text:
+		return clash{path, a, b}, true
+	case a.Kind == types.List || a.Kind == types.Map:
+		return findClash(path+"[]", a.Element(), b.Element())
+	}
+
+	for _, field := range a.Fields() {
+		i := slices.IndexFunc(b.Fields(), func(other types.Field) bool { return strings.EqualFold(other.Name, field.Name) })
+		if i < 0 {
+			continue
+		}
+		if inner, found := findClash(path+"."+field.Name, field.Type, b.Fields()[i].Type); found {
+			return inner, true
+		}
+	}
+	return clash{}, false
 }
 
 // firstWithValues returns the first of a group's files in which a column is not all NULL, or -1.
