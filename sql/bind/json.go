@@ -45,7 +45,7 @@ func (b *binder) jsonTable(node *syntax.TableFunction, outer *scope) result {
 		add(field.Name, k.call(node.At, "struct_extract", k.columns.Ref(rowID), text(field.Name)))
 	}
 	if node.Ordinality {
-		numbers := k.ordinality(syntax.Call{At: node.At}, &generators[0])
+		numbers := k.ordinality(syntax.Call{At: node.At}, generators)
 		generators = append(generators, numbers)
 		add("ordinality", k.columns.Ref(numbers.ID))
 	}
