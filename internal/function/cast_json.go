@@ -10,7 +10,7 @@ import (
 	"mrsql/internal/vector"
 )
 
-// withJSON casts from or to JSON. The cast to TEXT is not among these.
+// withJSON casts from or to JSON. Casts to TEXT, and those that keep the bytes, are not among these.
 func (c Conversion) withJSON() (body, bool) {
 	isText := c.From.Kind == types.Text || c.From.Kind == types.JSON
 	switch {
@@ -25,14 +25,10 @@ func (c Conversion) withJSON() (body, bool) {
 	}
 }
 
-func sameBytes() body {
-	return pieces(func(r row) (from, to int) { return 0, len(r.bytes(0)) })
-}
-
 // textAsJSON validates only for TRY_CAST. Otherwise that is left to whatever looks into the value.
 func (c Conversion) textAsJSON() body {
 	if !c.Try {
-		return sameBytes()
+		return infallible(relabel)
 	}
 	return tryTexts(func(dst []byte, r row) ([]byte, error) {
 		if !json.Valid(r.bytes(0)) {

@@ -34,11 +34,14 @@ type jsonDecoder struct {
 	fieldNumbers map[string]int
 	members      [][]byte
 
+	// keys belongs to a map.
+	keys keyChecker
+
 	// read and scalar belong to a type that is read from text; scalar has one row.
 	read   func(out *vector.Vector, i int, text []byte) bool
 	scalar *vector.Vector
 
-	compact []byte
+	buffer []byte
 }
 
 func newJSONDecoder(to types.Type, rules decodingRules) *jsonDecoder {
@@ -49,6 +52,7 @@ func newJSONDecoder(to types.Type, rules decodingRules) *jsonDecoder {
 		parts = []types.Type{to.Element()}
 	case to.Kind == types.Map:
 		parts = types.Of(to.Element().Fields())
+		d.keys.t = to
 	case to.Kind == types.Struct:
 		parts = types.Of(to.Fields())
 		d.members = make([][]byte, len(parts))
@@ -58,7 +62,7 @@ func newJSONDecoder(to types.Type, rules decodingRules) *jsonDecoder {
 		}
 	case to.IsShaped() && !rules.shaped:
 		d.parts = []*jsonDecoder{newJSONDecoder(to.Opened(), decodingRules{exact: true})}
-	case to.Kind != types.Text && to.Kind != types.JSON:
+	case !to.HasSpans():
 		d.read = Conversion{From: tText.Type(), To: to, Exact: rules.exact}.reader()
 		d.scalar = vector.New(to)
 	}
@@ -153,6 +157,7 @@ func (d *jsonDecoder) appendElements(dst, array []byte) ([]byte, *jsonMisfit) {
 }
 
 func (d *jsonDecoder) appendEntries(dst, object []byte) ([]byte, *jsonMisfit) {
+	start := len(dst)
 	for key, member := range jsontext.Children(object) {
 		var bad *jsonMisfit
 		dst, bad = d.parts[0].appendValue(append(dst, types.MarkValue), key)
@@ -161,6 +166,12 @@ func (d *jsonDecoder) appendEntries(dst, object []byte) ([]byte, *jsonMisfit) {
 		}
 		if bad != nil {
 			return dst, bad.within("." + string(jsontext.Unquote(key)))
+		}
+	}
+
+	if !d.shaped {
+		if err := d.keys.check(dst[start:]); err != nil {
+			return dst, d.misfit(object, ": "+err.Error())
 		}
 	}
 	return dst, nil
@@ -212,6 +223,8 @@ func (d *jsonDecoder) flat(value []byte) (types.Datum, *jsonMisfit) {
 		return types.Datum{Null: true}, nil
 	case d.to.Kind == types.Text && value[0] == '"':
 		return types.Datum{Bytes: jsontext.Unquote(value)}, nil
+	case d.to.Kind == types.Blob:
+		return d.readBlob(value)
 	case d.scalar != nil:
 		return d.readScalar(value)
 	case d.shaped:
@@ -220,10 +233,23 @@ func (d *jsonDecoder) flat(value []byte) (types.Datum, *jsonMisfit) {
 
 	var bad *jsonMisfit
 	if d.to.IsShaped() {
-		d.compact, bad = d.parts[0].appendParts(d.compact[:0], value)
+		d.buffer, bad = d.parts[0].appendParts(d.buffer[:0], value)
 	}
-	d.compact = jsontext.AppendCompact(d.compact[:0], value)
-	return types.Datum{Bytes: d.compact}, bad
+	d.buffer = jsontext.AppendCompact(d.buffer[:0], value)
+	return types.Datum{Bytes: d.buffer}, bad
+}
+
+func (d *jsonDecoder) readBlob(value []byte) (types.Datum, *jsonMisfit) {
+	spelled := value
+	if value[0] == '"' {
+		spelled = jsontext.Unquote(value)
+	}
+	blob, ok := appendSpelledBytes(d.buffer[:0], spelled)
+	if !ok {
+		return types.Datum{}, d.misfit(value, "")
+	}
+	d.buffer = blob
+	return types.Datum{Bytes: blob}, nil
 }
 
 func (d *jsonDecoder) readScalar(value []byte) (types.Datum, *jsonMisfit) {
@@ -244,8 +270,6 @@ var spelledBits = [2][]byte{[]byte("0"), []byte("1")}
 // scalarText returns the text from which a value is read. Truth values and numbers convert to each other.
 func (d *jsonDecoder) scalarText(value []byte) []byte {
 	switch first := value[0]; {
-	case first == '"' && d.to.Kind == types.Blob:
-		return jsontext.Unquote(value)
 	case first == '"':
 		return bytes.TrimSpace(jsontext.Unquote(value))
 	case (first == 't' || first == 'f') && (d.to.IsNumber() || d.to.Kind == types.Bool):
