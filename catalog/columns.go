@@ -96,7 +96,7 @@ func (c *foundColumn) decide(declared types.Type, allText bool, reader string) C
 	}
 	switch {
 	case declared.Kind != types.Null:
-		column.Type, column.Declared = declared, true
+		column.Type, column.Declared = declared.From(types.Legacy), true
 		// The type is given, but the marks and the order of day and month are still found out.
 		column.Guessed = profile.Sampled && profile.LeavesOpen(declared)
 		if profile.AmbiguousAs(declared) {

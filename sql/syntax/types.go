@@ -26,7 +26,8 @@ var typeNames = func() map[string]types.Type {
 		types.Time.Type():      "time",
 		types.Timestamp.Type(): "timestamp datetime timestamptz timestamp_us",
 		types.Interval.Type():  "interval",
-		types.Text.Type():      "text varchar char character bpchar string nvarchar varchar2 json uuid",
+		types.Text.Type():      "text varchar char character bpchar string nvarchar varchar2 uuid",
+		types.JSON.Type():      "json",
 		types.Blob.Type():      "blob bytea binary varbinary",
 	} {
 		for name := range strings.FieldsSeq(spellings) {
