@@ -4,7 +4,7 @@ package function
 func tableFunctions() []Function {
 	return []Function{
 		{
-			Names: "unnest explode",
+			Names: "unnest explode unlist",
 			Class: Unnest,
 			Args:  "list or struct[, recursive := true][, max_depth := n]",
 			Doc:   "A row for each element, or a column for each field. It may stand in the select list as well as in FROM.",

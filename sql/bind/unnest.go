@@ -5,6 +5,7 @@ import (
 
 	"mrsql/internal/expr"
 	"mrsql/internal/fault"
+	"mrsql/internal/function"
 	"mrsql/internal/types"
 	"mrsql/plan/logical"
 	"mrsql/sql/syntax"
@@ -34,7 +35,7 @@ type part struct {
 }
 
 func isUnnest(c syntax.Call) bool {
-	return (c.Name == "unnest" || c.Name == "explode") && modifierOf(c) == "" && c.Over == nil && !c.IgnoreNulls
+	return function.Lookup(c.Name) == function.Lookup("unnest") && modifierOf(c) == "" && c.Over == nil && !c.IgnoreNulls
 }
 
 // unnestFunction binds a function that makes rows, within an expression.

@@ -45,6 +45,8 @@ func readType(c *token.Cursor, room int) types.Type {
 	at := c.Pos()
 	var t types.Type
 	switch {
+	case strings.EqualFold(c.Peek(0).Value, "null") && (room < types.MaxDepth || c.Peek(1).Key() == "["):
+		c.Name("a type") // A part of which nothing is known, as in the type of [].
 	case !AtNestedType(c):
 		t = readPlainType(c)
 	case room == 0:

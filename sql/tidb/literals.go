@@ -92,8 +92,11 @@ func (p *parser) valuesList() *syntax.Values {
 	found, ok := p.atLiterals()
 	if ok && !found.bare {
 		values.Literals = p.takeLiterals(found)
-	} else {
-		values.Rows = list(p, p.valuesRow)
+		return values
+	}
+	for more := true; more; more = p.Accept(",") && !p.At(")") && !p.At("as") && !p.Done() {
+		p.Charge(pieceBytes)
+		values.Rows = append(values.Rows, p.valuesRow())
 	}
 	return values
 }
