@@ -81,14 +81,15 @@ const noJSONSubscript = "JSON is text here, and takes no subscript; write x ->> 
 
 // checkNested keeps a function that takes both lists and text from passing a file's list off as its characters.
 func (b *binder) checkNested(at token.Pos, function string, arg *expr.Expr) {
-	if arg.Op != expr.Column || b.origins[arg.Column] == nil || !b.origins[arg.Column].column().Nested {
+	o := b.origins[arg.Column]
+	if arg.Op != expr.Column || arg.Type.Kind != types.Text || o == nil || !o.column().Nested {
 		return
 	}
 	switch function {
 	case "list_extract", "list_element", "array_extract", "list_slice", "array_slice":
 		b.mistyped(at, noJSONSubscript)
 	case "len", "length":
-		name := b.origins[arg.Column].column().Name
+		name := o.column().Name
 		b.notify(fmt.Sprintf("column %q is JSON text, so %s counts its characters; json_array_length counts elements", name, function))
 	}
 }
