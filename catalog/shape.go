@@ -12,8 +12,8 @@ import (
 
 // Shape is what a file shows to a writer that adds others beside it.
 type Shape struct {
-	// Fields are its columns, if it names them. A type is of kind Null unless the file stores one that
-	// is not nested. Text that is all NULL has none either: it is many writers' default.
+	// Fields are its columns, if it names them. A type is of kind Null unless the file stores one.
+	// Text that is all NULL has none either: it is many writers' default.
 	Fields []parquet.Field
 	// Separator is that of delimited text.
 	Separator string
@@ -36,8 +36,8 @@ func ShapeOf(ctx context.Context, env format.Env, info storage.Info) (Shape, err
 
 	file := &File{Info: info, Layout: schema.Layout}
 	for place, column := range schema.Fields {
-		typed := !column.Nested
-		if typed && column.Stored.Kind == types.Text {
+		typed := true
+		if column.Stored.Kind == types.Text {
 			typed, err = hasValues(ctx, env, reader, file, place, column.Stored)
 			if err != nil {
 				return Shape{}, err
@@ -45,7 +45,7 @@ func ShapeOf(ctx context.Context, env format.Env, info storage.Info) (Shape, err
 		}
 		field := parquet.Field{Field: types.Field{Name: column.Name}, Width: column.Width}
 		if typed {
-			field.Type = column.Stored
+			field.Type, field.Marked = column.Stored, column.Marked
 		}
 		shape.Fields = append(shape.Fields, field)
 	}

@@ -21,7 +21,8 @@ func (s *statement) resultFields(q *logical.Query) []types.Field {
 	for i, field := range fields {
 		fields[i].Type = field.Type.Unnested()
 		if fields[i] != field && !noted {
-			s.env.Notify(fmt.Sprintf("column %q is given as text; %s keeps nested values and bytes as they are", field.Name, s.request.NestedFlag))
+			const notice = "column %q is given as text; %s keeps nested values and bytes as they are"
+			s.env.Notify(fmt.Sprintf(notice, field.Name, s.request.NestedFlag))
 			noted = true
 		}
 	}

@@ -1,6 +1,8 @@
 package write
 
 import (
+	"slices"
+
 	"mrsql/catalog"
 	"mrsql/internal/expr"
 	"mrsql/internal/types"
@@ -17,6 +19,9 @@ func newColumnCast(from, to types.Type) *columnCast { return &columnCast{from: f
 
 // related reports whether values of one type can stand for those of the other. TRUE is not 1.
 func (c *columnCast) related() bool {
+	if storedAlike(c.from, c.to) {
+		return true
+	}
 	return c.from.Kind == types.Text || c.to.Kind == types.Text || catalog.CommonType(c.from, c.to).Kind != types.Text
 }
 
@@ -44,4 +49,33 @@ func (c *columnCast) apply(v *vector.Vector) (*vector.Vector, error) {
 		return nil, err
 	}
 	return results[0], nil
+}
+
+// storedAlike reports whether columns of two types are the same in a file.
+func storedAlike(a, b types.Type) bool {
+	return a.Decoded().From(types.Computed) == b.Decoded().From(types.Computed)
+}
+
+// filledFrom returns t with the types that another has for those of its parts that hold only NULLs.
+func filledFrom(t, other types.Type) types.Type {
+	switch {
+	case t.Kind == types.Null:
+		return other
+	case t.Kind != other.Kind || !t.IsNested():
+		return t
+	case t.Kind == types.List:
+		return types.ListOf(filledFrom(t.Element(), other.Element())).From(t.Origin)
+	case t.Kind == types.Map:
+		entry := filledFrom(t.Element(), other.Element()).Fields()
+		return types.MapOf(entry[0].Type, entry[1].Type).From(t.Origin)
+	}
+
+	fields := slices.Clone(t.Fields())
+	for i, field := range fields {
+		namesake := slices.IndexFunc(other.Fields(), func(f types.Field) bool { return f.Name == field.Name })
+		if namesake >= 0 {
+			fields[i].Type = filledFrom(field.Type, other.Fields()[namesake].Type)
+		}
+	}
+	return types.StructOf(fields).From(t.Origin)
 }

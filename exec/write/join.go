@@ -50,7 +50,7 @@ func join(ctx context.Context, env format.Env, c *logical.Copy, folder *Folder) 
 		return folder, folder.setLayout(layout)
 	}
 
-	rows := newSpool(env, types.Of(folder.Fields))
+	rows := newSpool(env, c.Query.Columns.Types(c.Query.Output))
 	return &joiner{spool: rows, ctx: ctx, folder: folder, env: env, statement: c, first: search.found[0]}, nil
 }
 
@@ -58,7 +58,7 @@ func join(ctx context.Context, env format.Env, c *logical.Copy, folder *Folder) 
 func (p *partitioned) suits(n *neighbour, fileFormat string) bool {
 	differs := func(own types.Field) bool {
 		stored, found := n.field(own.Name)
-		return !found || stored.Width != 0 || stored.Type.Kind != types.Null && stored.Type != own.Type
+		return !found || stored.Width != 0 || stored.Type.Kind != types.Null && !storedAlike(stored.Marked, own.Type)
 	}
 	return n.format == fileFormat && (n.Fields == nil || !slices.ContainsFunc(p.keptFields, differs))
 }
@@ -94,7 +94,7 @@ func (j *joiner) writeFiles(ctx context.Context) error {
 	}
 	casts := make([]*columnCast, len(layout.Fields))
 	for i, field := range layout.Fields {
-		casts[i] = newColumnCast(j.folder.Fields[i].Type, field.Type)
+		casts[i] = newColumnCast(j.folder.Fields[i].Type.Unmarked(), field.Type.Unmarked())
 	}
 	if err := j.folder.setLayout(layout); err != nil {
 		return err
@@ -149,15 +149,16 @@ func (j *joiner) settle(ctx context.Context) (layout Layout, notices []string, e
 		if !found && n.Fields != nil {
 			notices = append(notices, fmt.Sprintf("column %q is new: %s lacks it, and it is NULL there", field.Name, n.name))
 		}
-		if stored.Type.Kind == types.Null || stored.Type == field.Type && stored.Width == 0 {
+		if stored.Type.Kind == types.Null || storedAlike(stored.Marked, field.Type) && stored.Width == 0 {
 			continue
 		}
 
+		stored.Type = filledFrom(stored.Type, field.Type.Unmarked().Decoded())
 		chosen, err := j.chooseType(ctx, i, stored, n.name)
 		if err != nil {
 			return layout, nil, err
 		}
-		field.Type, layout.Options.Widths[field.Name] = chosen.Type, chosen.Width
+		field.Type, layout.Options.Widths[field.Name] = chosen.Type.MarkedLike(stored.Marked), chosen.Width
 		if chosen != stored {
 			notices = append(notices, fmt.Sprintf("column %q is written as %s, since not every value fits the %s of %s; "+
 				"programs that take a folder's types from one file may misread it", field.Name, field.Type, typeName(stored), n.name))
@@ -201,6 +202,7 @@ func (j *joiner) remainingNeighbour(ctx context.Context) (*neighbour, error) {
 // chooseType returns the type that a file stores a column as if every value fits it, or else a wider one.
 func (j *joiner) chooseType(ctx context.Context, column int, stored parquet.Field, file string) (parquet.Field, error) {
 	own := j.folder.Fields[column]
+	own.Type = own.Type.Unmarked().Decoded()
 	misfit, err := j.firstMisfit(ctx, column, stored)
 	if misfit.Null || err != nil {
 		return stored, err
@@ -221,7 +223,9 @@ func (j *joiner) chooseType(ctx context.Context, column int, stored parquet.Fiel
 
 // firstMisfit returns the first of a column's values that a type would change, or NULL.
 func (j *joiner) firstMisfit(ctx context.Context, column int, stored parquet.Field) (types.Value, error) {
-	own := j.folder.Fields[column].Type
+	given := j.folder.Fields[column].Type.Unmarked()
+	own := filledFrom(given.Decoded(), stored.Type)
+	decode := newColumnCast(given, own)
 	there, back := newColumnCast(own, stored.Type), newColumnCast(stored.Type, own)
 	misfit := types.NullValue(own)
 	if stored.Type.Kind == types.Text {
@@ -232,7 +236,10 @@ func (j *joiner) firstMisfit(ctx context.Context, column int, stored parquet.Fie
 		if !misfit.Null {
 			return nil
 		}
-		values := b.Columns[column]
+		values, err := decode.apply(b.Columns[column])
+		if err != nil {
+			return err
+		}
 		cast, err := there.apply(values)
 		if err != nil {
 			return err

@@ -202,3 +202,10 @@ func TestOtherRoutes(t *testing.T) {
 		t.Errorf("the API has %q", paths)
 	}
 }
+
+func TestNestedColumnsAreTextUnlessAskedFor(t *testing.T) {
+	s := start(t, Config{})
+	s.write("events.jsonl", `{"o":{"a":[1]}}`)
+	s.expect(s.ask("POST /query", "from events"), 200, `"type":"TEXT"}],"rows":[`+"\n"+`["{\"a\":[1]}"]`)
+	s.expect(s.ask("POST /query?nested=true", "from events"), 200, `"type":"STRUCT(a BIGINT[])"}],"rows":[`+"\n"+`[{"a":[1]}]`)
+}

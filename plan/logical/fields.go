@@ -1,6 +1,8 @@
 package logical
 
 import (
+	"strings"
+
 	"mrsql/internal/expr"
 	"mrsql/internal/types"
 )
@@ -83,10 +85,21 @@ func (m marks) combine(ids []expr.ColumnID, branches ...Branch) {
 	}
 }
 
-// of returns the marked type of a column, and NULL for what is computed.
+// of returns the marked type of a column or of a part of one, and NULL for what is computed.
 func (m marks) of(e *expr.Expr) types.Type {
-	if e.Op == expr.Column {
+	switch {
+	case e.Op == expr.Column:
 		return m.marked[e.Column]
+	case e.Op == expr.Cast && e.Type.Kind == e.Args[0].Type.Kind:
+		return m.of(e.Args[0])
+	case e.Op == expr.Call && e.Name == "list_extract":
+		return m.of(e.Args[0]).Element()
+	case e.Op == expr.Call && e.Name == "struct_extract":
+		for _, field := range m.of(e.Args[0]).Fields() {
+			if strings.EqualFold(field.Name, e.Args[1].Value.Text) {
+				return field.Type
+			}
+		}
 	}
 	return types.Null.Type()
 }

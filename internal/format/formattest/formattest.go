@@ -118,8 +118,12 @@ var drawnTypes = []types.Type{
 
 // Table draws fields, in no order of their names, and a batch of them.
 func Table(t *rapid.T) ([]types.Field, *vector.Batch) {
+	return tableOf(t, rapid.SampledFrom(drawnTypes))
+}
+
+func tableOf(t *rapid.T, columnTypes *rapid.Generator[types.Type]) ([]types.Field, *vector.Batch) {
 	var fields []types.Field
-	for i, columnType := range rapid.SliceOfN(rapid.SampledFrom(drawnTypes), 1, 6).Draw(t, "types") {
+	for i, columnType := range rapid.SliceOfN(columnTypes, 1, 6).Draw(t, "types") {
 		fields = append(fields, types.Field{Name: "c" + strconv.Itoa(9-i), Type: columnType})
 	}
 	b := vector.NewBatch(types.Of(fields))
@@ -160,7 +164,13 @@ func value(t *rapid.T, columnType types.Type) types.Value {
 		return types.TextValue(rapid.StringOf(rapid.RuneFrom([]rune("abcdefg ,;\t\"\\\n\x01é字😀"))).Draw(t, "text"))
 	case types.Int:
 		return types.IntValue(between(math.MinInt64, math.MaxInt64))
-	case types.Null, types.List:
+	case types.Blob:
+		return types.Value{Type: columnType, Text: string(rapid.SliceOfN(rapid.Byte(), 0, 5).Draw(t, "bytes"))}
+	case types.JSON:
+		return types.Value{Type: columnType, Text: rapid.SampledFrom(drawnJSON).Draw(t, "json")}
+	case types.List, types.Struct, types.Map:
+		return types.Value{Type: columnType, Text: string(parts(t, columnType))}
+	case types.Null:
 	}
 	panic("cannot draw a value of " + columnType.String())
 }

@@ -4,6 +4,8 @@ import (
 	"reflect"
 
 	pq "github.com/parquet-go/parquet-go"
+	"github.com/parquet-go/parquet-go/deprecated"
+	meta "github.com/parquet-go/parquet-go/format"
 
 	"mrsql/internal/fault"
 	"mrsql/internal/format"
@@ -62,12 +64,12 @@ func nodeOf(t types.Type, dictionaries bool) pq.Node {
 	case types.Text:
 		return inDictionary(pq.String())
 	case types.List:
-		return pq.List(pq.Optional(nodeOf(t.Element(), dictionaries)))
+		return pq.List(partNode(t.Element(), dictionaries))
 	case types.Struct:
 		return groupOf(t, dictionaries)
 	case types.Map:
 		key, value := t.KeyAndValue()
-		return pq.Map(nodeOf(key, dictionaries), pq.Optional(nodeOf(value, dictionaries)))
+		return pq.Map(nodeOf(key, dictionaries), partNode(value, dictionaries))
 	case types.JSON:
 		return inDictionary(pq.JSON())
 	case types.Blob:
@@ -79,10 +81,25 @@ func nodeOf(t types.Type, dictionaries bool) pq.Node {
 	}
 }
 
+// partNode leaves the type of a part that has only NULLs open, so that other files of a folder can settle it.
+func partNode(t types.Type, dictionaries bool) pq.Node {
+	if t.Kind == types.Null {
+		return pq.Optional(pq.Leaf(unknownType{pq.Int32Type}))
+	}
+	return pq.Optional(nodeOf(t, dictionaries))
+}
+
+// unknownType is Parquet's UNKNOWN, on a physical type that the library can write.
+type unknownType struct{ pq.Type }
+
+func (unknownType) LogicalType() *meta.LogicalType { return &meta.LogicalType{Value: &meta.NullType{}} }
+
+func (unknownType) ConvertedType() *deprecated.ConvertedType { return nil }
+
 func groupOf(t types.Type, dictionaries bool) pq.Node {
 	group := orderedGroup{}
 	for i, field := range t.Fields() {
-		group.fields = append(group.fields, namedNode{pq.Optional(nodeOf(field.Type, dictionaries)), format.FieldName(t, i)})
+		group.fields = append(group.fields, namedNode{partNode(field.Type, dictionaries), format.FieldName(t, i)})
 	}
 	return group
 }
