@@ -46,6 +46,9 @@ func (t *Table) WithUsed(position int, used types.Type) *Table {
 	return &narrowed
 }
 
+// HasPaths reports whether WithPath has added columns.
+func (t *Table) HasPaths() bool { return len(t.ownColumns()) < len(t.Columns) }
+
 // ownColumns returns the columns without those that WithPath added.
 func (t *Table) ownColumns() []Column {
 	end := len(t.Columns)

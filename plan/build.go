@@ -42,6 +42,9 @@ var passes = []func(*planner){
 	removeAliases,
 	everyNode(dropDerivedKeys),
 	pruneColumns,
+	everyTree(pushPaths),
+	everyNode(hoistParents),
+	pruneColumns,
 	everyNode(pruneFiles),
 	orderJoins,
 	everyNode(reduceAggregateInputs),
@@ -49,6 +52,7 @@ var passes = []func(*planner){
 	everyNode(clusterGroups),
 	everyNode(pushLimits),
 	shareScans,
+	narrowColumns,
 }
 
 // Build plans a query. It rewrites q in place, so q cannot be planned again.

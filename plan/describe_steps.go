@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"mrsql/internal/expr"
+	"mrsql/internal/types"
 	"mrsql/plan/logical"
 	"mrsql/plan/stage"
 )
@@ -15,6 +16,11 @@ func (d *describer) source(s *stage.Stage) StepView {
 	switch source := s.Source.(type) {
 	case *stage.Scan:
 		detail := fmt.Sprintf("%s (%s)", source.Table.Name, d.names(source.IDs))
+		for _, position := range source.Positions {
+			if column := &source.Table.Columns[position]; column.Used.Kind != types.Null {
+				detail += fmt.Sprintf(", of %s only %s", column.Name, column.Used)
+			}
+		}
 		if files := len(source.Table.Paths()); files != 1 {
 			detail += ", " + counted(files, "file")
 		}

@@ -80,6 +80,11 @@ func (p *planner) shareTable(uses []tableUse, used columnSet) {
 	if !all(uses, func(use tableUse) bool { return slices.Equal(use.scan.Table.Paths(), table.Paths()) }) {
 		return
 	}
+	// Each scan numbers the paths that it reads in its own way.
+	hasPaths := func(use tableUse) bool { return use.scan.Table.HasPaths() }
+	if slices.ContainsFunc(uses, hasPaths) {
+		return
+	}
 	merged := &logical.Scan{Table: table.WithRanges(nil)}
 	shared := &logical.Shared{Name: table.Name}
 	var wanted []*expr.Expr

@@ -98,7 +98,7 @@ func (p *printer) printLambda(e *Expr) {
 		names = append(names, captured.String())
 	}
 	inner := func(part *Expr) string {
-		body := printer{name: func(id ColumnID) string { return names[id-elementColumn] }, depth: p.depth + 1}
+		body := printer{name: func(id ColumnID) string { return names[id-ElementColumn] }, depth: p.depth + 1}
 		body.print(part)
 		return body.String()
 	}

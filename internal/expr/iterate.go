@@ -33,7 +33,7 @@ func (s *scope) newIteration(e *Expr) *iteration {
 	var input []ColumnID
 	for i, t := range columnTypes {
 		column := s.newBuffer(t)
-		input = append(input, elementColumn+ColumnID(i))
+		input = append(input, ElementColumn+ColumnID(i))
 		it.columns = append(it.columns, column)
 		it.batch.Columns = append(it.batch.Columns, &column.Vector)
 	}
@@ -42,12 +42,12 @@ func (s *scope) newIteration(e *Expr) *iteration {
 	return it
 }
 
-func (it *iteration) column(id ColumnID) *vector.Vector { return &it.columns[id-elementColumn].Vector }
+func (it *iteration) column(id ColumnID) *vector.Vector { return &it.columns[id-ElementColumn].Vector }
 
 // begin starts a batch of at most n elements.
 func (it *iteration) begin(n int) {
 	it.owners = it.owners[:0]
-	it.column(elementColumn).Reset(n)
+	it.column(ElementColumn).Reset(n)
 	it.column(indexColumn).Reset(n)
 }
 
@@ -56,13 +56,13 @@ func (it *iteration) take(row int32, index int64, list []byte) []byte {
 	at := len(it.owners)
 	it.owners = append(it.owners, row)
 	it.column(indexColumn).Words[at] = index
-	return it.column(elementColumn).ReadElement(at, list)
+	return it.column(ElementColumn).ReadElement(at, list)
 }
 
 // run computes the lambda's nodes for the batch.
 func (it *iteration) run() error {
 	it.batch.Len = len(it.owners)
-	it.column(elementColumn).Truncate(it.batch.Len)
+	it.column(ElementColumn).Truncate(it.batch.Len)
 	it.column(indexColumn).Truncate(it.batch.Len)
 	for i, value := range it.captured {
 		it.column(firstCaptured+ColumnID(i)).Gather(value.out, it.owners)
@@ -223,7 +223,7 @@ func (r *reduction) start(n int) (*vector.Vector, error) {
 		}
 	}
 	if r.seed == nil {
-		return r.column(elementColumn), nil
+		return r.column(ElementColumn), nil
 	}
 	seeds := r.column(accumulatorColumn)
 	seeds.Gather(r.seed.out, r.owners)
@@ -250,7 +250,7 @@ func (r *reduction) settle(out, values *vector.Vector) error {
 	if err := place(&r.next.Vector, vector.All(len(r.open)), values, r.open); err != nil {
 		return err
 	}
-	accumulators := r.columns[accumulatorColumn-elementColumn]
+	accumulators := r.columns[accumulatorColumn-ElementColumn]
 	*accumulators, *r.next = *r.next, *accumulators
 	return nil
 }

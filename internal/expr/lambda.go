@@ -17,9 +17,9 @@ type Lambda struct {
 	Seeded bool
 }
 
-// The columns of a Lambda.
+// The columns of a Lambda. ElementColumn holds the list's elements.
 const (
-	elementColumn ColumnID = iota + 1
+	ElementColumn ColumnID = iota + 1
 	indexColumn
 	accumulatorColumn
 	firstCaptured
@@ -79,7 +79,7 @@ func (c *closure) close(e *Expr) *Expr {
 
 // parameter returns the lambda's own column for a parameter, and 0 for any other column.
 func (c *closure) parameter(id ColumnID) ColumnID {
-	return ColumnID(slices.Index([]ColumnID{c.Element, c.Index, c.Accumulator}, id)) + elementColumn
+	return ColumnID(slices.Index([]ColumnID{c.Element, c.Index, c.Accumulator}, id)) + ElementColumn
 }
 
 func (c *closure) usesParameter(e *Expr) bool {

@@ -83,6 +83,17 @@ func selectedField(args []Arg) (int, error) {
 	}
 }
 
+// FieldName returns the name, as the type spells it, of the field that struct_extract takes for a selector.
+// It is not ok for the fields of a row, which have none.
+func FieldName(of types.Type, selector types.Value) (name string, ok bool) {
+	at, err := selectedField([]Arg{{Type: of}, {Type: selector.Type, Const: &selector}})
+	if err != nil {
+		return "", false
+	}
+	name = of.Opened().Fields()[at].Name
+	return name, name != ""
+}
+
 func givesField(s *Signature, args []Arg) error {
 	if args[0].Type.Kind == types.Null {
 		s.Result = args[0].Type
