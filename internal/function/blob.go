@@ -55,6 +55,11 @@ func ofBytes(result types.Kind, b body) []overload {
 	return []overload{takes(tText).gives(result, b), takes(tBlob).gives(result, b)}
 }
 
+func sliceBytes(r row) (int, int) {
+	from, to := sliceBounds(r, int64(len(r.bytes(0))))
+	return int(from), int(to)
+}
+
 func decodedBytes(encoding string, decode func(dst, src []byte) ([]byte, error)) body {
 	return tryTexts(func(dst []byte, r row) ([]byte, error) {
 		longer, err := decode(dst, r.bytes(0))

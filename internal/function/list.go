@@ -44,6 +44,7 @@ func listFunctions() []Function {
 			overloads: []overload{
 				takes(tList, tInt).typed(givesElement).gives(tAny, rows(extractElement).safe()),
 				takes(tText, tInt).gives(tText, pieces(extractCharacter)),
+				takes(tStruct, tText).typed(givesField).gives(tAny, specialized(extractField).safe()),
 			},
 		},
 		{
@@ -56,6 +57,7 @@ func listFunctions() []Function {
 				takes(tList, tInt, tInt).typed(likeFirst).gives(tList, rearranged(sliceElements)),
 				takes(tList, tInt, tInt, tInt).typed(likeFirst).gives(tList, withElements(sliceWithStep).failing()),
 				takes(tText, tInt, tInt).gives(tText, pieces(sliceCharacters)),
+				takes(tBlob, tInt, tInt).sparingColumns().gives(tBlob, pieces(sliceBytes)),
 			},
 		},
 		{
