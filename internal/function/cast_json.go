@@ -5,7 +5,6 @@ import (
 	"errors"
 
 	"mrsql/internal/fault"
-	"mrsql/internal/jsontext"
 	"mrsql/internal/types"
 	"mrsql/internal/vector"
 )
@@ -63,20 +62,6 @@ func (c Conversion) fromShaped() (body, bool) {
 }
 
 func sameButForOrigins(a, b types.Type) bool { return a.From(types.Computed) == b.From(types.Computed) }
-
-// shapedField makes a body that gives field number i of its first argument, which is JSON with the shape of a struct.
-func shapedField(shaped types.Type, i int) body {
-	field := shaped.Opened().Fields()[i]
-	return specialized(func(call) (body, error) {
-		decoder := newJSONDecoder(field.Type, decodingRules{shaped: true})
-		return rows(func(out *vector.Vector, r row) error {
-			if r.null(0) {
-				return decoder.set(out, r.i, nil)
-			}
-			return decoder.set(out, r.i, jsontext.Member(r.bytes(0), field.Name))
-		}), nil
-	}).safe()
-}
 
 // through casts in two steps.
 func (c Conversion) through(middle types.Type) (body, bool) {

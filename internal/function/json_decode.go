@@ -29,6 +29,8 @@ type jsonDecoder struct {
 	to types.Type
 	// parts decode a list's elements, a struct's fields, a map's keys and values, or the shape of shaped JSON.
 	parts []*jsonDecoder
+	// hasFlatObjects is set for a shaped list whose elements stay JSON, and hold nothing nested.
+	hasFlatObjects bool
 
 	// fieldNumbers and members belong to a struct; members holds each field's JSON in the present object.
 	fieldNumbers map[string]int
@@ -50,6 +52,7 @@ func newJSONDecoder(to types.Type, rules decodingRules) *jsonDecoder {
 	switch {
 	case to.Kind == types.List:
 		parts = []types.Type{to.Element()}
+		d.hasFlatObjects = rules.shaped && isFlatObject(to.Element())
 	case to.Kind == types.Map:
 		parts = types.Of(to.Element().Fields())
 		d.keys.t = to
@@ -144,6 +147,12 @@ func (d *jsonDecoder) appendParts(dst, value []byte) ([]byte, *jsonMisfit) {
 }
 
 func (d *jsonDecoder) appendElements(dst, array []byte) ([]byte, *jsonMisfit) {
+	if d.hasFlatObjects {
+		if longer, ok := appendFlatObjects(dst, array); ok {
+			return longer, nil
+		}
+	}
+
 	position := 1
 	for _, element := range jsontext.Children(array) {
 		var bad *jsonMisfit

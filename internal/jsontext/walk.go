@@ -52,6 +52,20 @@ func Member(object []byte, name string) []byte {
 	return nil
 }
 
+// Leading returns the value that a text starts with.
+func Leading(text []byte) []byte {
+	if len(text) == 0 {
+		return nil
+	}
+	if text[0] == '"' || HasChildren(text) {
+		return text[:valueEnd(text, 0)]
+	}
+	if end := bytes.IndexAny(text, ",}]"); end >= 0 {
+		return text[:end]
+	}
+	return text
+}
+
 // standsFor relies on every escape being longer than its character.
 func standsFor(quoted []byte, name string) bool {
 	return len(quoted)-2 >= len(name) && string(Unquote(quoted)) == name
