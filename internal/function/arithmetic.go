@@ -20,6 +20,7 @@ func arithmeticOperators() []Function {
 				takes(tInt, tInt).gives(tInt, fallible(addExact)),
 				takes(tDecimal, tDecimal).typed(sumType).gives(tDecimal, fallible(addExact)),
 				takes(tDouble, tDouble).gives(tDouble, infallible(addDoubles)),
+				takes(tList, tList).typed(sameLists).gives(tList, texts(concatenate)),
 			}, timeSums()...),
 		},
 		{

@@ -8,12 +8,8 @@ import (
 // higherOrderArguments reads the arguments of a function that takes a lambda. An arrow makes a lambda only where
 // one is due, and is JSON's operator everywhere else.
 func (p *parser) higherOrderArguments(call *syntax.Call) {
-	due := 1
-	if p.AfterDot(2) {
-		due = 0
-	}
 	for i := 0; i == 0 || p.Accept(","); i++ {
-		if i == due && p.atArrowLambda() {
+		if i == 1 && p.atArrowLambda() {
 			call.Args = append(call.Args, p.arrowLambda())
 		} else {
 			call.Args = append(call.Args, p.argument())

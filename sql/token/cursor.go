@@ -37,9 +37,6 @@ func (c *Cursor) Peek(n int) Token {
 	return Token{Start: end, End: end}
 }
 
-// AfterDot reports whether a dot stands before the last n tokens taken.
-func (c *Cursor) AfterDot(n int) bool { return c.next > n && c.tokens[c.next-n-1].Key() == "." }
-
 // Key returns the key of the next token.
 func (c *Cursor) Key() string { return c.Peek(0).Key() }
 
