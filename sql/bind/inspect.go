@@ -78,7 +78,8 @@ func outline(name string, t types.Type) string {
 }
 
 func appendPaths(paths []string, path string, t types.Type) []string {
-	switch t = t.Opened(); {
+	t = t.Opened()
+	switch {
 	case t.Kind == types.List && t.Depth() > 1:
 		return appendPaths(paths, path+"[]", t.Element())
 	case t.Kind == types.Struct && !t.IsRow():

@@ -48,7 +48,7 @@ func (k *block) unnestFunction(c syntax.Call) *expr.Expr {
 	}
 	e, rest := k.unnest(c)
 	if rest.depth > 0 {
-		return k.mistyped(c.At, "%s of a struct gives several columns, so it must stand alone in the select list; write x.field for one", c.Name)
+		return k.mistyped(c.At, "%s of a struct gives several columns, so it must stand alone in the select list", c.Name)
 	}
 	return e
 }
