@@ -129,9 +129,10 @@ func extractField(c call) (body, error) {
 		for i := range out.Words {
 			if args[0].IsNull(i) {
 				out.SetNull(i)
-			} else {
-				out.SetDatum(i, t.Field(args[0].Bytes(i), at))
+				continue
 			}
+			value := args[0].Bytes(i)
+			out.ReadElement(i, value[types.FieldOffset(&t, value, at):])
 		}
 	}), nil
 }

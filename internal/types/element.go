@@ -66,6 +66,9 @@ func AppendDoubleElement(dst []byte, word int64) []byte {
 	return AppendWordKey(append(dst, MarkValue), flipNegative(oneNaN(Datum{Word: word})))
 }
 
+// ReadDoubleElement returns the word of the double that src starts with, which is not NULL.
+func ReadDoubleElement(src []byte) int64 { return flipNegative(ReadWordKey(src[1:])) }
+
 // AppendTextElement appends a text to the bytes of a nested value.
 func AppendTextElement(dst, text []byte) []byte {
 	return AppendBytesKey(append(dst, MarkValue), text)
@@ -76,7 +79,7 @@ func (t Type) ReadElement(src []byte) (d Datum, rest []byte) {
 	if src[0] != MarkValue {
 		return Datum{Null: true}, src[1:]
 	}
-	size := t.contentSize(src[1:])
+	size := ElementSize(&t, src) - 1
 	content, rest := src[1:1+size], src[1+size:]
 
 	switch t.Kind {
@@ -114,39 +117,50 @@ func readInterval(content []byte) Datum {
 }
 
 // SkipElement returns what follows the element of type t that src starts with.
-func (t Type) SkipElement(src []byte) []byte {
-	if src[0] != MarkValue {
-		return src[1:]
+func (t Type) SkipElement(src []byte) []byte { return src[ElementSize(&t, src):] }
+
+// WordElementSize is the size of an element of one word that is not NULL.
+const WordElementSize = 1 + 8
+
+// ElementSize returns how many bytes the element that src starts with has. Like FieldOffset it takes
+// its type by pointer, since copying that would cost more than all else that it does.
+func ElementSize(t *Type, src []byte) int {
+	switch {
+	case src[0] != MarkValue:
+		return 1
+	case t.Kind == Struct:
+		return 1 + FieldOffset(t, src[1:], len(t.parts.fields))
+	case t.Kind == List || t.Kind == Map:
+		element := t.Element()
+		size := 1
+		for src[size] != MarkEnd {
+			size += ElementSize(&element, src[size:])
+		}
+		return size + 1
+	case descriptors[t.Kind].layout == Bytes:
+		return bytes.IndexByte(src, bytesEnd) + 1
+	case t.Kind == Interval:
+		return 1 + 24
+	case t.Precision > WordDigits:
+		return 1 + 16
+	default:
+		return WordElementSize
 	}
-	return src[1+t.contentSize(src[1:]):]
 }
 
-// contentSize returns how many bytes follow the marker of an element that is not NULL.
-func (t Type) contentSize(src []byte) int {
-	switch {
-	case t.Kind == Interval:
-		return 24
-	case t.IsWide():
-		return 16
-	case !t.HasSpans():
-		return 8
-	case !t.IsNested():
-		return bytes.IndexByte(src, bytesEnd) + 1
-	}
-
-	rest := src
-	if t.Kind == Struct {
-		for _, field := range t.Fields() {
-			rest = field.Type.SkipElement(rest)
+// FieldOffset returns where field number i starts in a struct of type t.
+func FieldOffset(t *Type, value []byte, i int) (offset int) {
+	for earlier, isWord := range t.parts.isWord[:i] {
+		switch {
+		case value[offset] != MarkValue:
+			offset++
+		case isWord:
+			offset += WordElementSize
+		default:
+			offset += ElementSize(&t.parts.fields[earlier].Type, value[offset:])
 		}
-		return len(src) - len(rest)
 	}
-
-	element := t.Element()
-	for rest[0] != MarkEnd {
-		rest = element.SkipElement(rest)
-	}
-	return len(src) - len(rest) + 1
+	return offset
 }
 
 // Elements yields the elements of a list of type t, or the entries of a map.
@@ -180,10 +194,6 @@ func (t Type) Entries(entries []byte) iter.Seq2[Datum, Datum] {
 
 // Field returns field number i of a struct of type t.
 func (t Type) Field(value []byte, i int) Datum {
-	fields := t.Fields()
-	for _, earlier := range fields[:i] {
-		value = earlier.Type.SkipElement(value)
-	}
-	field, _ := fields[i].Type.ReadElement(value)
+	field, _ := t.Fields()[i].Type.ReadElement(value[FieldOffset(&t, value, i):])
 	return field
 }

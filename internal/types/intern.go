@@ -15,6 +15,8 @@ type parts struct {
 	// encoded tells these parts from all others, and carries them to another process.
 	encoded string
 
+	// isWord tells for each part whether it is held in one word.
+	isWord []bool
 	// depth is that of the deepest part.
 	depth int
 	// needCanonicalKey is set if some part's bytes do not order it.
@@ -24,6 +26,7 @@ type parts struct {
 func newParts(fields []Field, encoded string) *parts {
 	p := &parts{fields: slices.Clone(fields), encoded: encoded}
 	for _, field := range fields {
+		p.isWord = append(p.isWord, !field.Type.HasSpans() && !field.Type.IsWide())
 		p.depth = max(p.depth, field.Type.Depth())
 
 		switch field.Type.Ordering() {

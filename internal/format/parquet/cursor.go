@@ -3,7 +3,6 @@ package parquet
 import (
 	"fmt"
 
-	"mrsql/internal/types"
 	"mrsql/internal/vector"
 )
 
@@ -60,18 +59,8 @@ func (c *cursor) nextWindow() error {
 
 // appendValue appends the next value as an element.
 func (c *cursor) appendValue(dst []byte) []byte {
-	i := c.value
 	c.value++
-	switch {
-	case c.Type.Kind == types.Int:
-		return types.AppendWordKey(append(dst, types.MarkValue), c.present.Words[i])
-	case c.Type.Kind == types.Double:
-		return types.AppendDoubleElement(dst, c.present.Words[i])
-	case c.Type.HasSpans():
-		return types.AppendTextElement(dst, c.present.Bytes(i))
-	default:
-		return c.present.AppendElement(dst, i)
-	}
+	return c.present.AppendElement(dst, c.value-1)
 }
 
 func (c *cursor) errLevels() error {
