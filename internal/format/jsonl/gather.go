@@ -74,7 +74,7 @@ func (r *reader) rewrite(g *cells, e entry) (start, size int, kind Kind) {
 	if g.asJSON && text[0] == '"' && (!g.unquotes || json.Valid(jsontext.Unquote(text))) {
 		return start, len(text), String
 	}
-	if e.kind == spacedNested && len(r.cuts) > 0 {
+	if opens(text[0]) && len(r.cuts) > 0 {
 		text = narrowed(text, e.start, r.cuts)
 	}
 

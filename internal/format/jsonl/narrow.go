@@ -1,10 +1,6 @@
 package jsonl
 
-import (
-	"bytes"
-	"cmp"
-	"slices"
-)
+import "sort"
 
 // cut is one or more members of an object that no column uses, each with the comma before it. Without
 // them a value is quicker to open, and holds nothing that was not checked.
@@ -12,7 +8,6 @@ type cut struct{ start, end uint32 }
 
 // leaveOut notes a member, from its object's brace or from the end of the value before it.
 func (x *index) leaveOut(start, end int) {
-	x.spaces++ // the values around it are not plain any more
 	if x.data[start] == '{' {
 		start++
 	}
@@ -26,7 +21,7 @@ func (x *index) leaveOut(start, end int) {
 
 // narrowed drops, in place, the cuts within a value that starts at an offset.
 func narrowed(value []byte, offset uint32, cuts []cut) []byte {
-	first, _ := slices.BinarySearchFunc(cuts, offset, func(c cut, at uint32) int { return cmp.Compare(c.start, at) })
+	first := sort.Search(len(cuts), func(i int) bool { return cuts[i].start >= offset })
 	kept, from := value[:0], 0
 	for _, c := range cuts[first:] {
 		if int(c.start-offset) >= len(value) {
@@ -35,9 +30,8 @@ func narrowed(value []byte, offset uint32, cuts []cut) []byte {
 		kept = append(kept, value[from:c.start-offset]...)
 		from = int(c.end - offset)
 
-		if kept[len(kept)-1] == '{' {
-			rest := bytes.TrimLeft(value[from:], " \t\r\n,")
-			from = len(value) - len(rest)
+		for kept[len(kept)-1] == '{' && (value[from] == ',' || value[from] <= ' ') {
+			from++
 		}
 	}
 	return append(kept, value[from:]...)

@@ -19,7 +19,7 @@ const (
 	Nested
 	// escapedString is a String until its escapes are undone.
 	escapedString
-	// spacedNested is Nested until the space between its tokens, and its cuts, are dropped.
+	// spacedNested is Nested until the space between its tokens is dropped.
 	spacedNested
 )
 
