@@ -3,6 +3,7 @@ package parquet
 import (
 	"fmt"
 
+	"mrsql/internal/types"
 	"mrsql/internal/vector"
 )
 
@@ -61,6 +62,33 @@ func (c *cursor) nextWindow() error {
 func (c *cursor) appendValue(dst []byte) []byte {
 	c.value++
 	return c.present.AppendElement(dst, c.value-1)
+}
+
+// countNumbers counts the next levels that are at least the given one. It is ok if each has an integer or a double.
+func (c *cursor) countNumbers(levels int, least int32) (count int, ok bool) {
+	if c.Type.Kind != types.Int && c.Type.Kind != types.Double {
+		return 0, false
+	}
+	values, present := 0, c.shape.present
+	for _, definition := range c.definition[c.level:][:levels] {
+		count += int(types.BoolWord(definition >= least))
+		values += int(types.BoolWord(definition == present))
+	}
+	return count, values == count
+}
+
+// scatterNumbers writes the next integers or doubles as elements, stride bytes apart.
+func (c *cursor) scatterNumbers(dst []byte, count, stride int) {
+	isDouble := c.Type.Kind == types.Double
+	for i, word := range c.present.Words[c.value:][:count] {
+		place := dst[i*stride:][:0]
+		if isDouble {
+			types.AppendDoubleElement(place, word)
+		} else {
+			types.AppendWordKey(append(place, types.MarkValue), word)
+		}
+	}
+	c.value += count
 }
 
 func (c *cursor) errLevels() error {

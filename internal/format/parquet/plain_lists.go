@@ -29,27 +29,33 @@ func (a *assembler) readPlainLists(dst *vector.Vector, row, limit int) int {
 	definitions := first.definition[first.level:][:levels]
 
 	list, element := a.column, a.column.parts[0]
-	bytes, start := a.bytes, len(a.bytes)
+	start, end := len(a.bytes), len(a.bytes)
+	stride := a.appendNumbers(levels)
+	bytes := a.bytes
 	row--
 	for i, definition := range definitions {
 		if repetitions[i] == 0 {
 			row++
-			start = len(bytes)
+			start = end
 		} else if i == 0 || min(definition, definitions[i-1]) < element.least {
 			a.err = first.errLevels() // a list without elements goes on
 			return row
 		}
 
 		switch {
+		case definition >= element.least && stride > 0:
+			end += stride
 		case definition >= element.present:
 			bytes = a.appendPlainElement(bytes, i)
+			end = len(bytes)
 		case definition >= element.least:
 			bytes = append(bytes, types.MarkNullLast)
+			end++
 		case definition < list.present:
 			dst.SetNull(row)
 			continue
 		}
-		dst.Words[row] = vector.Span(start, len(bytes)-start)
+		dst.Words[row] = vector.Span(start, end-start)
 	}
 
 	a.bytes = bytes
@@ -79,6 +85,45 @@ func (a *assembler) levelsOfWholeRows(rows, limit int) (levels int) {
 		levels--
 	}
 	return levels
+}
+
+// appendNumbers appends the elements of the next levels a leaf at a time, if they hold only integers and doubles
+// that are not NULL. They are then all of one size, which it returns. Otherwise it returns 0.
+func (a *assembler) appendNumbers(levels int) (stride int) {
+	element := a.column.parts[0]
+	count, ok := a.cursors[0].countNumbers(levels, element.least)
+	for i := 1; ok && i < len(a.cursors); i++ {
+		own, allNumbers := a.cursors[i].countNumbers(levels, element.least)
+		ok = allNumbers && own == count
+	}
+	if !ok || count == 0 {
+		return 0
+	}
+
+	fields := element.parts
+	start := len(a.bytes)
+	if element.leaf != nil {
+		fields = []*shape{element}
+	} else {
+		a.bytes = append(a.bytes, types.MarkValue)
+	}
+	offsets := make([]int, len(fields))
+	for i, field := range fields {
+		offsets[i] = len(a.bytes)
+		a.bytes = field.Type.AppendElement(a.bytes, types.Datum{Null: field.leaf == nil})
+	}
+
+	// The first element, with zeros for its numbers, is the pattern of all.
+	stride = len(a.bytes) - start
+	for size := count * stride; len(a.bytes)-start < size; {
+		a.bytes = append(a.bytes, a.bytes[start:min(len(a.bytes), 2*start+size-len(a.bytes))]...)
+	}
+	for i, field := range fields {
+		if field.leaf != nil {
+			field.cursors[0].scatterNumbers(a.bytes[offsets[i]:], count, stride)
+		}
+	}
+	return stride
 }
 
 // appendPlainElement appends the element that lies so many levels ahead, and is not NULL.
