@@ -90,7 +90,7 @@ func (o *Options) declaredTypes(names []string, table string) ([]types.Type, err
 // decide returns the column that the files and the user's word make.
 func (c *foundColumn) decide(declared types.Type, allText bool, reader string) Column {
 	profile := &c.profile
-	column := Column{Field: types.Field{Name: c.name}, Nested: c.nested && declared.Kind == types.Null}
+	column := Column{Field: types.Field{Name: c.name}}
 	if declared.Kind == types.Null && allText {
 		declared = types.Text.Type()
 	}

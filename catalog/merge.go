@@ -54,7 +54,6 @@ type foundColumn struct {
 	stored  types.Type
 	profile sniff.Profile
 	json    jsonShape
-	nested  bool
 	// marked holds the distinct Marked types of the files.
 	marked []types.Type
 	// notice and doublesIn are as in Column.
@@ -167,7 +166,6 @@ func (c *foundColumn) add(field *source.Field, shaper *sniff.Shaper) {
 		c.marked = append(c.marked, field.Marked)
 	}
 	c.stored = CommonType(c.stored, field.Stored)
-	c.nested = c.nested || field.Nested
 }
 
 // CommonType returns a type that holds the values of two stored types.
@@ -250,7 +248,7 @@ func (m *merger) placeUnnamed() error {
 	}
 	for place := range m.unnamed {
 		c := &m.unnamed[place]
-		m.columns[columns[place]].add(&source.Field{Profile: c.profile, Stored: c.stored, Nested: c.nested}, m.shaper)
+		m.columns[columns[place]].add(&source.Field{Profile: c.profile, Stored: c.stored}, m.shaper)
 	}
 	return nil
 }

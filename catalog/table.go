@@ -61,8 +61,6 @@ type Column struct {
 	Declared bool
 	// Guessed is set while the type rests on a sample, so that a later row may disprove it.
 	Guessed bool
-	// Nested is set for a text column that holds a file's lists or objects, as JSON.
-	Nested bool
 	// Notice is given to the user when a query names the column.
 	Notice string
 	// Ambiguity is set for a text column that has two readings. It is the error for computing with

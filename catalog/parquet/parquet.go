@@ -64,7 +64,7 @@ func (*Reader) Inspect(ctx context.Context, in *source.Inspection) (*source.Sche
 	}
 	fields := source.NewFields(names)
 	for i, field := range stored {
-		fields[i].Stored, fields[i].Width, fields[i].Nested = field.Type, field.Width, field.Nested
+		fields[i].Stored, fields[i].Width = field.Type, field.Width
 		fields[i].Marked = field.Marked
 	}
 	sample := lazySample(ctx, in.Env, parquet.File{Info: in.File, Rows: rows})

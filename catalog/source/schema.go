@@ -87,8 +87,6 @@ type Field struct {
 	Marked types.Type
 	// Shape is set if some values are JSON objects or arrays, which the Profile takes for text.
 	Shape *sniff.Shape
-	// Nested is set for text that holds lists or objects, as JSON.
-	Nested bool
 }
 
 // NewFields returns a field for each of a file's names, which may repeat or be blank.

@@ -11,6 +11,9 @@ import (
 // adapt reads a literal as a value of a kind, or of a wider one if it needs that.
 func adapt(arg Arg, kind types.Kind) (Arg, bool) {
 	text, ok := arg.literal()
+	if isShapeless(arg.Type) && arg.Const != nil && !arg.Const.Null && kind.Type().IsNumber() {
+		text, ok = arg.Const.Text, true // a constant JSON number has the type of its digits
+	}
 	if !ok || !hasLiterals(kind) {
 		return arg, false
 	}

@@ -134,9 +134,6 @@ func (b *binder) call(at token.Pos, name string, args ...*expr.Expr) *expr.Expr 
 	if ordering[name] {
 		b.refuseAmbiguous(at, args...)
 	}
-	if len(args) > 0 {
-		b.checkNested(at, name, args[0])
-	}
 	if name == "contains" && len(args) == 2 {
 		b.noteQuotedSearch(args[0], args[1])
 	}

@@ -1,7 +1,6 @@
 package bind
 
 import (
-	"fmt"
 	"slices"
 
 	"mrsql/catalog"
@@ -74,23 +73,6 @@ func (b *binder) refuseAmbiguous(at token.Pos, values ...*expr.Expr) {
 		if reason := b.ambiguity(e); reason != "" {
 			b.mistyped(at, "%s", reason)
 		}
-	}
-}
-
-const noJSONSubscript = "JSON is text here, and takes no subscript; write x ->> 'key', or x ->> 0 for the first element"
-
-// checkNested keeps a function that takes both lists and text from passing a file's list off as its characters.
-func (b *binder) checkNested(at token.Pos, function string, arg *expr.Expr) {
-	o := b.origins[arg.Column]
-	if arg.Op != expr.Column || arg.Type.Kind != types.Text || o == nil || !o.column().Nested {
-		return
-	}
-	switch function {
-	case "list_extract", "list_element", "array_extract", "list_slice", "array_slice":
-		b.mistyped(at, noJSONSubscript)
-	case "len", "length":
-		name := o.column().Name
-		b.notify(fmt.Sprintf("column %q is JSON text, so %s counts its characters; json_array_length counts elements", name, function))
 	}
 }
 

@@ -30,8 +30,6 @@ type Field struct {
 	types.Field
 	// Marked is the type with the UTC mark on the timestamps that are stored as instants.
 	Marked types.Type
-	// Nested is set for a list, a map or a struct.
-	Nested bool
 	Width  Width
 }
 
@@ -44,7 +42,7 @@ func Inspect(ctx context.Context, fs storage.FS, info storage.Info) (fields []Fi
 	for _, column := range f.root.children {
 		shape := columnShape(column)
 		field := types.Field{Name: column.Name, Type: shape.columnType()}
-		fields = append(fields, Field{Field: field, Marked: shape.markedType(), Nested: !column.isFlat(), Width: column.narrowWidth()})
+		fields = append(fields, Field{Field: field, Marked: shape.markedType(), Width: column.narrowWidth()})
 	}
 	return fields, f.footer.NumRows, f.stored.Close()
 }
