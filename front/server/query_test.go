@@ -123,9 +123,12 @@ func TestParametersAreValues(t *testing.T) {
 	s.expect(ask(`{"sql": "select ?, ?, ? + 1, ?, ?, ?", "params": ["'; --", 9007199254740993, 0.10, true, null, 1e2]}`), 200,
 		`["'; --",9007199254740993,1.10,true,null,100`)
 	s.expect(ask(`{"sql": "select count(*) from emp where ename = ?", "params": ["x' or '1'='1"]}`), 200, "[0]")
+	s.expect(ask(`{"sql": "select count(*) from dept where deptno in ?", "params": [[10, 30, 99]]}`), 200, "[2]")
+	s.expect(ask(`{"sql": "select ?[1], ?, ?, ?, ? ->> 'a'", "params": [["x", null], [[1, 2.5], [ ]], [1, "1"], [], {"a": "b"}]}`), 200,
+		`["x",[[1.0,2.5],[]],[1,"1"],[],"b"]`)
 	s.expect(s.ask(get("select dname from dept where deptno = ?")+"&param=20", ""), 200, "RESEARCH")
 	for body, phrase := range map[string]string{
-		`{"sql": "select ?"}`: "1 placeholder", `{"sql": "select ?", "params": [[1]]}`: "parameter 1", `{"query": "select 1"}`: "query",
+		`{"sql": "select ?"}`: "1 placeholder", `{"sql": "select ?", "params": [-1e999]}`: "parameter 1", `{"query": "select 1"}`: "query",
 		`select 1`: "not JSON", `{"sql": "select 1"} {}`: "more follows", `{}`: "no SQL", `{"sql": 1}`: "not JSON",
 		`{"sql": "select 1"}}`: "more follows", `{"sql": "select ?", "params": 1}`: "not an array",
 		`{"sql": "select ?", "params": [1e999]}`:             "DOUBLE",

@@ -18,16 +18,12 @@ import (
 	"mrsql/catalog/formats"
 	"mrsql/engine"
 	"mrsql/internal/fault"
-	"mrsql/internal/format/number"
 	"mrsql/internal/format/output"
 	"mrsql/internal/types"
 )
 
 // maxRequest is the most bytes in a body or a URL: the longest SQL when it is escaped, or with parameters.
 const maxRequest = 4 << 20
-
-// maxParams bounds what a waiting request holds: a value takes far more bytes than its JSON.
-const maxParams = 1 << 16
 
 const tableFormat = "table"
 
@@ -183,43 +179,4 @@ func (q *request) decode(body []byte) error {
 	q.SQL = message.SQL
 	q.Params = append(q.Params, message.Params...)
 	return err
-}
-
-// parameters are decoded one by one, so that too many are refused before they take memory.
-type parameters []types.Value
-
-func (p *parameters) UnmarshalJSON(list []byte) error {
-	decoder := json.NewDecoder(bytes.NewReader(list))
-	if first, _ := decoder.Token(); first != nil && first != json.Delim('[') { // list is valid JSON
-		return errors.New("params is not an array")
-	}
-	for raw := (json.RawMessage{}); decoder.More(); {
-		if len(*p) == maxParams {
-			return fault.New(fault.TooLarge, "there are too many parameters: the limit is %d", maxParams)
-		} else if err := decoder.Decode(&raw); err != nil {
-			return err
-		}
-		value, ok := parameter(raw)
-		if !ok {
-			return fault.New(fault.Usage, "parameter %d is not a string, a number that a DOUBLE can hold, true, false or null", len(*p)+1)
-		}
-		*p = append(*p, value)
-	}
-	return nil
-}
-
-// parameter gives a JSON value the type that it would have as a literal, so that numbers keep every digit.
-func parameter(raw json.RawMessage) (types.Value, bool) {
-	switch raw[0] {
-	case '"':
-		var text string
-		err := json.Unmarshal(raw, &text)
-		return types.TextValue(text), err == nil
-	case 't', 'f':
-		return types.BoolValue(raw[0] == 't'), true
-	case 'n':
-		return types.NullValue(types.Null.Type()), true
-	default:
-		return number.ParseLiteral(string(raw))
-	}
 }
