@@ -30,7 +30,7 @@ func (b *binder) unknownColumn(s *scope, name *syntax.Column, more []string) *ex
 		}
 	}
 	if slices.ContainsFunc(more, func(column string) bool { return strings.EqualFold(column, name.Qualifier) }) && name.Qualifier != "" {
-		return b.failf(name.At, "%q is a column and no table; if it holds JSON, write %[1]s ->> '%s'", name.Qualifier, name.Text)
+		return b.failf(name.At, "%q is a column and no table; only a whole column can be named here", name.Qualifier)
 	}
 	if name.Qualifier != "" {
 		return b.unknownQualifier(name.Name, tables)

@@ -32,6 +32,9 @@ func (p *Parser) Append(dst []byte, v *vector.Vector, i int, like []byte) []byte
 	if v.Type.IsNested() {
 		return v.AppendJSON(dst, i)
 	}
+	if v.Type.Kind == types.Blob {
+		return types.AppendBlob(dst, v.Bytes(i))
+	}
 	from := len(dst)
 	dst = v.AppendText(dst, i)
 	cell, like := dst[from:], trim(like)
