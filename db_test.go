@@ -208,7 +208,7 @@ func TestRefusals(t *testing.T) {
 		{source: "testdata?read_only=true", sql: "delete from emp where false", want: "read-only"},
 		{source: "testdata?confined=true", sql: "select * from read_lines('../go.mod')", want: "outside"},
 		{source: "testdata", sql: "select ?, ?", args: []any{1}, want: "2 placeholders"},
-		{source: "testdata", sql: "select ?", args: []any{[]byte{0xff}}, want: "UTF-8"},
+		{source: "testdata", sql: "select ?", args: []any{"\xff"}, want: "UTF-8"},
 		{source: "testdata", sql: "select ?", args: []any{time.Unix(1<<50, 0)}, want: "range of TIMESTAMP"},
 		{source: "testdata", sql: "select ?", args: []any{sql.Named("a", 1)}, want: "position"},
 	} {

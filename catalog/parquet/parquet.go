@@ -113,7 +113,8 @@ func (*Reader) Scan(_ context.Context, env format.Env, request *source.Request) 
 		for _, position := range request.Positions {
 			place, constant := f.Origin(position)
 			c := &request.Columns[position]
-			file.Columns = append(file.Columns, parquet.Column{Field: place, Path: c.Path, Used: c.Used, Value: constant, Check: roundingCheck(c)})
+			column := parquet.Column{Field: place, Path: c.Path, Used: c.Used, Value: constant, Check: roundingCheck(c)}
+			file.Columns = append(file.Columns, column)
 		}
 		for _, r := range request.Ranges {
 			c := &request.Columns[r.Position]

@@ -32,7 +32,7 @@ func lambdaFunctions() []Function {
 			Names:   ListReduce + " array_reduce reduce",
 			Class:   HigherOrder,
 			Args:    "list, lambda total, x[, i]: value[, initial]",
-			Doc:     "The last total, which starts as the initial value or else the first element, and which the lambda computes anew for each x.",
+			Doc:     "The last total. It starts as the initial value, or else the first element; the lambda computes it for each x.",
 			Example: "list_reduce([1, 2, 3], lambda total, x: total * 10 + x)",
 			Result:  "123",
 			Arity:   Arity{Fewest: 2, Most: 3},

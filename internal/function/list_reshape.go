@@ -47,7 +47,7 @@ func listReshapeFunctions() []Function {
 		{
 			Names:     "list_zip array_zip",
 			Args:      "list, …[, truncate]",
-			Doc:       "A row for each place, of the lists' elements there. It is as long as the longest, or if truncate is true the shortest.",
+			Doc:       "A row of the lists' elements at each place, as far as the longest goes, or with truncate the shortest.",
 			Example:   "list_zip([1, 2], ['a'])[2][1]",
 			Result:    "2",
 			seesNulls: true,

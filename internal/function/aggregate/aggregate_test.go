@@ -58,6 +58,8 @@ func randomVector(r *rand.Rand, t types.Type, n int) *vector.Vector {
 			x.Word &= 1
 		case t.Kind == types.Double:
 			x = types.DoubleValue(0.5 + r.Float64())
+		case t.Kind == types.JSON:
+			x = types.Value{Type: t, Text: fmt.Sprint(x.Word)}
 		case t.Kind == types.Text:
 			x = types.TextValue(strings.Repeat("x", r.IntN(3)) + fmt.Sprint(x.Word))
 		case t.IsWide():

@@ -74,7 +74,8 @@ func interpolate(v *vector.Vector, share float64) {
 	case types.Time, types.Timestamp:
 		moment := partWay(types.Int128From(v.Words[0]), types.Int128From(v.Words[1]), share)
 		v.Words[0] = int64(moment.Lo)
-	case types.Null, types.Bool, types.Int, types.Decimal, types.Date, types.Text, types.List, types.Struct, types.Map, types.JSON, types.Blob:
+	case types.Null, types.Bool, types.Int, types.Decimal, types.Date, types.Text,
+		types.List, types.Struct, types.Map, types.JSON, types.Blob:
 		// ofContinuous casts or refuses these.
 	}
 }

@@ -20,7 +20,7 @@ func newTotal(f Function, average bool) accumulator {
 	case types.Interval:
 		return &intervalSum{average: average}
 	case types.Bool, types.Int, types.Decimal, types.Time, types.Timestamp:
-	case types.Null, types.Date, types.Text, types.List:
+	case types.Null, types.Date, types.Text, types.List, types.Struct, types.Map, types.JSON, types.Blob:
 		// The signatures cast or refuse these.
 	}
 	return &exactSum{average: average, scale: int(t.Scale)}
