@@ -50,7 +50,7 @@ func textFunctions() []Function {
 			overloads: one(takes(tText, tPrinted).repeated().typed(keepLists).gives(tText, specialized(concatenateWith).safe())),
 		},
 		{
-			Names:   "length len char_length character_length",
+			Names:   "length len",
 			Args:    "text or list",
 			Doc:     "The number of characters, or of elements.",
 			Example: "length('straße')",
@@ -59,6 +59,17 @@ func textFunctions() []Function {
 				aText.gives(tInt, infallible(lengths)),
 				takes(tList).gives(tInt, listLength()),
 				takes(tMap).sparingColumns().gives(tInt, words(countEntries)),
+			},
+		},
+		{
+			Names:   "char_length character_length",
+			Args:    "text",
+			Doc:     "As `length`, but a file's list is its text.",
+			Example: "char_length('straße')",
+			Result:  "6",
+			overloads: []overload{
+				aText.gives(tInt, infallible(lengths)),
+				takes(tList).sparingColumns().gives(tInt, listLength()),
 			},
 		},
 		{

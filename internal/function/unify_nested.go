@@ -33,7 +33,7 @@ func (u unifier) typeOf(args []Arg) (types.Type, error) {
 	if every(compound, types.Type.IsTextual) {
 		staysText := func(arg Arg) bool { return u.compares || !spells(arg, t) }
 		if err != nil || slices.ContainsFunc(plain, staysText) {
-			return u.plainType(append(plain, Arg{Type: tText.Type()}))
+			return u.plainType(append(plain, asTexts(compound)...))
 		}
 	}
 	for _, arg := range plain {
@@ -42,6 +42,19 @@ func (u unifier) typeOf(args []Arg) (types.Type, error) {
 		}
 	}
 	return t, err
+}
+
+// asTexts stands for args that are taken as their text. A constant JSON number remains a literal, which adapts to other numbers.
+func asTexts(args []Arg) []Arg {
+	texts := make([]Arg, len(args))
+	for i, arg := range args {
+		texts[i].Type = tText.Type()
+		if _, isNumber := adapt(arg, tDecimal); isNumber {
+			digits := types.TextValue(arg.Const.Text)
+			texts[i].Const = &digits
+		}
+	}
+	return texts
 }
 
 func every(args []Arg, holds func(types.Type) bool) bool {
