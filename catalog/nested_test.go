@@ -187,7 +187,9 @@ func TestRandomNestedValuesComeThroughJSON(t *testing.T) {
 		used := dropFields(t, shaped.Decoded())
 
 		whole, wholeErr := f.scan(c, table, []int{0, path})
-		narrow, narrowErr := f.scan(c, table.WithUsed(0, used), []int{0, path})
+		narrowed := table.WithColumns()
+		narrowed.Columns[0].Used = used
+		narrow, narrowErr := f.scan(c, narrowed, []int{0, path})
 		if wholeErr != nil || narrowErr != nil || len(whole) != len(values) {
 			t.Fatalf("%d rows, %v, %v", len(whole), wholeErr, narrowErr)
 		}

@@ -38,12 +38,11 @@ func (t *Table) WithPath(parent int, path []string, of types.Type) (*Table, int)
 	return &extended, len(t.Columns)
 }
 
-// WithUsed returns the table for a query that uses only some fields of the column at a position.
-func (t *Table) WithUsed(position int, used types.Type) *Table {
-	narrowed := *t
-	narrowed.Columns = slices.Clone(t.Columns)
-	narrowed.Columns[position].Used = used
-	return &narrowed
+// WithColumns returns the table with a copy of its columns, in which the planner may note how a query uses them.
+func (t *Table) WithColumns() *Table {
+	copied := *t
+	copied.Columns = slices.Clone(t.Columns)
+	return &copied
 }
 
 // HasPaths reports whether WithPath has added columns.

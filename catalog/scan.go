@@ -56,7 +56,7 @@ func (t *Table) request(positions []int) *source.Request {
 	for i, c := range t.Columns {
 		request.Columns[i] = source.Column{
 			Field: c.Field, Declared: c.Declared, Guessed: c.Guessed, DoublesIn: c.DoublesIn,
-			Parent: c.Parent, Path: c.Path, Used: c.Used,
+			Parent: c.Parent, Path: c.Path, Used: c.Used, Taken: c.Taken, Plain: c.Plain,
 		}
 	}
 	for i := range t.Files {

@@ -69,11 +69,16 @@ type Column struct {
 	// DoublesIn names a file that makes the column DOUBLE, where others have exact numbers in it.
 	DoublesIn string
 
-	// Parent, Path and Used are set by the planner, and mean what they do in a source.Column.
+	// Parent, Path, Used, Taken and Plain are set by the planner, and mean what they do in a source.Column.
 	Parent int
 	Path   []string
 	Used   types.Type
+	Taken  source.Taken
+	Plain  bool
 }
+
+// MayBeDisproved reports whether a scan checks a guess in the column's values.
+func (c *Column) MayBeDisproved() bool { return c.Guessed || c.Plain }
 
 // File is one file of a table.
 type File struct {

@@ -7,6 +7,7 @@ import (
 	"sync/atomic"
 
 	"mrsql/catalog"
+	"mrsql/catalog/source"
 	"mrsql/catalog/temporary"
 	"mrsql/exec"
 	"mrsql/exec/spark"
@@ -43,7 +44,7 @@ func (s *statement) attempt(ctx context.Context) error {
 func (s *statement) carryOut(ctx context.Context, bound logical.Statement, out Output) error {
 	switch bound := bound.(type) {
 	case *logical.Query:
-		return s.execute(ctx, bound, s.resultFields(bound), out)
+		return s.execute(ctx, bound, s.resultFields(bound), s.resultTaken(), out)
 	case *logical.Copy:
 		return s.copy(ctx, bound)
 	case *logical.Modify:
@@ -67,7 +68,7 @@ func (s *statement) copy(ctx context.Context, c *logical.Copy) error {
 		return err
 	}
 	inputs := tablesOf(c.Query.Root, map[*logical.Shared]bool{})
-	err := s.execute(ctx, c.Query, c.Query.MarkedFields(), func(fields []types.Field) (format.Writer, error) {
+	err := s.execute(ctx, c.Query, c.Query.MarkedFields(), takenBy(write.OutputName(c)), func(fields []types.Field) (format.Writer, error) {
 		w, err := write.Copy(ctx, s.env.FS, c, fields, inputs, s.request.EscapeFormulas)
 		if err != nil {
 			return nil, err
@@ -102,7 +103,7 @@ func (s *statement) modify(ctx context.Context, m *logical.Modify) error {
 	if s.onCluster() {
 		return fault.New(fault.Query, "UPDATE and DELETE rewrite one file, and %w", spark.ErrLocal)
 	}
-	err := s.execute(ctx, m.Query, m.Query.Fields(), func([]types.Field) (format.Writer, error) {
+	err := s.execute(ctx, m.Query, m.Query.Fields(), 0, func([]types.Field) (format.Writer, error) {
 		draft, err := write.Modify(ctx, s.env.FS, s.catalog, m)
 		if err == nil && !slices.Equal(m.Table.Paths(), []string{s.locked}) {
 			draft.Discard()
@@ -128,7 +129,7 @@ func (s *statement) createTableAs(ctx context.Context, c *logical.CreateTableAs)
 		return err
 	}
 	var table *temporary.Table
-	err := s.execute(ctx, c.Query, c.Query.Fields(), func(fields []types.Field) (_ format.Writer, err error) {
+	err := s.execute(ctx, c.Query, c.Query.Fields(), 0, func(fields []types.Field) (_ format.Writer, err error) {
 		table, err = temporary.New(c.Name, fields, s.env.FS)
 		return temporaryDraft{table}, err
 	})
@@ -142,7 +143,7 @@ type temporaryDraft struct{ *temporary.Table }
 
 func (d temporaryDraft) Discard() { d.Drop() }
 
-func (s *statement) plan(q *logical.Query) (err error) {
+func (s *statement) plan(q *logical.Query, taken source.Taken) (err error) {
 	settings := s.conn.options.Settings
 	if s.request.Join != nil {
 		settings.Join = *s.request.Join
@@ -151,6 +152,7 @@ func (s *statement) plan(q *logical.Query) (err error) {
 		Catalog:  s.catalog,
 		Settings: settings,
 		Memory:   s.env.Memory.Limit(),
+		Taken:    taken,
 		Notify:   s.env.Notify,
 	})
 	s.trees.planned()
@@ -158,9 +160,9 @@ func (s *statement) plan(q *logical.Query) (err error) {
 }
 
 // execute plans a query and runs it into the writer that out gives for the fields.
-func (s *statement) execute(ctx context.Context, q *logical.Query, fields []types.Field, out Output) error {
+func (s *statement) execute(ctx context.Context, q *logical.Query, fields []types.Field, taken source.Taken, out Output) error {
 	computed := q.Columns.Types(q.Output)
-	if err := s.plan(q); err != nil {
+	if err := s.plan(q, taken); err != nil {
 		return err
 	}
 	draft, err := s.openDraft(ctx, fields, out)

@@ -18,7 +18,7 @@ func (s *statement) explain(ctx context.Context, e *logical.Explain) error {
 		return fault.New(fault.Query, "this statement has no plan to explain")
 	}
 	if !e.Analyze {
-		if err := s.plan(query); err != nil {
+		if err := s.plan(query, s.resultTaken()); err != nil {
 			return err
 		}
 		return s.show(plan.Explain(s.outcome.Plan))

@@ -32,6 +32,8 @@ type Request struct {
 	EscapeFormulas bool
 	// Output takes each result; without it, results are computed and dropped.
 	Output Output
+	// Format, if not "", names the format that Output writes.
+	Format string
 	// Nested gives Output the nested, JSON and BLOB columns that are otherwise text, and the UTC mark of timestamps.
 	Nested bool
 	// NestedFlag, if not "", is how the user sets Nested. A result that it would change gets a notice.

@@ -4,6 +4,8 @@ import (
 	"fmt"
 	"slices"
 
+	"mrsql/catalog/formats"
+	"mrsql/catalog/source"
 	"mrsql/internal/format"
 	"mrsql/internal/types"
 	"mrsql/internal/vector"
@@ -27,6 +29,27 @@ func (s *statement) resultFields(q *logical.Query) []types.Field {
 		}
 	}
 	return fields
+}
+
+// resultTaken returns how the request's output takes JSON.
+func (s *statement) resultTaken() source.Taken {
+	if !s.request.Nested {
+		return source.AsText
+	}
+	return takenBy(s.request.Format)
+}
+
+// takenBy returns how the output of a name takes JSON. It is zero for one that stores types, or has no name.
+func takenBy(name string) source.Taken {
+	output := formats.OutputNamed(name)
+	switch {
+	case name == "" || output.Binary:
+		return 0
+	case output.Nests:
+		return source.AsJSON
+	default:
+		return source.AsText
+	}
 }
 
 // unnester spells some columns as text, or as lists of text, before they are written.

@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"mrsql/catalog"
+	"mrsql/catalog/source"
 	"mrsql/internal/expr"
 	"mrsql/plan/logical"
 	"mrsql/plan/stage"
@@ -16,6 +17,8 @@ type Options struct {
 	Settings stage.Settings
 	// Memory is the bytes that the query may use.
 	Memory int64
+	// Taken is how the writer of the result takes JSON. It is zero if the writer relies on shapes.
+	Taken source.Taken
 	// Notify, if not nil, takes notices for the user.
 	Notify func(string)
 }

@@ -1,8 +1,10 @@
 package plan
 
 import (
+	"cmp"
 	"slices"
 
+	"mrsql/catalog/source"
 	"mrsql/internal/expr"
 	"mrsql/internal/types"
 	"mrsql/plan/logical"
@@ -10,6 +12,7 @@ import (
 
 // narrowColumns tells each scan which fields of its nested columns the query looks at. It reaches what
 // pushPaths cannot, the fields within lists: sum(item.price) over unnest(items) reads one leaf of items.
+// It also tells which columns of JSON are only taken as text, since no shape can be wrong for those.
 func narrowColumns(p *planner) {
 	uses := fieldUses{}
 	branches := []logical.Branch{p.main}
@@ -17,9 +20,13 @@ func narrowColumns(p *planner) {
 		branches = append(branches, shared.Branch)
 	}
 
-	for _, branch := range branches {
+	for i, branch := range branches {
+		use := wholeValue
+		if i == 0 && p.Taken != 0 {
+			use = fieldUse{taken: p.Taken}
+		}
 		for _, id := range branch.Columns {
-			uses.add(id, wholeValue)
+			uses.add(id, use)
 		}
 		// Every use of a column is met before its definition.
 		walk(branch.Root, func(n logical.Node) { uses.visit(n) })
@@ -27,15 +34,18 @@ func narrowColumns(p *planner) {
 
 	p.walkAll(func(n logical.Node) {
 		if scan, ok := n.(*logical.Scan); ok && p.sharedScans[scan] == nil {
-			uses.narrow(scan)
+			uses.narrow(scan, p.Taken)
 		}
 	})
 }
 
 // fieldUse is what is looked at in a value. Lists are passed through: it speaks of their elements.
-// The zero fieldUse looks only at whether the value is NULL, and at the length of a list.
+// The zero fieldUse looks only at whether the value is NULL.
 type fieldUse struct {
-	whole  bool
+	whole bool
+	// taken is set if all of the value's text is wanted, and opened if it must be the list or struct that its type says.
+	taken  source.Taken
+	opened bool
 	fields map[string]fieldUse
 }
 
@@ -46,7 +56,7 @@ func (u fieldUse) with(other fieldUse) fieldUse {
 		return wholeValue
 	}
 
-	both := fieldUse{fields: map[string]fieldUse{}}
+	both := fieldUse{taken: u.taken | other.taken, opened: u.opened || other.opened, fields: map[string]fieldUse{}}
 	for _, use := range []fieldUse{u, other} {
 		for name, field := range use.fields {
 			both.fields[name] = both.fields[name].with(field)
@@ -55,9 +65,18 @@ func (u fieldUse) with(other fieldUse) fieldUse {
 	return both
 }
 
+// ofOpened returns u as the use of a value that has been opened, or of a part of one.
+func (u fieldUse) ofOpened() fieldUse {
+	u.opened = true
+	return u
+}
+
+// needsShape reports whether the use relies on the shape of JSON.
+func (u fieldUse) needsShape() bool { return u.whole || u.opened }
+
 // of returns the type t with only the fields that are looked at.
 func (u fieldUse) of(t types.Type) types.Type {
-	if u.whole {
+	if u.whole || u.taken != 0 {
 		return t
 	}
 	if t.Kind == types.List {
@@ -92,7 +111,17 @@ func (uses fieldUses) visit(n logical.Node) {
 			for _, e := range []*expr.Expr{generator.Start, generator.Stop, generator.Step} {
 				uses.addUsed(e, wholeValue)
 			}
-			uses.addUsed(generator.List, uses[generator.ID])
+			uses.addUsed(generator.List, uses[generator.ID].ofOpened())
+		}
+	case *logical.SetOperation:
+		for _, branch := range n.Branches {
+			for i, id := range branch.Columns {
+				use := uses[n.IDs[i]]
+				if n.Kind != logical.Union || !n.All || use.needsShape() {
+					use = wholeValue
+				}
+				uses.add(id, use)
+			}
 		}
 	default:
 		parts{
@@ -108,14 +137,16 @@ func (uses fieldUses) addUsed(e *expr.Expr, use fieldUse) {
 		return
 	}
 	if isColumn(e) {
-		if e.Type.Opened().IsNested() {
+		if e.Type.Opened().IsNested() || e.Type.Kind == types.Text {
 			uses.add(e.Column, use)
 		}
 		return
 	}
 
 	for i, arg := range e.Args {
-		if i == 0 && arg.Type.Opened().IsNested() {
+		if taken := takenBy(e, arg); taken != 0 {
+			uses.addUsed(arg, fieldUse{taken: taken})
+		} else if i == 0 && arg.Type.Opened().IsNested() {
 			uses.addUsed(arg, useOfFirstArgument(e, use))
 		} else {
 			uses.addUsed(arg, wholeValue)
@@ -123,33 +154,75 @@ func (uses fieldUses) addUsed(e *expr.Expr, use fieldUse) {
 	}
 }
 
+// jsonReaders are the functions that look into JSON by its text alone.
+var jsonReaders = []string{
+	"json_extract", "json_extract_string", "json_value", "json_exists", "json_keys", "json_type", "json_valid",
+	"json_array_length", "json_contains",
+}
+
+// takenBy returns how e takes an argument without opening it, or zero.
+func takenBy(e, arg *expr.Expr) source.Taken {
+	isCast := e.Op == expr.Cast
+	switch {
+	case arg.Type.Kind == types.Text && !e.Type.HasSpans():
+		return source.AsText
+	case !arg.Type.IsShaped():
+		return 0
+	case isCast && e.Type.Kind == types.Text, isCall(e, "concat") && e.Type.Kind == types.Text, isCall(e, "concat_ws"):
+		return source.AsText
+	case isCast && e.Type.Kind == types.JSON && !e.Type.IsShaped(), e.Op == expr.Call && slices.Contains(jsonReaders, e.Name):
+		return source.AsText | source.AsJSON
+	default:
+		return 0
+	}
+}
+
 func useOfFirstArgument(e *expr.Expr, use fieldUse) fieldUse {
 	if field, isField := extractedField(e); isField {
-		return fieldUse{fields: map[string]fieldUse{field: use}}
+		return fieldUse{opened: true, fields: map[string]fieldUse{field: use}}
 	}
 	isCallOf := func(names ...string) bool { return e.Op == expr.Call && slices.Contains(names, e.Name) }
 	isList := e.Args[0].Type.Opened().Kind == types.List
 
 	switch {
 	case isOpening(e), isList && isCallOf("list_extract", "list_slice"):
-		return use
-	case isCallOf("is null", "is not null"), isList && isCallOf("array_length", "length"):
+		return use.ofOpened()
+	case isCallOf("is null", "is not null"):
 		return fieldUse{}
+	case isList && isCallOf("array_length", "length"):
+		return fieldUse{opened: true}
 	case e.Op == expr.Transform:
 		inner := fieldUses{}
 		inner.addUsed(e.Lambda.Body, use)
 		inner.addUsed(e.Lambda.Where, wholeValue)
-		return inner[expr.ElementColumn]
+		return inner[expr.ElementColumn].ofOpened()
 	default:
 		return wholeValue
 	}
 }
 
-func (uses fieldUses) narrow(scan *logical.Scan) {
+// narrow notes the uses in the scan's table. written is how the result's writer takes JSON.
+func (uses fieldUses) narrow(scan *logical.Scan, written source.Taken) {
+	scan.Table = scan.Table.WithColumns()
 	for i, position := range scan.Positions {
-		whole := scan.Table.Columns[position].Type.Decoded()
-		if used := uses[scan.IDs[i]].of(whole); used != whole {
-			scan.Table = scan.Table.WithUsed(position, used)
+		column, use := &scan.Table.Columns[position], uses[scan.IDs[i]]
+		whole := column.Type.Decoded()
+		switch {
+		case whole.Kind == types.Text:
+			mayBeWritten := use.needsShape() || use.taken&source.AsJSON != 0
+			column.Plain = scan.Table.Open && !column.Declared && written != source.AsText && mayBeWritten
+		case column.Type.IsShaped() && !use.needsShape() && !sharesValues(scan, position):
+			column.Taken = cmp.Or(use.taken, source.AsJSON)
+		case use.of(whole) != whole:
+			column.Used = use.of(whole)
 		}
 	}
+}
+
+// sharesValues reports whether the column at a position is a path, or the scan also reads a path into it.
+func sharesValues(scan *logical.Scan, position int) bool {
+	return slices.ContainsFunc(scan.Positions, func(other int) bool {
+		column := &scan.Table.Columns[other]
+		return column.Path != nil && (other == position || column.Parent == position)
+	})
 }

@@ -55,7 +55,11 @@ func columnOf(request *source.Request, f *source.File, position int) jsonl.Colum
 		}
 		column.Key, column.Spelling = place, layout.spelling(place, c.Type)
 		column.Guessed = c.Guessed && !c.Declared
-		if c.Type.IsShaped() {
+		column.Plain = c.Plain
+		if c.Taken != 0 {
+			column.Quoted = c.Taken == source.AsJSON
+			column.NoStrings = column.Guessed && c.Taken == source.AsText|source.AsJSON
+		} else if c.Type.IsShaped() {
 			column.Whole, column.Used = c.Type, c.Used
 		}
 		if c.Guessed && c.Type.Kind == types.Text && layout.Spellings != nil {

@@ -50,7 +50,22 @@ type Column struct {
 	// Used, unless its kind is Null, is the column's Decoded type with only those fields of its structs that the query
 	// looks at, which may be none. Values still have the column's whole type, but any other field may be given as NULL.
 	Used types.Type
+	// Taken is set for shaped JSON whose shape the query does not rely on, so that a scan need not check it.
+	Taken Taken
+	// Plain is set for TEXT that a sample decided, if an object or an array would be written differently from its text.
+	Plain bool
 }
+
+// Taken is the ways in which a query takes JSON without opening it. They differ only for a string.
+type Taken uint8
+
+// The ways, which may be combined.
+const (
+	// AsText wants a string bare, as it is in JSON without a shape. Nothing looks into the value.
+	AsText Taken = 1 << iota
+	// AsJSON wants valid JSON, so a string keeps its quotes.
+	AsJSON
+)
 
 // File is a file to scan.
 type File struct {

@@ -102,6 +102,7 @@ func isBinary(name string) bool { return formats.OutputNamed(name).Binary }
 func (r *results) attach(ctx context.Context, request *engine.Request) {
 	request.Output = func(fields []types.Field) (format.Writer, error) { return r.writer(ctx, fields) }
 	request.EscapeFormulas = r.options.EscapeFormulas
+	request.Format = r.options.Format
 	request.Nested = r.nested || r.path != ""
 	if formats.OutputNamed(r.options.Format).Nests {
 		request.NestedFlag = "--nested"

@@ -16,6 +16,12 @@ import (
 	"mrsql/plan/logical"
 )
 
+// OutputName returns the name of the format that a COPY writes.
+func OutputName(c *logical.Copy) string {
+	named, _ := formats.FromPath(c.Path)
+	return cmp.Or(c.Format, named, formats.DefaultOutput)
+}
+
 // Copy returns the writer of a COPY whose query has these columns and reads these tables. It is a
 // Draft unless the target is a pipe or a terminal. escapeFormulas is as in output.Options.
 func Copy(
@@ -25,9 +31,9 @@ func Copy(
 	if err := formats.CheckPath(c.Path); err != nil && c.Format == "" {
 		return nil, inSQL(err)
 	}
-	named, compression := formats.FromPath(c.Path)
+	_, compression := formats.FromPath(c.Path)
 	options := output.Options{
-		Format: cmp.Or(c.Format, named, formats.DefaultOutput), Compression: cmp.Or(c.Compression, compression),
+		Format: OutputName(c), Compression: cmp.Or(c.Compression, compression),
 		Delimiter: c.Delimiter, NoHeader: c.NoHeader, EscapeFormulas: escapeFormulas,
 	}
 	if len(c.PartitionBy) > 0 {

@@ -40,10 +40,14 @@ type Column struct {
 	Key int
 	// Path leads through the fields of the key's values to the ones that are read, and may be empty.
 	Path []string
-	// Whole is the type of the key's values if that is shaped JSON.
+	// Whole is the type of the key's values if that is shaped JSON, and they are to be checked against it.
 	Whole types.Type
 	// Used, unless its kind is Null, has only the fields of Type that are needed. The others are left out of the text.
 	Used types.Type
+	// Quoted keeps the quotes of all strings in a column of JSON.
+	Quoted bool
+	// NoStrings makes a string disprove the column's type, and Plain an object or an array.
+	NoStrings, Plain bool
 	// Spelling is that of the values. Of any other column only its Type is set.
 	cell.Spelling
 	// Checks are what the values of a TEXT column fit for as long as the guess that they are text holds.

@@ -23,7 +23,7 @@ type cells struct {
 // prepare makes g gather the values of one of a file's columns.
 func (g *cells) prepare(c *Column, all []Column) {
 	g.asJSON = c.Type.Kind == types.JSON
-	g.unquotes = g.asJSON && len(c.Path) == 0
+	g.unquotes = g.asJSON && len(c.Path) == 0 && !c.Quoted
 	g.copied = len(c.Path) > 0 && slices.ContainsFunc(all, func(outer Column) bool {
 		return outer.Key == c.Key && len(outer.Path) < len(c.Path) && slices.Equal(outer.Path, c.Path[:len(outer.Path)])
 	})
@@ -80,6 +80,14 @@ func (r *reader) rewrite(g *cells, e entry) (start, size int, kind Kind) {
 
 	within, size, kind := plain(text, e.kind)
 	return start + within, size, kind
+}
+
+// first returns the first row that is of a kind, or the number of rows.
+func (g *cells) first(kind Kind) int {
+	if row := slices.Index(g.kinds, kind); row >= 0 {
+		return row
+	}
+	return len(g.kinds)
 }
 
 func (g *cells) setNulls() {

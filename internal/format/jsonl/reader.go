@@ -121,11 +121,17 @@ func (r *reader) convert(c *column, n int) (misfit int) {
 		c.cells.setNulls()
 		c.values.Slice(&c.cells.Vector, 0, n)
 		c.values.Type = c.Type
+		if c.NoStrings {
+			return c.cells.first(String)
+		}
 		return n
 	case c.Type.Kind != types.Text:
 		return r.parse(&c.values, c.parser, c.cells)
 	}
 	c.cells.setNulls()
+	if c.Plain {
+		n = c.cells.first(Nested)
+	}
 	for _, check := range c.checks {
 		r.checked.Type = check.Spelling().Type
 		n = min(n, r.parse(&r.checked, check, c.cells))
