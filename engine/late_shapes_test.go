@@ -24,6 +24,7 @@ func TestOnlyShapesThatAreReliedOnAreChecked(t *testing.T) {
 		{"select a" + late + " order by id limit 1", "\nbare\n", 0},
 		{"select upper(a), concat(a, '!')" + late, "\nBARE,bare!\n", 0},
 		{"select count(*) from read_json('-') where a is not null", "\n40001\n", 0},
+		{"select count(a) from read_json('-')", "\n40001\n", 0},
 		{"select a->>'y' from (from read_json('-') limit 40000) where id = -1", "\n3\n", 0},
 		{"select json_valid(a)" + late, "\ntrue\nfalse\n", 1},
 		{"select count(*) from (select a from read_json('-') where id <> -2 group by a)", "\n2\n", 1},

@@ -39,62 +39,6 @@ func narrowColumns(p *planner) {
 	})
 }
 
-// fieldUse is what is looked at in a value. Lists are passed through: it speaks of their elements.
-// The zero fieldUse looks only at whether the value is NULL.
-type fieldUse struct {
-	whole bool
-	// taken is set if all of the value's text is wanted, and opened if it must be the list or struct that its type says.
-	taken  source.Taken
-	opened bool
-	fields map[string]fieldUse
-}
-
-var wholeValue = fieldUse{whole: true}
-
-func (u fieldUse) with(other fieldUse) fieldUse {
-	if u.whole || other.whole {
-		return wholeValue
-	}
-
-	both := fieldUse{taken: u.taken | other.taken, opened: u.opened || other.opened, fields: map[string]fieldUse{}}
-	for _, use := range []fieldUse{u, other} {
-		for name, field := range use.fields {
-			both.fields[name] = both.fields[name].with(field)
-		}
-	}
-	return both
-}
-
-// ofOpened returns u as the use of a value that has been opened, or of a part of one.
-func (u fieldUse) ofOpened() fieldUse {
-	u.opened = true
-	return u
-}
-
-// needsShape reports whether the use relies on the shape of JSON.
-func (u fieldUse) needsShape() bool { return u.whole || u.opened }
-
-// of returns the type t with only the fields that are looked at.
-func (u fieldUse) of(t types.Type) types.Type {
-	if u.whole || u.taken != 0 {
-		return t
-	}
-	if t.Kind == types.List {
-		return t.MapParts(u.of)
-	}
-	if t.Kind != types.Struct {
-		return t
-	}
-
-	var kept []types.Field
-	for _, field := range t.Fields() {
-		if use, found := u.fields[field.Name]; found {
-			kept = append(kept, types.Field{Name: field.Name, Type: use.of(field.Type)})
-		}
-	}
-	return types.StructOf(kept)
-}
-
 // fieldUses holds what is looked at in each column.
 type fieldUses map[expr.ColumnID]fieldUse
 
@@ -113,6 +57,13 @@ func (uses fieldUses) visit(n logical.Node) {
 			}
 			uses.addUsed(generator.List, uses[generator.ID].ofOpened())
 		}
+	case *logical.Aggregate:
+		for _, key := range n.Keys {
+			uses.addUsed(key.Expr, wholeValue)
+		}
+		for _, call := range n.Calls {
+			uses.addCall(call)
+		}
 	case *logical.SetOperation:
 		for _, branch := range n.Branches {
 			for i, id := range branch.Columns {
@@ -129,6 +80,17 @@ func (uses fieldUses) visit(n logical.Node) {
 			use:        func(id *expr.ColumnID) { uses.add(*id, wholeValue) },
 		}.visit(n)
 	}
+}
+
+func (uses fieldUses) addCall(call logical.AggregateCall) {
+	use := wholeValue
+	if call.Function.Name == "count" && !call.Distinct {
+		use = fieldUse{}
+	}
+	for _, arg := range call.Args {
+		uses.addUsed(arg, use)
+	}
+	uses.addUsed(call.Filter, wholeValue)
 }
 
 // addUsed adds what e takes from its columns, where use is what is looked at in its value. e may be nil.

@@ -11,7 +11,7 @@ import pyarrow.parquet as pq
 
 INSTANT = pa.timestamp("us", tz="UTC")
 NOON = datetime(2024, 1, 31, 12, tzinfo=timezone.utc)
-LOCAL = datetime(2024, 1, 31, 12)
+LOCAL = NOON.replace(tzinfo=None)
 ITEM = pa.struct([("sku", pa.string()), ("price", pa.decimal128(9, 2)), ("at", INSTANT), ("local", pa.timestamp("us"))])
 
 WRITTEN = pa.table(
@@ -58,8 +58,10 @@ def main(mrsql: str, folder: Path) -> None:
     run("copy (from t) to 'parts' (format parquet, partition_by (part))")
     compare("PARTITION_BY", pq.read_table(folder / "parts"))
 
-    run("copy (select * replace (instant + interval 0 day as instant) from t where part = 1) "
-        "to 'parts' (partition_by (part), overwrite_partitions)")
+    run(
+        "copy (select * replace (instant + interval 0 day as instant) from t where part = 1) "
+        "to 'parts' (partition_by (part), overwrite_partitions)"
+    )
     compare("OVERWRITE_PARTITIONS", pq.read_table(folder / "parts"))
 
 
