@@ -14,8 +14,10 @@ import (
 // generator gives the values that one row of its arguments stands for.
 type generator interface {
 	start(args []*vector.Vector, row int) error
-	// next sets a row of out, or reports that there are no more values.
-	next(out *vector.Vector, row int) bool
+	// fill sets rows of out from at on, but not row limit. It returns how many, and their size in bytes if that varies.
+	fill(out *vector.Vector, at, limit int) (count, size int)
+	// finish makes the filled rows ready to be read.
+	finish(out *vector.Vector)
 }
 
 type unnest struct {
@@ -27,6 +29,9 @@ type unnest struct {
 	generated *vector.Batch
 	rows      []int32
 	maxRows   int
+	// counts holds how many rows each generator filled last, and size the bytes of all generated rows.
+	counts []int
+	size   int
 	// repeat pushes the given rows of a batch beside the generated ones.
 	repeat Push
 }
@@ -47,6 +52,7 @@ func Unnest(op *stage.Unnest, l Link) (Push, error) {
 		}
 		u.bounds = append(u.bounds, len(exprs))
 	}
+	u.counts = make([]int, len(u.generators))
 	carried := slices.DeleteFunc(slices.Clone(l.Output), func(id expr.ColumnID) bool { return slices.Contains(ids, id) })
 	repeated := vector.NewBatch(l.Columns.Types(carried))
 	both := &vector.Batch{Columns: slices.Concat(repeated.Columns, u.generated.Columns)}
@@ -73,72 +79,75 @@ func (u *unnest) push(b *vector.Batch, args []*vector.Vector) error {
 				return err
 			}
 		}
-		for keep := u.outer; u.generate(keep); keep = false {
-			u.rows = append(u.rows, int32(row))
-			if !u.full() {
-				continue
+		for least := int(types.BoolWord(u.outer)); ; least = 0 {
+			u.generate(row, least)
+			if len(u.rows) < u.maxRows {
+				break
 			}
 			if err := u.flush(b); err != nil {
 				return err
 			}
 		}
+		if u.size <= wideBatch {
+			continue
+		}
+		if err := u.flush(b); err != nil {
+			return err
+		}
 	}
 	return u.flush(b)
 }
 
-func (u *unnest) full() bool {
-	text := 0
-	for _, v := range u.generated.Columns {
-		text += len(v.Data)
-	}
-	return len(u.rows) == u.maxRows || text > wideBatch
-}
-
-// generate makes the next row, unless all generators have ended and it need not keep one.
-func (u *unnest) generate(keep bool) bool {
-	at := len(u.rows)
+// generate makes as many of a row's next rows as the batch has room for, and no fewer than least.
+// A generator that has ended gives NULL.
+func (u *unnest) generate(row, least int) {
+	at, most := len(u.rows), least
 	for i, g := range u.generators {
-		if out := u.generated.Columns[i]; g.next(out, at) {
-			keep = true
-		} else {
-			out.SetNull(at)
+		count, size := g.fill(u.generated.Columns[i], at, u.maxRows)
+		u.counts[i] = count
+		u.size += size
+		most = max(most, count)
+	}
+	for i, count := range u.counts {
+		for ; count < most; count++ {
+			u.generated.Columns[i].SetNull(at + count)
 		}
 	}
-	if !keep {
-		for _, out := range u.generated.Columns {
-			out.Nulls[at] = false
-		}
+	for range most {
+		u.rows = append(u.rows, int32(row))
 	}
-	return keep
 }
 
 func (u *unnest) flush(b *vector.Batch) error {
-	for _, v := range u.generated.Columns {
+	for i, v := range u.generated.Columns {
 		v.Truncate(len(u.rows))
+		u.generators[i].finish(v)
 	}
 	err := u.repeat(b)
 	u.generated.Reset(vector.BatchRows)
-	u.rows = u.rows[:0]
+	u.rows, u.size = u.rows[:0], 0
 	return err
 }
 
 // elements generates those of a list.
 type elements struct {
-	rest []byte
+	// rest is the span in data of the elements to come.
+	data []byte
+	rest int64
 }
 
 func (e *elements) start(args []*vector.Vector, row int) error {
-	e.rest = args[0].Bytes(row)
+	e.data, e.rest = args[0].Data, args[0].Words[row]
 	return nil
 }
 
-func (e *elements) next(out *vector.Vector, row int) bool {
-	if len(e.rest) == 0 {
-		return false
-	}
-	e.rest = out.ReadElement(row, e.rest)
-	return true
+func (e *elements) fill(out *vector.Vector, at, limit int) (count, size int) {
+	before := vector.SpanLength(e.rest)
+	count, e.rest = out.CutElements(at, limit, e.data, e.rest)
+	return count, before - vector.SpanLength(e.rest)
 }
+
+func (e *elements) finish(out *vector.Vector) { out.OpenElements(e.data) }
 
 // series generates integers, or timestamps.
 type series struct {
@@ -168,6 +177,16 @@ func (s *series) start(args []*vector.Vector, row int) error {
 	return nil
 }
 
+func (s *series) fill(out *vector.Vector, at, limit int) (count, size int) {
+	for at+count < limit && s.next(out, at+count) {
+		count++
+	}
+	return count, 0
+}
+
+func (s *series) finish(*vector.Vector) {}
+
+// next sets a row of out, or reports that there are no more values.
 func (s *series) next(out *vector.Vector, row int) bool {
 	if s.direction == 0 || s.value == s.stop && s.exclusive || s.value != s.stop && s.value > s.stop == (s.direction > 0) {
 		return false

@@ -51,14 +51,6 @@ func (it *iteration) begin(n int) {
 	it.column(indexColumn).Reset(n)
 }
 
-// take adds the first element of a row's list to the batch, and returns the rest of the list.
-func (it *iteration) take(row int32, index int64, list []byte) []byte {
-	at := len(it.owners)
-	it.owners = append(it.owners, row)
-	it.column(indexColumn).Words[at] = index
-	return it.column(ElementColumn).ReadElement(at, list)
-}
-
 // run computes the lambda's nodes for the batch.
 func (it *iteration) run() error {
 	it.batch.Len = len(it.owners)
@@ -109,11 +101,18 @@ func (t *transformation) fill(out *vector.Vector, n int) error {
 	}
 	size = min(size, vector.BatchRows)
 
+	elements, indexes := t.column(ElementColumn), t.column(indexColumn)
 	t.begin(size)
 	for row := range n {
-		rest := lists.Bytes(row)
-		for index := int64(1); len(rest) > 0; index++ {
-			rest = t.take(int32(row), index, rest)
+		rest := lists.Words[row]
+		for taken := 0; vector.SpanLength(rest) > 0; {
+			var count int
+			count, rest = elements.CutElements(len(t.owners), size, lists.Data, rest)
+			for range count {
+				taken++
+				indexes.Words[len(t.owners)] = int64(taken)
+				t.owners = append(t.owners, int32(row))
+			}
 			if len(t.owners) < size {
 				continue
 			}
@@ -131,6 +130,9 @@ func (t *transformation) flush(out *vector.Vector) error {
 	if len(t.owners) == 0 {
 		return nil
 	}
+	elements := t.column(ElementColumn)
+	elements.Truncate(len(t.owners))
+	elements.OpenElements(t.list.out.Data)
 	if err := t.run(); err != nil {
 		return err
 	}
@@ -204,6 +206,14 @@ func (r *reduction) fill(out *vector.Vector, n int) error {
 		}
 		values = r.value.out
 	}
+}
+
+// take adds the first element of a row's list to the batch, and returns the rest of the list.
+func (r *reduction) take(row int32, index int64, list []byte) []byte {
+	at := len(r.owners)
+	r.owners = append(r.owners, row)
+	r.column(indexColumn).Words[at] = index
+	return r.column(ElementColumn).ReadElement(at, list)
 }
 
 // start makes owners the rows whose list is not NULL, and returns their seeds.

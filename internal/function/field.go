@@ -126,14 +126,18 @@ func extractField(c call) (body, error) {
 		return shapedField(t, at), nil
 	}
 	return infallible(func(out *vector.Vector, args []*vector.Vector) {
+		structs := args[0]
 		for i := range out.Words {
-			if args[0].IsNull(i) {
-				out.SetNull(i)
+			if structs.IsNull(i) {
+				out.Words[i] = 0
 				continue
 			}
-			value := args[0].Bytes(i)
-			out.ReadElement(i, value[types.FieldOffset(&t, value, at):])
+			value := structs.Bytes(i)
+			offset := types.FieldOffset(&t, value, at)
+			size := types.ElementSize(&out.Type, value[offset:])
+			out.Words[i] = vector.Span(vector.SpanOffset(structs.Words[i])+offset, size)
 		}
+		out.OpenElements(structs.Data)
 	}), nil
 }
 

@@ -30,6 +30,13 @@ func shapedField(shaped types.Type, i int) body {
 						continue
 					}
 				}
+				if text, ok := leadingPlainString(rest); ok && field.Type.Kind == types.Text {
+					out.SetBytes(row, text)
+					if err := checkSize(len(out.Data), out.TextLimit()); err != nil {
+						return err
+					}
+					continue
+				}
 				if err := decoder.set(out, row, jsontext.Leading(rest)); err != nil {
 					return err
 				}
@@ -64,12 +71,27 @@ func (f *memberFinder) find(object []byte) []byte {
 		return nil
 	}
 	if f.ending != nil {
+		if len(object) > 2 && bytes.HasPrefix(object[2:], f.ending) && object[0] == '{' {
+			return object[2+len(f.ending):]
+		}
 		at := bytes.Index(object, f.ending)
 		if at >= 2 && object[at-1] == '"' && object[at-2] != '\\' && !hasBrace(object[1:at]) {
 			return object[at+len(f.ending):]
 		}
 	}
 	return jsontext.Member(object, f.name)
+}
+
+// leadingPlainString returns the content of the string that text starts with, if it has no escapes.
+func leadingPlainString(text []byte) (content []byte, ok bool) {
+	if len(text) == 0 || text[0] != '"' {
+		return nil, false
+	}
+	end := 1
+	for text[end] != '"' && text[end] != '\\' {
+		end++
+	}
+	return text[1:end], text[end] == '"'
 }
 
 // leadingWord reads the number that text starts with, at a scale, if it has the usual form and is short.
@@ -105,21 +127,33 @@ func isFlatObject(t types.Type) bool {
 	return t.IsShaped() && t.Opened().Kind == types.Struct && !slices.ContainsFunc(t.Opened().Fields(), isContainer)
 }
 
-// appendFlatObjects appends the elements of a shaped array of flat objects. Without escapes, one ends at the first
-// brace after an even number of quotes. It is not ok for an array that is not so simple.
+// appendFlatObjects appends the elements of a shaped array of flat objects, which it cuts at each opening brace.
+// It is not ok unless every such brace is seen to start an element.
 func appendFlatObjects(dst, array []byte) (longer []byte, ok bool) {
-	if bytes.IndexByte(array, '\\') >= 0 {
-		return dst, false
-	}
-
 	longer = dst
 	for rest := array[1:]; len(rest) > 1; {
-		object := rest[:bytes.IndexByte(rest, '}')+1]
-		if rest[0] != '{' || hasBrace(object[1:]) || bytes.Count(object, []byte{'"'})%2 != 0 {
+		if !startsWithKey(rest) {
 			return dst, false
 		}
-		longer = types.AppendTextElement(longer, object)
-		rest = rest[len(object)+1:]
+		next := 1 + bytes.IndexByte(rest[1:], '{')
+		if next == 0 {
+			next = len(rest)
+		}
+		if rest[next-2] != '}' || next < len(rest) && rest[next-1] != ',' {
+			return dst, false
+		}
+		longer = types.AppendJSONElement(longer, rest[:next-1])
+		rest = rest[next:]
 	}
 	return longer, true
+}
+
+// startsWithKey reports whether a piece of valid JSON starts with a brace that is surely outside any string:
+// a quote follows it, and then what cannot follow the end of a string.
+func startsWithKey(text []byte) bool {
+	if len(text) < 3 || text[0] != '{' || text[1] != '"' {
+		return false
+	}
+	c := text[2]
+	return c > ' ' && c != ',' && c != ':' && c != '}' && c != ']'
 }

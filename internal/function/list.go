@@ -204,7 +204,7 @@ func (r row) elements(arg int) iter.Seq[types.Datum] { return r.args[arg].Type.E
 // countElements returns the length of the list that is the first argument.
 func countElements(r row) int64 {
 	element, count := r.args[0].Type.Element(), int64(0)
-	for rest := r.bytes(0); len(rest) > 0; rest = element.SkipElement(rest) {
+	for rest := r.bytes(0); len(rest) > 0; rest = rest[types.ElementSize(&element, rest):] {
 		count++
 	}
 	return count

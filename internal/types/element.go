@@ -74,6 +74,11 @@ func AppendTextElement(dst, text []byte) []byte {
 	return AppendBytesKey(append(dst, MarkValue), text)
 }
 
+// AppendJSONElement appends valid JSON, which has no byte that needs an escape, to the bytes of a nested value.
+func AppendJSONElement(dst, valid []byte) []byte {
+	return append(append(append(dst, MarkValue), valid...), bytesEnd)
+}
+
 // ReadElement returns the element of type t that src starts with, and the rest of src.
 func (t Type) ReadElement(src []byte) (d Datum, rest []byte) {
 	if src[0] != MarkValue {
@@ -128,6 +133,8 @@ func ElementSize(t *Type, src []byte) int {
 	switch {
 	case src[0] != MarkValue:
 		return 1
+	case t.Kind == Int:
+		return WordElementSize
 	case t.Kind == Struct:
 		return 1 + FieldOffset(t, src[1:], len(t.parts.fields))
 	case t.Kind == List || t.Kind == Map:

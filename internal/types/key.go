@@ -37,7 +37,7 @@ func AppendInt128Key(dst []byte, x Int128) []byte {
 
 // AppendBytesKey appends the key of a span, without a marker.
 func AppendBytesKey(dst, span []byte) []byte {
-	if !hasEscapes(span) {
+	if !HasEscapes(span) {
 		return append(append(dst, span...), bytesEnd)
 	}
 	for _, c := range span {
@@ -52,7 +52,7 @@ func AppendBytesKey(dst, span []byte) []byte {
 
 // unescape returns the span whose key this is, without its end. That is the same memory if it can be.
 func unescape(escaped []byte) []byte {
-	if !hasEscapes(escaped) {
+	if !HasEscapes(escaped) {
 		return escaped
 	}
 	span := make([]byte, 0, len(escaped))
@@ -67,7 +67,8 @@ func unescape(escaped []byte) []byte {
 	return span
 }
 
-func hasEscapes(span []byte) bool {
+// HasEscapes reports whether a span differs from its key, or a key without its end from its span.
+func HasEscapes(span []byte) bool {
 	const ones = 0x0101010101010101
 	for ; len(span) >= 8; span = span[8:] {
 		word := binary.LittleEndian.Uint64(span)

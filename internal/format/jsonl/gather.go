@@ -42,7 +42,7 @@ func (r *reader) gather(n int) {
 			case e.kind == Null:
 				continue
 			case e.kind > Nested || g.copied || g.asJSON:
-				start, size, e.kind = r.rewrite(g, e)
+				start, size, e.kind = r.rewrite(g, e, r.next+row)
 			case e.kind == String:
 				start, size = start+1, size-2
 			}
@@ -64,7 +64,7 @@ func (g *cells) reset(n int, data []byte) {
 }
 
 // rewrite makes an entry's text that of its cell, and returns the cell's bounds in g's Data.
-func (r *reader) rewrite(g *cells, e entry) (start, size int, kind Kind) {
+func (r *reader) rewrite(g *cells, e entry, record int) (start, size int, kind Kind) {
 	start, text := int(e.start), r.data[e.start:e.end]
 	if g.copied {
 		start = len(g.Data)
@@ -75,7 +75,7 @@ func (r *reader) rewrite(g *cells, e entry) (start, size int, kind Kind) {
 		return start, len(text), String
 	}
 	if opens(text[0]) && len(r.cuts) > 0 {
-		text = narrowed(text, e.start, r.cuts)
+		text = narrowed(text, e.start, r.cutsOf(record))
 	}
 
 	within, size, kind := plain(text, e.kind)

@@ -23,8 +23,8 @@ type entry struct {
 
 // record is a record on the tape.
 type record struct {
-	// lines counts the line ends before it, and entries the values up to its end.
-	start, lines, entries uint32
+	// lines counts the line ends before it, and entries and cuts count those up to its end.
+	start, lines, entries, cuts uint32
 }
 
 // index is the text.Unlined of JSON.
@@ -130,7 +130,7 @@ func (x *index) Index(input int, data []byte, limit int, final bool) (end, lines
 			x.explain(data, lines)
 			return len(data), x.lines, true
 		}
-		x.records = append(x.records, record{uint32(end), uint32(lines), uint32(len(x.tape))})
+		x.records = append(x.records, record{uint32(end), uint32(lines), uint32(len(x.tape)), uint32(len(x.cuts))})
 		end, lines = next, x.lines
 	}
 	return end, lines, true

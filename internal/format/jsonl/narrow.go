@@ -19,6 +19,14 @@ func (x *index) leaveOut(start, end int) {
 	x.cuts = append(x.cuts, cut{uint32(start), uint32(end)})
 }
 
+// cutsOf returns the cuts of a record.
+func (x *index) cutsOf(record int) []cut {
+	if record == 0 {
+		return x.cuts[:x.records[0].cuts]
+	}
+	return x.cuts[x.records[record-1].cuts:x.records[record].cuts]
+}
+
 // narrowed drops, in place, the cuts within a value that starts at an offset.
 func narrowed(value []byte, offset uint32, cuts []cut) []byte {
 	first := sort.Search(len(cuts), func(i int) bool { return cuts[i].start >= offset })
