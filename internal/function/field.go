@@ -132,10 +132,11 @@ func extractField(c call) (body, error) {
 				out.Words[i] = 0
 				continue
 			}
-			value := structs.Bytes(i)
+			start := vector.SpanOffset(structs.Words[i])
+			value := structs.Data[start:]
 			offset := types.FieldOffset(&t, value, at)
 			size := types.ElementSize(&out.Type, value[offset:])
-			out.Words[i] = vector.Span(vector.SpanOffset(structs.Words[i])+offset, size)
+			out.Words[i] = vector.Span(start+offset, size)
 		}
 		out.OpenElements(structs.Data)
 	}), nil

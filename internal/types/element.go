@@ -5,6 +5,7 @@ import (
 	"encoding/binary"
 	"iter"
 	"math"
+	"math/bits"
 )
 
 // The bytes of a list are its elements, one after another. Those of a struct are its fields, as elements,
@@ -145,7 +146,7 @@ func ElementSize(t *Type, src []byte) int {
 		}
 		return size + 1
 	case descriptors[t.Kind].layout == Bytes:
-		return bytes.IndexByte(src, bytesEnd) + 1
+		return bytesElementSize(src)
 	case t.Kind == Interval:
 		return 1 + 24
 	case t.Precision > WordDigits:
@@ -155,19 +156,53 @@ func ElementSize(t *Type, src []byte) int {
 	}
 }
 
+// extent tells where an element that is not NULL ends.
+type extent uint8
+
+const (
+	oneWord extent = iota
+	toBytesEnd
+	byType
+)
+
+func extentOf(t Type) extent {
+	switch {
+	case t.IsNested() || t.IsWide():
+		return byType
+	case t.HasSpans():
+		return toBytesEnd
+	default:
+		return oneWord
+	}
+}
+
 // FieldOffset returns where field number i starts in a struct of type t.
 func FieldOffset(t *Type, value []byte, i int) (offset int) {
-	for earlier, isWord := range t.parts.isWord[:i] {
+	for earlier, extent := range t.parts.extents[:i] {
 		switch {
 		case value[offset] != MarkValue:
 			offset++
-		case isWord:
+		case extent == oneWord:
 			offset += WordElementSize
+		case extent == toBytesEnd:
+			offset += bytesElementSize(value[offset:])
 		default:
 			offset += ElementSize(&t.parts.fields[earlier].Type, value[offset:])
 		}
 	}
 	return offset
+}
+
+// bytesElementSize looks into two words by itself, since most texts are shorter than what repays a search.
+func bytesElementSize(src []byte) int {
+	const ones = 0x0101010101010101
+	for at := 0; at < 16 && at+8 <= len(src); at += 8 {
+		word := binary.LittleEndian.Uint64(src[at:]) ^ bytesEnd*ones
+		if ends := (word - ones) &^ word & (0x80 * ones); ends != 0 {
+			return at + bits.TrailingZeros64(ends)/8 + 1
+		}
+	}
+	return bytes.IndexByte(src, bytesEnd) + 1
 }
 
 // Elements yields the elements of a list of type t, or the entries of a map.

@@ -15,8 +15,8 @@ type parts struct {
 	// encoded tells these parts from all others, and carries them to another process.
 	encoded string
 
-	// isWord tells for each part whether it is held in one word.
-	isWord []bool
+	// extents tells for each part how its element is passed over.
+	extents []extent
 	// depth is that of the deepest part.
 	depth int
 	// needCanonicalKey is set if some part's bytes do not order it.
@@ -26,7 +26,7 @@ type parts struct {
 func newParts(fields []Field, encoded string) *parts {
 	p := &parts{fields: slices.Clone(fields), encoded: encoded}
 	for _, field := range fields {
-		p.isWord = append(p.isWord, !field.Type.HasSpans() && !field.Type.IsWide())
+		p.extents = append(p.extents, extentOf(field.Type))
 		p.depth = max(p.depth, field.Type.Depth())
 
 		switch field.Type.Ordering() {
