@@ -4,11 +4,13 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"fmt"
 	"io"
 	"io/fs"
 	"math"
 	"path"
 	"slices"
+	"strings"
 
 	"mrsql/catalog/pipe"
 	"mrsql/catalog/source"
@@ -135,7 +137,7 @@ func (l *locator) addFolder(ctx context.Context, folder storage.Info, above []st
 	if err != nil {
 		return err
 	}
-	for _, entry := range entries {
+	for _, entry := range l.withoutCopies(entries) {
 		if path.Base(entry.Name) == storage.Unfinished {
 			return fault.New(fault.Data, "%s is incomplete: a COPY to it is being committed, or was cut off; "+
 				"wait, or run that again with OVERWRITE", folder.Name)
@@ -156,6 +158,31 @@ func (l *locator) addFolder(ctx context.Context, folder storage.Info, above []st
 		}
 	}
 	return nil
+}
+
+// withoutCopies leaves out the entries of a folder that yield to another, so that sales.csv and the
+// sales.xlsx that it was saved from do not count twice.
+func (l *locator) withoutCopies(entries []storage.Info) []storage.Info {
+	if !slices.ContainsFunc(entries, yields) {
+		return entries
+	}
+	originals := map[string]string{}
+	for _, entry := range entries {
+		if !yields(entry) {
+			originals[strings.ToLower(tableName(entry))] = entry.Name
+		}
+	}
+
+	var kept []storage.Info
+	for _, entry := range entries {
+		original, found := originals[strings.ToLower(tableName(entry))]
+		if found && yields(entry) && !entry.Hidden() {
+			l.catalog.env.Notify(fmt.Sprintf("%s is left out, as a copy of %s; a glob reads both", entry.Name, original))
+			continue
+		}
+		kept = append(kept, entry)
+	}
+	return kept
 }
 
 func (l *locator) addEntry(ctx context.Context, entry storage.Info, above []string) error {

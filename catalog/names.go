@@ -111,23 +111,45 @@ func (c *Catalog) pathOf(ctx context.Context, name string) (string, error) {
 	} else if err != nil {
 		return "", err
 	}
-	var found []string
-	for _, entry := range entries {
-		if table := tableName(entry); table != "" && strings.EqualFold(table, name) {
-			found = append(found, entry.Name)
+	found, yielding := entriesNamed(entries, name)
+	if len(found) == 0 {
+		if _, err := c.env.FS.Stat(ctx, name); !errors.Is(err, fs.ErrNotExist) || storage.IsPattern(name) && yielding == nil {
+			return name, nil
 		}
+		found = yielding
 	}
 	switch len(found) {
 	case 0:
-		if _, err := c.env.FS.Stat(ctx, name); errors.Is(err, fs.ErrNotExist) && !storage.IsPattern(name) {
-			return "", nil
-		}
-		return name, nil
+		return "", nil
 	case 1:
 		return found[0], nil
 	}
 	return "", fault.New(fault.Query, "table %q could be '%s'; write the path of the one that is meant, in quotes",
 		name, strings.Join(found, "' or '"))
+}
+
+// entriesNamed returns the paths of the entries that are a table of that name, with those that yield apart.
+func entriesNamed(entries []storage.Info, name string) (found, yielding []string) {
+	for _, entry := range entries {
+		table := tableName(entry)
+		switch {
+		case table == "" || !strings.EqualFold(table, name):
+		case yields(entry):
+			yielding = append(yielding, entry.Name)
+		default:
+			found = append(found, entry.Name)
+		}
+	}
+	return found, yielding
+}
+
+// yields reports whether an entry gives way to any other of the same table name; see source.Format.Yields.
+func yields(entry storage.Info) bool {
+	if entry.IsDir {
+		return false
+	}
+	f := formats.ByExtension(entry.Name)
+	return f != nil && f.Yields
 }
 
 // tableName returns the name by which a file or folder is a table, or "".

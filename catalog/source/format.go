@@ -17,6 +17,9 @@ type Format struct {
 	Aliases  []string
 	// Extensions, in lower case and with their dot, select the format where no function does.
 	Extensions []string
+	// Yields is set if a table's name takes such a file only where nothing else has that name, as for sales.xlsx
+	// beside sales.csv. Formats that release 1 did not read must set it.
+	Yields bool
 	// Options are the names that Function takes, in the order in which DESCRIBE shows them. Each is among
 	// the Reader's Setters or is one that the catalog applies: columns, types, filename, all_varchar, union_by_name.
 	Options []string
