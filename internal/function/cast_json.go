@@ -61,7 +61,9 @@ func (c Conversion) fromShaped() (body, bool) {
 	}).safe(), true
 }
 
-func sameButForOrigins(a, b types.Type) bool { return a.From(types.Computed) == b.From(types.Computed) }
+func sameButForOrigins(a, b types.Type) bool {
+	return a.From(types.Computed).Plain() == b.From(types.Computed).Plain()
+}
 
 // through casts in two steps.
 func (c Conversion) through(middle types.Type) (body, bool) {

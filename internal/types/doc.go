@@ -19,7 +19,8 @@
 //
 // TEXT, JSON and BLOB are their bytes. A LIST, STRUCT or MAP is one span too, which holds its parts as
 // elements (element.go), so that shuffles, spills and Spark carry it as they carry text. A value of a JSON
-// file stays its text, and its type says which shape it has (JSONOf).
+// file stays its text, and its type says which shape it has (JSONOf). A formatted number, date or time
+// stays its text too, and its type says how to read it (TextWith).
 //
 // A Datum is a value on its way through a kernel, and a Value one that is kept, such as a literal.
 package types

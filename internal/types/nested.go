@@ -105,7 +105,7 @@ func (t Type) MapParts(change func(Type) Type) Type {
 // Depth returns how many lists, structs and maps lie within each other in t.
 func (t Type) Depth() int {
 	switch {
-	case t.parts == nil:
+	case t.parts == nil, t.Kind == Text:
 		return 0
 	case t.Kind == JSON || t.Kind == Map:
 		return t.parts.depth

@@ -14,7 +14,7 @@ type Type struct {
 	Origin           Origin
 	// UTC marks a TIMESTAMP that a file stores as an instant. It goes from readers to writers, and no plan has it.
 	UTC bool
-	// parts is nil unless the type contains others.
+	// parts is nil unless the type contains others, or is a text with a reading.
 	parts *parts
 }
 
@@ -42,7 +42,7 @@ func (t Type) Ordering() Ordering {
 	if t.Precision > WordDigits {
 		return ByInt128
 	}
-	if t.parts != nil && t.parts.needCanonicalKey {
+	if t.parts != nil && t.parts.needCanonicalKey && t.Kind != Text {
 		return ByCanonicalKey
 	}
 	return descriptors[t.Kind].ordering
