@@ -39,6 +39,9 @@ type Options struct {
 	// Nested gives a file's nested and binary columns, and JSON, as what they are rather than as text,
 	// keeps the UTC mark of a file's timestamps, and makes every []byte argument a BLOB.
 	Nested bool
+	// Strict turns each notice of a skipped row, a missing column or a doubtful reading into an error,
+	// before a row is returned or a file written.
+	Strict bool
 	// Notify, if not nil, takes the notices of every statement: what was guessed about a file, or
 	// skipped in it. Concurrent queries call it concurrently.
 	Notify func(notice string)
@@ -118,7 +121,9 @@ func (db *DB) Exec(ctx context.Context, sql string, args ...any) (rows int64, er
 func (db *DB) request(sql string, args []any) (engine.Request, error) {
 	o := &db.options
 	params, err := o.parameters(args)
-	return engine.Request{SQL: sql, Params: params, ReadOnly: o.ReadOnly, Nested: o.Nested, LastOnly: true, Notify: o.Notify}, err
+	return engine.Request{
+		SQL: sql, Params: params, ReadOnly: o.ReadOnly, Nested: o.Nested, Strict: o.Strict, LastOnly: true, Notify: o.Notify,
+	}, err
 }
 
 // enter registers a query, and returns a context that also ends with the DB.

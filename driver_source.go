@@ -54,6 +54,8 @@ func (o *Options) set(name, value string) (err error) {
 		o.ReadOnly, err = strconv.ParseBool(value)
 	case "nested":
 		o.Nested, err = strconv.ParseBool(value)
+	case "strict":
+		o.Strict, err = strconv.ParseBool(value)
 	case "confined":
 		o.Confined, err = strconv.ParseBool(value)
 	default:

@@ -64,7 +64,10 @@ type entry struct {
 // New returns the catalog of a statement.
 func New(env format.Env, scope Scope) *Catalog {
 	if env.Notify == nil {
-		env.Notify = func(string) {}
+		env = env.Quiet()
+	}
+	if env.Inform == nil {
+		env.Inform = env.Notify
 	}
 	env.Threads = max(env.Threads, 1)
 	return &Catalog{env: env, scope: scope, pipes: map[string]*pipe.Pipe{}}
@@ -89,6 +92,9 @@ func (c *Catalog) Table(ctx context.Context, ref Ref) (*Table, error) {
 	e, err := c.resolve(ctx, ref)
 	if err != nil {
 		return nil, err
+	}
+	for _, remark := range e.remarks {
+		c.env.Inform(remark)
 	}
 	for _, notice := range e.notices {
 		c.env.Notify(notice)
@@ -209,7 +215,7 @@ func (c *Catalog) envFor(e *entry, trusted, ahead bool) format.Env {
 		env.FS = heldFS{FS: env.FS, file: e.held}
 	}
 	if ahead {
-		env.Notify = func(string) {}
+		return env.Quiet()
 	}
 	return env
 }

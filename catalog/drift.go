@@ -155,8 +155,7 @@ func hasValues(ctx context.Context, env format.Env, reader source.Reader, file *
 		Columns: []source.Column{{Field: types.Field{Type: stored}}}, Positions: []int{0},
 		Files: []source.File{{Info: file.Info, Layout: file.Layout, Origin: origin}},
 	}
-	env.Notify = func(string) {}
-	scan, err := reader.Scan(ctx, env, request)
+	scan, err := reader.Scan(ctx, env.Quiet(), request)
 	if err != nil {
 		return false, err
 	}

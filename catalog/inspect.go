@@ -22,8 +22,9 @@ const (
 
 // inference is what inspecting a table's files came to.
 type inference struct {
-	table   *Table
-	notices []string
+	table *Table
+	// notices fail a strict statement, and remarks only inform.
+	notices, remarks []string
 	// samples holds those of some files, by name; rows, if set, stands for them all.
 	samples map[string]source.Sample
 	rows    *vector.Batch
@@ -47,12 +48,12 @@ func (c *Catalog) inspect(ctx context.Context, e *entry, whole bool) (*inference
 		return nil, err
 	}
 
-	if settled, notices := names.settle(e.request.name); settled != nil {
+	if settled, remarks := names.settle(e.request.name); settled != nil {
 		m, err = mergeFiles(ctx, e, template, settled.rename)
 		if err != nil {
 			return nil, err
 		}
-		m.notices = append(notices, m.notices...)
+		m.remarks = append(remarks, m.remarks...)
 	}
 
 	if m.open && !whole && m.lacksTypedColumn() {

@@ -24,7 +24,8 @@ type Shape struct {
 // ShapeOf looks into one file, in the format that its name gives.
 func ShapeOf(ctx context.Context, env format.Env, info storage.Info) (Shape, error) {
 	reader := formatOf(info.Name).NewReader()
-	env.Threads, env.Notify = 1, func(string) {}
+	env = env.Quiet()
+	env.Threads = 1
 	schema, err := reader.Inspect(ctx, &source.Inspection{Env: env, File: info, Budget: source.MinBudget})
 	if schema == nil || err != nil {
 		return Shape{}, err

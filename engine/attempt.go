@@ -27,12 +27,18 @@ func (s *statement) attempt(ctx context.Context) error {
 	if err := s.takeTurnToModify(ctx); err != nil {
 		return err
 	}
-	env := sql.Env{Catalog: s.catalog, Views: s.defined.views(), Params: s.request.Params, Notify: s.env.Notify, Reserve: s.trees.growTo}
+	env := sql.Env{
+		Catalog: s.catalog, Views: s.defined.views(), Params: s.request.Params,
+		Notify: s.env.Notify, Inform: s.env.Inform, Reserve: s.trees.growTo,
+	}
 	bound, err := s.parsed.Bind(ctx, env)
 	if err != nil {
 		return err
 	}
 	if err := s.checkSnapshots(ctx); err != nil {
+		return err
+	}
+	if err := s.env.MayPublish(); err != nil {
 		return err
 	}
 	if explain, is := bound.(*logical.Explain); is {
@@ -77,7 +83,7 @@ func (s *statement) copy(ctx context.Context, c *logical.Copy) error {
 		return s.inTurn(ctx, c, w), err
 	})
 	if err == nil {
-		s.env.Notify(count(s.outcome.Rows, "row") + " written to " + c.Path)
+		s.env.Inform(count(s.outcome.Rows, "row") + " written to " + c.Path)
 	}
 	return err
 }
@@ -118,7 +124,7 @@ func (s *statement) modify(ctx context.Context, m *logical.Modify) error {
 	if len(m.Set) == 0 {
 		done = " deleted from "
 	}
-	s.env.Notify(count(s.outcome.Rows, "row") + done + s.locked)
+	s.env.Inform(count(s.outcome.Rows, "row") + done + s.locked)
 	return nil
 }
 
@@ -153,7 +159,7 @@ func (s *statement) plan(q *logical.Query, taken source.Taken) (err error) {
 		Settings: settings,
 		Memory:   s.env.Memory.Limit(),
 		Taken:    taken,
-		Notify:   s.env.Notify,
+		Notify:   s.env.Inform,
 	})
 	s.trees.planned()
 	return err
@@ -189,6 +195,9 @@ func (s *statement) execute(ctx context.Context, q *logical.Query, fields []type
 	}
 	s.env.Memory.Settle()
 	if err := context.Cause(ctx); err != nil {
+		return err
+	}
+	if err := s.env.MayPublish(); err != nil {
 		return err
 	}
 	s.outcome.Rows = counted.rows.Load()

@@ -29,6 +29,8 @@ type Options struct {
 	SplitSize int64
 	// Header says whether undeclared files have one.
 	Header *bool
+	// Strict turns each notice of a skipped row, a missing column or a doubtful reading into an error.
+	Strict bool
 	// Stdin is the table of that name, if there is one.
 	Stdin io.Reader
 	// Cluster, if set, runs the stages, in tasks that may each take Memory. Close closes it.

@@ -51,6 +51,10 @@ func (h *holdback) Write(chunk []byte) error {
 // last one needed must disprove nothing, so it waits for the query's end instead.
 func (h *holdback) overflow() error {
 	h.statement.env.Memory.EndVisit() // a long result would keep other visitors waiting
+	if h.statement.strict() {
+		h.spoolsAll = true // a scan gives some notices only as it ends
+		return nil
+	}
 	if h.statement.onCluster() {
 		return h.flush() // it gives no row before its last scan has ended
 	}

@@ -1,9 +1,12 @@
 package engine
 
 import (
+	"cmp"
 	"slices"
 	"strconv"
 	"sync"
+
+	"mrsql/internal/fault"
 )
 
 // maxNotices bounds what a table of many odd files can make a statement keep and print.
@@ -16,6 +19,8 @@ type notices struct {
 	mu       sync.Mutex
 	given    []string
 	released bool
+	// objection is the notice that fails a strict statement, or "".
+	objection string
 }
 
 func (n *notices) add(notice string) {
@@ -33,11 +38,33 @@ func (n *notices) add(notice string) {
 	}
 }
 
+// object takes a notice that a strict statement cannot pass. The first becomes its error, and the rest stay notices.
+func (n *notices) object(notice string) {
+	n.mu.Lock()
+	n.objection = cmp.Or(n.objection, notice)
+	later := notice != n.objection
+	n.mu.Unlock()
+
+	if later {
+		n.add(notice)
+	}
+}
+
+// objected returns the error that a notice has become, or nil.
+func (n *notices) objected() error {
+	n.mu.Lock()
+	defer n.mu.Unlock()
+	if n.objection == "" {
+		return nil
+	}
+	return fault.New(fault.Data, "refused in strict mode: %s", n.objection)
+}
+
 // drop forgets the notices of an abandoned attempt.
 func (n *notices) drop() {
 	n.mu.Lock()
 	defer n.mu.Unlock()
-	n.given = nil
+	n.given, n.objection = nil, ""
 }
 
 // release delivers the notices so far, and later ones as they come.

@@ -28,6 +28,8 @@ type Request struct {
 	Join *stage.Strategy
 	// ReadOnly refuses, as fault.Denied, a script that would write a file.
 	ReadOnly bool
+	// Strict makes this request as strict as Options.Strict makes them all.
+	Strict bool
 	// EscapeFormulas makes what COPY writes as CSV or TSV safe to open in a spreadsheet.
 	EscapeFormulas bool
 	// Output takes each result; without it, results are computed and dropped.

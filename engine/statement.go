@@ -56,6 +56,10 @@ func (s *statement) runWithin(ctx context.Context, account *memory.Account, next
 		Threads:   c.options.Threads,
 		SplitSize: c.options.SplitSize,
 		Notify:    s.notices.add,
+		Inform:    s.notices.add,
+	}
+	if s.strict() {
+		s.env.Notify, s.env.Objection = s.notices.object, s.notices.objected
 	}
 	if account.Visiting() {
 		s.env.Threads = 1
@@ -72,6 +76,8 @@ func (s *statement) runWithin(ctx context.Context, account *memory.Account, next
 	defer s.defined.release()
 	return s.run(ctx)
 }
+
+func (s *statement) strict() bool { return s.request.Strict || s.conn.options.Strict }
 
 func (s *statement) newCatalog() *catalog.Catalog {
 	scope := catalog.Scope{

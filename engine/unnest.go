@@ -24,7 +24,7 @@ func (s *statement) resultFields(q *logical.Query) []types.Field {
 		fields[i].Type = field.Type.Unnested()
 		if fields[i] != field && !noted {
 			const notice = "column %q is given as text; %s keeps nested values and bytes as they are"
-			s.env.Notify(fmt.Sprintf(notice, field.Name, s.request.NestedFlag))
+			s.env.Inform(fmt.Sprintf(notice, field.Name, s.request.NestedFlag))
 			noted = true
 		}
 	}

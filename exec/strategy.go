@@ -85,7 +85,7 @@ func (r *runner) chooseStrategies(s *stage.Stage) (_ *stage.Stage, shuffled int,
 		Room:    budget / 2,
 		Limit:   r.plan.Settings.Broadcastable(budget),
 		Measure: r.measure,
-		Notify:  r.env.Notify,
+		Notify:  r.env.Inform,
 	}
 	s, shuffled = chooser.Choose(s)
 

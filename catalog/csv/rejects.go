@@ -47,7 +47,7 @@ func (r *Reader) Replay(ctx context.Context, env format.Env, files []string, ent
 	if err := delimited.Replay(request, entries, env.Notify); err != nil {
 		return err
 	}
-	return rejects.commit()
+	return rejects.commit(env)
 }
 
 func createRejects(ctx context.Context, fsys storage.FS, name string) (*rejects, error) {
@@ -93,7 +93,10 @@ func (r *rejects) add(row delimited.Rejected) error {
 	return r.csv.Write([]string{row.File, strconv.FormatInt(row.Line, 10), row.Reason, row.Text})
 }
 
-func (r *rejects) commit() error {
+func (r *rejects) commit(env format.Env) error {
+	if err := env.MayPublish(); err != nil {
+		return err
+	}
 	r.csv.Flush()
 	if err := r.csv.Error(); err != nil {
 		return err
@@ -105,6 +108,7 @@ func (r *rejects) commit() error {
 type rejectingScan struct {
 	format.Scan
 	rejects *rejects
+	env     format.Env
 	failed  atomic.Bool
 }
 
@@ -115,7 +119,7 @@ func (s *rejectingScan) Close() error {
 	if err := s.Scan.Close(); err != nil || s.failed.Load() {
 		return err
 	}
-	return s.rejects.commit()
+	return s.rejects.commit(s.env)
 }
 
 // note passes an error on. A scan that is cancelled may just have met its LIMIT, which is no failure.

@@ -42,7 +42,7 @@ func (r *Reader) Scan(ctx context.Context, env format.Env, request *source.Reque
 		return nil, errors.Join(err, pipes.Close())
 	}
 	read.Reject = rejects.add
-	return &rejectingScan{Scan: pipes.Attach(delimited.NewScan(env, read), nil), rejects: rejects}, nil
+	return &rejectingScan{Scan: pipes.Attach(delimited.NewScan(env, read), nil), rejects: rejects, env: env}, nil
 }
 
 // file returns how to read a request's columns from one of its files.

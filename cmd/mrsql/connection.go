@@ -25,6 +25,8 @@ func (f *connectionFlags) register(cmd *cobra.Command) {
 	flags.StringVarP(&o.Dir, "dir", "d", ".", "`DIR` where the tables are, and where relative paths in SQL start")
 	flags.BoolVar(&f.header, "header", false, "undeclared input files have a header (default: guessed)")
 	flags.BoolVar(&f.noHeader, "no-header", false, "undeclared input files have no header")
+	strict, _ := strconv.ParseBool(os.Getenv("MRSQL_STRICT"))
+	flags.BoolVar(&o.Strict, "strict", strict, "fail on a skipped row, a missing column or a doubtful reading (or set MRSQL_STRICT=1)")
 	flags.Func("join", "join `STRATEGY`: auto, broadcast or shuffle (default auto)", func(name string) (err error) {
 		o.Join, err = engine.ParseStrategy(name)
 		return err

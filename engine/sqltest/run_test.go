@@ -182,6 +182,8 @@ func setOption(t *testing.T, word string, o *engine.Options, r *engine.Request, 
 		form.Format = value
 	case "nested":
 		r.Nested = true
+	case "strict":
+		r.Strict = true
 	case "confined":
 		o.Confined = true
 	case "read-only":

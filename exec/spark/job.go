@@ -50,6 +50,9 @@ func (l *launcher) runJob(s *stage.Stage) error {
 		for _, notice := range r.Notices {
 			l.Notify(notice)
 		}
+		for _, remark := range r.Remarks {
+			l.Inform(remark)
+		}
 		for _, name := range r.Files {
 			if err := l.Folder.Adopt(name); err != nil {
 				return unseen("the launcher", "what the executors wrote", err)

@@ -38,10 +38,11 @@ type assignment struct {
 // report is what a task tells the launcher. A fault is reported too, rather than making Spark try
 // again: it would recur, and the launcher decides whether it counts.
 type report struct {
-	Fault   *fault.Error
-	Stats   stage.Stats
-	Peak    int64
-	Notices []string
+	Fault *fault.Error
+	Stats stage.Stats
+	Peak  int64
+	// Notices were given to the task's Notify, and Remarks to its Inform.
+	Notices, Remarks []string
 	// Rows and Bytes are what it wrote to each partition, in so many Blocks in all.
 	Rows, Bytes map[int]int64
 	Blocks      int

@@ -150,7 +150,7 @@ func (l *launcher) runStage(s *stage.Stage) (ran []*stage.Stage, err error) {
 func (l *launcher) chooser() exec.Chooser {
 	capacity := memory.NewPool(l.TaskMemory).Capacity()
 	return exec.Chooser{
-		Room: min(capacity/4, mostBroadcast), Limit: l.plan.Settings.Broadcastable(capacity), Apart: true, Notify: l.Notify,
+		Room: min(capacity/4, mostBroadcast), Limit: l.plan.Settings.Broadcastable(capacity), Apart: true, Notify: l.Inform,
 		Measure: func(build stage.ExchangeID) (rows, bytes int64) {
 			// Blocks pack their numbers, and a table's records do not.
 			rows, bytes = l.exchanges[build].size()

@@ -79,7 +79,7 @@ func Task(ctx context.Context, in io.Reader, out io.Writer, started func(memory 
 		return err
 	}
 	defer disk.Close()
-	t.env.Env = format.Env{Memory: account, Threads: 1, SplitSize: t.SplitSize, Notify: t.note}
+	t.env.Env = format.Env{Memory: account, Threads: 1, SplitSize: t.SplitSize, Notify: t.note, Inform: t.remark}
 	t.inbox = spill.NewSpool(account, spill.NewFile(disk, &t.spilled), account.Limit()/4)
 	defer t.inbox.Reset()
 	if err := t.receive(frames); err != nil {
@@ -110,6 +110,8 @@ func readMessage[M message](r io.Reader) (*M, error) {
 }
 
 func (t *task) note(notice string) { t.report.Notices = append(t.report.Notices, notice) }
+
+func (t *task) remark(notice string) { t.report.Remarks = append(t.report.Remarks, notice) }
 
 func executor() string {
 	host, _ := os.Hostname() // a message does without

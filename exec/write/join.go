@@ -21,7 +21,7 @@ func Join(ctx context.Context, env format.Env, c *logical.Copy, w format.Writer)
 	if !partitions {
 		return w, nil
 	}
-	folder.notify = env.Notify
+	folder.notify = env.Inform
 	if !c.OverwritePartitions {
 		return folder, nil
 	}
@@ -92,6 +92,9 @@ func (j *joiner) writeFiles(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
+	if err := j.env.MayPublish(); err != nil {
+		return err
+	}
 	casts := make([]*columnCast, len(layout.Fields))
 	for i, field := range layout.Fields {
 		casts[i] = newColumnCast(j.folder.Fields[i].Type.Unmarked(), field.Type.Unmarked())
@@ -122,7 +125,7 @@ func (j *joiner) writeFiles(ctx context.Context) error {
 		return err
 	}
 	for _, notice := range notices {
-		j.env.Notify(notice)
+		j.env.Inform(notice)
 	}
 	return nil
 }
@@ -147,7 +150,7 @@ func (j *joiner) settle(ctx context.Context) (layout Layout, notices []string, e
 		field := &layout.Fields[i]
 		stored, found := n.field(field.Name)
 		if !found && n.Fields != nil {
-			notices = append(notices, fmt.Sprintf("column %q is new: %s lacks it, and it is NULL there", field.Name, n.name))
+			j.env.Notify(fmt.Sprintf("column %q is new: %s lacks it, and it is NULL there", field.Name, n.name))
 		}
 		if stored.Type.Kind == types.Null || storedAlike(stored.Marked, field.Type) && stored.Width == 0 {
 			continue

@@ -98,6 +98,8 @@ func (q *request) set(name, value string) (err error) {
 		q.EscapeFormulas = q.form.EscapeFormulas
 	case "nested":
 		q.Nested, err = parseSwitch(value)
+	case "strict":
+		q.Strict, err = parseSwitch(value)
 	case "plan":
 		q.plan, err = parseSwitch(value)
 	case "max_rows":
@@ -106,7 +108,7 @@ func (q *request) set(name, value string) (err error) {
 			err = errors.New("give a whole number, 0 or more")
 		}
 	default:
-		known := []string{"sql", "param", "format", "join", "escape_formulas", "nested", "plan", "max_rows"}
+		known := []string{"sql", "param", "format", "join", "escape_formulas", "nested", "strict", "plan", "max_rows"}
 		err = errors.New("there is none of that name" + fault.Suggest(name, known))
 	}
 	return err

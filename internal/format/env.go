@@ -13,6 +13,24 @@ type Env struct {
 	Threads int
 	// SplitSize is the bytes of input for one map task, or 0 for the format's own choice.
 	SplitSize int64
-	// Notify gives the user a notice. It is safe for concurrent use, and drops repeats.
-	Notify func(notice string)
+	// Notify gives the user a notice of a skipped row, a missing column or a doubtful reading, which fails a
+	// strict statement. Inform gives any other notice. Both are safe for concurrent use, and drop repeats.
+	Notify, Inform func(notice string)
+	// Objection is nil unless the statement is strict. It returns the error that Notify's first notice has become, or nil.
+	Objection func() error
+}
+
+// MayPublish returns the error, if there is one, that must keep a strict statement from showing or committing anything.
+func (e Env) MayPublish() error {
+	if e.Objection == nil {
+		return nil
+	}
+	return e.Objection()
+}
+
+// Quiet returns the environment for a reading that the user is not to hear of.
+func (e Env) Quiet() Env {
+	ignore := func(string) {}
+	e.Notify, e.Inform = ignore, ignore
+	return e
 }

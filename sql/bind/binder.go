@@ -20,8 +20,9 @@ type Env struct {
 	Views   []logical.View
 	// Params are this statement's parameters. A TEXT adapts to its use, as a string literal does.
 	Params []types.Value
-	// Notify, if not nil, is given the notices of the columns that the statement uses.
-	Notify func(string)
+	// Notify, if not nil, is given the notices of doubtful columns that the statement uses, which fail a strict
+	// statement. Inform, if not nil, is given the other notices.
+	Notify, Inform func(string)
 	// Reserve, if not nil, is told from time to time about how many bytes the bound tree has grown to. Its
 	// error ends the binding.
 	Reserve func(total int64) error
@@ -79,6 +80,12 @@ func (b *binder) finish(r result) (*logical.Query, error) {
 func (b *binder) notify(notice string) {
 	if b.env.Notify != nil && notice != "" {
 		b.env.Notify(notice)
+	}
+}
+
+func (b *binder) inform(notice string) {
+	if b.env.Inform != nil && notice != "" {
+		b.env.Inform(notice)
 	}
 }
 

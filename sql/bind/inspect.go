@@ -53,11 +53,11 @@ func (b *binder) describeQuery(described *syntax.Query) (*logical.Query, error) 
 	rows := make([][]*expr.Expr, len(q.Output))
 	for i, t := range q.Columns.Types(q.Output) {
 		rows[i] = []*expr.Expr{text(q.Names[i]), text(t.String()), nullText}
-		b.notify(outline(q.Names[i], t))
+		b.inform(outline(q.Names[i], t))
 	}
 	if call := readCall(q.Root); call != "" {
 		rows[0][2] = text(call)
-		b.notify("read as " + call) // A table on a terminal would cut the call short.
+		b.inform("read as " + call) // A table on a terminal would cut the call short.
 	}
 	return textRows([]string{"column_name", "column_type", "read_as"}, rows), nil
 }

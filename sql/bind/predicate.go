@@ -105,7 +105,7 @@ func (b *binder) rowsEqual(at token.Pos, left, right []*expr.Expr) *expr.Expr {
 // noteQuotedSearch warns of a search that was written for the JSON text of a file's list.
 func (b *binder) noteQuotedSearch(within, sought *expr.Expr) {
 	if within.Type.Origin == types.Legacy && within.Type.Opened().Kind == types.List && spellsQuote(sought) {
-		b.notify(`IN and contains look at a list's elements, and the text that is sought holds a "; ` +
+		b.inform(`IN and contains look at a list's elements, and the text that is sought holds a "; ` +
 			`leave out the quotes, or search the list's JSON with x::TEXT`)
 	}
 }

@@ -38,7 +38,7 @@ func NewFolder(t testing.TB) *Folder {
 	if err != nil {
 		t.Fatal(err)
 	}
-	return &Folder{format.Env{FS: fs, Memory: account, Threads: 2, Notify: func(string) {}}, dir}
+	return &Folder{format.Env{FS: fs, Memory: account, Threads: 2}.Quiet(), dir}
 }
 
 // Put writes a file.

@@ -22,7 +22,7 @@ var errLargeSample = errors.New("the values are too long for a sample")
 // Sample returns at most limit rows from a few row groups of a request's one file. Which rows they
 // are does not depend on the columns.
 func Sample(ctx context.Context, env format.Env, request Request, limit int) (_ *vector.Batch, err error) {
-	env.Notify = func(string) {}
+	env = env.Quiet()
 	s := newScan(env, request)
 	s.sampled = max(limit/rowsPerSampledGroup, 1)
 	defer func() { err = errors.Join(err, s.Close()) }()
