@@ -36,7 +36,7 @@ func TestDialects(t *testing.T) {
 		{name: "empty rows", text: "id,name\n\n1,Ida\n  \n,\n2,Bo\n", rows: rows, notice: "keep_empty_rows"},
 		{name: "a ragged row", text: "id,name\n1,Ida\n2,Bo,x\n3,Cy\n", err: "t.csv + line 3"},
 		{name: "every row ragged", text: "a,b,c\n1,2\n1,2,3,4\n", err: "t.csv + line 2"},
-		{name: "a header narrower than its rows", text: "a,b\n1,2,3\n4,5,6\n7,8,9\n", err: "t.csv + line 2"},
+		{name: "a header narrower than its rows", text: "a,b\n1,2,3\n4,5,6\n1,8,9\n", err: "t.csv + line 2"},
 		{name: "an open quote in the header", text: "\"id,name\n1,Ida\n2,Bo\n", err: "t.csv + line 1 + quote"},
 		{name: "no bytes", text: "", err: "t.csv + empty"},
 		{name: "only blank lines", text: "\ufeff\n\n", err: "t.csv + empty"},

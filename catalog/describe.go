@@ -49,6 +49,7 @@ func (t *Table) columnArguments() source.Arguments {
 		}
 	}
 	var a source.Arguments
+	a.AddIf(t.Options.NoFolderColumns, "hive_partitioning", "false")
 	a.AddIf(t.Options.Filename, "filename", "true")
 	a.AddIf(len(entries) > 0, name, "{"+strings.Join(entries, ", ")+"}")
 	return a

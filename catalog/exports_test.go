@@ -180,6 +180,9 @@ func TestExportsWithRowNames(t *testing.T) {
 			name: "R", text: "\"\",\"item\",\"stock\"\n\"1\",\"Tea\",12.5\n\"2\",\"Rye\",NA\n", columns: columns,
 			rows: "1~Tea~12.5 / 2~Rye~∅",
 		},
-		{name: "R, write.table", text: "\"item\"\t\"stock\"\n\"1\"\t\"Tea\"\t12.5\n\"2\"\t\"Rye\"\t3\n", err: "t.csv + line 2 + 3 fields"},
+		{
+			name: "R, write.table", text: "\"item\"\t\"stock\"\n\"1\"\t\"Tea\"\t12.5\n\"2\"\t\"Rye\"\t3\n",
+			rows: "1~Tea~12.5 / 2~Rye~3.0", notice: "t.csv + one name short",
+		},
 	})
 }

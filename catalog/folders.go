@@ -42,6 +42,9 @@ func folderValue(name, column string) (value string, found bool) {
 // findFolderColumns returns the columns that folders add, and the names of those that files have too.
 // One that is declared, and in no file, is taken out of m.columns to become the folders'.
 func (m *merger) findFolderColumns() (folders []folderColumn, shared []string) {
+	if m.options.NoFolderColumns {
+		return nil, nil
+	}
 	var names []string
 	for i := range m.files {
 		folderPairs(m.files[i].Name, func(column, _ string) {

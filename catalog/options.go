@@ -21,21 +21,31 @@ type Options struct {
 	// Filename puts that column among the visible ones.
 	Filename bool
 	AllText  bool
+	// NoFolderColumns keeps column=value folders from giving columns.
+	NoFolderColumns bool
 	// DateFormat and TimestampFormat are tried on the values of column=value folders.
 	DateFormat, TimestampFormat string
 }
 
 func (o *Options) setters() source.Setters {
 	return source.Setters{
-		"types":           setFields(&o.Types, false),
-		"columns":         setFields(&o.Columns, true),
-		"filename":        source.SetFlag(&o.Filename),
-		"all_varchar":     source.SetFlag(&o.AllText),
-		"dateformat":      source.SetPattern(&o.DateFormat),
-		"timestampformat": source.SetPattern(&o.TimestampFormat),
+		"types":             setFields(&o.Types, false),
+		"columns":           setFields(&o.Columns, true),
+		"filename":          source.SetFlag(&o.Filename),
+		"all_varchar":       source.SetFlag(&o.AllText),
+		"dateformat":        source.SetPattern(&o.DateFormat),
+		"timestampformat":   source.SetPattern(&o.TimestampFormat),
+		"hive_partitioning": o.setHivePartitioning,
 		// Files are always matched by name; the option is taken so that DuckDB's queries run.
 		"union_by_name": source.SetFlag(new(bool)),
 	}
+}
+
+func (o *Options) setHivePartitioning(option Option) error {
+	var wanted bool
+	err := source.SetFlag(&wanted)(option)
+	o.NoFolderColumns = !wanted
+	return err
 }
 
 func setFields(into *[]types.Field, needsNames bool) source.Setter {

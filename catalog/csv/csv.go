@@ -21,6 +21,7 @@ var Format = source.Format{
 		"decimal_separator", "thousands", "dateformat", "timestampformat", "null_padding", "keep_empty_rows",
 		"on_error", "ignore_errors", "rejects", "max_line_size", "filename", "names", "columns", "types",
 		"all_varchar", "union_by_name",
+		"aligned", "widths", "unescape", "auto_detect", "sample_size", "hive_partitioning",
 	},
 	Offsets:   true,
 	NewReader: func() source.Reader { return &Reader{} },

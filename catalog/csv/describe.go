@@ -28,6 +28,11 @@ func (r *Reader) Describe(request *source.Request) source.Arguments {
 
 func (r *Reader) givenArguments() source.Arguments {
 	a := r.Text.Arguments()
+	a.AddText("delim", escapeControl(r.Delimiter))
+	a.AddIf(r.AlignedGiven, "aligned", strconv.FormatBool(r.Aligned))
+	a.AddIf(r.Widths != nil, "widths", sniff.SpellWidths(r.Widths))
+	a.AddIf(r.UnescapeGiven, "unescape", strconv.FormatBool(r.Unescape))
+	a.AddIf(r.AutoDetectGiven, "auto_detect", strconv.FormatBool(r.AutoDetect))
 	addCharacter(&a, "quote", r.Quote)
 	addCharacter(&a, "escape", r.Escape)
 	addCharacter(&a, "comment", r.Comment)
@@ -37,6 +42,7 @@ func (r *Reader) givenArguments() source.Arguments {
 	a.AddText("timestampformat", r.TimestampFormat)
 	a.AddText("rejects", r.Rejects)
 	a.AddIf(r.SkipGiven, "skip", strconv.Itoa(r.Skip))
+	a.AddIf(r.HeaderGiven, "header", strconv.FormatBool(r.Header))
 	a.AddList("nullstr", r.NullStrings)
 	a.AddList("names", r.Names)
 	a.AddIf(r.NullPadding, "null_padding", "true")
@@ -54,11 +60,7 @@ func foundArguments(columns []source.Column, f *source.File) source.Arguments {
 	layout := f.Layout.(*Layout)
 	var a source.Arguments
 	file := &layout.File
-	if separator := file.Separator; len(separator) == 1 && separator[0] < ' ' {
-		a.AddText("delim", strings.Trim(strconv.Quote(separator), `"`))
-	} else {
-		a.AddText("delim", separator)
-	}
+	a.AddText("delim", escapeControl(file.Separator))
 	// Naming the quote would make it strict.
 	addCharacter(&a, "quote", Character{Given: !file.LooseQuotes, Byte: file.Quote})
 	addCharacter(&a, "escape", Character{Given: file.Escape != 0, Byte: file.Escape})

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"slices"
 	"strings"
 	"unicode/utf8"
 
@@ -29,10 +30,7 @@ func (r *Reader) Inspect(ctx context.Context, in *source.Inspection) (schema *so
 	if err != nil || sniffed.Width == 0 {
 		return nil, err
 	}
-	layout := &Layout{Skip: sniffed.Skip, File: delimited.File{
-		Input: h.Input(sniffed.Start, sniffed.Lines), Dialect: sniffed.Dialect, Width: sniffed.Width, Header: sniffed.HeaderText,
-		NullPadding: r.NullPadding, KeepEmptyRows: r.KeepEmptyRows, SkipBadRows: r.SkipErrors,
-	}}
+	layout := r.layoutOf(h, &sniffed)
 	s := &sampler{reader: r, in: in, head: h, layout: layout, style: r.style(sniffed.Dialect.Separator)}
 	if err := s.run(ctx, sniffed.TrailingSeparator); err != nil {
 		return nil, err
@@ -66,18 +64,35 @@ func (r *Reader) Inspect(ctx context.Context, in *source.Inspection) (schema *so
 	return schema, nil
 }
 
+func (r *Reader) layoutOf(h *textfile.Head, sniffed *sniff.Layout) *Layout {
+	return &Layout{Skip: sniffed.Skip, File: delimited.File{
+		Input: h.Input(sniffed.Start, sniffed.Lines), Dialect: sniffed.Dialect, Header: sniffed.HeaderText,
+		Width: sniffed.Width, BlankTrailer: sniffed.BlankTrailer, Options: r.spelledOptions(),
+		NullPadding: r.NullPadding, KeepEmptyRows: r.KeepEmptyRows, SkipBadRows: r.SkipErrors,
+	}}
+}
+
 func (r *Reader) hints(in *source.Inspection) sniff.Hints {
 	hints := sniff.Hints{
-		Dialect:    delimited.Dialect{Separator: r.Delimiter, Quote: r.Quote.Byte, Escape: r.Escape.Byte, Comment: r.Comment.Byte},
+		Dialect: delimited.Dialect{
+			Separator: r.Delimiter, Quote: r.Quote.Byte, Escape: r.Escape.Byte, Comment: r.Comment.Byte,
+			Aligned: r.Aligned, Widths: r.Widths, Unescape: r.Unescape,
+		},
+		AlignedGiven: r.AlignedGiven, UnescapeGiven: r.UnescapeGiven || slices.Contains(r.NullStrings, delimited.EscapedNull),
 		QuoteGiven: r.Quote.Given, EscapeGiven: r.Escape.Given,
 		Skip: r.Skip, SkipGiven: r.SkipGiven,
 		Columns: in.Columns, Names: r.Names, Declared: in.Declared,
 		Ragged: r.NullPadding || r.SkipErrors, Padded: r.NullPadding,
 	}
+	undetected := r.AutoDetectGiven && !r.AutoDetect
+	if undetected {
+		hints.Dialect.Separator = cmp.Or(r.Delimiter, ",")
+		hints.SkipGiven = true
+	}
 	switch {
 	case r.Header:
 		hints.Header = sniff.Present
-	case r.HeaderGiven:
+	case r.HeaderGiven, undetected:
 		hints.Header = sniff.Absent
 	case in.Headerless:
 		hints.Header = sniff.Unlikely
@@ -103,12 +118,12 @@ func (r *Reader) findLayout(h *textfile.Head, hints sniff.Hints, account *memory
 	for {
 		l := sniff.Find(r.rowsOf(h), h.Final, hints)
 		if h.Final || l.Rows >= sniff.EnoughRows || l.Rows > 0 && len(h.Data) >= textfile.LongHead {
-			return l, checkHeader(&l, h)
+			return l, r.checkHeader(&l, h)
 		}
 		start := sniff.SkipLines(h.Data, hints.Skip)
 		if len(h.Data)-start > limit && l.Rows == 0 {
-			return l, fault.New(fault.Data, "%s, line %d: the record is longer than %s; if no quote is left open, raise max_line_size",
-				h.Source.Name, hints.Skip+1, memory.FormatSize(int64(limit)))
+			return l, fault.New(fault.Data, "%s, line %d: the record is longer than %s; if no quote is left open, use %s",
+				h.Source.Name, hints.Skip+1, memory.FormatSize(int64(limit)), r.withLongestLines().call(h.Source.Name))
 		}
 		err := account.CheckValue("the first record of "+h.Source.Name, int64(len(h.Data)-start))
 		if err != nil && l.Rows == 0 {
@@ -130,20 +145,26 @@ func (r *Reader) rowsOf(h *textfile.Head) []byte {
 }
 
 // checkHeader refuses in the header what a scan would refuse in a row.
-func checkHeader(l *sniff.Layout, h *textfile.Head) error {
+func (r *Reader) checkHeader(l *sniff.Layout, h *textfile.Head) error {
 	name, line := h.Source.Name, l.Skip+1
 	switch {
 	case l.Width > source.MaxColumns:
 		return source.ErrTooManyColumns(name)
 	case strings.IndexByte(l.HeaderText, 0) >= 0:
+		wide := *r
+		wide.Text.Encoding = "utf-16le"
+		if h.Data[0] == 0 {
+			wide.Text.Encoding = "utf-16be"
+		}
 		return fault.New(fault.Data, "%s, line %d: the header has NUL bytes, so this is not UTF-8 text; "+
-			"if it is UTF-16, use read_csv(…, encoding = 'utf-16le')", name, line)
+			"if it is UTF-16, use %s", name, line, wide.call(name))
+	case l.IsJSON:
+		return fault.New(fault.Data, "%s, %s; read it with read_json(%s)", name, l.Problem, source.Quote(name))
 	case !utf8.ValidString(l.HeaderText):
-		return fault.New(fault.Data, "%s, line %d: the header is not valid %s; "+
-			"name the file's encoding, as in read_csv(…, encoding = 'windows-1252')",
-			name, line, cmp.Or(h.Source.Encoding, "UTF-8"))
+		return fault.New(fault.Data, "%s, line %d: the header is not valid %s; name the file's encoding: %s",
+			name, line, cmp.Or(h.Source.Encoding, "UTF-8"), r.cureHeader(h, l))
 	case l.Problem != "":
-		return fault.New(fault.Data, "%s, %s", name, l.Problem)
+		return fault.New(fault.Data, "%s, %s; %s", name, l.Problem, r.cureHeader(h, l))
 	}
 	return nil
 }

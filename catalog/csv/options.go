@@ -22,6 +22,12 @@ type Reader struct {
 
 	Delimiter              string
 	Quote, Escape, Comment Character
+	// Aligned, Widths and Unescape are as in delimited.Dialect.
+	Aligned, AlignedGiven   bool
+	Widths                  []int
+	Unescape, UnescapeGiven bool
+	// AutoDetect, if it is given as false, leaves the separator a comma, and looks for no title or header.
+	AutoDetect, AutoDetectGiven bool
 	// Skip counts the lines above the table if SkipGiven is set.
 	Skip      int
 	SkipGiven bool
@@ -53,6 +59,11 @@ func (r *Reader) Setters() source.Setters {
 		"escape":            r.Escape.set,
 		"comment":           r.Comment.set,
 		"skip":              source.SetCount(&r.Skip).NoteGiven(&r.SkipGiven),
+		"aligned":           source.SetFlag(&r.Aligned).NoteGiven(&r.AlignedGiven),
+		"widths":            r.setWidths,
+		"unescape":          source.SetFlag(&r.Unescape).NoteGiven(&r.UnescapeGiven),
+		"auto_detect":       source.SetFlag(&r.AutoDetect).NoteGiven(&r.AutoDetectGiven),
+		"sample_size":       checkSampleSize,
 		"nullstr":           source.SetList(&r.NullStrings),
 		"dateformat":        source.SetPattern(&r.DateFormat),
 		"timestampformat":   source.SetPattern(&r.TimestampFormat),
@@ -80,6 +91,46 @@ func (r *Reader) Check(allDeclared bool) error {
 		return fault.New(fault.Query, "option comment must differ from delim and quote")
 	case allDeclared && r.Names != nil:
 		return source.ErrAllDeclared()
+	}
+	return r.checkDialect()
+}
+
+func (r *Reader) checkDialect() error {
+	fixed := r.Widths != nil
+	switch {
+	case fixed && (r.Aligned || r.Delimiter != "" || r.Quote.Byte != 0):
+		return fault.New(fault.Query, "option widths cannot be used with aligned, delim or quote")
+	case r.Aligned && r.Delimiter != "":
+		return fault.New(fault.Query, "option aligned cannot be used with delim")
+	case r.Unescape && (fixed || r.Aligned):
+		return fault.New(fault.Query, "option unescape cannot be used with aligned or widths")
+	case r.Unescape && (r.Escape.Given && r.Escape.Byte != '\\' || r.Quote.Byte == '\\' || strings.Contains(r.Delimiter, `\`)):
+		return fault.New(fault.Query, "with option unescape the backslash is the escape, and cannot be in delim or quote")
+	}
+	return nil
+}
+
+func (r *Reader) setWidths(option source.Option) error {
+	wrong := option.Wrong("is a list of numbers of characters, each 1 or more, such as [3, 9]")
+	if len(option.Values) == 0 || len(option.Keys) > 0 {
+		return wrong
+	}
+	r.Widths = make([]int, len(option.Values))
+	for i, value := range option.Values {
+		width, err := strconv.Atoi(value)
+		if err != nil || width < 1 {
+			return wrong
+		}
+		r.Widths[i] = width
+	}
+	return nil
+}
+
+// checkSampleSize takes the option so that DuckDB's queries run. It changes nothing, as a guess is checked in every row.
+func checkSampleSize(option source.Option) error {
+	rows, err := strconv.Atoi(strings.Join(option.Values, ","))
+	if err != nil || rows < 1 && rows != -1 {
+		return option.Wrong("is a number of rows, or -1 for all")
 	}
 	return nil
 }
@@ -121,10 +172,31 @@ func (r *Reader) setDelimiter(option source.Option) error {
 
 // unescapeControl reads \t, \001 and \x01, since SQL text has no escapes and these are hard to type.
 func unescapeControl(text string) string {
-	if r, _, rest, err := strconv.UnquoteChar(text, 0); err == nil && rest == "" && r < ' ' {
-		return string(r)
+	var plain strings.Builder
+	for text != "" {
+		control, _, rest, err := strconv.UnquoteChar(text, 0)
+		if err != nil || control >= ' ' {
+			plain.WriteByte(text[0])
+			text = text[1:]
+			continue
+		}
+		plain.WriteRune(control)
+		text = rest
 	}
-	return text
+	return plain.String()
+}
+
+// escapeControl undoes unescapeControl.
+func escapeControl(text string) string {
+	var escaped strings.Builder
+	for _, c := range []byte(text) {
+		if c < ' ' {
+			escaped.WriteString(strings.Trim(strconv.QuoteRune(rune(c)), "'"))
+		} else {
+			escaped.WriteByte(c)
+		}
+	}
+	return escaped.String()
 }
 
 func (r *Reader) setDecimalSeparator(option source.Option) error {

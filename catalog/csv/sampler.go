@@ -3,6 +3,7 @@ package csv
 import (
 	"context"
 	"slices"
+	"unicode/utf8"
 
 	"mrsql/catalog/sniff"
 	"mrsql/catalog/source"
@@ -27,6 +28,8 @@ type sampler struct {
 	sampled  int
 	rows     float64
 	profiles []sniff.Profile
+	// refused is set once a record is seen that a scan would refuse.
+	refused bool
 }
 
 // run sets the profiles. trailing says that the file may be one column wider than its head shows.
@@ -36,6 +39,9 @@ func (s *sampler) run(ctx context.Context, trailing bool) error {
 	body := s.reader.rowsOf(h)[file.Start:]
 	s.pieces = [][]byte{body}
 	plain := s.observe(columns, body, file.Lines+1)
+	if !file.SkipBadRows && (s.refused || !utf8.Valid(body)) {
+		file.Cure = s.reader.findCure(h)
+	}
 	s.profiles = make([]sniff.Profile, len(columns))
 	for i := range columns {
 		s.profiles[i] = columns[i].Profile(h.Source.Name)
@@ -66,20 +72,16 @@ func SampleOf(h *textfile.Head, layout *Layout) (sample source.Sample, rows floa
 
 // isRow reports whether a scan would take a record for a row.
 func isRow(r *delimited.Records, f *delimited.File) bool {
-	if r.Blank || r.Flaw != delimited.Sound {
-		return false
-	}
-	last := r.Fields[len(r.Fields)-1]
-	return r.Count == f.Width || r.Count < f.Width && f.NullPadding || r.Count == f.Width+1 && last.Start == last.End
+	return !r.Blank && r.Flaw == delimited.Sound && f.Fits(r)
 }
 
 // cellOf returns a field's text; it is not ok if the field is how the file writes NULL.
 func cellOf(r *delimited.Records, f *delimited.File, field int) (text []byte, ok bool) {
-	if field >= len(r.Fields) {
+	if field >= len(r.Fields) || r.IsEscapedNull(field) {
 		return nil, false
 	}
 	text = r.Cell(field)
-	return text, len(text) > 0 || r.Fields[field].Quoted && !f.QuotesAll
+	return text, len(text) > 0 || f.Unescape || r.Fields[field].Quoted && !f.QuotesAll
 }
 
 func (s *sampler) records(piece []byte) *delimited.Records {
@@ -96,6 +98,7 @@ func (s *sampler) observe(columns []sniff.Column, piece []byte, firstLine int64)
 	for r := s.records(piece); r.Scan(); {
 		plain = plain && r.Lines() == r.Line+1
 		if !isRow(r, file) {
+			s.refused = s.refused || !r.Blank
 			continue
 		}
 		s.sampled++

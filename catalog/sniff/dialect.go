@@ -12,7 +12,7 @@ const votingRows = 200
 
 // separators are those that are looked for. Where two do equally well the earlier wins, as it is
 // less likely to be part of a value.
-var separators = []string{"\t", ";", "|", ","}
+var separators = []string{"\x01", "\t", ";", "|", ","}
 
 // sepLine returns the separator that a first line like Excel's `sep=;` gives.
 func sepLine(line []byte) (string, bool) {
@@ -34,6 +34,9 @@ type trial struct {
 // chooseDialect returns the trial of the separator that gives the most rows the same number of
 // fields, or of none.
 func (s *sniffer) chooseDialect(separator string) *trial {
+	if s.hints.Dialect.IsPadded() {
+		return s.try("")
+	}
 	if separator != "" {
 		return s.try(separator)
 	}
@@ -52,16 +55,30 @@ func (s *sniffer) chooseDialect(separator string) *trial {
 	return best
 }
 
-func (s *sniffer) try(separator string) *trial {
+// dialectWith returns the dialect that the hints and the text give to a separator.
+func (s *sniffer) dialectWith(separator string) delimited.Dialect {
 	d := s.hints.Dialect
 	d.Separator = separator
-	if !s.hints.QuoteGiven {
-		d.Quote, d.LooseQuotes = '"', separator == "\t" || separator == ""
+	oftenUnquoted := separator == "\t" || separator == "" && !d.Aligned
+	switch {
+	case s.hints.QuoteGiven, d.Widths != nil:
+	case d.Unescape && (oftenUnquoted || separator == "\x01"): // Such a dump leaves the quotes in its values as they are.
+	default:
+		d.Quote, d.LooseQuotes = '"', oftenUnquoted
+	}
+	if d.Unescape {
+		d.Escape = '\\'
+		return d
 	}
 	if !s.hints.EscapeGiven && s.escapesByBackslash(d) {
 		d.Escape = '\\'
 	}
 	d.SpaceAfter = s.spacesAfterSeparators(d)
+	return d
+}
+
+func (s *sniffer) try(separator string) *trial {
+	d := s.dialectWith(separator)
 	t := &trial{dialect: d, rows: s.read(d)}
 	t.width, t.agreeing = commonWidth(t.rows, len(s.hints.Columns))
 	if !s.hints.SkipGiven && t.width != len(s.hints.Columns) {
@@ -233,10 +250,4 @@ func (t *trial) merit() float64 {
 		}
 	}
 	return typed/cells - flawed/float64(len(t.rows))
-}
-
-// spacesWouldFit reports whether single spaces divide every row alike.
-func (s *sniffer) spacesWouldFit() bool {
-	t := s.try(" ")
-	return t.agreeing > 1 && t.agreeing == len(t.rows)
 }

@@ -2,6 +2,7 @@ package sniff
 
 import (
 	"bytes"
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -28,10 +29,12 @@ const (
 
 // Hints are what the user has settled.
 type Hints struct {
-	// Dialect holds the Separator, or "", and the Comment; also the Quote and the Escape, if given.
+	// Dialect holds what was given; its Separator may be "".
 	Dialect                 delimited.Dialect
 	QuoteGiven, EscapeGiven bool
-	Header                  Presence
+	// AlignedGiven and UnescapeGiven spare the user a notice that names that option.
+	AlignedGiven, UnescapeGiven bool
+	Header                      Presence
 	// Skip counts the lines above the table. If it is given no titles are looked for.
 	Skip      int
 	SkipGiven bool
@@ -50,7 +53,10 @@ type Layout struct {
 	Width int
 	// TrailingSeparator is set if every row ends in a separator, which may also be one more column, empty so far.
 	TrailingSeparator bool
-	Header            Header
+	// These are for rows that all have one field more than the header. It is blank (BlankTrailer), or the
+	// first, which then counts as a column (RowNames), or there is no telling, which is a Problem (OneNameShort).
+	BlankTrailer, RowNames, OneNameShort bool
+	Header                               Header
 	// Names are the header's cells, and HeaderText all of it as written.
 	Names      []string
 	HeaderText string
@@ -66,6 +72,8 @@ type Layout struct {
 	Notices []string
 	// Problem, if set, is why the header cannot be used. It starts with a line's number.
 	Problem string
+	// IsJSON is set if that is the Problem.
+	IsJSON bool
 }
 
 type sniffer struct {
@@ -105,7 +113,10 @@ func Find(head []byte, final bool, hints Hints) Layout {
 	l.Dialect.QuotesAll = s.quotesAll(&l, t.rows[at].start)
 	if l.Header != NoHeader {
 		s.takeHeader(&l, &t.rows[at])
-		l.Problem = s.problem(&l, t.rows[at:])
+		skipRuler(&l, t.rows[at:])
+		l.IsJSON = !s.hints.QuoteGiven && strings.HasPrefix(strings.TrimLeft(l.HeaderText, "[ "), `{"`)
+		s.placeExtraField(&l, &t.rows[at])
+		l.Problem = cmp.Or(s.problem(&l, t.rows[at:]), l.Problem)
 	}
 	l.Notices = s.notices(&l, t, at)
 	return l
@@ -125,6 +136,10 @@ func (s *sniffer) measure(l *Layout, t *trial, rows []row) {
 	l.Spelled = l.Header != NoHeader && s.spellsColumns(&rows[0])
 	if len(s.hints.Columns) > 0 && !l.Spelled {
 		l.Width = len(s.hints.Columns)
+		return
+	}
+	if l.Dialect.Widths != nil {
+		l.Width = len(l.Dialect.Widths)
 		return
 	}
 	l.Width = t.width
@@ -154,7 +169,7 @@ func (s *sniffer) fillsColumn(l *Layout, from int) bool {
 
 // quotesAll reports whether every field from an offset on is quoted, so that "" is how the file writes NULL.
 func (s *sniffer) quotesAll(l *Layout, from int) bool {
-	if s.text[from] != l.Dialect.Quote {
+	if s.text[from] != l.Dialect.Quote || l.Dialect.Unescape {
 		return false
 	}
 	for r := delimited.NewRecords(l.Dialect, s.text[from:], s.final); r.Scan(); {
@@ -177,23 +192,34 @@ func (s *sniffer) takeHeader(l *Layout, header *row) {
 	l.Start, l.Skip, l.Lines = l.Start+header.next, l.Skip+header.line, l.Lines+header.lines
 }
 
+// skipRuler leaves out a line of dashes below the header of a padded table, which is the first of rows.
+func skipRuler(l *Layout, rows []row) {
+	if !l.Dialect.IsPadded() || len(rows) < 2 {
+		return
+	}
+	header, ruler := &rows[0], &rows[1]
+	line := ruler.text[ruler.start:ruler.end]
+	if len(bytes.Trim(line, "-= \t")) == 0 && (bytes.Contains(line, []byte("--")) || bytes.Contains(line, []byte("=="))) {
+		l.Start += ruler.next - header.next
+		l.Lines += ruler.lines - header.lines
+	}
+}
+
 // problem explains what a scan would miss, or blame on a row that is like all the others.
 func (s *sniffer) problem(l *Layout, rows []row) string {
 	header, body := &rows[0], rows[1:]
-	if !s.hints.QuoteGiven && strings.HasPrefix(strings.TrimLeft(l.HeaderText, "[ "), `{"`) {
-		return fmt.Sprintf("line %d: this is JSON, not delimited text; read it with read_json(…)", l.Skip+1)
+	if l.IsJSON {
+		return fmt.Sprintf("line %d: this is JSON, not delimited text", l.Skip+1)
 	}
 	if header.flawed {
-		return fmt.Sprintf("line %d: a quote in the header is not closed at the end of its field; "+
-			"if quotes are data, use read_csv(…, quote = '')", l.Skip+1)
+		return fmt.Sprintf("line %d: a quote in the header is not closed at the end of its field", l.Skip+1)
 	}
-	if s.hints.Ragged || len(s.hints.Columns) > 0 || len(body) < 2 ||
+	if s.hints.Ragged || len(s.hints.Columns) > 0 || len(body) < 2 || l.BlankTrailer || l.OneNameShort || l.Dialect.Widths != nil ||
 		slices.ContainsFunc(body, func(r row) bool { return r.flawed || r.has(l.Width) || len(r.fields) < l.Width }) {
 		return ""
 	}
 	return fmt.Sprintf("line %d: the row has %d fields divided by %q, but the header in line %d has %d, and no row is that short; "+
-		"if that line is a title or leaves a column unnamed, use read_csv(…, skip = %d, names = […]); "+
-		"if the separator is another, name it with delim",
+		"if that line is a title, leave it out with skip = %d; if the separator is another, name it with delim",
 		l.Skip+1+body[0].line-header.line, len(body[0].fields), l.Dialect.Separator, l.Skip+1, l.Width, l.Skip+1)
 }
 
@@ -212,8 +238,9 @@ func (s *sniffer) notices(l *Layout, t *trial, titles int) (notices []string) {
 		notices = append(notices, "the first row does not spell the declared names, so it is read as data; "+
 			"if it is a header, declare the table WITH (header = true)")
 	}
-	if l.Dialect.Separator == "" && len(s.hints.Columns) != 1 && s.spacesWouldFit() {
-		notices = append(notices, "read as one column; if spaces divide it, use read_csv(…, delim = ' ')")
+	if l.RowNames {
+		notices = append(notices, "the header is one name short, so the first field is taken for the name of its row, as R writes it; "+
+			"to name the columns otherwise, give all of them in read_csv(…, names = […])")
 	}
-	return notices
+	return append(notices, s.lookNotices(l, t)...)
 }

@@ -8,6 +8,9 @@ import (
 	"mrsql/internal/memory"
 )
 
+// LongestLine is the most that max_line_size may be.
+const LongestLine = 1 << 30
+
 // Options are those of any file of text.
 type Options struct {
 	Encoding    string
@@ -42,7 +45,7 @@ func (o *Options) setMaxLineSize(option source.Option) error {
 	if err != nil {
 		size, err = memory.ParseSize(value)
 	}
-	if err != nil || size <= 0 || size > 1<<30 {
+	if err != nil || size <= 0 || size > LongestLine {
 		return option.Wrong("is a number of bytes or a size such as '256MB', up to 1GB")
 	}
 	o.MaxLineSize = size

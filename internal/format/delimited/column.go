@@ -17,6 +17,9 @@ type column struct {
 	quoted bool
 	// misfits are the rows of the batch that do not fit.
 	misfits []int32
+	// spans and decoded are room for readDecoded.
+	spans   []int64
+	decoded []byte
 }
 
 // bind makes c convert the given column, keeping what the last file's left that still serves.
@@ -38,6 +41,11 @@ func (c *column) isText() bool { return c.Field >= 0 && c.IsText() }
 // convert reads n rows of a field that is not TEXT. Most such columns have no quotes, even where
 // the block has, so they are looked for only after a cell failed to fit.
 func (c *column) convert(x *index, cells *vector.Vector, row, n int) {
+	if x.file.Unescape {
+		c.readDecoded(x, cells, row, n)
+		c.misfits = c.parser.Convert(c.values, cells, c.misfits[:0])
+		return
+	}
 	cells.Reset(n)
 	if c.Type.HasSpans() {
 		c.decode(x, cells, row)
@@ -75,6 +83,10 @@ func (c *column) readText(x *index, row, n int) {
 	v := c.values
 	if c.twin != nil {
 		v.Slice(c.twin.values, 0, n)
+		return
+	}
+	if x.file.Unescape {
+		c.readDecoded(x, v, row, n)
 		return
 	}
 	v.Reset(n)

@@ -5,6 +5,7 @@ import (
 	"cmp"
 	"fmt"
 	"strings"
+	"unicode/utf8"
 
 	"mrsql/internal/fault"
 	"mrsql/internal/format/cell"
@@ -26,27 +27,46 @@ func (f *File) flawReason(bad badRecord) string {
 }
 
 func (f *File) flawError(bad badRecord, line int64, record []byte) error {
-	const skip = "on_error = 'skip' drops such rows"
-	var help string
-	switch {
-	case bad.flaw == tooLong:
+	if bad.flaw == tooLong {
 		return f.TooLong(line)
-	case bad.flaw == notUTF8:
-		help = "name the file's encoding, as in read_csv(…, encoding = 'windows-1252')"
-	case bad.flaw == Swallowing:
-		help = fmt.Sprintf("quote = '' reads quotes as they are typed, and quote = '%c' as quoting", f.Quote)
-	case bad.flaw != ragged && !f.hasEscape() && bytes.Contains(record, []byte{'\\', f.Quote}):
-		help = `escape = '\' reads quotes that follow a backslash, and ` + skip
-	case bad.flaw != ragged:
-		help = "quote = '' reads quotes as they are typed, and " + skip
-	case startsWithTotal(record):
-		help = "skip_footer = 1 leaves out a last line, and " + skip
-	case int(bad.count) < f.Width:
-		help = "null_padding = true fills short rows with NULL, and " + skip
-	default:
-		help = "a value that holds the separator needs quotes, and " + skip
 	}
-	return fault.New(fault.Data, "%s, line %d: %s: %s; %s", f.Name, line, f.flawReason(bad), cell.Show(record), help)
+	help := []string{f.flawAdvice(bad, record)}
+	switch {
+	case f.Cure != "":
+		help = append(help, f.Cure)
+	case bad.flaw == notUTF8 && f.Encoding == "" && !utf8.Valid(record) && !strings.Contains(f.Options, ", encoding = "):
+		help = append(help, f.call("encoding = 'windows-1252'")+" reads Western European text")
+	}
+	help = append(help, f.call("on_error = 'skip'")+" drops such rows")
+	return fault.New(fault.Data, "%s, line %d: %s: %s; %s", f.Name, line, f.flawReason(bad), cell.Show(record), strings.Join(help, "; "))
+}
+
+// flawAdvice names the likely cause of a bad record, or the option for it.
+func (f *File) flawAdvice(bad badRecord, record []byte) string {
+	switch {
+	case bad.flaw == notUTF8:
+		return "name the file's encoding"
+	case bad.flaw == Swallowing:
+		return fmt.Sprintf("quote = '' reads quotes as they are typed, and quote = '%c' as quoting", f.Quote)
+	case bad.flaw != ragged && !f.hasEscape() && bytes.Contains(record, []byte{'\\', f.Quote}):
+		return `escape = '\' reads quotes that follow a backslash`
+	case bad.flaw != ragged:
+		return "quote = '' reads quotes as they are typed"
+	case f.Widths != nil:
+		return "the line goes on past the last of the widths"
+	case startsWithTotal(record):
+		return "skip_footer = 1 leaves out a last line"
+	case f.Aligned:
+		return "where values hold spaces or are left out, the columns need widths"
+	case int(bad.count) < f.Width:
+		return "null_padding = true fills short rows with NULL"
+	}
+	return "a value that holds the separator needs quotes"
+}
+
+// call returns the call that reads the file with the user's options and one more.
+func (f *File) call(option string) string {
+	return fmt.Sprintf("read_csv('%s'%s, %s)", strings.ReplaceAll(f.Name, "'", "''"), f.Options, option)
 }
 
 func (c *column) misfitReason(value []byte) string {
@@ -63,7 +83,8 @@ func (r *reader) misfitError(c *column, row int) error {
 	value := r.index.record(row).Cell(c.Field)
 	place := fmt.Sprintf("%s, line %d, %s", r.file.Name, r.line(row), c.misfitReason(value))
 	if !c.Guessed {
-		return fault.New(fault.Data, "%s; %s, or on_error = 'skip' drops such rows", place, c.Advice(value))
+		return fault.New(fault.Data, "%s; %s, or on_error = 'skip' drops such rows; %s shows every cell as text",
+			place, c.Advice(value), r.file.call("all_varchar = true"))
 	}
 	err := fault.New(fault.Disproved, "%s, against what the first rows suggested; say what the column is with types = {'%s': 'TEXT'}",
 		place, strings.ReplaceAll(c.Name, "'", "''"))

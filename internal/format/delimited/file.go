@@ -25,6 +25,13 @@ type Dialect struct {
 	LooseQuotes bool
 	// QuotesAll says that the file quotes every field, so that quotes do not tell text from NULL.
 	QuotesAll bool
+	// Aligned divides fields by runs of spaces and tabs. There is then no Separator.
+	Aligned bool
+	// Widths, if set, are the numbers of characters in the fields. There is then no Separator and no Quote.
+	Widths []int
+	// Unescape decodes the backslash sequences of MySQL's and PostgreSQL's dumps. EscapedNull is
+	// then NULL, and an empty field the empty string. Escape must be the backslash.
+	Unescape bool
 }
 
 // File is a file to scan.
@@ -33,6 +40,11 @@ type File struct {
 	Dialect
 	// Width is how many fields a row has. One more, bare and empty, is a trailing separator.
 	Width int
+	// BlankTrailer lets that one be blank in any way: quoted, or of spaces.
+	BlankTrailer bool
+	// Options are those that the user gave, as they follow the path in a call. Cure, if set, is a
+	// sentence with a call that reads the bad records of the file's head. Both are for errors.
+	Options, Cure string
 	// Header is the Records.Text of the header, or "". A row that repeats it gets a notice.
 	Header string
 	// NullPadding fills short rows with NULL; KeepEmptyRows reads blank ones as all NULL; SkipBadRows
@@ -42,6 +54,18 @@ type File struct {
 	Columns []Column
 	// Checked columns are read only to find the rows that do not fit them.
 	Checked []Column
+}
+
+// Fits reports whether a record is blank, or has as many fields as a row may.
+func (f *File) Fits(r *Records) bool {
+	if r.Count == f.Width || r.Blank || r.Count < f.Width && f.NullPadding {
+		return true
+	}
+	if r.Count != f.Width+1 || r.Count > maxFields {
+		return false
+	}
+	last := r.Fields[f.Width]
+	return last.Start == last.End || f.BlankTrailer && r.IsBlank(f.Width)
 }
 
 // isHeader reports whether a record repeats the header. Files that were joined end to end leave their

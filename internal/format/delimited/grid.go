@@ -27,7 +27,7 @@ type grid struct {
 
 // build indexes the records that start before limit, and returns where they end, or false.
 func (g *grid) build(f *File, data []byte, limit int) (end int, ok bool) {
-	if g.mark == nil || len(f.Separator) > 1 || f.SpaceAfter && f.Separator == " " {
+	if g.mark == nil || f.IsPadded() || len(f.Separator) > 1 || f.SpaceAfter && f.Separator == " " {
 		return 0, false
 	}
 	end, ok = g.findMarks(&f.Dialect, data, limit)
@@ -40,6 +40,7 @@ func (g *grid) build(f *File, data []byte, limit int) (end int, ok bool) {
 	case m.quotedLines != 0 && f.LooseQuotes,
 		m.stray != 0 && f.SpaceAfter,
 		m.quoted != 0 && f.hasEscape() && bytes.IndexByte(data, f.Escape) >= 0,
+		f.Unescape && f.escapesMarks(data),
 		m.wide != 0 && !utf8.Valid(data):
 		return 0, false
 	}

@@ -90,6 +90,9 @@ func (x *index) fields(spans []int64, field, row int) {
 	}
 }
 
+// lacks reports whether a row is too short to have a field.
+func (x *index) lacks(row, field int) bool { return x.listed && field >= int(x.list.rows[row].count) }
+
 // Added to a span, these drop its first byte, and its first and last.
 const (
 	dropFirst = 1 - 1<<32

@@ -76,9 +76,7 @@ func (l *list) judge(f *File, valid bool) Flaw {
 		return notUTF8
 	case r.Flaw != Sound:
 		return r.Flaw
-	case r.Count == f.Width, r.Blank, r.Count < f.Width && f.NullPadding:
-		return Sound
-	case r.Count == f.Width+1 && r.Count <= maxFields && r.Fields[f.Width].Start == r.Fields[f.Width].End:
+	case r.Count == f.Width, f.Fits(r):
 		return Sound
 	}
 	return ragged

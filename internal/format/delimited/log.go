@@ -20,7 +20,9 @@ type Entry struct {
 	Blank, Header, LastRow int64
 	// Total says that the last row is labelled as a total, and Last that the file ends here.
 	Total, Last bool
-	Skipped     int64
+	// Remarks counts the rows of mere words at its end, which LastRow passes over. Footer is the file's.
+	Remarks, Footer int
+	Skipped         int64
 	// Rejects has the skipped rows, or at least the first.
 	Rejects []Rejected
 }
@@ -77,6 +79,8 @@ type log struct {
 	skipReason                 string
 	// lastRow is the entry with the last row so far.
 	lastRow *Entry
+	// remarks counts those below that row. totalFooter is the skip_footer that leaves out the first total.
+	remarks, totalFooter int
 }
 
 func (l *log) add(e *Entry) error {
@@ -110,10 +114,12 @@ func (l *log) take(e *Entry) error {
 	l.see(&l.blank, e.Input, e.Blank)
 	l.see(&l.header, e.Input, e.Header)
 	if e.LastRow != 0 {
-		l.lastRow = e
+		l.lastRow, l.remarks = e, 0
 	}
+	l.remarks += e.Remarks
 	if row := l.lastRow; e.Last && row != nil && row.Input == e.Input && row.Total {
 		l.see(&l.total, e.Input, row.LastRow)
+		l.totalFooter = cmp.Or(l.totalFooter, row.Footer+l.remarks+1)
 	}
 	if e.Skipped == 0 {
 		return nil
@@ -156,7 +162,7 @@ func (l *log) close() error {
 	}
 	l.tell(l.blank, "skipped this and any other empty row; keep_empty_rows = true keeps them")
 	l.tell(l.header, "a row repeats the header, and is kept as data")
-	l.tell(l.total, "the last row looks like a total, and is kept as data; skip_footer = 1 leaves it out")
+	l.tell(l.total, fmt.Sprintf("the last row looks like a total, and is kept as data; skip_footer = %d leaves it out", l.totalFooter))
 	l.tell(l.skip, fmt.Sprintf("%s; skipped %s in all", l.skipReason, plural(l.skipped, "bad row")))
 	return nil
 }

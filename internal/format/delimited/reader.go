@@ -60,8 +60,7 @@ func (r *reader) Claim(ctx context.Context) (split int, ok bool, err error) {
 		r.noteOddRecords()
 	}
 	if r.rows > 0 && r.scan.log.notify != nil {
-		r.entry.LastRow = r.line(r.rows - 1)
-		r.entry.Total = startsWithTotal(r.worker.Data[r.index.start(r.rows-1):]) && isTotal(r.index.record(r.rows-1))
+		r.noteLastRow()
 	}
 	return split, true, nil
 }

@@ -60,6 +60,9 @@ type Records struct {
 	data    []byte
 	final   bool
 	lines   int
+	// filled counts the bytes in the record's fields, and quoted is set if any of them is.
+	filled int
+	quoted bool
 	// stops marks the bytes that may end a bare field.
 	stops [256]bool
 }
@@ -83,6 +86,12 @@ func (r *Records) reset(d Dialect, data []byte, final bool) {
 	r.stops['\n'], r.stops['\r'] = true, true
 	if d.Separator != "" {
 		r.stops[d.Separator[0]] = true
+	}
+	if d.Aligned {
+		r.stops[' '], r.stops['\t'] = true, true
+	}
+	if d.Unescape {
+		r.stops['\\'] = true
 	}
 }
 
@@ -110,17 +119,33 @@ func (r *Records) Text() []byte { return r.data[r.Start:r.End] }
 func (r *Records) Cell(i int) []byte {
 	f := r.Fields[i]
 	if !f.Quoted {
-		return r.data[f.Start:f.End]
+		written := r.data[f.Start:f.End]
+		if r.dialect.Unescape && bytes.IndexByte(written, '\\') >= 0 {
+			return appendDecoded(nil, written, 0)
+		}
+		return written
 	}
-	inner := r.data[f.Start+1 : f.End-1]
-	if !r.dialect.hasEscapes(inner) {
+	switch inner := r.data[f.Start+1 : f.End-1]; {
+	case !r.dialect.hasEscapes(inner):
 		return inner
+	case r.dialect.Unescape:
+		return appendDecoded(nil, inner, r.dialect.Quote)
+	default:
+		return r.dialect.appendUnescaped(nil, inner)
 	}
-	return r.dialect.appendUnescaped(nil, inner)
+}
+
+// IsBlank reports whether the cell of field i is empty, or white space.
+func (r *Records) IsBlank(i int) bool { return len(bytes.TrimSpace(r.Cell(i))) == 0 }
+
+// IsEscapedNull reports whether field i is NULL by the rule of Unescape.
+func (r *Records) IsEscapedNull(i int) bool {
+	return r.dialect.Unescape && string(r.data[r.Fields[i].Start:r.Fields[i].End]) == EscapedNull
 }
 
 func (r *Records) skipComments(limit int) {
-	for r.dialect.Comment != 0 && r.Next < limit && r.data[r.Next] == r.dialect.Comment {
+	d := &r.dialect
+	for r.Next < limit && (d.Comment != 0 && r.data[r.Next] == d.Comment || d.Unescape && r.atEndMarker()) {
 		r.Next = text.NextLine(r.data, r.Next)
 		r.lines++
 	}
@@ -134,37 +159,22 @@ func (r *Records) read() bool {
 	r.Count = 0
 	r.Fields = r.Fields[:0]
 	r.Flaw = Sound
+	r.filled = 0
+	r.quoted = false
 
-	at := r.Start
-	filled := 0
-	quoted := false
-	for {
-		f := Field{Start: at}
-		if d.Quote != 0 && at < len(data) && data[at] == d.Quote {
-			at = r.readQuoted(&f)
-			if at < 0 {
-				return false
-			}
-			quoted = quoted || f.Quoted
-		}
-		if !f.Quoted {
-			at = r.bareEnd(at)
-			f.End = at
-		}
-
-		filled += f.End - f.Start
-		r.Count++
-		if r.Count <= maxFields {
-			r.Fields = append(r.Fields, f)
-		}
-
-		if at == len(data) || data[at] == '\n' || data[at] == '\r' {
-			break
-		}
-		at += len(d.Separator)
-		if d.SpaceAfter && at < len(data) && data[at] == ' ' {
-			at++
-		}
+	var at int
+	switch {
+	case d.Widths != nil:
+		at = r.readFixed()
+	case d.Aligned:
+		at = r.readAligned()
+	case d.Unescape:
+		at = r.readEscaped()
+	default:
+		at = r.readSeparated()
+	}
+	if at < 0 {
+		return false
 	}
 
 	r.End = at
@@ -172,12 +182,55 @@ func (r *Records) read() bool {
 	if r.Next < len(data) && data[at] == '\r' && data[r.Next] == '\n' {
 		r.Next++
 	}
-	r.Blank = filled == 0 || r.Count == 1 && len(bytes.TrimLeft(r.Text(), " \t")) == 0
+	r.Blank = r.filled == 0 || r.Count == 1 && len(bytes.TrimLeft(r.Text(), " \t")) == 0
 	r.lines++
-	if quoted {
+	if r.quoted || d.Unescape {
 		r.lines += text.CountLines(r.Text())
 	}
 	return true
+}
+
+// readSeparated reads fields that the separator divides. It returns where they end, or -1 if more text is needed.
+func (r *Records) readSeparated() int {
+	data, d := r.data, &r.dialect
+	for at := r.Start; ; {
+		f := Field{Start: at}
+		if r.opensQuote(at) {
+			at = r.readQuoted(&f)
+			if at < 0 {
+				return -1
+			}
+		}
+		if !f.Quoted {
+			at = r.bareEnd(at)
+			f.End = at
+		}
+		r.add(f)
+
+		if r.endsLine(at) {
+			return at
+		}
+		at += len(d.Separator)
+		if d.SpaceAfter && at < len(data) && data[at] == ' ' {
+			at++
+		}
+	}
+}
+
+func (r *Records) add(f Field) {
+	r.filled += f.End - f.Start
+	r.Count++
+	if r.Count <= maxFields {
+		r.Fields = append(r.Fields, f)
+	}
+}
+
+func (r *Records) opensQuote(at int) bool {
+	return r.dialect.Quote != 0 && at < len(r.data) && r.data[at] == r.dialect.Quote
+}
+
+func (r *Records) endsLine(at int) bool {
+	return at == len(r.data) || r.data[at] == '\n' || r.data[at] == '\r'
 }
 
 func (r *Records) bareEnd(at int) int {
@@ -193,7 +246,7 @@ func (r *Records) bareEnd(at int) int {
 
 func (r *Records) endsField(at int) bool {
 	rest, separator := r.data[at:], r.dialect.Separator
-	return len(rest) == 0 || rest[0] == '\n' || rest[0] == '\r' ||
+	return len(rest) == 0 || rest[0] == '\n' || rest[0] == '\r' || r.dialect.Aligned && isPadding(rest[0]) ||
 		separator != "" && len(rest) >= len(separator) && string(rest[:len(separator)]) == separator
 }
 
@@ -222,6 +275,7 @@ func (r *Records) readQuoted(f *Field) int {
 		flaw = Swallowing
 	default:
 		f.End, f.Quoted = end, true
+		r.quoted = true
 		return at
 	}
 	if r.Flaw == Sound {

@@ -47,6 +47,10 @@ type rewriter struct {
 // row is deleted. Every other byte of the text stays. A writer that is not closed holds the
 // file until its method Discard is called.
 func NewRewriter(ctx context.Context, env format.Env, file File, w io.Writer) (format.Writer, error) {
+	if len(file.Columns) > 0 && (file.IsPadded() || file.Unescape) {
+		return nil, fault.New(fault.Query, "UPDATE cannot write to %s, which is read with aligned, widths or unescape; "+
+			"COPY the table to a CSV file, and change that", file.Name)
+	}
 	r := &rewriter{ctx: ctx, env: env, file: file, target: w}
 	var err error
 	r.editor, err = newEditor(&r.file)

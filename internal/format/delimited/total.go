@@ -13,6 +13,34 @@ var totalLabels = []string{
 	"subtotal", "sub-total", "sub total", "zwischensumme", "endsumme", "insgesamt", "всего",
 }
 
+// mostRemarks is how many remarks at the end of a split are looked past for a total.
+const mostRemarks = 8
+
+// noteLastRow logs the split's last row that is no remark, and whether it is a total.
+func (r *reader) noteLastRow() {
+	e := r.entry
+	e.Footer = r.file.Footer
+	for row := r.rows - 1; row >= 0; row-- {
+		record := r.index.record(row)
+		e.Total = startsWithTotal(record.Text()) && isTotal(record)
+		if e.Total || r.file.Width == 1 || e.Remarks == mostRemarks || !isRemark(record) {
+			e.LastRow = r.line(row)
+			return
+		}
+		e.Remarks++
+	}
+}
+
+// isRemark reports whether a record is words in its first field and nothing else, as a footer's lines are.
+func isRemark(r *Records) bool {
+	for i := 1; i < len(r.Fields); i++ {
+		if !r.IsBlank(i) {
+			return false
+		}
+	}
+	return bytes.ContainsAny(bytes.TrimSpace(r.Cell(0)), " :")
+}
+
 // isTotal reports whether the first cell of a record that is not empty labels it as a total. What
 // follows the label's words, as in "Total (12 items)" or "Summe 2024", does not count.
 func isTotal(r *Records) bool {
