@@ -1,0 +1,97 @@
+package style
+
+// A layout is a way to write dates or times. In its form
+//
+//	d  is the day             y  a year of two or four digits    t      a time of day, perhaps with a zone
+//	m  the month's number     Y  a year of four digits           space  spaces, perhaps after a comma or a point
+//	b  the month's name       x  a year of two digits
+//
+// and all else stands for itself. Any date with a day may have a weekday before it, and a time after it.
+type layout struct {
+	form  string
+	words string
+	// order is set where another layout has the same parts in another order, and a dateformat chooses.
+	order string
+	// proof, if not nil, must hold for some cell, or else the column is not taken to be in this layout.
+	proof func(text []byte, m *moment) bool
+	// likeCodes marks a layout that versions, periods or durations have too. One such cell makes all codes.
+	likeCodes bool
+}
+
+const timeForm = "t"
+
+// dashedYearFirst sorts rightly as text, and is as likely as the year last.
+const dashedYearFirst = "x-m-d"
+
+// layouts has the year last before the year first, as the earlier is preferred.
+var layouts = []layout{
+	{form: timeForm, words: "times of day", likeCodes: true},
+
+	{form: "Y-m-d", words: "dates like 2023-12-28"},
+	{form: "Y/m/d", words: "dates like 2023/12/28"},
+	{form: "Y.m.d", words: "dates like 2023.12.28", likeCodes: true},
+	{form: "Y年m月d日", words: "dates like 2023年12月28日"},
+	{form: "Y년 m월 d일", words: "dates like 2023년 12월 28일"},
+
+	{form: "d/m/y", words: "dates with the day first, like 28/12/23", order: "dmy"},
+	{form: "m/d/y", words: "dates with the month first, like 12/28/23", order: "mdy"},
+	{form: "x/m/d", words: "dates with the year first, like 99/12/28", order: "ymd", proof: yearIsNoDay},
+	{form: "d-m-y", words: "dates with the day first, like 28-12-23", order: "dmy"},
+	{form: "m-d-y", words: "dates with the month first, like 12-28-23", order: "mdy"},
+	{form: dashedYearFirst, words: "dates with the year first, like 99-12-28", order: "ymd", proof: yearIsNoDay},
+	{form: "d.m.y", words: "dates with the day first, like 28.12.23", order: "dmy", proof: isNoVersion, likeCodes: true},
+	{form: "m.d.y", words: "dates with the month first, like 12.28.23", order: "mdy", proof: isNoVersion, likeCodes: true},
+	{form: "x.m.d", words: "dates with the year first, like 99.12.28", order: "ymd", proof: yearIsNoDay, likeCodes: true},
+	{form: "d. m. Y", words: "dates with the day first, like 28. 12. 2023"},
+
+	{form: "d-b-y", words: "dates like 28-Dec-23", order: "dby"},
+	{form: "x-b-d", words: "dates with the year first, like 99-Dec-28", order: "ybd", proof: yearIsNoDay},
+	{form: "d/b/y", words: "dates like 28/Dec/2023"},
+	{form: "d b y", words: "dates like 28 Dec 2023"},
+	{form: "d.b.y", words: "dates like 28.Dec.2023"},
+	{form: "dby", words: "dates like 28DEC2023"},
+	{form: "b d y", words: "dates like Dec 28, 2023"},
+	{form: "b-d-y", words: "dates like Dec-28-2023"},
+	{form: "b/d/y", words: "dates like Dec/28/2023"},
+	{form: "Y-b-d", words: "dates like 2023-Dec-28"},
+	{form: "Y b d", words: "dates like 2023 Dec 28"},
+	{form: "b d t Y", words: "dates like Thu Dec 28 09:05:00 2023"},
+	{form: "d b t Y", words: "dates like Thu 28 Dec 09:05:00 2023"},
+
+	{form: "b Y", words: "months like Dec 2023"},
+	{form: "b 'x", words: "months like Dec '23"},
+	{form: "b-y", words: "months like Dec-23"},
+	{form: "b/y", words: "months like Dec/23"},
+	{form: "bY", words: "months like DEC2023"},
+	{form: "Y b", words: "months like 2023 Dec"},
+	{form: "Y-b", words: "months like 2023-Dec"},
+	{form: "Y年m月", words: "months like 2023年12月"},
+	{form: "Y-m", words: "months like 2023-12", proof: isPaddedMonth, likeCodes: true},
+	{form: "Y/m", words: "months like 2023/12", proof: isPaddedMonth, likeCodes: true},
+	{form: "m/Y", words: "months like 12/2023", proof: isRecent, likeCodes: true},
+	{form: "m-Y", words: "months like 12-2023", proof: isRecent, likeCodes: true},
+	{form: "m.Y", words: "months like 01.2024", proof: isNoDecimal, likeCodes: true},
+}
+
+func layoutOf(form string) *layout {
+	for i := range layouts {
+		if layouts[i].form == form {
+			return &layouts[i]
+		}
+	}
+	return nil
+}
+
+func (l *layout) hasShortYearFirst() bool { return l.form[0] == 'x' }
+
+func yearIsNoDay(_ []byte, m *moment) bool { return m.year%100 > 31 || m.year%100 == 0 }
+
+func isNoVersion(text []byte, _ *moment) bool { return len(text) >= len("28.12.23") }
+
+func isRecent(_ []byte, m *moment) bool { return 1900 <= m.year && m.year < 2100 }
+
+func isPaddedMonth(text []byte, m *moment) bool {
+	return len(text) == len("2023-01") && isRecent(text, m)
+}
+
+func isNoDecimal(text []byte, m *moment) bool { return text[0] == '0' && isRecent(text, m) }
