@@ -15,6 +15,7 @@ import (
 	"mrsql/catalog/markdown"
 	"mrsql/catalog/parquet"
 	"mrsql/catalog/source"
+	"mrsql/catalog/xlsx"
 	"mrsql/internal/format/text"
 )
 
@@ -26,6 +27,7 @@ var all = []*source.Format{
 	&markdown.Format,
 	&arrow.Format,
 	&parquet.Format,
+	&xlsx.Format,
 }
 
 // Default returns the format of a file whose name says nothing.

@@ -13,7 +13,7 @@ var binaries = []struct {
 	signature, what string
 }{
 	{0, "PK\x03\x04", "a ZIP archive or an Excel workbook; unpack it, or save the sheet as CSV"},
-	{0, "\xd0\xcf\x11\xe0", "an Excel workbook or another Office file; save the sheet as CSV"},
+	{0, "\xd0\xcf\x11\xe0", "an Excel 97-2003 workbook (.xls), an encrypted one or another Office file; save it as .xlsx or CSV"},
 	{257, "ustar\x00", "a tar archive; unpack it"},
 	{257, "ustar  \x00", "a tar archive; unpack it"},
 	{4, "1AY&SY", "compressed with bzip2; pipe it through bzcat and read stdin"},
