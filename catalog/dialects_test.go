@@ -7,6 +7,7 @@ func TestOneFieldMoreThanTheHeader(t *testing.T) {
 		{name: "row names", text: "a,b\nx,1,2\ny,3,\n", rows: "x~1~2 / y~3~∅", notice: "one name short"},
 		{name: "row names of one column", text: "\"n\"\n\"1\",5\n\"2\",6\n", rows: "1~5 / 2~6", notice: "one name short"},
 		{name: "a blank last field", text: "a,b\n1,2, \n3,4,\"\"\n5,6,\n", columns: "a BIGINT, b BIGINT", rows: "1~2 / 3~4 / 5~6"},
+		{name: "a blank last name", text: "a,b,\n1,2,3,\n4,5,6,\n", columns: "a BIGINT, b BIGINT, c3 BIGINT", rows: "1~2~3 / 4~5~6"},
 		{name: "no telling", text: "a,b\n1,2,3\n1,5,6\n", err: "line 2 + names = ['c1', 'a', 'b'] + names = ['a', 'b', 'c3']"},
 		{name: "a value after a trailing separator", text: "a,b\n1,2,\n3,4,x\n5,6,\n", err: "names = ['a', 'b', 'c3']"},
 	})

@@ -3,7 +3,6 @@ package csv
 import (
 	"bytes"
 	"slices"
-	"strconv"
 	"strings"
 	"unicode/utf8"
 
@@ -156,5 +155,5 @@ func (r *Reader) nameExtraField(h *textfile.Head, l *sniff.Layout) string {
 		sniff.DistinctNames(named.Names)
 		return named.call(h.Source.Name)
 	}
-	return withBlankAt(0) + " names the first field, and " + withBlankAt(l.Width) + " the last of the " + strconv.Itoa(l.Width+1)
+	return withBlankAt(0) + " names the first field, and " + withBlankAt(l.Width) + " the last"
 }

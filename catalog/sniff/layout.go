@@ -151,7 +151,13 @@ func (s *sniffer) measure(l *Layout, t *trial, rows []row) {
 			l.Width = max(l.Width, len(rows[i].fields))
 		}
 	}
-	lastFilled := func(r row) bool { return len(r.fields) == l.Width && !r.trailing() }
+	allWider := !slices.ContainsFunc(rows[1:], func(r row) bool { return len(r.fields) != l.Width+1 || !r.trailing() })
+	lastFilled := func(r row) bool {
+		if len(r.fields) == l.Width {
+			return !r.trailing()
+		}
+		return allWider && len(r.fields) > l.Width && len(r.cell(l.Width-1)) > 0
+	}
 	if l.Width > max(1, len(s.hints.Names)) && !slices.ContainsFunc(rows, lastFilled) && !s.fillsColumn(l, rows[len(rows)-1].next) {
 		l.Width, l.TrailingSeparator = l.Width-1, true
 	}
