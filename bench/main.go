@@ -20,6 +20,7 @@ var commands = []command{
 	{"workloads", "time work unlike TPC-H against DuckDB", workloadsCommand},
 	{"survey", "time other formats, Polars, one thread, bare reading and start-up", surveyCommand},
 	{"nested", "time nested events from JSON Lines and Parquet against DuckDB", nestedCommand},
+	{"formatted", "time sums of formatted amounts against DuckDB with replace and a cast", formattedCommand},
 	{"strategies", "time broadcast, shuffle and auto joins", strategiesCommand},
 	{"memory", "check answers and peak memory under a small budget", memoryCommand},
 	{"serve", "load the HTTP endpoint", serveCommand},

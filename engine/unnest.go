@@ -21,8 +21,8 @@ func (s *statement) resultFields(q *logical.Query) []types.Field {
 	fields := q.Fields()
 	noted := s.request.NestedFlag == "" || s.request.Output == nil
 	for i, field := range fields {
-		fields[i].Type = field.Type.Unnested()
-		if fields[i] != field && !noted {
+		fields[i].Type = field.Type.Plain().Unnested()
+		if fields[i].Type != field.Type.Plain() && !noted {
 			const notice = "column %q is given as text; %s keeps nested values and bytes as they are"
 			s.env.Inform(fmt.Sprintf(notice, field.Name, s.request.NestedFlag))
 			noted = true
@@ -62,7 +62,7 @@ type unnester struct {
 func unnesting(w format.Writer, computed []types.Type, fields []types.Field) format.Writer {
 	var columns []int
 	for i, field := range fields {
-		if field.Type.Unmarked() != computed[i] {
+		if field.Type.Unmarked().Plain() != computed[i].Plain() {
 			columns = append(columns, i)
 		}
 	}

@@ -22,7 +22,7 @@ func NewNamedCall(name string, argNames []string, args ...*Expr) (*Expr, error) 
 	if err != nil {
 		return nil, err
 	}
-	s, err := function.Resolve(name, describeNamed(args, argNames))
+	s, args, err := resolveCall(name, argNames, args)
 	if err != nil {
 		return nil, err
 	}

@@ -65,6 +65,8 @@ func (c Conversion) body() (body, bool) {
 		return c.textToNested()
 	case from == tText && to == tBlob:
 		return fallible(c.textToBlob), true
+	case IsFormatted(c.From):
+		return c.fromFormatted()
 	case from == tText:
 		return c.fromText()
 	case isNumeric(from) && isNumeric(to):
@@ -128,6 +130,9 @@ func (c Conversion) refuse(out, in *vector.Vector, i int) error {
 	if c.Try || in.IsNull(i) {
 		out.SetNull(i)
 		return nil
+	}
+	if r := c.From.Reading(); r.Doubt != types.NoDoubt {
+		return fault.New(fault.Data, "%s has no value: %s", quote(in.Text(i)), r.Message)
 	}
 	err := errOverflow(c.To, in.Value(i).String())
 	if c.From.Kind == tText {

@@ -1,6 +1,8 @@
 package function
 
 import (
+	"slices"
+
 	"mrsql/internal/fault"
 	"mrsql/internal/types"
 )
@@ -15,6 +17,13 @@ func ComparisonType(args []Arg) (types.Type, error) { return unifier{compares: t
 
 // plainType is typeOf for args that are not nested, JSON or BLOB.
 func (u unifier) plainType(args []Arg) (types.Type, error) {
+	if slices.ContainsFunc(args, hasReading) {
+		t, ok := u.readingType(args)
+		if ok {
+			return t, nil
+		}
+	}
+
 	t, hasText, err := unify(args)
 	switch {
 	case !hasText:

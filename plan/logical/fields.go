@@ -17,13 +17,14 @@ func (q *Query) Fields() []types.Field {
 }
 
 // MarkedFields is like Fields, with the UTC mark on the timestamps that are passed through from files that have it.
+// It is for writers, so it has no readings.
 func (q *Query) MarkedFields() []types.Field {
 	m := marks{columns: q.Columns, marked: map[expr.ColumnID]types.Type{}, seen: map[*Shared]bool{}}
 	m.follow(q.Root)
 
 	fields := q.Fields()
 	for i, id := range q.Output {
-		fields[i].Type = fields[i].Type.MarkedLike(m.marked[id])
+		fields[i].Type = fields[i].Type.Plain().MarkedLike(m.marked[id])
 	}
 	return fields
 }

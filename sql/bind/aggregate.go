@@ -65,12 +65,6 @@ func (k *block) ownerOf(c syntax.Call) *scope {
 	return k.scope
 }
 
-// rankedArgument holds, for the aggregates that compare values' order, the argument that they compare.
-var rankedArgument = map[string]int{
-	"min": 0, "max": 0, "median": 0, "quantile_cont": 0, "quantile_disc": 0,
-	"arg_min": 1, "arg_max": 1, "arg_min_null": 1, "arg_max_null": 1,
-}
-
 // aggregateCall resolves an aggregate, with its parts bound by value. It sets no ID.
 func (k *block) aggregateCall(c syntax.Call, value func(syntax.Expr) *expr.Expr) logical.AggregateCall {
 	if c.Star && (c.Name != "count" || c.Distinct) {
@@ -88,14 +82,9 @@ func (k *block) aggregateCall(c syntax.Call, value func(syntax.Expr) *expr.Expr)
 	for _, key := range c.OrderBy {
 		node := k.sortValue(key)
 		k.refuseConstantKey(node)
-		e := value(node)
-		k.refuseAmbiguous(key.At, e)
-		order = append(order, e, text(function.SpellOrder(orderOf(key))))
+		order = append(order, value(node), text(function.SpellOrder(orderOf(key))))
 	}
 	call := k.resolve(c.At, c.Name, args, order)
-	if i, ranks := rankedArgument[call.Function.Name]; ranks {
-		k.refuseAmbiguous(c.At, args[i])
-	}
 	call.Distinct = c.Distinct && !call.Function.IgnoresDuplicates()
 	if call.Distinct && call.Function.Ordered {
 		k.checkDistinctOrder(c, args, order)
@@ -122,10 +111,10 @@ func (k *block) rowKey(row []syntax.Expr, value func(syntax.Expr) *expr.Expr, ra
 	var args []*expr.Expr
 	for _, node := range row {
 		e := value(node)
-		args = append(args, e, text("asc"))
 		if ranked {
-			k.refuseAmbiguous(node.Pos(), e)
+			e = k.rank(node.Pos(), e)
 		}
+		args = append(args, e, text("asc"))
 	}
 	return k.call(row[0].Pos(), "create_sort_key", args...)
 }
@@ -141,16 +130,15 @@ func (k *block) checkDistinctOrder(c syntax.Call, args, order []*expr.Expr) {
 
 // resolve makes the call of an aggregate function. order holds the arguments of create_sort_key.
 func (b *binder) resolve(at token.Pos, name string, args, order []*expr.Expr) logical.AggregateCall {
-	known := make([]aggregate.Arg, len(args))
-	for i, arg := range args {
-		known[i].Type = arg.Type
-		if i > 0 || arg.Op == expr.Const {
-			if folded := expr.Fold(arg); folded.Op == expr.Const {
-				known[i].Const = &folded.Value
-			}
-		}
+	if slices.ContainsFunc(args, holdsReading) {
+		name, args = b.aggregateByValue(at, name, args)
 	}
-	f, err := aggregate.Resolve(name, known, order != nil)
+	order = slices.Clone(order)
+	for i, key := range order {
+		order[i] = b.rank(at, key)
+	}
+
+	f, err := aggregate.Resolve(name, describeArguments(args), order != nil)
 	b.built(at, expr.NewConst(types.NullValue(f.Result)), err, args...)
 	if b.err != nil {
 		f, _ = aggregate.Resolve("count", nil, false)
@@ -165,6 +153,19 @@ func (b *binder) resolve(at token.Pos, name string, args, order []*expr.Expr) lo
 		}
 	}
 	return call
+}
+
+func describeArguments(args []*expr.Expr) []aggregate.Arg {
+	known := make([]aggregate.Arg, len(args))
+	for i, arg := range args {
+		known[i].Type = arg.Type
+		if i > 0 || arg.Op == expr.Const {
+			if folded := expr.Fold(arg); folded.Op == expr.Const {
+				known[i].Const = &folded.Value
+			}
+		}
+	}
+	return known
 }
 
 // addCall returns the column of an aggregate call, which equal calls share.

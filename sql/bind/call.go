@@ -58,6 +58,10 @@ func (k *block) scalarFunction(c syntax.Call) *expr.Expr {
 	}
 	args := k.expressions(c.Args)
 	switch {
+	case repeatsFormatted[firstName(c.Name)] && slices.ContainsFunc(args, holdsReading):
+		for i := range args {
+			args[i] = k.repeatable(args[i])
+		}
 	case len(args) == 1 && c.Name == "age":
 		args = []*expr.Expr{k.call(c.At, "current_date"), args[0]}
 	case len(args) < 2:

@@ -114,15 +114,16 @@ func (b *binder) alignByName(operands []operand) (names []string, cells [][]*exp
 	return names, cells
 }
 
-// combinedColumn makes the column that holds the values of several. As in DuckDB, if one is text, all become text.
+// combinedColumn makes the column that holds the values of several. As in DuckDB, if one is plain text, all become text.
 func (b *binder) combinedColumn(at token.Pos, name string, values []*expr.Expr) expr.ColumnID {
-	if i := slices.IndexFunc(values, func(e *expr.Expr) bool { return b.ambiguity(e) != "" }); i >= 0 {
-		return b.derive(name, values[i].Column)
+	if !slices.ContainsFunc(values, func(e *expr.Expr) bool { return e.Type.Kind == types.Text }) {
+		return b.columns.Add(name, b.commonType(at, values...))
 	}
-	if slices.ContainsFunc(values, func(e *expr.Expr) bool { return e.Type.Kind == types.Text }) {
-		return b.columns.Add(name, types.Text.Type())
+	t, err := expr.CommonType(values...)
+	if err != nil || !t.HasReading() && !slices.ContainsFunc(values, isFormatted) {
+		t = types.Text.Type()
 	}
-	return b.columns.Add(name, b.commonType(at, values...))
+	return b.columns.Add(name, t)
 }
 
 // converted returns the branch that gives cells, over root, as these types.

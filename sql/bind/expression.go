@@ -1,6 +1,8 @@
 package bind
 
 import (
+	"slices"
+
 	"mrsql/internal/expr"
 	"mrsql/internal/function"
 	"mrsql/internal/types"
@@ -127,13 +129,18 @@ func (b *binder) commonType(at token.Pos, values ...*expr.Expr) types.Type {
 	return t
 }
 
-// ordering holds the functions that compare their arguments' order.
-var ordering = map[string]bool{"<": true, "<=": true, ">": true, ">=": true, "least": true, "greatest": true}
-
 func (b *binder) call(at token.Pos, name string, args ...*expr.Expr) *expr.Expr {
-	if ordering[name] {
-		b.refuseAmbiguous(at, args...)
+	if slices.ContainsFunc(args, holdsReading) {
+		e := b.callByValue(at, name, args)
+		if e != nil {
+			return e
+		}
 	}
+	return b.plainCall(at, name, args...)
+}
+
+// plainCall is call for arguments that are in the order of their types.
+func (b *binder) plainCall(at token.Pos, name string, args ...*expr.Expr) *expr.Expr {
 	if name == "contains" && len(args) == 2 {
 		b.noteQuotedSearch(args[0], args[1])
 	}

@@ -136,15 +136,32 @@ func (k *block) statistics(name string, x *expr.Expr) []*expr.Expr {
 		}
 		return k.cast(0, of(function, args...), types.Text.Type())
 	}
-	ordered, numeric := k.ambiguity(x) == "", x.Type.IsNumber()
+	value := k.summarized(x)
+	numeric := value.Type.IsNumber()
+	extreme := func(function string) *expr.Expr {
+		if value != x {
+			return textIf(true, "arg_"+function, x, value)
+		}
+		return textIf(!hasTwoReadings(x), function, x)
+	}
 	quantile := func(fraction float64) *expr.Expr {
-		return textIf(numeric || isTemporal(x), "quantile_disc", x, expr.NewConst(types.DoubleValue(fraction)))
+		return textIf(numeric || isTemporal(value), "quantile_disc", value, expr.NewConst(types.DoubleValue(fraction)))
 	}
 	rows := of("count")
 	missing := k.call(0, "/", k.call(0, "*", k.call(0, "-", rows, of("count", x)), integer(100)), rows)
 	return []*expr.Expr{
-		text(name), text(x.Type.String()), textIf(ordered, "min", x), textIf(ordered, "max", x),
-		of("approx_count_distinct", x), textIf(numeric, "avg", x), textIf(numeric, "stddev_samp", x),
+		text(name), text(x.Type.String()), extreme("min"), extreme("max"),
+		of("approx_count_distinct", x), textIf(numeric, "avg", value), textIf(numeric, "stddev_samp", value),
 		quantile(0.25), quantile(0.5), quantile(0.75), rows, k.cast(0, missing, types.DecimalOf(9, 2)),
 	}
+}
+
+// summarized returns the values that a column's statistics are of. A stray row has none: it is no reason to show nothing.
+func (b *binder) summarized(x *expr.Expr) *expr.Expr {
+	r := x.Type.Reading()
+	if !r.HasValues() {
+		return x
+	}
+	value, err := expr.NewTryCast(x, r.Value)
+	return b.built(0, value, err, x)
 }

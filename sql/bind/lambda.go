@@ -89,10 +89,10 @@ func (k *block) reduce(c syntax.Call, list *expr.Expr, lambda *syntax.Lambda) *e
 		return k.failf(lambda.Pos(), "the lambda of %s takes the total so far and an element, as in lambda total, x: total + x", c.Name)
 	}
 	var seed *expr.Expr
-	total := list.Type.Element()
+	total := list.Type.Element().Plain()
 	if len(c.Args) == 3 {
 		seed = k.expression(c.Args[2])
-		total = widened(seed.Type, total)
+		total = widened(seed.Type, total).Plain()
 	}
 
 	body, parameters := k.reducer(lambda, total, list.Type.Element())

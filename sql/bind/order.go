@@ -1,6 +1,7 @@
 package bind
 
 import (
+	"slices"
 	"strings"
 
 	"mrsql/internal/expr"
@@ -33,7 +34,7 @@ func (k *block) sortKeys(order []syntax.SortKey, r result) []logical.SortKey {
 		}
 		for _, id := range ids {
 			k.mention(id)
-			k.refuseAmbiguous(key.At, k.columns.Ref(id))
+			k.relyOn(key.At, k.typeOf(id))
 			if !seen[id] {
 				seen[id] = true
 				keys = append(keys, logical.SortKey{Column: id, Order: orderOf(key)})
@@ -57,7 +58,6 @@ func (k *block) sortColumn(node syntax.Expr, r result) expr.ColumnID {
 	}
 	k.refuseConstantKey(node)
 	e := k.lifted(node)
-	k.refuseAmbiguous(node.Pos(), e)
 	for _, column := range k.output[:min(len(k.output), maxCompared)] {
 		if expr.Equal(column.Expr, e) && !e.Volatile() {
 			return column.ID
@@ -107,14 +107,32 @@ func (b *binder) orderResult(r result, order []syntax.SortKey, outer *scope) res
 	k := b.newBlock(b.relationOf(r, syntax.Alias{}), outer, "this ORDER BY")
 	keys := k.sortKeys(order, r)
 	r.root = k.assemble()
-	return r.sorted(keys)
+	return b.sorted(r, keys)
 }
 
-func (r result) sorted(keys []logical.SortKey) result {
+func (b *binder) sorted(r result, keys []logical.SortKey) result {
 	if keys != nil {
-		r.root = &logical.Sort{Input: r.root, Keys: keys}
+		input, ranked := b.rankKeys(r.root, keys)
+		r.root = &logical.Sort{Input: input, Keys: ranked}
 	}
 	return r
+}
+
+// rankKeys returns keys with the value of each text that has one in its place, and the node that computes those.
+func (b *binder) rankKeys(input logical.Node, keys []logical.SortKey) (logical.Node, []logical.SortKey) {
+	keys = slices.Clone(keys)
+	values := &logical.Project{Input: input}
+	for i, key := range keys {
+		value := expr.RankOf(b.columns.Ref(key.Column))
+		if value.Op != expr.Column {
+			keys[i].Column = b.columns.Add(b.describe(value), value.Type)
+			values.Columns = append(values.Columns, logical.Assignment{ID: keys[i].Column, Expr: value})
+		}
+	}
+	if values.Columns == nil {
+		return input, keys
+	}
+	return values, keys
 }
 
 func (b *binder) limited(r result, e syntax.Ending) result {

@@ -1,8 +1,6 @@
 package bind
 
 import (
-	"slices"
-
 	"mrsql/catalog"
 	"mrsql/internal/expr"
 	"mrsql/internal/types"
@@ -56,52 +54,15 @@ func (b *binder) mentionAll(ids []expr.ColumnID) {
 	}
 }
 
-// ambiguity returns the error for computing with e, if it is a column that has two readings.
-func (b *binder) ambiguity(e *expr.Expr) string {
-	if e.Op == expr.Coalesce {
-		return b.ambiguity(e.Args[0])
-	}
-	if e.Op != expr.Column || e.Type.Kind != types.Text || b.origins[e.Column] == nil {
-		return ""
-	}
-	return b.origins[e.Column].column().Ambiguity
-}
-
-// refuseAmbiguous fails if any of values has two readings.
-func (b *binder) refuseAmbiguous(at token.Pos, values ...*expr.Expr) {
-	for _, e := range values {
-		if reason := b.ambiguity(e); reason != "" {
-			b.mistyped(at, "%s", reason)
-		}
-	}
-}
-
-// builderDepth is how far below its result a builder of package expr may put a cast of an argument.
-const builderDepth = 3
-
-// built takes what a builder made of args. It places the builder's error, and refuses the cast of an
-// argument that has two readings.
+// built takes what a builder made of args. It places the builder's error, and relies on the readings that it used.
 func (b *binder) built(at token.Pos, e *expr.Expr, err error, args ...*expr.Expr) *expr.Expr {
 	if err != nil {
-		b.refuseAmbiguous(at, args...)
+		b.refuseTwoReadings(at, args...)
 		return b.fail(at, err)
 	}
 	if e.Type.Depth() > types.MaxDepth {
 		return b.fail(at, syntax.TypeTooDeep())
 	}
-	if slices.ContainsFunc(args, func(arg *expr.Expr) bool { return b.ambiguity(arg) != "" }) {
-		b.refuseAmbiguousCasts(at, e, builderDepth)
-	}
+	b.relyOnCasts(at, e, args)
 	return b.skipOtherFolders(e)
-}
-
-func (b *binder) refuseAmbiguousCasts(at token.Pos, e *expr.Expr, depth int) {
-	if e.Op == expr.Cast || e.Op == expr.TryCast {
-		b.refuseAmbiguous(at, e.Args[0])
-	}
-	if depth > 0 {
-		for _, arg := range e.Args {
-			b.refuseAmbiguousCasts(at, arg, depth-1)
-		}
-	}
 }

@@ -1,8 +1,6 @@
 package bind
 
 import (
-	"slices"
-
 	"mrsql/internal/expr"
 	"mrsql/internal/types"
 	"mrsql/plan/logical"
@@ -49,7 +47,7 @@ func (b *binder) selectBlock(node *syntax.Select, order []syntax.SortKey, outer 
 	} else if node.Distinct {
 		r = b.distinct(r, keys)
 	}
-	return r.sorted(keys)
+	return b.sorted(r, keys)
 }
 
 func (k *block) having(condition syntax.Expr) {
@@ -120,6 +118,7 @@ func (b *binder) distinct(r result, keys []logical.SortKey) result {
 func (b *binder) firstOfEach(input logical.Node, groups []expr.ColumnID, keys []logical.SortKey) logical.Node {
 	call := logical.WindowCall{Name: "row_number", Frame: logical.Frame{End: logical.Bound{Kind: logical.CurrentRow}}}
 	call.ID = b.columns.Add("row_number()", types.Int.Type())
-	numbered := &logical.Window{Input: input, PartitionBy: groups, OrderBy: slices.Clone(keys), Calls: []logical.WindowCall{call}}
+	input, keys = b.rankKeys(input, keys)
+	numbered := &logical.Window{Input: input, PartitionBy: groups, OrderBy: keys, Calls: []logical.WindowCall{call}}
 	return &logical.Filter{Input: numbered, Condition: b.call(0, "=", b.columns.Ref(call.ID), integer(1))}
 }

@@ -124,7 +124,10 @@ func (k *block) bindWindow(w *logical.Window, spec syntax.Window) logical.Frame 
 	}
 	for _, key := range spec.OrderBy {
 		e := k.lifted(k.sortValue(key))
-		k.refuseAmbiguous(key.At, e)
+		if spec.Frame != nil && spec.Frame.Unit == logical.Range {
+			e = k.value(key.At, e) // An offset may be added to it.
+		}
+		e = k.rank(key.At, e)
 		w.OrderBy = append(w.OrderBy, logical.SortKey{Column: k.windowInput(e), Order: orderOf(key)})
 	}
 	return k.frame(w, spec.Frame)

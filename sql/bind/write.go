@@ -80,7 +80,7 @@ func (b *binder) modify(target syntax.Table, set []syntax.Assignment, where synt
 	}
 	r.root = k.assemble()
 	if slices.ContainsFunc(k.rows, func(s step) bool { _, joins := s.node.(*logical.Join); return joins }) {
-		r = r.sorted([]logical.SortKey{{Column: r.ids[0]}})
+		r = b.sorted(r, []logical.SortKey{{Column: r.ids[0]}})
 	}
 	var err error
 	m.Query, err = b.finish(r)
@@ -103,7 +103,7 @@ func (k *block) assign(m *logical.Modify, r *result, target syntax.Name, value s
 		k.failf(target.At, "column %q is set twice", column.Name)
 	}
 	k.mention(k.idOf(found[0]))
-	e := k.stored(value.Pos(), k.expression(value), column.Type, isDeclared(m.Table, position))
+	e := k.stored(value.Pos(), k.expression(value), column.Type.Plain(), isDeclared(m.Table, position))
 	m.Set = append(m.Set, position)
 	r.ids, r.names = append(r.ids, k.emit(column.Name, e)), append(r.names, column.Name)
 }
