@@ -39,7 +39,7 @@ func (p *Parser) precision() int {
 
 // Parse returns the value of a cell. Spaces around it do not count.
 func (p *Parser) Parse(cell []byte) (types.Datum, bool) {
-	x, ok := p.parse(cell)
+	x, ok := p.parse(cell, nil)
 	if p.valueType.Kind != types.Decimal {
 		x.Hi = 0
 	}
@@ -49,14 +49,27 @@ func (p *Parser) Parse(cell []byte) (types.Datum, bool) {
 // Convert makes dst, which has the parser's type, the values of a TEXT vector. Blank cells are NULL.
 // It appends to misfits the rows that do not fit, and makes them NULL too.
 func (p *Parser) Convert(dst, cells *vector.Vector, misfits []int32) []int32 {
+	var known shapes
 	dst.Reset(cells.Len())
+	byShape := p.layout == nil && p.wordScale >= 0
 	for i := range cells.Words {
 		if cells.IsNull(i) {
 			dst.SetNull(i)
 			continue
 		}
+
 		cell := cells.Bytes(i)
-		x, ok := p.parse(cell)
+		var learner *shapes
+		if byShape && hasShape(cell) {
+			word, ok := known.value(cell)
+			if ok {
+				dst.SetInt128(i, types.Int128From(word))
+				continue
+			}
+			learner = &known
+		}
+
+		x, ok := p.parse(cell, learner)
 		if ok {
 			dst.SetInt128(i, x)
 			continue
@@ -69,7 +82,8 @@ func (p *Parser) Convert(dst, cells *vector.Vector, misfits []int32) []int32 {
 	return misfits
 }
 
-func (p *Parser) parse(cell []byte) (types.Int128, bool) {
+// parse reads any cell. learner, if not nil, is taught the shape of a number.
+func (p *Parser) parse(cell []byte, learner *shapes) (types.Int128, bool) {
 	if p.layout != nil {
 		return p.parseMoment(trim(cell))
 	}
@@ -81,11 +95,16 @@ func (p *Parser) parse(cell []byte) (types.Int128, bool) {
 	if n.whole > p.wordWhole || n.scale > p.wordScale || p.wordScale > types.WordDigits || n.hasExponent() {
 		return p.parseLongNumber(cell, &n)
 	}
-	word := n.digits * types.Pow10[p.wordScale-n.scale]
+
+	factor := types.Pow10[p.wordScale-n.scale]
 	if n.isNegative() {
-		word = -word
+		factor = -factor
 	}
-	return types.Int128From(word), true
+	isBareZero := p.style.Unit != "" && !n.hasUnit // No other number of its shape fits.
+	if learner != nil && !isBareZero {
+		learner.learn(cell, &n, factor)
+	}
+	return types.Int128From(n.digits * factor), true
 }
 
 func (p *Parser) parseLongNumber(cell []byte, n *numeral) (types.Int128, bool) {

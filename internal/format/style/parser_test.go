@@ -19,6 +19,7 @@ func textVector(cells []string) *vector.Vector {
 	for _, cell := range cells {
 		v.AppendValue(types.TextValue(cell))
 	}
+	v.Data = slices.Grow(v.Data, shapeBytes)
 	return v
 }
 
@@ -63,6 +64,30 @@ func TestNumbersReadBack(t *testing.T) {
 			got := string(values.AppendText(nil, i))
 			if got != sign+whole+"."+fraction {
 				t.Fatalf("%q reads as %s", cells[i], got)
+			}
+		}
+	})
+}
+
+func TestShapesAgreeWithTheScanner(t *testing.T) {
+	skeletons := []string{"$#.##", "#.##", "-$##.#", "$#,###.##", "($##,###,###.##)", "$###############", "$ -", "# ### $", "$#,##,###-"}
+	s, valueType := Style{Form: pointForm, Unit: "$"}, types.DecimalOf(types.WordDigits, 2)
+	parser := NewParser(s, valueType)
+	seeded.Check(t, func(t *rapid.T) {
+		cells := make([]string, 40)
+		for i := range cells {
+			cells[i] = rapid.SampledFrom(skeletons).Draw(t, "skeleton")
+			for strings.Contains(cells[i], "#") {
+				cells[i] = strings.Replace(cells[i], "#", fmt.Sprint(rapid.IntRange(0, 9).Draw(t, "digit")), 1)
+			}
+		}
+
+		values := vector.New(valueType)
+		parser.Convert(values, textVector(cells), nil)
+		for i, cell := range cells {
+			want, ok := parser.Parse([]byte(cell))
+			if ok == values.IsNull(i) || ok && want.Word != values.Words[i] {
+				t.Fatalf("%q is %d by its shape, and %d, %t by the scanner", cell, values.Words[i], want.Word, ok)
 			}
 		}
 	})
