@@ -13,6 +13,7 @@ import (
 	"mrsql/internal/fault"
 	"mrsql/internal/format"
 	"mrsql/internal/storage"
+	"mrsql/internal/storage/archive"
 	"mrsql/internal/vector"
 )
 
@@ -38,6 +39,8 @@ type Scope struct {
 type Catalog struct {
 	env   format.Env
 	scope Scope
+	// files and trusted are env.FS and scope.Trusted, with their archives as folders.
+	files, trusted *archive.FS
 
 	mu      sync.Mutex
 	entries []*entry
@@ -70,7 +73,12 @@ func New(env format.Env, scope Scope) *Catalog {
 		env.Inform = env.Notify
 	}
 	env.Threads = max(env.Threads, 1)
-	return &Catalog{env: env, scope: scope, pipes: map[string]*pipe.Pipe{}}
+	files := archive.New(env.FS, env.Memory)
+	trusted := files
+	if scope.Trusted != nil {
+		trusted = archive.New(scope.Trusted, env.Memory)
+	}
+	return &Catalog{env: env, scope: scope, files: files, trusted: trusted, pipes: map[string]*pipe.Pipe{}}
 }
 
 // Close closes the pipes that the statement opened.
@@ -82,6 +90,7 @@ func (c *Catalog) Close() error {
 		err = errors.Join(err, closer.Close())
 	}
 	c.closers = nil
+	c.forgetArchives()
 	return err
 }
 
@@ -102,7 +111,7 @@ func (c *Catalog) Table(ctx context.Context, ref Ref) (*Table, error) {
 	return e.table, nil
 }
 
-// Locate returns the names of a table's files without looking into them.
+// Locate returns the names of a table's files, or of the archives that hold them, without inspecting them.
 func (c *Catalog) Locate(ctx context.Context, ref Ref) ([]string, error) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
@@ -119,7 +128,10 @@ func (c *Catalog) Locate(ctx context.Context, ref Ref) ([]string, error) {
 	}
 	names := make([]string, len(l.files))
 	for i, file := range l.files {
-		names[i] = file.Name
+		names[i], err = l.fs.Outermost(ctx, file.Name)
+		if err != nil {
+			return nil, err
+		}
 	}
 	return names, nil
 }
@@ -198,11 +210,16 @@ func (c *Catalog) known(t *Table) entry {
 	return entry{}
 }
 
-func (c *Catalog) fs(trusted bool) storage.FS {
-	if trusted && c.scope.Trusted != nil {
-		return c.scope.Trusted
+func (c *Catalog) fs(trusted bool) *archive.FS {
+	if trusted {
+		return c.trusted
 	}
-	return c.env.FS
+	return c.files
+}
+
+// Stat describes a file of a table, which may be in an archive.
+func (c *Catalog) Stat(ctx context.Context, name string) (storage.Info, error) {
+	return c.files.Stat(ctx, name)
 }
 
 // envFor returns the environment in which a table's files are read, by a query or ahead of one.

@@ -22,4 +22,10 @@ func (c *Catalog) Forget() {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	c.entries, c.listing = nil, nil
+	c.forgetArchives()
+}
+
+func (c *Catalog) forgetArchives() {
+	c.files.Forget()
+	c.trusted.Forget()
 }

@@ -16,6 +16,7 @@ import (
 	"mrsql/catalog/source"
 	"mrsql/internal/fault"
 	"mrsql/internal/storage"
+	"mrsql/internal/storage/archive"
 )
 
 const (
@@ -36,7 +37,7 @@ type located struct {
 // locator collects the files that paths stand for.
 type locator struct {
 	catalog *Catalog
-	fs      storage.FS
+	fs      *archive.FS
 	// mayBeEmpty is set if the columns are known, so that a folder without files is a table too.
 	mayBeEmpty bool
 	// plain is set while the files themselves are asked for, by a glob or a reader such as read_parquet,
@@ -73,8 +74,10 @@ func (l *locator) add(ctx context.Context, name string) error {
 	case err == nil && info.Stream:
 		return l.openPipe(ctx, info.Name)
 	case err == nil && !info.IsDir:
-		l.files = append(l.files, located{Info: info, named: true})
-		return nil
+		if err := l.addFile(ctx, located{Info: info, named: true}); err != nil || len(l.files) > before || l.mayBeEmpty {
+			return err
+		}
+		return errNoFiles("archive", name)
 	case err == nil:
 		if !l.plain {
 			if err := refusePartitionOfTable(ctx, l.fs, info.Name); err != nil {
@@ -84,7 +87,7 @@ func (l *locator) add(ctx context.Context, name string) error {
 		if err := l.addFolder(ctx, info, nil); err != nil || len(l.files) > before || l.mayBeEmpty {
 			return err
 		}
-		return fault.New(fault.Query, "folder '%s' has no files to read (names that start with . or _ are left out)", name)
+		return errNoFiles("folder", name)
 	case storage.IsPattern(name) && fault.KindOf(err) == fault.System:
 		if err := l.addGlob(ctx, name); err != nil || len(l.files) > before {
 			return err
@@ -94,6 +97,10 @@ func (l *locator) add(ctx context.Context, name string) error {
 		return fault.New(fault.Query, "there is no file or folder '%s'%s", name, l.suggest(ctx, name))
 	}
 	return err
+}
+
+func errNoFiles(kind, name string) error {
+	return fault.New(fault.Query, "%s '%s' has no files to read (names that start with . or _ are left out)", kind, name)
 }
 
 func errNoStdin() error {
@@ -192,8 +199,21 @@ func (l *locator) addEntry(ctx context.Context, entry storage.Info, above []stri
 	case entry.Stream:
 		return fault.New(fault.Data, "%s is a pipe or a device, which is read only if it is named itself", entry.Name)
 	case path.Base(entry.Name) != declarationsFile:
-		l.files = append(l.files, located{Info: entry})
+		return l.addFile(ctx, located{Info: entry})
 	}
+	return nil
+}
+
+// addFile adds a file or, if that is an archive, its members.
+func (l *locator) addFile(ctx context.Context, file located) error {
+	isArchive, err := l.fs.IsArchive(ctx, file.Info)
+	if err != nil {
+		return err
+	}
+	if isArchive {
+		return l.addFolder(ctx, file.Info, nil)
+	}
+	l.files = append(l.files, file)
 	return nil
 }
 

@@ -148,6 +148,10 @@ func yields(entry storage.Info) bool {
 	if entry.IsDir {
 		return false
 	}
+	compression := text.CompressionNamed(entry.Name)
+	if compression == text.Bzip2 || compression == text.Xz || storage.HasArchiveName(entry.Name) {
+		return true
+	}
 	f := formats.ByExtension(entry.Name)
 	return f != nil && f.Yields
 }
@@ -159,6 +163,9 @@ func tableName(entry storage.Info) string {
 		return name
 	}
 	plain := text.TrimCompression(name)
+	if storage.HasArchiveName(name) {
+		plain = strings.TrimSuffix(name, path.Ext(name))
+	}
 	if formats.ByExtension(plain) != nil {
 		return strings.TrimSuffix(plain, path.Ext(plain))
 	}

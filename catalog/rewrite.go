@@ -20,6 +20,9 @@ func (c *Catalog) NewRewriter(ctx context.Context, t *Table, set []int, valueTyp
 		return nil, fault.New(fault.Query, "table %s cannot be changed: "+
 			"UPDATE and DELETE rewrite a table that is one delimited file", t.Name)
 	}
+	if t.Files[0].Packed {
+		return nil, fault.New(fault.Query, "%s cannot be changed, as it is in a zip archive; unpack it first", t.Files[0].Name)
+	}
 	e := c.known(t)
 	return rewriter.Rewrite(ctx, c.envFor(&e, t.Trusted, false), t.request(set), valueTypes, w)
 }

@@ -19,7 +19,7 @@ var Format = source.Format{
 	Options: []string{
 		"delim", "sep", "quote", "escape", "comment", "encoding", "skip", "skip_footer", "header", "nullstr",
 		"decimal_separator", "thousands", "dateformat", "timestampformat", "null_padding", "keep_empty_rows",
-		"on_error", "ignore_errors", "rejects", "max_line_size", "filename", "names", "columns", "types",
+		"on_error", "ignore_errors", "rejects", "max_line_size", "compression", "filename", "names", "columns", "types",
 		"all_varchar", "union_by_name",
 		"aligned", "widths", "unescape", "auto_detect", "sample_size", "hive_partitioning",
 	},

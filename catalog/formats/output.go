@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"io"
 	"path"
+	"path/filepath"
 	"slices"
 	"strings"
 
@@ -11,13 +12,14 @@ import (
 	"mrsql/internal/fault"
 	"mrsql/internal/format"
 	"mrsql/internal/format/output"
+	"mrsql/internal/storage"
 	"mrsql/internal/types"
 )
 
 // DefaultOutput is what is written where nothing names another.
 const DefaultOutput = "csv"
 
-var compressions = []struct{ name, extension string }{{"gzip", ".gz"}, {"zstd", ".zst"}}
+var compressions = []struct{ name, extension string }{{"gzip", ".gz"}, {"zstd", ".zst"}, {"xz", ".xz"}, {output.Zip, ".zip"}}
 
 // Outputs returns the ways to write a result.
 func Outputs() []source.Output {
@@ -79,7 +81,7 @@ func Extension(options output.Options) string {
 		extension = o.Extensions[0]
 	}
 	for _, c := range compressions {
-		if c.name == options.Compression && !o.Binary {
+		if c.name == options.Compression && (!o.Binary || c.name == output.Zip) {
 			extension += c.extension
 		}
 	}
@@ -94,8 +96,8 @@ func CheckPath(name string) error {
 	switch extension := strings.ToLower(path.Ext(name)); extension {
 	case ".xlsx", ".xls", ".ods":
 		return fault.New(fault.Usage, "cannot write %s: mrsql writes no workbooks; spreadsheets open a .csv", name)
-	case ".zip", ".bz2", ".xz":
-		return fault.New(fault.Usage, "cannot write %s: mrsql compresses to .gz or .zst, not %s", name, extension)
+	case ".bz2":
+		return fault.New(fault.Usage, "cannot write %s: mrsql compresses to .gz, .zst, .xz or .zip, not %s", name, extension)
 	}
 	return nil
 }
@@ -115,9 +117,29 @@ func NewWriter(w io.Writer, fields []types.Field, options output.Options) (forma
 	case o.Name == "":
 		return nil, fault.New(fault.Usage, "unknown format %q; the formats are %s", options.Format, strings.Join(OutputNames(), ", "))
 	}
+	if options.Compression == output.Zip {
+		options.Compression = ""
+		start := func(member io.Writer) (format.Writer, error) { return NewWriter(member, fields, options) }
+		return output.NewZip(w, memberName(options), start)
+	}
 	options.Delimiter = cmp.Or(options.Delimiter, o.Separator)
 	if o.Binary {
 		return Decoding(fields, func(decoded []types.Field) (format.Writer, error) { return o.NewWriter(w, decoded, options) })
 	}
 	return o.NewWriter(w, fields, options)
+}
+
+// memberName returns the name of the file in an archive: out.csv, in out.zip as in out.csv.zip.
+func memberName(options output.Options) string {
+	_, name := path.Split(filepath.ToSlash(options.Path))
+	if storage.HasArchiveName(name) {
+		name = strings.TrimSuffix(name, path.Ext(name))
+	}
+	if name == "" || storage.IsHidden(name) {
+		name = "data"
+	}
+	if named, _ := FromPath(name); named != OutputNamed(options.Format).Name {
+		name += Extension(options)
+	}
+	return name
 }

@@ -20,7 +20,7 @@ var Format = source.Format{
 	Function:   "read_json",
 	Aliases:    []string{"read_json_auto", "read_ndjson", "read_ndjson_auto"},
 	Extensions: []string{".jsonl", ".ndjson", ".json"},
-	Options:    []string{"dateformat", "timestampformat", "max_line_size", "filename", "columns", "types", "union_by_name"},
+	Options:    []string{"dateformat", "timestampformat", "max_line_size", "compression", "filename", "columns", "types", "union_by_name"},
 	Offsets:    true,
 	Paths:      true,
 	NewReader:  func() source.Reader { return &Reader{} },

@@ -19,7 +19,7 @@ import (
 // Format is read_lines, which no extension selects.
 var Format = source.Format{
 	Function:  "read_lines",
-	Options:   []string{"encoding", "skip", "skip_footer", "max_line_size", "filename"},
+	Options:   []string{"encoding", "skip", "skip_footer", "max_line_size", "compression", "filename"},
 	Offsets:   true,
 	NewReader: func() source.Reader { return &Reader{} },
 }

@@ -12,12 +12,10 @@ var binaries = []struct {
 	offset          int
 	signature, what string
 }{
-	{0, "PK\x03\x04", "a ZIP archive or an Excel workbook; unpack it, or save the sheet as CSV"},
+	{0, "PK\x03\x04", "a ZIP archive or an Excel workbook; make it a file of its own whose name ends in .zip or .xlsx"},
 	{0, "\xd0\xcf\x11\xe0", "an Excel 97-2003 workbook (.xls), an encrypted one or another Office file; save it as .xlsx or CSV"},
 	{257, "ustar\x00", "a tar archive; unpack it"},
 	{257, "ustar  \x00", "a tar archive; unpack it"},
-	{4, "1AY&SY", "compressed with bzip2; pipe it through bzcat and read stdin"},
-	{0, "\xfd7zXZ\x00", "compressed with xz; pipe it through xzcat and read stdin"},
 	{0, "PAR1\x15", "Parquet; read it with read_parquet(…)"},
 	{0, "ARROW1\x00", "an Arrow file, which mrsql does not read; use Parquet"},
 	{0, "\xff\xff\xff\xff", "an Arrow stream, which mrsql does not read; use Parquet"},

@@ -55,6 +55,10 @@ func (h *Head) start(in *source.Inspection) error {
 		return err
 	}
 
+	if err := h.options.checkCompression(h.Source); err != nil {
+		return err
+	}
+
 	size := in.Budget
 	switch {
 	case !h.seekable():
@@ -71,7 +75,7 @@ func (h *Head) start(in *source.Inspection) error {
 
 // seekable reports whether offsets in the text are offsets in the file.
 func (h *Head) seekable() bool {
-	return !h.stream && h.Source.Compression == "" && h.Source.Encoding == ""
+	return !h.stream && h.Source.Seekable()
 }
 
 // Grow reads on until there are size bytes, or no more.

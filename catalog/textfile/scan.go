@@ -14,7 +14,7 @@ import (
 
 // Division returns how a file with this input is cut into shards: not at all if offsets in its text are not the file's.
 func Division(in *text.Input) source.Division {
-	return source.Division{Possible: in.Compression == "" && in.Encoding == "", Start: in.Start, Lines: in.Lines, Unsure: true}
+	return source.Division{Possible: in.Seekable(), Start: in.Start, Lines: in.Lines, Unsure: true}
 }
 
 // Narrow makes the input of a file that of a shard, unless that is nil.

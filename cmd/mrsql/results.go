@@ -79,6 +79,7 @@ func (f *resultFlags) open() (*results, error) {
 	var terminal bool
 	if r.path != "" {
 		named, r.options.Compression = formats.FromPath(r.path)
+		r.options.Path = r.path
 	} else {
 		r.screen, terminal = render.ScreenOf(os.Stdout)
 	}
@@ -120,6 +121,9 @@ func (r *results) attach(ctx context.Context, request *engine.Request) {
 }
 
 func (r *results) writer(ctx context.Context, fields []types.Field) (format.Writer, error) {
+	if r.filled && r.options.Compression == output.Zip {
+		return nil, fault.New(fault.Usage, "a zip file holds one result, and this script has more; write the others with COPY")
+	}
 	if r.filled && formats.OutputNamed(r.options.Format).OneResult {
 		return nil, fault.New(fault.Usage,
 			"a %s file holds one result, and this script has more; write the others with COPY", r.options.Format)

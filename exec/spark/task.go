@@ -200,7 +200,7 @@ func (t *task) run(ctx context.Context) (err error) {
 func (t *task) findFiles(ctx context.Context, files []catalog.File) error {
 	for i := range files {
 		if f := &files[i]; !f.Remote {
-			here, err := t.files.Stat(ctx, f.Name)
+			here, err := t.env.Catalog.Stat(ctx, f.Name)
 			if err != nil {
 				return unseen(executor(), f.Name, err)
 			}

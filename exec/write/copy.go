@@ -82,6 +82,7 @@ type file struct {
 
 // newFile takes over a draft, also if it fails.
 func newFile(name string, draft storage.Draft, fields []types.Field, options output.Options) (*file, error) {
+	options.Path = name
 	w, err := formats.NewWriter(draft, fields, options)
 	if err != nil {
 		draft.Discard()

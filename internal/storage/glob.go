@@ -19,6 +19,9 @@ const wildcards = "*?[{"
 // IsPattern reports whether a name has wildcards.
 func IsPattern(name string) bool { return strings.ContainsAny(name, wildcards) }
 
+// HasArchiveName reports whether a name, or a part of a pattern, ends as that of an archive does.
+func HasArchiveName(name string) bool { return strings.EqualFold(path.Ext(name), ".zip") }
+
 // copying ends the name of a file that Hadoop has not finished copying.
 const copying = "._COPYING_"
 
@@ -40,7 +43,8 @@ func (i Info) Hidden() bool {
 
 // Glob returns what matches a pattern, sorted by name; no match is not an error. A part that is **
 // stands for any number of folders, and a pattern that has one matches no folder, so nothing that is
-// returned lies inside something else that is. Only a part that is itself hidden matches a hidden name.
+// returned lies inside something else that is. Only a part that is itself hidden matches a hidden name,
+// and only one that ends in .zip leads into an archive.
 func Glob(ctx context.Context, fsys FS, pattern string) ([]Info, error) {
 	pattern = filepath.ToSlash(pattern)
 	first := strings.IndexAny(pattern, wildcards)
@@ -110,7 +114,7 @@ func (g *globber) match(entries []Info, parts, above []string) error {
 			if !entry.IsDir || !g.filesOnly {
 				g.found = append(g.found, entry)
 			}
-		case !entry.IsDir:
+		case !entry.IsDir && !HasArchiveName(part):
 		case part != "**":
 			err = g.walk(entry.Name, rest, above)
 		case entry.Version == "" || !slices.Contains(above, entry.Version): // else a link leads back up

@@ -47,6 +47,8 @@ type Info struct {
 	Stream bool
 	// Remote is set if each read is a request over the network.
 	Remote bool
+	// Packed is set for what is inside an archive. Such a file is cheap to read only in order.
+	Packed bool
 	// Version differs whenever the content may: an inode with size and time, or an ETag.
 	Version string
 	// Identity is the part of a local file's Version that stays when it is written to: its inode.

@@ -8,6 +8,7 @@ import (
 
 	"github.com/klauspost/compress/gzip"
 	"github.com/klauspost/compress/zstd"
+	"github.com/ulikunitz/xz"
 
 	"mrsql/internal/fault"
 	"mrsql/internal/format"
@@ -23,7 +24,7 @@ const (
 	pieceHeader = 8
 )
 
-// compressor appends text as one gzip member or zstd frame.
+// compressor appends text as one gzip member, zstd frame or xz stream.
 type compressor func(dst, text []byte) ([]byte, error)
 
 // compressedWriter compresses what a textWriter puts out.
@@ -44,8 +45,10 @@ func newCompressed(w io.Writer, l *layout, compression string) (format.Writer, e
 		c.compress = appendGzip
 	case "zstd":
 		c.compress = appendZstd
+	case "xz":
+		c.compress = appendXz
 	default:
-		return nil, fault.New(fault.Usage, "text cannot be compressed with %q; choose gzip, zstd or none", compression)
+		return nil, fault.New(fault.Usage, "text cannot be compressed with %q; choose gzip, zstd, xz, zip or none", compression)
 	}
 	return c, nil
 }
@@ -158,4 +161,17 @@ func appendZstd(dst, text []byte) ([]byte, error) {
 		return nil, err
 	}
 	return z.EncodeAll(text, dst), nil
+}
+
+func appendXz(dst, text []byte) ([]byte, error) {
+	stream := bytes.NewBuffer(dst)
+	z, err := xz.WriterConfig{DictCap: gatheredMember}.NewWriter(stream)
+	if err != nil {
+		return nil, err
+	}
+	if _, err := z.Write(text); err != nil {
+		return nil, err
+	}
+	err = z.Close()
+	return stream.Bytes(), err
 }

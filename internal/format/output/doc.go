@@ -2,6 +2,6 @@
 //
 // The text formats (CSV, TSV, JSON, JSON Lines, Markdown) share one writer. A layout says what
 // stands before, between and after the cells; a printer spells one column's cells at a time.
-// Compression wraps that writer, and makes a stream of independent gzip members or zstd frames, so
-// that workers compress side by side. Arrow and Parquet have packages of their own.
+// Compression wraps that writer, and makes a stream of independent gzip members, zstd frames or xz
+// streams, so that workers compress side by side. Arrow and Parquet have packages of their own.
 package output

@@ -15,8 +15,10 @@ type Options struct {
 	Format string
 	// Delimiter replaces the separator of CSV or TSV.
 	Delimiter string
-	// Compression is gzip, zstd or none; Arrow and Parquet also have codecs of their own.
+	// Compression is gzip, zstd, xz, zip or none; Arrow and Parquet also have codecs of their own.
 	Compression string
+	// Path is the target, if it is a file. An archive's member is named after it.
+	Path string
 	// NoHeader and EscapeFormulas apply to CSV and TSV.
 	NoHeader, EscapeFormulas bool
 	// Widths applies to Parquet, and is as in its NewWriter.

@@ -2,23 +2,33 @@ package text
 
 import (
 	"bufio"
+	"compress/bzip2"
 	"errors"
 	"io"
+	"math"
+	"strings"
+	"sync"
 
 	"github.com/klauspost/compress/zstd"
+	"github.com/ulikunitz/xz"
 
 	"mrsql/internal/fault"
 	"mrsql/internal/memory"
 )
+
+// bzip2Block is what the decoder holds for the largest block: a word for each byte.
+const bzip2Block = 4 * 900_000
 
 // compressed reads a compressed stream, and tells its damage from a failure of the storage.
 type compressed struct {
 	source Source
 	stored watched
 	text   io.Reader
-	// frames and decoder are set for zstd.
-	frames  *zstdFrames
-	decoder *zstd.Decoder
+	// release frees what the decoder holds.
+	release func()
+	// frames is set for zstd, and blocks for xz.
+	frames *zstdFrames
+	blocks *xzBlocks
 }
 
 // decompress returns the content of the bytes in r. Its decoder may take about room bytes of the account.
@@ -26,25 +36,43 @@ func decompress(r io.Reader, s Source, account *memory.Account, room int64) (io.
 	if s.Compression == "" {
 		return io.NopCloser(r), nil
 	}
-	c := &compressed{source: s, stored: watched{Reader: r}}
-	buffered := newBuffer(&c.stored, s.Size)
-
-	if s.Compression == Gzip {
-		members, err := newGzipMembers(buffered)
-		if err != nil {
-			return nil, c.explain(err)
-		}
-		c.text = members
-		return c, nil
+	c := &compressed{source: s, stored: watched{Reader: r}, release: func() {}}
+	if err := c.start(newBuffer(&c.stored, s.Size), account, room); err != nil {
+		c.release()
+		return nil, c.explain(err)
 	}
-
-	c.frames = newZstdFrames(buffered, account, room)
-	decoder, err := zstd.NewReader(c.frames, zstd.WithDecoderConcurrency(1), zstd.WithDecoderMaxWindow(longestWindow))
-	if err != nil {
-		return nil, err
-	}
-	c.text, c.decoder = decoder, decoder
 	return c, nil
+}
+
+func (c *compressed) start(stored *bufio.Reader, account *memory.Account, room int64) (err error) {
+	switch c.source.Compression {
+	case Gzip:
+		c.text, err = newGzipMembers(stored)
+	case Bzip2:
+		account.Reserve(bzip2Block)
+		c.release = sync.OnceFunc(func() { account.Release(bzip2Block) })
+		c.text = bzip2.NewReader(stored)
+	case Xz:
+		c.blocks = newXzBlocks(stored, account, room)
+		c.release = c.blocks.release
+		c.text, err = xz.ReaderConfig{DictCap: math.MaxInt32}.NewReader(c.blocks)
+	default:
+		err = c.startZstd(newZstdFrames(stored, account, room))
+	}
+	return err
+}
+
+func (c *compressed) startZstd(frames *zstdFrames) error {
+	decoder, err := zstd.NewReader(frames, zstd.WithDecoderConcurrency(1), zstd.WithDecoderMaxWindow(longestWindow))
+	if err != nil {
+		return err
+	}
+	c.text, c.frames = decoder, frames
+	c.release = func() {
+		decoder.Close()
+		frames.release()
+	}
+	return nil
 }
 
 func (c *compressed) Read(p []byte) (int, error) {
@@ -56,19 +84,21 @@ func (c *compressed) Read(p []byte) (int, error) {
 }
 
 func (c *compressed) Close() error {
-	if c.decoder != nil {
-		c.decoder.Close()
-		c.frames.release()
-	}
+	c.release()
 	return nil
 }
 
-// window returns the memory that the frames which were read so far ask of a decoder.
+// window returns the memory that what was read so far asks of a decoder.
 func (c *compressed) window() int64 {
-	if c.frames == nil {
-		return 0
+	switch c.source.Compression {
+	case Zstd:
+		return max(c.frames.reserved, c.frames.refused)
+	case Xz:
+		return c.blocks.dictionary
+	case Bzip2:
+		return bzip2Block
 	}
-	return max(c.frames.reserved, c.frames.refused)
+	return 0
 }
 
 func (c *compressed) explain(err error) error {
@@ -79,8 +109,24 @@ func (c *compressed) explain(err error) error {
 		return fault.New(fault.Resource, "%s is compressed with a window of %s, %w, or compress it without --long",
 			c.source.Name, memory.FormatSize(c.frames.refused), memory.ErrOverBudget)
 	}
+	if errors.Is(err, errXzDictionary) {
+		return fault.New(fault.Resource, "%s is compressed with a dictionary of %s, %w, or compress it with xz -6",
+			c.source.Name, memory.FormatSize(c.blocks.dictionary), memory.ErrOverBudget)
+	}
+	if errors.Is(err, errXzFilter) {
+		return fault.New(fault.Data, "%s is damaged, or compressed with %w; pipe it through xzcat and read stdin", c.source.Name, err)
+	}
 	// The cause is not wrapped: io.ErrUnexpectedEOF would pass for the end of a short file.
-	return fault.New(fault.Data, "%s is cut short or damaged (%s: %s)", c.source.Name, c.source.Compression, err.Error())
+	cause := strings.TrimPrefix(err.Error(), c.source.Compression+": ")
+	return fault.New(fault.Data, "%s is cut short or damaged (%s: %s)", c.source.Name, c.source.Compression, cause)
+}
+
+// unexpected turns the end of the bytes into a failure.
+func unexpected(err error) error {
+	if errors.Is(err, io.EOF) {
+		return io.ErrUnexpectedEOF
+	}
+	return err
 }
 
 // watched remembers the failure of a reader.
@@ -99,7 +145,7 @@ func (w *watched) Read(p []byte) (int, error) {
 
 // newBuffer buffers a file of the given size, which is 0 if unknown.
 func newBuffer(r io.Reader, size int64) *bufio.Reader {
-	const shortest = 64 // any header can be peeked at
+	const shortest = 1 << 10 // any header can be peeked at
 	if size == 0 {
 		size = 32 << 10
 	}

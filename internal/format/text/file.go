@@ -40,7 +40,7 @@ type file struct {
 	taken   bool // no more splits will be taken
 }
 
-func (in *Input) isStream() bool { return in.Pipe != nil || in.Compression != "" || in.Encoding != "" }
+func (in *Input) isStream() bool { return in.Pipe != nil || !in.Seekable() }
 
 func newFile(s *Splitter, number int) *file {
 	in := s.inputs[number]

@@ -6,8 +6,6 @@ import (
 	"errors"
 	"io"
 	"math"
-	"path"
-	"strings"
 
 	"mrsql/internal/memory"
 	"mrsql/internal/storage"
@@ -16,11 +14,8 @@ import (
 // Mark is the byte order mark, as it stands in any file's text.
 const Mark = "\ufeff"
 
-// The compressions.
-const (
-	Gzip = "gzip"
-	Zstd = "zstd"
-)
+// longestMark is the size of a byte order mark in UTF-32.
+const longestMark = 4
 
 // Source is a file, and how its text is stored.
 type Source struct {
@@ -28,25 +23,19 @@ type Source struct {
 	Name string
 	// These are from storage.Info. A file of another Version, if one is set, is refused unless it has only grown.
 	Size              int64
-	Remote            bool
+	Remote, Packed    bool
 	Version, Identity string
 	// Fingerprint is a hash of both ends of a local file, which an append leaves as they are.
 	Fingerprint uint64
-	// Compression is "", Gzip or Zstd. Window is the memory that the start of a Zstd stream asks of its decoder.
+	// Compression is "" or one such as Gzip. Window is the memory that the start of the stream asks of its decoder.
 	Compression string
 	Window      int64
 	// Encoding is "" for UTF-8, or a name that CheckEncoding accepts.
 	Encoding string
 }
 
-// TrimCompression returns a file's name without .gz or .zst.
-func TrimCompression(name string) string {
-	switch extension := path.Ext(name); strings.ToLower(extension) {
-	case ".gz", ".gzip", ".zst", ".zstd":
-		return strings.TrimSuffix(name, extension)
-	}
-	return name
-}
+// Seekable reports whether any part of the text can be read at its own offset in the file, without what comes before.
+func (s Source) Seekable() bool { return s.Compression == "" && s.Encoding == "" && !s.Packed }
 
 // Describe returns how a file is stored, and a reader for the start of its text; see Decode. The
 // text ends where the file ends now, even if that grows. Close leaves the file open.
@@ -67,9 +56,9 @@ func Describe(file storage.File, encoding string, account *memory.Account) (io.R
 		return nil, Source{}, err
 	}
 
-	source.Size, source.Remote = info.Size, info.Remote
+	source.Size, source.Remote, source.Packed = info.Size, info.Remote, info.Packed
 	source.Version, source.Identity = info.Version, info.Identity
-	if info.Remote || info.Stream {
+	if info.Remote || info.Stream || info.Packed {
 		return text, source, nil
 	}
 	source.Fingerprint, err = source.fingerprint(file)
@@ -84,11 +73,11 @@ func Describe(file storage.File, encoding string, account *memory.Account) (io.R
 // reading name the file. Close leaves r open.
 func Decode(r io.Reader, name, encoding string, account *memory.Account) (io.ReadCloser, Source, error) {
 	source := Source{Name: name}
-	head, r, err := peek(r)
+	head, r, err := peek(r, signatureSize)
 	if err != nil {
 		return nil, source, err
 	}
-	source.Compression = compressionOf(head)
+	source.Compression = compressionOf(string(head))
 
 	// Several files are sampled at once, and the start of a text cannot refer far back.
 	room := min(account.Limit()/8, 2*DefaultMaxRecord)
@@ -97,7 +86,7 @@ func Decode(r io.Reader, name, encoding string, account *memory.Account) (io.Rea
 		return nil, source, err
 	}
 
-	head, r, err = peek(content)
+	head, r, err = peek(content, longestMark)
 	if err == nil {
 		source.Encoding, err = chooseEncoding(head, encoding)
 	}
@@ -110,17 +99,6 @@ func Decode(r io.Reader, name, encoding string, account *memory.Account) (io.Rea
 
 	text, err := transcode(readCloser{r, content}, source.Encoding)
 	return text, source, err
-}
-
-func compressionOf(head []byte) string {
-	skippableFrame := len(head) == 4 && head[0]>>4 == 5 && string(head[1:]) == "\x2a\x4d\x18"
-	switch {
-	case bytes.HasPrefix(head, []byte("\x1f\x8b")):
-		return Gzip
-	case string(head) == "\x28\xb5\x2f\xfd", skippableFrame:
-		return Zstd
-	}
-	return ""
 }
 
 // Text returns all the text of the bytes in r, which are stored as s says. Close leaves r open.
@@ -141,9 +119,9 @@ func Fill(buffer []byte, r io.Reader) (_ []byte, err error) {
 	return buffer, err
 }
 
-// peek returns the first four bytes of r, and a reader of all.
-func peek(r io.Reader) ([]byte, io.Reader, error) {
-	head, err := io.ReadAll(io.LimitReader(r, 4))
+// peek returns the first n bytes of r, and a reader of all.
+func peek(r io.Reader, n int64) ([]byte, io.Reader, error) {
+	head, err := io.ReadAll(io.LimitReader(r, n))
 	return head, io.MultiReader(bytes.NewReader(head), r), err
 }
 

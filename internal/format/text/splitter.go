@@ -181,7 +181,7 @@ func (s *Splitter) lookAhead() []*file {
 	lead := min(s.env.Memory.Limit()/int64(leadShare*(max(most, 0)+1)), longestLead)
 	for len(s.upcoming) < most && s.made < len(s.inputs) {
 		next := s.inputs[s.made]
-		if next.Compression == "" || next.Pipe != nil || next.Window > lead {
+		if next.Compression == "" && !next.Packed || next.Pipe != nil || next.Window > lead {
 			break
 		}
 		s.addUpcoming()

@@ -6,11 +6,15 @@ import (
 
 	"github.com/klauspost/compress/gzip"
 	"github.com/klauspost/compress/zstd"
+	"github.com/ulikunitz/xz"
 	"golang.org/x/text/encoding"
 	"golang.org/x/text/transform"
 
 	"mrsql/internal/fault"
 )
+
+// storedDictionary keeps an xz encoder, which takes several times its dictionary, within any budget.
+const storedDictionary = 512 << 10
 
 // Store is the inverse of Text: it writes a text to w, stored as s says. Close leaves w open.
 func (s Source) Store(w io.Writer) (io.WriteCloser, error) {
@@ -24,6 +28,15 @@ func (s Source) Store(w io.Writer) (io.WriteCloser, error) {
 			return nil, err
 		}
 		layers.add(encoder)
+	case Xz:
+		encoder, err := xz.WriterConfig{DictCap: storedDictionary}.NewWriter(w)
+		if err != nil {
+			return nil, err
+		}
+		layers.add(encoder)
+	case Bzip2:
+		return nil, fault.New(fault.Query, "%s cannot be changed: mrsql reads bzip2, but does not write it; "+
+			"COPY its rows to a .gz, .zst or .xz file", s.Name)
 	}
 	if s.Encoding != "" {
 		e, err := findEncoding(s.Encoding)

@@ -2,8 +2,6 @@ package text
 
 import (
 	"bufio"
-	"errors"
-	"io"
 	"math/bits"
 
 	"github.com/klauspost/compress/zstd"
@@ -12,7 +10,7 @@ import (
 )
 
 const (
-	// usualWindow is the most that zstd uses without --long or --ultra. Every budget affords it.
+	// usualWindow is the most that zstd uses without --long or --ultra, and xz up to its usual level. Every budget affords it.
 	usualWindow = 8 << 20
 	// longestWindow is that of --long=31.
 	longestWindow = 2 << 30
@@ -48,9 +46,13 @@ type zstdFrames struct {
 }
 
 func newZstdFrames(stored *bufio.Reader, account *memory.Account, room int64) *zstdFrames {
+	return &zstdFrames{stored: stored, memory: account, affordable: affordableWindow(room)}
+}
+
+// affordableWindow returns the power of two that fits the room.
+func affordableWindow(room int64) int64 {
 	room = min(max(room, usualWindow), longestWindow)
-	affordable := int64(1) << (bits.Len64(uint64(room)) - 1)
-	return &zstdFrames{stored: stored, memory: account, affordable: affordable}
+	return int64(1) << (bits.Len64(uint64(room)) - 1)
 }
 
 func (z *zstdFrames) Read(p []byte) (int, error) {
@@ -68,10 +70,7 @@ func (z *zstdFrames) Read(p []byte) (int, error) {
 
 	n, err := z.stored.Read(p[:min(int64(len(p)), z.body)])
 	z.body -= int64(n)
-	if errors.Is(err, io.EOF) {
-		err = io.ErrUnexpectedEOF
-	}
-	return n, err
+	return n, unexpected(err)
 }
 
 func (z *zstdFrames) advance() error {
@@ -129,11 +128,8 @@ func (z *zstdFrames) shortenWindow(frame zstd.Header) error {
 // startBlock follows RFC 8878, 3.1.1.2: a bit that marks the last block, two for its type, and its size.
 func (z *zstdFrames) startBlock() error {
 	start, err := z.stored.Peek(blockHeaderSize)
-	if errors.Is(err, io.EOF) {
-		return io.ErrUnexpectedEOF
-	}
 	if err != nil {
-		return err
+		return unexpected(err)
 	}
 
 	fields := int64(start[0]) | int64(start[1])<<8 | int64(start[2])<<16
