@@ -128,10 +128,7 @@ func (c *Catalog) Locate(ctx context.Context, ref Ref) ([]string, error) {
 	}
 	names := make([]string, len(l.files))
 	for i, file := range l.files {
-		names[i], err = l.fs.Outermost(ctx, file.Name)
-		if err != nil {
-			return nil, err
-		}
+		names[i] = l.fs.Stored(file.Info).Name
 	}
 	return names, nil
 }

@@ -48,13 +48,16 @@ func (a *FS) IsArchive(ctx context.Context, file storage.Info) (bool, error) {
 	return d != nil, err
 }
 
-// Outermost returns the name of the archive that holds a member, and any other name as it is.
-func (a *FS) Outermost(ctx context.Context, name string) (string, error) {
-	d, _, err := a.find(ctx, name)
-	if d == nil {
-		return name, err
+// Stored returns the archive of a member that this FS has described, and any other file as it is.
+func (a *FS) Stored(file storage.Info) storage.Info {
+	a.mu.Lock()
+	defer a.mu.Unlock()
+	for end := range len(file.Name) {
+		if file.Name[end] == '/' && a.directories[file.Name[:end]] != nil {
+			return a.directories[file.Name[:end]].archive
+		}
 	}
-	return d.archive.Name, nil
+	return file
 }
 
 // Stat implements storage.FS.
