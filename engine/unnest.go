@@ -43,7 +43,7 @@ func (s *statement) resultTaken() source.Taken {
 func takenBy(name string) source.Taken {
 	output := formats.OutputNamed(name)
 	switch {
-	case name == "" || output.Binary:
+	case name == "" || output.Binary && output.Nests:
 		return 0
 	case output.Nests:
 		return source.AsJSON

@@ -26,10 +26,13 @@ var Format = source.Format{
 	Offsets:   true,
 	NewReader: func() source.Reader { return &Reader{} },
 	Outputs: []source.Output{
-		{Name: "csv", Extensions: []string{".csv"}, MediaType: "text/csv", Separator: ",", NewWriter: output.NewDelimited},
+		{
+			Name: "csv", Extensions: []string{".csv"}, MediaType: "text/csv", Separator: ",",
+			Settings: output.DelimitedSettings, NewWriter: output.NewDelimited,
+		},
 		{
 			Name: "tsv", Extensions: []string{".tsv"}, MediaType: "text/tab-separated-values", Separator: "\t",
-			NewWriter: output.NewDelimited,
+			Settings: output.DelimitedSettings, NewWriter: output.NewDelimited,
 		},
 	},
 }

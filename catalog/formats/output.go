@@ -3,6 +3,7 @@ package formats
 import (
 	"cmp"
 	"io"
+	"maps"
 	"path"
 	"path/filepath"
 	"slices"
@@ -94,10 +95,38 @@ func CheckPath(name string) error {
 		return nil
 	}
 	switch extension := strings.ToLower(path.Ext(name)); extension {
-	case ".xlsx", ".xls", ".ods":
-		return fault.New(fault.Usage, "cannot write %s: mrsql writes no workbooks; spreadsheets open a .csv", name)
+	case ".xls", ".ods":
+		return fault.New(fault.Usage, "cannot write %s: the only workbooks that mrsql writes are .xlsx", name)
 	case ".bz2":
 		return fault.New(fault.Usage, "cannot write %s: mrsql compresses to .gz, .zst, .xz or .zip, not %s", name, extension)
+	}
+	return nil
+}
+
+// SettingNames returns the options of COPY that some output declares.
+func SettingNames() []string {
+	var names []string
+	for _, o := range Outputs() {
+		names = append(names, o.Settings...)
+	}
+	slices.Sort(names)
+	return slices.Compact(names)
+}
+
+// CheckSettings refuses a setting that the output of that name does not declare.
+func CheckSettings(outputName string, settings output.Settings) error {
+	for _, name := range slices.Sorted(maps.Keys(settings)) {
+		if slices.Contains(OutputNamed(outputName).Settings, name) {
+			continue
+		}
+		var takers []string
+		for _, o := range Outputs() {
+			if slices.Contains(o.Settings, name) {
+				takers = append(takers, o.Name)
+			}
+		}
+		return fault.New(fault.Usage, "the option %s is for %s, not for %s",
+			strings.ToUpper(name), strings.Join(takers, " and "), outputName)
 	}
 	return nil
 }
@@ -117,13 +146,16 @@ func NewWriter(w io.Writer, fields []types.Field, options output.Options) (forma
 	case o.Name == "":
 		return nil, fault.New(fault.Usage, "unknown format %q; the formats are %s", options.Format, strings.Join(OutputNames(), ", "))
 	}
+	if err := CheckSettings(o.Name, options.Settings); err != nil {
+		return nil, err
+	}
 	if options.Compression == output.Zip {
 		options.Compression = ""
 		start := func(member io.Writer) (format.Writer, error) { return NewWriter(member, fields, options) }
 		return output.NewZip(w, memberName(options), start)
 	}
 	options.Delimiter = cmp.Or(options.Delimiter, o.Separator)
-	if o.Binary {
+	if o.Binary && o.Nests {
 		return Decoding(fields, func(decoded []types.Field) (format.Writer, error) { return o.NewWriter(w, decoded, options) })
 	}
 	return o.NewWriter(w, fields, options)

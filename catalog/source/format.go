@@ -55,6 +55,8 @@ type Output struct {
 	MediaType  string
 	// Separator is the usual one of an output that takes a delimiter, and else "".
 	Separator string
+	// Settings are the names of the options of COPY that are its own.
+	Settings []string
 	// Binary outputs are not for a terminal, and compress inside the file, so their names get no .gz.
 	Binary bool
 	// Nests is set if it tells nested values from their text.

@@ -13,11 +13,12 @@ var options = []string{
 	"on_error", "ignore_errors", "filename", "names", "columns", "types", "all_varchar", "union_by_name",
 }
 
-// Format is read_xlsx.
+// Format is read_xlsx, and the output xlsx.
 var Format = source.Format{
 	Function:   "read_xlsx",
 	Extensions: []string{".xlsx"},
 	Options:    options,
 	Yields:     true,
 	NewReader:  func() source.Reader { return &Reader{} },
+	Outputs:    []source.Output{workbookOutput},
 }

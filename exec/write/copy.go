@@ -34,7 +34,7 @@ func Copy(
 	_, compression := formats.FromPath(c.Path)
 	options := output.Options{
 		Format: OutputName(c), Compression: cmp.Or(c.Compression, compression),
-		Delimiter: c.Delimiter, NoHeader: c.NoHeader, EscapeFormulas: escapeFormulas,
+		Delimiter: c.Delimiter, NoHeader: c.NoHeader, EscapeFormulas: escapeFormulas, Settings: c.Settings,
 	}
 	if len(c.PartitionBy) > 0 {
 		return newFolder(ctx, fsys, c, Layout{Options: options, Fields: fields, Keys: c.PartitionBy}, inputs)

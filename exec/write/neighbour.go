@@ -37,7 +37,7 @@ func (n *neighbour) field(name string) (field parquet.Field, found bool) {
 // options returns those of a COPY, with the neighbour's in place of any that it did not give.
 func (n *neighbour) options(c *logical.Copy, own output.Options) output.Options {
 	named, _ := formats.FromPath(c.Path)
-	if c.Format == "" && c.Delimiter == "" && named == "" {
+	if c.Format == "" && c.Delimiter == "" && named == "" && formats.CheckSettings(n.format, c.Settings) == nil {
 		own.Format = n.format
 	}
 	if own.Format != n.format {

@@ -4,7 +4,10 @@
 // may change.
 package logical
 
-import "mrsql/catalog"
+import (
+	"mrsql/catalog"
+	"mrsql/internal/format/output"
+)
 
 // Statement is a bound statement: a *Query, or one of the types below. SHOW TABLES, DESCRIBE and
 // SUMMARIZE are bound as queries.
@@ -27,6 +30,7 @@ type Copy struct {
 	Format, Compression, Delimiter string
 	NoHeader                       bool
 	Overwrite, OverwritePartitions bool
+	Settings                       output.Settings
 }
 
 // Modify is an UPDATE or a DELETE.

@@ -26,6 +26,7 @@ func (b *binder) copyTo(node *syntax.Copy) (*logical.Copy, error) {
 		Compression:         node.Compression,
 		Delimiter:           node.Delimiter,
 		NoHeader:            node.NoHeader,
+		Settings:            node.Settings,
 		Overwrite:           node.Overwrite,
 		OverwritePartitions: node.OverwritePartitions,
 	}

@@ -2,6 +2,7 @@ package syntax
 
 import (
 	"mrsql/catalog"
+	"mrsql/internal/format/output"
 	"mrsql/internal/types"
 	"mrsql/plan/logical"
 	"mrsql/sql/token"
@@ -36,6 +37,7 @@ type Copy struct {
 	Format, Compression, Delimiter string
 	NoHeader                       bool
 	Overwrite, OverwritePartitions bool
+	Settings                       output.Settings
 }
 
 // Update is UPDATE. Its Table is a TableName or Files.

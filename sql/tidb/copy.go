@@ -1,18 +1,22 @@
 package tidb
 
 import (
+	"slices"
 	"strings"
 
+	"mrsql/catalog/formats"
 	"mrsql/internal/fault"
+	"mrsql/internal/format/output"
 	"mrsql/sql/syntax"
 	"mrsql/sql/token"
 )
 
+// copyOptionNames are those of COPY itself. Each output declares the others that it takes.
 var copyOptionNames = []string{"format", "delimiter", "header", "compression", "partition_by", "overwrite", "overwrite_partitions"}
 
 // copyTo reads what follows COPY: (query) or a table, TO 'path', and options.
 func (p *parser) copyTo() *syntax.Copy {
-	s := &syntax.Copy{Query: p.tableOrQuery()}
+	s := &syntax.Copy{Query: p.tableOrQuery(), Settings: output.Settings{}}
 	if p.At("from") {
 		p.Failf(p.Pos(), "COPY … FROM is not supported: a file is a table as it is, so SELECT from it")
 	}
@@ -32,8 +36,11 @@ func (p *parser) copyOptions(s *syntax.Copy) {
 	start := p.Pos()
 	for more := true; more; more = p.Accept(",") {
 		at, name := p.Pos(), strings.ToLower(p.Name("an option such as FORMAT"))
-		if name == "delim" || name == "sep" {
+		switch name {
+		case "delim", "sep":
 			name = "delimiter"
+		case "null":
+			name = "nullstr"
 		}
 		if given[name] {
 			p.Failf(at, "the option %s is given twice", strings.ToUpper(name))
@@ -71,8 +78,31 @@ func (p *parser) copyOption(s *syntax.Copy, name string, at token.Pos) {
 			s.PartitionBy = []syntax.Name{{At: p.Pos(), Text: p.optionText()}}
 		}
 	default:
-		p.Failf(at, "the option %s of COPY is not supported%s", strings.ToUpper(name), fault.Suggest(name, copyOptionNames))
+		known := slices.Concat(copyOptionNames, formats.SettingNames())
+		if !slices.Contains(known, name) {
+			p.Failf(at, "the option %s of COPY is not supported%s", strings.ToUpper(name), fault.Suggest(name, known))
+		}
+		s.Settings[name] = p.optionSetting()
 	}
+}
+
+// optionSetting reads the value of an output's own option.
+func (p *parser) optionSetting() output.Setting {
+	switch t := p.Peek(0); {
+	case t.Kind == token.String, t.Value == "0", t.Value == "1":
+		return output.Setting{Text: p.Next().Value}
+	case p.At(",") || p.At(")"):
+		return output.Setting{Bare: true}
+	case p.Accept("*"), p.Accept("(", "*", ")"):
+		return output.Setting{Text: "*"}
+	case p.At("("):
+		var columns []string
+		for _, name := range p.names() {
+			columns = append(columns, name.Text)
+		}
+		return output.Setting{Columns: columns}
+	}
+	return output.Setting{Text: p.optionText()}
 }
 
 // optionText reads a string or a bare word.
@@ -88,14 +118,11 @@ func (p *parser) optionSwitch() bool {
 	if p.At(",") || p.At(")") {
 		return true
 	}
-	switch strings.ToLower(p.Peek(0).Value) {
-	case "true", "on", "1":
-		p.Next()
-		return true
-	case "false", "off", "0":
-		p.Next()
-	default:
+	isOn, isSwitch := output.ParseSwitch(p.Peek(0).Value)
+	if !isSwitch {
 		p.Expected("true or false")
+		return false
 	}
-	return false
+	p.Next()
+	return isOn
 }

@@ -19,15 +19,11 @@ type Options struct {
 	Compression string
 	// Path is the target, if it is a file. An archive's member is named after it.
 	Path string
-	// NoHeader and EscapeFormulas apply to CSV and TSV.
+	// NoHeader applies to CSV, TSV and workbooks, and EscapeFormulas to the first two.
 	NoHeader, EscapeFormulas bool
+	Settings                 Settings
 	// Widths applies to Parquet, and is as in its NewWriter.
 	Widths map[string]parquet.Width
-}
-
-// NewDelimited returns a writer of CSV or TSV, whose cells are divided by o.Delimiter.
-func NewDelimited(w io.Writer, fields []types.Field, o Options) (format.Writer, error) {
-	return newDelimited(w, fields, o.Delimiter, o)
 }
 
 // NewJSON returns a writer of one array of objects.

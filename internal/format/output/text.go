@@ -24,11 +24,17 @@ type layout struct {
 	// plain reports whether no value of a type needs quotes or escapes.
 	plain func(types.Type) bool
 	// special is the test for texts that do. Those that pass it, unless empty, are put between marks.
-	special *byteSet
-	mark    string
-	// appendCell spells any value that is not NULL; scratch is its to use.
-	appendCell func(dst []byte, v *vector.Vector, i int, scratch *[]byte) []byte
+	special    *byteSet
+	mark       string
+	appendCell cellSpeller
+	// overrides spell every value of some columns, in place of all the above.
+	overrides map[int]cellSpeller
+	// charset is nil for UTF-8. head is already in it.
+	charset *charset
 }
+
+// cellSpeller appends any value that is not NULL; scratch is its to use.
+type cellSpeller func(dst []byte, v *vector.Vector, i int, scratch *[]byte) []byte
 
 func (l *layout) typed(column int, v *vector.Vector) *vector.Vector {
 	if l.columnTypes == nil || l.columnTypes[column] == v.Type {
@@ -59,7 +65,7 @@ var printers = sync.Pool{New: func() any { return new(printer) }}
 // in the cache, however wide the table is.
 const stripeCells = 8192
 
-func (t *textWriter) Encode(dst []byte, b *vector.Batch) ([]byte, error) {
+func (t *textWriter) Encode(dst []byte, b *vector.Batch) (_ []byte, err error) {
 	p := printers.Get().(*printer)
 	defer printers.Put(p)
 	stripe := max(stripeCells/max(len(b.Columns), 1), 16)
@@ -69,7 +75,14 @@ func (t *textWriter) Encode(dst []byte, b *vector.Batch) ([]byte, error) {
 		for c, v := range b.Columns {
 			p.column(t.layout, c, t.layout.typed(c, v), from)
 		}
-		dst = p.appendRows(dst, t.layout.rowEnd)
+		if t.layout.charset == nil {
+			dst = p.appendRows(dst, t.layout.rowEnd)
+			continue
+		}
+		dst, err = t.layout.charset.appendRows(dst, p, t.layout.rowEnd)
+		if err != nil {
+			return nil, err
+		}
 	}
 	return dst, nil
 }
@@ -151,7 +164,10 @@ func (p *printer) column(l *layout, c int, v *vector.Vector, from int) {
 	text := p.text
 	before := l.before[c]
 	scale := int(v.Type.Scale)
-	how := l.methodFor(v)
+	how, appendCell := l.methodFor(v), l.appendCell
+	if override := l.overrides[c]; override != nil {
+		how, appendCell = byLayout, override
+	}
 	for r, word := range v.Words[from : from+p.rows] {
 		start := len(text)
 		text = appendShort(text, before)
@@ -167,7 +183,7 @@ func (p *printer) column(l *layout, c int, v *vector.Vector, from int) {
 		case how == asCleanText && l.special.passes(v.Bytes(i)):
 			text = appendShort(append(appendShort(text, l.mark), v.Bytes(i)...), l.mark)
 		default:
-			text = l.appendCell(text, v, i, &p.scratch)
+			text = appendCell(text, v, i, &p.scratch)
 		}
 		p.cells[r*p.columns+c] = extent{start, len(text)}
 	}

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"golang.org/x/text/encoding"
+	"golang.org/x/text/encoding/charmap"
 	"golang.org/x/text/encoding/htmlindex"
 	"golang.org/x/text/encoding/ianaindex"
 	"golang.org/x/text/encoding/unicode"
@@ -32,6 +33,21 @@ var marked = []struct {
 func CheckEncoding(name string) error {
 	_, err := findEncoding(name)
 	return err
+}
+
+// OutputEncoding returns the encoding in which to write. Reading takes ASCII and Latin-1 for the code page
+// that extends them, as browsers do; a file that is written must keep to the one that was named.
+func OutputEncoding(name string) (encoding.Encoding, error) {
+	e, err := findEncoding(name)
+	if _, isCodePage := e.(*charmap.Charmap); !isCodePage {
+		return e, err
+	}
+	for _, spelled := range []string{name, strings.ReplaceAll(name, "-", ""), "us-" + name} {
+		if exact, err := ianaindex.IANA.Encoding(spelled); err == nil && exact != nil {
+			return exact, nil
+		}
+	}
+	return e, nil
 }
 
 func findEncoding(name string) (encoding.Encoding, error) {
