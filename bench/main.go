@@ -21,6 +21,7 @@ var commands = []command{
 	{"survey", "time other formats, Polars, one thread, bare reading and start-up", surveyCommand},
 	{"nested", "time nested events from JSON Lines and Parquet against DuckDB", nestedCommand},
 	{"formatted", "time sums of formatted amounts against DuckDB with replace and a cast", formattedCommand},
+	{"workbook", "time reading a large sheet against pandas", workbookCommand},
 	{"strategies", "time broadcast, shuffle and auto joins", strategiesCommand},
 	{"memory", "check answers and peak memory under a small budget", memoryCommand},
 	{"serve", "load the HTTP endpoint", serveCommand},

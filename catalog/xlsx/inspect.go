@@ -5,6 +5,7 @@ import (
 	"errors"
 	"strings"
 
+	"mrsql/catalog/sniff"
 	"mrsql/catalog/source"
 	"mrsql/internal/fault"
 	"mrsql/internal/format/xlsx"
@@ -44,7 +45,7 @@ func (r *Reader) Inspect(ctx context.Context, in *source.Inspection) (schema *so
 		return nil, nil
 	}
 
-	layout := &Layout{Sheet: tab.Name, Area: area, Left: filled.left, Right: filled.right}
+	layout := &Layout{Sheet: tab.Name, Area: area, Left: filled.left, Right: filled.right, CommaColumns: filled.commaColumns}
 	schema, err = r.inspectText(ctx, in, book, layout, filled)
 	if schema != nil && unread != "" {
 		schema.Notices = append(schema.Notices, unread)
@@ -83,10 +84,12 @@ type extent struct {
 	// rows is an estimate if sampled is set.
 	rows    float64
 	sampled bool
+	// commaColumns is for the Layout.
+	commaColumns map[int]bool
 }
 
 func survey(rows *xlsx.Rows, whole bool) (extent, error) {
-	var e extent
+	e := extent{commaColumns: map[int]bool{}}
 	more, err := rows.Next()
 	for ; more; more, err = rows.Next() {
 		first, last := rows.Cells[0].Column, rows.Cells[len(rows.Cells)-1].Column
@@ -94,6 +97,11 @@ func survey(rows *xlsx.Rows, whole bool) (extent, error) {
 			e.top, e.left = rows.Number, first
 		}
 		e.left, e.right = min(e.left, first), max(e.right, last)
+		for _, c := range rows.Cells {
+			if c.Kind == xlsx.TextCell && sniff.SuggestsDecimalComma(c.Text) {
+				e.commaColumns[c.Column] = true
+			}
+		}
 		e.rows++
 		if e.rows == surveyedRows && !whole {
 			e.rows, e.sampled = e.rows/rows.Progress(), true

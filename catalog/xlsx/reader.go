@@ -34,7 +34,9 @@ type Layout struct {
 	// Area is where cells are looked for. Left and Right are the table's first and last column.
 	Area        xlsx.Area
 	Left, Right int
-	Text source.Layout
+	// CommaColumns are those with a text that looks like a number with a decimal comma.
+	CommaColumns map[int]bool
+	Text         source.Layout
 }
 
 func init() { gob.Register(&Layout{}) }

@@ -6,6 +6,7 @@ import (
 	"context"
 	"fmt"
 	"io"
+	"regexp"
 	"slices"
 	"sync"
 
@@ -148,7 +149,7 @@ func (f *textFile) appendCells(text []byte) ([]byte, error) {
 
 		switch c.Kind {
 		case xlsx.ValueCell:
-			text = append(text, c.Text...)
+			text = f.appendValue(text, c)
 		case xlsx.TextCell:
 			text = appendField(text, c.Text, f.line == 1)
 		case xlsx.ErrorCell:
@@ -167,6 +168,17 @@ func (f *textFile) appendCells(text []byte) ([]byte, error) {
 	}
 	return append(text, '\n'), nil
 }
+
+// appendValue gives a number such as 1.234 a fourth decimal among texts such as 2.500,75, whose style would make thousands of it.
+func (f *textFile) appendValue(text []byte, c xlsx.Cell) []byte {
+	text = append(text, c.Text...)
+	if f.layout.CommaColumns[c.Column] && threeDecimals.Match(c.Text) {
+		text = append(text, '0')
+	}
+	return text
+}
+
+var threeDecimals = regexp.MustCompile(`^-?[1-9]\d{0,2}\.\d{3}$`)
 
 func (f *textFile) errBeside(c xlsx.Cell) error {
 	err := fault.New(fault.Disproved, "%s is beside the columns of the first rows; say where the table is with range",

@@ -72,17 +72,17 @@ func cellsOf(t *testing.T, folder *formattest.Folder, content []byte) (cells []s
 const sampleStrings = `<si><r><t>東</t></r><r><rPr><b/></rPr><t>京</t></r><rPh><t>トウキョウ</t></rPh></si><si/>`
 
 var sampleRows = map[string]string{
-	`<x:row><x:c><x:v>1</x:v></x:c><x:c/><x:c><x:v>2.0</x:v></x:c></x:row>`:                       "A1=1 C1=2",
-	`<row r = '3'><c r="AA3" t="s"><v>0</v></c><c t="s"><v>1</v></c></row>`:                       "AA3=東京",
+	`<x:row><x:c><x:v>1</x:v></x:c><x:c/><x:c><x:v>2.0</x:v></x:c></x:row>`:                        "A1=1 C1=2",
+	`<row r = '3'><c r="AA3" t="s"><v>0</v></c><c t="s"><v>1</v></c></row>`:                        "AA3=東京",
 	`<row><c t="inlineStr"><is><t>_x0041__x005F_x0042__xD83D__xDE00_&#x43;&lt;</t></is></c></row>`: "A1=A_x0042_😀C<",
-	`<row><c t="str"><f>x</f><v><![CDATA[<a>]]><!-- > -->b</v></c><c t="str"><f/><v/></c></row>`:  "A1=<a>b",
-	`<row><c><v>0.30000000000000004</v></c><c><v>1E-3</v></c><c><v>-1.5E+30</v></c></row>`:        "A1=0.3 B1=0.001 C1=-1.5e+30",
-	`<row><c s="1"><v>59</v></c><c s="1"><v>61</v></c><c s="2"><v>-1.5</v></c></row>`:             "A1=1900-02-28 B1=1900-03-01 C1=-36:00:00",
-	`<row><c s="1"><v>60</v></c></row>`:                                                           "A1=is 1900-02-29",
-	`<row><c s="1" t="d"><v>2024-01-31T00:00:00</v></c><c t="b"><v>1</v></c></row>`:               "A1=2024-01-31 B1=true",
-	`<row r="2"/><row r="1"/>`:                                                                    "out of order",
-	`<row><c t="s"><v>2</v></c></row>`:                                                            "beyond its 2",
-	`<row><c><v>1</v>`:                                                                            "ends too early",
+	`<row><c t="str"><f>x</f><v><![CDATA[<a>]]><!-- > -->b</v></c><c t="str"><f/><v/></c></row>`:   "A1=<a>b",
+	`<row><c><v>0.30000000000000004</v></c><c><v>1E-3</v></c><c><v>-1.5E+30</v></c></row>`:         "A1=0.3 B1=0.001 C1=-1.5e+30",
+	`<row><c s="1"><v>59</v></c><c s="1"><v>61</v></c><c s="2"><v>-1.5</v></c></row>`:              "A1=1900-02-28 B1=1900-03-01 C1=-36:00:00",
+	`<row><c s="1"><v>60</v></c></row>`:                                                            "A1=is 1900-02-29",
+	`<row><c s="1" t="d"><v>2024-01-31T00:00:00</v></c><c t="b"><v>1</v></c></row>`:                "A1=2024-01-31 B1=true",
+	`<row r="2"/><row r="1"/>`:         "out of order",
+	`<row><c t="s"><v>2</v></c></row>`: "beyond its 2",
+	`<row><c><v>1</v>`:                 "ends too early",
 }
 
 func TestReadCells(t *testing.T) {
