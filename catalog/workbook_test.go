@@ -7,6 +7,7 @@ import (
 	"testing"
 
 	"mrsql/internal/needs"
+	"mrsql/internal/types"
 )
 
 // openpyxlWorkbooks returns the folder of those that testdata/workbooks.py writes.
@@ -39,6 +40,7 @@ func runWorkbookCases(t *testing.T, dir string, cases []readCase) {
 // casesOfAnyWriter hold whichever program saved the workbooks last.
 func casesOfAnyWriter() []readCase {
 	const moments = "1999-12-31~2024-01-31 23:59:59~09:05:00~36:01:00"
+	itemAsInt := Option{Name: "types", Keys: []string{"item"}, Values: []string{"INT"}, Types: []types.Type{types.Int.Type()}}
 	return []readCase{
 		{
 			name: "a report", path: "report.xlsx",
@@ -49,6 +51,10 @@ func casesOfAnyWriter() []readCase {
 		{name: "another sheet", path: "report.xlsx", options: options("sheet", "notes"), rows: "late"},
 		{name: "no such sheet", path: "report.xlsx", options: options("sheet", "x"), err: "no sheet 'x' + 'Notes'"},
 		{name: "a range", path: "report.xlsx", options: options("sheet", "Sheet", "range", "B3:C4"), rows: "00731~0.3"},
+		{
+			name: "a call that works", path: "error.xlsx", options: []Option{itemAsInt},
+			err: "read_xlsx('error.xlsx', all_varchar = true)",
+		},
 		{name: "from 1900", path: "moments.xlsx", rows: moments},
 		{name: "from 1904", path: "moments1904.xlsx", rows: moments},
 		{name: "an error", path: "error.xlsx", rows: "a~1 / b~∅", notice: "cell B3 + #DIV/0!"},

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"strings"
 
+	"mrsql/catalog/csv"
 	"mrsql/catalog/sniff"
 	"mrsql/catalog/source"
 	"mrsql/internal/fault"
@@ -131,7 +132,8 @@ func (r *Reader) inspectText(
 		return nil, err
 	}
 
-	layout.Text = schema.Layout
+	layout.Text = schema.Layout.(*csv.Layout)
+	layout.Text.File.Function, layout.Text.File.Options = function, r.spelledOptions()
 	schema.Layout, schema.Separator = layout, ""
 	if filled.sampled {
 		schema.Rows, schema.Open = filled.rows, true

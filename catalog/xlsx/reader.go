@@ -36,7 +36,7 @@ type Layout struct {
 	Left, Right int
 	// CommaColumns are those with a text that looks like a number with a decimal comma.
 	CommaColumns map[int]bool
-	Text         source.Layout
+	Text         *csv.Layout
 }
 
 func init() { gob.Register(&Layout{}) }
@@ -90,6 +90,15 @@ func (r *Reader) Describe(request *source.Request) source.Arguments {
 	return append(arguments, slices.DeleteFunc(r.Table.Describe(asText(request)), func(a source.Argument) bool {
 		return !slices.Contains(options, a.Name)
 	})...)
+}
+
+// spelledOptions returns the options that were given, as they follow the path in a call.
+func (r *Reader) spelledOptions() string {
+	var spelled strings.Builder
+	for _, a := range r.Describe(&source.Request{}) {
+		spelled.WriteString(", " + a.Name + " = " + a.Value)
+	}
+	return spelled.String()
 }
 
 // Replay implements source.Replayer.

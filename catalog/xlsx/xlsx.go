@@ -8,6 +8,8 @@ package xlsx
 
 import "mrsql/catalog/source"
 
+const function = "read_xlsx"
+
 var options = []string{
 	"sheet", "range", "skip", "skip_footer", "header", "nullstr", "dateformat", "timestampformat", "keep_empty_rows",
 	"on_error", "ignore_errors", "filename", "names", "columns", "types", "all_varchar", "union_by_name",
@@ -15,7 +17,7 @@ var options = []string{
 
 // Format is read_xlsx, and the output xlsx.
 var Format = source.Format{
-	Function:   "read_xlsx",
+	Function:   function,
 	Extensions: []string{".xlsx"},
 	Options:    options,
 	Yields:     true,

@@ -66,7 +66,7 @@ func (f *File) flawAdvice(bad badRecord, record []byte) string {
 
 // call returns the call that reads the file with the user's options and one more.
 func (f *File) call(option string) string {
-	return fmt.Sprintf("read_csv('%s'%s, %s)", strings.ReplaceAll(f.Name, "'", "''"), f.Options, option)
+	return fmt.Sprintf("%s('%s'%s, %s)", cmp.Or(f.Function, "read_csv"), strings.ReplaceAll(f.Name, "'", "''"), f.Options, option)
 }
 
 func (c *column) misfitReason(value []byte) string {

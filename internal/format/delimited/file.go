@@ -45,6 +45,8 @@ type File struct {
 	// Options are those that the user gave, as they follow the path in a call. Cure, if set, is a
 	// sentence with a call that reads the bad records of the file's head. Both are for errors.
 	Options, Cure string
+	// Function is that of such a call, if it is not read_csv.
+	Function string
 	// Header is the Records.Text of the header, or "". A row that repeats it gets a notice.
 	Header string
 	// NullPadding fills short rows with NULL; KeepEmptyRows reads blank ones as all NULL; SkipBadRows
