@@ -49,26 +49,22 @@ func (p *Parser) Parse(cell []byte) (types.Datum, bool) {
 // Convert makes dst, which has the parser's type, the values of a TEXT vector. Blank cells are NULL.
 // It appends to misfits the rows that do not fit, and makes them NULL too.
 func (p *Parser) Convert(dst, cells *vector.Vector, misfits []int32) []int32 {
-	var known shapes
-	dst.Reset(cells.Len())
-	byShape := p.layout == nil && p.wordScale >= 0
-	for i := range cells.Words {
-		if cells.IsNull(i) {
-			dst.SetNull(i)
-			continue
+	rows := cells.Len()
+	dst.Reset(rows)
+	// Shapes give one word, and are not asked whether a row is NULL: its span is empty.
+	var learner *shapes
+	if p.layout == nil && p.wordScale >= 0 && !p.valueType.IsWide() {
+		learner = new(shapes)
+	}
+	for i := 0; i < rows; i++ {
+		if learner != nil {
+			i += learner.convert(dst.Words[i:], cells.Words[i:], cells.Data)
+		}
+		if i == rows {
+			break
 		}
 
 		cell := cells.Bytes(i)
-		var learner *shapes
-		if byShape && hasShape(cell) {
-			word, ok := known.value(cell)
-			if ok {
-				dst.SetInt128(i, types.Int128From(word))
-				continue
-			}
-			learner = &known
-		}
-
 		x, ok := p.parse(cell, learner)
 		if ok {
 			dst.SetInt128(i, x)
@@ -101,7 +97,7 @@ func (p *Parser) parse(cell []byte, learner *shapes) (types.Int128, bool) {
 		factor = -factor
 	}
 	isBareZero := p.style.Unit != "" && !n.hasUnit // No other number of its shape fits.
-	if learner != nil && !isBareZero {
+	if learner != nil && hasShape(cell) && !isBareZero {
 		learner.learn(cell, &n, factor)
 	}
 	return types.Int128From(n.digits * factor), true

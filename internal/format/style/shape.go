@@ -4,6 +4,7 @@ import (
 	"encoding/binary"
 
 	"mrsql/internal/types"
+	"mrsql/internal/vector"
 )
 
 // A column's numbers differ in their digits, but have few skeletons: $0.00, $000.00, -$0,000.00. So the
@@ -20,15 +21,20 @@ type skeleton struct {
 	size       int
 }
 
-// split takes a cell of at most shapeBytes, and of at least that capacity, apart.
-func split(cell []byte) (s skeleton, headDigits, tailDigits uint64) {
+// load returns the bytes of a cell that hasShape, with zeros after them.
+func load(cell []byte) (head, tail uint64) {
 	padded := cell[:shapeBytes]
-	bits := 8 * uint(len(cell))
-	s.size = len(cell)
-	s.head, headDigits = splitWord(binary.LittleEndian.Uint64(padded) & (1<<bits - 1))
-	s.tail, tailDigits = splitWord(binary.LittleEndian.Uint64(padded[8:]) & (^uint64(0) >> (8*shapeBytes - bits)))
-	return s, headDigits, tailDigits
+	masks := &sizeMasks[len(cell)]
+	return binary.LittleEndian.Uint64(padded) & masks[0], binary.LittleEndian.Uint64(padded[8:]) & masks[1]
 }
+
+// sizeMasks has, for each size of a cell, the bits of both words that belong to it.
+var sizeMasks = func() (masks [shapeBytes + 1][2]uint64) {
+	for size := range masks {
+		masks[size] = [2]uint64{1<<(8*size) - 1, 1<<(8*max(size-8, 0)) - 1}
+	}
+	return masks
+}()
 
 func splitWord(word uint64) (marks, digits uint64) {
 	word ^= '0' * eachByte
@@ -83,31 +89,46 @@ type shapes [1 << shapeHashBits]shape
 
 const shapeHashBits = 7
 
-func (t *shapes) slot(s skeleton) *shape {
+func (t *shapes) slot(head, tail uint64) *shape {
 	const goldenRatio = 0x9E3779B97F4A7C15
-	mixed := (s.head ^ s.head>>29 + s.tail*31) * goldenRatio
+	mixed := (head ^ head>>29 + tail*31) * goldenRatio
 	return &t[mixed>>(64-shapeHashBits)]
 }
 
-// value returns the word of a cell, if its shape is known.
-func (t *shapes) value(cell []byte) (int64, bool) {
-	skeleton, head, tail := split(cell)
-	s := t.slot(skeleton)
-	digits := s.headPacking.number(head)*s.headWeight + s.tailPacking.number(tail)
-	return digits * s.factor, s.skeleton == skeleton && digits >= s.least
+// convert sets words to the values of spans until one has no known shape, and returns how many it has set.
+func (t *shapes) convert(words, spans []int64, data []byte) int {
+	words = words[:len(spans)]
+	for i, span := range spans {
+		cell := data[vector.SpanOffset(span):][:vector.SpanLength(span)]
+		if !hasShape(cell) {
+			return i
+		}
+		head, tail := load(cell)
+		headMarks, headDigits := splitWord(head)
+		tailMarks, tailDigits := splitWord(tail)
+		s := t.slot(headMarks, tailMarks)
+		digits := s.headPacking.number(headDigits)*s.headWeight + s.tailPacking.number(tailDigits)
+		if s.head != headMarks || s.tail != tailMarks || s.size != len(cell) || digits < s.least {
+			return i
+		}
+		words[i] = digits * s.factor
+	}
+	return len(spans)
 }
 
 // learn keeps the shape of a scanned cell, whose value is its digits times factor.
 func (t *shapes) learn(cell []byte, n *numeral, factor int64) {
-	skeleton, _, _ := split(cell)
-	headPacking, _ := packingOf(skeleton.head)
-	tailPacking, tailDigits := packingOf(skeleton.tail)
-	s := shape{skeleton: skeleton, headPacking: headPacking, tailPacking: tailPacking}
+	head, tail := load(cell)
+	head, _ = splitWord(head)
+	tail, _ = splitWord(tail)
+	headPacking, _ := packingOf(head)
+	tailPacking, tailDigits := packingOf(tail)
+	s := shape{skeleton: skeleton{head: head, tail: tail, size: len(cell)}, headPacking: headPacking, tailPacking: tailPacking}
 	s.headWeight, s.factor = types.Pow10[tailDigits], factor
 	if n.whole > 1 {
 		s.least = types.Pow10[n.whole+n.scale-1]
 	}
-	*t.slot(skeleton) = s
+	*t.slot(head, tail) = s
 }
 
 func hasShape(cell []byte) bool {
