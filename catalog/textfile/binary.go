@@ -2,6 +2,8 @@ package textfile
 
 import (
 	"bytes"
+	"path"
+	"strings"
 
 	"mrsql/internal/fault"
 	"mrsql/internal/format/parquet"
@@ -12,6 +14,7 @@ var binaries = []struct {
 	offset          int
 	signature, what string
 }{
+	{30, "mimetypeapplication/vnd.oasis.opendocument", "an OpenDocument file (.ods); save it as .xlsx or CSV"},
 	{0, "PK\x03\x04", "a ZIP archive or an Excel workbook; make it a file of its own whose name ends in .zip or .xlsx"},
 	{0, "\xd0\xcf\x11\xe0", "an Excel 97-2003 workbook (.xls), an encrypted one or another Office file; save it as .xlsx or CSV"},
 	{257, "ustar\x00", "a tar archive; unpack it"},
@@ -26,6 +29,9 @@ var binaries = []struct {
 func refuseBinary(name string, head []byte) error {
 	if parquet.StartsEncrypted(head) {
 		return fault.New(fault.Data, "%s is not text, but encrypted Parquet, which mrsql cannot decrypt", name)
+	}
+	if strings.EqualFold(path.Ext(name), ".xlsb") && bytes.HasPrefix(head, []byte("PK")) {
+		return fault.New(fault.Data, "%s is not text, but a binary workbook (.xlsb); save it as .xlsx or CSV", name)
 	}
 	for _, b := range binaries {
 		if len(head) > b.offset && bytes.HasPrefix(head[b.offset:], []byte(b.signature)) {
