@@ -192,7 +192,8 @@ func (d *directory) describe(inside string) storage.Info {
 		return info
 	}
 	info.Size = int64(member.UncompressedSize64)
-	info.Version = fmt.Sprintf("%08x-%d", member.CRC32, info.Size)
+	// With its time and version, a member is known for its archive by whoever is about to remove that.
+	info.Version = d.archive.Version
 	return info
 }
 
