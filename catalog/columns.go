@@ -98,7 +98,8 @@ func (c *foundColumn) decide(declared types.Type, allText bool, reader string) C
 	case declared.Kind != types.Null:
 		column.Type, column.Declared = declared.From(types.Legacy), true
 		// The type is given, but the marks and the order of day and month are still found out.
-		column.Guessed = profile.Sampled && profile.LeavesOpen(declared)
+		column.Style = profile.StyleAs(declared)
+		column.Guessed = profile.Sampled && (profile.LeavesOpen(declared) || column.Style != "")
 		if profile.AmbiguousAs(declared) {
 			column.Ambiguity = profile.Ambiguity(c.name, reader)
 			column.Notice = column.Ambiguity
@@ -120,6 +121,10 @@ func (c *foundColumn) decide(declared types.Type, allText bool, reader string) C
 	default:
 		column.Type, column.Guessed = profile.Type(), profile.Guessed()
 		column.Notice, column.Ambiguity = profile.Notice(c.name, reader), profile.Ambiguity(c.name, reader)
+		reading, isRead := profile.Reading(c.name, reader)
+		if isRead {
+			column.Type = types.TextWith(reading)
+		}
 	}
 	return column
 }

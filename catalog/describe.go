@@ -44,7 +44,7 @@ func (t *Table) columnArguments() source.Arguments {
 	}
 	var entries []string
 	for _, c := range t.Columns[:t.filenamePosition()] {
-		if c.Declared || name == "types" && c.Type.Kind != types.Null && !c.Type.IsShaped() && c.Ambiguity == "" {
+		if c.Declared || name == "types" && c.isSettled() {
 			entries = append(entries, fmt.Sprintf("%s: '%s'", source.Quote(c.Name), c.Type))
 		}
 	}
@@ -53,4 +53,9 @@ func (t *Table) columnArguments() source.Arguments {
 	a.AddIf(t.Options.Filename, "filename", "true")
 	a.AddIf(len(entries) > 0, name, "{"+strings.Join(entries, ", ")+"}")
 	return a
+}
+
+// isSettled reports whether naming the column's type would leave it as it is.
+func (c *Column) isSettled() bool {
+	return c.Type.Kind != types.Null && !c.Type.IsShaped() && !c.Type.HasReading() && c.Ambiguity == ""
 }

@@ -152,6 +152,7 @@ func (m *merger) readFolders(name string, wanted func(*File) bool) folderColumn 
 }
 
 func (m *merger) profileFolders(cells *vector.Vector, style sniff.Style) sniff.Profile {
+	style.Unformatted = true
 	column := &sniff.NewProfiler(style).Columns(1)[0]
 	for i := range m.files {
 		if !cells.IsNull(i) {

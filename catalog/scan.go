@@ -55,7 +55,7 @@ func (t *Table) request(positions []int) *source.Request {
 	}
 	for i, c := range t.Columns {
 		request.Columns[i] = source.Column{
-			Field: c.Field, Declared: c.Declared, Guessed: c.Guessed, DoublesIn: c.DoublesIn,
+			Field: c.Field, Declared: c.Declared, Guessed: c.Guessed, Style: c.Style, DoublesIn: c.DoublesIn,
 			Parent: c.Parent, Path: c.Path, Used: c.Used, Taken: c.Taken, Plain: c.Plain,
 		}
 	}

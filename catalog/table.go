@@ -61,6 +61,8 @@ type Column struct {
 	Declared bool
 	// Guessed is set while the type rests on a sample, so that a later row may disprove it.
 	Guessed bool
+	// Style is set for a declared type whose cells are formatted, and spells their style.
+	Style string
 	// Notice is given to the user when a query names the column.
 	Notice string
 	// Ambiguity is set for a text column that has two readings. It is the error for computing with
@@ -114,6 +116,11 @@ const maxVerified = 1 << 30
 // CanVerify reports whether the table can be read ahead of a query, and soon enough.
 func (t *Table) CanVerify() bool {
 	return t.Bytes <= maxVerified && !slices.ContainsFunc(t.Files, func(f File) bool { return f.Stream })
+}
+
+// GuessesReadings reports whether the reading of some column rests on a sample.
+func (t *Table) GuessesReadings() bool {
+	return slices.ContainsFunc(t.Columns, func(c Column) bool { return c.Guessed && c.Type.HasReading() })
 }
 
 // Paths returns the names of the table's files.

@@ -45,11 +45,11 @@ func (c *Catalog) WidenAll(ctx context.Context) (changed bool, err error) {
 }
 
 // guessesHold checks a table's guesses in every row, which is quicker than inferring anew. A scan
-// does not tell of further columns, or of how declared ones are spelled.
+// does not tell of further columns, of how declared ones are spelled, or of a cell that settles a style.
 func (c *Catalog) guessesHold(ctx context.Context, e *entry) (bool, error) {
 	var guessed []int
 	for position, column := range e.table.Columns {
-		if e.table.Open || column.Guessed && column.Declared {
+		if e.table.Open || column.Guessed && (column.Declared || column.hasUncheckedDoubt()) {
 			return false, nil
 		} else if column.Guessed {
 			guessed = append(guessed, position)
@@ -60,6 +60,10 @@ func (c *Catalog) guessesHold(ctx context.Context, e *entry) (bool, error) {
 		return false, nil
 	}
 	return err == nil, err
+}
+
+func (c *Column) hasUncheckedDoubt() bool {
+	return c.Type.HasReading() && !c.Type.Reading().HasValues() && c.Ambiguity == ""
 }
 
 // Open reports whether a table resolved so far may have columns that its sample lacked.

@@ -103,7 +103,7 @@ func (r *Reader) hints(in *source.Inspection) sniff.Hints {
 // style returns how values are written in a file with this separator, as far as the options say.
 func (r *Reader) style(separator string) sniff.Style {
 	style := sniff.Style{Nulls: r.NullStrings, DateFormat: r.DateFormat, TimestampFormat: r.TimestampFormat}
-	style.Marks.Thousands = r.Thousands
+	style.Marks.Thousands, style.DecimalGiven = r.Thousands, r.DecimalSeparator.Given
 	if r.DecimalSeparator.Byte == ',' || r.Thousands == "." {
 		style.Marks.Decimal = ','
 	} else {

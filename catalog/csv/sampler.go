@@ -135,7 +135,7 @@ func (s *sampler) observeSpread(columns []sniff.Column) error {
 		}
 	}
 	for i := range columns {
-		if p := columns[i].Profile(file.Name); p.Fit == p.Values || s.profiles[i].Values == 0 && p.Fit == 0 {
+		if p := columns[i].Profile(file.Name); p.Fit == p.Values || p.IsFormatted() || s.profiles[i].Values == 0 && p.Fit == 0 {
 			p.Sampled = true
 			s.profiles[i] = p
 		}

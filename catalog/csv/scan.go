@@ -54,11 +54,10 @@ func (r *Reader) file(request *source.Request, f *source.File) delimited.File {
 	for i, position := range request.Positions {
 		file.Columns[i] = r.column(request, f, position)
 		column, field := &request.Columns[position], file.Columns[i].Field
-		if field < 0 || !column.Guessed || column.Type.Kind != types.Text || layout.Spellings == nil {
+		if field < 0 {
 			continue
 		}
-		for _, check := range layout.Spellings[field].Checks {
-			check.Guessed, check.Nulls = true, r.markers()
+		for _, check := range textfile.ChecksOf(column, layout.Spellings, field, r.markers()) {
 			file.Checked = append(file.Checked, delimited.Column{Name: column.Name, Field: field, Spelling: check})
 		}
 	}
@@ -92,7 +91,7 @@ func (r *Reader) column(request *source.Request, f *source.File, position int) d
 		column.Field = delimited.Offset
 	default:
 		column.Field, column.Spelling = place, r.spelling(layout, place, c.Type)
-		column.Guessed = c.Guessed && !c.Declared
+		column.Guessed, column.Style = c.Guessed && !c.Declared, c.Style
 		column.EmptyIsText = layout.EmptyIsText
 	}
 	return column

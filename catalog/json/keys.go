@@ -21,7 +21,6 @@ type keySet struct {
 	// place grows with each nested key, from the offset of its cell on.
 	place   int64
 	repeats jsontext.Repeats
-	quoted  []byte
 }
 
 type keyValues struct {
@@ -74,7 +73,6 @@ func (k *keySet) shapeOf(seen *keyValues) *sniff.Shape {
 	return seen.shape
 }
 
-// addCell shows a string that must stay text with its quotes, so that it fits nothing else.
 func (k *keySet) addCell(values *sniff.Column, kind jsonl.Kind, text []byte, line int64) {
 	switch {
 	case kind == jsonl.Null || values.PlainText():
@@ -82,8 +80,8 @@ func (k *keySet) addCell(values *sniff.Column, kind jsonl.Kind, text []byte, lin
 	case kind == jsonl.Number:
 		text = jsonl.Respell(text)
 	case kind == jsonl.String && !jsonl.MayBeTyped(text, k.formatted || !isNumber(text)):
-		k.quoted = append(append(append(k.quoted[:0], '"'), text...), '"')
-		text = k.quoted
+		values.AddString(text, line)
+		return
 	}
 	values.Add(text, line)
 }

@@ -62,14 +62,24 @@ func columnOf(request *source.Request, f *source.File, position int) jsonl.Colum
 		} else if c.Type.IsShaped() {
 			column.Whole, column.Used = c.Type, c.Used
 		}
-		if c.Guessed && c.Type.Kind == types.Text && layout.Spellings != nil {
-			for _, check := range layout.Spellings[place].Checks {
-				check.Guessed = true
-				column.Checks = append(column.Checks, check)
-			}
+		column.Checks = layout.checks(c, place)
+		if c.Style != "" {
+			column.Style, column.Nulls = c.Style, sniff.Markers
 		}
 	}
 	return column
+}
+
+// checks returns what the values of a key must fit while the guess about its column holds.
+func (l *Layout) checks(c *source.Column, key int) []cell.Spelling {
+	if !c.Type.Reading().HasValues() {
+		return textfile.ChecksOf(c, l.Spellings, key, nil)
+	}
+	checks := textfile.ChecksOf(c, l.Spellings, key, sniff.Markers)
+	for i := range checks {
+		checks[i].SameScale = key < len(l.Spellings) && l.Spellings[key].SameScale
+	}
+	return checks
 }
 
 func (l *Layout) spelling(key int, t types.Type) cell.Spelling {

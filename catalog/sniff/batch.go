@@ -1,6 +1,8 @@
 package sniff
 
 import (
+	"slices"
+
 	"mrsql/internal/format/cell"
 	"mrsql/internal/types"
 	"mrsql/internal/vector"
@@ -31,6 +33,12 @@ func (c *Column) AddAll(cells *vector.Vector, lines []int64) {
 		fit -= types.BoolWord(null)
 	}
 	c.values += fit
+	for i, line := range slices.Backward(lines) {
+		if !p.converted.IsNull(i) {
+			c.lines.add(line)
+			break
+		}
+	}
 	for i := range c.readings {
 		c.readings[i].fit += fit
 	}
@@ -43,7 +51,7 @@ func (c *Column) AddAll(cells *vector.Vector, lines []int64) {
 func (c *Column) known() cell.Spelling {
 	style := &c.profiler.style
 	s := cell.Spelling{Guessed: true, Nulls: style.Nulls}
-	if len(c.readings) == 0 {
+	if len(c.readings) == 0 || c.mixed && !c.formatting.styles.PlainText() {
 		return s
 	}
 	r, alone := &c.readings[0], len(c.readings) == 1

@@ -53,6 +53,15 @@ func (r *reading) sameAs(other *reading) bool {
 	return r.family == other.family && r.marks == other.marks && r.pattern == other.pattern
 }
 
+// noteMisfit keeps a value that does not fit, and reports whether it is the first.
+func (r *reading) noteMisfit(text []byte, line int64) bool {
+	if r.misfit.Value != "" {
+		return false
+	}
+	r.misfit = example(text, line)
+	return true
+}
+
 // take counts a value if it fits.
 func (r *reading) take(text []byte, line int64) bool {
 	switch r.family {
@@ -95,6 +104,10 @@ type Column struct {
 	blank  bool
 	// readings holds those that some value fitted. One that is not here did not fit the first.
 	readings []reading
+	// mixed is set by a value that fits no reading, and is no label.
+	mixed      bool
+	lines      lineSpan
+	formatting formatting
 }
 
 // Add takes in a cell that is not a bare empty one.
@@ -112,20 +125,82 @@ func (c *Column) Add(text []byte, line int64) {
 		}
 		return
 	}
+	c.count(text, line)
+	taken, isNew := c.offer(text, line)
+	if !taken && len(c.readings) < maxReadings && !c.hasNoType() {
+		known := len(c.readings)
+		c.discover(text, line)
+		taken, isNew = len(c.readings) > known, true
+	}
+	if !taken {
+		c.addText(text, line)
+		return
+	}
+
+	c.lines.add(line)
+	// A detector that has seen a few plain values learns only from those that are unlike them.
+	if isNew || c.mixed || c.values <= 2*mostLabels {
+		c.detect(text, line)
+	}
+}
+
+// AddString takes in a value that its source marks as text, so that it can have a reading but no other type.
+func (c *Column) AddString(text []byte, line int64) {
+	if c.values == 0 || slices.ContainsFunc(c.readings, func(r reading) bool { return r.misfit.Value == "" }) {
+		quoted := slices.Concat([]byte(`"`), text, []byte(`"`))
+		c.first = earlier(c.first, example(quoted, line))
+		for i := range c.readings {
+			c.readings[i].noteMisfit(quoted, line)
+		}
+	}
+	c.values++
+
+	text = trim(text)
+	if len(text) == 0 || isMarker(text) {
+		return
+	}
+	if !c.formatting.quotedNumber {
+		_, c.formatting.quotedNumber = cell.Marks{}.Measure(text)
+	}
+	c.addText(text, line)
+}
+
+func (c *Column) count(text []byte, line int64) {
 	c.values++
 	if c.values == 1 {
 		c.first = example(text, line)
 	}
-	taken := false
+}
+
+// offer shows a value to every reading. isNew reports whether it changed more than their counts.
+func (c *Column) offer(text []byte, line int64) (taken, isNew bool) {
 	for i := range c.readings {
-		if r := &c.readings[i]; r.take(text, line) {
+		r := &c.readings[i]
+		extent, settled := r.extent, r.settled
+		if r.take(text, line) {
 			taken = true
-		} else if r.misfit.Value == "" {
-			r.misfit = example(text, line)
+			isNew = isNew || r.extent != extent || r.settled != settled
+		} else if r.noteMisfit(text, line) {
+			isNew = true
 		}
 	}
-	if !taken && len(c.readings) < maxReadings {
-		c.discover(text, line)
+	return taken, isNew
+}
+
+// addText takes in a value that fits no reading.
+func (c *Column) addText(text []byte, line int64) {
+	if isLabel(text) {
+		c.formatting.addLabel(text, line)
+	} else {
+		c.mixed = true
+		c.lines.add(line)
+	}
+	c.detect(text, line)
+}
+
+func (c *Column) detect(text []byte, line int64) {
+	if !c.profiler.style.Unformatted {
+		c.formatting.styles.Add(text, line)
 	}
 }
 
@@ -170,6 +245,11 @@ func (c *Column) find(like *reading) *reading {
 
 // PlainText reports whether so many values are text that no further one could matter.
 func (c *Column) PlainText() bool {
+	return (c.formatting.styles.PlainText() || c.profiler.style.Unformatted) && c.hasNoType()
+}
+
+// hasNoType reports whether so many values fit no reading that no further one could matter to the type.
+func (c *Column) hasNoType() bool {
 	const enough = 32
 	return c.values >= enough && !slices.ContainsFunc(c.readings, func(r reading) bool { return 4*r.fit > c.values })
 }
@@ -195,7 +275,11 @@ func (c *Column) Merge(other *Column) {
 	}
 	c.values += other.values
 	c.first, c.marker = earlier(c.first, other.first), earlier(c.marker, other.marker)
-	c.blank = c.blank || other.blank
+	c.blank, c.mixed = c.blank || other.blank, c.mixed || other.mixed
+	c.lines.add(other.lines.first)
+	c.lines.add(other.lines.last)
+	c.formatting.merge(&other.formatting)
+	c.formatting.labels = append(c.formatting.labels, other.formatting.labels...)
 }
 
 // best returns the first of a family's readings that fit the most values, and a second that fits as many.
@@ -244,8 +328,17 @@ func (c *Column) Profile(file string) Profile {
 	case winner == number && style.OrComma && style.Marks.Thousands == "" && !number.settled && number.grouped.Value != "":
 		p.Doubt = decimalOrThousands(number)
 	}
+	p.formatting = c.formattingIn(file)
 	p.First.File, p.Misfit.File, p.Marker.File, p.Doubt.Example.File = file, file, file, file
 	return p
+}
+
+// formattingIn returns a copy of the column's formatting, now that its lines and its file are known.
+func (c *Column) formattingIn(file string) formatting {
+	f := c.formatting
+	f.styles = f.styles.InFile(file)
+	f.innerLabel = f.labelCount > mostLabels || slices.ContainsFunc(f.labels, c.lines.encloses)
+	return f
 }
 
 // names reports whether the user gave a pattern, or its date.

@@ -5,6 +5,7 @@ import (
 	"fmt"
 
 	"mrsql/internal/format/cell"
+	"mrsql/internal/format/style"
 	"mrsql/internal/types"
 )
 
@@ -129,6 +130,8 @@ type Profile struct {
 	// Marks and Pattern are how a single file writes the column's numbers and dates.
 	Marks   cell.Marks
 	Pattern string
+
+	formatting formatting
 }
 
 // Add takes in the profile of the same column of a later file.
@@ -147,6 +150,9 @@ func (p *Profile) Add(next *Profile) {
 		if p.Doubt.Readings == nil {
 			p.Doubt = next.Doubt
 		}
+	}
+	if next.Values > 0 {
+		p.formatting.merge(&next.formatting)
 	}
 	p.Values += next.Values
 	p.First, p.Marker = firstOf(p.First, next.First), firstOf(p.Marker, next.Marker)
@@ -211,9 +217,9 @@ func FamilyOf(t types.Type) Family {
 	return 0
 }
 
-// Guessed reports whether a row that was not seen could change the type.
+// Guessed reports whether a row that was not seen could change the type, or the reading of a text.
 func (p *Profile) Guessed() bool {
-	return p.Sampled && (p.Values == 0 || p.Ambiguous() || p.Type().Kind != types.Text)
+	return p.Sampled && (p.Values == 0 || p.Ambiguous() || p.Type().Kind != types.Text || p.guessesStyle())
 }
 
 // Ambiguity says why a column cannot be computed with, or is "". reader is the table function that takes the options.
@@ -235,6 +241,7 @@ func (p *Profile) Notice(column, reader string) string {
 	switch {
 	case p.Ambiguous():
 		return p.Ambiguity(column, reader) + "; until then it is text"
+	case p.finding().Outcome != style.Text: // Its reading speaks for it, where the values are used.
 	case misfits > 0 && isNumber && p.Family != Dates && (marks.Decimal == ',' || marks.Thousands != ""):
 		return fmt.Sprintf("column %q is text because of %s; if that is a number, use read_csv(…, %s)", column, stray, marks.Options())
 	case misfits > 0 && p.Fit > 0 && isAmong([]byte(stray.Value), gaps):

@@ -25,7 +25,7 @@ type Shaper struct {
 }
 
 // NewShaper returns a shaper that has made no shape yet.
-func NewShaper() *Shaper { return &Shaper{profiler: NewProfiler(Style{})} }
+func NewShaper() *Shaper { return &Shaper{profiler: NewProfiler(Style{Unformatted: true})} }
 
 // NewShape returns a shape of which nothing was seen.
 func (s *Shaper) NewShape() *Shape { return &Shape{shaper: s, plain: Column{profiler: s.profiler}} }

@@ -105,7 +105,7 @@ func TestProfilesDoNotDependOnWorkers(t *testing.T) {
 		shares[0].Merge(&shares[2])
 		got, want := shares[0].Profile("t"), profileOn(style, cells)
 		if got.Type() != want.Type() || got.Ambiguity("x", "read_csv") != want.Ambiguity("x", "read_csv") ||
-			got.Type().Kind != types.Text && !reflect.DeepEqual(got, want) {
+			got.Type().Kind != types.Text && !reflect.DeepEqual(unformatted(got), unformatted(want)) {
 			t.Fatalf("seed %d, %q:\n got %+v\nwant %+v", seed, cells, got, want)
 		}
 		got = profileInBatches(style, cells)
@@ -115,6 +115,12 @@ func TestProfilesDoNotDependOnWorkers(t *testing.T) {
 		}
 		checkProfileFits(t, style, cells)
 	}
+}
+
+// unformatted drops what the detector of styles saw, which for plain values depends on their order.
+func unformatted(p Profile) Profile {
+	p.formatting = formatting{}
+	return p
 }
 
 func profileInBatches(style Style, cells []string) Profile {

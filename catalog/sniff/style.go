@@ -2,9 +2,11 @@ package sniff
 
 import (
 	"bytes"
+	"cmp"
 	"slices"
 
 	"mrsql/internal/format/cell"
+	"mrsql/internal/format/style"
 	"mrsql/internal/types"
 	"mrsql/internal/vector"
 )
@@ -23,6 +25,20 @@ type Style struct {
 	// Nulls mean NULL in any column.
 	Nulls                       []string
 	DateFormat, TimestampFormat string
+	// DecimalGiven is set if the user named the decimal mark.
+	DecimalGiven bool
+	// Unformatted is set where a text is never a formatted value, as in the names of folders.
+	Unformatted bool
+}
+
+// options returns what a detector of written styles must know of s.
+func (s *Style) options() style.Options {
+	o := style.Options{Decimal: s.Marks.Decimal, Thousands: s.Marks.Thousands, OrComma: s.OrComma}
+	o.DateFormat = cmp.Or(s.DateFormat, s.TimestampFormat)
+	if s.DecimalGiven && o.Decimal == 0 {
+		o.Decimal = '.'
+	}
+	return o
 }
 
 // Profiler tries the readings of one style. It is not safe for concurrent use, nor are its columns.
@@ -36,10 +52,10 @@ type Profiler struct {
 }
 
 // NewProfiler returns the profiler of a style, whose formats are valid patterns.
-func NewProfiler(style Style) *Profiler {
-	p := &Profiler{style: style, marks: []cell.Marks{style.Marks}}
-	if style.OrComma {
-		p.marks = append(p.marks, cell.Marks{Decimal: ',', Thousands: style.Marks.Thousands})
+func NewProfiler(s Style) *Profiler {
+	p := &Profiler{style: s, marks: []cell.Marks{s.Marks}}
+	if s.OrComma {
+		p.marks = append(p.marks, cell.Marks{Decimal: ',', Thousands: s.Marks.Thousands})
 	}
 	return p
 }
@@ -49,6 +65,7 @@ func (p *Profiler) Columns(n int) []Column {
 	columns := make([]Column, n)
 	for i := range columns {
 		columns[i].profiler = p
+		columns[i].formatting.styles.Options = p.style.options()
 	}
 	return columns
 }

@@ -39,6 +39,8 @@ type Column struct {
 	types.Field
 	// Declared is set if the user gave the type, and Guessed while a later row may disprove it.
 	Declared, Guessed bool
+	// Style is set for a declared type whose cells are formatted, and spells their style.
+	Style string
 	// DoublesIn names a file that makes the column DOUBLE, where others have exact numbers in it.
 	DoublesIn string
 

@@ -54,6 +54,10 @@ func (b *binder) describeQuery(described *syntax.Query) (*logical.Query, error) 
 	for i, t := range q.Columns.Types(q.Output) {
 		rows[i] = []*expr.Expr{text(q.Names[i]), text(t.String()), nullText}
 		b.inform(outline(q.Names[i], t))
+		if t.HasReading() {
+			rows[i][2] = text(t.Reading().Message)
+			b.inform(t.Reading().Message)
+		}
 	}
 	if call := readCall(q.Root); call != "" {
 		rows[0][2] = text(call)

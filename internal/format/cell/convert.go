@@ -31,6 +31,9 @@ func (p *Parser) Convert(dst, cells *vector.Vector, misfits []int32) []int32 {
 	if p.decoder != nil {
 		return p.decodeAll(dst, cells, misfits)
 	}
+	if p.formatted != nil {
+		return p.convertFormatted(dst, cells, misfits)
+	}
 
 	spans, data := cells.Words, cells.Data
 	dst.Reset(len(spans))
@@ -38,6 +41,11 @@ func (p *Parser) Convert(dst, cells *vector.Vector, misfits []int32) []int32 {
 	if p.scalar != nil && cap(data)-len(data) >= Padding {
 		rows = p.runKernels(dst, spans, data[:len(data)+Padding])
 	}
+	return p.convertRows(dst, cells, rows, misfits)
+}
+
+// convertRows converts some rows, one at a time.
+func (p *Parser) convertRows(dst, cells *vector.Vector, rows, misfits []int32) []int32 {
 	for _, row := range rows {
 		i := int(row)
 		cell := cells.Bytes(i)

@@ -17,6 +17,8 @@ type Parser struct {
 	kernels
 	// decoder is set for a nested type, and for BLOB.
 	decoder *decoder
+	// formatted is set for a spelling that has a Style.
+	formatted *formatted
 	// left holds the rows that the kernels have left so far.
 	left []int32
 	room [64]byte
@@ -31,6 +33,11 @@ func NewParser(s Spelling) (*Parser, error) {
 	if s.Type.HasSpans() && !s.IsText() {
 		var err error
 		p.decoder, err = newDecoder(s)
+		return p, err
+	}
+	if s.Style != "" {
+		var err error
+		p.formatted, err = newFormatted(&s)
 		return p, err
 	}
 	if s.Pattern != "" {
@@ -79,6 +86,10 @@ func (p *Parser) Fits(cell []byte) bool {
 
 // parse returns the words of a cell that is neither NULL nor TEXT.
 func (p *Parser) parse(cell []byte) (types.Int128, bool) {
+	if p.formatted != nil {
+		return p.parseFormatted(cell)
+	}
+
 	var word int64
 	var ok bool
 	switch p.spelling.Type.Kind {

@@ -15,6 +15,10 @@ type Spelling struct {
 	Marks
 	// Pattern is the strptime pattern of a date, time or timestamp; "" is year first, as in ISO 8601.
 	Pattern string
+	// Style, if not "", spells the style of formatted cells, and stands for Marks and Pattern.
+	Style string
+	// SameScale asks of a guessed Style that each number has all the decimals of Type.
+	SameScale bool
 	// Zones holds the kinds of timestamp that fit a guess; 0 admits both.
 	Zones Zones
 	// Nulls are the cells, besides the empty one, that mean NULL.
@@ -48,6 +52,7 @@ const (
 // Equal reports whether s and t read every cell alike.
 func (s *Spelling) Equal(t *Spelling) bool {
 	return s.Type == t.Type && s.Guessed == t.Guessed && s.Marks == t.Marks && s.Pattern == t.Pattern &&
+		s.Style == t.Style && s.SameScale == t.SameScale &&
 		s.Zones == t.Zones && s.EmptyIsText == t.EmptyIsText && slices.Equal(s.Nulls, t.Nulls)
 }
 

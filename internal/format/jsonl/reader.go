@@ -148,7 +148,7 @@ func (r *reader) parse(dst *vector.Vector, p *cell.Parser, src *cells) (misfit i
 			misfit = min(misfit, i)
 		}
 	}
-	if s := p.Spelling(); s.Guessed {
+	if s := p.Spelling(); s.Guessed && s.Style == "" {
 		for row, kind := range src.kinds[:misfit] {
 			if kind == String && !MayBeTyped(src.Bytes(row), s.Type.Kind == types.Date || s.Type.Kind == types.Timestamp) {
 				return row

@@ -215,3 +215,15 @@ func (d *Detector) Merge(other *Detector) {
 	d.stray.merge(other.stray)
 	d.hasCode = d.hasCode || other.hasCode
 }
+
+// InFile returns a copy that shares no memory with d, and whose examples are from the named file.
+func (d *Detector) InFile(file string) Detector {
+	named := *d
+	named.candidates = slices.Clone(d.candidates)
+	named.first.File, named.zero.File, named.stray.File = file, file, file
+	for i := range named.candidates {
+		c := &named.candidates[i]
+		c.first.File, c.misfit.File, c.marked.File, c.unsettled.File = file, file, file, file
+	}
+	return named
+}
