@@ -132,7 +132,7 @@ func (c Conversion) refuse(out, in *vector.Vector, i int) error {
 		return nil
 	}
 	if r := c.From.Reading(); r.Doubt != types.NoDoubt {
-		return fault.New(fault.Data, "%s has no value: %s", quote(in.Text(i)), r.Message)
+		return fault.New(fault.Data, "cannot use %s as a value: %s", quote(in.Text(i)), r.Message)
 	}
 	err := errOverflow(c.To, in.Value(i).String())
 	if c.From.Kind == tText {

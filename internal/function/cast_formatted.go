@@ -96,6 +96,13 @@ func ReadLiteral(literal types.Value, r types.Reading) (types.Value, bool) {
 	return *adapted.Const, true
 }
 
+// IsRespelled reports whether literal is a text that spells a value of a reading's type, but not in its style.
+func IsRespelled(literal types.Value, r types.Reading) bool {
+	_, isValue := adapt(Arg{Type: literal.Type, Const: &literal}, r.Value.Kind)
+	_, isInStyle := styleOf(r).Value(literal.Text)
+	return isValue && !isInStyle
+}
+
 // ReadNanoseconds returns the Nanoseconds of a text in the style of a reading, with or without a zone.
 func ReadNanoseconds(text string, r types.Reading) (types.Value, bool) {
 	s := styleOf(r)

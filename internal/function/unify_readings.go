@@ -30,7 +30,7 @@ func (u unifier) readingType(args []Arg) (types.Type, bool) {
 
 	message := shared.Message
 	if shared.HasValues() {
-		message += "; here it is mixed with text of another style, so it sorts as text; cast each part to its value first"
+		message += "; here it is mixed with text of another style, so it sorts as text and has no values; cast each part to its value first"
 	}
 	_, _, err := unify(args)
 	return types.TextWith(types.Reading{Doubt: types.MixedStyles, Message: message}), err == nil

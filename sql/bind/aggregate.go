@@ -84,13 +84,18 @@ func (k *block) aggregateCall(c syntax.Call, value func(syntax.Expr) *expr.Expr)
 		k.refuseConstantKey(node)
 		order = append(order, value(node), text(function.SpellOrder(orderOf(key))))
 	}
+	var filter *expr.Expr
+	if c.Filter != nil {
+		filter = k.cast(c.Filter.Pos(), value(c.Filter), types.Bool.Type())
+		k.hideStrays(c.At, filter, args)
+		k.hideStrays(c.At, filter, order)
+	}
+
 	call := k.resolve(c.At, c.Name, args, order)
+	call.Filter = filter
 	call.Distinct = c.Distinct && !call.Function.IgnoresDuplicates()
 	if call.Distinct && call.Function.Ordered {
 		k.checkDistinctOrder(c, args, order)
-	}
-	if c.Filter != nil {
-		call.Filter = k.cast(c.Filter.Pos(), value(c.Filter), types.Bool.Type())
 	}
 	return call
 }

@@ -64,7 +64,7 @@ func (b *binder) combine(op syntax.SetOperator, operands []operand) result {
 		for i := range operands {
 			column[i] = cells[i][j]
 		}
-		node.IDs = append(node.IDs, b.combinedColumn(operands[1].at, name, column))
+		node.IDs = append(node.IDs, b.combinedColumn(operands[1].at, name, givenCells(op, column)))
 	}
 	resultTypes := b.columns.Types(node.IDs)
 	for i, o := range operands {
@@ -112,6 +112,15 @@ func (b *binder) alignByName(operands []operand) (names []string, cells [][]*exp
 		cells = append(cells, row)
 	}
 	return names, cells
+}
+
+// givenCells returns the branches' columns that decide the type of the result's. What EXCEPT and INTERSECT leave of a
+// formatted text is still in its style, whatever the other text is.
+func givenCells(op syntax.SetOperator, column []*expr.Expr) []*expr.Expr {
+	if op.Kind != logical.Union && column[0].Type.HasReading() && column[1].Type.Kind == types.Text {
+		return column[:1]
+	}
+	return column
 }
 
 // combinedColumn makes the column that holds the values of several. As in DuckDB, if one is plain text, all become text.

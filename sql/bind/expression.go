@@ -45,7 +45,7 @@ func (k *block) expression(node syntax.Expr) *expr.Expr {
 	case *syntax.Binary:
 		return k.binary(node)
 	case *syntax.And:
-		return expr.NewAnd(k.conditions(node.Operands)...)
+		return expr.NewAnd(guardsFirst(k.conditions(node.Operands))...)
 	case *syntax.Or:
 		return expr.NewOr(k.conditions(node.Operands)...)
 	case *syntax.IsNull:

@@ -21,6 +21,7 @@ func (k *block) inList(node *syntax.InList) *expr.Expr {
 }
 
 func (b *binder) oneOf(at token.Pos, x *expr.Expr, list []*expr.Expr) *expr.Expr {
+	b.noteRespelled(x, list)
 	e, err := expr.NewIn(x, list...)
 	return b.built(at, e, err, append(list, x)...)
 }

@@ -1,6 +1,7 @@
 package bind
 
 import (
+	"fmt"
 	"slices"
 	"strings"
 	"time"
@@ -25,8 +26,11 @@ var repeatsFormatted = map[string]bool{
 	"least": true, "greatest": true, "list_sort": true, "list_reverse_sort": true, "list_aggregate": true, "list_sum": true,
 }
 
-// callByValue binds a call that goes by the order of its arguments, or sums up a list, where texts with readings are among
-// them. It returns nil for a function that does neither.
+// searchesList holds the functions that compare a list's elements with a value.
+var searchesList = map[string]bool{"contains": true, "list_contains": true, "list_position": true}
+
+// callByValue binds a call that orders its arguments, or searches or sums up a list, where texts with readings are among
+// them. It returns nil for any other function.
 func (b *binder) callByValue(at token.Pos, name string, args []*expr.Expr) *expr.Expr {
 	short, isShort := strings.CutPrefix(name, "list_")
 	name = firstName(name)
@@ -35,6 +39,12 @@ func (b *binder) callByValue(at token.Pos, name string, args []*expr.Expr) *expr
 		return b.plainCall(at, name, b.withNanos(at, args, b.ranks(at, args))...)
 	case name == "least" || name == "greatest":
 		return b.extremeByValue(at, name, args)
+	case (name == "=" || name == "<>") && len(args) == 2:
+		b.noteRespelled(args[0], args[1:])
+		b.noteRespelled(args[1], args[:1])
+		return nil
+	case searchesList[name] && len(args) == 2 && args[0].Type.Kind == types.List:
+		return b.searchByValue(at, name, args[0], args[1])
 	case args[0].Type.Kind != types.List || !holdsReading(args[0]):
 		return nil
 	case name == "list_grade_up":
@@ -137,6 +147,29 @@ func (b *binder) extremeByValue(at token.Pos, name string, args []*expr.Expr) *e
 		pairs[i] = b.call(at, "if", b.call(at, "is null", arg), null, pair)
 	}
 	return b.call(at, "struct_extract", b.plainCall(at, name, pairs...), integer(2))
+}
+
+// searchByValue binds a search in a list so that it compares as = does.
+func (b *binder) searchByValue(at token.Pos, name string, list, sought *expr.Expr) *expr.Expr {
+	t, err := function.ComparisonType([]function.Arg{{Type: list.Type.Element()}, {Type: sought.Type}})
+	if err != nil || t.IsNested() {
+		return nil
+	}
+	return b.plainCall(at, name, b.coerce(at, list, types.ListOf(t)), b.coerce(at, sought, t))
+}
+
+// noteRespelled warns where formatted text is tested for equality with a value that is spelled in another style.
+func (b *binder) noteRespelled(cells *expr.Expr, others []*expr.Expr) {
+	if !isFormatted(cells) {
+		return
+	}
+	for _, other := range others {
+		if other.Op == expr.Const && function.IsRespelled(other.Value, cells.Type.Reading()) {
+			const notice = "%s is compared with '%s' as typed; to compare the values, write '%[2]s'::%s"
+			b.inform(fmt.Sprintf(notice, b.describe(cells), other.Value.Text, cells.Type.Reading().Value))
+			return
+		}
+	}
 }
 
 func (b *binder) sortedByValue(at token.Pos, list *expr.Expr, order ...*expr.Expr) *expr.Expr {

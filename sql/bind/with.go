@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"mrsql/internal/expr"
 	"mrsql/internal/fault"
 	"mrsql/internal/types"
 	"mrsql/plan/logical"
@@ -159,12 +160,16 @@ func (b *binder) recursiveStep(
 }
 
 // completeTypes gives the columns that the first branch leaves without a type, NULL and the empty list,
-// those of the recursive branch. It reports whether there were any.
+// those of the recursive branch, and a formatted text the type that holds both branches. It reports whether there were any.
 func (b *binder) completeTypes(resultTypes []types.Type, step operand) (changed bool) {
 	for i, id := range step.ids[:min(len(resultTypes), len(step.ids))] {
 		open := resultTypes[i].Kind == types.Null || resultTypes[i] == types.ListOf(types.Null.Type())
-		if open && resultTypes[i] != b.typeOf(id) {
+		switch {
+		case resultTypes[i] == b.typeOf(id):
+		case open:
 			resultTypes[i], changed = b.typeOf(id), true
+		case resultTypes[i].HasReading():
+			resultTypes[i], changed = b.commonType(step.at, expr.NewColumn(0, resultTypes[i]), b.columns.Ref(id)), true
 		}
 	}
 	return changed
