@@ -2,12 +2,18 @@ package catalog
 
 import (
 	"cmp"
+	"context"
+	"io"
 	"maps"
+	"path"
 	"slices"
+	"strings"
 
 	"mrsql/catalog/formats"
 	"mrsql/catalog/source"
 	"mrsql/internal/fault"
+	"mrsql/internal/format/text"
+	"mrsql/internal/storage"
 )
 
 // Readers returns the table functions that read files, such as read_csv, sorted and without their aliases.
@@ -41,6 +47,25 @@ func formatOf(file string) *source.Format {
 	return cmp.Or(formats.ByExtension(file), formats.Default())
 }
 
+// formatOfContent is formatOf, but gives the default format to a file that only shares its extension with another.
+func formatOfContent(ctx context.Context, fsys storage.FS, name string) (*source.Format, error) {
+	f := formatOf(name)
+	if f.Shared.Claims == nil || !strings.EqualFold(path.Ext(text.TrimCompression(name)), f.Shared.Extension) {
+		return f, nil
+	}
+	file, err := fsys.Open(ctx, name)
+	if err != nil {
+		return nil, err
+	}
+	defer file.Close()
+
+	head, err := io.ReadAll(io.NewSectionReader(file, 0, int64(f.Shared.HeadSize)))
+	if !f.Shared.Claims(head) {
+		return formats.Default(), err
+	}
+	return f, err
+}
+
 // readersThatAre returns the readers that have one of the optional interfaces, in the order of their names.
 func readersThatAre[Capability any](readers map[string]source.Reader) (capable []Capability) {
 	for _, name := range slices.Sorted(maps.Keys(readers)) {
@@ -53,14 +78,20 @@ func readersThatAre[Capability any](readers map[string]source.Reader) (capable [
 
 // assignFormats gives each file the reader's format, or else that of its name, and then puts the
 // files of each format together.
-func assignFormats(reader string, files []located) error {
+func assignFormats(ctx context.Context, fsys storage.FS, reader string, files []located) (err error) {
 	named := formats.ByFunction(reader)
 	if named == nil && reader != "" {
 		return fault.New(fault.Query, "unknown table function %s", reader)
 	}
 	var met []*source.Format
 	for i := range files {
-		f := cmp.Or(named, formatOf(files[i].Name))
+		f := named
+		if f == nil {
+			f, err = formatOfContent(ctx, fsys, files[i].Name)
+			if err != nil {
+				return err
+			}
+		}
 		files[i].format = f
 		if !slices.Contains(met, f) {
 			met = append(met, f)

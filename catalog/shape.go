@@ -23,7 +23,11 @@ type Shape struct {
 
 // ShapeOf looks into one file, in the format that its name gives.
 func ShapeOf(ctx context.Context, env format.Env, info storage.Info) (Shape, error) {
-	reader := formatOf(info.Name).NewReader()
+	f, err := formatOfContent(ctx, env.FS, info.Name)
+	if err != nil {
+		return Shape{}, err
+	}
+	reader := f.NewReader()
 	env = env.Quiet()
 	env.Threads = 1
 	schema, err := reader.Inspect(ctx, &source.Inspection{Env: env, File: info, Budget: source.MinBudget})

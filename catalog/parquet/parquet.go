@@ -9,6 +9,7 @@ import (
 	"sync"
 
 	"mrsql/catalog/source"
+	"mrsql/catalog/stored"
 	"mrsql/internal/fault"
 	"mrsql/internal/format"
 	"mrsql/internal/format/output"
@@ -17,9 +18,11 @@ import (
 	"mrsql/internal/vector"
 )
 
+const function = "read_parquet"
+
 // Format is read_parquet, and the output parquet.
 var Format = source.Format{
-	Function:   "read_parquet",
+	Function:   function,
 	Aliases:    []string{"parquet_scan"},
 	Extensions: []string{".parquet"},
 	Options:    []string{"filename", "types", "union_by_name"},
@@ -51,19 +54,19 @@ func (*Layout) Division() source.Division { return source.Division{Possible: tru
 
 // Inspect implements source.Reader.
 func (*Reader) Inspect(ctx context.Context, in *source.Inspection) (*source.Schema, error) {
-	stored, rows, err := parquet.Inspect(ctx, in.Env.FS, in.File)
+	columns, rows, err := parquet.Inspect(ctx, in.Env.FS, in.File)
 	if err != nil {
 		return nil, err
 	}
-	if len(stored) == 0 {
+	if len(columns) == 0 {
 		return nil, fault.New(fault.Data, "%s has no columns", in.File.Name)
 	}
-	names := make([]string, len(stored))
-	for i, field := range stored {
+	names := make([]string, len(columns))
+	for i, field := range columns {
 		names[i] = field.Name
 	}
 	fields := source.NewFields(names)
-	for i, field := range stored {
+	for i, field := range columns {
 		fields[i].Stored, fields[i].Width = field.Type, field.Width
 		fields[i].Marked = field.Marked
 	}
@@ -88,7 +91,7 @@ func lazySample(ctx context.Context, env format.Env, file parquet.File) source.S
 			k := key{place, limit, columnTypes[i]}
 			if columns[k] == nil {
 				file.Columns = []parquet.Column{{Field: place}}
-				read := parquet.Request{Files: []parquet.File{file}, Types: columnTypes[i : i+1], NewCast: newCast}
+				read := parquet.Request{Files: []parquet.File{file}, Types: columnTypes[i : i+1], NewCast: stored.NewCast}
 				sample, err := parquet.Sample(ctx, env, read, limit)
 				if err != nil {
 					return vector.NewBatch(columnTypes)
@@ -103,7 +106,7 @@ func lazySample(ctx context.Context, env format.Env, file parquet.File) source.S
 
 // Scan implements source.Reader.
 func (*Reader) Scan(_ context.Context, env format.Env, request *source.Request) (format.Scan, error) {
-	read := parquet.Request{Files: make([]parquet.File, len(request.Files)), Types: request.Types(), NewCast: newCast}
+	read := parquet.Request{Files: make([]parquet.File, len(request.Files)), Types: request.Types(), NewCast: stored.NewCast}
 	for i := range request.Files {
 		f := &request.Files[i]
 		file := parquet.File{Info: f.Info, Rows: f.Layout.(*Layout).Rows}
@@ -113,7 +116,8 @@ func (*Reader) Scan(_ context.Context, env format.Env, request *source.Request) 
 		for _, position := range request.Positions {
 			place, constant := f.Origin(position)
 			c := &request.Columns[position]
-			column := parquet.Column{Field: place, Path: c.Path, Used: c.Used, Value: constant, Check: roundingCheck(c)}
+			check := stored.RoundingCheck(c, function)
+			column := parquet.Column{Field: place, Path: c.Path, Used: c.Used, Value: constant, Check: check}
 			file.Columns = append(file.Columns, column)
 		}
 		for _, r := range request.Ranges {

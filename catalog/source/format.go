@@ -17,6 +17,8 @@ type Format struct {
 	Aliases  []string
 	// Extensions, in lower case and with their dot, select the format where no function does.
 	Extensions []string
+	// Shared, if set, is one of the Extensions that selects the format only by what a file starts with.
+	Shared SharedExtension
 	// Yields is set if a table's name takes such a file only where nothing else has that name, as for sales.xlsx
 	// beside sales.csv. Formats that release 1 did not read must set it.
 	Yields bool
@@ -31,6 +33,14 @@ type Format struct {
 	NewReader func() Reader
 	// Outputs are the ways in which it is written.
 	Outputs []Output
+}
+
+// SharedExtension is an extension that files of text may have too.
+type SharedExtension struct {
+	Extension string
+	// Claims reports whether a file is of the format, from its first HeadSize bytes or all that it has.
+	Claims   func(head []byte) bool
+	HeadSize int
 }
 
 // Reader reads a format's files under one table's options, which are its exported fields: it goes to

@@ -20,8 +20,8 @@ var binaries = []struct {
 	{257, "ustar\x00", "a tar archive; unpack it"},
 	{257, "ustar  \x00", "a tar archive; unpack it"},
 	{0, "PAR1\x15", "Parquet; read it with read_parquet(…)"},
-	{0, "ARROW1\x00", "an Arrow file, which mrsql does not read; use Parquet"},
-	{0, "\xff\xff\xff\xff", "an Arrow stream, which mrsql does not read; use Parquet"},
+	{0, "ARROW1\x00", "an Arrow file; read it with read_arrow(…)"},
+	{0, "\xff\xff\xff\xff", "an Arrow stream; read it with read_arrow(…)"},
 	{0, "SQLite format 3\x00", "an SQLite database; export its tables as CSV"},
 }
 

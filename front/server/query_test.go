@@ -75,7 +75,7 @@ func TestFormats(t *testing.T) {
 	const sql = "select 1 as a, '=x' as b"
 	for format, want := range map[string]string{
 		"csv": "a,b\n1,=x\n", "tsv": "a\tb\n1\t=x\n", "json": "[\n{\"a\":1,\"b\":\"=x\"}\n]\n", "jsonl": "{\"a\":1,\"b\":\"=x\"}\n",
-		"markdown": "| a", "table": "=x", "arrow": "\xff\xff\xff\xff", "parquet": "PAR1",
+		"markdown": "| a", "table": "=x", "arrow": "\xff\xff\xff\xff", "feather": "ARROW1", "parquet": "PAR1",
 	} {
 		got := s.ask("POST /query?format="+format, sql)
 		s.expect(got, 200, want)

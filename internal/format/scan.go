@@ -31,3 +31,6 @@ type Reader interface {
 	// first split counts.
 	Next() (*vector.Batch, error)
 }
+
+// Cast converts a vector. Its result holds until the next call.
+type Cast func(*vector.Vector) (*vector.Vector, error)

@@ -111,7 +111,6 @@ func buffer[T arrow.FixedWidthType](values []T) *memory.Buffer {
 
 // interval counts in days the hours that are too many for nanoseconds.
 func interval(p types.Period) arrow.MonthDayNanoInterval {
-	const nanosPerMicro = 1000
 	if most := int64(math.MaxInt64 / nanosPerMicro); p.Micros > most || p.Micros < -most {
 		p.Days += int32(p.Micros / types.MicrosPerDay)
 		p.Micros %= types.MicrosPerDay

@@ -8,8 +8,10 @@ import (
 	"mrsql/internal/types"
 )
 
+const jsonExtensionName = "arrow.json"
+
 // jsonExtension marks a string as Arrow's canonical type for JSON.
-var jsonExtension = arrow.NewMetadata([]string{ipc.ExtensionTypeKeyName, ipc.ExtensionMetadataKeyName}, []string{"arrow.json", ""})
+var jsonExtension = arrow.NewMetadata([]string{ipc.ExtensionTypeKeyName, ipc.ExtensionMetadataKeyName}, []string{jsonExtensionName, ""})
 
 // Schema returns the Arrow form of fields, all of them nullable.
 func Schema(fields []types.Field) *arrow.Schema {

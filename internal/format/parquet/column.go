@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"strings"
 
+	"mrsql/internal/format"
 	"mrsql/internal/types"
 	"mrsql/internal/vector"
 )
@@ -30,7 +31,7 @@ type column struct {
 	encoded []byte
 
 	values vector.Vector
-	cast   Cast
+	cast   format.Cast
 	check  func(*vector.Vector) error
 }
 

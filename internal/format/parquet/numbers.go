@@ -6,9 +6,9 @@ import (
 	"fmt"
 	"math"
 	"math/big"
-	"strconv"
 	"time"
 
+	"mrsql/internal/format/number"
 	"mrsql/internal/types"
 	"mrsql/internal/vector"
 )
@@ -102,50 +102,15 @@ func longDecimals(scale int) func(dst, src *vector.Vector) error {
 func fromFloat32(dst, src *vector.Vector) error {
 	dst.Reset(src.Len())
 	for i, word := range src.Words {
-		dst.Floats()[i] = widen(math.Float32frombits(uint32(word)))
+		dst.Floats()[i] = number.FromSingle(math.Float32frombits(uint32(word)))
 	}
 	return nil
-}
-
-// widen returns the double of the shortest decimal that reads back as f, so that what was stored
-// as 0.1 prints as 0.1, and equals it.
-func widen(f float32) float64 {
-	x := float64(f)
-	if size := math.Abs(x); size >= 1e-12 && size < 1e6 {
-		// Six digits always survive a float, so shorter decimals are among those of six; nine always do.
-		_, exponent := math.Frexp(size)
-		first := 5 - (exponent*1233)>>12 // 1233/4096 is the logarithm of 2
-		for decimals := max(first, 0); decimals <= 22; decimals++ {
-			unit := math.Pow10(decimals)
-			if rounded := math.RoundToEven(x*unit) / unit; float32(rounded) == f {
-				return rounded
-			}
-		}
-	}
-	if f == 0 || math.IsNaN(x) || math.IsInf(x, 0) {
-		return x
-	}
-	x, _ = strconv.ParseFloat(strconv.FormatFloat(x, 'e', -1, 32), 64)
-	return x
 }
 
 func fromFloat16(dst, src *vector.Vector) error {
 	dst.Reset(src.Len())
 	for i := range src.Words {
-		bits := binary.LittleEndian.Uint16(src.Bytes(i))
-		exponent, fraction := int(bits>>10&31), float64(bits&1023)
-		var f float64
-		switch {
-		case exponent == 0:
-			f = math.Ldexp(fraction, -24)
-		case exponent < 31:
-			f = math.Ldexp(1024+fraction, exponent-25)
-		case fraction == 0:
-			f = math.Inf(1)
-		default:
-			f = math.NaN()
-		}
-		dst.Floats()[i] = math.Copysign(f, float64(int16(bits)))
+		dst.Floats()[i] = number.FromHalf(binary.LittleEndian.Uint16(src.Bytes(i)))
 	}
 	return nil
 }

@@ -22,11 +22,8 @@ type Request struct {
 	// Types are those of the batches. A struct's fields are matched by name, and NULL where a file lacks them.
 	Types []types.Type
 	// NewCast returns the conversion for a file whose column has another type than the batches'.
-	NewCast func(from, to types.Type) (Cast, error)
+	NewCast func(from, to types.Type) (format.Cast, error)
 }
-
-// Cast converts a vector. Its result holds until the next call.
-type Cast func(*vector.Vector) (*vector.Vector, error)
 
 // File is a file to scan.
 type File struct {

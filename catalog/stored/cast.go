@@ -1,13 +1,16 @@
-package parquet
+// Package stored turns the values of formats that store types into those of a table, whose other files
+// may have other types. It is not part of mrsql's Go API, and may change.
+package stored
 
 import (
 	"mrsql/internal/expr"
-	"mrsql/internal/format/parquet"
+	"mrsql/internal/format"
 	"mrsql/internal/types"
 	"mrsql/internal/vector"
 )
 
-func newCast(from, to types.Type) (parquet.Cast, error) {
+// NewCast returns SQL's cast between two types.
+func NewCast(from, to types.Type) (format.Cast, error) {
 	cast, err := expr.NewCast(expr.NewColumn(0, from), to)
 	if err != nil {
 		return nil, err

@@ -1,4 +1,4 @@
-package parquet
+package stored
 
 import (
 	"mrsql/catalog/source"
@@ -8,36 +8,36 @@ import (
 	"mrsql/internal/vector"
 )
 
-// roundingCheck returns the test that a file's integers or decimals must pass to be read as the doubles
-// that other files have in their place, or nil if there is none.
-func roundingCheck(c *source.Column) func(*vector.Vector) error {
+// RoundingCheck returns the test that a file's integers or decimals must pass to be read as the doubles
+// that other files have in their place, or nil if there is none. Its errors name the table function reader.
+func RoundingCheck(c *source.Column, reader string) func(*vector.Vector) error {
 	switch {
 	case c.DoublesIn != "":
-		return func(v *vector.Vector) error { return checkColumn(c, v) }
+		return func(v *vector.Vector) error { return checkColumn(c, reader, v) }
 	case !c.Declared && (c.Path != nil || c.Type.IsNested()):
-		return func(v *vector.Vector) error { return checkParts(c, v) }
+		return func(v *vector.Vector) error { return checkParts(c, reader, v) }
 	default:
 		return nil
 	}
 }
 
-func checkColumn(c *source.Column, v *vector.Vector) error {
+func checkColumn(c *source.Column, reader string, v *vector.Vector) error {
 	digits := firstRounded(v, c.Type)
 	if digits == "" {
 		return nil
 	}
 	return fault.New(fault.Data, "%s would be rounded, as the column is DOUBLE in %s; "+
-		"say which type is meant, as in read_parquet(…, types = {'%s': '%s'})",
-		digits, c.DoublesIn, c.Name, types.DecimalOf(types.MaxDigits, max(int(v.Type.Scale), 9)))
+		"say which type is meant, as in %s(…, types = {'%s': '%s'})",
+		digits, c.DoublesIn, reader, c.Name, types.DecimalOf(types.MaxDigits, max(int(v.Type.Scale), 9)))
 }
 
-func checkParts(c *source.Column, v *vector.Vector) error {
+func checkParts(c *source.Column, reader string, v *vector.Vector) error {
 	digits := firstRounded(v, c.Type)
 	if digits == "" {
 		return nil
 	}
 	return fault.New(fault.Data, "%s would be rounded, as other files have DOUBLE in its place; "+
-		"give the whole column its type with read_parquet(…, types = {…})", digits)
+		"give the whole column its type with %s(…, types = {…})", digits, reader)
 }
 
 // firstRounded returns the first exact number in v that a cast would round to a double, or "".
