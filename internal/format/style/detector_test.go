@@ -82,7 +82,7 @@ var columns = []struct {
 	{cells: "9:05|23:59:59|12:00 AM|12:30\u202fPM|9pm", want: "09:05:00|23:59:59|00:00:00|12:30:00|21:00:00"},
 
 	{cells: "15|1,200", want: "1,200: thousands = ',' or decimal_separator = ','"},
-	{cells: "1.200 €", want: "1.200 €: thousands = '.', decimal_separator = ',' or decimal_separator = '.'"},
+	{cells: "1.200 €", want: "1.200 €: decimal_separator = '.' or decimal_separator = ','"},
 	{cells: "1.00 CR|2.00 DR", want: "1.00 CR: types to read it as TEXT, and a CASE that gives the sign"},
 	{cells: "01/02/24|03/04/23", want: "01/02/24: dateformat = '%d/%m/%y' or dateformat = '%m/%d/%y'"},
 	{cells: "24-01-15|23-12-28", want: "as typed, 24-01-15: dateformat = '%d-%m-%y' or dateformat = '%y-%m-%d'"},

@@ -141,7 +141,7 @@ func (d *Detector) settleMarks(f *Finding, best *candidate) {
 		return
 	}
 
-	cure := "thousands = '.', decimal_separator = ',' or decimal_separator = '.'"
+	cure := "decimal_separator = '.' or decimal_separator = ','"
 	if isComma {
 		cure = "thousands = ',' or decimal_separator = ','"
 	}
