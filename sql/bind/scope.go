@@ -6,7 +6,6 @@ import (
 	"strings"
 
 	"mrsql/internal/expr"
-	"mrsql/internal/types"
 	"mrsql/plan/logical"
 	"mrsql/sql/syntax"
 )
@@ -29,10 +28,7 @@ func (c *column) givesWay() bool { return c.hidden && c.scan != nil }
 // idOf returns a column's ID, adding it to its scan at its first use.
 func (b *binder) idOf(c *column) expr.ColumnID {
 	if c.id == 0 {
-		field := c.scan.Table.Columns[c.position]
-		if field.Ambiguity != "" && field.Type == types.Text.Type() {
-			field.Type = types.TextWith(types.Reading{Doubt: types.TwoReadings, Message: field.Ambiguity})
-		}
+		field := c.scan.Table.Columns[c.position].Field
 		c.id = b.columns.Add(field.Name, field.Type)
 		c.scan.Positions, c.scan.IDs = append(c.scan.Positions, c.position), append(c.scan.IDs, c.id)
 		b.origins[c.id] = &origin{scan: c.scan, position: c.position}
