@@ -125,6 +125,9 @@ func (c *foundColumn) decide(declared types.Type, allText bool, reader string) C
 		if isRead {
 			column.Type = types.TextWith(reading)
 		}
+		if reading.Doubt != types.NoDoubt && column.Notice == "" {
+			column.Notice = reading.Message
+		}
 	}
 	return column
 }

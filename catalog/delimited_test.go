@@ -117,7 +117,7 @@ func TestTypes(t *testing.T) {
 		{",", "+4930 +4940", "TEXT", "", ""},
 		{",", "1 92233720368547758080", "TEXT", "", "digits"},
 		{",", "1 2 soon 4", "TEXT", "", `"x" + soon + line 4`},
-		{"|", "1,600.25 2,975.75", "TEXT", "", "1,600.25 + thousands"},
+		{"|", "1,600.25 2,975.75", "TEXT", "", "1,600.25 + read as numbers"},
 		{",", "true FALSE", "BOOLEAN", "true false", ""},
 		{",", `1 NA n/a NULL \N`, "BIGINT", "1 ∅ ∅ ∅ ∅", ""},
 		{",", "NA DE", "TEXT", "", ""},

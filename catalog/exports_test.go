@@ -58,7 +58,7 @@ func TestExports(t *testing.T) {
 		{name: "Excel, German, UTF-8", text: "\ufeff" + german},
 		{name: "Excel, German", text: encode(charmap.Windows1252, german), cause: "encoding", options: options("encoding", "windows-1252")},
 		{
-			name: "Excel, French, grouped", cause: "thousands", options: options("thousands", "\u00a0"),
+			name: "Excel, French, grouped", cause: "decimal comma", options: options("thousands", "\u00a0"),
 			text: "\ufeff" + windows(
 				"sku;item;sold;price;stock",
 				"0042;\"Café \"\"Noir\"\", 1 kg\";28/11/2023;1\u00a0249,50;12",
@@ -66,7 +66,7 @@ func TestExports(t *testing.T) {
 			),
 		},
 		{
-			name: "Excel, Swiss, grouped", cause: "thousands", options: options("thousands", "'"),
+			name: "Excel, Swiss, grouped", cause: "decimal point", options: options("thousands", "'"),
 			text: "\ufeff" + windows(
 				"sku;item;sold;price;stock",
 				`0042;"Café ""Noir"", 1 kg";28.11.2023;1'249.50;12`,
@@ -82,7 +82,7 @@ func TestExports(t *testing.T) {
 			)),
 		},
 		{
-			name: "Excel, Dutch, Unicode text", cause: "decimal_separator", options: options("decimal_separator", ","),
+			name: "Excel, Dutch, Unicode text", cause: "decimal comma", options: options("decimal_separator", ","),
 			text: encode(unicode.UTF16(unicode.LittleEndian, unicode.UseBOM),
 				strings.ReplaceAll(strings.ReplaceAll(german, ";", "\t"), ".", "-")),
 		},

@@ -121,7 +121,8 @@ func visible(t *Table) (positions []int) {
 
 func (f *fixture) scan(c *Catalog, t *Table, positions []int) ([][]types.Value, error) {
 	for _, position := range positions {
-		if notice := t.Columns[position].Notice; notice != "" {
+		column := &t.Columns[position]
+		if notice := cmp.Or(column.Notice, column.Type.Reading().Message); notice != "" {
 			f.env.Notify(notice)
 		}
 	}

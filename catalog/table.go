@@ -82,6 +82,10 @@ type Column struct {
 // MayBeDisproved reports whether a scan checks a guess in the column's values.
 func (c *Column) MayBeDisproved() bool { return c.Guessed || c.Plain }
 
+// StaysText reports whether the column has a reading, and is text whatever later rows hold. One with an Ambiguity
+// gets a type from the row that settles it.
+func (c *Column) StaysText() bool { return c.Type.HasReading() && c.Ambiguity == "" }
+
 // File is one file of a table.
 type File struct {
 	storage.Info
@@ -120,7 +124,7 @@ func (t *Table) CanVerify() bool {
 
 // GuessesReadings reports whether the reading of some column rests on a sample.
 func (t *Table) GuessesReadings() bool {
-	return slices.ContainsFunc(t.Columns, func(c Column) bool { return c.Guessed && c.Type.HasReading() })
+	return slices.ContainsFunc(t.Columns, func(c Column) bool { return c.Guessed && c.StaysText() })
 }
 
 // Paths returns the names of the table's files.

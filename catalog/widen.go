@@ -63,7 +63,7 @@ func (c *Catalog) guessesHold(ctx context.Context, e *entry) (bool, error) {
 }
 
 func (c *Column) hasUncheckedDoubt() bool {
-	return c.Type.HasReading() && !c.Type.Reading().HasValues() && c.Ambiguity == ""
+	return c.StaysText() && !c.Type.Reading().HasValues()
 }
 
 // Open reports whether a table resolved so far may have columns that its sample lacked.

@@ -30,7 +30,7 @@ func trustReadings(p *planner) {
 	for _, scan := range scans {
 		scan.Table = scan.Table.WithColumns()
 		for i := range scan.Table.Columns {
-			if column := &scan.Table.Columns[i]; column.Type.HasReading() && !used[column.Type] {
+			if column := &scan.Table.Columns[i]; column.StaysText() && !used[column.Type] {
 				column.Guessed = false
 			}
 		}

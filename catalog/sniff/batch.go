@@ -51,7 +51,7 @@ func (c *Column) AddAll(cells *vector.Vector, lines []int64) {
 func (c *Column) known() cell.Spelling {
 	style := &c.profiler.style
 	s := cell.Spelling{Guessed: true, Nulls: style.Nulls}
-	if len(c.readings) == 0 || c.mixed && !c.formatting.styles.PlainText() {
+	if len(c.readings) == 0 || c.values < firstValues || c.mixed && !c.formatting.styles.PlainText() {
 		return s
 	}
 	r, alone := &c.readings[0], len(c.readings) == 1

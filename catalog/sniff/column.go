@@ -12,6 +12,9 @@ import (
 // maxReadings bounds the work for a column; one that needs more is text anyway.
 const maxReadings = 8
 
+// firstValues is how many values the detector of styles always sees: enough to outnumber the labels.
+const firstValues = 2 * mostLabels
+
 // Example is a cell to show to the user.
 type Example struct {
 	Value string
@@ -139,7 +142,7 @@ func (c *Column) Add(text []byte, line int64) {
 
 	c.lines.add(line)
 	// A detector that has seen a few plain values learns only from those that are unlike them.
-	if isNew || c.mixed || c.values <= 2*mostLabels {
+	if isNew || c.mixed || c.values <= firstValues {
 		c.detect(text, line)
 	}
 }

@@ -86,7 +86,7 @@ func (p *Profile) Reading(column, reader string) (types.Reading, bool) {
 		}
 	case f.Strays > 0:
 		r.Doubt, r.Message = types.StrayRow, strayMessage(column, &f)
-		if f.Plain && !p.formatting.quotedNumber {
+		if f.Plain && !p.formatting.quotedNumber && p.Marker.Value == "" { // SQL reads no markers.
 			r.Style = ""
 		}
 	default:

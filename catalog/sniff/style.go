@@ -12,7 +12,7 @@ import (
 )
 
 // Markers are the cells that mean NULL in a column that is otherwise not text.
-var Markers = []string{"NA", "N/A", "n/a", "NULL", "null", `\N`}
+var Markers = style.Markers
 
 // gaps are cells that often stand for a missing value, but not so surely that they are read as NULL.
 var gaps = []string{"-", "--", "–", "—", "?", ".", "..", "#N/A", "None", "NaN", "nan"}
@@ -74,7 +74,7 @@ func isAmong(text []byte, words []string) bool {
 	return slices.ContainsFunc(words, func(word string) bool { return word == string(text) })
 }
 
-func isMarker(text []byte) bool { return len(text) <= len("NULL") && isAmong(text, Markers) }
+func isMarker(text []byte) bool { return style.IsMarker(text) }
 
 func isBool(text []byte) bool {
 	return len(text) <= len("false") && (bytes.EqualFold(text, []byte("true")) || bytes.EqualFold(text, []byte("false")))

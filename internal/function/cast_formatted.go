@@ -49,6 +49,9 @@ func (c Conversion) parseCells(call) (body, error) {
 		misfits = parser.Convert(out, args[0], misfits[:0])
 		for _, misfit := range misfits {
 			i := int(misfit)
+			if style.IsMarker(bytes.TrimSpace(args[0].Bytes(i))) {
+				continue
+			}
 			if r.Doubt == types.NoDoubt && readPlain(out, i, bytes.TrimSpace(args[0].Bytes(i))) {
 				out.Nulls[i] = false
 				continue
