@@ -26,7 +26,7 @@ func distance(start, end int64) types.Int128 {
 
 func countOfUnits(count types.Int128) (int64, error) {
 	if !count.IsInt64() {
-		return 0, fault.New(fault.Data, "overflow: the microseconds between two moments do not fit in a BIGINT; count milliseconds")
+		return 0, fault.New(fault.Data, "overflow: the microseconds between two moments are out of range; count milliseconds")
 	}
 	return int64(count.Lo), nil
 }

@@ -104,9 +104,23 @@ func (k *block) assign(m *logical.Modify, r *result, target syntax.Name, value s
 		k.failf(target.At, "column %q is set twice", column.Name)
 	}
 	k.mention(k.idOf(found[0]))
-	e := k.stored(value.Pos(), k.expression(value), column.Type.Plain(), isDeclared(m.Table, position))
+	computed := k.expression(value)
+	if column.Type.Reading().Style != "" && computed.Type.Kind != types.Text && usesReading(computed) {
+		k.failf(value.Pos(), "column %q is written in a style of its own, which a computed %s would not have; "+
+			"set it to a text in that style, as format and strftime make", column.Name, computed.Type)
+	}
+	e := k.stored(value.Pos(), computed, column.Type.Plain(), isDeclared(m.Table, position))
 	m.Set = append(m.Set, position)
 	r.ids, r.names = append(r.ids, k.emit(column.Name, e)), append(r.names, column.Name)
+}
+
+// usesReading reports whether e computes with the value of a formatted text.
+func usesReading(e *expr.Expr) bool {
+	isCast := e.Op == expr.Cast || e.Op == expr.TryCast
+	if isCast && e.Args[0].Type.HasReading() && e.Type.Kind != types.Text {
+		return true
+	}
+	return slices.ContainsFunc(e.Args, usesReading)
 }
 
 // isDeclared reports whether the user gave a column its type.
