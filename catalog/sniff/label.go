@@ -3,6 +3,7 @@ package sniff
 import (
 	"bytes"
 	"slices"
+	"strings"
 )
 
 // mostLabels is how many cells of a file's column may be labels: a row or two of units, and as many of totals.
@@ -24,9 +25,17 @@ func isLabel(text []byte) bool {
 	if isPower && bytes.IndexByte([]byte("ms^"), before[digit-1]) >= 0 {
 		return true
 	}
-	return digit >= len("sum:") && slices.ContainsFunc([]string{"total", "sum"}, func(word string) bool {
-		return bytes.Contains(bytes.ToLower(before), []byte(word))
-	})
+	return digit >= len("sum:") && namesTotal(string(before))
+}
+
+func namesTotal(text string) bool {
+	lower := strings.ToLower(text)
+	return strings.Contains(lower, "total") || strings.Contains(lower, "sum")
+}
+
+// isRemark reports whether a label is a word such as "pending", which a row of data has in place of its value.
+func isRemark(label string) bool {
+	return strings.Trim(label, "abcdefghijklmnopqrstuvwxyz ") == "" && !namesTotal(label)
 }
 
 // lineSpan is the first and the last line on which a column has a value that is no label. Both are 0 if none is known.
@@ -39,7 +48,10 @@ func (s *lineSpan) add(line int64) {
 	s.last = max(s.last, line)
 }
 
-// encloses reports whether a label may stand among the values, and not above or below them all.
+// encloses reports whether a label may belong to a row of data, and not to one above or below them all.
 func (s *lineSpan) encloses(label Example) bool {
+	if label.Line > s.last && s.last > 0 {
+		return isRemark(label.Value)
+	}
 	return label.Line == 0 || s.first <= label.Line && label.Line <= s.last
 }
