@@ -1,5 +1,10 @@
 package style
 
+import (
+	"bytes"
+	"strconv"
+)
+
 // A layout is a way to write dates or times. In its form
 //
 //	d  is the day             y  a year of two or four digits    t      a time of day, perhaps with a zone
@@ -40,7 +45,7 @@ var layouts = []layout{
 	{form: "m-d-y", words: "dates with the month first", order: "mdy"},
 	{form: dashedYearFirst, words: "dates with the year first", order: "ymd", proof: yearIsNoDay},
 	{form: "d.m.y", words: "dates with the day first", order: "dmy", proof: isNoVersion, likeCodes: true},
-	{form: "m.d.y", words: "dates with the month first", order: "mdy", proof: isNoVersion, likeCodes: true},
+	{form: "m.d.y", words: "dates with the month first", order: "mdy", proof: isSurelyNoVersion, likeCodes: true},
 	{form: "x.m.d", words: "dates with the year first", order: "ymd", proof: yearIsNoDay, likeCodes: true},
 	{form: "d. m. Y", words: "dates with the day first"},
 
@@ -87,6 +92,13 @@ func (l *layout) hasShortYearFirst() bool { return l.form[0] == 'x' }
 func yearIsNoDay(_ []byte, m *moment) bool { return m.year%100 > 31 || m.year%100 == 0 }
 
 func isNoVersion(text []byte, _ *moment) bool { return len(text) >= len("28.12.23") }
+
+// isSurelyNoVersion asks for a padded part or a long year, as versions like 10.14.11 are commoner than such dates.
+func isSurelyNoVersion(text []byte, m *moment) bool {
+	isPadded := text[0] == '0' || bytes.Contains(text, []byte(".0"))
+	hasLongYear := bytes.Contains(text, strconv.AppendInt(nil, int64(m.year), 10))
+	return isNoVersion(text, m) && (isPadded || hasLongYear || m.hasClock)
+}
 
 func isRecent(_ []byte, m *moment) bool { return 1900 <= m.year && m.year < 2100 }
 

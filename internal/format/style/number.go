@@ -48,7 +48,7 @@ type numeral struct {
 	start, end, exponentEnd int
 	// groupMark is what stands between groups, as groupMarkAt gives it, or 0.
 	groupMark byte
-	// sign is 0, '+', '-', '(' while a bracket is open, ')', or the first letter of CR or DR.
+	// sign is 0, '+', '-', '(' or '<' while a bracket is open, ')' after either, or the first letter of CR or DR.
 	sign    byte
 	hasUnit bool
 }
@@ -76,9 +76,9 @@ func (s *numberScanner) scan(text []byte, n *numeral) bool {
 		return false
 	}
 	if at < len(text) {
-		at = s.affixes(text, exponent(text, n), n)
+		at = s.affixes(text, max(exponent(text, n), s.dashForCents(text, n)), n)
 	}
-	if at < len(text) || n.sign == '(' {
+	if at < len(text) || n.sign == '(' || n.sign == '<' {
 		return false
 	}
 	if n.hasUnit {
@@ -88,6 +88,19 @@ func (s *numberScanner) scan(text []byte, n *numeral) bool {
 		return n.digits == 0 && n.whole+n.scale <= types.WordDigits
 	}
 	return !n.isPhoneNumber()
+}
+
+// dashForCents passes over the end of a round price, as in 20,- and 20.–, which is no minus.
+func (s *numberScanner) dashForCents(text []byte, n *numeral) (end int) {
+	if n.scale > 0 || text[n.end] != s.decimal {
+		return n.end
+	}
+	for _, dash := range []string{"--", "-", "–", "—"} {
+		if hasAt(text, n.end+1, dash) {
+			return n.end + 1 + len(dash)
+		}
+	}
+	return n.end
 }
 
 // isPhoneNumber knows +4915112345678 and +34 612 345 678.
@@ -126,12 +139,12 @@ func (s *numberScanner) unitAt(text []byte, at int) bool {
 func (n *numeral) takeSign(text []byte, at int) int {
 	c := text[at]
 	switch {
-	case c == ')' && n.sign == '(':
-		n.sign = c
+	case c == ')' && n.sign == '(', c == '>' && n.sign == '<' && n.scale > 0: // Oracle's <850.00>, but not a tag
+		n.sign = ')'
 		return 1
 	case n.sign != 0:
 		return 0
-	case c == '-', c == '(' && n.end == 0, c == '+' && (n.end == 0 || n.scale > 0): // 65+ is a range
+	case c == '-', (c == '(' || c == '<') && n.end == 0, c == '+' && (n.end == 0 || n.scale > 0): // 65+ is a range
 		n.sign = c
 		return 1
 	case hasAt(text, at, "−"), hasAt(text, at, "–"), hasAt(text, at, "—"):

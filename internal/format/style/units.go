@@ -44,7 +44,7 @@ func unitOf(text []byte) (unit string, ok bool) {
 		}
 	}
 	if first >= 0 && len(word) == 0 {
-		word = text[bytes.LastIndexAny(text, "0123456789")+1:]
+		word = bytes.TrimLeft(text[bytes.LastIndexAny(text, "0123456789")+1:], ".,")
 		if len(word) >= 2 && sideAt(word, len(word)-2) != "" && !currencyWords[string(trim(word))] {
 			word = word[:len(word)-2]
 		}
@@ -60,7 +60,7 @@ func unitOf(text []byte) (unit string, ok bool) {
 }
 
 func isSignOrSpace(r rune) bool {
-	return r == '-' || r == '+' || r == '(' || r == ')' || r == '−' || r == '–' || r == '—' || unicode.IsSpace(r)
+	return strings.ContainsRune("-+()<>−–—", r) || unicode.IsSpace(r)
 }
 
 // sideAt returns CR or DR if a ledger's mark of credit or debit is at text[at].
