@@ -5,6 +5,8 @@ import (
 	"context"
 	"errors"
 	"io/fs"
+	"path"
+	"strings"
 
 	"mrsql/catalog"
 	"mrsql/catalog/formats"
@@ -30,6 +32,9 @@ func Copy(
 ) (format.Writer, error) {
 	if err := formats.CheckPath(c.Path); err != nil && c.Format == "" {
 		return nil, inSQL(err)
+	}
+	if err := checkNotInArchive(ctx, fsys, c.Path); err != nil {
+		return nil, err
 	}
 	_, compression := formats.FromPath(c.Path)
 	options := output.Options{
@@ -58,6 +63,19 @@ func Copy(
 		return device{f}, nil
 	}
 	return f, nil
+}
+
+// checkNotInArchive refuses a target such as a.zip/x.csv, unless a.zip is a folder.
+func checkNotInArchive(ctx context.Context, fsys storage.FS, target string) error {
+	archive := path.Dir(target)
+	if !strings.EqualFold(path.Ext(archive), ".zip") || strings.Contains(target, "://") {
+		return nil
+	}
+	if info, err := fsys.Stat(ctx, archive); err == nil && info.IsDir {
+		return nil
+	}
+	return fault.New(fault.Query, "cannot write %s: files cannot be added to an archive; COPY to '%s.zip' makes one that holds this file",
+		target, path.Base(target))
 }
 
 // device is a file that cannot be discarded.
