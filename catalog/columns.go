@@ -28,7 +28,7 @@ func (t *Table) setColumns(own []foundColumn, folders []folderColumn, offsets bo
 	}
 	t.Columns = make([]Column, len(found), len(found)+2)
 	for i := range found {
-		t.Columns[i] = found[i].decide(declared[i], t.Options.AllText, cmp.Or(t.Reader, formats.Default().Function))
+		t.Columns[i] = found[i].decide(declared[i], t.Options.AllText, adviceFor(t.Reader))
 	}
 	for i := range folders {
 		column := &t.Columns[len(own)+i]
@@ -87,8 +87,14 @@ func (o *Options) declaredTypes(names []string, table string) ([]types.Type, err
 	return declared, nil
 }
 
+// adviceFor returns the reader whose options the messages about a table's columns offer.
+func adviceFor(reader string) sniff.Reader {
+	f := cmp.Or(formats.ByFunction(reader), formats.Default())
+	return sniff.Reader{Function: f.Function, Options: f.Options}
+}
+
 // decide returns the column that the files and the user's word make.
-func (c *foundColumn) decide(declared types.Type, allText bool, reader string) Column {
+func (c *foundColumn) decide(declared types.Type, allText bool, reader sniff.Reader) Column {
 	profile := &c.profile
 	column := Column{Field: types.Field{Name: c.name}}
 	if declared.Kind == types.Null && allText {

@@ -232,7 +232,7 @@ func (m *merger) placeUnnamed() error {
 		}
 		if m.widths[0].Guessed {
 			m.notef("%s seems to have no header, so its columns are c1, c2, …; "+
-				"if it has one, use --header or read_csv(…, header = true)", first)
+				"if it has one, use --header or %s(…, header = true)", first, m.files[m.widths[0].file].Reader)
 		}
 	}
 	for _, w := range m.widths {

@@ -2,7 +2,6 @@ package sniff
 
 import (
 	"fmt"
-	"strings"
 
 	"mrsql/internal/format/style"
 	"mrsql/internal/types"
@@ -62,8 +61,8 @@ func (p *Profile) isPlainButForLabels() bool {
 	return p.isPlainButFor(p.formatting.labelCount) && !p.formatting.innerLabel
 }
 
-// Reading returns how a column of text is read as values, if it is. reader is the table function that takes the options.
-func (p *Profile) Reading(column, reader string) (types.Reading, bool) {
+// Reading returns how a column of text is read as values, if it is.
+func (p *Profile) Reading(column string, reader Reader) (types.Reading, bool) {
 	if p.Ambiguous() {
 		return types.Reading{Doubt: types.TwoReadings, Message: p.Ambiguity(column, reader)}, true
 	}
@@ -79,13 +78,16 @@ func (p *Profile) Reading(column, reader string) (types.Reading, bool) {
 			column, Example(f.Example), Example(f.Other))
 	case f.Outcome == style.Ambiguous:
 		r.Doubt = types.TwoReadings
-		r.Message = fmt.Sprintf("column %q has two readings: %s %s; say which in %s(…), with %s",
-			column, Example(f.Example), f.Doubt, reader, f.Cure)
+		cure := fmt.Sprintf("say which in %s(…), with %s", reader.Function, f.Cure)
+		if reader.lacksMarks(f.Cure) {
+			cure = cleanMarks
+		}
+		r.Message = fmt.Sprintf("column %q has two readings: %s %s; %s", column, Example(f.Example), f.Doubt, cure)
 		if f.SortsAsTyped {
 			r.Doubt, r.Message = types.MixedStyles, r.Message+"; until then it sorts as typed"
 		}
 	case f.Strays > 0:
-		r.Doubt, r.Message = types.StrayRow, strayMessage(column, &f)
+		r.Doubt, r.Message = types.StrayRow, strayMessage(column, &f, reader)
 		if f.Plain && !p.formatting.quotedNumber && p.Marker.Value == "" { // SQL reads no markers.
 			r.Style = ""
 		}
@@ -95,10 +97,10 @@ func (p *Profile) Reading(column, reader string) (types.Reading, bool) {
 	return r, true
 }
 
-func strayMessage(column string, f *style.Finding) string {
+func strayMessage(column string, f *style.Finding, reader Reader) string {
 	return fmt.Sprintf("column %q is text because of %s, and the rest is read as %s; "+
-		"leave that row out with WHERE or skip_footer, or make the cell NULL with read_csv(…, nullstr = '%s')",
-		column, Example(f.Stray), f.Style.Describe(), strings.ReplaceAll(f.Stray.Value, "'", "''"))
+		"leave that row out with %s, or make the cell NULL with %s",
+		column, Example(f.Stray), f.Style.Describe(), reader.rowFilters(), reader.nulling(f.Stray.Value))
 }
 
 // IsFormatted reports whether all values are in one style that no plain type reads.

@@ -222,18 +222,21 @@ func (p *Profile) Guessed() bool {
 	return p.Sampled && (p.Values == 0 || p.Ambiguous() || p.Type().Kind != types.Text || p.guessesStyle())
 }
 
-// Ambiguity says why a column cannot be computed with, or is "". reader is the table function that takes the options.
-func (p *Profile) Ambiguity(column, reader string) string {
+// Ambiguity says why a column cannot be computed with, or is "".
+func (p *Profile) Ambiguity(column string, reader Reader) string {
 	if !p.Ambiguous() {
 		return ""
 	}
 	d := &p.Doubt
-	return fmt.Sprintf("column %q has two readings: %s %s; say which with %s(…, %s) or %s",
-		column, d.Example, d.Choice, reader, d.Option, d.Other)
+	cure := fmt.Sprintf("say which with %s or %s", reader.call(d.Option), d.Other)
+	if reader.lacksMarks(d.Option) {
+		cure = cleanMarks
+	}
+	return fmt.Sprintf("column %q has two readings: %s %s; %s", column, d.Example, d.Choice, cure)
 }
 
 // Notice returns what whoever uses the column should know of its type, or "".
-func (p *Profile) Notice(column, reader string) string {
+func (p *Profile) Notice(column string, reader Reader) string {
 	const few = 4 // A quarter of the values, or just one.
 	kind, misfits := p.Type().Kind, p.Values-p.Fit
 	stray := firstOf(p.Misfit, p.First)
@@ -243,11 +246,14 @@ func (p *Profile) Notice(column, reader string) string {
 		return p.Ambiguity(column, reader) + "; until then it is text"
 	case p.finding().Outcome != style.Text: // Its reading speaks for it, where the values are used.
 	case misfits > 0 && isNumber && p.Family != Dates && (marks.Decimal == ',' || marks.Thousands != ""):
-		return fmt.Sprintf("column %q is text because of %s; if that is a number, use read_csv(…, %s)", column, stray, marks.Options())
+		cure := "use " + reader.call(marks.Options())
+		if reader.lacksMarks(marks.Options()) {
+			cure = cleanMarks
+		}
+		return fmt.Sprintf("column %q is text because of %s; if that is a number, %s", column, stray, cure)
 	case misfits > 0 && p.Fit > 0 && isAmong([]byte(stray.Value), gaps):
-		return fmt.Sprintf("column %q is text, not %s, because of %s; it sorts and compares as text, "+
-			"unless read_csv(…, nullstr = '%s') makes that NULL",
-			column, p.Family, stray, stray.Value)
+		return fmt.Sprintf("column %q is text, not %s, because of %s; it sorts and compares as text, unless %s makes that NULL",
+			column, p.Family, stray, reader.nulling(stray.Value))
 	case misfits > 0 && (p.Family == Dates || p.Fit == 0) && isDate([]byte(stray.Value)):
 		return fmt.Sprintf("column %q is text, not dates, because of %s; it sorts and compares as text", column, stray)
 	case misfits > 0 && p.Fit > 0 && (misfits == 1 || few*misfits <= p.Values):
@@ -259,7 +265,7 @@ func (p *Profile) Notice(column, reader string) string {
 			"the former became UTC, the latter are as written", column)
 	case kind == types.Null && p.Marker.Value != "":
 		return fmt.Sprintf("column %q has only values like %s, which are read as NULL; "+
-			"keep them with read_csv(…, types = {'%s': 'TEXT'})", column, p.Marker, column)
+			"keep them with %s(…, types = {'%s': 'TEXT'})", column, p.Marker, reader.Function, column)
 	}
 	return ""
 }

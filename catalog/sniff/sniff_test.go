@@ -104,12 +104,12 @@ func TestProfilesDoNotDependOnWorkers(t *testing.T) {
 		shares[0].Merge(&shares[1])
 		shares[0].Merge(&shares[2])
 		got, want := shares[0].Profile("t"), profileOn(style, cells)
-		if got.Type() != want.Type() || got.Ambiguity("x", "read_csv") != want.Ambiguity("x", "read_csv") ||
+		if got.Type() != want.Type() || got.Ambiguity("x", Reader{}) != want.Ambiguity("x", Reader{}) ||
 			got.Type().Kind != types.Text && !reflect.DeepEqual(unformatted(got), unformatted(want)) {
 			t.Fatalf("seed %d, %q:\n got %+v\nwant %+v", seed, cells, got, want)
 		}
 		got = profileInBatches(style, cells)
-		readAlike := got.Type() == want.Type() && got.Notice("x", "read_csv") == want.Notice("x", "read_csv")
+		readAlike := got.Type() == want.Type() && got.Notice("x", Reader{}) == want.Notice("x", Reader{})
 		if !reflect.DeepEqual(got, want) && !readAlike {
 			t.Fatalf("seed %d, %q in batches:\n got %+v\nwant %+v", seed, cells, got, want)
 		}
