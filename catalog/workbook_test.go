@@ -55,8 +55,8 @@ func casesOfAnyWriter() []readCase {
 			name: "a call that works", path: "error.xlsx", options: []Option{itemAsInt},
 			err: "read_xlsx('error.xlsx', all_varchar = true)",
 		},
-		{name: "from 1900", path: "moments.xlsx", rows: moments},
-		{name: "from 1904", path: "moments1904.xlsx", rows: moments},
+		{name: "from 1900", path: "moments.xlsx", rows: moments, notice: "clock + times of day"},
+		{name: "from 1904", path: "moments1904.xlsx", rows: moments, notice: "clock + times of day"},
 		{name: "an error", path: "error.xlsx", rows: "a~1 / b~∅", notice: "cell B3 + #DIV/0!"},
 		{name: "no footer", path: "formula.xlsx", options: options("skip_footer", "1"), rows: "a~1 / b~2"},
 	}
