@@ -29,7 +29,7 @@ func (s *statement) attempt(ctx context.Context) error {
 	}
 	env := sql.Env{
 		Catalog: s.catalog, Views: s.defined.views(), Params: s.request.Params,
-		Notify: s.env.Notify, Inform: s.env.Inform, Reserve: s.trees.growTo,
+		Notify: s.env.Notify, Inform: s.env.Inform, Reserve: s.trees.growTo, Run: s.runAhead,
 	}
 	bound, err := s.parsed.Bind(ctx, env)
 	if err != nil {

@@ -26,6 +26,8 @@ type Env struct {
 	// Reserve, if not nil, is told from time to time about how many bytes the bound tree has grown to. Its
 	// error ends the binding.
 	Reserve func(total int64) error
+	// Run, if not nil, runs the queries whose rows decide what the statement means.
+	Run Runner
 }
 
 // maxWork bounds the expressions and columns of one statement. The text's length does not: * stands for
