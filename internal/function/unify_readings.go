@@ -38,12 +38,10 @@ func (u unifier) readingType(args []Arg) (types.Type, bool) {
 
 func isTyped(arg Arg) bool { return arg.Type.Kind != tText }
 
-// comparedByValue returns the type in which formatted text equals a number, a date, or other formatted text.
+// comparedByValue returns the type in which formatted text equals a number or a date. Texts equal each other as
+// typed, as they group: $9.50 is not 9.50 €.
 func comparedByValue(args []Arg) (types.Type, bool) {
-	allSure := every(args, func(t types.Type) bool {
-		return t.HasReading() && t.Reading().Doubt == types.NoDoubt && !HasNanos(t)
-	})
-	if !allSure && !slices.ContainsFunc(args, isTyped) {
+	if !slices.ContainsFunc(args, isTyped) {
 		return types.Type{}, false
 	}
 	return typeOfValues(args)
