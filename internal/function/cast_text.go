@@ -18,7 +18,8 @@ func (c Conversion) fromText() (body, bool) {
 	read := c.reader()
 	return fallible(func(out *vector.Vector, args []*vector.Vector) error {
 		for i := range out.Words {
-			if read(out, i, bytes.TrimSpace(args[0].Bytes(i))) {
+			text := bytes.TrimSpace(args[0].Bytes(i))
+			if read(out, i, text) || c.readAsInCode(out, i, text, read) {
 				continue
 			}
 			if err := c.refuse(out, args[0], i); err != nil {
@@ -29,8 +30,26 @@ func (c Conversion) fromText() (body, bool) {
 	}), read != nil
 }
 
-// reader returns a function that sets row i of out from a text, or nil if the type cannot be read.
-func (c Conversion) reader() func(out *vector.Vector, i int, text []byte) bool {
+// textReader sets row i of out from a text, and reports whether it could.
+type textReader func(out *vector.Vector, i int, text []byte) bool
+
+// readAsInCode reads the numbers of programs: 1_000, 0xFF and 0b101. Only a cast that was asked for does, as in a
+// file such a text is more often a name.
+func (c Conversion) readAsInCode(out *vector.Vector, i int, text []byte, read textReader) bool {
+	if c.Exact || !c.To.IsNumber() {
+		return false
+	}
+	n, isPrefixed := number.ParsePrefixed(text)
+	if isPrefixed && c.To.Kind == tInt {
+		out.Words[i] = n
+		return true
+	}
+	plain, ok := number.WithoutSeparators(text)
+	return ok && read(out, i, plain)
+}
+
+// reader returns nil if the type cannot be read.
+func (c Conversion) reader() textReader {
 	switch c.To.Kind {
 	case tBool:
 		return readBool

@@ -225,6 +225,9 @@ func (k *block) unboundName(name *syntax.Column) *expr.Expr {
 	if owner := k.scope.searchTable(name.Text); owner != nil && name.Qualifier == "" {
 		return k.wholeRow(owner, name.Name)
 	}
+	if e := k.outerAlias(name); e != nil {
+		return e
+	}
 	var aliases []string
 	for _, it := range k.items {
 		if it.hasAlias && !it.busy {
@@ -232,6 +235,20 @@ func (k *block) unboundName(name *syntax.Column) *expr.Expr {
 		}
 	}
 	return k.unknownColumn(k.scope, name, aliases)
+}
+
+// outerAlias binds a name to a select alias of an outer query, or returns nil if none has it.
+func (k *block) outerAlias(name *syntax.Column) *expr.Expr {
+	for s := k.scope.parent; s != nil && name.Qualifier == ""; s = s.parent {
+		if s.block == nil {
+			continue
+		}
+		alias := s.block.aliases[fold(name.Text)]
+		if alias != nil && !alias.busy {
+			return k.borrow(s, s.block.compute(s.block.aliased(alias)))
+		}
+	}
+	return nil
 }
 
 // own refers to a column of the block's FROM.

@@ -67,10 +67,12 @@ func (b *binder) combine(op syntax.SetOperator, operands []operand) result {
 		node.IDs = append(node.IDs, b.combinedColumn(operands[1].at, name, givenCells(op, column)))
 	}
 	resultTypes := b.columns.Types(node.IDs)
+	r := result{root: node, ids: node.IDs, names: names, byName: op.ByName}
 	for i, o := range operands {
+		r.branches = append(r.branches, o.result)
 		node.Branches = append(node.Branches, b.converted(o.at, o.root, cells[i], resultTypes))
 	}
-	return result{root: node, ids: node.IDs, names: names}
+	return r
 }
 
 // cellsOf returns the columns of a branch, which must be as many as the first's.

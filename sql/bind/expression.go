@@ -38,6 +38,10 @@ func (k *block) expression(node syntax.Expr) *expr.Expr {
 		return k.failf(node.Pos(), "this function takes no named arguments; leave out %s :=", node.Name.Text)
 	case *syntax.Lambda:
 		return k.failf(node.Pos(), "a lambda can only be the second argument of list_transform, list_filter or list_reduce")
+	case *syntax.Columns, *syntax.StarNames:
+		return k.failf(node.Pos(), "COLUMNS(…) is not supported here; it can stand in the select list, WHERE, ORDER BY and DISTINCT ON")
+	case *syntax.Unpack:
+		return k.failf(node.Pos(), "unpacked columns can only stand in a list, such as a function's arguments")
 	case *syntax.Paren:
 		return k.expression(node.Inner)
 	case *syntax.Unary:
@@ -61,7 +65,7 @@ func (k *block) expression(node syntax.Expr) *expr.Expr {
 	case *syntax.InList:
 		return k.negatedIf(node.Not, node.Pos(), k.inList(node))
 	case *syntax.InQuery:
-		return k.negatedIf(node.Not, node.Pos(), k.anyRow(node.Pos(), "=", k.expressions(rowOf(node.Value)), node.Query))
+		return k.negatedIf(node.Not, node.Pos(), k.anyRow(node.Pos(), "=", k.expressions(comparedRow(node.Value)), node.Query))
 	case *syntax.Case:
 		return k.caseExpression(node)
 	case *syntax.Subquery:
@@ -162,11 +166,13 @@ func (b *binder) negatedIf(not bool, at token.Pos, e *expr.Expr) *expr.Expr {
 }
 
 func (k *block) binary(node *syntax.Binary) *expr.Expr {
-	if node.Function == "=" || node.Function == "<>" {
-		if left, right := rowOf(node.Left), rowOf(node.Right); len(left) > 1 && len(right) > 1 {
-			equal := k.rowsEqual(node.At, k.expressions(left), k.expressions(right))
-			return k.negatedIf(node.Function == "<>", node.At, equal)
-		}
+	switch left, right := rowOf(node.Left), rowOf(node.Right); {
+	case len(left) == 1 || len(right) == 1:
+	case node.Function == "=" || node.Function == "<>":
+		equal := k.rowsEqual(node.At, k.expressions(left), k.expressions(right))
+		return k.negatedIf(node.Function == "<>", node.At, equal)
+	case isOrdering(node.Function):
+		return k.rowsOrdered(node.At, node.Function, k.repeatables(k.expressions(left)), k.repeatables(k.expressions(right)))
 	}
 	x, y := k.expression(node.Left), k.expression(node.Right)
 	if node.Function == "timezone" {

@@ -17,6 +17,8 @@ type item struct {
 	at       token.Pos
 	node     syntax.Expr
 	column   *column
+	// text is the expression as it was typed.
+	text string
 	// key is the key of GROUP BY that it is, if it was named as one.
 	key expr.ColumnID
 	// output is its column in the result, unless it is spread over several.
@@ -38,9 +40,9 @@ func (k *block) listItems(nodes []syntax.Item) {
 	for _, node := range nodes {
 		switch node := node.(type) {
 		case *syntax.Star:
-			k.expandStar(node)
+			k.items = append(k.items, k.starItems(node)...)
 		case *syntax.Selected:
-			k.listItem(node)
+			k.listRepetitions(node)
 		default:
 			k.unhandled(node)
 		}
@@ -58,7 +60,7 @@ func (b *binder) limitWidth(at token.Pos, columns int) {
 }
 
 func (k *block) listItem(node *syntax.Selected) {
-	it := &item{name: node.Name.Text, hasAlias: node.Aliased, at: node.Name.At, node: node.Value}
+	it := &item{name: node.Name.Text, hasAlias: node.Aliased, at: node.Name.At, node: node.Value, text: node.Text}
 	k.items = append(k.items, it)
 	if it.hasAlias {
 		if k.aliases == nil {

@@ -56,9 +56,7 @@ const fewRows = 16
 
 // oneOfRows tests whether a row equals any of some others. Those of a long list that are constant are looked up.
 func (k *block) oneOfRows(at token.Pos, row []*expr.Expr, list iter.Seq2[token.Pos, []*expr.Expr]) *expr.Expr {
-	for i := range row {
-		row[i] = k.repeatable(row[i])
-	}
+	row = k.repeatables(row)
 
 	var matches []*expr.Expr
 	var sets []*rowSet

@@ -27,6 +27,7 @@ func (b *binder) sortValue(key syntax.SortKey) syntax.Expr {
 func (k *block) sortKeys(order []syntax.SortKey, r result) []logical.SortKey {
 	var keys []logical.SortKey
 	seen := map[expr.ColumnID]bool{}
+	order = k.repeatedOrder(order)
 	for _, key := range order {
 		ids := r.ids
 		if key.Value != nil || len(order) > 1 {
@@ -105,7 +106,7 @@ func (b *binder) orderResult(r result, order []syntax.SortKey, outer *scope) res
 		return r
 	}
 	k := b.newBlock(b.relationOf(r, syntax.Alias{}), outer, "this ORDER BY")
-	keys := k.sortKeys(order, r)
+	keys := k.sortKeys(k.branchOrder(order, r), r)
 	r.root = k.assemble()
 	return b.sorted(r, keys)
 }

@@ -26,6 +26,9 @@ func (k *block) isTruth(node *syntax.IsTruth) *expr.Expr {
 }
 
 func (k *block) between(node *syntax.Between) *expr.Expr {
+	if len(rowOf(node.Value)) > 1 && len(rowOf(node.Low)) > 1 && len(rowOf(node.High)) > 1 {
+		return k.rowBetween(node)
+	}
 	at, x := node.Pos(), k.repeatable(k.expression(node.Value))
 	low, high := k.expression(node.Low), k.expression(node.High)
 	if node.Not {
@@ -86,6 +89,15 @@ func rowOf(node syntax.Expr) []syntax.Expr {
 		return row.Values
 	}
 	return []syntax.Expr{node}
+}
+
+// comparedRow is rowOf for what is compared with a subquery's rows, where row(a, b) is (a, b) too.
+func comparedRow(node syntax.Expr) []syntax.Expr {
+	call, ok := syntax.Unparen(node).(*syntax.Call)
+	if ok && call.Name == "row" && len(call.Args) > 1 && modifierOf(*call) == "" && call.Over == nil {
+		return call.Args
+	}
+	return rowOf(node)
 }
 
 func (b *binder) rowsEqual(at token.Pos, left, right []*expr.Expr) *expr.Expr {

@@ -11,6 +11,10 @@ type result struct {
 	root  logical.Node
 	ids   []expr.ColumnID
 	names []string
+	// items are those of a select, and branches those of a set operation: an ORDER BY after it may name their parts.
+	items    []*item
+	branches []result
+	byName   bool
 }
 
 // failed stands for a query after an error.

@@ -191,12 +191,16 @@ func (s *scope) visit(target *scope) {
 func (b *binder) only(name syntax.Name, found []*column) *column {
 	if len(found) > 1 {
 		first, second := found[0], found[1]
-		if first.table == "" || second.table == "" || strings.EqualFold(first.table, second.table) {
+		if isUnnamed(first.table) || isUnnamed(second.table) || strings.EqualFold(first.table, second.table) {
 			b.failf(name.At, "column %q is ambiguous; give each table its own alias, and write alias.%s", name.Text, first.name)
 		}
 		b.failf(name.At, "column %q is ambiguous; write %s.%s or %s.%s", name.Text, first.table, first.name, second.table, second.name)
 	}
 	return found[0]
+}
+
+func isUnnamed(table string) bool {
+	return table == "" || strings.HasPrefix(table, syntax.UnnamedSubquery)
 }
 
 // rename gives the leading columns new names, and makes all distinct: a second a becomes a_1.

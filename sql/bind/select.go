@@ -22,7 +22,7 @@ func (b *binder) selectBlock(node *syntax.Select, order []syntax.SortKey, outer 
 		k.defineWindow(window)
 	}
 	if node.Where != nil {
-		k.filter(k.condition(node.Where))
+		k.filter(k.condition(k.repeatedCondition(node.Where)))
 	}
 	if node.GroupBy != nil || node.GroupByAll {
 		k.groupBy(node)
@@ -38,7 +38,7 @@ func (b *binder) selectBlock(node *syntax.Select, order []syntax.SortKey, outer 
 	k.place.clause = "ORDER BY"
 	keys := k.sortKeys(order, r)
 	var groups []expr.ColumnID
-	for _, key := range node.DistinctOn {
+	for _, key := range k.repeated(node.DistinctOn...) {
 		groups = append(groups, k.sortColumn(key, r))
 	}
 	r.root = k.assemble()
@@ -47,6 +47,7 @@ func (b *binder) selectBlock(node *syntax.Select, order []syntax.SortKey, outer 
 	} else if node.Distinct {
 		r = b.distinct(r, keys)
 	}
+	r.items = k.items
 	return b.sorted(r, keys)
 }
 

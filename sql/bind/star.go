@@ -20,10 +20,10 @@ type starred struct {
 	whole syntax.Expr
 }
 
-func (k *block) expandStar(star *syntax.Star) {
+// starItems returns the items that a star stands for.
+func (k *block) starItems(star *syntax.Star) (items []*item) {
 	all := k.starred(star)
 	changes := k.starChanges(star, all)
-	before := len(k.items)
 	for _, c := range all.columns {
 		it := &item{name: c.name, at: star.At, column: c}
 		if all.whole != nil {
@@ -37,11 +37,12 @@ func (k *block) expandStar(star *syntax.Star) {
 		case changed || c.hidden:
 			continue
 		}
-		k.items = append(k.items, it)
+		items = append(items, it)
 	}
-	if len(k.items) == before && len(changes) == 0 {
+	if items == nil && len(changes) == 0 {
 		k.failf(star.At, "* needs a table in FROM")
 	}
+	return items
 }
 
 func (k *block) starChanges(star *syntax.Star, all starred) map[*column]change {

@@ -70,7 +70,7 @@ func (k *block) quantified(node *syntax.Quantified) *expr.Expr {
 	if node.All {
 		op = opposites[op]
 	}
-	return k.negatedIf(node.All, at, k.anyRow(at, op, k.expressions(rowOf(node.Value)), node.Query))
+	return k.negatedIf(node.All, at, k.anyRow(at, op, k.expressions(comparedRow(node.Value)), node.Query))
 }
 
 // anyRow tests whether a comparison holds between row and some row of a subquery.
@@ -93,10 +93,13 @@ func (k *block) anyRow(at token.Pos, comparison string, row []*expr.Expr, node *
 			row[i] = k.compute(row[i])
 		}
 	}
-	if len(row) > 1 && (comparison == "=" || comparison == "<>") {
+	switch {
+	case len(row) == 1:
+		s.join.Test = k.call(at, comparison, row[0], k.packed(at, candidate))
+	case isOrdering(comparison):
+		s.join.Test = k.rowsOrdered(at, comparison, row, candidate)
+	default:
 		s.join.Test = k.negatedIf(comparison == "<>", at, k.rowsEqual(at, row, candidate))
-	} else {
-		s.join.Test = k.call(at, comparison, k.packed(at, row), k.packed(at, candidate))
 	}
 	return k.addMark("in", s)
 }

@@ -35,6 +35,8 @@ type SortKey struct {
 	// Value is nil for ALL.
 	Value                  Expr
 	Descending, NullsFirst bool
+	// Text is the value as it was typed.
+	Text string
 }
 
 // Window is what follows OVER.

@@ -114,6 +114,8 @@ type Selected struct {
 	// Name is its alias if it is Aliased, and else its own text. It is placed where the expression starts.
 	Name    Name
 	Aliased bool
+	// Text is the expression as it was typed.
+	Text string
 }
 
 // Star is *, table.* or struct.*.

@@ -18,6 +18,9 @@ type Alias struct {
 	Columns []Name
 }
 
+// UnnamedSubquery is the alias of the first subquery of a FROM that is given none. Later ones have a number after it.
+const UnnamedSubquery = "unnamed_subquery"
+
 // TableName is the name of a WITH query, a view or a table.
 type TableName struct {
 	At    token.Pos

@@ -1,7 +1,6 @@
 package tidb
 
 import (
-	"slices"
 	"strings"
 
 	"mrsql/internal/function"
@@ -19,11 +18,10 @@ func (p *parser) call() syntax.Expr {
 	}
 
 	call := &syntax.Call{At: t.Start, Name: name}
-	columns, selects := len(p.columns), p.selects
+	start := p.mentioned()
 	p.parenthesized(func() { p.arguments(call) })
 	p.modifiers(call)
-	call.Columns = slices.Clip(p.columns[columns:])
-	call.HasSelect = p.selects > selects
+	p.noteMentions(call, start)
 	return call
 }
 
@@ -43,7 +41,7 @@ func (p *parser) castCall(at token.Pos, name string) syntax.Expr {
 
 func (p *parser) arguments(call *syntax.Call) {
 	if function.ClassOf(call.Name) == function.HigherOrder {
-		p.higherOrderArguments(call)
+		p.higherOrderArguments(call, 1)
 		return
 	}
 	switch call.Name {
@@ -55,8 +53,6 @@ func (p *parser) arguments(call *syntax.Call) {
 		p.substringArguments(call)
 	case "trim":
 		p.trimArguments(call)
-	case "columns":
-		p.Failf(call.At, "COLUMNS(…) is not supported")
 	default:
 		p.plainArguments(call)
 	}
@@ -69,7 +65,7 @@ func (p *parser) plainArguments(call *syntax.Call) {
 		p.Accept("all")
 	}
 	switch {
-	case p.Accept("*"):
+	case !p.atColumns() && p.Accept("*"):
 		call.Star = true
 	case p.atQuery(0) && !p.At("("):
 		p.Failf(p.Pos(), "%s(SELECT …) is not supported; a subquery as an argument needs its own parentheses", call.Name)
@@ -203,11 +199,14 @@ func (p *parser) modifiers(call *syntax.Call) {
 }
 
 // sortKey reads an item of any ORDER BY.
-func (p *parser) sortKey() syntax.SortKey {
+func (p *parser) sortKey() syntax.SortKey { return p.sortKeyOf(p.expression) }
+
+func (p *parser) sortKeyOf(value func() syntax.Expr) syntax.SortKey {
 	key := syntax.SortKey{At: p.Pos()}
 	p.Charge(nodeBytes)
 	if !p.Accept("all") {
-		key.Value = p.expression()
+		key.Value = value()
+		key.Text = p.Since(key.At)
 	}
 	if p.Accept("desc") {
 		key.Descending = true

@@ -68,7 +68,7 @@ func (p *parser) ending() (e syntax.Ending) {
 	if p.Accept("order") {
 		p.Expect("by")
 		e.At = p.Pos()
-		e.OrderBy = list(p, p.sortKey)
+		e.OrderBy = list(p, p.querySortKey)
 	}
 	e.Limit = p.limit()
 	if p.Accept("offset") {

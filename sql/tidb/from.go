@@ -20,11 +20,12 @@ func (p *parser) from() syntax.Table {
 	tallest := p.height
 	p.height = 0
 	table := p.joins()
-	for p.Accept(",") {
+	for p.Accept(",") && !p.Done() && !p.At(")") && !p.At("where") {
 		p.chain()
 		table = &syntax.Join{Left: table, Right: p.joins()}
 	}
 	p.height = max(p.height, tallest)
+	nameSubqueries(table, 0)
 	return table
 }
 
@@ -135,8 +136,8 @@ func (p *parser) table() syntax.Table {
 		return &syntax.DerivedTable{Query: syntax.QueryOf(p.valuesList()), Alias: p.tableAlias()}
 	case p.At("(") && tabular[p.Peek(1).Key()] && (p.Peek(2).IsName() || p.Peek(2).Kind == token.String):
 		p.Failf(p.Peek(1).Start, "%s as a subquery is not supported", p.Peek(1).Upper())
-	case t.IsName() && p.Peek(1).Key() == ":":
-		p.Failf(t.Start, "an alias before its table is not supported; write table AS alias")
+	case p.atPrefixAlias():
+		return p.prefixedTable()
 	case p.At("("):
 		return p.joinsInParentheses()
 	case t.Kind == token.String, t.Kind == token.Param:

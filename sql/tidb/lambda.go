@@ -7,9 +7,9 @@ import (
 
 // higherOrderArguments reads the arguments of a function that takes a lambda. An arrow makes a lambda only where
 // one is due, and is JSON's operator everywhere else.
-func (p *parser) higherOrderArguments(call *syntax.Call) {
+func (p *parser) higherOrderArguments(call *syntax.Call, lambdaAt int) {
 	for i := 0; i == 0 || p.Accept(","); i++ {
-		if i == 1 && p.atArrowLambda() {
+		if i == lambdaAt && p.atArrowLambda() {
 			call.Args = append(call.Args, p.arrowLambda())
 		} else {
 			call.Args = append(call.Args, p.argument())

@@ -55,8 +55,6 @@ func (p *parser) refuseAfterDot() {
 		p.Refuse("* inside an expression")
 	case p.Peek(1).Key() == "(" && p.Peek(2).Key() == "+":
 		p.Failf(p.Peek(1).Start, "the outer join mark (+) is not supported; write LEFT JOIN")
-	case p.Peek(1).Key() == "(":
-		p.Failf(p.Pos(), "a method is not supported; write f(x) for x.f()")
 	}
 }
 

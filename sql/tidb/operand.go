@@ -20,16 +20,16 @@ func (p *parser) operand() {
 		p.Next()
 		p.chain()
 	}
-	at := p.Pos()
-	p.place(at, p.postfixes(p.primary()))
+	at, start := p.Pos(), p.mentioned()
+	p.place(at, p.postfixes(p.primary(), start))
 	if inverted && native[p.Key()] != "" {
 		// DuckDB ranks ~ below these operators, and TiDB above.
 		p.Failf(p.Pos(), "%s after ~ needs parentheses, as in ~(a %[1]s b) or (~a) %[1]s b", p.Key())
 	}
 }
 
-// postfixes reads the casts, subscripts and fields that follow e.
-func (p *parser) postfixes(e syntax.Expr) syntax.Expr {
+// postfixes reads the casts, subscripts, fields and methods that follow e, which began at start.
+func (p *parser) postfixes(e syntax.Expr, start mentions) syntax.Expr {
 	for {
 		at := p.Pos()
 		switch {
@@ -37,6 +37,8 @@ func (p *parser) postfixes(e syntax.Expr) syntax.Expr {
 			e = p.castType(&syntax.Cast{At: at, Value: e})
 		case p.Accept("["):
 			p.nested(func() { e = p.subscript(at, e) })
+		case p.atMethod():
+			e = p.method(e, start)
 		case p.Accept("."):
 			e = p.field(e)
 		default:
@@ -70,6 +72,8 @@ func (p *parser) primary() syntax.Expr {
 	case p.At("array", "(") && p.Peek(2).Key() != "(" && p.atQuery(1):
 		p.Next()
 		return &syntax.ArrayQuery{Query: p.subquery()}
+	case p.atColumns():
+		return p.columnsOperand()
 	case p.At("{"):
 		return p.structLiteral()
 	case p.At("map", "{"):
@@ -146,7 +150,7 @@ func (p *parser) caseBranches(e *syntax.Case) {
 func (p *parser) columnName() syntax.Name {
 	name := syntax.Name{At: p.Pos()}
 	name.Text = p.Name("a column")
-	if p.Accept(".") {
+	if !p.atMethod() && p.Accept(".") {
 		p.refuseAfterDot()
 		name.Qualifier, name.Text = name.Text, p.Name("a column")
 	}

@@ -31,6 +31,8 @@ type parser struct {
 	// columns lists the columns that were named so far, and selects counts the select lists.
 	columns []*syntax.Column
 	selects int
+	// picking is set within COLUMNS(…), where a star is an operand.
+	picking bool
 }
 
 // list reads items with commas between them. One more may stand before a closing bracket.

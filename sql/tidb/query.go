@@ -109,7 +109,7 @@ func (p *parser) names() []syntax.Name {
 	}
 	var names []syntax.Name
 	for more := true; more; more = p.Accept(",") {
-		names = append(names, syntax.Name{At: p.Pos(), Text: p.Name("a column")})
+		names = append(names, syntax.Name{At: p.Pos(), Text: p.newName("a column")})
 	}
 	p.Expect(")")
 	return names

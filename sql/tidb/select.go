@@ -51,33 +51,31 @@ func (p *parser) selectList(s *syntax.Select) {
 
 func (p *parser) item() syntax.Item {
 	p.Charge(nodeBytes + 2*pieceBytes)
-	if p.atStar() {
-		return p.star()
+	if p.atStar() && !p.At("*", "columns", "(") {
+		return p.starItem()
 	}
-	alias, aliased := "", p.Peek(0).IsName() && p.Peek(1).Key() == ":"
+	alias, aliased := "", p.atPrefixAlias()
 	if aliased {
-		alias = p.Name("a name")
+		alias = p.newName("a name")
 		p.Expect(":")
 	}
 	start := p.Pos()
 	value := p.expression()
-	name := syntax.Name{At: start, Text: p.Since(start)}
+	typed := p.Since(start)
+	name := syntax.Name{At: start, Text: typed}
 	if !aliased {
 		alias, aliased = p.alias()
 	}
 	if aliased {
 		name.Text = alias
 	}
-	return &syntax.Selected{Value: value, Name: name, Aliased: aliased}
+	return &syntax.Selected{Value: value, Name: name, Aliased: aliased, Text: typed}
 }
 
 func (p *parser) alias() (string, bool) {
 	switch {
-	case p.At("as") && p.Peek(1).Kind == token.String && p.Peek(1).Value != "":
-		p.Next()
-		return p.Next().Value, true
 	case p.Accept("as"):
-		return p.Name("a name"), true
+		return p.newName("a name"), true
 	case p.atBareAlias():
 		p.refuseMisspeltClause()
 		return p.Name("a name"), true
@@ -119,24 +117,21 @@ func (p *parser) star() *syntax.Star {
 	}
 	p.Expect("*")
 	if p.Accept("exclude") {
-		p.oneOrMany(func() { star.Exclude = append(star.Exclude, p.columnName()) })
+		p.oneOrMany(func() { star.Exclude = append(star.Exclude, p.starColumn()) })
 	}
 	if p.Accept("replace") {
 		p.oneOrMany(func() {
 			value := p.expression()
 			p.Expect("as")
-			star.Replace = append(star.Replace, syntax.Assignment{Column: p.columnName(), Value: value})
+			star.Replace = append(star.Replace, syntax.Assignment{Column: p.starColumn(), Value: value})
 		})
 	}
 	if p.Accept("rename") {
 		p.oneOrMany(func() {
-			column := p.columnName()
+			column := p.starColumn()
 			p.Expect("as")
-			star.Rename = append(star.Rename, syntax.Rename{Column: column, To: p.Name("a name")})
+			star.Rename = append(star.Rename, syntax.Rename{Column: column, To: p.newName("a name")})
 		})
-	}
-	if p.At("like") || p.At("ilike") || p.At("similar") {
-		p.Refuse("* " + p.Peek(0).Upper())
 	}
 	if p.At("except", "(") && !p.atQuery(1) {
 		p.Failf(p.Pos(), "* EXCEPT is not supported; write * EXCLUDE")
