@@ -20,6 +20,7 @@ var commands = []command{
 	{"workloads", "time work unlike TPC-H against DuckDB", workloadsCommand},
 	{"survey", "time other formats, Polars, one thread, bare reading and start-up", surveyCommand},
 	{"nested", "time nested events from JSON Lines and Parquet against DuckDB", nestedCommand},
+	{"asof", "time ASOF joins of trades to quotes against DuckDB", asOfCommand},
 	{"formatted", "time sums of formatted amounts against DuckDB with replace and a cast", formattedCommand},
 	{"workbook", "time reading a large sheet against pandas", workbookCommand},
 	{"strategies", "time broadcast, shuffle and auto joins", strategiesCommand},

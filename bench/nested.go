@@ -34,7 +34,7 @@ func nestedCommand(flags *flag.FlagSet) func(*session) error {
 			if err != nil {
 				return err
 			}
-			if err := s.raceNested(dir, fmt.Sprintf("%d nested events from events.%s", *rows, ending), queries); err != nil {
+			if err := s.raceWithSmallBudget(dir, fmt.Sprintf("%d nested events from events.%s", *rows, ending), queries); err != nil {
 				return err
 			}
 		}
@@ -42,7 +42,7 @@ func nestedCommand(flags *flag.FlagSet) func(*session) error {
 	}
 }
 
-func (s *session) raceNested(dir, title string, queries []answer.Query) error {
+func (s *session) raceWithSmallBudget(dir, title string, queries []answer.Query) error {
 	printHeader(title, "query", "mrsql, s", "DuckDB, s", "speed-up", "at 128MB, s", "at 128MB, MB")
 	var ratios []float64
 	for _, q := range queries {

@@ -3,6 +3,7 @@ package exec
 import (
 	"slices"
 
+	"mrsql/exec/asof"
 	"mrsql/exec/join"
 	"mrsql/exec/operator"
 	"mrsql/exec/sequence"
@@ -111,6 +112,10 @@ func (w *worker) newOperator(i int, op stage.Operator, l operator.Link) (operato
 		return operator.Unnest(op, l)
 	case *stage.Window:
 		return w.newWindow(op, l)
+	case *stage.AsOfJoin:
+		sweep := asof.New(op, l)
+		w.flushers = slices.Insert(w.flushers, 0, sweep.Flush)
+		return operator.Narrow(sweep.Push), nil
 	case *stage.Join:
 		prober, err := join.NewProber(w.job.joinSpec(op, l.Input, l.Output), l.Next)
 		if err != nil {

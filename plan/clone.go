@@ -103,6 +103,10 @@ func copyNode(n logical.Node) logical.Node {
 		return new(*n)
 	case *logical.Join:
 		return new(*n)
+	case *logical.AsOfJoin:
+		c := *n
+		c.Keys = slices.Clone(n.Keys)
+		return &c
 	case *logical.Limit:
 		return new(*n)
 	case *logical.Project:

@@ -123,6 +123,8 @@ func (c *cutter) cut(n logical.Node, needed columnSet) flow {
 		return c.cut(n.Input, below).then(&stage.Unnest{Generators: n.Generators, Outer: n.Outer})
 	case *logical.Join:
 		return c.cutJoin(n, needed, below)
+	case *logical.AsOfJoin:
+		return c.cutAsOfJoin(n, needed, below)
 	case *logical.Aggregate:
 		return c.cutAggregate(n)
 	case *logical.Window:

@@ -55,6 +55,8 @@ func (d *describer) operator(operator stage.Operator) StepView {
 		return StepView{Name: "Window", Detail: listOf(operator.Calls, func(call logical.WindowCall) string {
 			return d.call(cmp.Or(call.Name, call.Function.Name), call.AggregateCall)
 		})}
+	case *stage.AsOfJoin:
+		return StepView{Name: "AsOfJoin", Detail: operator.Kind.String() + ", on " + operator.Condition}
 	case *stage.Join:
 		return d.join("BroadcastJoin", operator, "")
 	}

@@ -24,6 +24,11 @@ func (p *planner) sortIfSeen(n logical.Node, seen bool) logical.Node {
 		}
 		n.Keys = append(n.Keys, takeSort(&n.Input)...)
 		seen = false
+	case *logical.AsOfJoin:
+		n.Left = p.sortIfSeen(n.Left, false)
+		// Of right rows with equal times, the last is the match.
+		n.Right = p.sortIfSeen(n.Right, true)
+		return n
 	case *logical.Limit:
 		seen = true
 	case *logical.Window:

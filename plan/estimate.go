@@ -81,6 +81,10 @@ func (e *estimator) count(n logical.Node) float64 {
 		return e.groups(n)
 	case *logical.Join:
 		return e.countJoin(n)
+	case *logical.AsOfJoin:
+		if !n.Kind.PadsLeft() {
+			return e.rows(n.Left)
+		}
 	case *logical.Limit:
 		if n.Count >= 0 {
 			return min(e.rows(n.Input), float64(n.Count))

@@ -72,6 +72,11 @@ func (v parts) visit(n logical.Node) {
 	case *logical.Join:
 		v.expressions(&n.Condition, &n.Test)
 		v.defines(&n.Mark)
+	case *logical.AsOfJoin:
+		v.expressions(&n.LeftTime, &n.RightTime, &n.LeftTest, &n.RightTest)
+		for i := range n.Keys {
+			v.expressions(&n.Keys[i].Left, &n.Keys[i].Right)
+		}
 	case *logical.Aggregate:
 		v.assignments(n.Keys)
 		for i := range n.Calls {
@@ -180,6 +185,11 @@ func (s *columnSet) addOutputs(n logical.Node) {
 			s.addOutputs(n.Left)
 		}
 		if n.Kind != logical.Semi && n.Kind != logical.Anti && n.Kind != logical.Mark {
+			s.addOutputs(n.Right)
+		}
+	case *logical.AsOfJoin:
+		s.addOutputs(n.Left)
+		if n.Kind != logical.Semi && n.Kind != logical.Anti {
 			s.addOutputs(n.Right)
 		}
 	default:

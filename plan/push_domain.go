@@ -142,6 +142,8 @@ func (d *domain) pushBelow(n logical.Node) (logical.Node, []expr.ColumnID) {
 		return d.pushAggregate(n)
 	case *logical.Join:
 		return d.pushJoin(n)
+	case *logical.AsOfJoin:
+		return d.pushAsOfJoin(n)
 	case *logical.Limit:
 		return d.pushLimit(n)
 	}
@@ -201,6 +203,11 @@ func (d *domain) pushJoin(join *logical.Join) (logical.Node, []expr.ColumnID) {
 	if join.Kind != logical.Full {
 		return join, left
 	}
+	return d.either(join, left, right)
+}
+
+// either adds the domain's columns to a join that may pad those of one side or the other with NULL.
+func (d *domain) either(join logical.Node, left, right []expr.ColumnID) (logical.Node, []expr.ColumnID) {
 	either := make([]logical.Assignment, len(left))
 	for i := range either {
 		either[i].ID = d.p.newColumnLike(left[i])

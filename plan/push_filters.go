@@ -61,6 +61,8 @@ func (p *planner) push(n logical.Node, conjuncts []*expr.Expr) logical.Node {
 		return p.push(n.Input, appendNew(normalize(n.Condition), conjuncts...))
 	case *logical.Join:
 		return p.pushIntoJoin(n, conjuncts)
+	case *logical.AsOfJoin:
+		return p.pushIntoAsOfJoin(n, conjuncts)
 	case *logical.SetOperation:
 		for i, branch := range n.Branches {
 			n.Branches[i].Root = p.push(branch.Root, substituteAll(conjuncts, p.aliases(n.IDs, branch.Columns)))

@@ -67,7 +67,7 @@ func findWholeScans(n logical.Node, limited bool, found func(tableUse)) {
 		}
 	case *logical.Limit:
 		limited = true
-	case *logical.Aggregate, *logical.Sort, *logical.Window:
+	case *logical.Aggregate, *logical.Sort, *logical.Window, *logical.AsOfJoin:
 		limited = false
 	}
 	for _, input := range n.Inputs() {

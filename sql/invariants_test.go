@@ -137,6 +137,11 @@ func (c *checker) node(n logical.Node, outer reach) reach {
 		return c.define(reach{}, n.IDs...)
 	case *logical.Join:
 		return c.join(n, outer)
+	case *logical.AsOfJoin:
+		left, right := c.node(n.Left, outer), c.node(n.Right, outer)
+		c.use(left, outer, n.LeftTime, n.LeftTest)
+		c.use(right, outer, n.RightTime, n.RightTest)
+		return union(left, right)
 	}
 	return c.unary(n, c.node(*n.Inputs()[0], outer), outer)
 }

@@ -25,7 +25,7 @@ var wrongStatements = map[string]string{
 	"with totals as (select 1) from ‸totls":                      `did you mean "totals"`,
 	"from read_csv('t.csv', ‸headr = true)":                      `did you mean "header"`,
 	"from read_csv('t.csv', types = {a: ‸'integr'})":             `did you mean "integer"`,
-	"from t ‸asof join u on t.a > u.a":                           "ASOF JOIN is not supported",
+	"from t ‸asof join u on t.a = u.a":                           "an ASOF JOIN needs an inequality",
 	"from t ‸tablesample 10":                                     "TABLESAMPLE is not supported",
 	"from t join u ‸where true":                                  "ON or USING",
 	"from t, ‸loop":                                              "reads itself",

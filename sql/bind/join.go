@@ -29,10 +29,14 @@ func (b *binder) join(node *syntax.Join, outer *scope) relation {
 		tables:  slices.Concat(left.tables, right.tables),
 	}
 	switch {
+	case node.Positional:
+		joined.node = b.positional(node.At, j)
+	case node.AsOf:
+		joined = b.asOf(node, j, joined, left, right, outer)
 	case node.Natural:
-		joined = b.using(j, joined, left, right, b.commonNames(node.At, left, right))
+		joined = b.using(j, joined, left, right, b.commonNames(node.At, left, right), "=")
 	case node.Using != nil:
-		joined = b.using(j, joined, left, right, node.Using)
+		joined = b.using(j, joined, left, right, node.Using, "=")
 	case node.On != nil:
 		joined.node = b.on(j, b.newBlock(joined, outer, "ON"), node.On, left, right)
 	}
@@ -103,15 +107,7 @@ func (b *binder) on(j *logical.Join, k *block, node syntax.Expr, left, right rel
 
 // splitSteps sorts the steps of an ON by the sides whose columns they need.
 func splitSteps(all steps, left, right relation) (onLeft, onRight, onBoth steps) {
-	const usesLeft, usesRight = 1, 2
-	sides := map[expr.ColumnID]int{}
-	for side, r := range map[int]relation{usesLeft: left, usesRight: right} {
-		for _, t := range append(slices.Clip(r.tables), table{columns: r.columns}) {
-			for _, c := range t.columns.all {
-				sides[c.id] = side
-			}
-		}
-	}
+	sides := sidesOf(left, right)
 	for _, s := range all {
 		side := 0
 		for _, id := range s.uses {
@@ -144,11 +140,12 @@ func (b *binder) commonNames(at token.Pos, left, right relation) []syntax.Name {
 }
 
 // using joins on columns of equal names. Each pair shows as one column, in the place of the left one.
-func (b *binder) using(j *logical.Join, joined, left, right relation, names []syntax.Name) relation {
+// The last pair is compared by lastOperator.
+func (b *binder) using(j *logical.Join, joined, left, right relation, names []syntax.Name, lastOperator string) relation {
 	merged := map[*column]*column{}
 	merge := &logical.Project{Input: j}
-	var equalities []*expr.Expr
-	for _, name := range names {
+	var comparisons []*expr.Expr
+	for i, name := range names {
 		l, r := b.usingColumn(name, left, "left"), b.usingColumn(name, right, "right")
 		if b.err != nil {
 			return noTable()
@@ -157,7 +154,11 @@ func (b *binder) using(j *logical.Join, joined, left, right relation, names []sy
 			continue
 		}
 		x, y := b.columns.Ref(l.id), b.columns.Ref(r.id)
-		equalities = append(equalities, b.call(name.At, "=", x, y))
+		operator := "="
+		if i == len(names)-1 {
+			operator = lastOperator
+		}
+		comparisons = append(comparisons, b.call(name.At, operator, x, y))
 		merged[r] = nil
 		switch j.Kind {
 		case logical.Right:
@@ -169,7 +170,7 @@ func (b *binder) using(j *logical.Join, joined, left, right relation, names []sy
 			joined.node = merge
 		}
 	}
-	j.Condition = expr.NewAnd(equalities...)
+	j.Condition = expr.NewAnd(comparisons...)
 	var columns []*column
 	for _, c := range joined.columns.all {
 		if replacement, changed := merged[c]; !changed {

@@ -2,7 +2,6 @@ package bind
 
 import (
 	"mrsql/internal/expr"
-	"mrsql/internal/types"
 	"mrsql/plan/logical"
 	"mrsql/sql/syntax"
 )
@@ -117,8 +116,7 @@ func (b *binder) distinct(r result, keys []logical.SortKey) result {
 
 // firstOfEach is DISTINCT ON: it keeps the row of each group that sorts first.
 func (b *binder) firstOfEach(input logical.Node, groups []expr.ColumnID, keys []logical.SortKey) logical.Node {
-	call := logical.WindowCall{Name: "row_number", Frame: logical.Frame{End: logical.Bound{Kind: logical.CurrentRow}}}
-	call.ID = b.columns.Add("row_number()", types.Int.Type())
+	call := b.rowNumber()
 	input, keys = b.rankKeys(input, keys)
 	numbered := &logical.Window{Input: input, PartitionBy: groups, OrderBy: keys, Calls: []logical.WindowCall{call}}
 	return &logical.Filter{Input: numbered, Condition: b.call(0, "=", b.columns.Ref(call.ID), integer(1))}

@@ -55,9 +55,11 @@ type Join struct {
 	At          token.Pos
 	Kind        logical.JoinKind
 	Left, Right Table
-	Natural     bool
-	Using       []Name
-	On          Expr
+	// AsOf keeps only the nearest match of each left row. Positional pairs rows by their numbers, and has no condition.
+	AsOf, Positional bool
+	Natural          bool
+	Using            []Name
+	On               Expr
 }
 
 // Pos implements Node.

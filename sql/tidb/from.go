@@ -65,9 +65,13 @@ func (p *parser) joins() syntax.Table {
 func (p *parser) joinWords() (join *syntax.Join, conditional bool) {
 	next := syntax.Join{At: p.Pos(), Natural: p.Accept("natural")}
 	conditional = !next.Natural
+	next.AsOf = !next.Natural && p.Accept("asof")
+	plain := !next.Natural && !next.AsOf
 	switch {
-	case !next.Natural && p.Accept("cross"):
+	case plain && p.Accept("cross"):
 		conditional = false
+	case plain && p.Accept("positional"):
+		next.Positional, conditional = true, false
 	case p.Accept("semi"), p.Accept("left", "semi"):
 		next.Kind = logical.Semi
 	case p.Accept("anti"), p.Accept("left", "anti"):
@@ -78,7 +82,7 @@ func (p *parser) joinWords() (join *syntax.Join, conditional bool) {
 		next.Kind = logical.Right
 	case p.Accept("full", "outer"), p.Accept("full"):
 		next.Kind = logical.Full
-	case p.Accept("inner"), p.At("join"), next.Natural:
+	case p.Accept("inner"), p.At("join"), !plain:
 	default:
 		return nil, false
 	}

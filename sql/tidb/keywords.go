@@ -29,7 +29,7 @@ var continuing = set(`anti asc asof at by collate cross desc end escape false fe
 
 // unsupported names the syntax that a word starts, where no rule has taken that word.
 var unsupported = map[string]string{
-	"asof": "ASOF JOIN", "positional": "POSITIONAL JOIN", "pivot": "PIVOT", "unpivot": "UNPIVOT",
+	"pivot": "PIVOT", "unpivot": "UNPIVOT",
 	"tablesample": "TABLESAMPLE", "collate": "COLLATE", "into": "SELECT INTO", "returning": "RETURNING",
 	"glob": "GLOB", "placing": "OVERLAY", "for": "FOR (locking, time travel)", "exclude": "EXCLUDE in a window frame",
 	"<=>": "the operator <=> (write IS NOT DISTINCT FROM)", "overlaps": "OVERLAPS",

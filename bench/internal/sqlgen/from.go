@@ -19,7 +19,7 @@ func (g *generator) source(outer *scope) (string, scope) {
 	if outer != nil {
 		joins = pick(g.Rand, 0, 0, 0, 1)
 	}
-	from, rows := g.aliased(g.relation())
+	from, rows := g.firstTable()
 	for range joins {
 		var clause string
 		clause, rows = g.join(rows)
@@ -35,6 +35,13 @@ func (g *generator) source(outer *scope) (string, scope) {
 		from += optional(" WHERE " + g.expression(rows, boolean, 1+g.IntN(3)) + optional(lenient))
 	}
 	return " FROM " + from, rows
+}
+
+func (g *generator) firstTable() (string, scope) {
+	if g.chance(4) {
+		return g.positionalJoin()
+	}
+	return g.aliased(g.relation())
 }
 
 func (g *generator) relation() relation {
@@ -70,13 +77,22 @@ func (g *generator) aliased(r relation) (string, scope) {
 	return r.sql + " " + alias, s
 }
 
-func (g *generator) join(left scope) (string, scope) {
-	r := g.relation()
-	sql, right := g.aliased(r)
+// pairs returns the scope of a join's rows.
+func pairs(left, right scope) scope {
 	both := scope{columns: slices.Concat(left.columns, right.columns)}
 	if left.unique != nil && right.unique != nil {
 		both.unique = slices.Concat(left.unique, right.unique)
 	}
+	return both
+}
+
+func (g *generator) join(left scope) (string, scope) {
+	if g.chance(12) {
+		return g.asOfJoin(left)
+	}
+	r := g.relation()
+	sql, right := g.aliased(r)
+	both := pairs(left, right)
 	how := pick(g.Rand, "", "", "INNER ", "LEFT ", "LEFT ", "LEFT OUTER ", "RIGHT ", "FULL ", "FULL ", "SEMI ", "ANTI ", "CROSS ")
 	if how == "CROSS " {
 		return " CROSS JOIN " + sql, both
