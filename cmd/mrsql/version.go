@@ -16,5 +16,5 @@ func version() string {
 		changes = " with changes"
 	}
 	platform := runtime.GOOS + "/" + runtime.GOARCH
-	return fmt.Sprintf("0.1 (commit %.12s%s, %s %s)", cmp.Or(commit, "unknown"), changes, runtime.Version(), platform)
+	return fmt.Sprintf("%s (commit %.12s%s, %s %s)", build.Version, cmp.Or(commit, "unknown"), changes, runtime.Version(), platform)
 }

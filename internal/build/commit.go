@@ -3,6 +3,9 @@ package build
 
 import "runtime/debug"
 
+// Version is the number of the release.
+const Version = "0.1"
+
 // Commit returns the commit, or "" if the build did not record it, and whether its files had been changed.
 func Commit() (revision string, modified bool) {
 	info, ok := debug.ReadBuildInfo()

@@ -1,6 +1,7 @@
 package function
 
 import (
+	"mrsql/internal/build"
 	"mrsql/internal/fault"
 	"mrsql/internal/types"
 	"mrsql/internal/vector"
@@ -26,6 +27,13 @@ func genericFunctions() []Function {
 			Result:    "a",
 			seesNulls: true,
 			overloads: one(values.typed(compared).gives(tAny, extreme(-1))),
+		},
+		{
+			Names:     "version",
+			Doc:       "The version of mrsql, such as v0.1.",
+			Example:   "version() LIKE 'v%'",
+			Result:    "true",
+			overloads: one(takes().gives(tText, texts(version))),
 		},
 		{
 			Names:     "typeof",
@@ -96,3 +104,5 @@ func sortKey(c call) (_ body, err error) {
 		return dst
 	}), err
 }
+
+func version(dst []byte, _ row) []byte { return append(dst, "v"+build.Version...) }

@@ -51,6 +51,8 @@ type binder struct {
 	now *expr.Expr
 	// sampledNames is set once a table is read whose columns themselves come from a sample.
 	sampledNames bool
+	// describingView is set while a view is bound only to list its columns, for which no listing needs rows.
+	describingView bool
 	// openReads counts the reads of recursive queries that are still being bound.
 	openReads   int
 	depth, work int

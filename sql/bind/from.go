@@ -29,6 +29,8 @@ func (b *binder) from(node syntax.Table, outer *scope) relation {
 		return b.relationOf(b.derived(node.Query, fold(node.Alias.Name), outer), node.Alias)
 	case *syntax.TableFunction:
 		return b.generated(b.query(syntax.QueryOf(node), outer), node.Name, node.Alias)
+	case *syntax.Sampled:
+		return b.sampled(node, outer)
 	case *syntax.Join:
 		return b.join(node, outer)
 	default:
@@ -98,6 +100,8 @@ func (b *binder) table(node *syntax.TableName, outer *scope) relation {
 			r.tables = append(r.tables, table{node.Name, r.columns})
 		}
 		return r
+	case isInformationSchema(node.Name):
+		return b.informationSchema(node)
 	case fault.KindOf(err) == fault.Query:
 		b.failf(node.At, "%v", b.unknownTable(err, node.Name, outer))
 	default:

@@ -11,6 +11,9 @@ import (
 
 // tableFunction binds a generator in FROM. The lists of unnest(a, b) run side by side.
 func (b *binder) tableFunction(node *syntax.TableFunction, outer *scope) result {
+	if slices.Contains(syntax.FileListings, node.Name) {
+		return b.fileListing(node, outer)
+	}
 	if isJSONTable(node.Name) {
 		return b.jsonTable(node, outer)
 	}

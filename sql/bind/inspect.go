@@ -1,8 +1,6 @@
 package bind
 
 import (
-	"context"
-	"slices"
 	"strings"
 
 	"mrsql/internal/expr"
@@ -13,57 +11,40 @@ import (
 
 var nullText = expr.NewConst(types.NullValue(types.Text.Type()))
 
-// textRows returns a query of constant text.
-func textRows(names []string, rows [][]*expr.Expr) *logical.Query {
-	q := &logical.Query{Names: names, Columns: &logical.Columns{}}
-	for _, name := range names {
-		q.Output = append(q.Output, q.Columns.Add(name, types.Text.Type()))
+func (b *binder) showTables(node *syntax.ShowTables) result {
+	l := b.newListing(node.At, "name")
+	for _, name := range b.tableNames(node.At) {
+		l.add(record{"name": types.TextValue(name)})
 	}
-	q.Root = &logical.Values{IDs: q.Output, Rows: rows}
-	return q
+	return l.result
 }
 
-// showTables returns the query of the names of all tables and views.
-func showTables(ctx context.Context, env Env) (*logical.Query, error) {
-	tables, err := env.Catalog.Names(ctx)
-	if err != nil {
-		return nil, err
-	}
-	var names []string
-	for _, view := range env.Views {
-		names = append(names, view.Name)
-	}
-	names = append(names, tables...)
-	slices.SortStableFunc(names, func(a, b string) int { return strings.Compare(fold(a), fold(b)) })
-	var rows [][]*expr.Expr
-	for _, name := range slices.CompactFunc(names, strings.EqualFold) {
-		rows = append(rows, []*expr.Expr{text(name)})
-	}
-	return textRows([]string{"name"}, rows), nil
-}
-
-// describeQuery returns the query of another's columns and their types. If that one only reads a table, the
+// describeQuery lists a query's columns and their types. If it only reads a table, the
 // first row also has the call that reads it as it was found to be written.
-func (b *binder) describeQuery(described *syntax.Query) (*logical.Query, error) {
-	b.hints = nil
-	q, err := b.finish(b.wholeQuery(described))
-	if err != nil {
-		return nil, err
+func (b *binder) describeQuery(node *syntax.Describe, outer *scope) result {
+	described := b.query(node.Query, outer)
+	b.mentionAll(described.ids)
+	if b.err != nil {
+		return failed()
 	}
-	rows := make([][]*expr.Expr, len(q.Output))
-	for i, t := range q.Columns.Types(q.Output) {
-		rows[i] = []*expr.Expr{text(q.Names[i]), text(t.String()), nullText}
-		b.inform(outline(q.Names[i], t))
+	l := b.newListing(node.At, "column_name column_type read_as")
+	call := readCall(described.root)
+	for i, t := range b.columns.Types(described.ids) {
+		r := record{"column_name": types.TextValue(described.names[i]), "column_type": types.TextValue(t.String())}
+		b.inform(outline(described.names[i], t))
 		if t.HasReading() {
-			rows[i][2] = text(t.Reading().Message)
+			r["read_as"] = types.TextValue(t.Reading().Message)
 			b.inform(t.Reading().Message)
 		}
+		if i == 0 && call != "" {
+			r["read_as"] = types.TextValue(call)
+		}
+		l.add(r)
 	}
-	if call := readCall(q.Root); call != "" {
-		rows[0][2] = text(call)
+	if call != "" {
 		b.inform("read as " + call) // A table on a terminal would cut the call short.
 	}
-	return textRows([]string{"column_name", "column_type", "read_as"}, rows), nil
+	return l.result
 }
 
 // The length from which a type is hard to read as SQL spells it, and the most paths that its outline has.
@@ -107,11 +88,14 @@ var summaryNames = []string{
 	"column_name", "column_type", "min", "max", "approx_unique", "avg", "std", "q25", "q50", "q75", "count", "null_percentage",
 }
 
-// summarize returns the query of statistics for each column of another. One Aggregate computes them all,
+// summarize gives statistics for each column of a query. One Aggregate computes them all,
 // and an Unnest of one list for each statistic turns its row into a row for each column.
-func (b *binder) summarize(summarized *syntax.Query) (*logical.Query, error) {
-	b.hints = nil
-	input := b.wholeQuery(summarized)
+func (b *binder) summarize(node *syntax.Summarize, outer *scope) result {
+	input := b.query(node.Query, outer)
+	b.mentionAll(input.ids)
+	if b.err != nil {
+		return failed()
+	}
 	k := b.newBlock(relation{node: input.root}, nil, "SUMMARIZE")
 	lists := make([][]*expr.Expr, len(summaryNames))
 	for i, id := range input.ids {
@@ -126,7 +110,7 @@ func (b *binder) summarize(summarized *syntax.Query) (*logical.Query, error) {
 		r.ids = append(r.ids, b.columns.Add(name, list.Type.Element()))
 		unnest.Generators = append(unnest.Generators, logical.Generator{ID: r.ids[j], List: list})
 	}
-	return b.finish(r)
+	return r
 }
 
 // statistics returns a column's value for each of summaryNames.

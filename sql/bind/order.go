@@ -135,17 +135,3 @@ func (b *binder) rankKeys(input logical.Node, keys []logical.SortKey) (logical.N
 	}
 	return values, keys
 }
-
-func (b *binder) limited(r result, e syntax.Ending) result {
-	count, offset := int64(-1), int64(0)
-	if e.Limit != nil {
-		count = b.count(e.Limit, "LIMIT")
-	}
-	if e.Offset != nil {
-		offset = max(b.count(e.Offset, "OFFSET"), 0)
-	}
-	if count >= 0 || offset > 0 {
-		r.root = &logical.Limit{Input: r.root, Count: count, Offset: offset}
-	}
-	return r
-}

@@ -25,12 +25,6 @@ func (b *binder) positional(at token.Pos, j *logical.Join) logical.Node {
 
 // numbered adds a column that numbers the rows of input in their order.
 func (b *binder) numbered(input logical.Node) (logical.Node, expr.ColumnID) {
-	call := b.rowNumber()
+	call := b.numbering("row_number")
 	return &logical.Window{Input: input, Calls: []logical.WindowCall{call}}, call.ID
-}
-
-func (b *binder) rowNumber() logical.WindowCall {
-	call := logical.WindowCall{Name: "row_number", Frame: logical.Frame{End: logical.Bound{Kind: logical.CurrentRow}}}
-	call.ID = b.columns.Add("row_number()", types.Int.Type())
-	return call
 }

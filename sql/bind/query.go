@@ -33,9 +33,9 @@ func (b *binder) query(node *syntax.Query, outer *scope) result {
 	outer = b.with(node.With, outer)
 	order := node.Ending.OrderBy
 	if len(node.Branches) == 1 {
-		return b.limited(b.term(node.Branches[0].Term, order, outer), node.Ending)
+		return b.limited(b.term(node.Branches[0].Term, order, outer), node.Ending, outer)
 	}
-	return b.limited(b.orderResult(b.compound(node.Branches, outer), order, outer), node.Ending)
+	return b.limited(b.orderResult(b.compound(node.Branches, outer), order, outer), node.Ending, outer)
 }
 
 // term binds one branch of a query, with the query's ORDER BY if it is the only one.
@@ -50,6 +50,12 @@ func (b *binder) term(node syntax.Term, order []syntax.SortKey, outer *scope) re
 		return b.orderResult(b.query(node.Query, outer), order, outer)
 	case *syntax.Values:
 		return b.orderResult(b.values(node, outer), order, outer)
+	case *syntax.ShowTables:
+		return b.orderResult(b.showTables(node), order, outer)
+	case *syntax.Describe:
+		return b.orderResult(b.describeQuery(node, outer), order, outer)
+	case *syntax.Summarize:
+		return b.orderResult(b.summarize(node, outer), order, outer)
 	case *syntax.TableFunction:
 		return b.tableFunction(node, outer)
 	default:

@@ -116,7 +116,7 @@ func (b *binder) distinct(r result, keys []logical.SortKey) result {
 
 // firstOfEach is DISTINCT ON: it keeps the row of each group that sorts first.
 func (b *binder) firstOfEach(input logical.Node, groups []expr.ColumnID, keys []logical.SortKey) logical.Node {
-	call := b.rowNumber()
+	call := b.numbering("row_number")
 	input, keys = b.rankKeys(input, keys)
 	numbered := &logical.Window{Input: input, PartitionBy: groups, OrderBy: keys, Calls: []logical.WindowCall{call}}
 	return &logical.Filter{Input: numbered, Condition: b.call(0, "=", b.columns.Ref(call.ID), integer(1))}

@@ -45,12 +45,9 @@ func (b *binder) statement(node syntax.Statement) (logical.Statement, error) {
 		return createView(node), nil
 	case *syntax.Drop:
 		return &logical.Drop{Name: node.Name, IfExists: node.IfExists}, nil
-	case *syntax.ShowTables:
-		return showTables(b.ctx, b.env)
-	case *syntax.Describe:
-		return b.describeQuery(node.Query)
-	case *syntax.Summarize:
-		return b.summarize(node.Query)
+	case *syntax.ShowTables, *syntax.Describe, *syntax.Summarize:
+		b.hints = nil
+		return b.finish(b.term(node.(syntax.Term), nil, nil))
 	default:
 		return nil, fault.New(fault.Bug, "the binder has no case for %T", node)
 	}

@@ -126,7 +126,7 @@ func (b *binder) recursive(q *namedQuery, body *syntax.Query, home *scope) resul
 	resultTypes := b.columns.Types(seed.ids)
 	node, step := b.recursiveStep(q, seed, resultTypes, last, outer)
 	if q.reads == 0 {
-		return b.limited(b.orderResult(b.combine(op, []operand{seed, step}), end.OrderBy, outer), end)
+		return b.limited(b.orderResult(b.combine(op, []operand{seed, step}), end.OrderBy, outer), end, outer)
 	}
 	if end.At != 0 {
 		b.failf(end.At, "ORDER BY and LIMIT are not supported in a recursive query")

@@ -53,6 +53,8 @@ type Ending struct {
 	At            token.Pos
 	OrderBy       []SortKey
 	Limit, Offset Expr
+	// Percent and WithTies qualify Limit. HasSelect tells whether a subquery is in it, or in Offset.
+	Percent, WithTies, HasSelect bool
 }
 
 // With is a WITH clause.

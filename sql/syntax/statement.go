@@ -86,19 +86,6 @@ type Drop struct {
 	IfExists bool
 }
 
-// ShowTables is SHOW TABLES.
-type ShowTables struct{}
-
-// Describe is DESCRIBE.
-type Describe struct {
-	Query *Query
-}
-
-// Summarize is SUMMARIZE.
-type Summarize struct {
-	Query *Query
-}
-
 func (*Explain) statement()       {}
 func (*Copy) statement()          {}
 func (*Update) statement()        {}

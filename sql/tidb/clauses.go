@@ -1,9 +1,13 @@
 package tidb
 
-import "mrsql/sql/syntax"
+import (
+	"mrsql/sql/syntax"
+	"mrsql/sql/token"
+)
 
 // clauses reads a select from WHERE to QUALIFY.
 func (p *parser) clauses(s *syntax.Select) {
+	p.usingSample(s)
 	s.Where = p.condition("where")
 	if p.Accept("group", "by", "all") {
 		s.GroupByAll = true
@@ -14,6 +18,7 @@ func (p *parser) clauses(s *syntax.Select) {
 	p.windows(s)
 	s.Qualify = p.condition("qualify")
 	p.windows(s)
+	p.usingSample(s)
 }
 
 // condition reads a keyword and its expression, or returns nil if the keyword does not come next.
@@ -70,55 +75,59 @@ func (p *parser) ending() (e syntax.Ending) {
 		e.At = p.Pos()
 		e.OrderBy = list(p, p.querySortKey)
 	}
-	e.Limit = p.limit()
+	subqueries := p.queries
+	p.limit(&e)
 	if p.Accept("offset") {
 		e.Offset = p.expression()
 		p.acceptRows()
 	}
 	if e.Limit == nil {
-		e.Limit = p.limit()
+		p.limit(&e)
 	}
+	e.HasSelect = p.queries != subqueries
 	return e
 }
 
-// limit reads LIMIT or FETCH, or returns nil if neither comes next.
-func (p *parser) limit() syntax.Expr {
+// limit reads LIMIT or FETCH, if one comes next.
+func (p *parser) limit(e *syntax.Ending) {
 	switch at := p.Pos(); {
 	case p.Accept("limit", "all"):
-		return &syntax.Null{At: at}
+		e.Limit = &syntax.Null{At: at}
 	case p.Accept("limit"):
-		if p.Peek(1).Key() == "percent" || p.Peek(1).Key() == "%" {
-			p.Refuse("LIMIT by a percentage")
-		}
-		count := p.expression()
+		outer := p.limitDepth
+		p.limitDepth = p.depth + 1
+		e.Limit = p.expression()
+		p.limitDepth = outer
+		e.Percent = p.acceptPercent()
 		if p.At(",") {
 			p.Failf(at, "LIMIT offset, count is not supported; write LIMIT count OFFSET offset")
 		}
-		return count
 	case p.Accept("fetch"):
-		return p.fetch()
-	default:
-		return nil
+		p.fetch(e)
 	}
 }
 
-// fetch reads the rest of FETCH FIRST n ROWS ONLY.
-func (p *parser) fetch() syntax.Expr {
+// atPercentSign reports whether a % comes next that ends a LIMIT, and so is no operator.
+func (p *parser) atPercentSign() bool {
+	return p.limitDepth == p.depth+1 && p.At("%") && (p.Peek(1).Kind == token.End || afterQuery[p.Peek(1).Key()])
+}
+
+// fetch reads the rest of FETCH FIRST n ROWS ONLY, or WITH TIES.
+func (p *parser) fetch(e *syntax.Ending) {
 	if !p.Accept("next") {
 		p.Expect("first")
 	}
-	var count syntax.Expr = &syntax.Number{At: p.Pos(), Text: "1"}
+	e.Limit = &syntax.Number{At: p.Pos(), Text: "1"}
 	if !p.acceptRows() {
-		count = p.ranked(p.value)
+		e.Limit = p.ranked(p.value)
 		if !p.acceptRows() {
 			p.Expected("ROWS")
 		}
 	}
-	if p.At("with", "ties") {
-		p.Refuse("WITH TIES")
+	e.WithTies = p.Accept("with", "ties")
+	if !e.WithTies {
+		p.Expect("only")
 	}
-	p.Expect("only")
-	return count
 }
 
 func (p *parser) acceptRows() bool { return p.Accept("rows") || p.Accept("row") }

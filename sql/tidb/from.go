@@ -1,6 +1,7 @@
 package tidb
 
 import (
+	"slices"
 	"strings"
 
 	"mrsql/catalog"
@@ -31,7 +32,7 @@ func (p *parser) from() syntax.Table {
 
 // joins reads tables with joins between them. A condition belongs to the last join that still lacks one.
 func (p *parser) joins() syntax.Table {
-	table := p.table()
+	table := p.sampledTable()
 	var waiting []*syntax.Join
 	for {
 		if p.At("lateral", "view") {
@@ -45,7 +46,7 @@ func (p *parser) joins() syntax.Table {
 			p.Charge(nodeBytes)
 			p.chain()
 			join.Left = table
-			table = p.table()
+			table = p.sampledTable()
 			if conditional {
 				waiting = append(waiting, join)
 				continue
@@ -125,7 +126,7 @@ func (p *parser) lateralView(left syntax.Table) syntax.Table {
 }
 
 // tabular holds the statements that DuckDB also takes as subqueries.
-var tabular = set("describe summarize show pivot unpivot")
+var tabular = set("pivot unpivot")
 
 // table reads one table with its alias. LATERAL changes nothing: any table may use those before it.
 func (p *parser) table() syntax.Table {
@@ -203,8 +204,8 @@ func (p *parser) tableAlias() syntax.Alias {
 // generator reads a table function.
 func (p *parser) generator() *syntax.TableFunction {
 	at, name := p.Pos(), strings.ToLower(p.Name("a table function"))
-	if !syntax.IsGenerator(name) {
-		known := append(catalog.Readers(), function.Names(function.Table, function.Unnest)...)
+	if !syntax.IsGenerator(name) && !slices.Contains(syntax.FileListings, name) {
+		known := slices.Concat(catalog.Readers(), function.Names(function.Table, function.Unnest), syntax.FileListings)
 		p.Failf(at, "unknown table function %q%s", name, fault.Suggest(name, known))
 	}
 	table := p.generated(name, at)

@@ -30,7 +30,7 @@ var continuing = set(`anti asc asof at by collate cross desc end escape false fe
 // unsupported names the syntax that a word starts, where no rule has taken that word.
 var unsupported = map[string]string{
 	"pivot": "PIVOT", "unpivot": "UNPIVOT",
-	"tablesample": "TABLESAMPLE", "collate": "COLLATE", "into": "SELECT INTO", "returning": "RETURNING",
+	"collate": "COLLATE", "into": "SELECT INTO", "returning": "RETURNING",
 	"glob": "GLOB", "placing": "OVERLAY", "for": "FOR (locking, time travel)", "exclude": "EXCLUDE in a window frame",
 	"<=>": "the operator <=> (write IS NOT DISTINCT FROM)", "overlaps": "OVERLAPS",
 }
@@ -42,8 +42,6 @@ func (p *parser) unexpected(expected string) {
 		p.Refuse(unsupported[p.Key()])
 	case p.Peek(0).Kind == token.String:
 		p.Expected(expected + "; an alias goes in double quotes, and x'…', b'…' and N'…' are not supported")
-	case p.At("using", "sample"):
-		p.Failf(p.Pos(), "USING SAMPLE is not supported; write ORDER BY random() LIMIT n")
 	case p.At("with", "rollup"), p.At("with", "cube"):
 		p.Failf(p.Pos(), "WITH %[1]s is not supported; write GROUP BY %[1]s (…)", p.Peek(1).Upper())
 	case p.At("with", "ordinality"):

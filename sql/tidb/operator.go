@@ -75,6 +75,8 @@ func (p *parser) arithmetic() bool {
 	t := p.Peek(0)
 	key := t.Key()
 	switch {
+	case p.atPercentSign():
+		return false
 	case t.Kind == token.Symbol && native[key] != "":
 		p.emit(native[key])
 		p.Next()

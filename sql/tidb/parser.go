@@ -33,6 +33,8 @@ type parser struct {
 	selects int
 	// picking is set within COLUMNS(…), where a star is an operand.
 	picking bool
+	// queries counts the queries so far. limitDepth is one more than the depth of the LIMIT being read, or else 0.
+	queries, limitDepth int
 }
 
 // list reads items with commas between them. One more may stand before a closing bracket.

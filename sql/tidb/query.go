@@ -20,6 +20,10 @@ func (p *parser) atQuery(n int) bool {
 		if p.Peek(n+1).Key() != "(" {
 			return false
 		}
+	case "describe", "summarize", "show":
+		if !p.atInspection(n) {
+			return false
+		}
 	default:
 		return false
 	}
@@ -51,6 +55,7 @@ func (p *parser) subquery() (query *syntax.Query) {
 func (p *parser) query() *syntax.Query {
 	tallest := p.height
 	p.height = 0
+	p.queries++
 	query := &syntax.Query{}
 	if p.Accept("with") {
 		query.With = p.with()
@@ -134,6 +139,8 @@ func (p *parser) term() syntax.Term {
 		return p.valuesList()
 	case p.At("select"), p.At("from"):
 		return p.selectTerm()
+	case p.atInspection(0):
+		return p.inspection()
 	case p.At("update"), p.At("delete"), p.At("insert"):
 		p.Refuse(p.Peek(0).Upper() + " after WITH, or inside a query,")
 	default:

@@ -115,5 +115,5 @@ func (p *parser) tableOrQuery() *syntax.Query {
 	if p.atQuery(0) {
 		return p.query()
 	}
-	return p.allRows(p.Pos(), p.table())
+	return p.allRows(p.Pos(), p.sampledTable())
 }
