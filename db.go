@@ -120,10 +120,9 @@ func (db *DB) Exec(ctx context.Context, sql string, args ...any) (rows int64, er
 
 func (db *DB) request(sql string, args []any) (engine.Request, error) {
 	o := &db.options
-	params, err := o.parameters(args)
-	return engine.Request{
-		SQL: sql, Params: params, ReadOnly: o.ReadOnly, Nested: o.Nested, Strict: o.Strict, LastOnly: true, Notify: o.Notify,
-	}, err
+	r := engine.Request{SQL: sql, ReadOnly: o.ReadOnly, Nested: o.Nested, Strict: o.Strict, LastOnly: true, Notify: o.Notify}
+	err := o.setParameters(&r, args)
+	return r, err
 }
 
 // enter registers a query, and returns a context that also ends with the DB.

@@ -210,7 +210,7 @@ func TestRefusals(t *testing.T) {
 		{source: "testdata", sql: "select ?, ?", args: []any{1}, want: "2 placeholders"},
 		{source: "testdata", sql: "select ?", args: []any{"\xff"}, want: "UTF-8"},
 		{source: "testdata", sql: "select ?", args: []any{time.Unix(1<<50, 0)}, want: "range of TIMESTAMP"},
-		{source: "testdata", sql: "select ?", args: []any{sql.Named("a", 1)}, want: "position"},
+		{source: "testdata", sql: "select ?", args: []any{sql.Named("a", 1)}, want: "placeholder"},
 	} {
 		db, err := sql.Open("mrsql", c.source)
 		if err == nil {

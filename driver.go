@@ -5,7 +5,6 @@ import (
 	"database/sql"
 	"database/sql/driver"
 	"errors"
-	"fmt"
 )
 
 func init() { sql.Register("mrsql", sqlDriver{}) }
@@ -60,9 +59,6 @@ func (c sqlConn) Prepare(text string) (driver.Stmt, error) { return sqlStatement
 
 // CheckNamedValue keeps a Duration from becoming a number, and lets slices and maps through.
 func (sqlConn) CheckNamedValue(arg *driver.NamedValue) error {
-	if arg.Name != "" {
-		return fmt.Errorf("mrsql: the argument %q has a name, but ? takes arguments by position", arg.Name)
-	}
 	if d, is := duration(arg.Value); is {
 		arg.Value = d
 		return nil
@@ -74,7 +70,7 @@ func (sqlConn) CheckNamedValue(arg *driver.NamedValue) error {
 }
 
 func (c sqlConn) ExecContext(ctx context.Context, text string, args []driver.NamedValue) (driver.Result, error) {
-	rows, err := c.db.Exec(ctx, text, positional(args)...)
+	rows, err := c.db.Exec(ctx, text, arguments(args)...)
 	if err != nil {
 		return nil, err
 	}
@@ -82,17 +78,17 @@ func (c sqlConn) ExecContext(ctx context.Context, text string, args []driver.Nam
 }
 
 func (c sqlConn) QueryContext(ctx context.Context, text string, args []driver.NamedValue) (driver.Rows, error) {
-	s, err := c.db.open(ctx, text, positional(args), asWritten)
+	s, err := c.db.open(ctx, text, arguments(args), asWritten)
 	if err != nil {
 		return nil, err
 	}
 	return &sqlRows{stream: s}, nil
 }
 
-func positional(named []driver.NamedValue) []any {
+func arguments(named []driver.NamedValue) []any {
 	args := make([]any, len(named))
 	for i, arg := range named {
-		args[i] = arg.Value
+		args[i] = sql.Named(arg.Name, arg.Value)
 	}
 	return args
 }

@@ -8,19 +8,28 @@ import (
 	"time"
 	"unicode/utf8"
 
+	"mrsql/engine"
 	"mrsql/internal/types"
 )
 
-func (o *Options) parameters(args []any) ([]types.Value, error) {
-	values := make([]types.Value, len(args))
+// setParameters gives a request its arguments: a sql.NamedArg to its $name, and the others to the placeholders in order.
+func (o *Options) setParameters(r *engine.Request, args []any) error {
 	for i, arg := range args {
-		var err error
-		values[i], err = o.parameter(arg, 0)
+		named, isNamed := arg.(sql.NamedArg)
+		if isNamed {
+			arg = named.Value
+		}
+		value, err := o.parameter(arg, 0)
 		if err != nil {
-			return nil, fmt.Errorf("mrsql: argument %d: %w", i+1, err)
+			return fmt.Errorf("mrsql: argument %d: %w", i+1, err)
+		}
+		if named.Name == "" {
+			r.Params = append(r.Params, value)
+		} else if err := r.SetNamed(named.Name, value); err != nil {
+			return exported(err)
 		}
 	}
-	return values, nil
+	return nil
 }
 
 // parameter converts an argument, or a part that lies within so many slices and maps.

@@ -64,7 +64,7 @@ func (c *Catalog) request(ctx context.Context, ref Ref) (*request, error) {
 }
 
 func (c *Catalog) undeclared(name string, ref Ref) (*request, error) {
-	r := &request{name: name, paths: ref.Paths, reader: ref.Reader, given: ref.Options}
+	r := &request{name: name, paths: ref.Paths, reader: ref.Reader, given: ref.Options, trusted: ref.Trusted}
 	return r, r.setOptions(c.scope.Header)
 }
 

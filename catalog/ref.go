@@ -14,6 +14,8 @@ type Ref struct {
 	// Reader is one of Readers, such as "read_csv", or "" to go by the files' names.
 	Reader  string
 	Options []Option
+	// Trusted Paths, those that a macro of mrsql.sql spells out, are read through Scope.Trusted.
+	Trusted bool
 }
 
 // Option is one `name = value` of a reader or of a declaration.

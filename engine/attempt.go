@@ -29,6 +29,8 @@ func (s *statement) attempt(ctx context.Context) error {
 	}
 	env := sql.Env{
 		Catalog: s.catalog, Views: s.defined.views(), Params: s.request.Params,
+		Named: s.request.Named, Variables: s.defined.variables(),
+		Macros: s.defined.macros(macroNames), TableMacros: s.defined.macros(tableMacroNames),
 		Notify: s.env.Notify, Inform: s.env.Inform, Reserve: s.trees.growTo, Run: s.runAhead,
 	}
 	bound, err := s.parsed.Bind(ctx, env)
@@ -59,7 +61,14 @@ func (s *statement) carryOut(ctx context.Context, bound logical.Statement, out O
 		return s.createTableAs(ctx, bound)
 	case *logical.Drop:
 		s.settled = true
-		return s.conn.session.drop(bound)
+		return s.conn.session.drop(definition{name: bound.Name}, bound.IfExists)
+	case *logical.DropMacro:
+		s.settled = true
+		return s.conn.session.dropMacro(bound, s.defined)
+	case *logical.SetVariable:
+		return s.setVariable(ctx, bound)
+	case *logical.ResetVariable:
+		return s.conn.session.drop(definition{name: bound.Name, space: variableNames}, true)
 	}
 	d, how, defines := definitionOf(bound)
 	if !defines {
@@ -130,7 +139,7 @@ func (s *statement) modify(ctx context.Context, m *logical.Modify) error {
 
 func (s *statement) createTableAs(ctx context.Context, c *logical.CreateTableAs) error {
 	how := creation{replace: c.Replace, ifNotExists: c.IfNotExists}
-	if proceed, err := how.allows(c.Name, s.defined); !proceed {
+	if proceed, err := how.allows(definition{name: c.Name}, s.defined); !proceed {
 		s.settled = true
 		return err
 	}

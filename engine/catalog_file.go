@@ -74,14 +74,14 @@ func declare(ctx context.Context, text string) (declared definitions, err error)
 		if !parsed.IsDeclaration() || parsed.Params() > 0 {
 			return nil, fault.New(fault.Query,
 				"statement %d is not a declaration; "+
-					"the file may hold only CREATE TABLE name (columns) and CREATE VIEW", i+1)
+					"the file may hold only CREATE TABLE name (columns), CREATE VIEW and CREATE MACRO", i+1)
 		}
 		bound, err := parsed.Bind(ctx, sql.Env{Notify: func(string) {}})
 		if err != nil {
 			return nil, err
 		}
 		d, how, _ := definitionOf(bound)
-		if proceed, err := how.allows(d.name, declared); err != nil {
+		if proceed, err := how.allows(d, declared); err != nil {
 			return nil, err
 		} else if !proceed {
 			continue
@@ -89,7 +89,10 @@ func declare(ctx context.Context, text string) (declared definitions, err error)
 		if d.table != nil {
 			d.table.Trusted = true
 		}
-		declared = append(slices.DeleteFunc(declared, func(old definition) bool { return strings.EqualFold(old.name, d.name) }), d)
+		if d.macro != nil {
+			d.macro.Trusted = true
+		}
+		declared = append(slices.DeleteFunc(declared, d.hasNameOf), d)
 	}
 	return declared, nil
 }

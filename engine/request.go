@@ -2,13 +2,16 @@ package engine
 
 import (
 	"context"
+	"strings"
 	"time"
+	"unicode/utf8"
 
 	"mrsql/internal/fault"
 	"mrsql/internal/format"
 	"mrsql/internal/types"
 	"mrsql/plan"
 	"mrsql/plan/stage"
+	"mrsql/sql"
 )
 
 // Output gives the writer for a result with these columns. It is called again if the statement starts
@@ -24,6 +27,8 @@ type Request struct {
 	SQL string
 	// Params are the values of all the script's placeholders, in order.
 	Params []types.Value
+	// Named are the values of $name, for all its statements. SetNamed adds one.
+	Named map[string]types.Value
 	// Join, if not nil, overrides the connection's join strategy.
 	Join *stage.Strategy
 	// ReadOnly refuses, as fault.Denied, a script that would write a file.
@@ -53,6 +58,25 @@ type Request struct {
 
 	// here keeps the request off the connection's cluster.
 	here bool
+}
+
+// SetNamed gives the parameter $name its value. Names match in any letter case.
+func (r *Request) SetNamed(name string, value types.Value) error {
+	key := strings.ToLower(name)
+	_, isTaken := r.Named[key]
+	switch {
+	case !sql.IsParamName(name):
+		return fault.New(fault.Usage, "%.40q cannot name a parameter: write the name without its $, starting with a letter", name)
+	case isTaken:
+		return fault.New(fault.Usage, "parameter $%s is given twice", name)
+	case value.Type.Kind == types.Text && !utf8.ValidString(value.Text):
+		return fault.New(fault.Query, "parameter $%s is not UTF-8 text", name)
+	}
+	if r.Named == nil {
+		r.Named = map[string]types.Value{}
+	}
+	r.Named[key] = value
+	return nil
 }
 
 // Outcome is what a statement did.

@@ -2,6 +2,7 @@ package engine
 
 import (
 	"context"
+	"maps"
 	"slices"
 	"unicode/utf8"
 
@@ -27,6 +28,7 @@ type step struct {
 	text   sql.Text
 	bytes  int64
 	params int
+	named  []string
 	writes bool
 	// parsed is nil if the statement must be parsed again.
 	parsed *sql.Statement
@@ -46,7 +48,7 @@ func (c *Conn) readScript(ctx context.Context, source string) (script, error) {
 			return nil, err
 		}
 
-		s[i] = step{text: text, bytes: parsed.Bytes(), params: parsed.Params(), writes: parsed.Writes()}
+		s[i] = step{text: text, bytes: parsed.Bytes(), params: parsed.Params(), named: parsed.Named(), writes: parsed.Writes()}
 		total += parsed.Bytes()
 		if total <= keptBytes {
 			s[i].parsed = parsed
@@ -93,6 +95,12 @@ func (s script) check(r *Request) error {
 	wanted := 0
 	for _, step := range s {
 		wanted += step.params
+		for _, name := range step.named {
+			if _, isGiven := r.Named[name]; !isGiven {
+				return fault.New(fault.Query, "parameter $%s has no value; give it one by name, as --set %[1]s=VALUE does%s",
+					name, fault.Suggest(name, slices.Sorted(maps.Keys(r.Named))))
+			}
+		}
 	}
 	if wanted != len(r.Params) {
 		return fault.New(fault.Query, "the SQL has %s but was given %s; give one parameter for each ?",

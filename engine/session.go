@@ -10,17 +10,35 @@ import (
 	"mrsql/catalog/source"
 	"mrsql/catalog/temporary"
 	"mrsql/internal/fault"
+	"mrsql/internal/types"
 	"mrsql/plan/logical"
 )
 
 var errClosed = fault.New(fault.Usage, "the connection is closed")
 
-// definition is a name with what it stands for: a declared table, a view, or kept rows.
+// namespace is a kind of name. A table, a macro and a variable may have the same.
+type namespace uint8
+
+const (
+	tableNames namespace = iota
+	macroNames
+	tableMacroNames
+	variableNames
+)
+
+// definition is a name with what it stands for: a declared table, a view, kept rows, a macro, or a variable's value.
 type definition struct {
 	name  string
+	space namespace
 	table *catalog.Declaration
 	view  *logical.View
 	rows  *sharedRows
+	macro *logical.Macro
+	value *types.Value
+}
+
+func (d definition) hasNameOf(other definition) bool {
+	return d.space == other.space && strings.EqualFold(d.name, other.name)
 }
 
 // sharedRows is a temporary table that outlives its name for as long as a query reads it.
@@ -44,14 +62,14 @@ func (d definition) release() {
 // creation is what a CREATE says about a name that is taken.
 type creation struct{ replace, ifNotExists bool }
 
-func (c creation) allows(name string, taken definitions) (bool, error) {
+func (c creation) allows(d definition, taken definitions) (bool, error) {
 	switch {
-	case c.replace || taken.index(name) < 0:
+	case c.replace || taken.index(d) < 0:
 		return true, nil
 	case c.ifNotExists:
 		return false, nil
 	default:
-		return false, fault.New(fault.Query, "%q already exists; write CREATE OR REPLACE to define it anew", name)
+		return false, fault.New(fault.Query, "%q already exists; write CREATE OR REPLACE to define it anew", d.name)
 	}
 }
 
@@ -61,6 +79,12 @@ func definitionOf(bound logical.Statement) (definition, creation, bool) {
 		return definition{name: c.Declaration.Name, table: &c.Declaration}, creation{c.Replace, c.IfNotExists}, true
 	case *logical.CreateView:
 		return definition{name: c.View.Name, view: &c.View}, creation{c.Replace, c.IfNotExists}, true
+	case *logical.CreateMacro:
+		d := definition{name: c.Macro.Name, space: macroNames, macro: &c.Macro}
+		if c.Macro.IsTable {
+			d.space = tableMacroNames
+		}
+		return d, creation{c.Replace, c.IfNotExists}, true
 	default:
 		return definition{}, creation{}, false
 	}
@@ -69,9 +93,7 @@ func definitionOf(bound logical.Statement) (definition, creation, bool) {
 // definitions have distinct names.
 type definitions []definition
 
-func (ds definitions) index(name string) int {
-	return slices.IndexFunc(ds, func(d definition) bool { return strings.EqualFold(d.name, name) })
-}
+func (ds definitions) index(d definition) int { return slices.IndexFunc(ds, d.hasNameOf) }
 
 func (ds definitions) tables() (declared []catalog.Declaration, stored []source.Table) {
 	for _, d := range ds {
@@ -91,6 +113,17 @@ func (ds definitions) views() (views []logical.View) {
 		}
 	}
 	return views
+}
+
+// macros returns those of a namespace by their names in lower case.
+func (ds definitions) macros(space namespace) map[string]*logical.Macro {
+	macros := map[string]*logical.Macro{}
+	for _, d := range ds {
+		if d.space == space {
+			macros[strings.ToLower(d.name)] = d.macro
+		}
+	}
+	return macros
 }
 
 func (ds definitions) release() {
@@ -120,7 +153,7 @@ func (s *session) snapshot(below definitions) (definitions, error) {
 		}
 	}
 	for _, d := range below {
-		if s.defined.index(d.name) < 0 {
+		if s.defined.index(d) < 0 {
 			all = append(all, d)
 		}
 	}
@@ -131,7 +164,7 @@ func (s *session) snapshot(below definitions) (definitions, error) {
 func (s *session) define(d definition, how creation, seen definitions) error {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	proceed, err := how.allows(d.name, slices.Concat(s.defined, seen))
+	proceed, err := how.allows(d, slices.Concat(s.defined, seen))
 	if s.closed {
 		proceed, err = false, errClosed
 	}
@@ -139,24 +172,33 @@ func (s *session) define(d definition, how creation, seen definitions) error {
 		d.release()
 		return err
 	}
-	s.remove(d.name)
+	s.remove(d)
 	s.defined = append(s.defined, d)
 	return nil
 }
 
-func (s *session) drop(d *logical.Drop) error {
+func (s *session) drop(d definition, ifExists bool) error {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	if !s.remove(d.Name) && !d.IfExists {
+	if !s.remove(d) && !ifExists {
 		return fault.New(fault.Query,
 			"cannot drop %q: no CREATE of this run made it, and DROP removes no file and nothing from %s",
-			d.Name, catalogName)
+			d.name, catalogName)
 	}
 	return nil
 }
 
-func (s *session) remove(name string) bool {
-	i := s.defined.index(name)
+// dropMacro drops one macro. seen is the snapshot of the statement.
+func (s *session) dropMacro(drop *logical.DropMacro, seen definitions) error {
+	d := definition{name: drop.Name, space: macroNames}
+	if drop.OnlyTable || seen.index(d) < 0 {
+		d.space = tableMacroNames
+	}
+	return s.drop(d, drop.IfExists)
+}
+
+func (s *session) remove(d definition) bool {
+	i := s.defined.index(d)
 	if i >= 0 {
 		s.defined[i].release()
 		s.defined = slices.Delete(s.defined, i, i+1)

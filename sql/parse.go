@@ -1,6 +1,8 @@
 package sql
 
 import (
+	"strings"
+
 	"mrsql/internal/function"
 	"mrsql/sql/syntax"
 	"mrsql/sql/tidb"
@@ -22,7 +24,7 @@ func parseStatement(source token.Source, tokens []token.Token, limit int64) (*St
 	default:
 		return &Statement{tree: tree}, nil
 	}
-	target, err := syntax.RefOf(table, source, nil)
+	target, err := syntax.RefOf(table, source)
 	if err != nil {
 		return nil, err
 	}
@@ -33,6 +35,12 @@ func parseStatement(source token.Source, tokens []token.Token, limit int64) (*St
 func Complete(text string) bool {
 	tokens := token.Lex(token.Source(text))
 	return len(tokens) > 0 && tokens[len(tokens)-1].Key() == ";"
+}
+
+// IsParamName reports whether $name is a parameter with a name.
+func IsParamName(name string) bool {
+	tokens := token.Lex(token.Source(name))
+	return len(tokens) == 1 && tokens[0].Kind == token.Word && tokens[0].Value == strings.ToLower(name)
 }
 
 // Functions returns the names of all functions.

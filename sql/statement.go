@@ -29,6 +29,15 @@ func (s *Statement) Bytes() int64 { return s.tree.Bytes }
 // Params returns how many parameters the statement takes.
 func (s *Statement) Params() int { return s.tree.Params }
 
+// Named returns the names of its parameters of the form $name, in lower case.
+func (s *Statement) Named() []string {
+	names := make([]string, len(s.tree.Named))
+	for i, param := range s.tree.Named {
+		names[i] = param.Name
+	}
+	return names
+}
+
 // Writes reports whether running the statement changes files: COPY, UPDATE and DELETE do.
 func (s *Statement) Writes() bool {
 	switch executed(s.tree.Root).(type) {
@@ -55,11 +64,11 @@ func (s *Statement) Target() (catalog.Ref, bool) {
 	return *s.target, true
 }
 
-// IsDeclaration reports whether the statement is a CREATE VIEW, or a CREATE TABLE without a query.
+// IsDeclaration reports whether the statement is a CREATE VIEW or MACRO, or a CREATE TABLE without a query.
 // Binding one needs nothing of its Env.
 func (s *Statement) IsDeclaration() bool { return syntax.IsDeclaration(s.tree.Root) }
 
 // Bind resolves the statement's names and types.
 func (s *Statement) Bind(ctx context.Context, env Env) (logical.Statement, error) {
-	return bind.Statement(ctx, env, s.tree, tidb.ParseView)
+	return bind.Statement(ctx, env, s.tree, bind.Parsers{View: tidb.ParseView, Macro: tidb.ParseMacro})
 }

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"os"
 	"runtime/pprof"
+	"strings"
 
 	"github.com/spf13/cobra"
 	"golang.org/x/term"
@@ -21,14 +22,17 @@ type scriptFlags struct {
 	connection       *connectionFlags
 	result           resultFlags
 	file, cpuProfile string
-	params           []string
+	params, named    []string
 	quiet            bool
+	// request has the parameters, and is what each script starts from.
+	request engine.Request
 }
 
 func (f *scriptFlags) register(cmd *cobra.Command) {
 	flags := cmd.Flags()
 	flags.StringVarP(&f.file, "file", "f", "", "read the statements from `FILE`")
 	flags.StringArrayVar(&f.params, "param", nil, "`VALUE` of the next ? (repeatable)")
+	flags.StringArrayVar(&f.named, "set", nil, "give the parameter $NAME a value, as `NAME=VALUE` (repeatable)")
 	f.result.register(cmd)
 	flags.BoolVarP(&f.quiet, "quiet", "q", false, "no notices and no progress bar")
 	flags.StringVar(&f.cpuProfile, "cpu-profile", "", "write a CPU profile to `FILE`")
@@ -39,6 +43,11 @@ func (f *scriptFlags) run(cmd *cobra.Command, args []string) error {
 	if len(args) > 0 && f.file != "" {
 		return fault.New(fault.Usage, "give either SQL or -f, not both")
 	}
+	request, err := f.parameters()
+	if err != nil {
+		return err
+	}
+	f.request = request
 	results, err := f.result.open()
 	if err != nil {
 		return err
@@ -61,6 +70,23 @@ func (f *scriptFlags) run(cmd *cobra.Command, args []string) error {
 	return f.execute(cmd.Context(), conn, results, nil, func() (string, error) { return f.text(args) })
 }
 
+// parameters returns a request with the values of --param and --set.
+func (f *scriptFlags) parameters() (r engine.Request, err error) {
+	for _, param := range f.params {
+		r.Params = append(r.Params, types.TextValue(param))
+	}
+	for _, setting := range f.named {
+		name, value, hasValue := strings.Cut(setting, "=")
+		if !hasValue {
+			return r, fault.New(fault.Usage, "--set takes NAME=VALUE, and %.40q has no =", setting)
+		}
+		if err := r.SetNamed(name, types.TextValue(value)); err != nil {
+			return r, err
+		}
+	}
+	return r, nil
+}
+
 // execute runs a script into results, until a signal stops it. join may be nil.
 func (f *scriptFlags) execute(
 	ctx context.Context, conn *engine.Conn, results *results, join *stage.Strategy, script func() (string, error),
@@ -70,13 +96,11 @@ func (f *scriptFlags) execute(
 	results.beforePrint = bar.Stop
 	return interruptible(ctx, func(ctx context.Context) (err error) {
 		defer results.discard()
-		r := engine.Request{Join: join}
+		r := f.request
+		r.Join = join
 		r.SQL, err = script()
 		if err != nil {
 			return err
-		}
-		for _, param := range f.params {
-			r.Params = append(r.Params, types.TextValue(param))
 		}
 		results.attach(ctx, &r)
 		if !f.quiet {

@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"errors"
 
+	"mrsql/engine"
 	"mrsql/internal/fault"
 	"mrsql/internal/format/number"
 	"mrsql/internal/function"
@@ -15,25 +16,50 @@ import (
 // maxParams bounds what a waiting request holds: a value takes far more bytes than its JSON.
 const maxParams = 1 << 16
 
-// parameters are decoded one by one, so that too many are refused before they take memory.
-type parameters []types.Value
+// parameters are an array, or an object with a name for each value. They are decoded one by one, so that too many
+// are refused before they take memory.
+type parameters struct {
+	values []types.Value
+	names  []string
+}
 
-func (p *parameters) UnmarshalJSON(list []byte) error {
-	decoder := json.NewDecoder(bytes.NewReader(list))
-	if first, _ := decoder.Token(); first != nil && first != json.Delim('[') { // list is valid JSON
-		return errors.New("params is not an array")
+func (p *parameters) UnmarshalJSON(given []byte) error {
+	*p = parameters{}
+	decoder := json.NewDecoder(bytes.NewReader(given))
+	first, _ := decoder.Token() // given is valid JSON
+	isObject := first == json.Delim('{')
+	if first != nil && first != json.Delim('[') && !isObject {
+		return errors.New("params is not an array or an object")
 	}
 	for raw := (json.RawMessage{}); decoder.More(); {
-		if len(*p) == maxParams {
+		if len(p.values) == maxParams {
 			return fault.New(fault.TooLarge, "there are too many parameters: the limit is %d", maxParams)
-		} else if err := decoder.Decode(&raw); err != nil {
+		}
+		if isObject {
+			key, _ := decoder.Token()
+			name, _ := key.(string)
+			p.names = append(p.names, name)
+		}
+		if err := decoder.Decode(&raw); err != nil {
 			return err
 		}
 		value, ok := parameter(raw)
 		if !ok {
-			return fault.New(fault.Usage, "parameter %d is a number that a DOUBLE cannot hold", len(*p)+1)
+			return fault.New(fault.Usage, "parameter %d is a number that a DOUBLE cannot hold", len(p.values)+1)
 		}
-		*p = append(*p, value)
+		p.values = append(p.values, value)
+	}
+	return nil
+}
+
+func (p *parameters) giveTo(r *engine.Request) error {
+	if p.names == nil {
+		r.Params = append(r.Params, p.values...)
+	}
+	for i, name := range p.names {
+		if err := r.SetNamed(name, p.values[i]); err != nil {
+			return err
+		}
 	}
 	return nil
 }

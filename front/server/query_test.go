@@ -126,6 +126,11 @@ func TestParametersAreValues(t *testing.T) {
 	s.expect(ask(`{"sql": "select count(*) from dept where deptno in ?", "params": [[10, 30, 99]]}`), 200, "[2]")
 	s.expect(ask(`{"sql": "select ?[1], ?, ?, ?, ? ->> 'a'", "params": [["x", null], [[1, 2.5], [ ]], [1, "1"], [], {"a": "b"}]}`), 200,
 		`["x",[[1.0,2.5],[]],[1,"1"],[],"b"]`)
+	s.expect(ask(`{"sql": "select $a, count(*) from $t where deptno in $In", "params": {"a": "'; --", "t": "dept.csv", "in": [10]}}`), 200,
+		`["'; --",1]`)
+	s.expect(ask(`{"sql": "from $t", "params": {"t": "../dept.csv"}}`), 403, "outside")
+	s.expect(ask(`{"sql": "select $a", "params": {"a": 1, "A": 2}}`), 400, "given twice")
+	s.expect(ask(`{"sql": "select $a", "params": {}}`), 400, "$a has no value")
 	s.expect(s.ask(get("select dname from dept where deptno = ?")+"&param=20", ""), 200, "RESEARCH")
 	for body, phrase := range map[string]string{
 		`{"sql": "select ?"}`: "1 placeholder", `{"sql": "select ?", "params": [-1e999]}`: "parameter 1", `{"query": "select 1"}`: "query",

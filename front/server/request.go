@@ -178,7 +178,9 @@ func (q *request) decode(body []byte) error {
 	if err != nil && fault.KindOf(err) == fault.System {
 		return fault.New(fault.Usage, `the body is not JSON of the form {"sql": "…", "params": […]}: %w`, err)
 	}
+	if err != nil {
+		return err
+	}
 	q.SQL = message.SQL
-	q.Params = append(q.Params, message.Params...)
-	return err
+	return message.Params.giveTo(&q.Request)
 }

@@ -48,11 +48,14 @@ func (k *block) misplaced(c syntax.Call, what string) *expr.Expr {
 
 // ownerOf returns the scope whose rows an aggregate runs over: the innermost that its columns come from.
 func (k *block) ownerOf(c syntax.Call) *scope {
-	if k.scope.parent == nil || c.HasSelect {
+	if k.scope.parent == nil || c.HasSelect || k.inBody() {
 		return k.scope
 	}
 	owners := map[*scope]bool{}
 	for _, column := range c.Columns {
+		if k.isMacroParameter(cmp.Or(column.Qualifier, column.Text)) {
+			return k.scope
+		}
 		owners[cmp.Or(k.scope.home(column.Name), k.scope)] = true
 	}
 	for s := k.scope; s != nil; s = s.parent {

@@ -20,6 +20,9 @@ type Env struct {
 	Views   []logical.View
 	// Params are this statement's parameters. A TEXT adapts to its use, as a string literal does.
 	Params []types.Value
+	// Named holds the values of $name. Its keys, and those of the other maps, are in lower case.
+	Named, Variables    map[string]types.Value
+	Macros, TableMacros map[string]*logical.Macro
 	// Notify, if not nil, is given the notices of doubtful columns that the statement uses, which fail a strict
 	// statement. Inform, if not nil, is given the other notices.
 	Notify, Inform func(string)
@@ -40,13 +43,13 @@ const maxDepth = 2*syntax.MaxDepth + 2
 type binder struct {
 	ctx context.Context
 	env Env
-	// source is the statement's text, or that of the view being bound.
-	source    token.Source
-	parseView ViewParser
-	columns   *logical.Columns
-	origins   map[expr.ColumnID]*origin
-	views     map[string]*namedQuery
-	hints     []logical.Hint
+	site
+	parsers Parsers
+	macros  map[*logical.Macro]*syntax.Macro
+	columns *logical.Columns
+	origins map[expr.ColumnID]*origin
+	views   map[string]*namedQuery
+	hints   []logical.Hint
 	// now is the one moment that all the statement's uses of the clock see.
 	now *expr.Expr
 	// sampledNames is set once a table is read whose columns themselves come from a sample.
@@ -61,16 +64,17 @@ type binder struct {
 	err      error
 }
 
-func newBinder(ctx context.Context, env Env, tree *syntax.Tree, parseView ViewParser) *binder {
+func newBinder(ctx context.Context, env Env, tree *syntax.Tree, parsers Parsers) *binder {
 	return &binder{
-		ctx:       ctx,
-		env:       env,
-		source:    tree.Source,
-		parseView: parseView,
-		columns:   &logical.Columns{},
-		origins:   map[expr.ColumnID]*origin{},
-		hints:     tree.Hints,
-		now:       expr.NewConst(types.Value{Type: types.Timestamp.Type(), Word: time.Now().UnixMicro()}),
+		ctx:     ctx,
+		env:     env,
+		site:    site{source: tree.Source},
+		parsers: parsers,
+		macros:  map[*logical.Macro]*syntax.Macro{},
+		columns: &logical.Columns{},
+		origins: map[expr.ColumnID]*origin{},
+		hints:   tree.Hints,
+		now:     expr.NewConst(types.Value{Type: types.Timestamp.Type(), Word: time.Now().UnixMicro()}),
 	}
 }
 

@@ -178,6 +178,9 @@ func (k *block) reference(name *syntax.Column) *expr.Expr {
 	if e := k.parameterReference(name); e != nil {
 		return e
 	}
+	if e := k.macroReference(name); e != nil {
+		return e
+	}
 	owner, found := k.scope.search(name.Name)
 	if alias := k.aliases[fold(name.Text)]; name.Qualifier == "" && alias != nil && !alias.busy && k.prefersAlias(owner, found) {
 		return k.aliased(alias)

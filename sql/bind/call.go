@@ -26,6 +26,9 @@ func modifierOf(c syntax.Call) string {
 }
 
 func (k *block) function(c syntax.Call) *expr.Expr {
+	if e := k.scalarMacro(c); e != nil {
+		return e
+	}
 	if c.WithinGroup {
 		c = k.withinGroup(c)
 	}
@@ -41,6 +44,8 @@ func (k *block) function(c syntax.Call) *expr.Expr {
 	case modifierOf(c) != "":
 		k.refuseUnknown(c)
 		return k.failf(c.At, "%s is no aggregate function, so it takes no %s", c.Name, modifierOf(c))
+	case c.Name == "getvariable":
+		return k.getVariable(c)
 	case class == function.HigherOrder:
 		return k.higherOrderFunction(c)
 	case class == function.Grouping:

@@ -20,6 +20,8 @@ func (k *block) expression(node syntax.Expr) *expr.Expr {
 	switch node := node.(type) {
 	case *syntax.Number, *syntax.String, *syntax.Bool, *syntax.Null, *syntax.Param:
 		return k.literal(node)
+	case *syntax.NamedParam:
+		return k.namedParam(node)
 	case *syntax.Column:
 		return k.reference(node)
 	case *syntax.Call:

@@ -28,7 +28,7 @@ func (b *binder) from(node syntax.Table, outer *scope) relation {
 	case *syntax.DerivedTable:
 		return b.relationOf(b.derived(node.Query, fold(node.Alias.Name), outer), node.Alias)
 	case *syntax.TableFunction:
-		return b.generated(b.query(syntax.QueryOf(node), outer), node.Name, node.Alias)
+		return b.tableCall(node, outer)
 	case *syntax.Sampled:
 		return b.sampled(node, outer)
 	case *syntax.Join:
@@ -44,7 +44,7 @@ func (b *binder) derived(node *syntax.Query, alias string, outer *scope) result 
 	if !slices.ContainsFunc(b.hints, func(h logical.Hint) bool { return slices.Contains(h.Tables, alias) }) {
 		return b.query(node, outer)
 	}
-	q := &namedQuery{alias: syntax.Alias{Name: alias}, body: node}
+	q := &namedQuery{alias: syntax.Alias{Name: alias}, body: node, site: b.site}
 	home := &scope{parent: &scope{parent: outer}, with: q}
 	return b.readWith(home, home, node.Pos(), alias)
 }
@@ -112,7 +112,7 @@ func (b *binder) table(node *syntax.TableName, outer *scope) relation {
 
 // files binds a table that is given by its paths.
 func (b *binder) files(node *syntax.Files) relation {
-	ref, err := node.Reader.Ref(b.source, b.env.Params)
+	ref, err := b.readerRef(node.Reader)
 	if err != nil {
 		b.fail(node.At, err)
 		return noTable()

@@ -18,6 +18,8 @@ type parameter struct {
 	id   expr.ColumnID
 	// place is where the lambda stands. The argument of an aggregate, a window or unnest within it is another place.
 	place place
+	// expansion is the macro's body that the lambda stands in, or nil. No other text sees the parameter.
+	expansion *expansion
 }
 
 // higherOrderFunction binds a call that takes a list and a lambda.
@@ -157,7 +159,7 @@ func (k *block) declareParameters(names []syntax.Name, offered ...types.Type) []
 			k.failf(name.At, "the lambda has two parameters named %q", name.Text)
 		}
 		ids[i] = k.columns.Add(name.Text, t)
-		k.parameters = append(k.parameters, parameter{name: name.Text, at: name.At, id: ids[i], place: k.place})
+		k.parameters = append(k.parameters, parameter{name: name.Text, at: name.At, id: ids[i], place: k.place, expansion: k.expansion})
 	}
 	return ids
 }
@@ -177,7 +179,7 @@ func (k *block) parameterReference(name *syntax.Column) *expr.Expr {
 // parameterNamed returns the innermost parameter of a name, or nil.
 func (k *block) parameterNamed(at token.Pos, name string) *expr.Expr {
 	for _, p := range slices.Backward(k.parameters) {
-		if !strings.EqualFold(p.name, name) {
+		if !strings.EqualFold(p.name, name) || p.expansion != k.expansion {
 			continue
 		}
 		if p.place != k.place {

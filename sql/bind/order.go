@@ -74,7 +74,7 @@ func (b *binder) refuseConstantKey(key syntax.Expr) {
 		if number := negatedNumber(key); number != nil {
 			b.failf(number.At, "sorting by a constant does nothing; write %.20s DESC for the reverse order", number.Text)
 		}
-	case *syntax.String, *syntax.Param:
+	case *syntax.String, *syntax.Param, *syntax.NamedParam:
 		b.failf(key.Pos(), "sorting by a constant does nothing; a column's name goes in double quotes")
 	}
 }

@@ -104,6 +104,8 @@ type scope struct {
 	parent *scope
 	relation
 	with *namedQuery
+	// isWall is set around the body of a macro, where the search for a column or an alias of a table ends.
+	isWall bool
 	// block is the select that has the relation as its FROM. The left side of a join has none.
 	block *block
 	// visits counts the names that inner queries found here or further out, and used lists the
@@ -147,10 +149,18 @@ func (s *scope) tableNames() []string {
 	return names
 }
 
+// outward returns the next scope whose columns s can see, or nil.
+func (s *scope) outward() *scope {
+	if s.isWall {
+		return nil
+	}
+	return s.parent
+}
+
 // searchTable returns the innermost scope that has a table of the name, or nil.
 func (s *scope) searchTable(name string) *scope {
 	for s != nil && s.columnsOfTable(name) == nil {
-		s = s.parent
+		s = s.outward()
 	}
 	return s
 }
@@ -171,7 +181,7 @@ func (s *scope) home(name syntax.Name) *scope {
 
 // search returns the innermost scope that has the name, with its columns of that name.
 func (s *scope) search(name syntax.Name) (*scope, []*column) {
-	for ; s != nil; s = s.parent {
+	for ; s != nil; s = s.outward() {
 		if found := s.find(name); found != nil {
 			return s, found
 		}

@@ -10,12 +10,15 @@ import (
 	"mrsql/sql/token"
 )
 
-// ViewParser parses the text of a view.
-type ViewParser func(token.Source) (*syntax.Query, error)
+// Parsers parse the definitions that are kept as text.
+type Parsers struct {
+	View  func(token.Source) (*syntax.Query, error)
+	Macro func(token.Source) (*syntax.Macro, error)
+}
 
 // Statement binds a statement.
-func Statement(ctx context.Context, env Env, tree *syntax.Tree, parseView ViewParser) (logical.Statement, error) {
-	bound, err := newBinder(ctx, env, tree, parseView).statement(tree.Root)
+func Statement(ctx context.Context, env Env, tree *syntax.Tree, parsers Parsers) (logical.Statement, error) {
+	bound, err := newBinder(ctx, env, tree, parsers).statement(tree.Root)
 	if err != nil {
 		return nil, err
 	}
@@ -43,6 +46,19 @@ func (b *binder) statement(node syntax.Statement) (logical.Statement, error) {
 		return &logical.CreateTableAs{Name: node.Name, Query: query, Replace: node.Replace, IfNotExists: node.IfNotExists}, err
 	case *syntax.CreateView:
 		return createView(node), nil
+	case *syntax.CreateMacro:
+		macro := logical.Macro{Name: node.Name, SQL: node.SQL, IsTable: node.IsTable}
+		return &logical.CreateMacro{Macro: macro, Replace: node.Replace, IfNotExists: node.IfNotExists}, nil
+	case *syntax.DropMacro:
+		return &logical.DropMacro{Name: node.Name, IfExists: node.IfExists, OnlyTable: node.OnlyTable}, nil
+	case *syntax.SetVariable:
+		query, err := b.finish(b.wholeQuery(node.Query))
+		if err == nil && len(query.Output) != 1 {
+			err = certainf("a variable holds one value, and this gives %d columns", len(query.Output))
+		}
+		return &logical.SetVariable{Name: node.Name, Query: query}, err
+	case *syntax.ResetVariable:
+		return &logical.ResetVariable{Name: node.Name}, nil
 	case *syntax.Drop:
 		return &logical.Drop{Name: node.Name, IfExists: node.IfExists}, nil
 	case *syntax.ShowTables, *syntax.Describe, *syntax.Summarize:

@@ -23,7 +23,7 @@ func (k *block) subquery(node *syntax.Query, kind logical.JoinKind) subquery {
 		k.failf(node.Pos(), "a subquery within a lambda is not supported; select it outside, and use its column")
 	}
 	visits, used := k.scope.visits, len(k.scope.used)
-	r := k.query(node, k.scope)
+	r := k.query(node, k.subqueryScope())
 	join := &logical.Join{Kind: kind, Right: r.root, Lateral: k.scope.visits != visits}
 	return subquery{result: r, join: join, uses: slices.Clone(k.scope.used[used:])}
 }

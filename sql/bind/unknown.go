@@ -71,6 +71,6 @@ func (b *binder) refuseUnknown(c syntax.Call) {
 	case equivalents[c.Name] != "":
 		b.failf(c.At, "unknown function %q; write %s", c.Name, equivalents[c.Name])
 	default:
-		b.failf(c.At, "unknown function %q%s", c.Name, fault.Suggest(c.Name, function.Names()))
+		b.failf(c.At, "unknown function %q%s", c.Name, fault.Suggest(c.Name, append(function.Names(), namesOf(b.env.Macros)...)))
 	}
 }

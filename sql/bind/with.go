@@ -18,6 +18,8 @@ type namedQuery struct {
 	alias     syntax.Alias
 	body      *syntax.Query
 	recursive bool
+	// site is where it is written. A macro's body may read the WITH queries of its caller.
+	site site
 	// result and shared are set once it is bound, unless it depends on an outer query.
 	result result
 	shared *logical.Shared
@@ -40,7 +42,7 @@ func (b *binder) with(clause *syntax.With, outer *scope) *scope {
 			b.failf(alias.At, "WITH defines %q twice", alias.Name)
 		}
 		seen[fold(alias.Name)] = true
-		outer = &scope{parent: outer, with: &namedQuery{alias: alias, body: cte.Query, recursive: clause.Recursive}}
+		outer = &scope{parent: outer, with: &namedQuery{alias: alias, body: cte.Query, recursive: clause.Recursive, site: b.site}}
 	}
 	return outer
 }
@@ -73,7 +75,10 @@ func (b *binder) readWith(from, home *scope, at token.Pos, alias string) result 
 	b.spend(at, withWork)
 	visits, openReads := home.parent.visits, b.openReads
 	q.busy = true
+	reader := b.site
+	b.site = q.site
 	r := b.withBody(home)
+	b.site = reader
 	q.busy = false
 	r.names = b.rename(r.names, q.alias.Columns)
 	if home.parent.visits != visits {
@@ -204,18 +209,18 @@ func (b *binder) readView(view *logical.View, at token.Pos, alias string) result
 // viewBody binds a view in its own text. An error there is placed where the view is used.
 func (b *binder) viewBody(view *logical.View, at token.Pos) result {
 	r := failed()
-	query, err := b.parseView(token.Source(view.SQL))
+	query, err := b.parsers.View(token.Source(view.SQL))
 	b.err = err
 	if err == nil {
-		user := b.source
-		b.source = token.Source(view.SQL)
+		user := b.site
+		b.site = site{source: token.Source(view.SQL)}
 		r = b.query(query, nil)
 		names := make([]syntax.Name, len(view.Columns))
 		for i, name := range view.Columns {
 			names[i].Text = name
 		}
 		r.names = b.rename(r.names, names)
-		b.source = user
+		b.site = user
 	}
 	if inner, ok := errors.AsType[*fault.Error](b.err); ok && inner.Line != 0 {
 		restated := *inner

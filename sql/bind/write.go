@@ -15,13 +15,14 @@ import (
 )
 
 func (b *binder) copyTo(node *syntax.Copy) (*logical.Copy, error) {
+	path := b.outputPath(node.Path)
 	query, err := b.storedQuery(node.Query, nil)
 	if err != nil {
 		return nil, err
 	}
 	c := &logical.Copy{
 		Query:               query,
-		Path:                node.Path,
+		Path:                path,
 		Format:              node.Format,
 		Compression:         node.Compression,
 		Delimiter:           node.Delimiter,

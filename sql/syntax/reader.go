@@ -2,7 +2,6 @@ package syntax
 
 import (
 	"mrsql/catalog"
-	"mrsql/internal/types"
 	"mrsql/sql/token"
 )
 
@@ -14,12 +13,14 @@ type Reader struct {
 	Options  []Option
 }
 
-// Constant is a literal as text, or a parameter.
+// Constant is a literal as text, or an expression that needs no row.
 type Constant struct {
 	Text string
 	At   token.Pos
-	// Param counts from 1; it is 0 for a constant.
-	Param int
+	// IsName is set for a word without single quotes, which may be a macro's parameter.
+	IsName bool
+	// Value is nil for a literal.
+	Value Expr
 }
 
 // Option is name = value, where the value may be a list, or a struct with Keys.
@@ -30,15 +31,15 @@ type Option struct {
 	Values []Constant
 }
 
-// Ref returns the table as the catalog takes it, with the statement's parameters filled in.
-func (r *Reader) Ref(source token.Source, params []types.Value) (catalog.Ref, error) {
-	paths, err := texts(source, r.Paths, params)
+// Ref returns the table as the catalog takes it. All its constants must be literals.
+func (r *Reader) Ref(source token.Source) (catalog.Ref, error) {
+	paths, err := texts(source, r.Paths)
 	if err != nil {
 		return catalog.Ref{}, err
 	}
 	ref := catalog.Ref{Reader: r.Function, Paths: paths}
 	for _, o := range r.Options {
-		option, err := o.resolve(source, params)
+		option, err := o.resolve(source)
 		if err != nil {
 			return catalog.Ref{}, err
 		}
@@ -47,8 +48,8 @@ func (r *Reader) Ref(source token.Source, params []types.Value) (catalog.Ref, er
 	return ref, nil
 }
 
-func (o Option) resolve(source token.Source, params []types.Value) (catalog.Option, error) {
-	values, err := texts(source, o.Values, params)
+func (o Option) resolve(source token.Source) (catalog.Option, error) {
+	values, err := texts(source, o.Values)
 	option := catalog.Option{Name: o.Name, Keys: o.Keys, Values: values}
 	if err != nil || o.Name != "types" && o.Name != "columns" && o.Name != "dtypes" && o.Name != "column_types" {
 		return option, err
@@ -63,25 +64,21 @@ func (o Option) resolve(source token.Source, params []types.Value) (catalog.Opti
 	return option, nil
 }
 
-func texts(source token.Source, literals []Constant, params []types.Value) ([]string, error) {
+func texts(source token.Source, literals []Constant) ([]string, error) {
 	values := make([]string, len(literals))
 	for i, literal := range literals {
-		switch {
-		case literal.Param == 0:
-			values[i] = literal.Text
-		case literal.Param > len(params) || params[literal.Param-1].Null:
-			return nil, source.Errorf(literal.At, "parameter %d has no value", literal.Param)
-		default:
-			values[i] = params[literal.Param-1].String()
+		if literal.Value != nil {
+			return nil, source.Errorf(literal.At, "a computed path or option is not supported here; write a literal")
 		}
+		values[i] = literal.Text
 	}
 	return values, nil
 }
 
 // RefOf returns the catalog's name for a TableName or Files.
-func RefOf(table Table, source token.Source, params []types.Value) (catalog.Ref, error) {
+func RefOf(table Table, source token.Source) (catalog.Ref, error) {
 	if files, ok := table.(*Files); ok {
-		return files.Reader.Ref(source, params)
+		return files.Reader.Ref(source)
 	}
 	return catalog.Ref{Name: table.(*TableName).Name}, nil
 }

@@ -18,6 +18,8 @@ type Tree struct {
 	Hints  []logical.Hint
 	// Params is how many parameters it takes.
 	Params int
+	// Named lists its uses of $name.
+	Named []*NamedParam
 	// Bytes is about how much memory it takes once it is bound and planned, as far as its text shows.
 	Bytes int64
 }
@@ -31,7 +33,7 @@ type Explain struct {
 // Copy is COPY … TO.
 type Copy struct {
 	Query       *Query
-	Path        string
+	Path        Expr
 	PartitionBy []Name
 	// Format and Compression are in lower case. They, and Delimiter, are "" where not given.
 	Format, Compression, Delimiter string
@@ -98,10 +100,10 @@ func (*ShowTables) statement()    {}
 func (*Describe) statement()      {}
 func (*Summarize) statement()     {}
 
-// IsDeclaration reports whether s is a CREATE VIEW, or a CREATE TABLE without a query.
+// IsDeclaration reports whether s is a CREATE VIEW or MACRO, or a CREATE TABLE without a query.
 func IsDeclaration(s Statement) bool {
 	switch s.(type) {
-	case *CreateTable, *CreateView:
+	case *CreateTable, *CreateView, *CreateMacro:
 		return true
 	default:
 		return false

@@ -21,10 +21,10 @@ func (p *parser) copyTo() *syntax.Copy {
 		p.Failf(p.Pos(), "COPY … FROM is not supported: a file is a table as it is, so SELECT from it")
 	}
 	p.Expect("to")
-	if t := p.Peek(0); t.Kind != token.String || t.Value == "" {
-		p.Expected("a path in single quotes")
+	if t := p.Peek(0); t.Kind != token.Param && !p.At("(") && (t.Kind != token.String || t.Value == "") {
+		p.Expected("a path in single quotes, a parameter, or an expression in parentheses")
 	}
-	s.Path = p.Next().Value
+	s.Path = p.primary()
 	if p.Accept("with", "(") || p.Accept("(") {
 		p.copyOptions(s)
 	}

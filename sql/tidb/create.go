@@ -15,11 +15,12 @@ func (p *parser) create() syntax.Statement {
 		p.Accept("temporary")
 	}
 	isView := p.Accept("view")
-	if !isView && !p.Accept("table") {
+	isMacro := !isView && (p.Accept("macro") || p.Accept("function"))
+	if !isView && !isMacro && !p.Accept("table") {
 		if p.Peek(0).Kind == token.Word {
 			p.Refuse("CREATE " + p.Peek(0).Upper())
 		}
-		p.Expected("TABLE or VIEW")
+		p.Expected("TABLE or VIEW, or MACRO")
 	}
 	if at := p.Pos(); p.Accept("if", "not", "exists") {
 		head.IfNotExists = true
@@ -29,6 +30,8 @@ func (p *parser) create() syntax.Statement {
 	}
 	head.Name = p.objectName()
 	switch {
+	case isMacro:
+		return p.createMacro(head)
 	case isView:
 		return p.createView(head)
 	case p.At("as"), p.atNameList():
@@ -58,7 +61,7 @@ func (p *parser) createView(head syntax.Creation) *syntax.CreateView {
 	p.Expect("as")
 	start := p.Pos()
 	p.query()
-	if p.params.count > 0 {
+	if p.params.exist() {
 		p.Failf(start, "a parameter in a view is not supported")
 	}
 	if p.hints != nil {
@@ -110,9 +113,12 @@ func (p *parser) declaredColumns() []types.Field {
 	return columns
 }
 
-func (p *parser) drop() *syntax.Drop {
+func (p *parser) drop() syntax.Statement {
+	if p.Accept("macro") || p.Accept("function") {
+		return p.dropMacro()
+	}
 	if !p.Accept("table") && !p.Accept("view") {
-		p.Expected("TABLE or VIEW")
+		p.Expected("TABLE or VIEW, or MACRO")
 	}
 	ifExists := p.Accept("if", "exists")
 	return &syntax.Drop{Name: p.objectName(), IfExists: ifExists}

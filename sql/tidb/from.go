@@ -1,12 +1,9 @@
 package tidb
 
 import (
-	"slices"
 	"strings"
 
 	"mrsql/catalog"
-	"mrsql/internal/fault"
-	"mrsql/internal/function"
 	"mrsql/plan/logical"
 	"mrsql/sql/syntax"
 	"mrsql/sql/token"
@@ -201,13 +198,9 @@ func (p *parser) tableAlias() syntax.Alias {
 	return syntax.Alias{At: at, Name: name, Columns: p.names()}
 }
 
-// generator reads a table function.
+// generator reads a table function or a macro.
 func (p *parser) generator() *syntax.TableFunction {
 	at, name := p.Pos(), strings.ToLower(p.Name("a table function"))
-	if !syntax.IsGenerator(name) && !slices.Contains(syntax.FileListings, name) {
-		known := slices.Concat(catalog.Readers(), function.Names(function.Table, function.Unnest), syntax.FileListings)
-		p.Failf(at, "unknown table function %q%s", name, fault.Suggest(name, known))
-	}
 	table := p.generated(name, at)
 	table.Ordinality = p.Accept("with", "ordinality")
 	return table
@@ -217,6 +210,10 @@ func (p *parser) generator() *syntax.TableFunction {
 func (p *parser) generated(name string, at token.Pos) *syntax.TableFunction {
 	table := &syntax.TableFunction{At: at, Name: name}
 	p.Charge(selectBytes)
-	p.parenthesized(func() { table.Args = list(p, p.argument) })
+	p.parenthesized(func() {
+		if !p.At(")") {
+			table.Args = list(p, p.argument)
+		}
+	})
 	return table
 }

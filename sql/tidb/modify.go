@@ -36,7 +36,7 @@ func (p *parser) target() syntax.Table {
 		return &syntax.Files{At: t.Start, Reader: p.path(), Alias: p.targetAlias()}
 	case catalog.ReaderNamed(t.Key()) != "" && p.Peek(1).Key() == "(":
 		reader := p.reader()
-		if p.params.count > 0 {
+		if p.params.exist() {
 			p.Failf(t.Start, "a parameter in the table to change is not supported")
 		}
 		return &syntax.Files{At: t.Start, Reader: reader, Alias: p.targetAlias()}

@@ -62,7 +62,7 @@ func (p *parser) primary() syntax.Expr {
 
 	switch {
 	case t.Kind == token.Param:
-		return &syntax.Param{At: t.Start, Index: p.param()}
+		return p.param()
 	case p.At("(") && p.atQuery(0):
 		return &syntax.Subquery{Query: p.subquery()}
 	case p.At("("):

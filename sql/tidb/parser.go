@@ -2,6 +2,7 @@ package tidb
 
 import (
 	"strconv"
+	"strings"
 
 	"mrsql/plan/logical"
 	"mrsql/sql/syntax"
@@ -26,8 +27,10 @@ type parser struct {
 	// depth counts the open brackets. height counts the chained operators above the deepest operand
 	// of the expression being read.
 	depth, height int
-	params        params
-	hints         []logical.Hint
+	// deepest is the most that the two have been together.
+	deepest int
+	params  params
+	hints   []logical.Hint
 	// columns lists the columns that were named so far, and selects counts the select lists.
 	columns []*syntax.Column
 	selects int
@@ -60,6 +63,7 @@ func (p *parser) parenthesized(inside func()) {
 
 func (p *parser) nested(inside func()) {
 	p.depth++
+	p.deepest = max(p.deepest, p.depth+p.height)
 	if p.depth > syntax.MaxDepth {
 		p.Fail(p.Pos(), syntax.TooDeep())
 	}
@@ -72,6 +76,7 @@ func (p *parser) nested(inside func()) {
 // chain counts an operator or a join, which puts all before it one level deeper.
 func (p *parser) chain() {
 	p.height++
+	p.deepest = max(p.deepest, p.depth+p.height)
 	if p.height > syntax.MaxDepth {
 		p.Fail(p.Pos(), syntax.TooDeep())
 	}
@@ -81,14 +86,26 @@ func (p *parser) chain() {
 type params struct {
 	count    int
 	numbered bool
+	named    []*syntax.NamedParam
 }
+
+func (p params) exist() bool { return p.count > 0 || p.named != nil }
 
 // maxParam keeps $n from promising more values than a statement has room to use.
 const maxParam = 1 << 20
 
-// param takes ? or $n, and returns its index.
-func (p *parser) param() int {
+// param takes ?, $n or $name.
+func (p *parser) param() syntax.Expr {
 	t := p.Next()
+	if t.Value == "?" || '0' <= t.Value[1] && t.Value[1] <= '9' {
+		return &syntax.Param{At: t.Start, Index: p.paramIndex(t)}
+	}
+	named := &syntax.NamedParam{At: t.Start, Name: strings.ToLower(t.Value[1:])}
+	p.params.named = append(p.params.named, named)
+	return named
+}
+
+func (p *parser) paramIndex(t token.Token) int {
 	numbered := t.Value != "?"
 	if p.params.count > 0 && numbered != p.params.numbered {
 		p.Failf(t.Start, "a statement takes either ? or $1 as parameters, not both")
@@ -101,6 +118,7 @@ func (p *parser) param() int {
 			p.Failf(t.Start, "there is no parameter %.20s; they count from $1", t.Value)
 		}
 	}
-	p.params = params{count: max(p.params.count, n), numbered: numbered}
+	p.params.count = max(p.params.count, n)
+	p.params.numbered = numbered
 	return n - 1
 }

@@ -70,7 +70,7 @@ func (p *parser) sampleMethod() string {
 func (p *parser) sampleSize(s *syntax.Sampled) {
 	next := p.Peek(0)
 	if next.Kind == token.Param {
-		s.Size = &syntax.Param{At: next.Start, Index: p.param()}
+		s.Size = p.param()
 	} else if next.Kind == token.Number {
 		s.Size = syntax.LiteralOf(p.Next())
 	} else {

@@ -38,7 +38,7 @@ func Parse(source token.Source, tokens []token.Token, limit int64) (*syntax.Tree
 	if p.Err() != nil {
 		return nil, p.Err()
 	}
-	return &syntax.Tree{Source: source, Root: root, Hints: hints, Params: p.params.count, Bytes: p.Charged}, nil
+	return &syntax.Tree{Source: source, Root: root, Hints: hints, Params: p.params.count, Named: p.params.named, Bytes: p.Charged}, nil
 }
 
 // ParseView parses the query of a view.
@@ -77,6 +77,10 @@ func (p *parser) statement() syntax.Statement {
 		return p.deleteFrom()
 	case p.Accept("create"):
 		return p.create()
+	case p.Accept("set", "variable"):
+		return p.setVariable()
+	case p.Accept("reset", "variable"):
+		return &syntax.ResetVariable{Name: p.Name("the name of a variable")}
 	case p.Accept("drop"):
 		return p.drop()
 	case p.Accept("show", "tables"), p.Accept("show", "all", "tables"):
@@ -100,7 +104,7 @@ func (p *parser) statement() syntax.Statement {
 func (p *parser) explain() *syntax.Explain {
 	analyze := p.Accept("analyze") || p.Accept("analyse") || p.Accept("(", "analyze", ")")
 	at := p.Pos()
-	if p.At("explain") || p.At("drop") || p.At("(", "format") {
+	if p.At("explain") || p.At("drop") || p.At("set") || p.At("reset") || p.At("(", "format") {
 		p.Refuse("EXPLAIN of this")
 	}
 	explained := p.statement()

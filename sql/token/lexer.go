@@ -189,7 +189,7 @@ func skipDigits(s string, at int) int {
 	return at
 }
 
-// scanDollar reads $1, or a string between two equal tags such as $$.
+// scanDollar reads $1, $name, or a string between two equal tags such as $$.
 func scanDollar(s string) (Kind, string, int) {
 	if isDigit(s, 1) {
 		length := skipDigits(s, 1)
@@ -197,7 +197,7 @@ func scanDollar(s string) (Kind, string, int) {
 	}
 	end := 1 + strings.IndexFunc(s[1:], func(r rune) bool { return !isLetter(r) })
 	if end == 0 || s[end] != '$' {
-		return Invalid, "named parameters are not supported; write ? or $1", 1
+		return scanNamedParam(s)
 	}
 	tag := s[:end+1]
 	content, _, closed := strings.Cut(s[len(tag):], tag)
@@ -205,6 +205,14 @@ func scanDollar(s string) (Kind, string, int) {
 		return Unclosed, "this dollar quote is never closed", len(s)
 	}
 	return String, content, len(content) + 2*len(tag)
+}
+
+func scanNamedParam(s string) (Kind, string, int) {
+	length := 1 + wordLength(s[1:])
+	if length == 1 {
+		return Invalid, "syntax error at the character '$'; a parameter is ?, $1 or $name", 1
+	}
+	return Param, s[:length], length
 }
 
 // scanComment reads a block comment. They nest.

@@ -41,7 +41,7 @@ func TestLex(t *testing.T) {
 
 func TestLexFlagsWhatIsNoToken(t *testing.T) {
 	for text, want := range map[string]Kind{
-		"#": Invalid, "@a": Invalid, "0x1F": Invalid, "1a": Invalid, "1__0": Invalid, `""`: Invalid, "$name": Invalid,
+		"#": Invalid, "@a": Invalid, "0x1F": Invalid, "1a": Invalid, "1__0": Invalid, `""`: Invalid, "$": Invalid,
 		"‘a": Invalid, "\x00": Invalid, `E'\xff'`: Invalid,
 		"'a": Unclosed, `"a`: Unclosed, "/* /* */": Unclosed, "/*/": Unclosed, "$$a": Unclosed, `E'a\'`: Unclosed,
 	} {

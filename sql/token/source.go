@@ -27,6 +27,8 @@ func (s Source) Place(at Pos, err error) error {
 	if !ok || cause.Line != 0 || cause.Kind != fault.Query && cause.Kind != fault.TooLarge {
 		return err
 	}
+	// A check that runs late may hold a place in another text, such as that of a macro's caller.
+	at = min(at, Pos(len(s)))
 	before, after := string(s[:at]), string(s[at:])
 	if end := strings.IndexAny(after, "\r\n"); end >= 0 {
 		after = after[:end]

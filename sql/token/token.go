@@ -17,7 +17,7 @@ const (
 	Quoted
 	String
 	Number
-	// Param is ? or $1.
+	// Param is ?, $1 or $name.
 	Param
 	// Symbol is an operator or a punctuation mark.
 	Symbol
