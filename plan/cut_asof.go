@@ -47,7 +47,8 @@ func (c *cutter) cutAsOfJoin(n *logical.AsOfJoin, needed, below columnSet) flow 
 		first, second = right, left
 	}
 	f := slices.Concat(c.cutAsOfSide(first, second, below), c.cutAsOfSide(second, first, below))
-	x := &stage.Exchange{Arrangement: stage.Sorted, Columns: setOf(sweep.Uses()...).list(), Keys: sweep.Keys, Order: []logical.SortKey{order}}
+	x := &stage.Exchange{Arrangement: stage.Sorted, Keys: sweep.Keys, Order: []logical.SortKey{order}}
+	x.Columns = setOf(sweep.Uses()...).list()
 	both := &logical.SetOperation{Branches: []logical.Branch{{Root: n.Left}, {Root: n.Right}}}
 	return c.read(c.finish(f, c.exchange(x, both))).then(sweep)
 }

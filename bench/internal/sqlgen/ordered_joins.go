@@ -24,7 +24,8 @@ func (g *generator) asOfJoin(left scope) (string, scope) {
 	if hasKey {
 		on += " AND " + leftKey.name + " = " + alias + key
 	}
-	how := pick(g.Rand, "", "", "LEFT ", "LEFT ", "RIGHT ", "FULL ", "SEMI ", "ANTI ")
+	// DuckDB may never finish an ASOF RIGHT or FULL join of such small tables.
+	how := pick(g.Rand, "", "", "LEFT ", "LEFT ", "SEMI ", "ANTI ")
 	joined := left
 	if how != "SEMI " && how != "ANTI " {
 		joined = pairs(left, right)
