@@ -57,8 +57,8 @@ def main() -> None:
     book_of([["item", "n"], ["a", 1], ["b", 2], ["Total", "=SUM(B2:B3)"]]).save("formula.xlsx")
     book_of([["item", "n"], ["a", 1], ["b", "#DIV/0!"]]).save("error.xlsx")
     book_of([["item", "n"], ["a", "2.500,75"], ["b", 1.234]]).save("marks.xlsx")
-    many = [["id", "n"], *([i, i] for i in range(3000))]
-    book_of([*many, [3000, 1, "aside"]]).save("wider.xlsx")
+    many: list[list[object]] = [[i, i] for i in range(3000)]
+    book_of([["id", "n"], *many, [3000, 1, "aside"]]).save("wider.xlsx")
 
 
 if __name__ == "__main__":
