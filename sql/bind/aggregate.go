@@ -27,6 +27,7 @@ func (k *block) aggregate(c syntax.Call) *expr.Expr {
 	}
 	var call logical.AggregateCall
 	k.in(k.beforeGrouping("another aggregate"), func() { call = k.aggregateCall(c, k.expression) })
+	k.refuseAggregateOfArguments(c, call)
 	return k.columns.Ref(k.addCall(call))
 }
 

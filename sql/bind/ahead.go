@@ -73,5 +73,5 @@ func (s *scope) withQueries() *scope {
 		return parent
 	}
 	q := s.with
-	return &scope{parent: parent, with: &namedQuery{alias: q.alias, body: q.body, recursive: q.recursive, busy: q.busy}}
+	return &scope{parent: parent, with: &namedQuery{alias: q.alias, body: q.body, recursive: q.recursive, site: q.site, busy: q.busy}}
 }

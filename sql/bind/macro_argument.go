@@ -1,11 +1,13 @@
 package bind
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 
 	"mrsql/internal/expr"
 	"mrsql/internal/types"
+	"mrsql/plan/logical"
 	"mrsql/sql/syntax"
 	"mrsql/sql/token"
 )
@@ -168,15 +170,18 @@ func (b *binder) defaultOf(parameter *syntax.MacroParameter) *expr.Expr {
 
 // passed binds an argument where the call stands, and brings its value to the block.
 func (k *block) passed(at token.Pos, node syntax.Expr) *expr.Expr {
-	body, x := k.site, k.expansion
-	caller, lambdas := x.caller, x.caller.parameters
-	k.site, caller.parameters = x.callSite, slices.Clip(lambdas[:min(x.lambdas, len(lambdas))])
+	x := k.expansion
+	caller := x.caller
+	body, lambdas := caller.site, caller.parameters
+	caller.site, caller.parameters = x.callSite, slices.Clip(lambdas[:min(x.lambdas, len(lambdas))])
 	e := caller.expression(node)
 	if k != caller {
 		e = caller.lift(e)
 	}
-	k.site, caller.parameters = body, lambdas
-	if k.err != nil {
+	caller.site, caller.parameters = body, lambdas
+	if caller.err != nil {
+		// Within a query that runs ahead, the caller has another binder.
+		k.err = caller.err
 		x.argumentFailed = true
 		return null
 	}
@@ -186,11 +191,23 @@ func (k *block) passed(at token.Pos, node syntax.Expr) *expr.Expr {
 
 	for _, id := range e.Columns(nil) {
 		if !k.scope.isWithin(x.wall) {
-			return k.failf(at, "%s takes a constant, which this argument is not", k.place.clause)
+			return k.failf(at, "this place takes a constant, which the argument is not; SET VARIABLE can keep a subquery's value")
 		}
 		k.borrow(caller.scope, k.columns.Ref(id))
 	}
 	return e
+}
+
+// refuseAggregateOfArguments fails for an aggregate in a macro's query that has only the caller's columns. It would
+// sum up one value over and over, where its author surely meant a column of the query's own table.
+func (k *block) refuseAggregateOfArguments(c syntax.Call, call logical.AggregateCall) {
+	isOwn := func(column *syntax.Column) bool { return !k.isMacroParameter(cmp.Or(column.Qualifier, column.Text)) }
+	if k.inBody() || c.Columns == nil || slices.ContainsFunc(c.Columns, isOwn) {
+		return
+	}
+	if slices.ContainsFunc(call.Args, func(arg *expr.Expr) bool { return len(arg.Columns(nil)) > 0 }) {
+		k.failf(c.At, "%s has only the caller's columns; an argument never names a column of the macro's own table", c.Name)
+	}
 }
 
 func (s *scope) isWithin(outer *scope) bool {
