@@ -25,6 +25,29 @@ func TestWritesNeedTheFlagAndAPost(t *testing.T) {
 	writable.expect(writable.ask("POST /query", "copy (select 1) to 'a.csv'"), 400, "exists")
 }
 
+func TestListingsShowNothingOutsideTheFolder(t *testing.T) {
+	s := start(t, Config{})
+	outside := filepath.Dir(s.dir)
+	must(t, os.WriteFile(filepath.Join(outside, "secret.csv"), []byte("hush\n1\n"), 0o666))
+	must(t, os.Symlink(filepath.Join(outside, "secret.csv"), filepath.Join(s.dir, "link.csv")))
+	must(t, os.Symlink(outside, filepath.Join(s.dir, "up")))
+	for _, sql := range []string{
+		"from glob('../*')", "from glob('up/*')", "from glob('" + filepath.ToSlash(outside) + "/*')", "from (summarize link)",
+		"from (describe link)", "from parquet_schema('link.csv')", "from parquet_metadata('up/*')",
+	} {
+		s.expect(s.ask("POST /query", sql), 403)
+	}
+	for _, sql := range []string{
+		"from glob('**')", "from glob('*/*')", "from information_schema.tables", "from information_schema.columns",
+	} {
+		got := s.ask("POST /query", sql)
+		if got.status >= 500 || strings.Contains(got.body, "hush") || strings.Contains(got.body, "secret") {
+			t.Errorf("%s: %d %s", sql, got.status, got.body)
+		}
+	}
+	s.expect(s.ask("POST /query", "from information_schema.columns"), 200, "dname")
+}
+
 func TestNothingOutsideTheFolder(t *testing.T) {
 	s := start(t, Config{AllowWrites: true})
 	outside := filepath.Dir(s.dir)
