@@ -80,7 +80,7 @@ func (h *hoister) hoist(e *expr.Expr, unguarded bool) *expr.Expr {
 	changed := *e
 	changed.Args = make([]*expr.Expr, len(e.Args))
 	for i, arg := range e.Args {
-		changed.Args[i] = h.hoist(arg, unguarded && (evaluatesAll || i == 0 && e.Op != expr.And && e.Op != expr.Or))
+		changed.Args[i] = h.hoist(arg, unguarded && (evaluatesAll || i == 0 && e.Op != expr.And && e.Op != expr.Or && e.Op != expr.Try))
 	}
 	return &changed
 }

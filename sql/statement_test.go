@@ -28,7 +28,6 @@ var wrongStatements = map[string]string{
 	"from t ‸asof join u on t.a = u.a":                           "an ASOF JOIN needs an inequality",
 	"from t join u ‸where true":                                  "ON or USING",
 	"from t, ‸loop":                                              "reads itself",
-	"select name ‸collate nocase from t":                         "COLLATE is not supported",
 	"select 'a' ‸'b'":                                            "two strings",
 	"select 1 ‸# remark":                                         "starts with --",
 	"select a is null ‸+ 1 from t":                               "parentheses",

@@ -41,8 +41,8 @@ func NewNamedCall(name string, argNames []string, args ...*Expr) (*Expr, error) 
 	if _, err := function.Compile(e.Name, describeNamed(e.Args, e.ArgNames), e.Type); err != nil {
 		return nil, err
 	}
-	if e.Name == "timezone" {
-		return e, nil // left for Fold, so that a second AT TIME ZONE can see the first
+	if e.Name == "timezone" || e.Name == "collate" {
+		return e, nil // left for Fold, so that a second AT TIME ZONE can see the first, and a comparison its collation
 	}
 	return foldConstant(e), nil
 }

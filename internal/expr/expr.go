@@ -36,6 +36,8 @@ const (
 	Transform
 	// Reduce folds the elements of Args[0] into one value with Expr.Lambda. The seed, if any, and what that captures follow.
 	Reduce
+	// Try is Args[0], or NULL for a row on whose values that fails.
+	Try
 )
 
 // Expr is a typed scalar expression. It is plain data, and is never changed once built, so trees share parts.

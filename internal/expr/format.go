@@ -78,6 +78,8 @@ func (p *printer) print(e *Expr) {
 		p.printCase(e.Args)
 	case Coalesce:
 		p.list("coalesce(", e.Args, ")")
+	case Try:
+		p.list("TRY(", e.Args, ")")
 	case In:
 		p.operand(e.Args[0], bindsOther)
 		p.list(" IN (", e.Args[1:], ")")

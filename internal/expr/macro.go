@@ -37,6 +37,8 @@ func substitute(term function.Term, args []*Expr) (*Expr, error) {
 		return NewCase(operands...)
 	case function.Coalesce:
 		return NewCoalesce(operands...)
+	case function.Try:
+		return newTry(operands[0])
 	}
 	return nil, fault.New(fault.Bug, "unknown term %d in a macro", term.Op)
 }

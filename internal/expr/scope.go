@@ -121,6 +121,8 @@ func (s *scope) compile(e *Expr) *node {
 		made = s.choice(e)
 	case e.Op == Coalesce:
 		made = s.coalesce(e)
+	case e.Op == Try:
+		made = s.try(e)
 	case e.Op == In:
 		made = s.in(e)
 	case e.Op == Transform:

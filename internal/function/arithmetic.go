@@ -11,7 +11,7 @@ import (
 func arithmeticOperators() []Function {
 	return []Function{
 		{
-			Names:   "+",
+			Names:   "+ add",
 			Args:    "a + b",
 			Doc:     "The sum. A number added to a date is days.",
 			Example: "date '2024-01-31' + interval 1 month",
@@ -24,7 +24,7 @@ func arithmeticOperators() []Function {
 			}, timeSums()...),
 		},
 		{
-			Names:   "-",
+			Names:   "- subtract",
 			Args:    "a - b, -a",
 			Doc:     "The difference, or the negative. Two dates differ by days, two timestamps by an interval.",
 			Example: "date '2024-03-01' - date '2024-02-01'",
@@ -39,7 +39,7 @@ func arithmeticOperators() []Function {
 			}, timeDifferences()...),
 		},
 		{
-			Names:   "*",
+			Names:   "* multiply",
 			Args:    "a * b",
 			Doc:     "The product. Scales of decimals add up.",
 			Example: "1.5 * 2.25",

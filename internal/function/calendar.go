@@ -72,6 +72,16 @@ func calendarFunctions() []Function {
 			overloads: one(takes(tTimestamp).gives(tDate, words(lastDay))),
 		},
 		{
+			Names:   "days_in_month",
+			Args:    "date",
+			Doc:     "The number of days in its month.",
+			Example: "days_in_month(date '2024-02-10')",
+			Result:  "29",
+			Class:   Macro,
+			Arity:   exactly(1),
+			expand:  expandDaysInMonth,
+		},
+		{
 			Names:     "dayname",
 			Args:      "date",
 			Doc:       "The English name of the weekday.",
@@ -150,3 +160,5 @@ func withUnit(choose func(unit types.Period) body) body {
 
 // fixedLength returns the microseconds of a unit that has no months.
 func fixedLength(unit types.Period) int64 { return int64(unit.Length().Lo) }
+
+func expandDaysInMonth(args ...Term) Term { return callOf("day", callOf("last_day", args...)) }

@@ -55,6 +55,16 @@ func conditionalFunctions() []Function {
 			expand:  caseOf,
 		},
 		{
+			Names:   "try",
+			Args:    "expression",
+			Doc:     "The value, or NULL for each row on whose values [the expression fails](sql.md#try).",
+			Example: "try('soon'::date)",
+			Result:  "NULL",
+			Class:   Macro,
+			Arity:   exactly(1),
+			expand:  tryOf,
+		},
+		{
 			Names:   "decode",
 			Class:   Macro,
 			Args:    "value, key, result, …[, default]",

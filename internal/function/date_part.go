@@ -115,6 +115,12 @@ func parts() []part {
 			ofPeriod: months(12000),
 		},
 		{
+			names:  "era",
+			doc:    "1 from the year 1 on, and 0 before.",
+			sample: "1",
+			ofDays: eras,
+		},
+		{
 			names:  "hour",
 			doc:    "The hour.",
 			sample: "8",
@@ -164,7 +170,7 @@ func datePartFunctions() []Function {
 	datePart := Function{
 		Names:   "date_part datepart extract",
 		Args:    "part, x",
-		Doc:     "The part of that name: epoch, or any function below. Also `EXTRACT(part FROM x)`.",
+		Doc:     "The part of that name, which is any function below; a list of names gives a struct. Also `EXTRACT(part FROM x)`.",
 		Example: "date_part('year', date '2024-12-30')",
 		Result:  "2024",
 	}
@@ -176,10 +182,20 @@ func datePartFunctions() []Function {
 		Result:  "1735546542.5",
 	}
 	for _, kind := range temporalKinds {
-		datePart.overloads = append(datePart.overloads, takes(tText, kind).typed(namedPartType).gives(tInt, specialized(namedPart).safe()))
+		datePart.overloads = append(datePart.overloads,
+			takes(tText, kind).typed(namedPartType).gives(tInt, specialized(namedPart).safe()),
+			takes(tList, kind).typed(givesParts).gives(tStruct, specialized(namedParts).safe()))
 		epoch.overloads = append(epoch.overloads, takes(kind).gives(tDouble, floats(epochSeconds)))
 	}
-	functions := []Function{datePart, epoch}
+	julian := Function{
+		Names:     "julian",
+		Args:      "x",
+		Doc:       "The Julian day, with the time as its fraction.",
+		Example:   "julian(timestamp '2000-01-01 12:00:00')",
+		Result:    "2451545.5",
+		overloads: one(takes(tTimestamp).gives(tDouble, floats(julianDay))),
+	}
+	functions := []Function{datePart, epoch, julian}
 	for _, p := range parts() {
 		name, _, _ := strings.Cut(p.names, " ")
 		f := Function{
@@ -204,23 +220,29 @@ func (p part) isOf(kind types.Kind) bool {
 }
 
 func namedPartType(s *Signature, args []Arg) error {
-	if name, _ := args[0].literal(); strings.EqualFold(name, "epoch") {
-		s.Result = tDouble.Type()
-	}
+	name, _ := args[0].literal()
+	s.Result = partType(name)
 	return nil
 }
 
 func namedPart(c call) (body, error) {
 	name, err := c.setting(0, "part")
-	if err != nil || name == "epoch" || c.args[0].Const.Null {
+	if err != nil || c.args[0].Const.Null {
 		return floats(epochSeconds), err
 	}
+	kind := c.args[1].Type.Kind
+	if name == "julian" && kind != tDate && kind != tTimestamp {
+		return body{}, fault.New(fault.Query, "%s has no part '%s'", kind, name)
+	}
+	if fractionalParts[name] != nil {
+		return floats(fractionalParts[name]), nil
+	}
 	unit, isUnit := datetime.Unit(name)
-	known := []string{"epoch"}
+	known := []string{"epoch", "julian"}
 	for _, p := range parts() {
 		names := strings.Fields(p.names)
 		own, _ := datetime.Unit(names[0])
-		switch kind := c.args[1].Type.Kind; {
+		switch {
 		case !slices.Contains(names, name) && (!isUnit || own != unit):
 			known = append(known, names...)
 		case !p.isOf(kind):
@@ -276,6 +298,13 @@ func daysOfMonth(days []int64) {
 	for i, d := range days {
 		_, _, day := types.CivilFromDays(d)
 		days[i] = int64(day)
+	}
+}
+
+func eras(days []int64) {
+	years(days)
+	for i, year := range days {
+		days[i] = types.BoolWord(year > 0)
 	}
 }
 

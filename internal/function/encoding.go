@@ -37,11 +37,27 @@ func encodingFunctions() []Function {
 		},
 		{
 			Names:     "bin to_binary",
-			Args:      "integer",
-			Doc:       "The number in binary.",
+			Args:      "integer or text",
+			Doc:       "The number in binary. A text that spells no integer gives its bytes.",
 			Example:   "bin(5)",
 			Result:    "101",
-			overloads: one(takes(tInt).gives(tText, texts(integerToBinary))),
+			overloads: []overload{takes(tInt).gives(tText, texts(integerToBinary)), aText.gives(tText, texts(textToBinary))},
+		},
+		{
+			Names:     "unbin from_binary",
+			Args:      "text",
+			Doc:       "The text whose bytes these binary digits are.",
+			Example:   "unbin('0100100001101001')",
+			Result:    "Hi",
+			overloads: one(aText.gives(tText, decoded("binary", "", appendFromBinary))),
+		},
+		{
+			Names:     "to_base",
+			Args:      "integer, base[, length]",
+			Doc:       "A number from 0 up in a base from 2 to 36, with leading zeros up to a length.",
+			Example:   "to_base(255, 16, 4)",
+			Result:    "00FF",
+			overloads: one(takes(tInt, tInt, tInt).optional(1).gives(tText, tryTexts(toBase))),
 		},
 		{
 			Names:     "to_base64 base64",
@@ -83,6 +99,44 @@ func integerToHex(dst []byte, r row) []byte { return fmt.Appendf(dst, "%X", uint
 func textToHex(dst []byte, r row) []byte { return fmt.Appendf(dst, "%X", r.bytes(0)) }
 
 func integerToBinary(dst []byte, r row) []byte { return strconv.AppendUint(dst, uint64(r.int(0)), 2) }
+
+// textToBinary takes digits as a number, as every function of numbers does.
+func textToBinary(dst []byte, r row) []byte {
+	n, err := strconv.ParseInt(strings.TrimSpace(r.text(0)), 10, 64)
+	if err == nil {
+		return strconv.AppendUint(dst, uint64(n), 2)
+	}
+	for _, b := range r.bytes(0) {
+		dst = fmt.Appendf(dst, "%08b", b)
+	}
+	return dst
+}
+
+// appendFromBinary lets the first byte lack its leading zeros.
+func appendFromBinary(dst, digits []byte) ([]byte, error) {
+	for len(digits) > 0 {
+		size := (len(digits)-1)%8 + 1
+		b, err := strconv.ParseUint(stringOf(digits[:size]), 2, 8)
+		if err != nil {
+			return dst, err
+		}
+		dst, digits = append(dst, byte(b)), digits[size:]
+	}
+	return dst, nil
+}
+
+func toBase(dst []byte, r row) ([]byte, error) {
+	n, base, length := r.int(0), r.int(1), int64(0)
+	if r.has(2) {
+		length = r.int(2)
+	}
+	if n < 0 || base < 2 || base > 36 || length < 0 || length > 64 {
+		return nil, fault.New(fault.Data, "to_base takes a number from 0 up, a base from 2 to 36 and a length up to 64, "+
+			"not %d, %d and %d", n, base, length)
+	}
+	digits := strings.ToUpper(strconv.FormatInt(n, int(base)))
+	return append(dst, strings.Repeat("0", max(0, int(length)-len(digits)))+digits...), nil
+}
 
 func toBase64(dst []byte, r row) []byte {
 	return base64.StdEncoding.AppendEncode(dst, r.bytes(0))

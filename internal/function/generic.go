@@ -45,6 +45,24 @@ func genericFunctions() []Function {
 			overloads: one(takes(tAny).gives(tText, infallible(typeName))),
 		},
 		{
+			Names:     "cast_to_type",
+			Args:      "value, other",
+			Doc:       "The value cast to the type of other.",
+			Example:   "cast_to_type('42', 0) + 1",
+			Result:    "43",
+			seesNulls: true,
+			overloads: one(takes(tAny, tAny).typed(castsLikeSecond).gives(tAny, infallible(firstArgument))),
+		},
+		{
+			Names:     "replace_type",
+			Args:      "value, from, to",
+			Doc:       "The value with its parts, at any depth, that have the type of from cast to the type of to.",
+			Example:   "replace_type([1, 2], 0, 0e0)",
+			Result:    "[1.0, 2.0]",
+			seesNulls: true,
+			overloads: one(takes(tAny, tAny, tAny).typed(replacesType).gives(tAny, infallible(firstArgument))),
+		},
+		{
 			Names:     "create_sort_key",
 			Args:      "value, order, …",
 			Doc:       "Bytes that sort as the values do, each in an order such as 'desc nulls last'.",
@@ -68,6 +86,26 @@ func genericFunctions() []Function {
 
 func typeName(out *vector.Vector, args []*vector.Vector) {
 	out.Fill(types.TextValue(args[0].Type.String()), out.Len())
+}
+
+func firstArgument(out *vector.Vector, args []*vector.Vector) { out.Slice(args[0], 0, out.Len()) }
+
+func castsLikeSecond(s *Signature, args []Arg) error {
+	s.Params[0], s.Result = args[1].Type, args[1].Type
+	return nil
+}
+
+func replacesType(s *Signature, args []Arg) error {
+	var replace func(types.Type) types.Type
+	replace = func(t types.Type) types.Type {
+		if t == args[1].Type {
+			return args[2].Type
+		}
+		return t.MapParts(replace)
+	}
+	s.Result = replace(args[0].Type)
+	s.Params[0] = s.Result
+	return nil
 }
 
 func raiseError(r row) (int64, error) { return 0, fault.New(fault.Data, "%s", r.text(0)) }

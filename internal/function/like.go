@@ -34,7 +34,25 @@ func likeOperators() []Function {
 			Result:    "true",
 			overloads: forms(like(true)),
 		},
+		{
+			Names:       "like_escape ilike_escape not_like_escape not_ilike_escape",
+			Args:        "text, pattern, character",
+			Doc:         "`[NOT] LIKE` or `ILIKE` with `ESCAPE`, as the name says.",
+			Example:     "like_escape('5%', '_!%', '!')",
+			Result:      "true",
+			Class:       Macro,
+			Arity:       exactly(3),
+			expandNamed: expandLikeEscape,
+		},
 	}
+}
+
+func expandLikeEscape(name string, args ...Term) Term {
+	operator, negated := strings.CutPrefix(strings.TrimSuffix(name, "_escape"), "not_")
+	if negated {
+		return callOf("not", callOf(operator, args...))
+	}
+	return callOf(operator, args...)
 }
 
 // likePattern is a pattern cut at each %. Its first piece must start the text and its last must end it.

@@ -30,6 +30,7 @@ const (
 	// Case has the Args when, then, when, then, … and perhaps else.
 	Case
 	Coalesce
+	Try
 )
 
 // Expand returns what a call with count arguments stands for. ClassOf(name) must be Macro.
@@ -57,3 +58,5 @@ func callOf(name string, args ...Term) Term { return Term{Op: Call, Name: name, 
 func caseOf(args ...Term) Term { return Term{Op: Case, Args: args} }
 
 func coalesceOf(args ...Term) Term { return Term{Op: Coalesce, Args: args} }
+
+func tryOf(args ...Term) Term { return Term{Op: Try, Args: args} }

@@ -5,6 +5,7 @@ import (
 	"regexp/syntax"
 	"slices"
 	"strings"
+	"unicode/utf8"
 
 	"mrsql/internal/fault"
 )
@@ -16,7 +17,9 @@ type matcher struct {
 	// needs is text that every match holds. Looking for it first is far quicker than running the pattern.
 	needs  string
 	global bool
-	found  []int
+	// following matches any character and then the pattern. It is nil unless a match can be empty.
+	following *regexp.Regexp
+	found     []int
 }
 
 func compileRegexp(pattern, options string, whole bool) (*matcher, error) {
@@ -32,6 +35,9 @@ func compileRegexp(pattern, options string, whole bool) (*matcher, error) {
 	if err == nil {
 		m.needs, m.quick = neededText(tree), newBacktracker(tree)
 		m.general, err = regexp.Compile(source)
+	}
+	if err == nil && canBeEmpty(tree) {
+		m.following, err = regexp.Compile(`\A(?s:.)(?:` + tree.String() + `)`)
 	}
 	if err != nil && slices.ContainsFunc(lookarounds, func(opening string) bool { return strings.Contains(pattern, opening) }) {
 		return nil, fault.New(fault.Query, "the regular expression %s looks ahead or behind, which RE2 does not; "+
@@ -59,7 +65,7 @@ func applyOptions(pattern, options string) (string, error) {
 			flags += "(?-i)"
 		case 'm', 'n', 'p':
 			flags += "(?-s)"
-		case 'l', 'g', ' ':
+		case 'l', 'g', ' ', '\t', '\n':
 		default:
 			return "", fault.New(fault.Query, "unknown option %q of a regular expression; the options are i, c, l, s and g", option)
 		}
@@ -82,6 +88,22 @@ func neededText(tree *syntax.Regexp) (longest string) {
 		}
 	}
 	return longest
+}
+
+// canBeEmpty reports whether a pattern may match no characters.
+func canBeEmpty(tree *syntax.Regexp) bool {
+	switch tree.Op {
+	case syntax.OpLiteral, syntax.OpCharClass, syntax.OpAnyChar, syntax.OpAnyCharNotNL:
+		return false
+	case syntax.OpAlternate:
+		return slices.ContainsFunc(tree.Sub, canBeEmpty)
+	case syntax.OpConcat, syntax.OpCapture, syntax.OpPlus:
+		return !slices.ContainsFunc(tree.Sub, func(part *syntax.Regexp) bool { return !canBeEmpty(part) })
+	case syntax.OpRepeat:
+		return tree.Min == 0 || canBeEmpty(tree.Sub[0])
+	default:
+		return true
+	}
 }
 
 // search returns up to most matches, or all if that is -1, one after another. They hold until the next search.
@@ -114,6 +136,37 @@ func (m *matcher) all(text string, room int) ([]int, error) {
 	most := max(room/(sliceBytes+offsetBytes*m.width()), 1)
 	found := m.search(text, most+1)
 	return found, checkSize(len(found), most*m.width())
+}
+
+// extracted is all, with the empty matches that start where a longer one ends, which Go's search leaves out.
+func (m *matcher) extracted(text string, room int) ([]int, error) {
+	found, err := m.all(text, room)
+	if err != nil || m.following == nil {
+		return found, err
+	}
+	var every []int
+	for match := range slices.Chunk(found, m.width()) {
+		every = append(every, match...)
+		if match[0] < match[1] {
+			every = append(every, m.emptyMatchAt(text, match[1])...)
+		}
+	}
+	return every, nil
+}
+
+// emptyMatchAt returns the match that starts at an offset past 0, if it is empty. The character before decides \b and ^.
+func (m *matcher) emptyMatchAt(text string, at int) []int {
+	_, size := utf8.DecodeLastRuneInString(text[:at])
+	match := m.following.FindStringSubmatchIndex(text[at-size:])
+	if match == nil || match[1] != size {
+		return nil
+	}
+	for i, offset := range match {
+		if offset >= 0 {
+			match[i] = at
+		}
+	}
+	return match
 }
 
 // replaced returns the matches that regexp_replace replaces.

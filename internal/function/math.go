@@ -208,6 +208,30 @@ func mathFunctions() []Function {
 			overloads: ofDouble(math.Tanh),
 		},
 		{
+			Names:     "asinh",
+			Args:      "x",
+			Doc:       "The inverse of sinh.",
+			Example:   "round(asinh(1), 3)",
+			Result:    "0.881",
+			overloads: ofDouble(math.Asinh),
+		},
+		{
+			Names:     "acosh",
+			Args:      "x",
+			Doc:       "The inverse of cosh.",
+			Example:   "round(acosh(2), 3)",
+			Result:    "1.317",
+			overloads: ofDouble(math.Acosh),
+		},
+		{
+			Names:     "atanh",
+			Args:      "x",
+			Doc:       "The inverse of tanh.",
+			Example:   "round(atanh(0.5), 3)",
+			Result:    "0.549",
+			overloads: ofDouble(math.Atanh),
+		},
+		{
 			Names:     "gamma",
 			Args:      "x",
 			Doc:       "The gamma function.",
@@ -254,6 +278,38 @@ func mathFunctions() []Function {
 			Example:   "fmod(-7, 3)",
 			Result:    "2.0",
 			overloads: one(twoDoubles.gives(tDouble, byNonZero(flooredMod))),
+		},
+		{
+			Names:     "fdiv",
+			Args:      "a, b",
+			Doc:       "The quotient, rounded down; NULL if b is 0.",
+			Example:   "fdiv(-7, 2)",
+			Result:    "-4.0",
+			overloads: one(twoDoubles.gives(tDouble, byNonZero(flooredQuotient))),
+		},
+		{
+			Names:     "even",
+			Args:      "x",
+			Doc:       "x rounded away from 0 to an even number.",
+			Example:   "even(2.1)",
+			Result:    "4.0",
+			overloads: ofDouble(nextEven),
+		},
+		{
+			Names:     "nextafter",
+			Args:      "x, y",
+			Doc:       "The DOUBLE next to x in the direction of y.",
+			Example:   "nextafter(1, 2)",
+			Result:    "1.0000000000000002",
+			overloads: one(twoDoubles.gives(tDouble, floats(nextAfter))),
+		},
+		{
+			Names:     "signbit",
+			Args:      "x",
+			Doc:       "Whether x has a minus sign, as -0.0 does.",
+			Example:   "signbit(-1)",
+			Result:    "true",
+			overloads: one(aDouble.gives(tBool, bools(hasSignBit))),
 		},
 		{
 			Names:     "isnan",
@@ -318,6 +374,20 @@ func logGamma(x float64) float64 {
 func gcdExact(_ types.Int128, r row) types.Int128 { return gcd(r.int(0), r.int(1)) }
 
 func flooredMod(x, y float64) float64 { return x - y*math.Floor(x/y) }
+
+func flooredQuotient(x, y float64) float64 { return math.Floor(x / y) }
+
+func nextEven(x float64) float64 {
+	whole := math.Ceil(math.Abs(x))
+	if math.Mod(whole, 2) == 1 {
+		whole++
+	}
+	return math.Copysign(whole, x)
+}
+
+func nextAfter(r row) float64 { return math.Nextafter(r.float(0), r.float(1)) }
+
+func hasSignBit(r row) bool { return math.Signbit(r.float(0)) }
 
 func isNotANumber(r row) int64 { return isNaN(r.float(0)) }
 

@@ -32,14 +32,6 @@ func formatFunctions() []Function {
 			Result:    "Ada owes 2.8",
 			overloads: one(values.gives(tText, fillTemplate(compileFormat))),
 		},
-		{
-			Names:     "format_bytes",
-			Args:      "bytes",
-			Doc:       "A size in powers of 1024, cut to one decimal.",
-			Example:   "format_bytes(15000)",
-			Result:    "14.6 KiB",
-			overloads: one(takes(tInt).gives(tText, texts(formatBytes))),
-		},
 	}
 }
 
@@ -68,7 +60,7 @@ func fillTemplate(compile func(string) ([]placeholder, error)) body {
 
 func compilePrintf(format string) ([]placeholder, error) {
 	const syntax = `%%|%(?:(?P<arg>\d{1,4})\$)?(?P<flags>[-+ 0,']*)(?P<width>\d{0,6})` +
-		`(?:\.(?P<precision>\d{1,3}))?l*(?P<verb>[sdixXobfeEgG])|%`
+		`(?:\.(?P<precision>\d{1,3}))?[lhzjt]*(?P<verb>[sdixXobfeEgG])|%`
 	return compileTemplate(format, syntax, 0, func(p *placeholder, group func(string) string) {
 		p.align = '>'
 		if strings.Contains(group("flags"), "-") {
@@ -205,22 +197,4 @@ func (p *placeholder) decorate(numeral string) string {
 		sign += strings.Repeat("0", max(0, p.width-len(sign)-len(numeral)))
 	}
 	return sign + numeral
-}
-
-func formatBytes(dst []byte, r row) []byte {
-	size := types.Int128From(r.int(0)).Abs().Lo
-	if r.int(0) < 0 {
-		dst = append(dst, '-')
-	}
-	if size == 1 {
-		return append(dst, "1 byte"...)
-	}
-	if size < 1024 {
-		return fmt.Appendf(dst, "%d bytes", size)
-	}
-	units := "KMGTP"
-	for ; size >= 1024*1024 && len(units) > 1; units = units[1:] {
-		size /= 1024
-	}
-	return fmt.Appendf(dst, "%d.%d %ciB", size/1024, size%1024*10/1024, units[0])
 }

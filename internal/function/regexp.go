@@ -13,6 +13,7 @@ import (
 
 func regexpFunctions() []Function {
 	test, extract := takes(tText, tText, tText).optional(1), takes(tText, tText, tInt, tText).optional(2)
+	named := takes(tText, tText, tList, tText).optional(1)
 	return []Function{
 		{
 			Names: "regexp_matches regexp_like",
@@ -34,21 +35,25 @@ func regexpFunctions() []Function {
 		{
 			Names:   "regexp_extract",
 			Args:    "text, pattern[, group[, options]]",
-			Doc:     "The first match, or that group of it; empty if there is none.",
+			Doc:     "The first match, or that group of it; empty if there is none. A list of names as the group gives a struct of groups.",
 			Example: `regexp_extract('id=42;', 'id=(\d+)', 1)`,
 			Result:  "42",
 			overloads: []overload{
 				extract.gives(tText, withRegexp(3, false, extractFirst)),
 				takes(tText, tText, tText).gives(tText, withRegexp(2, false, extractFirst)),
+				named.typed(givesGroups).gives(tStruct, withRegexp(3, false, extractGroups)),
 			},
 		},
 		{
-			Names:     "regexp_extract_all",
-			Args:      "text, pattern[, group[, options]]",
-			Doc:       "Every match, or that group of each.",
-			Example:   `regexp_extract_all('a1 b22', '\d+')`,
-			Result:    "[1, 22]",
-			overloads: one(extract.typed(givesTexts).gives(tList, withRegexp(3, false, extractAll))),
+			Names:   "regexp_extract_all",
+			Args:    "text, pattern[, group[, options]]",
+			Doc:     "Every match, or that group of each. A list of names as the group gives structs.",
+			Example: `regexp_extract_all('a1 b22', '\d+')`,
+			Result:  "[1, 22]",
+			overloads: []overload{
+				extract.typed(givesTexts).gives(tList, withRegexp(3, false, extractAll)),
+				named.typed(givesListOfGroups).gives(tList, specialized(extractAllGroups)),
+			},
 		},
 		{
 			Names:     "regexp_replace",
@@ -133,20 +138,16 @@ func extractAll(out *vector.Vector, r row, m *matcher) error {
 	if err != nil {
 		return err
 	}
-	if n > m.general.NumSubexp() {
-		return fault.New(fault.Data, "the regular expression %s has no group %d", quote(r.text(1)), n)
+	if err := checkGroups(r, m, n); err != nil {
+		return err
 	}
-	found, err := m.all(r.text(0), r.room)
+	found, err := m.extracted(r.text(0), r.room)
 	if err != nil {
 		return err
 	}
 	list := out.Data
 	for match := range slices.Chunk(found, m.width()) {
-		if from, to, ok := group(match, n); ok {
-			list = types.AppendTextElement(list, r.bytes(0)[from:to])
-		} else {
-			list = appendNullElement(list)
-		}
+		list = appendGroup(list, r.bytes(0), match, n)
 	}
 	return setAppended(out, r.i, list)
 }

@@ -18,7 +18,10 @@ type Topic struct {
 func Topics() []Topic {
 	return []Topic{
 		{"Operators", slices.Concat(arithmeticOperators(), comparisonOperators(), likeOperators(), bitOperators())},
-		{"Text", slices.Concat(textFunctions(), substringFunctions(), searchFunctions(), formatFunctions())},
+		{"Text", slices.Concat(
+			textFunctions(), substringFunctions(), searchFunctions(), collationFunctions(),
+			pathFunctions(), formatFunctions(), sizeFunctions(),
+		)},
 		{"Regular expressions", regexpFunctions()},
 		{"Mathematics", slices.Concat(roundingFunctions(), mathFunctions())},
 		{"Parts of dates and times", datePartFunctions()},

@@ -51,6 +51,22 @@ func searchFunctions() []Function {
 			overloads: one(pair.gives(tInt, tryWords(levenshtein))),
 		},
 		{
+			Names:     "damerau_levenshtein",
+			Args:      "a, b",
+			Doc:       "As levenshtein, but swapping two neighbours is one step.",
+			Example:   "damerau_levenshtein('form', 'from')",
+			Result:    "1",
+			overloads: one(pair.gives(tInt, tryWords(damerauLevenshtein))),
+		},
+		{
+			Names:     "jaccard",
+			Args:      "a, b",
+			Doc:       "The characters that both texts have, as a share of those that either has.",
+			Example:   "jaccard('ab', 'Abc')",
+			Result:    "0.25",
+			overloads: one(pair.gives(tDouble, tryFloats(jaccard))),
+		},
+		{
 			Names:     "hamming mismatches",
 			Args:      "a, b",
 			Doc:       "The number of places at which two texts of one length differ.",
@@ -60,19 +76,19 @@ func searchFunctions() []Function {
 		},
 		{
 			Names:     "jaro_similarity",
-			Args:      "a, b",
-			Doc:       "How alike two texts are, from 0 to 1.",
+			Args:      "a, b[, cutoff]",
+			Doc:       "How alike two texts are, from 0 to 1; 0 if that is below the cutoff.",
 			Example:   "round(jaro_similarity('martha', 'marhta'), 3)",
 			Result:    "0.944",
-			overloads: one(pair.gives(tDouble, similarity(0))),
+			overloads: one(takes(tText, tText, tDouble).optional(1).gives(tDouble, similarity(0))),
 		},
 		{
 			Names:     "jaro_winkler_similarity",
-			Args:      "a, b",
+			Args:      "a, b[, cutoff]",
 			Doc:       "As jaro_similarity, favouring a common start.",
 			Example:   "round(jaro_winkler_similarity('martha', 'marhta'), 3)",
 			Result:    "0.961",
-			overloads: one(pair.gives(tDouble, similarity(0.1))),
+			overloads: one(takes(tText, tText, tDouble).optional(1).gives(tDouble, similarity(0.1))),
 		},
 	}
 }

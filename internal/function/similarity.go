@@ -34,6 +34,62 @@ func levenshtein(r row) (int64, error) {
 	return costs[len(b)], nil
 }
 
+// damerauLevenshtein lets characters be edited between two that were swapped. It is Lowrance and Wagner's method.
+func damerauLevenshtein(r row) (int64, error) {
+	const costBytes = 4
+	a, b, err := comparedCharacters(r)
+	if err != nil {
+		return 0, err
+	}
+	width := len(b) + 1
+	if err := checkSize(costBytes*(len(a)+1)*width, r.room); err != nil {
+		return 0, err
+	}
+
+	costs := make([]int32, (len(a)+1)*width)
+	cost := func(i, j int) int {
+		if i == 0 || j == 0 {
+			return i + j
+		}
+		return int(costs[i*width+j])
+	}
+	lastInA := map[rune]int{}
+	for i, x := range a {
+		lastInB := 0
+		for j, y := range b {
+			best := min(cost(i, j), cost(i, j+1), cost(i+1, j)) + 1
+			if k := lastInA[y]; k > 0 && lastInB > 0 {
+				best = min(best, cost(k-1, lastInB-1)+(i-k)+1+(j-lastInB))
+			}
+			if x == y {
+				best, lastInB = min(best, cost(i, j)), j+1
+			}
+			costs[(i+1)*width+j+1] = int32(best)
+		}
+		lastInA[x] = i + 1
+	}
+	return int64(cost(len(a), len(b))), nil
+}
+
+func jaccard(r row) (float64, error) {
+	if r.text(0) == "" || r.text(1) == "" {
+		return 0, fault.New(fault.Data, "jaccard needs texts that are not empty")
+	}
+	const inFirst, inSecond = 1, 2
+	seen := map[rune]int{}
+	for _, c := range r.text(0) {
+		seen[c] = inFirst
+	}
+	shared := 0
+	for _, c := range r.text(1) {
+		if seen[c] == inFirst {
+			shared++
+		}
+		seen[c] |= inSecond
+	}
+	return float64(shared) / float64(len(seen)), nil
+}
+
 func hamming(r row) (count int64, err error) {
 	a, b := []rune(r.text(0)), []rune(r.text(1))
 	if len(a) != len(b) {
@@ -59,7 +115,11 @@ func similarity(prefixWeight float64) body {
 		for score > bonusFrom && prefix < min(len(a), len(b), longestPrefix) && a[prefix] == b[prefix] {
 			prefix++
 		}
-		return score + float64(prefix)*prefixWeight*(1-score), nil
+		score += float64(prefix) * prefixWeight * (1 - score)
+		if r.has(2) && score < r.float(2) {
+			return 0, nil
+		}
+		return score, nil
 	})
 }
 

@@ -68,26 +68,8 @@ func substringFunctions() []Function {
 			Result:    "b",
 			overloads: one(takes(tText, tText, tInt).gives(tText, pieces(splitPart))),
 		},
-		{
-			Names:     "parse_filename",
-			Args:      "path[, trim_extension]",
-			Doc:       "The last part of a path.",
-			Example:   "parse_filename('logs/may.csv', true)",
-			Result:    "may",
-			overloads: one(takes(tText, tBool).optional(1).gives(tText, pieces(fileName))),
-		},
-		{
-			Names:     "parse_dirpath",
-			Args:      "path",
-			Doc:       "A path without its last part.",
-			Example:   "parse_dirpath('logs/2024/may.csv')",
-			Result:    "logs/2024",
-			overloads: one(takes(tText).gives(tText, pieces(directoryPath))),
-		},
 	}
 }
-
-func directoryPath(r row) (int, int) { return 0, max(0, strings.LastIndexAny(r.text(0), `/\`)) }
 
 // farthest is beyond the end of any text, and small enough to add and negate.
 const farthest = math.MaxUint32
@@ -205,13 +187,4 @@ func oneCharacter(text string, n int64) (from, to int) {
 		n += countCharacters(text) + 1
 	}
 	return characterRange(text, n-1, n)
-}
-
-func fileName(r row) (from, to int) {
-	path := r.text(0)
-	from = strings.LastIndexAny(path, `/\`) + 1
-	if dot := strings.LastIndexByte(path, '.'); dot >= from && r.has(1) && r.int(1) != 0 {
-		return from, dot
-	}
-	return from, len(path)
 }

@@ -89,6 +89,14 @@ func textFunctions() []Function {
 			overloads: ofBytes(tInt, words(byteLength)),
 		},
 		{
+			Names:     "bit_length",
+			Args:      "text",
+			Doc:       "The number of bits.",
+			Example:   "bit_length('é')",
+			Result:    "16",
+			overloads: one(aText.gives(tInt, words(bitLength))),
+		},
+		{
 			Names:     "lower lcase",
 			Args:      "text",
 			Doc:       "The text in lower case.",
@@ -207,6 +215,8 @@ func textFunctions() []Function {
 }
 
 func byteLength(r row) int64 { return int64(len(r.bytes(0))) }
+
+func bitLength(r row) int64 { return 8 * byteLength(r) }
 
 func lowerCase(dst []byte, r row) []byte { return appendLower(dst, r.text(0)) }
 

@@ -123,7 +123,7 @@ func (k *block) rowKey(row []syntax.Expr, value func(syntax.Expr) *expr.Expr, ra
 		if ranked {
 			e = k.rank(node.Pos(), e)
 		}
-		args = append(args, e, text("asc"))
+		args = append(args, k.collationKey(node.Pos(), e), text("asc"))
 	}
 	return k.call(row[0].Pos(), "create_sort_key", args...)
 }
@@ -139,6 +139,7 @@ func (k *block) checkDistinctOrder(c syntax.Call, args, order []*expr.Expr) {
 
 // resolve makes the call of an aggregate function. order holds the arguments of create_sort_key.
 func (b *binder) resolve(at token.Pos, name string, args, order []*expr.Expr) logical.AggregateCall {
+	name, args = b.collatedAggregate(at, name, args)
 	if slices.ContainsFunc(args, holdsReading) {
 		name, args = b.aggregateByValue(at, name, args)
 	}
@@ -193,6 +194,7 @@ func (k *block) addCall(call logical.AggregateCall) expr.ColumnID {
 		k.callsOn = map[expr.ColumnID][]int{}
 	}
 	call.ID = k.columns.Add(k.describeCall(call.Function.Name, call.Args), call.Function.Result)
+	k.inheritCollation(call.ID, call.Args...)
 	k.callsOn[bucket], k.calls = append(similar, len(k.calls)), append(k.calls, call)
 	return call.ID
 }

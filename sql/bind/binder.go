@@ -8,6 +8,7 @@ import (
 	"mrsql/catalog"
 	"mrsql/internal/expr"
 	"mrsql/internal/fault"
+	"mrsql/internal/function"
 	"mrsql/internal/types"
 	"mrsql/plan/logical"
 	"mrsql/sql/syntax"
@@ -50,6 +51,8 @@ type binder struct {
 	origins map[expr.ColumnID]*origin
 	views   map[string]*namedQuery
 	hints   []logical.Hint
+	// collations holds the columns that have one. It is nil until the statement's first COLLATE.
+	collations map[expr.ColumnID]function.Collation
 	// now is the one moment that all the statement's uses of the clock see.
 	now *expr.Expr
 	// sampledNames is set once a table is read whose columns themselves come from a sample.

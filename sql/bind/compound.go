@@ -65,6 +65,10 @@ func (b *binder) combine(op syntax.SetOperator, operands []operand) result {
 			column[i] = cells[i][j]
 		}
 		node.IDs = append(node.IDs, b.combinedColumn(operands[1].at, name, givenCells(op, column)))
+		if op.Kind != logical.Union || !op.All {
+			b.refuseCollation(operands[1].at, "UNION, INTERSECT and EXCEPT", column...)
+		}
+		b.inheritCollation(node.IDs[j], column...)
 	}
 	resultTypes := b.columns.Types(node.IDs)
 	r := result{root: node, ids: node.IDs, names: names, byName: op.ByName}

@@ -9,7 +9,7 @@ var equivalents = func() map[string]string {
 		"to_char date_format format_date": "strftime(x, '%Y-%m-%d') for a date, or format('{:,.2f}', x) for a number",
 		"to_date str_to_date parse_date":  "x::DATE, or strptime(x, '%d/%m/%Y')::DATE",
 		"to_number convert":               "CAST(x AS type)",
-		"try safe_cast try_convert":       "TRY_CAST(x AS type), or try_strptime",
+		"safe_cast try_convert":           "TRY_CAST(x AS type), or try_strptime",
 		"unix_timestamp":                  "epoch(x)",
 		"getdate sysdate":                 "now()",
 		"curdate":                         "current_date",

@@ -136,6 +136,7 @@ func (b *binder) commonType(at token.Pos, values ...*expr.Expr) types.Type {
 }
 
 func (b *binder) call(at token.Pos, name string, args ...*expr.Expr) *expr.Expr {
+	args = b.collatedArguments(at, name, args)
 	if slices.ContainsFunc(args, holdsReading) {
 		e := b.callByValue(at, name, args)
 		if e != nil {

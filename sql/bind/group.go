@@ -20,9 +20,11 @@ type grouping struct {
 	// columnKeys finds the keys that are plain columns, and computedKeys lists the others.
 	columnKeys   map[expr.ColumnID]int
 	computedKeys []int
-	sets         [][]int
-	setID        expr.ColumnID
-	calls        []logical.AggregateCall
+	// spellings are the collated keys, each with the aggregate that gives a text of its group.
+	spellings []logical.Assignment
+	sets      [][]int
+	setID     expr.ColumnID
+	calls     []logical.AggregateCall
 	// callsOn indexes calls by the highest column that they use.
 	callsOn map[expr.ColumnID][]int
 	// ungrouped holds the latest use of each column of FROM after grouping, and firstUngrouped the first of all.
@@ -81,6 +83,9 @@ func (k *block) lift(e *expr.Expr) *expr.Expr {
 		if i := k.findKey(part); i >= 0 {
 			return k.columns.Ref(k.keys[i].ID)
 		}
+		if id := k.spellingOf(part); id != 0 {
+			return k.columns.Ref(id)
+		}
 		if use, ok := k.ungrouped[part.Column]; ok && part.Op == expr.Column {
 			k.refuseUngrouped(use)
 		}
@@ -122,6 +127,9 @@ func (k *block) groupBy(node *syntax.Select) {
 		sets = k.product(item.Pos(), sets, k.groupingSets(item))
 	}
 	if len(sets) > 1 {
+		for _, spelling := range k.spellings {
+			k.refuseCollation(node.Pos(), "grouping sets", spelling.Expr)
+		}
 		for i := range sets {
 			slices.Sort(sets[i])
 			sets[i] = slices.Compact(sets[i])
@@ -244,12 +252,19 @@ func (b *binder) ordinal(number *syntax.Number, items int) int {
 }
 
 func (k *block) keyFromItem(it *item) int {
-	i := k.addKey(it.at, it.name, k.item(it))
+	e := k.item(it)
+	i := k.addKey(it.at, it.name, e)
 	it.key = k.keys[i].ID
+	if k.collationOf(it.at, e) != 0 {
+		it.key = k.spellingOf(e)
+	}
 	return i
 }
 
 func (k *block) addKey(at token.Pos, name string, e *expr.Expr) int {
+	if k.collationOf(at, e) != 0 {
+		return k.addCollatedKey(at, name, e)
+	}
 	if i := k.findKey(e); i >= 0 {
 		return i
 	}

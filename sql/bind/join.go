@@ -166,6 +166,7 @@ func (b *binder) using(j *logical.Join, joined, left, right relation, names []sy
 		case logical.Full:
 			either := b.call(name.At, "coalesce", x, y)
 			merged[l] = &column{name: l.name, id: b.columns.Add(l.name, either.Type)}
+			b.inheritCollation(merged[l].id, either)
 			merge.Columns = append(merge.Columns, logical.Assignment{ID: merged[l].id, Expr: either})
 			joined.node = merge
 		}

@@ -69,6 +69,7 @@ func (k *block) transform(list *expr.Expr, names []syntax.Name, value, condition
 	body := k.columns.Ref(ids[0])
 	if value != nil {
 		body = k.expression(value)
+		k.refuseCollation(value.Pos(), "the value of a lambda", body)
 	}
 	var where *expr.Expr
 	if condition != nil {
@@ -122,6 +123,7 @@ func (k *block) reducer(lambda *syntax.Lambda, total, element types.Type) (*expr
 	outer := k.parameters
 	ids := k.declareParameters(lambda.Parameters, total, element, types.Int.Type())
 	body := k.expression(lambda.Body)
+	k.refuseCollation(lambda.Body.Pos(), "the value of a lambda", body)
 	k.parameters = outer
 	return body, expr.Parameters{Accumulator: ids[0], Element: ids[1], Index: ids[2], IsRowValue: k.isGroupKey}
 }

@@ -21,6 +21,10 @@ func (k *block) inList(node *syntax.InList) *expr.Expr {
 }
 
 func (b *binder) oneOf(at token.Pos, x *expr.Expr, list []*expr.Expr) *expr.Expr {
+	if b.collations != nil {
+		keys := b.collationKeys(at, append([]*expr.Expr{x}, list...)...)
+		x, list = keys[0], keys[1:]
+	}
 	b.noteRespelled(x, list)
 	e, err := expr.NewIn(x, list...)
 	return b.built(at, e, err, append(list, x)...)

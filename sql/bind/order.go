@@ -124,7 +124,7 @@ func (b *binder) rankKeys(input logical.Node, keys []logical.SortKey) (logical.N
 	keys = slices.Clone(keys)
 	values := &logical.Project{Input: input}
 	for i, key := range keys {
-		value := expr.RankOf(b.columns.Ref(key.Column))
+		value := expr.RankOf(b.collationKey(0, b.columns.Ref(key.Column)))
 		if value.Op != expr.Column {
 			keys[i].Column = b.columns.Add(b.describe(value), value.Type)
 			values.Columns = append(values.Columns, logical.Assignment{ID: keys[i].Column, Expr: value})

@@ -21,6 +21,9 @@ func (o *origin) column() *catalog.Column { return &o.scan.Table.Columns[o.posit
 // derive makes a column that holds the values of another.
 func (b *binder) derive(name string, from expr.ColumnID) expr.ColumnID {
 	id := b.columns.Add(name, b.typeOf(from))
+	if b.collations[from] != 0 {
+		b.collations[id] = b.collations[from]
+	}
 	if o := b.origins[from]; o != nil {
 		b.origins[id] = o
 	}
@@ -32,7 +35,9 @@ func (b *binder) define(name string, e *expr.Expr) expr.ColumnID {
 	if e.Op == expr.Column {
 		return b.derive(name, e.Column)
 	}
-	return b.columns.Add(name, e.Type)
+	id := b.columns.Add(name, e.Type)
+	b.inheritCollation(id, e)
+	return id
 }
 
 // mention records that the query depends on a column, which passing through a * does not show.
@@ -64,5 +69,6 @@ func (b *binder) built(at token.Pos, e *expr.Expr, err error, args ...*expr.Expr
 		return b.fail(at, syntax.TypeTooDeep())
 	}
 	b.relyOnCasts(at, e, args)
+	b.refuseNestedCollation(at, e, args)
 	return b.skipOtherFolders(e)
 }

@@ -100,5 +100,5 @@ func (b *binder) value(at token.Pos, e *expr.Expr) *expr.Expr {
 // rank returns what e is ordered by.
 func (b *binder) rank(at token.Pos, e *expr.Expr) *expr.Expr {
 	b.relyOn(at, e.Type)
-	return expr.RankOf(e)
+	return expr.RankOf(b.collationKey(at, e))
 }

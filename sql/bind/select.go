@@ -94,8 +94,7 @@ func (b *binder) distinct(r result, keys []logical.SortKey) result {
 	for i, id := range r.ids {
 		if grouped[id] == 0 {
 			b.mention(id)
-			grouped[id] = b.derive(r.names[i], id)
-			node.Keys = append(node.Keys, logical.Assignment{ID: grouped[id], Expr: b.columns.Ref(id)})
+			grouped[id] = b.distinctColumn(node, r.names[i], id)
 		}
 		ids[i] = grouped[id]
 	}
@@ -107,6 +106,7 @@ func (b *binder) distinct(r result, keys []logical.SortKey) result {
 			}
 			call := b.resolve(0, extreme, []*expr.Expr{b.columns.Ref(key.Column)}, nil)
 			call.ID = b.columns.Add(b.describeCall(extreme, call.Args), call.Function.Result)
+			b.inheritCollation(call.ID, call.Args...)
 			node.Calls, grouped[key.Column] = append(node.Calls, call), call.ID
 		}
 		keys[i].Column = grouped[key.Column]
@@ -118,6 +118,7 @@ func (b *binder) distinct(r result, keys []logical.SortKey) result {
 func (b *binder) firstOfEach(input logical.Node, groups []expr.ColumnID, keys []logical.SortKey) logical.Node {
 	call := b.numbering("row_number")
 	input, keys = b.rankKeys(input, keys)
+	input, groups = b.collatedGroups(input, groups)
 	numbered := &logical.Window{Input: input, PartitionBy: groups, OrderBy: keys, Calls: []logical.WindowCall{call}}
 	return &logical.Filter{Input: numbered, Condition: b.call(0, "=", b.columns.Ref(call.ID), integer(1))}
 }

@@ -27,6 +27,7 @@ func (b *binder) values(node *syntax.Values, outer *scope) result {
 		}
 		r.names = append(r.names, "col"+strconv.Itoa(j))
 		r.ids = append(r.ids, b.columns.Add(r.names[j], t))
+		b.inheritCollation(r.ids[j], cells...)
 	}
 	r.root = &logical.Values{IDs: r.ids, Rows: rows}
 	if len(blocks) > 0 {

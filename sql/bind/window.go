@@ -71,7 +71,9 @@ func (k *block) windowFunction(c syntax.Call) *expr.Expr {
 	if k.err != nil {
 		return null
 	}
-	return k.columns.Ref(k.addWindowCall(w, call))
+	id := k.addWindowCall(w, call)
+	k.inheritCollation(id, call.Args...)
+	return k.columns.Ref(id)
 }
 
 func (k *block) lifted(node syntax.Expr) *expr.Expr { return k.lift(k.expression(node)) }
@@ -120,7 +122,7 @@ func (k *block) windowArguments(c syntax.Call) []*expr.Expr {
 // bindWindow fills in the keys of w, and returns the frame.
 func (k *block) bindWindow(w *logical.Window, spec syntax.Window) logical.Frame {
 	for _, node := range spec.PartitionBy {
-		w.PartitionBy = append(w.PartitionBy, k.windowInput(k.lifted(node)))
+		w.PartitionBy = append(w.PartitionBy, k.windowInput(k.collationKey(node.Pos(), k.lifted(node))))
 	}
 	for _, key := range spec.OrderBy {
 		e := k.lifted(k.sortValue(key))

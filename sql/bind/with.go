@@ -143,6 +143,7 @@ func (b *binder) recursive(q *namedQuery, body *syntax.Query, home *scope) resul
 	if b.err != nil {
 		return failed()
 	}
+	b.refuseCollatedColumns(seed.at, "a recursive query", slices.Concat(seed.ids, step.ids))
 	node.All = op.All
 	node.Seed = b.converted(seed.at, seed.root, b.cellsOf(seed, len(resultTypes)), resultTypes)
 	node.Step = b.converted(step.at, step.root, cells, resultTypes)

@@ -30,9 +30,10 @@ var continuing = set(`anti asc asof at by collate cross desc end escape false fe
 // unsupported names the syntax that a word starts, where no rule has taken that word.
 var unsupported = map[string]string{
 	"pivot": "PIVOT", "unpivot": "UNPIVOT",
-	"collate": "COLLATE", "into": "SELECT INTO", "returning": "RETURNING",
+	"into": "SELECT INTO", "returning": "RETURNING",
 	"glob": "GLOB", "placing": "OVERLAY", "for": "FOR (locking, time travel)", "exclude": "EXCLUDE in a window frame",
 	"<=>": "the operator <=> (write IS NOT DISTINCT FROM)", "overlaps": "OVERLAPS",
+	"!": "the operator ! (write NOT x, or factorial(n))",
 }
 
 // unexpected fails at the next token: by the name of the syntax that it starts, if that is known.

@@ -35,6 +35,8 @@ func (p *parser) postfixes(e syntax.Expr, start mentions) syntax.Expr {
 		switch {
 		case p.Accept("::"):
 			e = p.castType(&syntax.Cast{At: at, Value: e})
+		case p.Accept("collate"):
+			e = p.collation(at, e)
 		case p.Accept("["):
 			p.nested(func() { e = p.subscript(at, e) })
 		case p.atMethod():

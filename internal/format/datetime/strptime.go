@@ -1,6 +1,10 @@
 package datetime
 
-import "mrsql/internal/types"
+import (
+	"strings"
+
+	"mrsql/internal/types"
+)
 
 // fields are what a pattern has read so far. Those that may be 0 are -1 until they are read.
 type fields struct {
@@ -10,7 +14,7 @@ type fields struct {
 	half                        int // 0 before noon, 1 after
 	weekday, week               int
 	weekCode                    byte
-	zoned                       bool
+	zoned, calendarYear         bool
 }
 
 // Parse reads a timestamp. What the pattern lacks is taken from 1900-01-01 00:00:00.
@@ -40,9 +44,11 @@ func (f *fields) read(c *cursor, code byte) {
 	switch code {
 	case 'Y', 'G':
 		f.year = c.number(4, 4)
+		f.calendarYear = code == 'Y'
 	case 'y':
 		const firstYear = 1969 // POSIX's window for two digits
 		f.year = firstYear + (c.number(1, 2)+100-firstYear%100)%100
+		f.calendarYear = true
 	case 'm':
 		f.month = c.number(1, 2)
 	case 'b', 'B':
@@ -58,6 +64,7 @@ func (f *fields) read(c *cursor, code byte) {
 		f.weekday = c.number(1, 1)
 		c.require(f.weekday <= 7)
 	case 'U', 'W', 'V':
+		c.require(f.weekCode == 0)
 		f.week = c.number(1, 2)
 		f.weekCode = code
 		c.require(f.week <= 53)
@@ -75,13 +82,23 @@ func (f *fields) readTime(c *cursor, code byte) {
 	case 'S':
 		f.second = c.number(1, 2)
 	case 'f', 'g', 'n':
-		f.fraction = c.fraction()
+		f.fraction = c.fractionOf(code)
 	case 'p':
 		f.half = c.name([]string{"AM", "PM"})
 	default:
 		f.offset = c.offset()
 		f.zoned = true
 	}
+}
+
+// fractionOf reads the digits of %g, %f or %n. Only after a decimal mark may there be more than the code stands for.
+func (c *cursor) fractionOf(code byte) int64 {
+	start := c.at
+	marked := start > 0 && strings.IndexByte(".,:", c.text[start-1]) >= 0
+	micros := c.fraction()
+	digits := 3 * (1 + strings.IndexByte("gfn", code))
+	c.require(marked || c.at-start <= digits)
+	return micros
 }
 
 // name reads one of names, whole or as its first three letters, and returns its index.
@@ -104,6 +121,8 @@ func (f *fields) date(c *cursor) int64 {
 		c.require(f.dayOfYear > 0 && days < types.DaysFromCivil(f.year+1, 1, 1))
 		return days
 	case f.weekCode != 0:
+		// Around New Year, an ISO week and a calendar year name no one day.
+		c.require(f.weekCode != 'V' || !f.calendarYear)
 		return f.dateInWeek()
 	default:
 		return c.civil(f.year, f.month, 1)
