@@ -34,6 +34,7 @@ func likeOperators() []Function {
 			Result:    "true",
 			overloads: forms(like(true)),
 		},
+		globOperator(),
 		{
 			Names:       "like_escape ilike_escape not_like_escape not_ilike_escape",
 			Args:        "text, pattern, character",

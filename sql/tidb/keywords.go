@@ -31,7 +31,7 @@ var continuing = set(`anti asc asof at by collate cross desc end escape false fe
 var unsupported = map[string]string{
 	"pivot": "PIVOT", "unpivot": "UNPIVOT",
 	"into": "SELECT INTO", "returning": "RETURNING",
-	"glob": "GLOB", "placing": "OVERLAY", "for": "FOR (locking, time travel)", "exclude": "EXCLUDE in a window frame",
+	"placing": "OVERLAY", "for": "FOR (locking, time travel)", "exclude": "EXCLUDE in a window frame",
 	"<=>": "the operator <=> (write IS NOT DISTINCT FROM)", "overlaps": "OVERLAPS",
 	"!": "the operator ! (write NOT x, or factorial(n))",
 }

@@ -227,6 +227,8 @@ func (p *parser) patternFunction(n int) string {
 		}
 	case "like", "ilike":
 		return key
+	case "glob":
+		return "glob_match"
 	case "similar":
 		return "regexp_full_match"
 	case "rlike", "regexp":
