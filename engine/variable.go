@@ -19,7 +19,7 @@ func (s *statement) setVariable(ctx context.Context, set *logical.SetVariable) e
 	}
 	s.settled = true
 	if len(rows) != 1 {
-		return fault.New(fault.Query, "a variable holds one value, and this gives %s; list(…) makes one of many", count(int64(len(rows)), "row"))
+		return fault.New(fault.Query, "a variable holds one value, and this gives %d rows; list(…) makes one of many", len(rows))
 	}
 	variable := definition{name: set.Name, space: variableNames, value: &rows[0][0]}
 	return s.conn.session.define(variable, creation{replace: true}, nil)

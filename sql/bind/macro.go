@@ -81,7 +81,8 @@ func (b *binder) tableCall(node *syntax.TableFunction, outer *scope) relation {
 	case b.env.Macros[node.Name] != nil:
 		b.failf(node.At, "the macro %s is an expression; one that stands in FROM is defined AS TABLE", node.Name)
 	default:
-		known := slices.Concat(catalog.Readers(), function.Names(function.Table, function.Unnest), syntax.FileListings, namesOf(b.env.TableMacros))
+		generators := function.Names(function.Table, function.Unnest)
+		known := slices.Concat(catalog.Readers(), generators, syntax.FileListings, namesOf(b.env.TableMacros))
 		b.fail(node.At, certainf("unknown table function %q%s", node.Name, fault.Suggest(node.Name, known)))
 	}
 	return noTable()
