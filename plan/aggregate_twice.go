@@ -15,7 +15,7 @@ var regroupers = map[string]string{
 
 // canRegroup reports whether a call's result follows from results over parts of its group.
 func canRegroup(call logical.AggregateCall) bool {
-	if call.Distinct || call.Function.Ordered {
+	if call.Distinct || call.Function.Ordered || len(call.Function.Params) > 0 {
 		return false
 	}
 	if call.Function.Name == "avg" {

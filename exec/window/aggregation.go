@@ -4,7 +4,6 @@ import (
 	"slices"
 
 	"mrsql/internal/expr"
-	"mrsql/internal/fault"
 	"mrsql/internal/function/aggregate"
 	"mrsql/internal/types"
 	"mrsql/internal/vector"
@@ -14,7 +13,7 @@ import (
 // strategy is a way to aggregate frames.
 type strategy interface {
 	// aggregate gives result a row for each frame. They come in the order of their rows.
-	aggregate(frames []span, result *vector.Vector) error
+	aggregate(frames pieces, result *vector.Vector) error
 	// keep is told that no later frame starts before from, nor ends before to. It returns the first
 	// row that it may still read.
 	keep(bounds span) int64
@@ -61,17 +60,19 @@ func newAggregation(b *builder, call *logical.WindowCall) (_ function, err error
 	if call.Filter != nil || a.skipsNulls {
 		a.counted = b.store.newTape(types.Bool.Type())
 	}
-	return a, a.choose(b, call)
+	a.choose(b, call)
+	return a, nil
 }
 
 // choose sets the strategy.
-func (a *aggregation) choose(b *builder, call *logical.WindowCall) error {
+func (a *aggregation) choose(b *builder, call *logical.WindowCall) {
 	f := call.Function
 	distinct := call.Distinct && !call.Function.IgnoresDuplicates()
 	if f.Name == "approx_count_distinct" {
 		f.Name, distinct = "count", true
 	}
-	anchored := call.Frame.Start.Kind == logical.UnboundedPreceding
+	excludes := call.Frame.Exclude != logical.ExcludeNothing
+	anchored := call.Frame.Start.Kind == logical.UnboundedPreceding && !excludes
 	switch {
 	case !distinct:
 	case anchored:
@@ -79,22 +80,24 @@ func (a *aggregation) choose(b *builder, call *logical.WindowCall) error {
 		a.firsts = newFirsts(b, a.counted, len(f.Args)-int(types.BoolWord(f.Ordered)))
 	case f.Name == "count":
 		a.strategy = newSliding(a, f)
-		return nil
+		return
 	default:
-		return fault.New(fault.Query, "%s(DISTINCT …) is not supported over a frame that does not start at UNBOUNDED PRECEDING", f.Name)
+		a.strategy = newReplay(a, f, true)
+		return
 	}
 	_, combines := f.New().(aggregate.Combiner)
 	switch {
+	case combines && excludes:
+		a.strategy = newPieced(a, f)
 	case combines:
-		a.strategy = newSegments(a.reader(), f, anchored)
+		a.strategy = newSegments(a.reader(), f, anchored && !call.Frame.End.Varies)
 	case f.Quantiles() == nil && f.Name != "mode":
-		a.strategy = &replay{rows: a.reader(), accumulator: f.New(), store: b.store}
+		a.strategy = newReplay(a, f, false)
 	case anchored && call.Frame.End.Kind == logical.UnboundedFollowing:
 		a.strategy = &sorted{rows: a.reader(), spelling: spellingOf(f.Args[0]), quantiles: f.Quantiles(), sorter: newSorter(b)}
 	default:
 		a.strategy = newSliding(a, f)
 	}
-	return nil
 }
 
 func (a *aggregation) push(b *vector.Batch, marks []int64) error {
@@ -133,16 +136,8 @@ func (a *aggregation) evaluate(b *vector.Batch, at *layout) (*vector.Vector, err
 		return nil, err
 	}
 	last := frames[b.Len-1]
-	a.rows = vector.Resize(a.rows, b.Len)
-	if n := len(a.frames); n > 0 && !slices.ContainsFunc(frames, func(frame span) bool { return frame != a.frames[n-1] }) {
-		for i := range a.rows {
-			a.rows[i] = int32(n - 1)
-		}
-	} else {
-		a.dropRepeats(frames)
-		if err := a.strategy.aggregate(a.frames, a.results); err != nil {
-			return nil, err
-		}
+	if err := a.aggregate(frames, at); err != nil {
+		return nil, err
 	}
 	if a.framer.mayGoBack() {
 		last = span{at.lastPartition().from, at.lastPartition().from}
@@ -154,6 +149,25 @@ func (a *aggregation) evaluate(b *vector.Batch, at *layout) (*vector.Vector, err
 	}
 	a.result.Gather(a.results, a.rows)
 	return a.result, nil
+}
+
+// aggregate sets results and rows.
+func (a *aggregation) aggregate(frames []span, at *layout) error {
+	a.rows = vector.Resize(a.rows, len(frames))
+	last := len(a.frames) - 1
+	switch {
+	case a.framer.Exclude != logical.ExcludeNothing:
+		copy(a.rows, vector.All(len(frames)))
+		return a.strategy.aggregate(a.framer.cut(frames, at), a.results)
+	case last >= 0 && !slices.ContainsFunc(frames, func(frame span) bool { return frame != a.frames[last] }):
+		for i := range a.rows {
+			a.rows[i] = int32(last)
+		}
+		return nil
+	default:
+		a.dropRepeats(frames)
+		return a.strategy.aggregate(pieces{a.frames}, a.results)
+	}
 }
 
 func (a *aggregation) dropRepeats(frames []span) {

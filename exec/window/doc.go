@@ -14,7 +14,8 @@
 //	segments  states of a bounded size: overlapping frames share partial results
 //	sorted    quantiles and mode of whole partitions: an external sort
 //	sliding   quantiles, mode and count(DISTINCT) of moving frames: a balanced tree of the frame's values
-//	replay    lists, joined text and mad: each frame by itself
+//	replay    lists, joined text, mad, and other DISTINCT calls over moving frames: each frame by itself
 //
-// The last two hold a frame's values in memory, and fail with an error where the budget cannot.
+// The last two hold a frame's values in memory, and fail with an error where the budget cannot. So does a
+// function with an ORDER BY of its own. EXCLUDE cuts a frame into pieces, each of which moves as a frame does.
 package window

@@ -24,9 +24,12 @@ type framer struct {
 
 	start, end bound
 	frames     []span
+	pieces     pieces
 	// arrived counts the rows that were pushed, and groups the groups of peers that were evaluated.
 	arrived, groups int64
-	scratch         *vector.Vector
+	// firstGroup is the number of the first group in the last partition that was evaluated.
+	firstGroup int64
+	scratch    *vector.Vector
 }
 
 // bound finds one end of the frames.
@@ -35,8 +38,11 @@ type bound struct {
 	isEnd bool
 	// offset is in rows or groups, from the current one.
 	offset int64
-	edge   *expr.Program
-	cursor *cursor
+	// offsets replaces it for the rows of a batch, if it varies.
+	offsets []int64
+	varies  bool
+	edge    *expr.Program
+	cursor  *cursor
 	// rows is the result. A search for an edge starts from the last.
 	rows []int64
 	last int64
@@ -47,7 +53,7 @@ func hasOffset(kind logical.BoundKind) bool {
 }
 
 func newFramer(b *builder, frame logical.Frame) (f *framer, err error) {
-	f = &framer{Frame: frame, scratch: vector.New(types.Int.Type())}
+	f = &framer{Frame: frame, pieces: make(pieces, pieceCount(frame.Exclude)), scratch: vector.New(types.Int.Type())}
 	switch {
 	case !hasOffset(frame.Start.Kind) && !hasOffset(frame.End.Kind):
 	case frame.Unit == logical.Groups:
@@ -72,6 +78,7 @@ func (f *framer) newBound(b *builder, spec logical.Bound) (made bound, err error
 	if !hasOffset(spec.Kind) {
 		return made, nil
 	}
+	made.varies = spec.Varies
 	made.offset = min(spec.Offset, farthest)
 	if spec.Kind == logical.Preceding {
 		made.offset = -made.offset
@@ -81,6 +88,8 @@ func (f *framer) newBound(b *builder, spec logical.Bound) (made bound, err error
 		made.cursor = f.starts.cursor()
 	case logical.Range:
 		made.cursor = f.keys.cursor()
+	}
+	if f.Unit == logical.Range || made.varies {
 		made.edge, err = b.compile(spec.Edge)
 	}
 	return made, err
@@ -106,7 +115,7 @@ func (f *framer) push(b *vector.Batch, marks []int64) error {
 
 func (f *framer) needs() lookahead {
 	switch {
-	case f.End.Kind == logical.UnboundedFollowing:
+	case f.End.Kind == logical.UnboundedFollowing || f.varies():
 		return lookahead{partition: true}
 	case f.Unit == logical.Rows:
 		return lookahead{rows: max(f.start.offset, f.end.offset, 0)}
@@ -117,7 +126,7 @@ func (f *framer) needs() lookahead {
 
 // mayGoBack reports whether a frame's end may lie before that of the row before. An edge can, because
 // months differ in length: a month before noon on March 30 is later than a month before dawn on March 31.
-func (f *framer) mayGoBack() bool { return f.keys != nil }
+func (f *framer) mayGoBack() bool { return f.keys != nil || f.varies() }
 
 // find returns the batch's frames. An empty one ends where it starts.
 func (f *framer) find(b *vector.Batch, at *layout) ([]span, error) {
@@ -136,16 +145,33 @@ func (f *framer) find(b *vector.Batch, at *layout) ([]span, error) {
 		f.keys.drop(at.lastPartition().from)
 	}
 	if f.starts != nil {
-		for _, mark := range at.marks {
-			f.groups += types.BoolWord(mark != samePeers)
-		}
-		f.starts.drop(f.groups - 1 + min(f.start.offset, f.end.offset, 0))
+		f.passGroups(at)
 	}
 	return f.frames, nil
 }
 
+// passGroups counts a batch's groups, and drops the starts of those that no later frame reaches.
+func (f *framer) passGroups(at *layout) {
+	for _, mark := range at.marks {
+		if mark == newPartition {
+			f.firstGroup = f.groups
+		}
+		f.groups += types.BoolWord(mark != samePeers)
+	}
+	if !f.varies() {
+		f.starts.drop(f.groups - 1 + min(f.start.offset, f.end.offset, 0))
+		return
+	}
+	f.starts.drop(f.firstGroup)
+}
+
 // locate sets end.rows, which may lie outside the partition.
 func (f *framer) locate(end *bound, b *vector.Batch, at *layout) error {
+	if end.varies && f.Unit != logical.Range {
+		if err := end.computeOffsets(b); err != nil {
+			return err
+		}
+	}
 	switch {
 	case end.kind == logical.UnboundedPreceding:
 		clear(end.rows)
@@ -154,9 +180,9 @@ func (f *framer) locate(end *bound, b *vector.Batch, at *layout) error {
 			end.rows[i] = farthest
 		}
 	case f.Unit == logical.Rows:
-		first := at.first + end.offset + types.BoolWord(end.isEnd)
+		first := at.first + types.BoolWord(end.isEnd)
 		for i := range end.rows {
-			end.rows[i] = first + int64(i)
+			end.rows[i] = first + int64(i) + end.offsetAt(i)
 		}
 	case end.kind == logical.CurrentRow:
 		for i, peers := range at.peers {
@@ -164,6 +190,8 @@ func (f *framer) locate(end *bound, b *vector.Batch, at *layout) error {
 		}
 	case f.Unit == logical.Groups:
 		return f.locateGroups(end, at)
+	case end.varies:
+		return f.locateVaryingEdges(end, b, at)
 	default:
 		return f.locateEdges(end, b, at)
 	}
@@ -178,11 +206,12 @@ func (end *bound) of(s span) int64 {
 }
 
 func (f *framer) locateGroups(end *bound, at *layout) (err error) {
-	group := f.groups - 1 + end.offset + types.BoolWord(end.isEnd)
+	own := f.groups - 1
 	for i, mark := range at.marks {
-		group += types.BoolWord(mark != samePeers)
+		own += types.BoolWord(mark != samePeers)
+		group := own + end.offsetAt(i) + types.BoolWord(end.isEnd)
 		switch {
-		case group < 0:
+		case group < f.firstGroup:
 			end.rows[i] = 0
 		case group >= f.starts.end:
 			end.rows[i] = farthest

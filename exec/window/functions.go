@@ -44,6 +44,9 @@ func (b *builder) function(call *logical.WindowCall) (function, error) {
 	if call.Filter != nil || call.Distinct {
 		return nil, fault.New(fault.Query, "%s takes neither FILTER nor DISTINCT; only aggregates do", call.Name)
 	}
+	if call.Reordered {
+		return newReordered(b, call)
+	}
 	build := evaluators[call.Name]
 	if build == nil {
 		return nil, fault.New(fault.Bug, "unknown window function %q", call.Name)

@@ -58,6 +58,9 @@ func newMarker(b *builder) *marker {
 }
 
 func mindsPeers(call logical.WindowCall) bool {
+	if call.Frame.Exclude == logical.ExcludeGroup || call.Frame.Exclude == logical.ExcludeTies || call.Reordered {
+		return true
+	}
 	switch call.Name {
 	case "row_number", "ntile", "lag", "lead":
 		return false

@@ -32,7 +32,12 @@ func (m *multiset) reset() {
 	m.distinct = 0
 }
 
-func (m *multiset) len() int { return m.nodes[m.root].total }
+func (m *multiset) len() int {
+	if m.root == 0 {
+		return 0
+	}
+	return m.nodes[m.root].total
+}
 
 func (m *multiset) size() int { return cap(m.nodes)*int(unsafe.Sizeof(node{})) + m.keyBytes }
 
@@ -126,6 +131,19 @@ func (m *multiset) nth(rank int) []byte {
 			rank, n = rank-before-n.count, &m.nodes[n.right]
 		}
 	}
+}
+
+// below counts the values that are less than a spelled one.
+func (m *multiset) below(key []byte) (count int) {
+	for at := m.root; at != 0; {
+		n := &m.nodes[at]
+		at = n.left
+		if bytes.Compare(m.spelling.key(n.key), m.spelling.key(key)) < 0 {
+			count += m.nodes[n.left].total + n.count
+			at = n.right
+		}
+	}
+	return count
 }
 
 // mode returns the least of the most frequent elements.

@@ -125,15 +125,32 @@ func (n naive) framedValue() types.Value {
 
 func (n naive) frame() (rows []int) {
 	for i, row := range n.partition {
-		if n.against(n.call.Frame.Start, i) >= 0 && n.against(n.call.Frame.End, i) <= 0 {
+		if n.against(n.call.Frame.Start, i) >= 0 && n.against(n.call.Frame.End, i) <= 0 && !n.excludes(i) {
 			rows = append(rows, row)
 		}
 	}
 	return rows
 }
 
+func (n naive) excludes(i int) bool {
+	isPeer := n.groups[i] == n.groups[n.position]
+	switch n.call.Frame.Exclude {
+	case logical.ExcludeRow:
+		return i == n.position
+	case logical.ExcludeGroup:
+		return isPeer
+	case logical.ExcludeTies:
+		return isPeer && i != n.position
+	default:
+		return false
+	}
+}
+
 // against tells whether the partition's ith row is before, at or after a bound.
 func (n naive) against(bound logical.Bound, i int) int {
+	if bound.Varies {
+		bound.Offset = n.column(bound.Edge.Column).Words[n.row]
+	}
 	offset := int(bound.Offset) * (int(bound.Kind) - int(logical.CurrentRow))
 	keys := n.column(keyColumn)
 	switch unit := n.call.Frame.Unit; {

@@ -64,6 +64,12 @@ func (s *scenario) chooseFrame(reach int) {
 		Start: logical.Bound{Kind: start, Offset: s.Int64N(int64(reach)), Edge: s.columns.Ref(startColumn)},
 		End:   logical.Bound{Kind: end, Offset: s.Int64N(int64(reach)), Edge: s.columns.Ref(endColumn)},
 	}
+	if s.chance(2) {
+		s.frame.Exclude = oneOf(s, logical.ExcludeRow, logical.ExcludeGroup, logical.ExcludeTies)
+	}
+	for _, bound := range []*logical.Bound{&s.frame.Start, &s.frame.End} {
+		bound.Varies = hasOffset(bound.Kind) && s.chance(3)
+	}
 }
 
 func (s *scenario) maybe(x types.Value) types.Value {
@@ -86,6 +92,12 @@ func (s *scenario) addPartition(size, values int) {
 			wobble = -wobble
 		}
 		at := func(bound logical.Bound) types.Value {
+			if bound.Varies {
+				bound.Offset = s.Int64N(min(bound.Offset, 40)+1) + max(bound.Offset-40, 0)
+			}
+			if bound.Varies && s.frame.Unit != logical.Range {
+				return types.Value{Type: types.Timestamp.Type(), Word: bound.Offset}
+			}
 			if s.order.NullsFirst && i < nulls || !s.order.NullsFirst && i >= size-nulls {
 				return types.NullValue(types.Timestamp.Type())
 			}
@@ -170,6 +182,7 @@ func (s *scenario) addCall(among []sampleCall) {
 	if s.chance(3) {
 		call.Filter = s.columns.Ref(flagColumn)
 	}
-	mayBeDistinct := s.frame.Start.Kind == logical.UnboundedPreceding || slices.Contains([]string{"count", "max"}, sample.name)
+	anchored := s.frame.Start.Kind == logical.UnboundedPreceding && s.frame.Exclude == logical.ExcludeNothing
+	mayBeDistinct := anchored || slices.Contains([]string{"count", "max"}, sample.name)
 	call.Distinct = len(sample.args) == 1 && mayBeDistinct && s.chance(2)
 }

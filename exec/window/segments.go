@@ -48,7 +48,8 @@ func newSegments(rows *reader, f aggregate.Function, anchored bool) *segments {
 	}
 }
 
-func (s *segments) aggregate(frames []span, result *vector.Vector) error {
+func (s *segments) aggregate(whole pieces, result *vector.Vector) error {
+	frames := whole[0]
 	n := advancing(frames)
 	if n == len(frames) {
 		return s.aggregateRun(frames, result)
@@ -72,9 +73,34 @@ func advancing(frames []span) int {
 	return len(frames)
 }
 
-// aggregateRun takes frames that only advance. The accumulator's groups are the segments, then the
-// frames, then one that stays empty and one for the back of the queue.
+// mergeInto adds the rows of frame j to group j of another accumulator.
+func (s *segments) mergeInto(to aggregate.Accumulator, frames []span) error {
+	for groups := vector.All(len(frames)); len(frames) > 0; {
+		n := advancing(frames)
+		if err := s.combine(frames[:n]); err != nil {
+			return err
+		}
+		first := len(s.cuts) - 1
+		s.accumulator.States(s.states.Columns, first, first+n)
+		if err := to.Merge(groups[:n], s.states.Columns); err != nil {
+			return err
+		}
+		frames, groups = frames[n:], groups[n:]
+	}
+	return nil
+}
+
 func (s *segments) aggregateRun(frames []span, result *vector.Vector) error {
+	if err := s.combine(frames); err != nil {
+		return err
+	}
+	first := len(s.cuts) - 1
+	return s.accumulator.Results(result, first, first+len(frames))
+}
+
+// combine takes frames that only advance. The accumulator's groups are the segments, then the
+// frames, then one that stays empty and one for the back of the queue.
+func (s *segments) combine(frames []span) error {
 	s.cut(frames)
 	first := len(s.cuts) - 1
 	end := first + len(frames)
@@ -99,7 +125,7 @@ func (s *segments) aggregateRun(frames []span, result *vector.Vector) error {
 		s.carried = frames[len(frames)-1]
 	}
 	s.pyramid.store.track(&s.peak, s.accumulator.Size())
-	return s.accumulator.Results(result, first, end)
+	return nil
 }
 
 // cut merges the frames' starts and ends, which are both in order.

@@ -19,7 +19,8 @@ type sorted struct {
 	spelled []byte
 }
 
-func (s *sorted) aggregate(frames []span, result *vector.Vector) error {
+func (s *sorted) aggregate(whole pieces, result *vector.Vector) error {
+	frames := whole[0]
 	result.Reset(len(frames))
 	for j, frame := range frames {
 		if err := s.rows.values(frame, &s.value, s.add); err != nil {

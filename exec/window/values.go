@@ -154,6 +154,8 @@ type framedValue struct {
 	framer  *framer
 	nth     *expr.Program
 	fromEnd bool
+	// ends has, under IGNORE NULLS, the readers of places for each piece of the frames.
+	ends [3]struct{ from, to *cursor }
 }
 
 func inFrame(fromEnd bool) func(*builder, *logical.WindowCall) (function, error) {
@@ -166,6 +168,11 @@ func inFrame(fromEnd bool) func(*builder, *logical.WindowCall) (function, error)
 		f.framer, err = newFramer(b, call.Frame)
 		if err != nil {
 			return nil, err
+		}
+		if f.places != nil {
+			for k := range f.ends {
+				f.ends[k].from, f.ends[k].to = f.places.cursor(), f.places.cursor()
+			}
 		}
 		f.nth, err = b.compile(argumentOr(call, 1, types.IntValue(1)))
 		return f, err
@@ -191,16 +198,12 @@ func (f *framedValue) evaluate(b *vector.Batch, at *layout) (*vector.Vector, err
 		return nil, err
 	}
 	f.wanted = vector.Resize(f.wanted, b.Len)
-	for i, frame := range frames {
-		places, err := f.placesOf(frame, f.atStart, f.atEnd)
+	cut := f.framer.cut(frames, at)
+	for i := range frames {
+		// The word of a NULL is 0, which lies before the frame.
+		f.wanted[i], err = f.placeIn(cut, i, saturate(nth[0].Words[i])-1)
 		if err != nil {
 			return nil, err
-		}
-		if f.fromEnd {
-			f.want(i, places.to-1, places)
-		} else {
-			// The word of a NULL is 0, which lies before the frame.
-			f.want(i, places.from+saturate(nth[0].Words[i])-1, places)
 		}
 	}
 	keepFrom := frames[b.Len-1].from
@@ -208,4 +211,26 @@ func (f *framedValue) evaluate(b *vector.Batch, at *layout) (*vector.Vector, err
 		keepFrom = at.lastPartition().from
 	}
 	return f.result, f.fetch(keepFrom)
+}
+
+// placeIn returns the place of the value that has so many before it in row i's frame, or after it if fromEnd.
+func (f *framedValue) placeIn(frames pieces, i int, skipped int64) (int64, error) {
+	for k := 0; k < len(frames) && skipped >= 0; k++ {
+		piece := k
+		if f.fromEnd {
+			piece = len(frames) - 1 - k
+		}
+		places, err := f.placesOf(frames[piece][i], f.ends[k].from, f.ends[k].to)
+		switch size := places.to - places.from; {
+		case err != nil:
+			return nowhere, err
+		case skipped >= size:
+			skipped -= size
+		case f.fromEnd:
+			return places.to - 1 - skipped, nil
+		default:
+			return places.from + skipped, nil
+		}
+	}
+	return nowhere, nil
 }

@@ -1,6 +1,7 @@
 package function
 
 import (
+	"bytes"
 	"strings"
 
 	"mrsql/internal/fault"
@@ -26,6 +27,15 @@ func listAggregateFunctions() []Function {
 			overloads: one(takes(tList, tText, tAny).optional(1).repeated().typed(likeAggregate).gives(tAny, specialized(aggregateLists))),
 		},
 		{
+			Names: "is_histogram_other_bin",
+			Args:  "key",
+			Doc: "Whether a histogram's key stands for the values that fit no bin: " +
+				"the greatest BIGINT, date or time, infinity, an empty text or list, or a struct of NULLs.",
+			Example:   "is_histogram_other_bin('')",
+			Result:    "true",
+			overloads: one(takes(tAny).gives(tBool, infallible(isOtherBin))),
+		},
+		{
 			Names:   listAggregates,
 			Class:   Macro,
 			Args:    "list",
@@ -37,6 +47,15 @@ func listAggregateFunctions() []Function {
 				return callOf("list_aggregate", args[0], constantOf(types.TextValue(strings.TrimPrefix(name, "list_"))))
 			},
 		},
+	}
+}
+
+func isOtherBin(out *vector.Vector, args []*vector.Vector) {
+	other := aggregate.OtherBin(args[0].Type)
+	var element []byte
+	for i := range out.Words {
+		element = args[0].AppendElement(element[:0], i)
+		out.Words[i] = types.BoolWord(bytes.Equal(element, other))
 	}
 }
 

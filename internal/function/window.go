@@ -18,7 +18,7 @@ func windowFunctions() []Function {
 			Gives: tInt,
 		},
 		{
-			Names: "dense_rank",
+			Names: "dense_rank rank_dense",
 			Class: Window,
 			Doc:   "The number of the row's group of peers: a rank without gaps.",
 			Arity: exactly(0),

@@ -201,7 +201,9 @@ type WindowCall struct {
 	// value and a BIGINT).
 	Name        string
 	IgnoreNulls bool
-	Frame       Frame
+	// Reordered calls see their frame in an order of their own: their last argument is a TEXT that holds the sort key.
+	Reordered bool
+	Frame     Frame
 }
 
 // FrameUnit is what a frame's offsets count.
@@ -230,7 +232,19 @@ const (
 type Frame struct {
 	Unit       FrameUnit
 	Start, End Bound
+	Exclude    Exclusion
 }
+
+// Exclusion is the rows around the current one that a frame leaves out.
+type Exclusion uint8
+
+// The exclusions. Ties are the row's peers, and its group is those and the row.
+const (
+	ExcludeNothing Exclusion = iota
+	ExcludeRow
+	ExcludeGroup
+	ExcludeTies
+)
 
 // Bound is one end of a frame.
 type Bound struct {
@@ -240,6 +254,8 @@ type Bound struct {
 	// Edge, for those in Range, is the value of the one sort key at which the frame ends, such as
 	// key - 3. It has the key's type.
 	Edge *expr.Expr
+	// Varies is set if the offset is computed for each row. In Rows and Groups, Edge is then that offset, a BIGINT.
+	Varies bool
 }
 
 // Sort orders rows; equal rows keep their order. Nodes above it that handle a row at a time keep its order.

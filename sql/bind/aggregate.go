@@ -3,6 +3,7 @@ package bind
 import (
 	"cmp"
 	"slices"
+	"strings"
 
 	"mrsql/internal/expr"
 	"mrsql/internal/function"
@@ -96,6 +97,9 @@ func (k *block) aggregateCall(c syntax.Call, value func(syntax.Expr) *expr.Expr)
 	}
 
 	call := k.resolve(c.At, c.Name, args, order)
+	if c.WithinGroup && c.OrderBy != nil && c.OrderBy[0].Descending && call.Function.Quantiles() != nil {
+		call.Function.Descend()
+	}
 	call.Filter = filter
 	call.Distinct = c.Distinct && !call.Function.IgnoresDuplicates()
 	if call.Distinct && call.Function.Ordered {
@@ -163,6 +167,18 @@ func (b *binder) resolve(at token.Pos, name string, args, order []*expr.Expr) lo
 		}
 	}
 	return call
+}
+
+// binArguments gives a histogram's bins the type of its values. Decimals count as doubles, which have a bin for the others.
+func (b *binder) binArguments(at token.Pos, x, bins *expr.Expr) []*expr.Expr {
+	x = b.value(at, x)
+	if x.Type.Kind == types.Decimal {
+		x = b.cast(at, x, types.Double.Type())
+	}
+	if x.Type.Depth() < types.MaxDepth {
+		bins = b.cast(at, bins, types.ListOf(x.Type))
+	}
+	return []*expr.Expr{x, bins}
 }
 
 func describeArguments(args []*expr.Expr) []aggregate.Arg {

@@ -121,10 +121,17 @@ func (b *binder) withinGroup(c syntax.Call) syntax.Call {
 		return c
 	}
 	key := c.OrderBy[0]
-	if len(c.OrderBy) != 1 || key.Value == nil || key.Descending {
-		b.failf(key.At, "%s is supported with one ascending key in WITHIN GROUP", c.Name)
+	if len(c.OrderBy) != 1 || key.Value == nil || key.Descending && name == "mode" {
+		b.failf(key.At, "%s is supported with one key in WITHIN GROUP, which for mode must ascend", c.Name)
 		return c
 	}
-	c.Name, c.Args, c.OrderBy = name, slices.Concat([]syntax.Expr{key.Value}, c.Args), nil
+	c.Name, c.Args = name, slices.Concat([]syntax.Expr{key.Value}, c.Args)
+	if named, ok := c.Args[len(c.Args)-1].(*syntax.Named); ok && fold(named.Name.Text) == "quantile" {
+		c.Args[len(c.Args)-1] = named.Value
+	}
+	// A descending key stays, for aggregateCall to see.
+	if !key.Descending {
+		c.OrderBy = nil
+	}
 	return c
 }

@@ -195,11 +195,11 @@ func (b *binder) aggregateByValue(at token.Pos, name string, args []*expr.Expr) 
 	args = slices.Clone(args)
 	name = firstName(name)
 	switch {
-	case (name == "min" || name == "max") && len(args) == 1:
+	case (name == "min" || name == "max") && len(args) <= 2:
 		if rank := b.rank(at, args[0]); rank != args[0] {
-			return "arg_" + name, append(args, rank)
+			return "arg_" + name, slices.Insert(args, 1, rank)
 		}
-	case strings.HasPrefix(name, "arg_") && len(args) == 2:
+	case strings.HasPrefix(name, "arg_") && len(args) >= 2:
 		args[1] = b.rank(at, args[1])
 	case name == "median" || name == "quantile_cont" || name == "quantile_disc":
 		args[0] = b.value(at, args[0])

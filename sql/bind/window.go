@@ -62,11 +62,17 @@ func (k *block) windowFunction(c syntax.Call) *expr.Expr {
 	if (c.Name == "first" || c.Name == "last") && modifierOf(c) == "" {
 		c.Name += "_value"
 	}
+	if function.ClassOf(c.Name) == function.Window {
+		c.Name = firstName(c.Name)
+	}
 	var call logical.WindowCall
 	w := &logical.Window{}
 	k.in(place{clause: "another window function", steps: &k.groups, grouped: true, aliasesFirst: k.place.aliasesFirst}, func() {
 		call = k.windowCall(c)
 		call.Frame = k.bindWindow(w, k.completeWindow(*c.Over))
+		if call.Reordered && call.Frame.Exclude != logical.ExcludeNothing {
+			k.failf(c.At, "%s with both ORDER BY and EXCLUDE is not supported", c.Name)
+		}
 	})
 	if k.err != nil {
 		return null
@@ -83,24 +89,48 @@ func (k *block) windowCall(c syntax.Call) logical.WindowCall {
 	if c.IgnoreNulls && (class != function.Window || declared.Gives != types.Null) {
 		k.failf(c.At, "%s does not take IGNORE NULLS", c.Name)
 	}
+	unordered := c
+	unordered.OrderBy = nil
 	switch {
 	case class == function.Aggregate:
 		return logical.WindowCall{AggregateCall: k.aggregateCall(c, k.lifted)}
 	case class != function.Window:
 		k.refuseUnknown(c)
 		k.failf(c.At, "%s is neither an aggregate nor a window function, so it takes no OVER", c.Name)
-	case modifierOf(c) != "":
-		k.failf(c.At, "%s with %s is not supported", c.Name, modifierOf(c))
+	case modifierOf(unordered) != "":
+		k.failf(c.At, "%s with %s is not supported", c.Name, modifierOf(unordered))
 	case declared.Arity.Fewest == declared.Arity.Most && len(c.Args) != declared.Arity.Fewest:
 		k.failf(c.At, "%s takes %d arguments, not %d", c.Name, declared.Arity.Fewest, len(c.Args))
 	case !declared.Arity.Allows(len(c.Args)):
 		k.failf(c.At, "%s takes %d to %d arguments, not %d", c.Name, declared.Arity.Fewest, declared.Arity.Most, len(c.Args))
+	case c.OrderBy != nil:
+		return k.reorderedCall(c)
 	default:
 		call := logical.WindowCall{Name: c.Name, IgnoreNulls: c.IgnoreNulls}
 		call.Args = k.windowArguments(c)
 		return call
 	}
 	return logical.WindowCall{}
+}
+
+// reorderedCall binds a window function that has an ORDER BY among its arguments.
+func (k *block) reorderedCall(c syntax.Call) logical.WindowCall {
+	switch {
+	case c.Name == "first_value" || c.Name == "last_value":
+		c.Name = strings.TrimSuffix(c.Name, "_value")
+		return logical.WindowCall{AggregateCall: k.aggregateCall(c, k.lifted), IgnoreNulls: c.IgnoreNulls}
+	case c.Name == "dense_rank" || c.Name == "ntile":
+		k.failf(c.At, "%s with ORDER BY is not supported", c.Name)
+	case c.IgnoreNulls:
+		k.failf(c.At, "%s with both ORDER BY and IGNORE NULLS is not supported", c.Name)
+	}
+	var order []*expr.Expr
+	for _, key := range c.OrderBy {
+		order = append(order, k.rank(key.At, k.lifted(k.sortValue(key))), text(function.SpellOrder(orderOf(key))))
+	}
+	call := logical.WindowCall{Name: c.Name, Reordered: true}
+	call.Args = append(k.windowArguments(c), k.call(c.At, "create_sort_key", order...))
+	return call
 }
 
 func (k *block) windowArguments(c syntax.Call) []*expr.Expr {
@@ -154,7 +184,7 @@ func (k *block) frame(w *logical.Window, node *syntax.Frame) logical.Frame {
 	if node == nil || k.err != nil {
 		return frame
 	}
-	frame.Unit = node.Unit
+	frame.Unit, frame.Exclude = node.Unit, node.Exclude
 	frame.Start = k.frameBound(w, frame.Unit, node.Start)
 	if node.End != nil {
 		frame.End = k.frameBound(w, frame.Unit, node.End)
@@ -162,7 +192,7 @@ func (k *block) frame(w *logical.Window, node *syntax.Frame) logical.Frame {
 	if frame.Start.Kind > frame.End.Kind || frame.Start.Kind == logical.UnboundedFollowing || frame.End.Kind == logical.UnboundedPreceding {
 		k.failf(node.Start.At, "this frame starts after it ends")
 	}
-	if frame.Start.Edge != nil || frame.End.Edge != nil {
+	if frame.Unit == logical.Range && (frame.Start.Edge != nil || frame.End.Edge != nil) {
 		k.widenKey(node.Start.At, &w.OrderBy[0], &frame)
 	}
 	return frame
@@ -173,8 +203,9 @@ func (k *block) frameBound(w *logical.Window, unit logical.FrameUnit, node *synt
 	switch {
 	case node.Offset == nil:
 	case unit != logical.Range:
-		if len(k.expression(node.Offset).Columns(nil)) > 0 {
-			k.failf(node.At, "a frame offset that is no constant is not supported")
+		if offset := expr.Fold(k.lifted(node.Offset)); offset.Op != expr.Const {
+			bound.Edge, bound.Varies = k.cast(node.At, offset, types.Int.Type()), true
+			break
 		}
 		bound.Offset = k.count(node.Offset, "a frame offset")
 		if bound.Offset < 0 {
@@ -188,7 +219,8 @@ func (k *block) frameBound(w *logical.Window, unit logical.FrameUnit, node *synt
 			sign = "-"
 		}
 		key := k.columns.Ref(w.OrderBy[0].Column)
-		bound.Edge = k.call(node.At, sign, key, k.rangeOffset(node.At, key.Type, node.Offset))
+		offset := k.rangeOffset(node.At, key.Type, node.Offset)
+		bound.Edge, bound.Varies = k.call(node.At, sign, key, offset), offset.Op != expr.Const
 	}
 	return bound
 }
@@ -200,7 +232,7 @@ func (k *block) rangeOffset(at token.Pos, key types.Type, node syntax.Expr) *exp
 	}
 	offset = expr.Fold(offset)
 	if offset.Op != expr.Const {
-		return k.failf(at, "a frame offset that is no constant is not supported")
+		return offset
 	}
 	if value := offset.Value; value.Null || strings.HasPrefix(value.String(), "-") {
 		return k.failf(at, "a frame offset cannot be negative or NULL")

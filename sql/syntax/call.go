@@ -53,6 +53,7 @@ type Window struct {
 type Frame struct {
 	Unit       logical.FrameUnit
 	Start, End *Bound
+	Exclude    logical.Exclusion
 }
 
 // Bound is one end of a Frame. Offset is set for n PRECEDING and n FOLLOWING.

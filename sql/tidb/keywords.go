@@ -31,7 +31,7 @@ var continuing = set(`anti asc asof at by collate cross desc end escape false fe
 var unsupported = map[string]string{
 	"pivot": "PIVOT", "unpivot": "UNPIVOT",
 	"into": "SELECT INTO", "returning": "RETURNING",
-	"placing": "OVERLAY", "for": "FOR (locking, time travel)", "exclude": "EXCLUDE in a window frame",
+	"placing": "OVERLAY", "for": "FOR (locking, time travel)",
 	"<=>": "the operator <=> (write IS NOT DISTINCT FROM)", "overlaps": "OVERLAPS",
 	"!": "the operator ! (write NOT x, or factorial(n))",
 }
@@ -85,7 +85,7 @@ func Keywords() []string {
 		timestamp try_cast unbounded values view within zone`)
 	maps.Copy(words, reserved)
 	maps.Copy(words, continuing)
-	maps.DeleteFunc(words, func(word string, _ bool) bool { return unsupported[word] != "" && word != "exclude" })
+	maps.DeleteFunc(words, func(word string, _ bool) bool { return unsupported[word] != "" })
 	maps.Copy(words, set("analyze set table tables temp"))
 	for _, word := range statementWords {
 		words[word] = true

@@ -45,7 +45,23 @@ func (p *parser) windowDefinition(w *syntax.Window) {
 		p.Expect("and")
 		w.Frame.End = p.bound()
 	}
-	p.Accept("exclude", "no", "others")
+	if p.Accept("exclude") {
+		w.Frame.Exclude = p.exclusion()
+	}
+}
+
+func (p *parser) exclusion() logical.Exclusion {
+	switch {
+	case p.Accept("current", "row"):
+		return logical.ExcludeRow
+	case p.Accept("group"):
+		return logical.ExcludeGroup
+	case p.Accept("ties"):
+		return logical.ExcludeTies
+	case !p.Accept("no", "others"):
+		p.Expected("CURRENT ROW, GROUP, TIES or NO OTHERS")
+	}
+	return logical.ExcludeNothing
 }
 
 func (p *parser) bound() *syntax.Bound {

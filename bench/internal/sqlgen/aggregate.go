@@ -63,9 +63,9 @@ func (g *generator) window(rows scope, k kind) string {
 	case g.chance(30):
 		call, order = g.aggregate(rows, k, nil), ""
 	case g.chance(25):
-		call, frame = g.aggregate(rows, k, nil), g.frame("GROUPS")
+		call, frame = g.aggregate(rows, k, nil), g.frame("GROUPS", rows)
 	case key.kind == integer || key.kind == decimal || key.kind == double:
-		call, frame = g.aggregate(rows, k, nil), g.frame("RANGE")
+		call, frame = g.aggregate(rows, k, nil), g.frame("RANGE", rows)
 	default:
 		call = g.aggregate(rows, k, nil)
 	}
@@ -80,9 +80,9 @@ func (g *generator) positional(rows scope, k kind) (call, frame string) {
 		return g.fill(pick(g.Rand, "lag({x})", "lead({x}, {small})", "lag({x}, {signed}, {x})", "lead({x}{nulls})"), rows, k, 1), ""
 	case g.chance(35):
 		template := pick(g.Rand, "first_value({x}{nulls})", "last_value({x}{nulls})", "nth_value({x}, 2{nulls})")
-		return g.fill(template, rows, k, 1), g.frame("ROWS")
+		return g.fill(template, rows, k, 1), g.frame("ROWS", rows)
 	}
-	return g.aggregate(rows, k, nil), g.frame("ROWS")
+	return g.aggregate(rows, k, nil), g.frame("ROWS", rows)
 }
 
 // bounds is in the order in which a frame's start and end must be.
@@ -90,11 +90,24 @@ var bounds = []string{
 	"UNBOUNDED PRECEDING", "3 PRECEDING", "1 PRECEDING", "CURRENT ROW", "1 FOLLOWING", "2 FOLLOWING", "UNBOUNDED FOLLOWING",
 }
 
-func (g *generator) frame(unit string) string {
+func (g *generator) frame(unit string, rows scope) string {
 	if g.chance(20) {
 		return ""
 	}
 	start := g.IntN(len(bounds) - 1)
 	end := max(1, start+g.IntN(len(bounds)-start))
-	return optional(fmt.Sprintf(" %s BETWEEN %s AND %s", unit, bounds[start], bounds[end]))
+	exclusion := ""
+	if g.chance(35) {
+		exclusion = " EXCLUDE " + pick(g.Rand, "CURRENT ROW", "GROUP", "TIES", "NO OTHERS")
+	}
+	return optional(fmt.Sprintf(" %s BETWEEN %s AND %s%s", unit, g.bound(start, rows), g.bound(end, rows), exclusion))
+}
+
+// bound sometimes computes its offset, which is then neither NULL nor negative.
+func (g *generator) bound(i int, rows scope) string {
+	offset, side, _ := strings.Cut(bounds[i], " ")
+	if offset == "UNBOUNDED" || offset == "CURRENT" || !g.chance(25) {
+		return bounds[i]
+	}
+	return "coalesce(abs((" + g.fill("{i}", rows, integer, 1) + ") % 4), 1) " + side
 }

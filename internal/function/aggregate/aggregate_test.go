@@ -73,11 +73,14 @@ func randomVector(r *rand.Rand, t types.Type, n int) *vector.Vector {
 // everyCall resolves each function for all the sample types that it takes.
 func everyCall(t *testing.T) (calls []Function) {
 	third, seen := types.DoubleValue(0.3), map[string]bool{}
+	three := types.IntValue(3)
+	bins := types.Value{Type: types.ListOf(intType), Text: string(intType.AppendElement(nil, three.Datum()))}
 	for _, d := range Declarations {
 		name, _, _ := strings.Cut(d.Names, " ")
 		before := len(calls)
 		for _, of := range sampleTypes {
-			for _, args := range [][]Arg{nil, {{Type: of}}, {{Type: of}, {Type: doubleType, Const: &third}}} {
+			x, fraction, count := Arg{Type: of}, Arg{Type: doubleType, Const: &third}, Arg{Type: intType, Const: &three}
+			for _, args := range [][]Arg{nil, {x}, {x, fraction}, {x, count}, {x, x, count}, {x, {Type: bins.Type, Const: &bins}}} {
 				for _, ordered := range []bool{false, true} {
 					if f, err := Resolve(name, args, ordered); err == nil && !seen[fmt.Sprint(f)] {
 						seen[fmt.Sprint(f)], calls = true, append(calls, f)
@@ -237,7 +240,7 @@ func TestWrongArgumentsAreNamed(t *testing.T) {
 		args []Arg
 	}{
 		"sum cannot take (DATE)": {"sum", []Arg{{Type: types.Date.Type()}}},
-		"from 0 to 1":            {"quantile_cont", []Arg{{Type: intType}, {Type: intType, Const: &two}}},
+		"from -1 to 1":           {"quantile_cont", []Arg{{Type: intType}, {Type: intType, Const: &two}}},
 		"constant separator":     {"string_agg", []Arg{{Type: textType}, {Type: textType}}},
 		"unknown aggregate":      {"medain", nil},
 	} {

@@ -4,13 +4,14 @@ import "mrsql/internal/types"
 
 const (
 	pair      = "y number, x number"
-	fractions = "x, a constant fraction from 0 to 1 or a list of them"
+	keyed     = "x, key[, constant n above 0]"
+	fractions = "x, a constant fraction from -1 to 1 or a list of them"
 )
 
 // Declarations lists the aggregates, related ones together, for the registry of package function. Do not change it.
 var Declarations = []Declaration{
 	{
-		Names:       "count",
+		Names:       "count count_star",
 		Args:        "* or x",
 		Doc:         "The number of rows, or of values that are not NULL.",
 		signature:   countSignature,
@@ -46,7 +47,7 @@ var Declarations = []Declaration{
 		accumulator: newSum,
 	},
 	{
-		Names:       "avg mean",
+		Names:       "avg mean favg",
 		Args:        "number, date, time or interval",
 		Doc:         "The arithmetic mean.",
 		signature:   avgSignature,
@@ -68,18 +69,18 @@ var Declarations = []Declaration{
 	},
 	{
 		Names:             "min",
-		Args:              "x",
-		Doc:               "The least value.",
-		signature:         ofAny,
-		accumulator:       newExtreme(least),
+		Args:              "x[, constant n above 0]",
+		Doc:               "The least value, or a list of the n least.",
+		signature:         withOptionalCount(ofAny),
+		accumulator:       orTop(newExtreme(least), topRule{}),
 		ignoresDuplicates: true,
 	},
 	{
 		Names:             "max",
-		Args:              "x",
-		Doc:               "The greatest value.",
-		signature:         ofAny,
-		accumulator:       newExtreme(greatest),
+		Args:              "x[, constant n above 0]",
+		Doc:               "The greatest value, or a list of the n greatest.",
+		signature:         withOptionalCount(ofAny),
+		accumulator:       orTop(newExtreme(greatest), topRule{descending: true}),
 		ignoresDuplicates: true,
 	},
 	{
@@ -150,19 +151,21 @@ var Declarations = []Declaration{
 	},
 	{
 		Names:             "arg_min argmin min_by",
-		Args:              "x, key",
-		Doc:               "The x of the least key, among rows where neither is NULL.",
-		signature:         valueByKey,
-		accumulator:       newPick(pickRule{wins: least, skipsNulls: true}),
+		Args:              keyed,
+		Doc:               "The x of the least key, or a list for the n least, among rows where neither is NULL.",
+		signature:         withOptionalCount(valueByKey),
+		accumulator:       orTop(newPick(pickRule{wins: least, skipsNulls: true}), topRule{}),
 		ignoresDuplicates: true,
+		mindsOrder:        true,
 	},
 	{
 		Names:             "arg_max argmax max_by",
-		Args:              "x, key",
-		Doc:               "The x of the greatest key, among rows where neither is NULL.",
-		signature:         valueByKey,
-		accumulator:       newPick(pickRule{wins: greatest, skipsNulls: true}),
+		Args:              keyed,
+		Doc:               "The x of the greatest key, or a list for the n greatest, among rows where neither is NULL.",
+		signature:         withOptionalCount(valueByKey),
+		accumulator:       orTop(newPick(pickRule{wins: greatest, skipsNulls: true}), topRule{descending: true}),
 		ignoresDuplicates: true,
+		mindsOrder:        true,
 	},
 	{
 		Names:             "arg_min_null",
@@ -179,6 +182,22 @@ var Declarations = []Declaration{
 		signature:         valueByKey,
 		accumulator:       newPick(pickRule{wins: greatest}),
 		ignoresDuplicates: true,
+	},
+	{
+		Names:       "arg_min_nulls_last",
+		Args:        keyed,
+		Doc:         "As arg_min, but x may be NULL, and rows whose key is NULL come last.",
+		signature:   withOptionalCount(valueByKey),
+		accumulator: newTop(topRule{keepsNulls: true}),
+		mindsOrder:  true,
+	},
+	{
+		Names:       "arg_max_nulls_last",
+		Args:        keyed,
+		Doc:         "As arg_max, but x may be NULL, and rows whose key is NULL come last.",
+		signature:   withOptionalCount(valueByKey),
+		accumulator: newTop(topRule{descending: true, keepsNulls: true}),
+		mindsOrder:  true,
 	},
 
 	{
@@ -238,9 +257,9 @@ var Declarations = []Declaration{
 		accumulator: newQuantile,
 	},
 	{
-		Names:       "quantile_disc quantile approx_quantile",
+		Names:       "quantile_disc quantile approx_quantile reservoir_quantile",
 		Args:        fractions,
-		Doc:         "The first of the sorted values that reaches the fraction.",
+		Doc:         "The first of the sorted values that reaches the fraction. A negative fraction counts from the greatest.",
 		signature:   withFractions(ofAny),
 		accumulator: newQuantile,
 	},
@@ -260,10 +279,24 @@ var Declarations = []Declaration{
 	},
 	{
 		Names:       "histogram",
-		Args:        "x",
-		Doc:         "A map from each value, in order, to the number of rows that have it.",
-		signature:   histogramSignature,
-		accumulator: newTally((*tally).histogram),
+		Args:        "x[, constant list of bins]",
+		Doc:         "A map from each value, in order, to the number of rows that have it. A bin counts the values up to it.",
+		signature:   optionalBinsSignature,
+		accumulator: newHistogram(false),
+	},
+	{
+		Names:       "histogram_exact",
+		Args:        "x, constant list of bins",
+		Doc:         "A map from each bin to the number of rows that equal it.",
+		signature:   binsSignature,
+		accumulator: newHistogram(true),
+	},
+	{
+		Names:       "approx_top_k",
+		Args:        "x, constant n above 0",
+		Doc:         "A list of the n most frequent values. It is exact.",
+		signature:   withCount(ofAny),
+		accumulator: newMostFrequent,
 	},
 	{
 		Names:       "entropy",

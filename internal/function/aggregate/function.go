@@ -60,4 +60,6 @@ func (f Function) New() Accumulator { return declared(f.Name).accumulator(f) }
 func (f Function) States() []types.Type { return declared(f.Name).accumulator(f).stateTypes() }
 
 // IgnoresDuplicates reports whether DISTINCT makes no difference to f.
-func (f Function) IgnoresDuplicates() bool { return declared(f.Name).ignoresDuplicates }
+func (f Function) IgnoresDuplicates() bool {
+	return declared(f.Name).ignoresDuplicates && len(f.Params) == 0
+}

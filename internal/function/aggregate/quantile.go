@@ -26,6 +26,13 @@ func (f Function) Quantiles() *Quantiles {
 	return &Quantiles{fractions: f.Params, continuous: continuous, list: f.Result != f.Args[0], around: vector.New(f.Args[0])}
 }
 
+// Descend makes a quantile function count from the other end.
+func (f *Function) Descend() {
+	for i, fraction := range f.Params {
+		f.Params[i] = types.DoubleValue(-fraction.Float())
+	}
+}
+
 // Set sets row i of result from n > 0 values. nth returns the one of a rank, from 0, as
 // Vector.AppendElement spells it.
 func (q *Quantiles) Set(result *vector.Vector, i, n int, nth func(rank int) ([]byte, error)) error {
@@ -55,6 +62,14 @@ func (q *Quantiles) Set(result *vector.Vector, i, n int, nth func(rank int) ([]b
 
 // position returns the rank at or before a quantile, and how far the quantile is towards the next.
 func (q *Quantiles) position(fraction float64, n int) (rank int, beyond float64) {
+	switch {
+	case !math.Signbit(fraction):
+	case q.continuous:
+		fraction++
+	default:
+		fromEnd, _ := q.position(-fraction, n)
+		return n - 1 - fromEnd, 0
+	}
 	if q.continuous {
 		whole, beyond := math.Modf(fraction * float64(n-1))
 		return int(whole), beyond

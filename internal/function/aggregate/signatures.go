@@ -1,6 +1,7 @@
 package aggregate
 
 import (
+	"math"
 	"slices"
 
 	"mrsql/internal/types"
@@ -162,10 +163,19 @@ func (f *Function) addFractions(fractions *vector.Vector) bool {
 		if fractions.Type != doubleType {
 			q = fractions.Int128(i).Float(int(fractions.Type.Scale))
 		}
-		if inRange := q >= 0 && q <= 1; !inRange || fractions.IsNull(i) {
+		if inRange := q >= -1 && q <= 1; !inRange || fractions.IsNull(i) {
 			return false
 		}
 		f.Params = append(f.Params, types.DoubleValue(q))
+	}
+	if slices.ContainsFunc(f.Params, func(q types.Value) bool { return q.Float() < 0 }) {
+		if slices.ContainsFunc(f.Params, func(q types.Value) bool { return q.Float() > 0 }) {
+			return false
+		}
+		// A zero among negative fractions counts from the greatest too.
+		for i, q := range f.Params {
+			f.Params[i] = types.DoubleValue(math.Copysign(q.Float(), -1))
+		}
 	}
 	return fractions.Type.IsNumber() && len(f.Params) > 0
 }

@@ -2,6 +2,7 @@ package aggregate
 
 import (
 	"bytes"
+	"cmp"
 	"encoding/binary"
 	"hash/maphash"
 	"math"
@@ -145,11 +146,30 @@ func (t *tally) histogram(result *vector.Vector, i int, entries []tallied) {
 	}
 	start := len(result.Data)
 	for _, entry := range entries {
-		result.Data = append(result.Data, types.MarkValue)
-		result.Data = append(result.Data, t.bytes(entry.element)...)
-		result.Data = intType.AppendElement(result.Data, types.Datum{Word: entry.count})
+		result.Data = appendCount(result.Data, t.bytes(entry.element), entry.count)
 	}
 	result.Words[i] = vector.Span(start, len(result.Data)-start)
+}
+
+// appendCount appends an entry to a histogram.
+func appendCount(histogram, element []byte, count int64) []byte {
+	histogram = append(append(histogram, types.MarkValue), element...)
+	return intType.AppendElement(histogram, types.Datum{Word: count})
+}
+
+func newMostFrequent(f Function) accumulator {
+	return newTally(func(t *tally, result *vector.Vector, i int, entries []tallied) {
+		if len(entries) == 0 {
+			result.SetNull(i)
+			return
+		}
+		slices.SortStableFunc(entries, func(a, b tallied) int { return cmp.Compare(b.count, a.count) })
+		start := len(result.Data)
+		for _, entry := range entries[:min(int64(len(entries)), f.Params[0].Word)] {
+			result.Data = append(result.Data, t.bytes(entry.element)...)
+		}
+		result.Words[i] = vector.Span(start, len(result.Data)-start)
+	})(f)
 }
 
 func (*tally) entropy(result *vector.Vector, i int, entries []tallied) {
