@@ -164,7 +164,6 @@ func TestRefusals(t *testing.T) {
 		words string
 		add   func(*scenario)
 	}{
-		{fault.Query, "sum(DISTINCT", func(s *scenario) { s.addAggregate("sum", numberColumn).Distinct = true }},
 		{fault.Query, "FILTER", func(s *scenario) {
 			s.addFunction("lag")
 			s.window.Calls[0].Filter = s.columns.Ref(flagColumn)

@@ -97,7 +97,7 @@ func (k *block) aggregateCall(c syntax.Call, value func(syntax.Expr) *expr.Expr)
 	}
 
 	call := k.resolve(c.At, c.Name, args, order)
-	if c.WithinGroup && c.OrderBy != nil && c.OrderBy[0].Descending && call.Function.Quantiles() != nil {
+	if strings.HasPrefix(c.Name, "quantile_") && len(c.OrderBy) == 1 && c.OrderBy[0].Descending {
 		call.Function.Descend()
 	}
 	call.Filter = filter
