@@ -27,7 +27,7 @@ func strip(v reflect.Value) {
 	case *syntax.Paren:
 		v.Set(reflect.ValueOf(syntax.Unparen(node)))
 	case *syntax.Selected:
-		node.Name = syntax.Name{}
+		node.Name, node.Text = syntax.Name{}, ""
 	case *syntax.Call:
 		node.Columns = nil
 	case syntax.Cast:
