@@ -144,6 +144,9 @@ func (k *block) checkDistinctOrder(c syntax.Call, args, order []*expr.Expr) {
 // resolve makes the call of an aggregate function. order holds the arguments of create_sort_key.
 func (b *binder) resolve(at token.Pos, name string, args, order []*expr.Expr) logical.AggregateCall {
 	name, args = b.collatedAggregate(at, name, args)
+	if strings.HasPrefix(name, "histogram") && len(args) == 2 {
+		args = b.binArguments(at, args[0], args[1])
+	}
 	if slices.ContainsFunc(args, holdsReading) {
 		name, args = b.aggregateByValue(at, name, args)
 	}
