@@ -1,7 +1,6 @@
 package dataset
 
 import (
-	"errors"
 	"fmt"
 
 	"mrsql/bench/internal/duckdb"
@@ -20,9 +19,6 @@ func Market(root string, rows, hotPercent int) (string, error) {
 	trades := fmt.Sprintf(ticks, 1, hotPercent, "1 + pick(i, 4, 500) AS shares", rows)
 	quotes := fmt.Sprintf(ticks, 5, hotPercent, "100 + pick(i, 8, 90000) AS cents", rows)
 	return ensure(root, fmt.Sprintf("market-%d-%d", rows, hotPercent), func(db *duckdb.DB, dir string) error {
-		return errors.Join(
-			export(db, dir, file{"trades.csv", trades, "FORMAT csv"}),
-			export(db, dir, file{"quotes.csv", quotes, "FORMAT csv"}),
-		)
+		return export(db, dir, file{"trades.csv", trades, "FORMAT csv"}, file{"quotes.csv", quotes, "FORMAT csv"})
 	})
 }
