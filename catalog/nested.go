@@ -43,18 +43,15 @@ func (j *jsonShape) columnType(sampled bool) types.Type {
 
 // commonNested returns the type that holds the values of two stored lists, two structs or two maps.
 func commonNested(a, b types.Type) types.Type {
-	var common types.Type
-	switch {
-	case a.Kind == types.List:
-		common = types.ListOf(CommonType(a.Element(), b.Element()))
-	case a.Kind == types.Map:
+	if a.Kind == types.List {
+		return types.ListOf(CommonType(a.Element(), b.Element())).From(a.Origin)
+	}
+	if a.Kind == types.Map {
 		aKey, aValue := a.KeyAndValue()
 		bKey, bValue := b.KeyAndValue()
-		common = types.MapOf(CommonType(aKey, bKey), CommonType(aValue, bValue))
-	default:
-		common = types.StructOf(commonFields(a.Fields(), b.Fields()))
+		return types.MapOf(CommonType(aKey, bKey), CommonType(aValue, bValue)).From(a.Origin)
 	}
-	return common.From(a.Origin)
+	return types.StructOf(commonFields(a.Fields(), b.Fields())).From(a.Origin)
 }
 
 // commonFields matches fields by name, in any letter case unless one of the structs tells names apart by it.

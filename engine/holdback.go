@@ -127,7 +127,8 @@ func openGuesses(p *stage.Plan) (open []stage.Scan, limited bool) {
 			limited = true
 		}
 		if scan, is := pending[0].Source.(*stage.Scan); is {
-			guessed := slices.DeleteFunc(slices.Clone(scan.Positions), func(at int) bool { return !scan.Table.Columns[at].MayBeDisproved() })
+			isSettled := func(at int) bool { return !scan.Table.Columns[at].MayBeDisproved() }
+			guessed := slices.DeleteFunc(slices.Clone(scan.Positions), isSettled)
 			if len(guessed) > 0 {
 				open = append(open, stage.Scan{Table: scan.Table, Positions: guessed})
 			}

@@ -47,7 +47,8 @@ func TestACopyToJSONKeepsLateValues(t *testing.T) {
 	} {
 		folder := t.TempDir()
 		conn := connect(t, folder, Options{Stdin: strings.NewReader(lateShapes())})
-		outcome, err := conn.Run(t.Context(), Request{SQL: "copy (select " + c.column + " from read_json('-') where id < 0) to 'out.jsonl'"})
+		statement := "copy (select " + c.column + " from read_json('-') where id < 0) to 'out.jsonl'"
+		outcome, err := conn.Run(t.Context(), Request{SQL: statement})
 		must(t, err)
 
 		got, err := os.ReadFile(filepath.Join(folder, "out.jsonl"))

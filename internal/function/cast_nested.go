@@ -13,14 +13,13 @@ type splitter func(parts []types.Datum, value []byte) ([]types.Datum, bool)
 
 // partTypes returns the types that the parts of a nested value take in turn.
 func partTypes(t types.Type) []types.Type {
-	switch {
-	case t.Kind == tList:
+	if t.Kind == tList {
 		return []types.Type{t.Element()}
-	case t.Kind == tMap:
-		return types.Of(t.Element().Fields())
-	default:
-		return types.Of(t.Fields())
 	}
+	if t.Kind == tMap {
+		return types.Of(t.Element().Fields())
+	}
+	return types.Of(t.Fields())
 }
 
 func (c Conversion) betweenNested() (body, bool) {

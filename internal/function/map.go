@@ -171,7 +171,9 @@ func seeks(parts ...int) func(*Signature, []Arg) error {
 
 		if s.Result.Kind == tAny {
 			s.Result = entry[entryValue]
-		} else if s.Result.Kind == tList {
+			return nil
+		}
+		if s.Result.Kind == tList {
 			s.Result = types.ListOf(entry[entryValue])
 		}
 		return nil

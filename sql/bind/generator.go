@@ -128,20 +128,22 @@ func (k *block) generator(c syntax.Call) logical.Generator {
 
 // asList returns the argument of c as a list. JSON without a shape must then be an array in each row.
 func (k *block) asList(c syntax.Call, e *expr.Expr) *expr.Expr {
-	switch t := e.Type.Opened(); {
-	case t.Kind == types.List:
+	t := e.Type.Opened()
+	switch t.Kind {
+	case types.List:
 		return k.cast(c.At, e, t)
-	case t.Kind == types.Null:
+	case types.Null:
 		return expr.NewConst(types.NullValue(types.ListOf(t)))
-	case t.Kind == types.JSON:
+	case types.JSON:
 		return k.cast(c.At, e, types.ListOf(t))
-	case t.Kind == types.Map:
+	case types.Map:
 		return k.mistyped(c.At, "a list is needed here, not %s; map_entries makes one of a map", t)
-	case t.Kind == types.Struct:
+	case types.Struct:
 		return k.mistyped(c.At, "a list is needed here, not %s; a struct is unnested in the select list", t)
-	default:
-		return k.mistyped(c.At, "a list is needed here, not %s; string_split makes one of a text, and x ->> '$[*]' of a JSON array", t)
+	case types.Bool, types.Int, types.Decimal, types.Double, types.Date, types.Time, types.Timestamp, types.Interval,
+		types.Text, types.Blob:
 	}
+	return k.mistyped(c.At, "a list is needed here, not %s; string_split makes one of a text, and x ->> '$[*]' of a JSON array", t)
 }
 
 // series binds generate_series and range, which take (stop), (start, stop) or (start, stop, step).

@@ -171,8 +171,8 @@ func (r *rewriter) readMore() error {
 		r.lineEnd = string(held[text.LineEnd(held, 0):text.NextLine(held, 0)])
 	}
 	r.held = held
-	r.final = err == io.EOF
-	if r.final { //nolint:errorlint // only a bare EOF is the end: a wrapped one is a failure
+	r.final = err == io.EOF //nolint:errorlint // only a bare EOF is the end: a wrapped one is a failure
+	if r.final {
 		return nil
 	}
 	return err

@@ -212,7 +212,8 @@ func (r *reader) misfit(c *column, row int) error {
 	option := "types"
 	if c.Type.Kind == types.Date {
 		option = "dateformat or types"
-	} else if c.Type.Kind == types.Timestamp {
+	}
+	if c.Type.Kind == types.Timestamp {
 		option = "timestampformat or types"
 	}
 	return fault.New(fault.Data, "%s, line %d, column %q: %s is not a valid %s; read_json's option %s would read it",

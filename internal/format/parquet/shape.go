@@ -148,19 +148,23 @@ func structShape(n *node, at place) *shape {
 // setParts gives a list, map or struct its parts, and the type that follows from them.
 func (s *shape) setParts(parts []*shape) {
 	s.parts = parts
-	switch {
-	case s.Type.Kind == types.List:
-		s.Type = types.ListOf(parts[0].Type)
-	case s.Type.Kind == types.Map:
-		entry := parts[0].parts
-		s.Type = types.MapOf(entry[0].Type, entry[1].Type)
-	default:
-		fields := make([]types.Field, len(parts))
-		for i, part := range parts {
-			fields[i] = part.Field
-		}
-		s.Type = types.StructOf(fields)
+	s.Type = typeOfParts(s.Type.Kind, parts)
+}
+
+func typeOfParts(kind types.Kind, parts []*shape) types.Type {
+	if kind == types.List {
+		return types.ListOf(parts[0].Type)
 	}
+	if kind == types.Map {
+		entry := parts[0].parts
+		return types.MapOf(entry[0].Type, entry[1].Type)
+	}
+
+	fields := make([]types.Field, len(parts))
+	for i, part := range parts {
+		fields[i] = part.Field
+	}
+	return types.StructOf(fields)
 }
 
 // columnType returns the type that s has as a column.

@@ -115,7 +115,8 @@ func (s *momentScanner) skipWeekday() {
 
 // tail reads what follows a date: a time and a zone.
 func (s *momentScanner) tail() bool {
-	if !s.hasClock && !(s.beforeClock() && s.clock(true)) {
+	hasClock := s.hasClock || s.beforeClock() && s.clock(true)
+	if !hasClock {
 		return false
 	}
 	return (s.zoned || s.zone()) && s.done()
