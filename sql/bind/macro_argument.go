@@ -202,7 +202,7 @@ func (k *block) passed(at token.Pos, node syntax.Expr) *expr.Expr {
 // sum up one value over and over, where its author surely meant a column of the query's own table.
 func (k *block) refuseAggregateOfArguments(c syntax.Call, call logical.AggregateCall) {
 	isOwn := func(column *syntax.Column) bool { return !k.isMacroParameter(cmp.Or(column.Qualifier, column.Text)) }
-	if k.inBody() || c.Columns == nil || slices.ContainsFunc(c.Columns, isOwn) {
+	if k.inBody() || c.HasSelect || len(c.Columns) == 0 || slices.ContainsFunc(c.Columns, isOwn) {
 		return
 	}
 	if slices.ContainsFunc(call.Args, func(arg *expr.Expr) bool { return len(arg.Columns(nil)) > 0 }) {

@@ -23,7 +23,7 @@ type Call struct {
 	Over    *Window
 	// Star is set for count(*).
 	Star, Distinct, IgnoreNulls, WithinGroup bool
-	// Columns lists the columns named anywhere in the call, and HasSelect tells whether a select list is in it.
+	// Columns lists the columns named anywhere in the call, and HasSelect tells whether a select list or COLUMNS is in it.
 	// They decide which query an aggregate belongs to.
 	Columns   []*Column
 	HasSelect bool

@@ -32,6 +32,8 @@ func (p *parser) columnsOperand() syntax.Expr {
 }
 
 func (p *parser) columnsCall() *syntax.Columns {
+	// As a select list does, it names columns that only the binder knows.
+	p.selects++
 	columns := &syntax.Columns{Star: &syntax.Star{At: p.Next().Start}}
 	p.parenthesized(func() {
 		if p.atStar() {

@@ -31,7 +31,7 @@ type parser struct {
 	deepest int
 	params  params
 	hints   []logical.Hint
-	// columns lists the columns that were named so far, and selects counts the select lists.
+	// columns lists the columns that were named so far, and selects counts the select lists and COLUMNS.
 	columns []*syntax.Column
 	selects int
 	// picking is set within COLUMNS(…), where a star is an operand.
