@@ -30,6 +30,8 @@ const (
 	Unnest
 	// Table functions make rows in FROM.
 	Table
+	// Variable reads a variable of the connection, while the statement is bound.
+	Variable
 	// Unknown is the class of a name that no function has.
 	Unknown
 )

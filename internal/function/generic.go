@@ -36,6 +36,14 @@ func genericFunctions() []Function {
 			overloads: one(takes().gives(tText, texts(version))),
 		},
 		{
+			Names:   "getvariable",
+			Class:   Variable,
+			Args:    "name",
+			Doc:     "The value of a [variable](scripts.md#variables), or NULL if it is not set.",
+			Example: "getvariable('day')",
+			Result:  "NULL",
+		},
+		{
 			Names:     "typeof",
 			Args:      "value",
 			Doc:       "The name of the value's type.",

@@ -68,7 +68,7 @@ func TestReference(t *testing.T) {
 }
 
 func needsExample(f function.Function) bool {
-	return f.Class == function.Scalar || f.Class == function.Macro || f.Class == function.HigherOrder
+	return slices.Contains([]function.Class{function.Scalar, function.Macro, function.HigherOrder, function.Variable}, f.Class)
 }
 
 func reference() string {

@@ -44,7 +44,7 @@ func (k *block) function(c syntax.Call) *expr.Expr {
 	case modifierOf(c) != "":
 		k.refuseUnknown(c)
 		return k.failf(c.At, "%s is no aggregate function, so it takes no %s", c.Name, modifierOf(c))
-	case c.Name == "getvariable":
+	case class == function.Variable:
 		return k.getVariable(c)
 	case class == function.HigherOrder:
 		return k.higherOrderFunction(c)

@@ -25,6 +25,7 @@ var equivalents = func() map[string]string {
 		"sort_array":                      "list_sort(list)",
 		"posexplode":                      "FROM t, unnest(list) WITH ORDINALITY AS u(x, n)",
 		"percentile percentile_approx":    "quantile_cont(x, 0.5)",
+		"epoch_ns":                        "epoch_us(x) * 1000, as times are kept to the microsecond",
 		"approx_top_k":                    "count(*) with GROUP BY",
 		"weighted_avg wavg":               "sum(x * weight) / sum(weight)",
 	} {

@@ -80,6 +80,8 @@ func (b *binder) tableCall(node *syntax.TableFunction, outer *scope) relation {
 		return b.generated(b.query(syntax.QueryOf(node), outer), node.Name, node.Alias)
 	case b.env.Macros[node.Name] != nil:
 		b.failf(node.At, "the macro %s is an expression; one that stands in FROM is defined AS TABLE", node.Name)
+	case node.Name == "histogram" || node.Name == "repeat_row":
+		b.failf(node.At, "the table function %s is not supported", node.Name)
 	default:
 		generators := function.Names(function.Table, function.Unnest)
 		known := slices.Concat(catalog.Readers(), generators, syntax.FileListings, namesOf(b.env.TableMacros))

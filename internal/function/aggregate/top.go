@@ -15,6 +15,15 @@ type topRule struct {
 	descending bool
 	// keepsNulls counts the rows whose value or key is NULL. A NULL key comes last.
 	keepsNulls bool
+	// keepsNullValues counts the rows whose value is NULL, if they have a key.
+	keepsNullValues bool
+}
+
+func (r topRule) counts(args []*vector.Vector, row int) bool {
+	if r.keepsNullValues {
+		return !args[1].IsNull(row)
+	}
+	return r.keepsNulls || !anyNull(args, row)
 }
 
 // top keeps the first n rows of each group, by their keys, then the call's ORDER BY, then their values.
@@ -103,7 +112,7 @@ func (t *top) forget(contenders []contender) {
 func (t *top) Update(groups []int32, args []*vector.Vector) error {
 	order := vector.Order{Descending: t.descending}
 	for i, g := range groups {
-		if !t.keepsNulls && anyNull(args, i) {
+		if !t.counts(args, i) {
 			continue
 		}
 		t.key = t.key[:0]
