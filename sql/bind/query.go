@@ -56,6 +56,10 @@ func (b *binder) term(node syntax.Term, order []syntax.SortKey, outer *scope) re
 		return b.orderResult(b.describeQuery(node, outer), order, outer)
 	case *syntax.Summarize:
 		return b.orderResult(b.summarize(node, outer), order, outer)
+	case *syntax.Pivot:
+		return b.orderResult(b.pivot(node, outer), order, outer)
+	case *syntax.Unpivot:
+		return b.orderResult(b.unpivot(node, outer), order, outer)
 	case *syntax.TableFunction:
 		return b.tableFunction(node, outer)
 	default:

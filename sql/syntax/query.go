@@ -5,7 +5,7 @@ import (
 	"mrsql/sql/token"
 )
 
-// Term is one branch of a Query: a Select, Values, a Nested query or a TableFunction.
+// Term is one branch of a Query: a Select, Values, a Nested query, a Pivot, an Unpivot or a TableFunction.
 type Term interface {
 	Node
 	term()

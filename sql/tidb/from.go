@@ -36,6 +36,10 @@ func (p *parser) joins() syntax.Table {
 			table = p.lateralView(table)
 			continue
 		}
+		if p.At("pivot") || p.At("unpivot") {
+			table = p.reshaped(table)
+			continue
+		}
 
 		join, conditional := p.joinWords()
 		switch last := len(waiting) - 1; {
@@ -122,9 +126,6 @@ func (p *parser) lateralView(left syntax.Table) syntax.Table {
 	return join
 }
 
-// tabular holds the statements that DuckDB also takes as subqueries.
-var tabular = set("pivot unpivot")
-
 // table reads one table with its alias. LATERAL changes nothing: any table may use those before it.
 func (p *parser) table() syntax.Table {
 	p.Accept("lateral")
@@ -136,8 +137,6 @@ func (p *parser) table() syntax.Table {
 		p.Next()
 		p.Charge(selectBytes)
 		return &syntax.DerivedTable{Query: syntax.QueryOf(p.valuesList()), Alias: p.tableAlias()}
-	case p.At("(") && tabular[p.Peek(1).Key()] && (p.Peek(2).IsName() || p.Peek(2).Kind == token.String):
-		p.Failf(p.Peek(1).Start, "%s as a subquery is not supported", p.Peek(1).Upper())
 	case p.atPrefixAlias():
 		return p.prefixedTable()
 	case p.At("("):

@@ -29,7 +29,6 @@ var continuing = set(`anti asc asof at by collate cross desc end escape false fe
 
 // unsupported names the syntax that a word starts, where no rule has taken that word.
 var unsupported = map[string]string{
-	"pivot": "PIVOT", "unpivot": "UNPIVOT",
 	"into": "SELECT INTO", "returning": "RETURNING",
 	"placing": "OVERLAY", "for": "FOR (locking, time travel)",
 	"<=>": "the operator <=> (write IS NOT DISTINCT FROM)", "overlaps": "OVERLAPS",

@@ -25,7 +25,9 @@ func (p *parser) atQuery(n int) bool {
 			return false
 		}
 	default:
-		return false
+		if !p.atReshaping(n) {
+			return false
+		}
 	}
 	for depth := opened; opened > 1 && p.Peek(n).Kind != token.End; n++ {
 		switch p.Peek(n).Key() {
@@ -141,6 +143,8 @@ func (p *parser) term() syntax.Term {
 		return p.selectTerm()
 	case p.atInspection(0):
 		return p.inspection()
+	case startsReshaping(p.Key()):
+		return p.reshaping()
 	case p.At("update"), p.At("delete"), p.At("insert"):
 		p.Refuse(p.Peek(0).Upper() + " after WITH, or inside a query,")
 	default:

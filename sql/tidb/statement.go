@@ -60,8 +60,8 @@ var statementWords = []string{
 var otherStatements = map[string]bool{
 	"alter": true, "analyze": true, "attach": true, "begin": true, "call": true, "checkpoint": true, "comment": true,
 	"commit": true, "detach": true, "execute": true, "export": true, "grant": true, "import": true, "insert": true,
-	"install": true, "load": true, "merge": true, "pivot": true, "pragma": true, "prepare": true, "replace": true,
-	"reset": true, "rollback": true, "set": true, "start": true, "table": true, "truncate": true, "unpivot": true,
+	"install": true, "load": true, "merge": true, "pragma": true, "prepare": true, "replace": true,
+	"reset": true, "rollback": true, "set": true, "start": true, "table": true, "truncate": true,
 	"use": true, "vacuum": true,
 }
 
@@ -93,7 +93,7 @@ func (p *parser) statement() syntax.Statement {
 		return &syntax.Summarize{Query: p.tableOrQuery()}
 	case otherStatements[p.Key()]:
 		p.Refuse("the statement " + p.Peek(0).Upper())
-	case p.At("select"), p.At("with"), p.At("from"), p.At("values"), p.At("("):
+	case p.At("select"), p.At("with"), p.At("from"), p.At("values"), p.At("("), startsReshaping(p.Key()):
 		return p.query()
 	default:
 		p.Expected("a statement such as SELECT" + fault.Suggest(p.Key(), statementWords))
