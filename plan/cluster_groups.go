@@ -8,10 +8,11 @@ const (
 	// manyCalls is the number of calls from which a group's states are far wider than the rows that it is made of,
 	// if each column serves callsPerColumn of them.
 	manyCalls, callsPerColumn = 32, 8
-	// stateBytes is about what one call takes for a group.
-	stateBytes = 16
-	// combinedShare is the part of the memory that one combiner's states can count on.
-	combinedShare = 1.0 / 32
+	// stateBytes is about what one call takes for a group, with the slack that a combiner's table keeps.
+	stateBytes = 40
+	// combinedShare is the part of the memory that one combiner's states can count on. It errs low: a needless
+	// sort of narrow rows costs little beside a combiner that overflows.
+	combinedShare = 1.0 / 128
 )
 
 // clusterGroups sorts narrow rows by their keys before very many calls aggregate them into many groups. A combiner
