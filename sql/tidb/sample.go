@@ -68,12 +68,12 @@ func (p *parser) sampleMethod() string {
 }
 
 func (p *parser) sampleSize(s *syntax.Sampled) {
-	next := p.Peek(0)
-	if next.Kind == token.Param {
+	switch p.Peek(0).Kind {
+	case token.Param:
 		s.Size = p.param()
-	} else if next.Kind == token.Number {
+	case token.Number:
 		s.Size = syntax.LiteralOf(p.Next())
-	} else {
+	default:
 		p.Expected("the size of the sample, such as 100 ROWS or 10%")
 	}
 	s.Percent = p.acceptPercent()
