@@ -64,8 +64,12 @@ func (b *binder) number(at token.Pos, spelled string) *expr.Expr {
 
 // count binds a constant whole number that is not negative. It returns -1 for NULL.
 func (b *binder) count(node syntax.Expr, clause string) int64 {
-	at := node.Pos()
-	e := b.cast(at, b.newBlock(relation{}, nil, clause).expression(node), types.Int.Type())
+	return b.countOf(node.Pos(), b.newBlock(relation{}, nil, clause).expression(node), clause)
+}
+
+// countOf is count for an expression that is bound.
+func (b *binder) countOf(at token.Pos, e *expr.Expr, clause string) int64 {
+	e = b.cast(at, e, types.Int.Type())
 	if len(e.Columns(nil)) > 0 {
 		b.failf(at, "%s takes a constant; a subquery there is not supported", clause)
 	}

@@ -203,11 +203,12 @@ func (k *block) frameBound(w *logical.Window, unit logical.FrameUnit, node *synt
 	switch {
 	case node.Offset == nil:
 	case unit != logical.Range:
-		if offset := expr.Fold(k.lifted(node.Offset)); offset.Op != expr.Const {
+		offset := expr.Fold(k.lifted(node.Offset))
+		if offset.Op != expr.Const {
 			bound.Edge, bound.Varies = k.cast(node.At, offset, types.Int.Type()), true
 			break
 		}
-		bound.Offset = k.count(node.Offset, "a frame offset")
+		bound.Offset = k.countOf(node.Offset.Pos(), offset, "a frame offset")
 		if bound.Offset < 0 {
 			k.failf(node.At, "a frame offset cannot be NULL")
 		}
