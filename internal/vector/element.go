@@ -33,6 +33,7 @@ func (v *Vector) AppendElements(list []byte) {
 
 // ReadElement sets row i to the first element of a list, and returns the rest of the list.
 func (v *Vector) ReadElement(i int, list []byte) []byte {
+	v.DropCodes()
 	switch kind := v.Type.Kind; {
 	case list[0] != types.MarkValue:
 		v.SetNull(i)

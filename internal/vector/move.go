@@ -20,6 +20,9 @@ func (v *Vector) Gather(src *Vector, rows []int32) {
 	if src.Type.HasSpans() {
 		v.Borrow(src.Data)
 	}
+	if src.Dictionary != nil {
+		gather(v.MakeCodes(src.Dictionary), src.Codes, rows)
+	}
 }
 
 func gather[T any](dst, src []T, rows []int32) {
@@ -31,6 +34,7 @@ func gather[T any](dst, src []T, rows []int32) {
 
 // CopyRow copies row from of src to row to of v, with its bytes.
 func (v *Vector) CopyRow(to int, src *Vector, from int) {
+	v.DropCodes()
 	if v.Nulls != nil {
 		v.Nulls[to] = false
 	}
@@ -115,5 +119,8 @@ func (v *Vector) Slice(src *Vector, from, to int) {
 	}
 	if src.Type.HasSpans() {
 		v.Borrow(src.Data)
+	}
+	if src.Dictionary != nil {
+		copy(v.MakeCodes(src.Dictionary), src.Codes[from:to])
 	}
 }

@@ -16,6 +16,7 @@ func (v *Vector) Datum(i int) types.Datum {
 
 // SetDatum sets row i, which is not NULL yet, to a copy of d.
 func (v *Vector) SetDatum(i int, d types.Datum) {
+	v.DropCodes()
 	switch {
 	case d.Null:
 		v.SetNull(i)
@@ -50,6 +51,7 @@ func (v *Vector) Value(i int) types.Value {
 
 // SetValue sets row i to x, which has v's type or is NULL.
 func (v *Vector) SetValue(i int, x types.Value) {
+	v.DropCodes()
 	if v.Nulls != nil {
 		v.Nulls[i] = false
 	}

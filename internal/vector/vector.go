@@ -27,6 +27,11 @@ type Vector struct {
 	Data []byte
 	// Nulls is nil, or tells for each row whether it is NULL.
 	Nulls []bool
+	// Dictionary is nil, or has the value of every row that is not NULL. Words are valid all the same.
+	// Gather and Slice keep it, and every method that changes a row drops it.
+	Dictionary *Dictionary
+	// Codes is each row's entry in Dictionary, and 0 for a NULL row. It means nothing without a Dictionary.
+	Codes []int32
 
 	// textCut is how far below MaxText the limit on text lies.
 	textCut   int
@@ -58,6 +63,7 @@ func (v *Vector) Len() int { return len(v.Words) }
 // Reset gives v n rows, none NULL, whose words the caller must all set.
 func (v *Vector) Reset(n int) {
 	v.Words = Resize(v.Words, n)
+	v.DropCodes()
 	if v.borrowed {
 		v.Data, v.borrowed = v.spareData, false
 	}
@@ -97,6 +103,7 @@ func (v *Vector) Borrow(data []byte) {
 func (v *Vector) own() {
 	if v.borrowed {
 		v.Data, v.borrowed = append(v.spareData[:0], v.Data...), false
+		v.DropCodes()
 	}
 }
 
@@ -133,6 +140,7 @@ func (v *Vector) IsNull(i int) bool { return v.Nulls != nil && v.Nulls[i] }
 
 // MakeNulls returns Nulls, first making it, all false, if it is nil.
 func (v *Vector) MakeNulls() []bool {
+	v.DropCodes()
 	if v.Nulls == nil {
 		v.Nulls = Resize(v.spareNull, len(v.Words))
 		clear(v.Nulls)
@@ -195,6 +203,7 @@ func (v *Vector) Int128(i int) types.Int128 {
 // SetInt128 sets row i of a decimal vector, widening it if x needs that. Once it has, rows must
 // not be set through Words alone.
 func (v *Vector) SetInt128(i int, x types.Int128) {
+	v.DropCodes()
 	v.Words[i] = int64(x.Lo)
 	if v.High != nil || !x.IsInt64() {
 		v.Widen()[i] = x.Hi
@@ -205,10 +214,14 @@ func (v *Vector) SetInt128(i int, x types.Int128) {
 func (v *Vector) Interval(i int) types.Period { return types.PeriodOf(v.Words[i], v.High[i]) }
 
 // SetInterval sets row i of an interval vector.
-func (v *Vector) SetInterval(i int, p types.Period) { v.Words[i], v.High[i] = p.Micros, p.High() }
+func (v *Vector) SetInterval(i int, p types.Period) {
+	v.DropCodes()
+	v.Words[i], v.High[i] = p.Micros, p.High()
+}
 
 // Extend adds n rows that are zero and not NULL, and returns the number of the first.
 func (v *Vector) Extend(n int) int {
+	v.DropCodes()
 	first := len(v.Words)
 	v.Words = extend(v.Words, n)
 	if v.High != nil {
@@ -231,6 +244,7 @@ func extend[T any](s []T, n int) []T {
 
 // Truncate keeps the first n rows.
 func (v *Vector) Truncate(n int) {
+	v.DropCodes()
 	v.Words = v.Words[:n]
 	if v.High != nil {
 		v.High = v.High[:n]
@@ -242,7 +256,7 @@ func (v *Vector) Truncate(n int) {
 
 // Size returns the bytes that v's own buffers take.
 func (v *Vector) Size() int {
-	size := 8*(cap(v.Words)+cap(v.High)) + cap(v.Nulls)
+	size := 8*(cap(v.Words)+cap(v.High)) + cap(v.Nulls) + 4*cap(v.Codes)
 	if !v.borrowed {
 		size += cap(v.Data)
 	}
