@@ -24,7 +24,7 @@ func generateCommand(flags *flag.FlagSet) func(*session) error {
 	}
 }
 
-const dataSetNames = "tpch, tpcds, workloads, skewed, csv.gz, jsonl or parquet"
+const dataSetNames = "tpch, tpch-parquet, tpcds, workloads, groupings, joins, skewed, csv.gz, jsonl or parquet"
 
 // dataSet returns the folder of a data set, generating it if need be.
 func (s *session) dataSet(name string, scale float64) (string, error) {
@@ -35,6 +35,12 @@ func (s *session) dataSet(name string, scale float64) (string, error) {
 		return dataset.TPCDS(s.data, scale)
 	case "workloads":
 		return dataset.Workloads(s.data)
+	case "tpch-parquet":
+		return dataset.TPCHParquet(s.data, scale)
+	case "groupings":
+		return dataset.Groupings(s.data, int(scale*10_000_000))
+	case "joins":
+		return dataset.Joins(s.data, int(scale*10_000_000))
 	case "skewed":
 		return dataset.Skewed(s.data)
 	case "csv.gz", "jsonl", "parquet":

@@ -5,6 +5,7 @@ import (
 	"fmt"
 
 	"mrsql/bench/internal/answer"
+	"mrsql/bench/internal/dataset"
 )
 
 // ordersJoin is the plainest query with a large join. It runs only when chosen.
@@ -31,19 +32,25 @@ func tpchCommand(flags *flag.FlagSet) func(*session) error {
 	}
 }
 
-// against prints a table of mrsql's and a peer's times on the same queries.
-func (s *session) against(peer contender, title, dir string, queries []answer.Query) error {
-	printHeader(title, "query", "mrsql, s", peer.name+", s", "speed-up", "mrsql, MB", peer.name+", MB")
-	var ratios []float64
-	for _, q := range queries {
-		t, err := s.race(dir, q, s.mrsqlWith(), peer)
+func parquetCommand(flags *flag.FlagSet) func(*session) error {
+	scale, runs, chosen := scaleFlag(flags, 3), runsFlag(flags, 3), choiceFlag(flags, "1,6")
+	return func(s *session) error {
+		s.runs = *runs
+		_, queries, err := s.tpc("tpch", *scale)
 		if err != nil {
 			return err
 		}
-		ours, theirs := t[0], t[1]
-		ratios = append(ratios, theirs.over(ours))
-		printRow(q.Name, ours.seconds(), theirs.seconds(), times(theirs.over(ours)), ours.megabytes(), theirs.megabytes())
+		queries, err = chosen.of(queries)
+		if err != nil {
+			return err
+		}
+		dir, err := dataset.TPCHParquet(s.data, *scale)
+		if err != nil {
+			return err
+		}
+		if err := s.build("stopwatch", "duck"); err != nil {
+			return err
+		}
+		return s.against(duck, fmt.Sprintf("TPC-H at scale %g from Parquet", *scale), dir, queries)
 	}
-	printMean(ratios)
-	return nil
 }

@@ -1,7 +1,7 @@
 // Duck is the benchmark's peer: DuckDB with default settings behind the part of
 // mrsql's command line that the benchmark uses.
 //
-//	duck [-d DIR] [-o FILE] [-f FILE | SQL]
+//	duck [-d DIR | -database FILE] [-o FILE] [-f FILE | SQL]
 //
 // Each query's result is written as CSV by DuckDB's own writer.
 package main
@@ -27,16 +27,17 @@ var (
 
 func main() {
 	dir := flag.String("d", ".", "the folder of the tables")
+	database := flag.String("database", "", "a database file that has the tables")
 	file := flag.String("f", "", "read the statements from this file")
 	output := flag.String("o", "", "write the result to this file, not to standard output")
 	flag.Parse()
-	if err := run(*dir, *file, *output); err != nil {
+	if err := run(*dir, *database, *file, *output); err != nil {
 		fmt.Fprintln(os.Stderr, "duck:", err)
 		os.Exit(1)
 	}
 }
 
-func run(dir, file, output string) error {
+func run(dir, database, file, output string) error {
 	script, err := readScript(file)
 	if err != nil {
 		return err
@@ -45,7 +46,7 @@ func run(dir, file, output string) error {
 		return err
 	}
 	// The database is left open: freeing it would only add to the peer's time.
-	db, err := duckdb.Open(".")
+	db, err := open(database)
 	if err != nil {
 		return err
 	}
@@ -69,13 +70,20 @@ func run(dir, file, output string) error {
 	return nil
 }
 
+func open(database string) (*duckdb.DB, error) {
+	if database != "" {
+		return duckdb.OpenFile(database)
+	}
+	return duckdb.Open(".")
+}
+
 func readScript(file string) (string, error) {
 	if file != "" {
 		script, err := os.ReadFile(file)
 		return string(script), err
 	}
 	if flag.NArg() != 1 {
-		return "", errors.New("usage: duck [-d DIR] [-o FILE] [-f FILE | SQL]")
+		return "", errors.New("usage: duck [-d DIR | -database FILE] [-o FILE] [-f FILE | SQL]")
 	}
 	return flag.Arg(0), nil
 }

@@ -21,7 +21,7 @@ var (
 
 // Compute asks DuckDB for the right answers to a query.
 func Compute(db *duckdb.DB, q Query) (*Expected, error) {
-	sql := strings.TrimRight(q.SQL, "; \n")
+	sql := q.Bare()
 	if q.Large {
 		e := &Expected{Digest: &Digest{}, SortedBy: q.SortedBy}
 		return e, db.StreamCSV(sql, func(csv io.Reader) (err error) {

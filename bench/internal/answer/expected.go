@@ -3,6 +3,7 @@ package answer
 import (
 	"fmt"
 	"io"
+	"strings"
 )
 
 // A Query is one SELECT. Its outermost LIMIT, if it has one, is its last clause.
@@ -14,6 +15,9 @@ type Query struct {
 	Large    bool
 	SortedBy int
 }
+
+// Bare returns the query's text without a final semicolon, so that it can stand in parentheses.
+func (q Query) Bare() string { return strings.TrimRight(q.SQL, "; \n") }
 
 // Expected describes the right answers to a query.
 type Expected struct {

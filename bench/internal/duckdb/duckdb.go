@@ -45,9 +45,22 @@ func Open(dir string) (*DB, error) {
 		}
 		return "", nil, fmt.Errorf("no table or file named %s in %s", table, dir)
 	})
+	return connect(connector), nil
+}
+
+// OpenFile opens a database file of DuckDB's own, for reading.
+func OpenFile(path string) (*DB, error) {
+	connector, err := driver.NewConnector(path+"?access_mode=read_only&autoinstall_known_extensions=false", nil)
+	if err != nil {
+		return nil, err
+	}
+	return connect(connector), nil
+}
+
+func connect(connector *driver.Connector) *DB {
 	db := sql.OpenDB(connector)
 	db.SetMaxOpenConns(1)
-	return &DB{db}, nil
+	return &DB{db}
 }
 
 // WriteCSV has DuckDB itself write the result of a query to path, with a header.
