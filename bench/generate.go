@@ -24,7 +24,7 @@ func generateCommand(flags *flag.FlagSet) func(*session) error {
 	}
 }
 
-const dataSetNames = "tpch, tpch-parquet, tpcds, workloads, groupings, joins, skewed, csv.gz, jsonl or parquet"
+const dataSetNames = "tpch, tpch-parquet, tpcds, workloads, groupings, joins, market, skewed, csv.gz, jsonl or parquet"
 
 // dataSet returns the folder of a data set, generating it if need be.
 func (s *session) dataSet(name string, scale float64) (string, error) {
@@ -41,6 +41,8 @@ func (s *session) dataSet(name string, scale float64) (string, error) {
 		return dataset.Groupings(s.data, int(scale*10_000_000))
 	case "joins":
 		return dataset.Joins(s.data, int(scale*10_000_000))
+	case "market":
+		return dataset.Market(s.data, int(scale*10_000_000), 0)
 	case "skewed":
 		return dataset.Skewed(s.data)
 	case "csv.gz", "jsonl", "parquet":
