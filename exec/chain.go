@@ -22,6 +22,8 @@ type worker struct {
 	first  operator.Push
 	sink   sink
 	budget *expr.Budget
+	// entries are the operators and then the sink, without the links that lead to them.
+	entries []operator.Push
 	// flushers are the operators that hold rows until the end of a task, in the chain's order.
 	flushers []func() error
 	closers  []func()
@@ -42,6 +44,7 @@ func (j *job) addWorker() error {
 	w := &worker{
 		job: j, sink: sink, budget: budget,
 		closers:   []func(){budget.Close},
+		entries:   make([]operator.Push, len(operators)+1),
 		probers:   make([]*join.Prober, len(operators)),
 		rows:      make([]int64, len(operators)+1),
 		filterers: make([]*filterer, len(j.filters)),
@@ -74,21 +77,27 @@ func (j *job) newBudget() *expr.Budget {
 // there, stops a task that is no longer needed, and passes on no empty batch.
 func (w *worker) link(i int, next operator.Push) operator.Push {
 	j := w.job
+	w.entries[i] = next
 	next = skipEmpty(next)
 	for f, filter := range slices.Backward(j.filters) {
 		if filter.at == i {
 			link := operator.Link{Columns: j.plan.Columns, Input: j.live[i], Output: j.live[i], Next: next}
-			w.filterers[f], next = filter.newFilterer(link)
-			next = skipEmpty(next)
+			w.filterers[f] = filter.newFilterer(link.Input)
+			next = skipEmpty(operator.Select(link, w.filterers[f].choose))
 		}
 	}
 	return func(b *vector.Batch) error {
-		if j.ctx.Err() != nil || int64(w.task) > j.lastTask.Load() {
+		if w.stopped() {
 			return sequence.ErrStopped
 		}
 		w.rows[i] += int64(b.Len)
 		return next(b)
 	}
+}
+
+// stopped reports whether the worker's task is no longer needed.
+func (w *worker) stopped() bool {
+	return w.job.ctx.Err() != nil || int64(w.task) > w.job.lastTask.Load()
 }
 
 func skipEmpty(next operator.Push) operator.Push {

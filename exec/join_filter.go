@@ -6,7 +6,6 @@ import (
 	"slices"
 
 	"mrsql/exec/join"
-	"mrsql/exec/operator"
 	"mrsql/internal/expr"
 	"mrsql/internal/vector"
 	"mrsql/plan/stage"
@@ -86,9 +85,8 @@ type filterer struct {
 	dropped              int64
 }
 
-func (f joinFilter) newFilterer(l operator.Link) (*filterer, operator.Push) {
-	worker := &filterer{filter: f.Filter, positions: stage.Positions(f.keys, l.Input), keys: make([]*vector.Vector, len(f.keys))}
-	return worker, operator.Select(l, worker.choose)
+func (f joinFilter) newFilterer(input []expr.ColumnID) *filterer {
+	return &filterer{filter: f.Filter, positions: stage.Positions(f.keys, input), keys: make([]*vector.Vector, len(f.keys))}
 }
 
 func (f *filterer) choose(b *vector.Batch) ([]int32, error) {

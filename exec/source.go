@@ -11,6 +11,7 @@ import (
 	"mrsql/internal/expr"
 	"mrsql/internal/fault"
 	"mrsql/internal/format"
+	"mrsql/internal/format/sieve"
 	"mrsql/internal/vector"
 	"mrsql/plan/stage"
 )
@@ -69,8 +70,11 @@ func (s *scanSource) close() error {
 	return s.scan.Close()
 }
 
-func (s *scanSource) open(_ *worker, next operator.Push) (feed, error) {
+func (s *scanSource) open(w *worker, next operator.Push) (feed, error) {
 	reader := s.scan.NewReader()
+	if sifting, ok := reader.(sieve.Reader); ok {
+		return s.sift(w, sifting)
+	}
 	next = operator.Pick(s.ids, s.job.live[0], next)
 	return feed{claim: reader.Claim, run: func(int) error {
 		for {

@@ -2,6 +2,7 @@ package join
 
 import (
 	"math/bits"
+	"slices"
 
 	"mrsql/exec/shuffle"
 	"mrsql/internal/memory"
@@ -110,6 +111,19 @@ func (f *Filter) Select(keys []*vector.Vector, rows []int32, hashes []uint64) []
 		kept += int(types.BoolWord(uint64(keys[0].Words[row]-f.low) <= f.span))
 	}
 	return rows[:kept]
+}
+
+// Admits reports whether a row may match whose first key has a word from least to greatest.
+func (f *Filter) Admits(least, greatest int64) bool {
+	if !f.bounded {
+		return true
+	}
+	least, greatest = max(least, f.low), min(greatest, f.low+int64(f.span))
+	if least > greatest || !f.bitmap {
+		return least <= greatest
+	}
+	words := f.words[uint64(least-f.low)/64 : uint64(greatest-f.low)/64+1]
+	return slices.ContainsFunc(words, func(word uint64) bool { return word != 0 })
 }
 
 // Cost ranks filters, the one to test first lowest: bitmaps, which need no hash, by how full they are.
