@@ -6,6 +6,7 @@ import (
 	"errors"
 	"sync"
 
+	"mrsql/catalog/cache"
 	"mrsql/engine"
 	"mrsql/internal/fault"
 	"mrsql/internal/storage"
@@ -30,6 +31,13 @@ type Options struct {
 	SplitSize, SortBuffer int64
 	// TempDir is where spills go.
 	TempDir string
+	// Cache keeps the converted columns of text files that are read a second time, in the part of Memory
+	// that no query needs.
+	Cache bool
+	// CacheDir, if not "", keeps them in that folder from the first read on, for other processes too.
+	// CacheSize bounds it; the default is 10 GB.
+	CacheDir  string
+	CacheSize int64
 	// Header, if not nil, says whether undeclared files have a header.
 	Header *bool
 	// ReadOnly refuses COPY, UPDATE and DELETE.
@@ -80,6 +88,7 @@ func Open(dir string, options Options) (*DB, error) {
 			SortBuffer:     options.SortBuffer,
 		},
 		Memory: options.Memory, Threads: options.Threads, SplitSize: options.SplitSize, Header: options.Header,
+		Cache: cache.Config{InMemory: options.Cache, Dir: options.CacheDir, Size: options.CacheSize},
 	})
 	if err != nil {
 		return nil, exported(err)

@@ -47,6 +47,12 @@ func (o *Options) set(name, value string) (err error) {
 		o.SortBuffer, err = memory.ParseSize(value)
 	case "temp_dir":
 		o.TempDir = value
+	case "cache":
+		o.Cache, err = strconv.ParseBool(value)
+	case "cache_dir":
+		o.CacheDir = value
+	case "cache_size":
+		o.CacheSize, err = memory.ParseSize(value)
 	case "header":
 		o.Header = new(bool)
 		*o.Header, err = strconv.ParseBool(value)

@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"mrsql/catalog"
+	"mrsql/catalog/cache"
 	"mrsql/catalog/pipe"
 	"mrsql/exec/spark"
 	"mrsql/internal/fault"
@@ -31,6 +32,8 @@ type Options struct {
 	Header *bool
 	// Strict turns each notice of a skipped row, a missing column or a doubtful reading into an error.
 	Strict bool
+	// Cache says where converted columns are kept between statements.
+	Cache cache.Config
 	// Stdin is the table of that name, if there is one.
 	Stdin io.Reader
 	// Cluster, if set, runs the stages, in tasks that may each take Memory. Close closes it.
@@ -47,7 +50,7 @@ func (o *Options) check() error {
 		return fault.New(fault.Usage, "--threads must be from 1 to %d", maxWorkers)
 	case o.Reducers < 0 || o.Reducers > maxWorkers:
 		return fault.New(fault.Usage, "--reducers must be from 1 to %d", maxWorkers)
-	case o.SplitSize < 0 || o.SortBuffer < 0 || o.BroadcastLimit < 0:
+	case o.SplitSize < 0 || o.SortBuffer < 0 || o.BroadcastLimit < 0 || o.Cache.Size < 0:
 		return fault.New(fault.Usage, "a size must be positive")
 	}
 	return nil

@@ -1,12 +1,14 @@
 package main
 
 import (
+	"cmp"
 	"errors"
 	"os"
 	"strconv"
 
 	"github.com/spf13/cobra"
 
+	"mrsql/catalog/cache"
 	"mrsql/engine"
 	"mrsql/exec/spark"
 	"mrsql/internal/fault"
@@ -17,6 +19,7 @@ import (
 type connectionFlags struct {
 	options          engine.Options
 	header, noHeader bool
+	noCache          bool
 	spark            spark.Config
 }
 
@@ -38,12 +41,16 @@ func (f *connectionFlags) register(cmd *cobra.Command) {
 	flags.Func("split-size", "`SIZE` of the input of one map task, such as 64KB (default: by format)", size(&o.SplitSize))
 	flags.Func("sort-buffer", "`SIZE` that a task buffers before it sorts and spills (default: from --memory)", size(&o.SortBuffer))
 	flags.StringVar(&o.TempDir, "temp-dir", "", "`DIR` where spills go (default: the system's)")
+	flags.StringVar(&o.Cache.Dir, "cache", "", "`DIR` that keeps the converted columns of text files between runs (or set MRSQL_CACHE)")
+	flags.Func("cache-size", "`SIZE` that --cache may take (default 10GB)", size(&o.Cache.Size))
+	flags.BoolVar(&f.noCache, "no-cache", false, "keep no converted columns, in memory or on disk")
 	flags.StringVar(&f.spark.Master, "spark", "", "run the stages on Spark, under this `MASTER`, such as spark://host:7077")
 	flags.StringArrayVar(&f.spark.Settings, "spark-conf", nil, "`NAME=VALUE` for Spark (repeatable)")
 	flags.StringVar(&f.spark.Binary, "spark-binary", "", "`FILE` of an mrsql built for the executors (default: this one)")
 	offer(cmd, "join", "auto", "broadcast", "shuffle")
 	_ = cmd.MarkFlagDirname("dir")
 	_ = cmd.MarkFlagDirname("temp-dir")
+	_ = cmd.MarkFlagDirname("cache")
 }
 
 func size(target *int64) func(string) error {
@@ -78,6 +85,11 @@ func (f *connectionFlags) settle() (engine.Options, error) {
 		if info, err := os.Stat(o.TempDir); err != nil || !info.IsDir() {
 			return o, fault.New(fault.Usage, "--temp-dir %s is not a folder", o.TempDir)
 		}
+	}
+	o.Cache.InMemory = true
+	o.Cache.Dir = cmp.Or(o.Cache.Dir, os.Getenv("MRSQL_CACHE"))
+	if f.noCache {
+		o.Cache = cache.Config{}
 	}
 	return o, nil
 }

@@ -4,10 +4,13 @@
 // and lets it grow to an equal share. Operators take pages from the account, or reserve the bytes of
 // arrays that they make themselves, and spill when they are refused. Only admission waits, so no
 // query waits for memory while it holds some. While the pool is full, small queries run beside it, one
-// at a time, as visitors.
+// at a time, as visitors. What no query has reserved may be lent to the cache, as a Loan.
 package memory
 
-import "sync"
+import (
+	"container/list"
+	"sync"
+)
 
 const (
 	// PageSize is small enough for one open page per partition and worker under the least budget.
@@ -32,6 +35,9 @@ type Pool struct {
 	// slab is what is left of the last slab; slabs counts the bytes of all.
 	slab  []byte
 	slabs int64
+	// loans are in the order of their last use; lent counts the bytes of all.
+	loans list.List
+	lent  int64
 	// queue is those who wait, in the order of their arrival.
 	queue []*waiter
 	// visitor is the visit that runs beside this pool now; visit is the one that this pool was made for.
@@ -79,9 +85,10 @@ func (p *Pool) take() []byte {
 	return page
 }
 
-// trim leaves to the collector the free pages whose room has been reserved for something else.
+// trim leaves to the collector the loans and the free pages whose room has been taken by something else.
 func (p *Pool) trim() {
-	for len(p.free) > 0 && p.used+int64(len(p.free))*PageSize > p.capacity {
+	p.recallLoans()
+	for len(p.free) > 0 && p.used+p.lent+int64(len(p.free))*PageSize > p.capacity {
 		p.pop()
 	}
 }

@@ -135,6 +135,7 @@ func describe(name string, info fs.FileInfo) Info {
 		Stream:   info.Mode()&(fs.ModeNamedPipe|fs.ModeDevice|fs.ModeSocket) != 0,
 		Version:  fmt.Sprintf("%s-%x-%x", inode, info.Size(), info.ModTime().UnixNano()),
 		Identity: inode,
+		Changed:  changeTime(info),
 	}
 }
 

@@ -53,6 +53,10 @@ type Info struct {
 	Version string
 	// Identity is the part of a local file's Version that stays when it is written to: its inode.
 	Identity string
+	// Changed is when the file last changed in any way, by a clock that its writer cannot set, or is zero.
+	Changed time.Time
+	// Tagged is set if the Version rests on no clock, as an ETag does not. A file with neither has no Stamp.
+	Tagged bool
 }
 
 // File is an open file. ReadAt is safe for concurrent use; on a Stream it must be called in order.

@@ -193,7 +193,7 @@ func (d *directory) describe(inside string) storage.Info {
 	}
 	info.Size = int64(member.UncompressedSize64)
 	// With its time and version, a member is known for its archive by whoever is about to remove that.
-	info.Version = d.archive.Version
+	info.Version, info.Changed, info.Tagged = d.archive.Version, d.archive.Changed, d.archive.Tagged
 	return info
 }
 

@@ -123,7 +123,8 @@ func (s *store) listFailure(action string, o object, err error) error {
 }
 
 func describeObject(name string, info minio.ObjectInfo) storage.Info {
-	return storage.Info{Name: name, Size: info.Size, ModTime: info.LastModified, Remote: true, Version: strings.Trim(info.ETag, `"`)}
+	etag := strings.Trim(info.ETag, `"`)
+	return storage.Info{Name: name, Size: info.Size, ModTime: info.LastModified, Remote: true, Version: etag, Tagged: true}
 }
 
 func (s *store) Stat(ctx context.Context, name string) (storage.Info, error) {
