@@ -24,9 +24,9 @@ type exchange struct {
 	sealed  bool
 	// tasks counts those that wrote to it, so that a later stage's rows sort after an earlier one's.
 	tasks int
-	// table and filter are made when a join first needs them.
-	table  *join.Table
-	filter *join.Filter
+	// table and filters are made when a join first needs them.
+	table   *join.Table
+	filters []*join.Filter
 
 	spool   *spill.Spool
 	writer  format.Writer
@@ -55,6 +55,10 @@ func (r *runner) exchange(id stage.ExchangeID) *exchange {
 		x.writer, x.limiter = sequence.Limited(x.writer, r.plan.Columns.Types(x.Columns), *x.Limit)
 	}
 	return x
+}
+
+func (r *runner) buildSide(x *exchange) join.Build {
+	return join.Build{Shuffle: x.shuffle, Keys: stage.Positions(x.Keys, x.Columns), Memory: r.env.Memory, Workers: r.workers}
 }
 
 // openProbe starts the probe side of a shuffle join, partitioned as its build side is.
@@ -169,8 +173,8 @@ func (r *runner) drop(id stage.ExchangeID) {
 	}
 	delete(r.exchanges, id)
 	x.dropTable()
-	if x.filter != nil {
-		x.filter.Close()
+	for _, filter := range x.filters {
+		filter.Close()
 	}
 	if x.shuffle != nil {
 		x.shuffle.Close()

@@ -112,7 +112,7 @@ func (j *job) buildTables() (err error) {
 		}
 		build := j.exchange(op.Build)
 		if build.table == nil {
-			build.table, err = join.Broadcast(build.shuffle, j.env.Memory, j.workers)
+			build.table, err = join.Broadcast(j.buildSide(build), build.filters)
 			if err != nil {
 				return err
 			}

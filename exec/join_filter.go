@@ -39,14 +39,16 @@ func (r *runner) placeFilters(s *stage.Stage, n int) (filters []joinFilter, err 
 			continue
 		}
 
-		if build.filter == nil {
-			keys := stage.Positions(build.Keys, build.Columns)
-			build.filter, err = join.NewFilter(build.shuffle, keys, r.env.Memory, r.env.Memory.Limit()/16)
+		if build.filters == nil {
+			build.filters, err = join.NewFilters(r.buildSide(build), r.env.Memory.Limit()/16)
 			if err != nil {
 				return nil, err
 			}
 		}
-		filters = append(filters, joinFilter{Filter: build.filter, at: at, keys: j.Keys})
+		for _, filter := range build.filters {
+			keys := j.Keys[filter.First:filter.End]
+			filters = append(filters, joinFilter{Filter: filter, at: r.earliest(s.Operators[:i], keys), keys: keys})
+		}
 	}
 	slices.SortStableFunc(filters, func(a, b joinFilter) int { return cmp.Compare(a.Cost(), b.Cost()) })
 	return filters, nil

@@ -7,5 +7,8 @@
 // runs of both sides by hash, and joins them a stretch of hashes at a time; if the rows of one key
 // do not fit, it passes over the key's probe rows once for each piece of them.
 //
+// A table is indexed by hash, or if it is broadcast and its key is a dense integer, by the key's rank in
+// a bitmap. A small broadcast table that is hit often also keeps its columns as vectors.
+//
 // A Filter, made from a finished build side, drops probe rows that cannot match, early in their stage.
 package join

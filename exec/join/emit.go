@@ -3,7 +3,6 @@ package join
 import (
 	"slices"
 
-	"mrsql/exec/shuffle"
 	"mrsql/internal/fault"
 	"mrsql/internal/types"
 	"mrsql/internal/vector"
@@ -26,7 +25,11 @@ func (p *Prober) match(first bool) error {
 	}
 	switch {
 	case kind == logical.Inner || kind == logical.Right:
-		return p.next(p.output.of(len(c.rows), p.batch, c.rows, c.records))
+		return p.next(p.output.of(c, p.batch, p.table))
+	case p.aligned:
+		for i, row := range c.rows {
+			p.states[row], p.partners[row] = matched, c.entries[i]
+		}
 	case padsUnmatched(kind):
 		return p.matchOuter()
 	case p.test != nil:
@@ -49,7 +52,7 @@ func (p *Prober) matchOuter() error {
 		if err := p.padUpTo(row); err != nil {
 			return err
 		}
-		if err := p.add(p.batch, row, p.candidates.records[i]); err != nil {
+		if err := p.add(p.batch, row, p.candidates.entries[i]); err != nil {
 			return err
 		}
 	}
@@ -59,7 +62,8 @@ func (p *Prober) matchOuter() error {
 func (p *Prober) padUpTo(row int32) error {
 	for ; p.final && p.settled < row; p.settled++ {
 		if p.states[p.settled] != matched {
-			if err := p.add(p.batch, p.settled, p.nullRecord); err != nil {
+			p.result.padded = append(p.result.padded, int32(len(p.result.rows)))
+			if err := p.add(p.batch, p.settled, 0); err != nil {
 				return err
 			}
 		}
@@ -67,9 +71,9 @@ func (p *Prober) padUpTo(row int32) error {
 	return nil
 }
 
-func (p *Prober) add(probe *vector.Batch, row int32, record shuffle.Record) error {
+func (p *Prober) add(probe *vector.Batch, row, entry int32) error {
 	p.result.rows = append(p.result.rows, row)
-	p.result.records = append(p.result.records, record)
+	p.result.entries = append(p.result.entries, entry)
 	if len(p.result.rows) < p.maxPairs {
 		return nil
 	}
@@ -77,13 +81,36 @@ func (p *Prober) add(probe *vector.Batch, row int32, record shuffle.Record) erro
 }
 
 func (p *Prober) flush(probe *vector.Batch) error {
-	defer p.result.reset()
-	return p.next(p.output.of(len(p.result.rows), probe, p.result.rows, p.result.records))
+	defer p.result.set(p.result.rows[:0], p.result.entries[:0])
+	return p.next(p.output.of(&p.result, probe, p.table))
+}
+
+// giveAligned gives the whole batch, uncopied, beside its partners.
+func (p *Prober) giveAligned() error {
+	p.shown.set(vector.All(p.batch.Len), p.partners)
+	p.shown.padded = p.rowsIn(p.shown.padded, unmatched)
+	return p.next(p.output.of(&p.shown, p.batch, p.table))
+}
+
+// rowsIn returns the rows that have a state, in the array of rows if they fit.
+func (p *Prober) rowsIn(rows []int32, wanted byte) []int32 {
+	rows, n := vector.Resize(rows, len(p.states)), 0
+	for row, state := range p.states {
+		rows[n] = int32(row)
+		n += int(types.BoolWord(state == wanted))
+	}
+	return rows[:n]
+}
+
+// show returns the result's columns for some rows of the probe side alone.
+func (p *Prober) show(rows []int32) *vector.Batch {
+	p.shown.set(rows, nil)
+	return p.output.of(&p.shown, p.batch, nil)
 }
 
 func (p *Prober) matchTest() error {
 	c := &p.candidates
-	results, err := p.test.Eval(p.conditions.of(len(c.rows), p.batch, c.rows, c.records))
+	results, err := p.test.Eval(p.conditions.of(c, p.batch, p.table))
 	if err != nil {
 		return err
 	}
@@ -100,6 +127,8 @@ func (p *Prober) matchTest() error {
 // finishBatch gives what is left of the batch's result.
 func (p *Prober) finishBatch() error {
 	switch kind := p.spec.Kind; {
+	case p.aligned:
+		return p.giveAligned()
 	case padsUnmatched(kind):
 		if err := p.padUpTo(int32(p.batch.Len)); err != nil {
 			return err
@@ -126,17 +155,12 @@ func (p *Prober) finishBatch() error {
 }
 
 func (p *Prober) giveRows(wanted byte) error {
-	rows, n := vector.Resize(p.places, len(p.states)), 0
-	for row, state := range p.states {
-		rows[n] = int32(row)
-		n += int(types.BoolWord(state == wanted))
-	}
-	p.places = rows
-	return p.next(p.output.of(n, p.batch, rows[:n], nil))
+	p.places = p.rowsIn(p.places, wanted)
+	return p.next(p.show(p.places))
 }
 
 func (p *Prober) giveMarks() error {
-	out := p.output.of(p.batch.Len, p.batch, vector.All(p.batch.Len), nil)
+	out := p.show(vector.All(p.batch.Len))
 	if c := slices.Index(p.spec.Output, p.spec.Mark); c >= 0 {
 		marks := out.Columns[c]
 		marks.Reset(out.Len)
@@ -155,8 +179,8 @@ func (p *Prober) giveMarks() error {
 func (p *Prober) GiveBuildRows(from, to int) error {
 	wanted := p.spec.Kind == logical.RightSemi
 	for e := from; e < to; e++ {
-		if p.matches.has(uint32(e)) == wanted {
-			if err := p.add(nil, 0, p.table.pages.At(p.table.entries[e].ref)); err != nil {
+		if p.matches.has(int32(e)) == wanted {
+			if err := p.add(nil, 0, int32(e)); err != nil {
 				return err
 			}
 		}

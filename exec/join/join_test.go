@@ -1,6 +1,7 @@
 package join_test
 
 import (
+	"math"
 	"slices"
 	"strings"
 	"testing"
@@ -29,6 +30,9 @@ func drawProblem(t *rapid.T) *problem {
 	keyTypes := rapid.SliceOfN(rapid.SampledFrom(exectest.Types), 0, 2).Draw(t, "keys")
 	columnTypes, n := append(slices.Clone(keyTypes), types.Int.Type()), len(keyTypes)
 	p := &problem{probe: exectest.Rows(t, columnTypes, 60), build: exectest.Rows(t, columnTypes, 60)}
+	if n > 0 && rapid.Bool().Draw(t, "numbered") {
+		p.numberKeys(t)
+	}
 	columns := new(logical.Columns)
 	var left, right []expr.ColumnID
 	for c, of := range p.probe.Types() {
@@ -62,6 +66,27 @@ func drawProblem(t *rapid.T) *problem {
 		p.spec.Output = slices.Concat(left, right)
 	}
 	return p
+}
+
+// numberKeys makes the first key integers that a bitmap can hold, which random rows seldom are. Those of
+// the build side are not NULL, and may all differ.
+func (p *problem) numberKeys(t *rapid.T) {
+	low := rapid.SampledFrom([]int64{0, -70, math.MinInt64, math.MaxInt64 - 200}).Draw(t, "low")
+	step, repeats := rapid.IntRange(1, 3).Draw(t, "step"), rapid.IntRange(1, 3).Draw(t, "repeats")
+	for _, side := range []*vector.Batch{p.probe, p.build} {
+		side.Columns[0] = vector.New(types.Int.Type())
+		side.Columns[0].Reset(side.Len)
+	}
+	for row := range p.build.Len {
+		p.build.Columns[0].Words[row] = low + int64(row/repeats*step)
+	}
+	for row := range p.probe.Len {
+		offset := rapid.Int64Range(-3, 2*int64(p.build.Len)).Draw(t, "offset")
+		p.probe.Columns[0].Words[row] = low + offset
+		if offset == -3 {
+			p.probe.Columns[0].SetNull(row)
+		}
+	}
 }
 
 // pair returns whether two rows match, in three-valued logic.
@@ -165,7 +190,7 @@ func agree(t *testing.T, run func(*rapid.T, *problem, *join.Prober, shuffle.Env)
 
 func TestBroadcastJoinAgreesWithNestedLoop(t *testing.T) {
 	agree(t, func(t *rapid.T, p *problem, prober *join.Prober, env shuffle.Env) (failed error) {
-		table, err := join.Broadcast(p.spec.Build, env.Memory, 2)
+		table, err := join.Broadcast(join.Build{Shuffle: p.spec.Build, Keys: p.keys, Memory: env.Memory, Workers: 2}, nil)
 		exectest.Check(t, err)
 		defer table.Close()
 		prober.Use(table, join.NewMatches(table))
@@ -214,20 +239,30 @@ func TestFilterKeepsEveryMatch(t *testing.T) {
 			return
 		}
 		room := rapid.SampledFrom([]int64{8, 1 << 20}).Draw(t, "room")
-		filter, err := join.NewFilter(p.shuffled(t, p.build, 2, env), p.keys, env.Memory, room)
+		filters, err := join.NewFilters(join.Build{Shuffle: p.shuffled(t, p.build, 2, env), Keys: p.keys, Memory: env.Memory, Workers: 2}, room)
 		exectest.Check(t, err)
-		defer filter.Close()
-		kept := filter.Select(p.probe.Columns[:len(p.keys)], make([]int32, p.probe.Len), make([]uint64, p.probe.Len))
-		dropped += p.probe.Len - len(kept)
-		for l := range p.probe.Len {
-			for r := range p.build.Len {
-				if matches, _ := p.pair(l, r); matches && !slices.Contains(kept, int32(l)) {
-					t.Fatalf("the %v dropped row %d", filter, l)
-				}
-			}
+		for _, filter := range filters {
+			dropped += p.checkFilter(t, filter)
+			filter.Close()
 		}
 	})
 	if dropped == 0 {
 		t.Error("no filter dropped a row")
 	}
+}
+
+// checkFilter returns the number of rows that a filter drops.
+func (p *problem) checkFilter(t *rapid.T, filter *join.Filter) int {
+	keys := p.probe.Columns[filter.First:filter.End]
+	kept := filter.Select(keys, make([]int32, p.probe.Len), make([]uint64, p.probe.Len))
+	for l := range p.probe.Len {
+		word := keys[0].Words[l]
+		passes := slices.Contains(kept, int32(l)) && filter.Admits(word, word)
+		for r := range p.build.Len {
+			if matches, _ := p.pair(l, r); matches && !passes {
+				t.Fatalf("the %v dropped row %d", filter, l)
+			}
+		}
+	}
+	return p.probe.Len - len(kept)
 }

@@ -5,6 +5,7 @@ import (
 
 	"mrsql/exec/shuffle"
 	"mrsql/internal/expr"
+	"mrsql/internal/types"
 	"mrsql/internal/vector"
 	"mrsql/plan/logical"
 	"mrsql/plan/stage"
@@ -41,29 +42,34 @@ type Prober struct {
 
 	keyPositions []int
 	buildKeys    *view
-	// exactTypes is set if equal hashes mean equal keys unless one is NULL; exact, if for this batch they do.
-	exactTypes, exact bool
-	residual          *expr.Filter
-	test              *expr.Program
-	conditions        *view
-	output            *view
-	nullRecord        shuffle.Record
-	maxPairs          int
+	// exact is set if the rows of a group have one key, and none is NULL.
+	exact      bool
+	residual   *expr.Filter
+	test       *expr.Program
+	conditions *view
+	output     *view
+	maxPairs   int
 
 	// The batch being probed, and for each of its rows the state and the entries still to look at.
 	batch    *vector.Batch
 	keys     []*vector.Vector
-	hashes   []uint64
-	from, to []uint32
+	found    search
+	from, to []int32
 	states   []byte
 	// final is set in the last pass over the batch; settled rows have been given out if unmatched.
 	final   bool
 	settled int32
 
-	candidates, result pairs
-	distinct           []bool
-	places             []int32
-	touched            uint64
+	// aligned is set if the result is the batch itself, each row beside its entry in partners or beside NULLs.
+	aligned  bool
+	partners []int32
+
+	// candidates are mostly in pairedRows and pairedEntries. result collects pairs one by one, and shown
+	// borrows those that are at hand.
+	candidates, result, shown pairs
+	pairedRows, pairedEntries []int32
+	distinct                  []bool
+	places                    []int32
 }
 
 // NewProber returns a prober that gives its rows to next. It also gives empty batches while it
@@ -74,9 +80,8 @@ func NewProber(spec Spec, next func(*vector.Batch) error) (*Prober, error) {
 		spec: spec, summary: summary, next: next,
 		keyPositions: stage.Positions(spec.Keys, spec.Input),
 		buildKeys:    newView(spec.BuildKeys, &spec),
-		exactTypes:   vector.HashIsExact(spec.Columns.Types(spec.Keys)) && !summary.NullKeys,
+		exact:        vector.HashIsExact(spec.Columns.Types(spec.Keys)) && !summary.NullKeys,
 		output:       newView(spec.Output, &spec),
-		nullRecord:   spec.Build.Layout().NullRecord(),
 		maxPairs:     min(max(pairBytes/max(summary.Longest, 1), 1), vector.RowsFor(len(spec.Output)*vector.WordBytes)),
 	}
 	used := spec.Test.Columns(spec.Residual.Columns(nil))
@@ -114,101 +119,121 @@ func (p *Prober) pass(b *vector.Batch, states []byte, final bool) error {
 	p.batch, p.final, p.settled = b, final, 0
 	p.states = vector.Resize(p.states, b.Len)
 	clear(p.states[copy(p.states, states):])
-	p.locate()
-	// Most rows of such joins are settled by their first candidate, however many they have.
-	if kind := p.spec.Kind; testsExistence(kind) || kind == logical.RightSemi || kind == logical.RightAnti {
-		if err := p.enumerate(true); err != nil {
-			return err
-		}
+	p.from, p.to = vector.Resize(p.from, b.Len), vector.Resize(p.to, b.Len)
+	p.aligned = padsUnmatched(p.spec.Kind) && p.table.unique && final && len(states) == 0 && b.Len <= p.maxPairs
+	if p.aligned {
+		p.partners = vector.Resize(p.partners, b.Len)
+		clear(p.partners)
 	}
-	if err := p.enumerate(false); err != nil {
+
+	p.locate()
+	if err := p.tryCandidates(); err != nil {
 		return err
 	}
 	return p.finishBatch()
 }
 
-// cachedEntries is the size of table up to which loading entries ahead gains nothing.
-const cachedEntries = 1 << 14
-
-// locate finds each row's bucket.
+// locate finds each row's group.
 func (p *Prober) locate() {
-	n := p.batch.Len
 	p.keys = p.keys[:0]
 	for _, position := range p.keyPositions {
 		p.keys = append(p.keys, p.batch.Columns[position])
 	}
-	p.hashes = vector.Resize(p.hashes, n)
-	p.from = vector.Resize(p.from, n)
-	p.to = vector.Resize(p.to, n)
-	vector.Hash(p.hashes, p.keys)
-	p.table.buckets(p.from, p.to, p.hashes)
-	p.exact = p.exactTypes
+	p.table.find(&p.found, p.keys, p.batch.Len)
 	for k, key := range p.keys {
-		if p.spec.NullsMatch != nil && p.spec.NullsMatch[k] {
-			p.exact = p.exact && key.Nulls == nil
-			continue
+		nullMayMatch := p.spec.NullsMatch != nil && p.spec.NullsMatch[k] && p.summary.NullKeys
+		if key.Nulls != nil && !nullMayMatch {
+			p.found.drop(key.Nulls)
 		}
-		for row, null := range key.Nulls {
-			if null {
-				p.to[row] = p.from[row]
-			}
-		}
-	}
-	if entries := p.table.entries; len(entries) > cachedEntries {
-		var touched uint64
-		for _, first := range p.from {
-			touched += entries[min(int(first), len(entries)-1)].hash
-		}
-		p.touched = touched
 	}
 }
 
-// enumerate pairs each row with the remaining entries of its hash, or only with the first of them.
-func (p *Prober) enumerate(firstOnly bool) error {
-	entries, c := p.table.entries, &p.candidates
-	rows := vector.Resize(c.rows, p.maxPairs)
-	found := vector.Resize(c.entries, p.maxPairs)
-	from, to, n := p.from, p.to, 0
-	for row, hash := range p.hashes {
-		for e := from[row]; e < to[row]; e++ {
-			if entries[e].hash != hash {
-				continue
-			}
-			rows[n], found[n] = int32(row), e
-			n++
-			if n == len(rows) {
-				c.rows, c.entries, n = rows, found, 0
-				if err := p.resolve(firstOnly); err != nil {
-					return err
-				}
-			}
-			if firstOnly {
-				from[row] = e + 1
-				break
-			}
+// drop forgets the rows that are marked.
+func (s *search) drop(marked []bool) {
+	n := 0
+	for i, row := range s.rows {
+		s.rows[n], s.groups[n] = row, s.groups[i]
+		n += int(types.BoolWord(!marked[row]))
+	}
+	s.rows, s.groups = s.rows[:n], s.groups[:n]
+}
+
+// tryCandidates resolves the pairs of each row that was found with the entries of its group.
+func (p *Prober) tryCandidates() error {
+	kind, rows, groups := p.spec.Kind, p.found.rows, p.found.groups
+	if testsExistence(kind) && p.exact && p.residual == nil && p.test == nil {
+		for _, row := range rows {
+			p.states[row] = matched
+		}
+		return nil
+	}
+	if p.table.unique {
+		return p.resolveEach(rows, groups)
+	}
+
+	starts := p.table.starts
+	for i, row := range rows {
+		p.from[row], p.to[row] = starts[groups[i]], starts[groups[i]+1]
+	}
+	// Most rows of such joins are settled by their first candidate, however many they have.
+	if testsExistence(kind) || kind == logical.RightSemi || kind == logical.RightAnti {
+		for i, row := range rows {
+			groups[i] = p.from[row]
+			p.from[row]++
+		}
+		p.pairedRows = append(p.pairedRows[:0], rows...)
+		if err := p.resolveEach(p.pairedRows, groups); err != nil {
+			return err
 		}
 	}
-	c.rows, c.entries = rows[:n], found[:n]
+	return p.enumerate()
+}
+
+// resolveEach resolves rows that each have their first entry beside them. It spoils both slices.
+func (p *Prober) resolveEach(rows, entries []int32) error {
+	for from := 0; from < len(rows); from += p.maxPairs {
+		to := min(from+p.maxPairs, len(rows))
+		if err := p.resolve(rows[from:to], entries[from:to], true); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// enumerate pairs each row that was found with the remaining entries of its group.
+func (p *Prober) enumerate() error {
+	p.pairedRows = vector.Resize(p.pairedRows, p.maxPairs)
+	p.pairedEntries = vector.Resize(p.pairedEntries, p.maxPairs)
+	rows, entries := p.pairedRows, p.pairedEntries
+	from, to, n := p.from, p.to, 0
+	for _, row := range p.found.rows {
+		for e := from[row]; e < to[row]; e++ {
+			rows[n], entries[n] = row, e
+			n++
+			if n < len(rows) {
+				continue
+			}
+			if err := p.resolve(rows, entries, false); err != nil {
+				return err
+			}
+			n = 0
+		}
+	}
 	if n == 0 {
 		return nil
 	}
-	return p.resolve(firstOnly)
+	return p.resolve(rows[:n], entries[:n], false)
 }
 
-// resolve narrows the candidates to the true matches, and acts on them.
-func (p *Prober) resolve(first bool) error {
+// resolve narrows some candidates to the true matches, and acts on them.
+func (p *Prober) resolve(rows, entries []int32, first bool) error {
 	c := &p.candidates
-	c.records = vector.Resize(c.records, len(c.rows))
-	if !p.exact || len(p.conditions.own) > 0 || p.givesPairs() {
-		for i, e := range c.entries {
-			c.records[i] = p.table.pages.At(p.table.entries[e].ref)
-		}
-	}
+	c.set(rows, entries)
 	if !p.exact {
 		p.keepEqualKeys()
 	}
 	if p.residual != nil && len(c.rows) > 0 {
-		places, err := p.residual.Select(p.conditions.of(len(c.rows), p.batch, c.rows, c.records))
+		places, err := p.residual.Select(p.conditions.of(c, p.batch, p.table))
 		if err != nil {
 			return err
 		}
@@ -220,17 +245,13 @@ func (p *Prober) resolve(first bool) error {
 	return p.next(&vector.Batch{})
 }
 
-func (p *Prober) givesPairs() bool {
-	return p.spec.Kind == logical.Inner || p.spec.Kind == logical.Right || padsUnmatched(p.spec.Kind)
-}
-
 func (p *Prober) keepEqualKeys() {
 	c := &p.candidates
 	n := len(c.rows)
 	p.distinct = vector.Resize(p.distinct, n)
 	clear(p.distinct)
 	found := false
-	for k, key := range p.buildKeys.of(n, nil, nil, c.records).Columns {
+	for k, key := range p.buildKeys.of(c, nil, p.table).Columns {
 		found = vector.MarkDistinct(p.distinct, p.keys[k], c.rows, key, vector.All(n)) || found
 	}
 	if !found {

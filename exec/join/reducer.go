@@ -28,7 +28,7 @@ func NewReducer(prober *Prober, probe *shuffle.Shuffle, env shuffle.Env, room in
 	return &Reducer{
 		prober: prober, build: prober.spec.Build, probe: probe,
 		account: env.Memory, newFile: env.NewFile, room: room,
-		table: Table{account: env.Memory},
+		table: Table{account: env.Memory, layout: prober.spec.Build.Layout()},
 		batch: vector.NewBatch(probe.Layout().Types()),
 	}
 }
@@ -60,8 +60,11 @@ func (r *Reducer) Join(partition int, slice shuffle.Slice) error {
 
 // withTable runs probe against the table of pages, and then gives the build rows that the join keeps.
 func (r *Reducer) withTable(pages *shuffle.Pages, probe func() error) error {
-	r.table.index([]*shuffle.Pages{pages}, 1)
 	defer r.table.empty()
+	if err := r.table.indexByHash(r.table.take(pages), 1); err != nil {
+		return err
+	}
+	r.table.reserve()
 	if !KeepsBuildRows(r.prober.spec.Kind) {
 		r.prober.Use(&r.table, nil)
 		return probe()

@@ -74,18 +74,6 @@ func (l *Layout) key(r Record) []byte {
 	return r[sizeBytes : sizeBytes+hashBytes]
 }
 
-// NullRecord returns a record whose columns are all NULL.
-func (l *Layout) NullRecord() Record {
-	r := make(Record, l.fixed)
-	for i, t := range l.types {
-		r[l.nulls+i/8] |= 1 << (i % 8)
-		if t.HasSpans() {
-			le.PutUint32(r[l.offsets[i]:], uint32(l.fixed))
-		}
-	}
-	return r
-}
-
 // measure sets the size of each row's record, without a sort key.
 func (l *Layout) measure(sizes []int, columns []*vector.Vector) {
 	for i := range sizes {

@@ -9,7 +9,7 @@ import (
 	"github.com/mmcloughlin/avo/build"
 )
 
-var kernel = flag.String("kernel", "", "what to write: index or cells")
+var kernel = flag.String("kernel", "", "what to write: index, cells or bitmap")
 
 func main() {
 	flag.Parse()
@@ -22,6 +22,8 @@ func main() {
 		empty()
 	case "cells":
 		cells()
+	case "bitmap":
+		members()
 	default:
 		log.Fatalf("unknown kernel %q", *kernel)
 	}
