@@ -161,7 +161,7 @@ func (w *worker) newWindow(op *stage.Window, l operator.Link) (operator.Push, er
 func (j *job) joinSpec(op *stage.Join, input, output []expr.ColumnID) join.Spec {
 	build := j.exchange(op.Build)
 	return join.Spec{
-		Join: op, Columns: j.plan.Columns, Input: input, Output: output,
+		Join: op, Context: j.ctx, Columns: j.plan.Columns, Input: input, Output: output,
 		Build: build.shuffle, BuildColumns: build.Columns, BuildKeys: build.Keys,
 	}
 }

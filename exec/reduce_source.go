@@ -67,7 +67,7 @@ type joinTask struct {
 func (j *job) shuffleJoin(s *stage.ShuffleJoin) (source, error) {
 	build := j.exchange(s.Join.Build)
 	probe := j.exchange(s.Probe)
-	room := j.room()
+	room := j.room() / join.Overhead(s.Join)
 	fits := func(partition int) bool { return join.Fits(build.shuffle, partition, room) }
 	if err := j.evictUnless(fits, build, probe); err != nil {
 		return nil, err

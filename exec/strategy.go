@@ -36,20 +36,20 @@ func (c Chooser) Choose(s *stage.Stage) (_ *stage.Stage, shuffled int) {
 		if chosen.Strategy == stage.Shuffle {
 			return &settled, i
 		}
-		c.Room -= size
+		c.Room -= size * join.Overhead(planned)
 	}
 	return &settled, -1
 }
 
 func (c Chooser) choose(j stage.Join, rows, size int64) *stage.Join {
 	limit := j.Broadcastable(c.Limit)
-	fits := size <= c.Room && rows <= join.MaxRows
+	fits := size*join.Overhead(&j) <= c.Room && rows <= join.MaxRows
 	small := size <= limit || len(j.Keys) == 0 // without keys there is nothing to partition by
 	measured := "the build side measured " + memory.FormatSize(size)
 	switch {
 	case j.Strategy == stage.Broadcast && !fits:
 		j.Strategy = stage.Shuffle
-		room := memory.FormatSize(max(c.Room, 0))
+		room := memory.FormatSize(max(c.Room, 0) / join.Overhead(&j))
 		j.Reason = fmt.Sprintf("changed from broadcast: %s, and memory has room for %s", measured, room)
 		if j.Forced {
 			c.Notify("a forced broadcast join ran as a shuffle join, as its build side does not fit in memory; " +

@@ -114,7 +114,7 @@ func (c *cutter) cut(n logical.Node, needed columnSet) flow {
 		seen := c.loops[n.Recursion].All
 		return c.readAs(seen, c.plan.Exchanges[seen].Columns, n.IDs, needed)
 	case *logical.Filter:
-		return c.cut(n.Input, below).then(&stage.Filter{Condition: n.Condition})
+		return c.cutFiltered(n, below).then(&stage.Filter{Condition: n.Condition})
 	case *logical.Project:
 		return c.cut(n.Input, below).project(n.Columns)
 	case *expand:
@@ -122,7 +122,7 @@ func (c *cutter) cut(n logical.Node, needed columnSet) flow {
 	case *logical.Unnest:
 		return c.cut(n.Input, below).then(&stage.Unnest{Generators: n.Generators, Outer: n.Outer})
 	case *logical.Join:
-		return c.cutJoin(n, needed, below)
+		return c.cutJoin(n, nil, needed, below)
 	case *logical.AsOfJoin:
 		return c.cutAsOfJoin(n, needed, below)
 	case *logical.Aggregate:

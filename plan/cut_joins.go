@@ -24,11 +24,24 @@ var mirrored = map[logical.JoinKind]logical.JoinKind{
 	logical.Anti:  logical.RightAnti,
 }
 
+// cutFiltered returns the flow of a filter's input. Risky conjuncts stay above an inner join, but may still bound it.
+func (c *cutter) cutFiltered(n *logical.Filter, needed columnSet) flow {
+	join, ok := n.Input.(*logical.Join)
+	if !ok || join.Kind != logical.Inner || c.body != nil && !readsLoop(join) {
+		return c.cut(n.Input, needed)
+	}
+	below := slices.Clone(needed)
+	below.addUses(join)
+	return c.cutJoin(join, n.Condition, needed, below)
+}
+
 // cutJoin ends the build side's stages in a hashed exchange, and adds the join to the probe side's.
-func (c *cutter) cutJoin(n *logical.Join, needed, below columnSet) flow {
+// later, if not nil, is the condition of a filter that follows.
+func (c *cutter) cutJoin(n *logical.Join, later *expr.Expr, needed, below columnSet) flow {
 	join := c.orient(*n, below)
 	built := outputs(join.Right)
 	operator, keys := c.joinOperator(join, built)
+	operator.Bounds = findBounds(expr.NewAnd(operator.Residual, later), built)
 	x := &stage.Exchange{Arrangement: stage.Hashed}
 	var probeKeys, buildKeys []logical.Assignment
 	for _, key := range keys {

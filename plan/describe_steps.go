@@ -88,7 +88,19 @@ func (d *describer) join(name string, join *stage.Join, probe string) StepView {
 	if join.Test != nil {
 		detail += ", testing " + d.format(join.Test)
 	}
-	return StepView{Name: name, Detail: detail, Reason: join.Reason}
+	return StepView{Name: name, Detail: detail + d.pairing(join), Reason: join.Reason}
+}
+
+// pairing says how a join without keys finds its pairs, if it has more than one row to choose from.
+func (d *describer) pairing(join *stage.Join) string {
+	switch {
+	case len(join.Keys) > 0 || d.plan.Exchanges[join.Build].Rows <= 1:
+		return ""
+	case len(join.Bounds) > 0:
+		return ", searching by range"
+	default:
+		return ", comparing every pair of rows"
+	}
 }
 
 // output describes where a stage's rows go.

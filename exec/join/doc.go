@@ -10,5 +10,9 @@
 // A table is indexed by hash, or if it is broadcast and its key is a dense integer, by the key's rank in
 // a bitmap. A small broadcast table that is hit often also keeps its columns as vectors.
 //
+// A bound is an inequality between the sides. Where the keys, if any, leave a probe row many candidates,
+// a join with bounds searches a range index over the table in place of trying them all. If the rows of
+// one key do not fit, it sorts them into pieces, and takes a probe row only to those that it may match.
+//
 // A Filter, made from a finished build side, drops probe rows that cannot match, early in their stage.
 package join

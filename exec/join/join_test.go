@@ -19,16 +19,20 @@ import (
 	"mrsql/plan/stage"
 )
 
-// problem is a random join. Each side has its keys, a BIGINT for the residual and the test, and its row's number.
+// problem is a random join. Each side has its keys, a BIGINT for the residual and the test, two columns
+// for the bounds, and its row's number.
 type problem struct {
 	spec         join.Spec
 	probe, build *vector.Batch
 	keys         []int
+	// compares is set if the residual or the test compares the BIGINTs.
+	compares bool
 }
 
 func drawProblem(t *rapid.T) *problem {
 	keyTypes := rapid.SliceOfN(rapid.SampledFrom(exectest.Types), 0, 2).Draw(t, "keys")
-	columnTypes, n := append(slices.Clone(keyTypes), types.Int.Type()), len(keyTypes)
+	bounded := rapid.SampledFrom(exectest.Types).Draw(t, "bounded")
+	columnTypes, n := append(slices.Clone(keyTypes), types.Int.Type(), bounded, bounded), len(keyTypes)
 	p := &problem{probe: exectest.Rows(t, columnTypes, 60), build: exectest.Rows(t, columnTypes, 60)}
 	if n > 0 && rapid.Bool().Draw(t, "numbered") {
 		p.numberKeys(t)
@@ -47,13 +51,16 @@ func drawProblem(t *rapid.T) *problem {
 	exectest.Check(t, err)
 	switch extra := rapid.IntRange(0, 2).Draw(t, "extra"); {
 	case extra == 1:
-		j.Residual = less
+		j.Residual, p.compares = less, true
 	case extra == 2 && n == 1 && (j.Kind == logical.Mark || j.Kind == logical.Anti):
 		j.NullAware, j.NullsMatch[0] = true, false
 	case extra == 2 && j.Kind == logical.Mark:
-		j.Test = less
+		j.Test, p.compares = less, true
 	}
-	p.spec = join.Spec{Join: j, Columns: columns, Input: left, BuildColumns: right, BuildKeys: right[:n]}
+	p.spec = join.Spec{Join: j, Context: t.Context(), Columns: columns, Input: left, BuildColumns: right, BuildKeys: right[:n]}
+	if !j.NullAware && rapid.Bool().Draw(t, "has bounds") {
+		p.addBounds(t)
+	}
 	switch j.Kind {
 	case logical.Semi, logical.Anti:
 		p.spec.Output = left
@@ -100,7 +107,10 @@ func (p *problem) pair(l, r int) (matches, unknown bool) {
 			return false, false
 		}
 	}
-	if p.spec.Residual == nil && p.spec.Test == nil {
+	if !p.meetsBounds(l, r) {
+		return false, false
+	}
+	if !p.compares {
 		return true, false
 	}
 	a, b := p.probe.Columns[len(p.keys)], p.build.Columns[len(p.keys)]

@@ -1,6 +1,7 @@
 package join
 
 import (
+	"context"
 	"slices"
 
 	"mrsql/exec/shuffle"
@@ -14,6 +15,7 @@ import (
 // Spec is a join with its surroundings.
 type Spec struct {
 	*stage.Join
+	Context context.Context
 	Columns *logical.Columns
 	// Input and Output are the columns of the probe side's batches and of the result's.
 	Input, Output []expr.ColumnID
@@ -49,6 +51,7 @@ type Prober struct {
 	conditions *view
 	output     *view
 	maxPairs   int
+	bounds     []*bound
 
 	// The batch being probed, and for each of its rows the state and the entries still to look at.
 	batch    *vector.Batch
@@ -56,6 +59,8 @@ type Prober struct {
 	found    search
 	from, to []int32
 	states   []byte
+	// words are the rows' values for the bounds, when it searches by range.
+	words []int64
 	// final is set in the last pass over the batch; settled rows have been given out if unmatched.
 	final   bool
 	settled int32
@@ -89,7 +94,8 @@ func NewProber(spec Spec, next func(*vector.Batch) error) (*Prober, error) {
 	used = slices.Compact(used)
 	p.conditions = newView(used, &spec)
 	var err error
-	if spec.Residual != nil {
+	p.bounds, err = newBounds(&spec)
+	if spec.Residual != nil && err == nil {
 		p.residual, err = expr.CompileFilter(spec.Residual, used)
 	}
 	if spec.Test != nil && err == nil {
@@ -105,6 +111,10 @@ func (p *Prober) Within(budget *expr.Budget) {
 	}
 	if p.test != nil {
 		p.test.Within(budget)
+	}
+	for _, b := range p.bounds {
+		b.probe.Within(budget)
+		b.build.Within(budget)
 	}
 }
 
@@ -174,6 +184,9 @@ func (p *Prober) tryCandidates() error {
 	starts := p.table.starts
 	for i, row := range rows {
 		p.from[row], p.to[row] = starts[groups[i]], starts[groups[i]+1]
+	}
+	if p.shouldSearch() {
+		return p.searchRanges()
 	}
 	// Most rows of such joins are settled by their first candidate, however many they have.
 	if testsExistence(kind) || kind == logical.RightSemi || kind == logical.RightAnti {

@@ -106,9 +106,12 @@ func (r *Reducer) mergeJoin(partition int, slice shuffle.Slice) error {
 			}
 		}
 		probe.last = build.last
-		if full {
+		switch {
+		case full && len(r.prober.bounds) > 0:
+			err = r.joinByBounds(pages, build, probe)
+		case full:
 			err = r.joinInPasses(pages, build, probe)
-		} else {
+		default:
 			err = r.withTable(pages, func() error { return r.eachBatch(probe, r.prober.Push) })
 		}
 		if err != nil {

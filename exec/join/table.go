@@ -1,6 +1,7 @@
 package join
 
 import (
+	"sync"
 	"sync/atomic"
 
 	"mrsql/exec/shuffle"
@@ -28,6 +29,10 @@ type Table struct {
 	// groups holds the group of each record, in the order of the pages, while the table is built.
 	groups   []int32
 	reserved int64
+
+	// ranges is built when a join with bounds first needs it.
+	ranges   *rangeIndex
+	indexing sync.Mutex
 
 	// columns is nil unless the table is broadcast.
 	columns []column
@@ -209,6 +214,9 @@ func (t *Table) Rows() int { return len(t.refs) }
 // Held returns the bytes that the table holds beside the shuffle's.
 func (t *Table) Held() int64 {
 	held := t.reserved + t.columnBytes()
+	if t.ranges != nil {
+		held += t.ranges.size()
+	}
 	if t.owned {
 		held += t.pages.Held
 	}
@@ -217,6 +225,7 @@ func (t *Table) Held() int64 {
 
 // empty drops the records, and keeps the index's arrays for the next ones.
 func (t *Table) empty() {
+	t.dropRanges()
 	if t.owned {
 		t.pages.Free(t.account)
 	}

@@ -88,12 +88,15 @@ type Window struct {
 type Join struct {
 	Kind  logical.JoinKind
 	Build ExchangeID
-	// Keys are equal to Build's Keys, one by one, and have their types. Without any, every pair is tried.
+	// Keys are equal to Build's Keys, one by one, and have their types. Without any, and without
+	// Bounds, every pair is tried.
 	Keys []expr.ColumnID
 	// NullsMatch tells for each key whether NULL equals NULL; it is nil if it does for none.
 	NullsMatch []bool
 	// Residual, if not nil, must also be true of a pair.
 	Residual *expr.Expr
+	// Bounds find the pairs that are worth testing, among those with equal keys.
+	Bounds []Bound
 	// Mark and Test are as in logical.Join.
 	Mark expr.ColumnID
 	Test *expr.Expr
