@@ -120,6 +120,9 @@ func (g *generator) condition(left, right, rest scope) string {
 }
 
 func (g *generator) link(left, right scope) string {
+	if g.chance(15) {
+		return g.rangeLink(left, right)
+	}
 	key := pick(g.Rand, left.columns...)
 	other := g.column(right, g.comparable(key.kind))
 	if g.chance(12) {

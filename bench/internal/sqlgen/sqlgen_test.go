@@ -3,6 +3,7 @@ package sqlgen
 import (
 	"os"
 	"path/filepath"
+	"regexp"
 	"strings"
 	"testing"
 )
@@ -18,6 +19,20 @@ func TestSeedFixesQueries(t *testing.T) {
 	}
 	if len(seen) < 950 {
 		t.Errorf("only %d of 1000 queries are distinct", len(seen))
+	}
+}
+
+func TestQueriesJoinOnRanges(t *testing.T) {
+	var queries strings.Builder
+	for number := range uint64(500) {
+		queries.WriteString(Generate(1, number).SQL())
+	}
+	for _, join := range []string{
+		`ON \(\S+ BETWEEN \S+ AND \S+\)`, `ON \(\S+ BETWEEN \S+ - `, `ON \(abs\(\S+ - `, `ON \(\S+ <=? \S+ AND \S+ <=? `,
+	} {
+		if !regexp.MustCompile(join).MatchString(queries.String()) {
+			t.Errorf("no query has a join like %s", join)
+		}
 	}
 }
 
