@@ -20,6 +20,8 @@ func main() {
 		fields()
 		unquote()
 		empty()
+	case "snappy":
+		snappy()
 	case "cells":
 		cells()
 	case "bitmap":

@@ -1,0 +1,44 @@
+// Package snappy decompresses Snappy blocks, which is most of the work of reading a usual Parquet file.
+// It is not part of mrsql's Go API, and may change.
+//
+// A block is its length and then elements, each led by a tag: a literal has its bytes, and a copy repeats
+// earlier output from some offset back. In columns of data an element makes about four bytes, and a decoder
+// that branches on each tag mispredicts most of the time. This one takes a pair at a step: a short literal,
+// if there is one, and a copy. Vector instructions first work out how long a pair would be at every byte
+// of a window of the input, so that finding the next takes one load.
+package snappy
+
+import (
+	"encoding/binary"
+	"errors"
+
+	"github.com/klauspost/compress/snappy"
+)
+
+var errCorrupt = errors.New("its Snappy data is corrupt")
+
+// Content says what a block is likely to hold. It changes only the speed.
+type Content bool
+
+// The contents: anything, or values of eight bytes.
+const (
+	Bytes Content = false
+	Words Content = true
+)
+
+// Decode fills dst, which must be of the block's length.
+func Decode(dst, src []byte, content Content) error {
+	length, size := binary.Uvarint(src)
+	if size <= 0 || length != uint64(len(dst)) {
+		return errCorrupt
+	}
+	return decode(dst, src, size, content)
+}
+
+func decodePortable(dst, src []byte) error {
+	if _, err := snappy.Decode(dst, src); err != nil {
+		return errCorrupt
+	}
+	return nil
+}
+
