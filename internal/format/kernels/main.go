@@ -20,6 +20,8 @@ func main() {
 		fields()
 		unquote()
 		empty()
+	case "parquet":
+		parquet()
 	case "snappy":
 		snappy()
 	case "cells":

@@ -22,6 +22,10 @@ type chunk struct {
 	// unread counts the levels in the pages to come, and left those in the present one.
 	unread int64
 	left   int
+	// deferred is set while the present page's body has not been read. skipped counts rows of the page
+	// that nobody wanted, and that its levels and values have still to pass over.
+	deferred bool
+	skipped  int
 	// lostFraction is set once a value has had digits below a microsecond.
 	lostFraction bool
 
@@ -33,16 +37,19 @@ type chunk struct {
 	values  plain
 	decoder decoder
 	// entries is what the numbers stand for: the dictionary, or the two booleans.
-	entries        *vector.Vector
-	dictionary     vector.Vector
+	entries    *vector.Vector
+	dictionary vector.Vector
+	// coded is the dictionary as vectors name it, or nil if they cannot.
+	coded          *vector.Dictionary
 	hasDictionary  bool
 	dictionaryPage []byte
 	dictionarySize int64
 	// longestEntry is the most bytes that a text of the dictionary has.
 	longestEntry int
 
-	stored  vector.Vector
-	scratch []int32
+	stored vector.Vector
+	// codes are the numbers that were read last, and picks the values of the wanted rows.
+	codes, picks []int32
 }
 
 var booleans = &vector.Vector{Type: types.Bool.Type(), Words: []int64{0, 1}}
@@ -55,6 +62,7 @@ func (c *chunk) open(f *file, group *meta.RowGroup, leaf *node) error {
 	}
 	c.unread = stored.MetaData.NumValues
 	c.left = 0
+	c.deferred = false
 	c.hasDictionary = false
 	if err := c.pages.open(f, stored); err != nil {
 		return err
@@ -65,9 +73,13 @@ func (c *chunk) open(f *file, group *meta.RowGroup, leaf *node) error {
 	return nil
 }
 
-// fill reads on until a page has levels left, unless the chunk has none.
+// fill reads on until a page has levels left, unless the chunk has none. It may defer the page's body.
 func (c *chunk) fill() error {
 	for c.left == 0 && c.unread > 0 {
+		if c.deferred {
+			c.skipBody()
+			c.deferred = false
+		}
 		err := c.nextHeader()
 		if err != nil {
 			return err
@@ -75,7 +87,7 @@ func (c *chunk) fill() error {
 		if c.header.Type == meta.DictionaryPage {
 			err = c.readDictionary()
 		} else {
-			err = c.readDataPage()
+			err = c.announcePage()
 		}
 		if err != nil {
 			return err
@@ -84,7 +96,45 @@ func (c *chunk) fill() error {
 	return nil
 }
 
-func (c *chunk) readDataPage() (err error) {
+// announcePage counts a data page's levels, and takes the memory for it. The body of one that needs no more than that
+// is deferred until a row of it is wanted.
+func (c *chunk) announcePage() (err error) {
+	count, encoding, err := c.describePage()
+	if err != nil {
+		return err
+	}
+	if count < 0 || int64(count) > c.unread {
+		return errors.New("the pages have more values than the footer says")
+	}
+	c.left = int(count)
+	c.unread -= int64(count)
+	c.skipped = 0
+	c.deferred = true
+
+	if encoding != meta.Plain && encoding != oldDictionary && encoding != meta.RLEDictionary {
+		return c.readBody()
+	}
+	c.page, err = c.roomForBody(c.page)
+	return err
+}
+
+func (c *chunk) describePage() (count int32, encoding meta.Encoding, err error) {
+	switch h := &c.header; {
+	case h.Type == meta.DataPage && h.DataPageHeader.Valid:
+		return h.DataPageHeader.V.NumValues, h.DataPageHeader.V.Encoding, nil
+	case h.Type == meta.DataPageV2 && h.DataPageHeaderV2.Valid:
+		return h.DataPageHeaderV2.V.NumValues, h.DataPageHeaderV2.V.Encoding, nil
+	default:
+		return 0, 0, errors.New("a page is of no known kind")
+	}
+}
+
+// readBody reads the present page, if it was deferred.
+func (c *chunk) readBody() (err error) {
+	if !c.deferred {
+		return nil
+	}
+	c.deferred = false
 	c.page, err = c.body(c.page)
 	if err != nil {
 		return err
@@ -111,10 +161,14 @@ func (c *chunk) readDictionary() (err error) {
 	}
 	c.hasDictionary = true
 	c.dictionary.Type = c.Type
-	if err := c.load(&c.dictionary, &plain{data: c.dictionaryPage}, n); err != nil {
+	if err := c.load(&c.dictionary, &plain{data: c.dictionaryPage}, n, nil); err != nil {
 		return err
 	}
 
+	c.coded = nil
+	if n > 0 && c.dictionary.Nulls == nil {
+		c.coded = &vector.Dictionary{Values: &c.dictionary}
+	}
 	c.longestEntry = 0
 	if c.Type.HasSpans() && n > 0 {
 		c.longestEntry = vector.SpanLength(slices.Max(c.dictionary.Words)) // a span's length is its high half
@@ -123,14 +177,12 @@ func (c *chunk) readDictionary() (err error) {
 }
 
 func (c *chunk) startPage() (err error) {
-	var count int32
 	var encoding meta.Encoding
 	var repetitions, definitions []byte
 	data := c.page
-	switch h := &c.header; {
-	case h.Type == meta.DataPage && h.DataPageHeader.Valid:
-		v1 := &h.DataPageHeader.V
-		count, encoding = v1.NumValues, v1.Encoding
+	if c.header.Type == meta.DataPage {
+		v1 := &c.header.DataPageHeader.V
+		encoding = v1.Encoding
 		repetitions, data, err = cutLevels(data, c.leaf.repetition, v1.RepetitionLevelEncoding)
 		if err != nil {
 			return err
@@ -139,19 +191,12 @@ func (c *chunk) startPage() (err error) {
 		if err != nil {
 			return err
 		}
-	case h.Type == meta.DataPageV2 && h.DataPageHeaderV2.Valid:
-		v2 := &h.DataPageHeaderV2.V
-		count, encoding = v2.NumValues, v2.Encoding
+	} else {
+		v2 := &c.header.DataPageHeaderV2.V
+		encoding = v2.Encoding
 		repetitions, data = data[:v2.RepetitionLevelsByteLength], data[v2.RepetitionLevelsByteLength:]
 		definitions, data = data[:v2.DefinitionLevelsByteLength], data[v2.DefinitionLevelsByteLength:]
-	default:
-		return errors.New("a page is of no known kind")
 	}
-	if count < 0 || int64(count) > c.unread {
-		return errors.New("the pages have more values than the footer says")
-	}
-	c.left = int(count)
-	c.unread -= int64(count)
 	c.repetitions = runs{data: repetitions, width: uint(bits.Len32(uint32(c.leaf.repetition)))}
 	c.definitions = runs{data: definitions, width: uint(bits.Len32(uint32(c.leaf.definition)))}
 	return c.startValues(encoding, data)
@@ -194,99 +239,4 @@ func (c *chunk) startValues(encoding meta.Encoding, data []byte) (err error) {
 		c.values, err = c.decoder.decode(c.memory, c.leaf, encoding, data, c.left)
 	}
 	return err
-}
-
-// load makes dst, which has the leaf's type, the next n of some plain values.
-func (c *chunk) load(dst *vector.Vector, values *plain, n int) error {
-	if c.convert == nil {
-		return values.load(dst, c.leaf, n)
-	}
-	if err := values.load(&c.stored, c.leaf, n); err != nil {
-		return err
-	}
-	err := c.convert(dst, &c.stored)
-	if errors.Is(err, errFraction) {
-		c.lostFraction = true
-		return nil
-	}
-	return err
-}
-
-// readValues makes dst the page's next n values, which are not NULL.
-func (c *chunk) readValues(dst *vector.Vector, n int) error {
-	switch {
-	case n == 0:
-		dst.Reset(0)
-		return nil
-	case !c.inRuns:
-		return c.load(dst, &c.values, n)
-	}
-	c.scratch = vector.Resize(c.scratch, n)
-	if err := c.numbers.read(c.scratch); err != nil {
-		return err
-	}
-	if !allBelow(c.scratch, c.entries.Len()) {
-		return errors.New("a page refers to an entry that its dictionary lacks")
-	}
-	dst.Gather(c.entries, c.scratch)
-	return nil
-}
-
-// readLevels fills levels from r, and counts those that are the highest.
-func readLevels(r *runs, levels []int32, highest int32) (count int, err error) {
-	if highest == 0 {
-		clear(levels)
-		return len(levels), nil
-	}
-	if err := r.read(levels); err != nil {
-		return 0, err
-	}
-	if !allBelow(levels, int(highest)+1) {
-		return 0, errors.New("a level is higher than the schema allows")
-	}
-	for _, level := range levels {
-		count += int(types.BoolWord(level == highest))
-	}
-	return count, nil
-}
-
-// readRows makes dst the next rows of a flat column, one for each element of levels, which it
-// overwrites. They are all in the present page.
-func (c *chunk) readRows(dst *vector.Vector, levels []int32) error {
-	n, highest := len(levels), c.leaf.definition
-	c.left -= n
-	if highest == 0 || c.definitions.skipRepeats(n, highest) {
-		return c.readValues(dst, n)
-	}
-	present, err := readLevels(&c.definitions, levels, highest)
-	if err != nil {
-		return err
-	}
-	if err := c.readValues(dst, present); err != nil || present == n {
-		return err
-	}
-	if highest > 1 {
-		for i, level := range levels {
-			levels[i] = int32(types.BoolWord(level == highest))
-		}
-	}
-	dst.Extend(n - present)
-	spread(dst.Words, levels, present)
-	if dst.High != nil {
-		spread(dst.High, levels, present)
-	}
-	nulls := dst.MakeNulls()
-	for i, level := range levels {
-		nulls[i] = level == 0 || dst.Type.Kind == types.Null
-	}
-	return nil
-}
-
-// spread moves the first words, of which so many are present, to the rows whose level is 1, and
-// zeroes the others.
-func spread(words []int64, levels []int32, present int) {
-	for i := len(levels) - 1; i >= 0; i-- {
-		present -= int(levels[i])
-		words[i] = words[present] & -int64(levels[i])
-	}
 }

@@ -30,9 +30,13 @@ type column struct {
 	spilled []extent
 	encoded []byte
 
-	values vector.Vector
-	cast   format.Cast
-	check  func(*vector.Vector) error
+	// decoded is set once the rows of the present batch have been read.
+	decoded bool
+	values  vector.Vector
+	// shifted are the wanted rows, as the piece numbers them.
+	shifted []int32
+	cast    format.Cast
+	check   func(*vector.Vector) error
 }
 
 func (r *reader) openColumn(c *column, wanted Column, t types.Type) (err error) {
@@ -146,7 +150,7 @@ func (r *reader) readPiece(c *column) error {
 		if err := c.chunks[0].fill(); err != nil {
 			return err
 		}
-		return r.readFlat(c, &c.piece, min(n, c.chunks[0].left))
+		return r.readFlat(c, &c.piece, min(n, c.chunks[0].left), nil)
 	}
 
 	if err := c.nested.readRows(&c.piece, n, r.size.columnBytes); err != nil {
@@ -162,10 +166,10 @@ func (r *reader) readPiece(c *column) error {
 	return nil
 }
 
-// readFlat makes dst the next n rows of the present page.
-func (r *reader) readFlat(c *column, dst *vector.Vector, n int) error {
+// readFlat makes dst the picked ones of the next n rows of the present page.
+func (r *reader) readFlat(c *column, dst *vector.Vector, n int, picks []int32) error {
 	c.unread -= int64(n)
-	err := c.chunks[0].readRows(dst, r.levels[:n])
+	err := c.chunks[0].readRows(dst, r.levels[:n], picks)
 	r.tellOfLostFractions(c)
 	return err
 }
@@ -179,16 +183,22 @@ func (r *reader) tellOfLostFractions(c *column) {
 	}
 }
 
-// readColumn returns the next n rows, which have been prepared.
-func (r *reader) readColumn(c *column, n int) (*vector.Vector, error) {
+// readColumn returns some of the next n rows, which have been prepared.
+func (r *reader) readColumn(c *column, n int, rows []int32) (_ *vector.Vector, err error) {
+	defer recoverDamage(&err)
+	defer r.memory.repay()
+
+	picks := rows
+	if len(rows) == n {
+		picks = nil
+	}
 	switch {
 	case c.shape == nil:
-		c.values.Fill(c.constant, n)
+		c.values.Fill(c.constant, len(rows))
 	case c.rowsInPiece() > 0:
-		c.values.Slice(&c.piece, c.taken, c.taken+n)
-		c.taken += n
+		c.takeFromPiece(n, picks)
 	default:
-		if err := r.readFlat(c, &c.values, n); err != nil {
+		if err := r.readFlat(c, &c.values, n, picks); err != nil {
 			return nil, err
 		}
 	}
@@ -202,6 +212,32 @@ func (r *reader) readColumn(c *column, n int) (*vector.Vector, error) {
 		}
 	}
 	return c.cast(&c.values)
+}
+
+func (c *column) takeFromPiece(n int, picks []int32) {
+	first := c.taken
+	c.taken += n
+	if picks == nil {
+		c.values.Slice(&c.piece, first, c.taken)
+		return
+	}
+	c.shifted = vector.Resize(c.shifted, len(picks))
+	for i, row := range picks {
+		c.shifted[i] = int32(first) + row
+	}
+	c.values.Gather(&c.piece, c.shifted)
+}
+
+// skip passes over the next n rows, which have been prepared.
+func (c *column) skip(n int) {
+	switch {
+	case c.shape == nil:
+	case c.rowsInPiece() > 0:
+		c.taken += n
+	default:
+		c.unread -= int64(n)
+		c.chunks[0].skipRows(n)
+	}
 }
 
 // mayExceed reports whether the n rows that were read last may hold more than so many bytes of text.

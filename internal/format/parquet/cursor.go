@@ -32,6 +32,9 @@ func (c *cursor) nextWindow() error {
 	if err := c.fill(); err != nil {
 		return err
 	}
+	if err := c.readBody(); err != nil {
+		return err
+	}
 	n := min(c.left, vector.BatchRows)
 	c.left -= n
 	c.level = 0
@@ -47,7 +50,7 @@ func (c *cursor) nextWindow() error {
 	if err != nil {
 		return err
 	}
-	if err := c.readValues(&c.present, count); err != nil {
+	if err := c.readValues(&c.present, count, nil); err != nil {
 		return err
 	}
 

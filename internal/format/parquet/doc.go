@@ -10,7 +10,10 @@
 // spills columns: it reads one to the end of the row group, writes its values to a temporary file in
 // pieces of at most a batch, and reads those back in step with the other columns.
 //
-// parquet-go supplies the footer's types, the codecs, the encodings and the writer. The loop over pages is
-// here, so that every size is checked against the memory budget before it is allocated, a page with
+// Batches are read through a sieve. A flat column converts only the rows that are asked for, and its page is neither
+// read nor decompressed until one is.
+//
+// parquet-go supplies the footer's types, the codecs but Snappy, the encodings and the writer. The loop
+// over pages is here, so that every size is checked against the memory budget before it is allocated, a page with
 // too few values is an error, and plain text and dictionary entries are used where they lie.
 package parquet

@@ -38,19 +38,11 @@ func tooManyDigits(t types.Type) error {
 	return fmt.Errorf("a value has more digits than %s holds", t)
 }
 
-func fromScaled(dst, src *vector.Vector) error {
-	dst.Reset(src.Len())
-	copy(dst.Words, src.Words)
-	if dst.Type.IsWide() {
+func checkDigits(v *vector.Vector) error {
+	if v.Type.IsWide() || allWithin(v.Words, types.Pow10[v.Type.Precision]-1) {
 		return nil
 	}
-	most := types.Pow10[dst.Type.Precision] - 1
-	for _, word := range dst.Words {
-		if uint64(word+most) > uint64(2*most) {
-			return tooManyDigits(dst.Type)
-		}
-	}
-	return nil
+	return tooManyDigits(v.Type)
 }
 
 func fromBigEndian(dst, src *vector.Vector) error {

@@ -1,7 +1,6 @@
 package parquet
 
 import (
-	"encoding/binary"
 	"errors"
 	"fmt"
 	"hash/crc32"
@@ -11,6 +10,8 @@ import (
 	"github.com/parquet-go/parquet-go/compress"
 	"github.com/parquet-go/parquet-go/encoding/thrift"
 	meta "github.com/parquet-go/parquet-go/format"
+
+	"mrsql/internal/format/snappy"
 )
 
 const (
@@ -24,6 +25,8 @@ type pages struct {
 	file   *file
 	memory *buffers
 	codec  compress.Codec
+	// content is what Snappy is told to expect.
+	content snappy.Content
 	// at is the offset of the next header, and ahead the bytes from there that have been read.
 	at, end int64
 	ahead   []byte
@@ -44,6 +47,7 @@ func (p *pages) open(file *file, chunk *meta.ColumnChunk) error {
 	p.at = m.DataPageOffset
 	p.ahead = p.ahead[:0]
 	p.codec = codecOf(m.Codec)
+	p.content = m.Type == meta.Int64 || m.Type == meta.Double
 	if m.DictionaryPageOffset > 0 && (m.DictionaryPageOffset < p.at || p.at == 0) {
 		p.at = m.DictionaryPageOffset
 	}
@@ -70,7 +74,7 @@ func codecOf(codec meta.CompressionCodec) compress.Codec {
 	}
 }
 
-// nextHeader reads a page's header; its body is to be read next.
+// nextHeader reads a page's header; its body is to be read or skipped next.
 func (p *pages) nextHeader() error {
 	for size := int64(usualHeader); ; size *= 8 {
 		if want := min(size, p.end-p.at); int64(len(p.ahead)) < want {
@@ -96,6 +100,23 @@ func (p *pages) nextHeader() error {
 	return nil
 }
 
+// skipBody passes over the page without reading it.
+func (p *pages) skipBody() {
+	p.at += int64(p.header.CompressedPageSize)
+	p.ahead = p.ahead[:0]
+}
+
+// roomForBody returns dst with room for the page.
+func (p *pages) roomForBody(dst []byte) ([]byte, error) {
+	if p.codec == nil {
+		return p.memory.resize(dst, p.storedSize())
+	}
+	if err := p.memory.check(int64(p.header.CompressedPageSize) + int64(p.header.UncompressedPageSize) - int64(cap(dst))); err != nil {
+		return dst, err
+	}
+	return p.memory.resize(dst, int(p.header.UncompressedPageSize))
+}
+
 // body reads the page into dst, decompressing all but the levels of version 2.
 func (p *pages) body(dst []byte) (_ []byte, err error) {
 	h, levels := &p.header, 0
@@ -116,15 +137,12 @@ func (p *pages) body(dst []byte) (_ []byte, err error) {
 		return p.stored(p.memory, dst)
 	}
 
-	if err := p.memory.check(int64(h.CompressedPageSize) + int64(h.UncompressedPageSize) - int64(cap(dst))); err != nil {
+	dst, err = p.roomForBody(dst)
+	if err != nil {
 		return dst, err
 	}
 	shared := p.memory.workspace
 	shared.stored, err = p.stored(&shared.storedMemory, shared.stored)
-	if err != nil {
-		return dst, err
-	}
-	dst, err = p.memory.resize(dst, int(h.UncompressedPageSize))
 	if err != nil {
 		return dst, err
 	}
@@ -133,13 +151,16 @@ func (p *pages) body(dst []byte) (_ []byte, err error) {
 }
 
 func (p *pages) decompress(dst, src []byte) error {
-	if err := checkSize(p.codec.CompressionCodec(), src, len(dst)); err != nil {
-		return err
+	if p.codec.CompressionCodec() == meta.Snappy {
+		return explainSnappy(snappy.Decode(dst, src, p.content))
+	}
+	if p.codec.CompressionCodec() == meta.Zstd && frameExceeds(src, len(dst)) {
+		return errPageSize
 	}
 	plain, err := p.codec.Decode(dst, src)
 	switch {
 	case err != nil:
-		return fmt.Errorf("a page cannot be decompressed: %s", err.Error())
+		return cannotDecompress(err)
 	case len(plain) != len(dst):
 		return errPageSize
 	case len(dst) > 0 && &plain[0] != &dst[0]:
@@ -148,10 +169,15 @@ func (p *pages) decompress(dst, src []byte) error {
 	return nil
 }
 
+// storedSize is the bytes that stored reads.
+func (p *pages) storedSize() int {
+	return int(min(int64(p.header.CompressedPageSize)+usualHeader, p.end-p.at))
+}
+
 // stored reads the page as the file has it, and the start of the next in the same call.
 func (p *pages) stored(m *buffers, dst []byte) (_ []byte, err error) {
 	size := int(p.header.CompressedPageSize)
-	dst, err = m.resize(dst, int(min(int64(size)+usualHeader, p.end-p.at)))
+	dst, err = m.resize(dst, p.storedSize())
 	if err != nil {
 		return dst, err
 	}
@@ -169,17 +195,23 @@ func (p *pages) stored(m *buffers, dst []byte) (_ []byte, err error) {
 
 var errPageSize = errors.New("a page is not of the size that it says")
 
-// checkSize compares a page's size with that in its compressed bytes, which the codec would
-// allocate on trust.
-func checkSize(codec meta.CompressionCodec, src []byte, size int) error {
-	var frame zstd.Header
+func cannotDecompress(err error) error {
+	return fmt.Errorf("a page cannot be decompressed: %s", err.Error())
+}
+
+func explainSnappy(err error) error {
 	switch {
-	case codec == meta.Snappy:
-		if said, _ := binary.Uvarint(src); said != uint64(size) {
-			return errPageSize
-		}
-	case codec == meta.Zstd && frame.Decode(src) == nil && frame.FrameContentSize > uint64(size):
+	case err == nil:
+		return nil
+	case errors.Is(err, snappy.ErrLength):
 		return errPageSize
+	default:
+		return cannotDecompress(err)
 	}
-	return nil
+}
+
+// frameExceeds reports whether a Zstandard frame says that it has more bytes, which the codec would allocate on trust.
+func frameExceeds(src []byte, size int) bool {
+	var frame zstd.Header
+	return frame.Decode(src) == nil && frame.FrameContentSize > uint64(size)
 }

@@ -38,6 +38,22 @@ func (f *file) excludes(group *meta.RowGroup, r Range) bool {
 	return start.Type.Kind != types.Text || !bytes.HasPrefix(start.Bytes(0), greatest.Bytes(0))
 }
 
+// sieveExcludes reports whether the statistics of the reader's row group show that no row passes the sieve.
+func (r *reader) sieveExcludes() bool {
+	for i := range r.columns {
+		c := &r.columns[i]
+		if c.shape == nil || !c.isFlat() || c.cast != nil || c.values.Type.Ordering() != types.ByWord {
+			continue
+		}
+		leaf := c.shape.leaf
+		least, greatest := r.bounds(r.group, leaf)
+		if least != nil && greatest != nil && r.sieve.Excludes(i, least.Words[0], greatest.Words[0], leaf.definition > 0) {
+			return true
+		}
+	}
+	return false
+}
+
 // comparableWith returns the end of a range as a vector, or nil if it cannot be compared with a bound.
 func comparableWith(bound *vector.Vector, end types.Value) *vector.Vector {
 	if bound == nil || end.Null || end.Type != bound.Type {
@@ -94,7 +110,7 @@ func readStatistic(leaf *node, how reading, statistic []byte) *vector.Vector {
 	stored := plain{data: statistic, offsets: []uint32{0, uint32(len(statistic))}}
 	c := chunk{leaf: leaf, reading: how}
 	value := vector.New(how.Type)
-	if c.load(value, &stored, 1) != nil {
+	if c.load(value, &stored, 1, nil) != nil {
 		return nil
 	}
 

@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 
+	"mrsql/internal/format/sieve"
 	"mrsql/internal/vector"
 )
 
@@ -24,8 +25,11 @@ type reader struct {
 	// current is the column that an error belongs to.
 	current *column
 
+	sieve *sieve.Sieve
+	// rows counts those of the present batch before the sieve.
+	rows int
 	// batch is given out whole, or in parts if its texts are long. So many of its rows have been given.
-	batch vector.Batch
+	batch *vector.Batch
 	part  *vector.Batch
 	given int
 	// texts are the columns of batch that may be long.
@@ -39,7 +43,8 @@ func newReader(s *scan) *reader {
 		spill:   spillFile{fs: s.env.FS},
 		columns: make([]column, len(s.Types)),
 		levels:  make([]int32, vector.BatchRows),
-		batch:   vector.Batch{Columns: make([]*vector.Vector, len(s.Types))},
+		sieve:   sieve.Open(s.Types),
+		batch:   &vector.Batch{},
 	}
 	r.batchMemory.workspace = r.memory
 	for i := range r.columns {
@@ -48,6 +53,9 @@ func newReader(s *scan) *reader {
 	}
 	return r
 }
+
+// Sift implements sieve.Reader.
+func (r *reader) Sift(s *sieve.Sieve) { r.sieve = s }
 
 func (r *reader) Claim(ctx context.Context) (number int, ok bool, err error) {
 	r.ctx = ctx
@@ -66,6 +74,9 @@ func (r *reader) Claim(ctx context.Context) (number int, ok bool, err error) {
 		}
 	}
 
+	if r.sieveExcludes() {
+		return r.number, true, nil
+	}
 	r.left = r.group.NumRows
 	r.size = sizeBatches(r.scan.env, r.group, r.columns)
 	r.batchMemory.growTo(min(int64(r.size.rows), r.left) * int64(r.size.leaves) * bytesPerCell)
@@ -87,9 +98,9 @@ func (r *reader) Next() (*vector.Batch, error) {
 	if err := r.read(); err != nil {
 		r.left = 0
 		r.given = r.batch.Len
-		return nil, r.located(err)
+		return nil, err
 	}
-	if r.left == 0 || r.left+int64(r.batch.Len) == r.group.NumRows {
+	if r.left == 0 || r.left+int64(r.rows) == r.group.NumRows {
 		if err := r.checkVersion(); err != nil {
 			return nil, err
 		}
@@ -99,13 +110,40 @@ func (r *reader) Next() (*vector.Batch, error) {
 	return r.nextPart(), nil
 }
 
-// read fills the batch. It ends where the first page or piece does, so that texts can stay in those.
-func (r *reader) read() (err error) {
+// read fills the batch.
+func (r *reader) read() error {
+	if err := r.prepareColumns(); err != nil {
+		return r.located(err)
+	}
+	r.left -= int64(r.rows)
+	batch, err := r.sieve.Read(r, r.rows)
+	if err != nil {
+		return err
+	}
+
+	r.batch = batch
+	r.texts = r.texts[:0]
+	for i := range r.columns {
+		if c := &r.columns[i]; !c.decoded {
+			c.skip(r.rows)
+		}
+	}
+	for i, number := range r.sieve.Output() {
+		if batch.Len > 0 && batch.Columns[i].Type.HasSpans() && r.columns[number].mayExceed(batch.Len, r.size.columnBytes) {
+			r.texts = append(r.texts, batch.Columns[i])
+		}
+	}
+	return nil
+}
+
+// prepareColumns sets the rows of the next batch. It ends where the first page or piece does, so that texts can stay in those.
+func (r *reader) prepareColumns() (err error) {
 	defer recoverDamage(&err)
 
-	n := int(min(r.left, int64(r.size.rows)))
+	r.rows = int(min(r.left, int64(r.size.rows)))
 	for i := range r.columns {
 		r.current = &r.columns[i]
+		r.current.decoded = false
 		if r.current.shape == nil {
 			continue
 		}
@@ -113,23 +151,20 @@ func (r *reader) read() (err error) {
 		if err != nil {
 			return err
 		}
-		n = min(n, ready)
-	}
-
-	r.batch.Len = n
-	r.left -= int64(n)
-	r.texts = r.texts[:0]
-	for i := range r.columns {
-		r.current = &r.columns[i]
-		r.batch.Columns[i], err = r.readColumn(r.current, n)
-		if err != nil {
-			return err
-		}
-		if r.current.mayExceed(n, r.size.columnBytes) {
-			r.texts = append(r.texts, &r.current.values)
-		}
+		r.rows = min(r.rows, ready)
 	}
 	return nil
+}
+
+// Decode implements sieve.Source.
+func (r *reader) Decode(column int, rows []int32) (*vector.Vector, error) {
+	r.current = &r.columns[column]
+	r.current.decoded = true
+	values, err := r.readColumn(r.current, r.rows, rows)
+	if err != nil {
+		return nil, r.located(err)
+	}
+	return values, nil
 }
 
 // nextPart returns as many of the batch's next rows as fit its bytes.
@@ -137,12 +172,12 @@ func (r *reader) nextPart() *vector.Batch {
 	from := r.given
 	r.given = endWithin(r.texts, from, r.batch.Len, r.size.bytes)
 	if r.given-from == r.batch.Len {
-		return &r.batch
+		return r.batch
 	}
 
 	if r.part == nil {
-		r.part = vector.NewBatch(r.scan.Types)
+		r.part = vector.NewBatch(r.batch.Types())
 	}
-	r.part.Slice(&r.batch, from, r.given)
+	r.part.Slice(r.batch, from, r.given)
 	return r.part
 }

@@ -16,8 +16,10 @@ import (
 type reading struct {
 	Type types.Type
 	// convert makes dst the values of src, which has no NULLs and is as loadPlain gives it. If it
-	// is nil, the stored words are the values.
+	// is nil, the stored words or bytes are the values.
 	convert func(dst, src *vector.Vector) error
+	// check, if not nil, may refuse values that need no conversion.
+	check func(*vector.Vector) error
 	// ordered is set if the chunks' statistics bound the values as SQL orders them.
 	ordered bool
 }
@@ -57,17 +59,17 @@ func annotatedReading(n *node) reading {
 		}
 	case *meta.IntType:
 		if !t.IsSigned && physical == meta.Int32 {
-			return reading{types.Int.Type(), fromUint32, true}
+			return reading{Type: types.Int.Type(), convert: fromUint32, ordered: true}
 		} else if !t.IsSigned && physical == meta.Int64 {
-			return reading{types.DecimalOf(20, 0), fromUint64, true}
+			return reading{Type: types.DecimalOf(20, 0), convert: fromUint64, ordered: true}
 		}
 	case *meta.StringType, *meta.EnumType:
 		if isBinary {
-			return reading{types.Text.Type(), fromUTF8, true}
+			return reading{Type: types.Text.Type(), check: checkUTF8, ordered: true}
 		}
 	case *meta.JsonType:
 		if isBinary {
-			return reading{Type: types.JSON.Type(), convert: fromUTF8}
+			return reading{Type: types.JSON.Type(), check: checkUTF8}
 		}
 	case *meta.UUIDType:
 		if n.isFixed(16) {
@@ -96,14 +98,14 @@ func physicalReading(n *node) reading {
 	case meta.Int96:
 		return reading{Type: types.Timestamp.Type(), convert: fromInt96}
 	case meta.Float:
-		return reading{types.Double.Type(), fromFloat32, true}
+		return reading{Type: types.Double.Type(), convert: fromFloat32, ordered: true}
 	case meta.Double:
 		return reading{Type: types.Double.Type(), ordered: true}
 	}
 	if n.isFixed(12) && n.isConverted(deprecated.Interval) {
 		return reading{Type: types.Interval.Type(), convert: fromInterval}
 	}
-	return reading{Type: types.Blob.Type(), convert: fromBinary}
+	return reading{Type: types.Blob.Type()}
 }
 
 func decimalReading(precision, scale int, isBinary bool) reading {
@@ -114,9 +116,9 @@ func decimalReading(precision, scale int, isBinary bool) reading {
 	case precision > types.MaxDigits:
 		return reading{Type: types.Text.Type(), convert: longDecimals(scale)}
 	case isBinary:
-		return reading{types.DecimalOf(precision, scale), fromBigEndian, true}
+		return reading{Type: types.DecimalOf(precision, scale), convert: fromBigEndian, ordered: true}
 	default:
-		return reading{types.DecimalOf(precision, scale), fromScaled, true}
+		return reading{Type: types.DecimalOf(precision, scale), check: checkDigits, ordered: true}
 	}
 }
 
@@ -124,7 +126,7 @@ func momentReading(kind types.Kind, unit time.Duration) reading {
 	if unit == 0 {
 		return refused(unsupported("its unit of time"))
 	}
-	return reading{kind.Type(), moments(unit), true}
+	return reading{Type: kind.Type(), convert: moments(unit), ordered: true}
 }
 
 // refused is the reading of a column that fails only the queries that name it.

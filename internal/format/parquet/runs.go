@@ -51,11 +51,8 @@ func (r *runs) read(dst []int32) error {
 		case min(r.packed, len(dst)) >= len(r.group):
 			n = min(r.packed, len(dst)) &^ 7
 			r.unpack(dst[:n])
-		case r.packed > 0:
-			r.held = min(r.packed, len(r.group))
-			r.unpack(r.group[len(r.group)-r.held:])
 		default:
-			if err := r.nextRun(); err != nil {
+			if err := r.refill(); err != nil {
 				return err
 			}
 		}
@@ -64,10 +61,48 @@ func (r *runs) read(dst []int32) error {
 	return nil
 }
 
+// skip passes over n values.
+func (r *runs) skip(n int) error {
+	for n > 0 {
+		var passed int
+		switch {
+		case r.held > 0:
+			passed = min(r.held, n)
+			r.held -= passed
+		case r.repeats > 0:
+			passed = min(r.repeats, n)
+			r.repeats -= passed
+		case min(r.packed, n) >= len(r.group):
+			passed = min(r.packed, n) &^ 7
+			r.passPacked(passed)
+		default:
+			if err := r.refill(); err != nil {
+				return err
+			}
+		}
+		n -= passed
+	}
+	return nil
+}
+
+// refill unpacks the next group, or starts the next run.
+func (r *runs) refill() error {
+	if r.packed == 0 {
+		return r.nextRun()
+	}
+	r.held = min(r.packed, len(r.group))
+	r.unpack(r.group[len(r.group)-r.held:])
+	return nil
+}
+
 func (r *runs) unpack(dst []int32) {
 	bitpack.Unpack(dst, r.data, r.width)
-	r.data = r.data[bitpack.ByteCount(uint(len(dst))*r.width):]
-	r.packed -= len(dst)
+	r.passPacked(len(dst))
+}
+
+func (r *runs) passPacked(n int) {
+	r.data = r.data[bitpack.ByteCount(uint(n)*r.width):]
+	r.packed -= n
 }
 
 func (r *runs) nextRun() error {

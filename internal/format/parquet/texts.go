@@ -5,46 +5,44 @@ import (
 	"errors"
 	"unicode/utf8"
 
+	"github.com/segmentio/asm/ascii"
+
 	"mrsql/internal/vector"
 )
 
-// borrowText makes dst the texts of src, in place, if all are UTF-8.
-func borrowText(dst, src *vector.Vector) bool {
-	n := src.Len()
-	dst.Reset(n)
+// isUTF8 reports whether all of some texts are valid. They lie in order, with their lengths and perhaps others between them.
+func isUTF8(texts *vector.Vector) bool {
+	n := texts.Len()
 	if n == 0 {
 		return true
 	}
-	// The values lie in order with only their lengths between them. If the whole is valid and each
-	// starts and ends between characters, each is valid.
-	end := vector.SpanOffset(src.Words[n-1]) + vector.SpanLength(src.Words[n-1])
-	whole := utf8.Valid(src.Data[vector.SpanOffset(src.Words[0]):end])
-	for i, span := range src.Words {
+	start := vector.SpanOffset(texts.Words[0])
+	end := vector.SpanOffset(texts.Words[n-1]) + vector.SpanLength(texts.Words[n-1])
+	const bytesPerCall = 256 // about what can be checked in the time that it takes to call a check
+	dense := end-start < n*bytesPerCall
+	if dense && ascii.Valid(texts.Data[start:end]) {
+		return true
+	}
+
+	// If the whole is valid and each starts and ends between characters, each is valid.
+	whole := dense && utf8.Valid(texts.Data[start:end])
+	for i, span := range texts.Words {
 		from := vector.SpanOffset(span)
 		to := from + vector.SpanLength(span)
-		if whole && (from == end || utf8.RuneStart(src.Data[from])) && (to == end || utf8.RuneStart(src.Data[to])) {
+		if whole && (from == end || utf8.RuneStart(texts.Data[from])) && (to == end || utf8.RuneStart(texts.Data[to])) {
 			continue
 		}
-		if !utf8.Valid(src.Bytes(i)) {
+		if !utf8.Valid(texts.Bytes(i)) {
 			return false
 		}
 	}
-	copy(dst.Words, src.Words)
-	dst.Borrow(src.Data)
 	return true
 }
 
-func fromUTF8(dst, src *vector.Vector) error {
-	if !borrowText(dst, src) {
+func checkUTF8(texts *vector.Vector) error {
+	if !isUTF8(texts) {
 		return errors.New("a string is not valid UTF-8")
 	}
-	return nil
-}
-
-func fromBinary(dst, src *vector.Vector) error {
-	dst.Reset(src.Len())
-	copy(dst.Words, src.Words)
-	dst.Borrow(src.Data)
 	return nil
 }
 

@@ -37,34 +37,85 @@ func (n *node) width() int {
 	return 0
 }
 
-// load makes dst the next n values of a leaf: numbers as words, and all else as spans of p.data.
-func (p *plain) load(dst *vector.Vector, leaf *node, n int) error {
+// load makes dst the picked ones of the next n values of a leaf, or all if picks is nil: numbers as words, and all else
+// as spans of p.data.
+func (p *plain) load(dst *vector.Vector, leaf *node, n int, picks []int32) (err error) {
 	dst.Reset(n)
 	switch leaf.Type.V {
 	case meta.Boolean:
-		return p.loadBits(dst.Words)
+		err = p.loadBits(dst.Words)
 	case meta.ByteArray:
 		dst.Borrow(p.data)
-		return p.loadSpans(dst.Words)
-	}
-	width, rest := leaf.width(), p.data[p.at:]
-	if width == 0 || len(rest)/width < n {
-		return errShortPage
-	}
-	switch leaf.Type.V {
-	case meta.Int32, meta.Float:
-		for i := range dst.Words {
-			dst.Words[i] = int64(int32(binary.LittleEndian.Uint32(rest[4*i:])))
-		}
-	case meta.Int64, meta.Double:
-		copy(unsafecast.Slice[byte](dst.Words), rest)
+		err = p.loadSpans(dst.Words)
+	case meta.Int32, meta.Float, meta.Int64, meta.Double:
+		return p.loadNumbers(dst, leaf, n, picks)
 	default:
 		dst.Borrow(p.data)
-		for i := range dst.Words {
-			dst.Words[i] = vector.Span(p.at+i*width, width)
-		}
+		err = p.loadFixedSpans(dst.Words, leaf)
+	}
+	if picks != nil {
+		dst.Truncate(len(pick(dst.Words, picks)))
+	}
+	return err
+}
+
+// skip passes over n values of a leaf.
+func (p *plain) skip(leaf *node, n int) error {
+	switch leaf.Type.V {
+	case meta.Boolean:
+		p.at += n
+		return nil
+	case meta.ByteArray:
+		return p.skipSpans(n)
+	}
+	width := leaf.width()
+	if width == 0 || len(p.data[p.at:])/width < n {
+		return errShortPage
 	}
 	p.at += n * width
+	return nil
+}
+
+func (p *plain) loadNumbers(dst *vector.Vector, leaf *node, n int, picks []int32) error {
+	stored := p.data[p.at:]
+	if err := p.skip(leaf, n); err != nil {
+		return err
+	}
+	if picks != nil {
+		dst.Truncate(len(picks))
+	}
+
+	words, narrow := dst.Words, leaf.width() == 4
+	switch {
+	case picks == nil && narrow:
+		widen(words, unsafecast.Slice[int32](stored))
+	case picks == nil:
+		copy(unsafecast.Slice[byte](words), stored)
+	case narrow:
+		for i, at := range picks {
+			words[i] = int64(int32(binary.LittleEndian.Uint32(stored[4*at:])))
+		}
+	default:
+		lookUp(words, unsafecast.Slice[int64](stored[:8*n]), picks)
+	}
+	return nil
+}
+
+func (p *plain) loadFixedSpans(spans []int64, leaf *node) error {
+	start, width := p.at, leaf.width()
+	for i := range spans {
+		spans[i] = vector.Span(start+i*width, width)
+	}
+	return p.skip(leaf, len(spans))
+}
+
+func (p *plain) skipSpans(n int) error {
+	var spans [256]int64
+	for ; n > 0; n -= len(spans) {
+		if err := p.loadSpans(spans[:min(n, len(spans))]); err != nil {
+			return err
+		}
+	}
 	return nil
 }
 

@@ -189,6 +189,11 @@ func TestColumnsThatDoNotFitTogetherSpill(t *testing.T) {
 	if account := folder.Memory; account.Peak() > account.Limit() || account.Used() != 0 {
 		t.Errorf("%d bytes of %d were reserved, and %d still are", account.Peak(), account.Limit(), account.Used())
 	}
+
+	sifted, err := readSifted(t, file.Bytes(), where(3, func(v types.Value) bool { return v == got[17][3] || v == got[2900][3] }))
+	if err != nil || !slices.EqualFunc(sifted, [][]types.Value{got[17], got[2900]}, slices.Equal) {
+		t.Errorf("a sieve kept %d rows, %v", len(sifted), err)
+	}
 }
 
 func TestEncryptedFilesAreToldFromText(t *testing.T) {

@@ -84,6 +84,9 @@ func Open(columnTypes []types.Type) *Sieve {
 	return New(columnTypes, nil, output)
 }
 
+// Output returns the numbers of the columns that its batches have.
+func (s *Sieve) Output() []int { return s.output }
+
 // Examined counts the rows that Read has been given.
 func (s *Sieve) Examined() int64 { return s.examined }
 

@@ -15,6 +15,9 @@ import (
 	"github.com/klauspost/compress/snappy"
 )
 
+// ErrLength is the error of a block that has another length than was expected.
+var ErrLength = errors.New("its Snappy data has another length")
+
 var errCorrupt = errors.New("its Snappy data is corrupt")
 
 // Content says what a block is likely to hold. It changes only the speed.
@@ -30,7 +33,7 @@ const (
 func Decode(dst, src []byte, content Content) error {
 	length, size := binary.Uvarint(src)
 	if size <= 0 || length != uint64(len(dst)) {
-		return errCorrupt
+		return ErrLength
 	}
 	return decode(dst, src, size, content)
 }

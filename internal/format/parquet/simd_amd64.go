@@ -1,0 +1,40 @@
+//go:build !purego
+
+package parquet
+
+import "golang.org/x/sys/cpu"
+
+//go:generate go run -C ../kernels . -kernel parquet -out ../parquet/simd_amd64.s
+
+// The kernels take eight words at a time. They stop before the last few, or before eight of which one is wrong,
+// and return how many they have taken.
+
+//go:noescape
+func lookUpAVX2(words, entries []int64, codes []int32) int
+
+//go:noescape
+func widenAVX2(words []int64, numbers []int32) int
+
+//go:noescape
+func countWithinAVX2(words []int64, most int64) int
+
+func lookUpSIMD(words, entries []int64, codes []int32) int {
+	if !cpu.X86.HasAVX2 || len(entries) == 0 {
+		return 0
+	}
+	return lookUpAVX2(words, entries, codes[:len(words)])
+}
+
+func widenSIMD(words []int64, numbers []int32) int {
+	if !cpu.X86.HasAVX2 {
+		return 0
+	}
+	return widenAVX2(words, numbers[:len(words)])
+}
+
+func countWithinSIMD(words []int64, most int64) int {
+	if !cpu.X86.HasAVX2 {
+		return 0
+	}
+	return countWithinAVX2(words, most)
+}

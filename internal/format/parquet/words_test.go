@@ -1,0 +1,40 @@
+package parquet
+
+import (
+	"math"
+	"math/rand/v2"
+	"testing"
+)
+
+func TestKernelsAgreeWithPlainLoops(t *testing.T) {
+	r := rand.New(rand.NewPCG(1, 2))
+	entries := []int64{math.MinInt64, -1, 7, math.MaxInt64, 1 << 40}
+	for n := 1; n < 70; n++ {
+		words, codes := make([]int64, n), make([]int32, n)
+		for i := range codes {
+			codes[i] = r.Int32N(int32(len(entries)))
+		}
+		found := lookUp(words, entries, codes)
+		for i, code := range codes {
+			if !found || words[i] != entries[code] {
+				t.Fatalf("looked up %v for %v", words, codes)
+			}
+		}
+
+		spoilt := r.IntN(n)
+		codes[spoilt] = []int32{-5, 5}[n%2]
+		if lookUp(words, entries, codes) {
+			t.Errorf("%v has a code without an entry", codes)
+		}
+
+		widen(words, codes)
+		for i, code := range codes {
+			if words[i] != int64(code) {
+				t.Fatalf("widened %v to %v", codes, words)
+			}
+		}
+		if !allWithin(words, 5) || allWithin(words, 4) {
+			t.Errorf("the farthest of %v from 0 is not found", words)
+		}
+	}
+}
