@@ -22,6 +22,9 @@ func eightDigits(n uint64) uint64 {
 	return high | (twos-10*high)<<8
 }
 
+// endingZeros counts those of what eightDigits gave.
+func endingZeros(digits uint64) int { return bits.LeadingZeros64(digits) / 8 }
+
 // putDigits writes n at out[at:], with zeros before it to make at least width digits, and returns
 // its end. It may overwrite eight bytes from there.
 func putDigits(out []byte, at int, n uint64, width int) int {

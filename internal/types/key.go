@@ -50,6 +50,33 @@ func AppendBytesKey(dst, span []byte) []byte {
 	return append(dst, bytesEnd)
 }
 
+// AppendBytesKeyOver is a quicker AppendBytesKey that may spoil the eight bytes of capacity after its result.
+func AppendBytesKeyOver(dst, span []byte) []byte {
+	start, whole := len(dst), len(span)&^7
+	if whole+8 > min(cap(span), cap(dst)-start) {
+		return AppendBytesKey(dst, span)
+	}
+	from, to := span[:whole+8], dst[start:start+whole+8]
+	var escapes uint64
+	for at := 0; at < whole; at += 8 {
+		word := binary.LittleEndian.Uint64(from[at:])
+		binary.LittleEndian.PutUint64(to[at:], word)
+		escapes |= escapesIn(word)
+	}
+	last, beyond := binary.LittleEndian.Uint64(from[whole:]), ^uint64(0)<<(len(span)&7*8)
+	binary.LittleEndian.PutUint64(to[whole:], last&^beyond) // the first of those zeros is bytesEnd
+	if escapes|escapesIn(last|beyond) != 0 {
+		return AppendBytesKey(dst, span)
+	}
+	return dst[:start+len(span)+1]
+}
+
+// escapesIn is zero unless one of a word's bytes must be escaped.
+func escapesIn(word uint64) uint64 {
+	const ones = 0x0101010101010101
+	return (word - (bytesEscape+1)*ones) &^ word & (0x80 * ones)
+}
+
 // unescape returns the span whose key this is, without its end. That is the same memory if it can be.
 func unescape(escaped []byte) []byte {
 	if !HasEscapes(escaped) {
@@ -69,10 +96,8 @@ func unescape(escaped []byte) []byte {
 
 // HasEscapes reports whether a span differs from its key, or a key without its end from its span.
 func HasEscapes(span []byte) bool {
-	const ones = 0x0101010101010101
 	for ; len(span) >= 8; span = span[8:] {
-		word := binary.LittleEndian.Uint64(span)
-		if (word-2*ones)&^word&(0x80*ones) != 0 {
+		if escapesIn(binary.LittleEndian.Uint64(span)) != 0 {
 			return true
 		}
 	}

@@ -1,7 +1,7 @@
 package types
 
 import (
-	"bytes"
+	"encoding/binary"
 	"math"
 	"strconv"
 )
@@ -61,21 +61,13 @@ func AppendDouble(dst []byte, f float64) []byte {
 		return append(dst, "-inf"...)
 	case size != 0 && (size < 1e-4 || size >= 1e16):
 		return strconv.AppendFloat(dst, f, 'e', -1, 64)
+	case size == 0 || size >= 1<<mantissaBits:
+		return append(strconv.AppendFloat(dst, f, 'f', -1, 64), ".0"...)
+	case f < 0:
+		return appendShortest(append(dst, '-'), size)
+	default:
+		return appendShortest(dst, size)
 	}
-	// At most one decimal of 15 digits reads back as f. Most doubles in files have a short one.
-	if scaled := math.RoundToEven(f * 1e4); size < 1e11 && scaled != 0 && scaled/1e4 == f {
-		n, scale := int64(scaled), 4
-		for ; scale > 1 && n%10 == 0; scale-- {
-			n /= 10
-		}
-		return AppendScaled(dst, n, scale)
-	}
-	start := len(dst)
-	dst = strconv.AppendFloat(dst, f, 'f', -1, 64)
-	if bytes.IndexByte(dst[start:], '.') < 0 {
-		dst = append(dst, ".0"...)
-	}
-	return dst
 }
 
 // AppendDate appends 2024-01-31.
@@ -93,28 +85,25 @@ func AppendDate(dst []byte, days int64) []byte {
 
 // AppendTime appends 08:15:00, and a fraction only if there is one. micros is not negative.
 func AppendTime(dst []byte, micros int64) []byte {
-	seconds, fraction := micros/MicrosPerSecond, micros%MicrosPerSecond
-	dst = append(appendTwo(dst, seconds/3600), ':')
-	dst = appendTwo(append(appendTwo(dst, seconds/60%60), ':'), seconds%60)
+	seconds, fraction := uint64(micros)/MicrosPerSecond, uint64(micros)%MicrosPerSecond
+	hours := seconds / 3600
+	if hours > 99 {
+		dst, hours = strconv.AppendUint(dst, hours/100, 10), hours%100
+	}
+	const clock = 0x30303a30303a3030 // 00:00:00
+	dst = binary.LittleEndian.AppendUint64(dst, eightDigits(hours*1e6+seconds/60%60*1e3+seconds%60)|clock)
 	if fraction == 0 {
 		return dst
 	}
-	dst = appendTwo(appendTwo(appendTwo(append(dst, '.'), fraction/10000), fraction/100%100), fraction%100)
-	return bytes.TrimRight(dst, "0")
+	digits := eightDigits(fraction * 100)
+	dst = binary.LittleEndian.AppendUint64(append(dst, '.'), digits|eightZeros)
+	return dst[:len(dst)-endingZeros(digits)]
 }
 
 // AppendTimestamp appends 2024-01-31 08:15:00.
 func AppendTimestamp(dst []byte, micros int64) []byte {
 	date, time := SplitTimestamp(micros)
 	return AppendTime(append(AppendDate(dst, date), ' '), time)
-}
-
-// appendTwo appends n with at least two digits.
-func appendTwo(dst []byte, n int64) []byte {
-	if n > 99 {
-		return strconv.AppendInt(dst, n, 10)
-	}
-	return append(dst, '0'+byte(n)/10, '0'+byte(n)%10)
 }
 
 func printInterval(dst []byte, _ Type, d Datum) []byte {

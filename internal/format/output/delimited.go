@@ -140,9 +140,8 @@ func (q *quoter) appendField(dst, field []byte) []byte {
 }
 
 func (q *quoter) needsQuotes(field []byte) bool {
-	separator, quote := q.separator, q.quote
-	for _, c := range field {
-		if c == separator || c == quote || c == '\n' || c == '\r' {
+	for _, c := range [...]byte{q.separator, q.quote, '\n', '\r'} {
+		if bytes.IndexByte(field, c) >= 0 {
 			return true
 		}
 	}

@@ -64,17 +64,20 @@ func (c *charset) lacks(content []byte) (r rune, found bool) {
 	return r, err != nil
 }
 
-// appendRows appends the rows that p has spelled.
-func (c *charset) appendRows(dst []byte, p *printer, rowEnd string) ([]byte, error) {
-	p.scratch = p.appendRows(p.scratch[:0], rowEnd)
-	dst, _, err := transform.Append(c.encoding.NewEncoder(), dst, p.scratch)
+// appendRows appends the rows of p's batch.
+func (c *charset) appendRows(dst []byte, p *printer, rows int) ([]byte, error) {
+	p.spelled = p.appendRows(p.spelled[:0], p.columns, 0, rows)
+	dst, _, err := transform.Append(c.encoding.NewEncoder(), dst, p.spelled)
 	if err == nil {
 		return dst, nil
 	}
-	for i, cell := range p.cells {
-		if r, isLacking := c.lacks(p.text[cell.start:cell.end]); isLacking {
-			return nil, fault.New(fault.Data, "%s cannot hold %q (%U), which is in the column %q; replace it, or write UTF-8 with BOM",
-				c.name, r, r, c.fields[i%p.columns].Name)
+	for row := range rows {
+		for i, field := range c.fields {
+			p.spelled = p.appendRows(p.spelled[:0], p.columns[i:i+1], row, row+1)
+			if r, isLacking := c.lacks(p.spelled); isLacking {
+				return nil, fault.New(fault.Data, "%s cannot hold %q (%U), which is in the column %q; replace it, or write UTF-8 with BOM",
+					c.name, r, r, field.Name)
+			}
 		}
 	}
 	return nil, err
