@@ -163,6 +163,9 @@ func (j *job) ranges(x *exchange) source {
 			next = sequence.NewLimiter(*x.Limit, next).Push
 		}
 		return func(task int) error {
+			if j.loops == 0 {
+				defer x.shuffle.DiscardRange(ranges[task])
+			}
 			records := x.shuffle.ReadRange(ranges[task])
 			defer records.Close()
 			err := shuffle.Drain(records, func(records []shuffle.Record) error {

@@ -9,6 +9,7 @@ import (
 
 	"mrsql/exec/operator"
 	"mrsql/internal/expr"
+	"mrsql/internal/types"
 	"mrsql/internal/vector"
 	"mrsql/plan/logical"
 	"mrsql/plan/stage"
@@ -113,33 +114,35 @@ func (s *Sweep) markNewKeys(keys *vector.Batch) {
 	s.lastKeys.Append(keys, rows[keys.Len-1:])
 }
 
-// pair lists the batch's right rows in added, and the pairs to give in leftRows and rightRows.
+// pair lists the batch's right rows in added, and the pairs to give in leftRows and rightRows. Which side comes
+// next cannot be predicted, so it writes every row to every list, and moves on only in those that take it.
 func (s *Sweep) pair(roles []int64) {
-	s.added, s.leftRows, s.rightRows = s.added[:0], s.leftRows[:0], s.rightRows[:0]
-	givesMatched, givesUnmatched := s.kind != logical.Anti, s.kind.GivesUnmatchedLeft()
+	n, known := len(roles), len(s.matched)
+	added, leftRows, rightRows := vector.Resize(s.added, n), vector.Resize(s.leftRows, n), vector.Resize(s.rightRows, n)
+	matched := append(s.matched, make([]bool, n)...)
+	givesMatched, givesUnmatched := oneIf(s.kind != logical.Anti), oneIf(s.kind.GivesUnmatchedLeft())
+	var rights, pairs int32
+	current, newKey := s.current, s.newKey[:n]
 	for row, role := range roles {
-		if s.newKey[row] {
-			s.current = padding
+		if newKey[row] {
+			current = padding
 		}
-		match := int32(padding)
-		switch role {
-		case stage.Candidate:
-			s.current = int32(len(s.matched))
-			fallthrough
-		case stage.LoneRight:
-			s.added = append(s.added, int32(row))
-			s.matched = append(s.matched, false)
-			continue
-		case stage.Seeker:
-			match = s.current
-			s.matched[match] = true
-		}
-		if match != padding && givesMatched || match == padding && givesUnmatched {
-			s.leftRows = append(s.leftRows, int32(row))
-			s.rightRows = append(s.rightRows, match)
-		}
+		current += (int32(known) + rights - current) * oneIf(role == stage.Candidate)
+		isRight := oneIf(role == stage.Candidate) | oneIf(role == stage.LoneRight)
+		added[rights] = int32(row)
+		rights += isRight
+
+		match := current * oneIf(role == stage.Seeker)
+		matched[match] = true
+		leftRows[pairs], rightRows[pairs] = int32(row), match
+		hasMatch := oneIf(match != padding)
+		pairs += (hasMatch&givesMatched | givesUnmatched&^hasMatch) &^ isRight
 	}
+	s.current, s.matched = current, matched[:known+int(rights)]
+	s.added, s.leftRows, s.rightRows = added[:rights], leftRows[:pairs], rightRows[:pairs]
 }
+
+func oneIf(condition bool) int32 { return int32(types.BoolWord(condition)) }
 
 // emit gives leftOut beside some of the candidates.
 func (s *Sweep) emit(candidates []int32) error {

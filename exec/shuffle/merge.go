@@ -2,137 +2,125 @@ package shuffle
 
 import (
 	"bytes"
+	"slices"
+	"sort"
 
 	"mrsql/internal/vector"
 )
 
-// merge reads sorted streams as one, through a tree of losers: the next record costs one comparison
-// for each level.
+// merge reads sorted streams as one, in rounds. Each stream shows a window of its next records. Those up to the
+// least of the windows' last keys come before all that is unread, so a round takes them and sorts them. Their
+// keys are close, and a radix sort of them costs less than comparing each with a tree of the streams.
 type merge struct {
-	layout  *Layout
-	cursors []cursor
-	// losers[0] is the cursor with the least key; losers[n] lost the match at node n, whose children
-	// are 2n and 2n+1. Cursor i is the leaf len(cursors)+i.
-	losers  []int
+	windows []window
+	sorter  sorter
+	// round holds each record of a round as a page of its own. pending are those that were not given yet.
+	round   Pages
+	pending []entry
 	records []Record
 }
 
-type cursor struct {
-	stream Stream
-	// inMemory is set if records stay valid when the stream moves on.
-	inMemory bool
-	records  []Record
-	prefixes []uint64
-	at       int
-	// prefix is the start of the key at the cursor; all ones once the stream has ended.
-	prefix uint64
+type window struct {
+	stream  Stream
+	records []Record
+	// first and last are the keys at the two ends of records.
+	first, last []byte
 }
 
+// The windows of a merge share roundRecords, so that a round stays in the cache.
+const (
+	roundRecords = 8 * vector.BatchRows
+	leastWindow  = 128
+	mostWindow   = 1024
+)
+
 func (s *Shuffle) merge(runs []*run, keys Range, slice Slice) Stream {
-	if len(runs) == 0 {
-		return &chain{}
+	if len(runs) == 1 {
+		return s.open(runs[0], keys, slice, vector.BatchRows)
 	}
-	m := &merge{layout: s.layout, cursors: make([]cursor, len(runs))}
-	for i, r := range runs {
-		m.cursors[i] = cursor{stream: s.open(r, keys, slice), inMemory: r.file == nil}
+	m := &merge{sorter: sorter{layout: s.layout}}
+	for _, r := range runs {
+		size := min(max(roundRecords/len(runs), leastWindow), mostWindow)
+		m.windows = append(m.windows, window{stream: s.open(r, keys, slice, size)})
 	}
 	return m
 }
 
-func (m *merge) fill(c *cursor) (err error) {
-	c.at, c.prefix = 0, ^uint64(0)
-	c.records, err = c.stream.Next()
-	c.prefixes = vector.Resize(c.prefixes, len(c.records))
-	for i, r := range c.records {
-		c.prefixes[i] = wordAt(m.layout.key(r), 0)
-	}
-	if len(c.records) > 0 {
-		c.prefix = c.prefixes[0]
-	}
-	return err
-}
-
-func (m *merge) less(i, j int) bool {
-	a, b := &m.cursors[i], &m.cursors[j]
-	if a.prefix != b.prefix {
-		return a.prefix < b.prefix
-	}
-	if len(a.records) == 0 || len(b.records) == 0 {
-		return len(a.records) > 0
-	}
-	return bytes.Compare(m.layout.key(a.records[a.at]), m.layout.key(b.records[b.at])) < 0
-}
-
-// play fills in the tree below a node, and returns the winner there.
-func (m *merge) play(node int) int {
-	if node >= len(m.cursors) {
-		return node - len(m.cursors)
-	}
-	winner, loser := m.play(2*node), m.play(2*node+1)
-	if m.less(loser, winner) {
-		winner, loser = loser, winner
-	}
-	m.losers[node] = loser
-	return winner
-}
-
-// replay finds the new winner after the last one has moved on.
-func (m *merge) replay() {
-	winner := m.losers[0]
-	for node := (len(m.cursors) + winner) / 2; node > 0; node /= 2 {
-		if other := m.losers[node]; m.less(other, winner) {
-			m.losers[node], winner = winner, other
-		}
-	}
-	m.losers[0] = winner
-}
-
-func (m *merge) start() error {
-	for i := range m.cursors {
-		if err := m.fill(&m.cursors[i]); err != nil {
-			return err
-		}
-	}
-	m.losers = make([]int, len(m.cursors))
-	m.losers[0] = m.play(1)
-	return nil
-}
-
 func (m *merge) Next() ([]Record, error) {
-	if m.losers == nil {
-		if err := m.start(); err != nil {
+	if len(m.pending) == 0 {
+		if err := m.refill(); err != nil || len(m.windows) == 0 {
 			return nil, err
 		}
+		m.takeRound()
+		m.sortRound()
 	}
-	m.records = m.records[:0]
-	for size := 0; len(m.records) < vector.BatchRows && size < batchBytes; {
-		c := &m.cursors[m.losers[0]]
-		if len(c.records) == 0 {
-			break
-		}
-		if c.at < len(c.records) {
-			r := c.records[c.at]
-			m.records, size = append(m.records, r), size+len(r)
-			c.at++
-			if c.at == len(c.records) {
-				continue
-			}
-			c.prefix = c.prefixes[c.at]
-		} else {
-			if !c.inMemory && len(m.records) > 0 {
-				break // the next block would overwrite records of this batch
-			}
-			if err := m.fill(c); err != nil {
-				return nil, err
-			}
-		}
-		m.replay()
-	}
+	m.records = m.round.resolve(m.records[:0], m.pending, vector.BatchRows)
+	m.pending = m.pending[len(m.records):]
 	return m.records, nil
 }
 
+// refill moves on the windows that are used up, and drops those whose streams have ended.
+func (m *merge) refill() (err error) {
+	ended := false
+	for i := range m.windows {
+		w := &m.windows[i]
+		if len(w.records) > 0 {
+			continue
+		}
+		w.records, err = w.stream.Next()
+		if err != nil {
+			return err
+		}
+		if len(w.records) == 0 {
+			w.stream.Close()
+			ended = true
+			continue
+		}
+		w.first = m.sorter.layout.key(w.records[0])
+		w.last = m.sorter.layout.key(w.records[len(w.records)-1])
+	}
+	if ended {
+		m.windows = slices.DeleteFunc(m.windows, func(w window) bool { return len(w.records) == 0 })
+	}
+	return nil
+}
+
+func (m *merge) takeRound() {
+	limit := m.windows[0].last
+	for i := range m.windows {
+		if last := m.windows[i].last; bytes.Compare(last, limit) < 0 {
+			limit = last
+		}
+	}
+	taken := m.round.List[:0]
+	for i := range m.windows {
+		w := &m.windows[i]
+		if bytes.Compare(w.first, limit) > 0 {
+			continue
+		}
+		n := sort.Search(len(w.records), func(i int) bool { return bytes.Compare(m.sorter.layout.key(w.records[i]), limit) > 0 })
+		for _, r := range w.records[:n] {
+			taken = append(taken, r)
+		}
+		w.records = w.records[n:]
+		if len(w.records) > 0 {
+			w.first = m.sorter.layout.key(w.records[0])
+		}
+	}
+	m.round = Pages{List: taken, Rows: len(taken)}
+}
+
+func (m *merge) sortRound() {
+	m.sorter.reset(&m.round)
+	m.pending = m.sorter.entries
+	for i := range m.pending {
+		m.pending[i].ref = Ref{Page: uint32(i)}
+	}
+	m.sorter.sortFrom(m.pending, 0)
+}
+
 func (m *merge) Close() {
-	for i := range m.cursors {
-		m.cursors[i].stream.Close()
+	for i := range m.windows {
+		m.windows[i].stream.Close()
 	}
 }

@@ -32,6 +32,8 @@ func (r Range) within(n int, key func(int) []byte) (from, to int) {
 const (
 	// rangeBytes is small, so that a task's output can wait in memory for the tasks before it.
 	rangeBytes = 4 << 20
+	// mostWholeBytes is where a sort that misses the cache starts to lose to a merge of ranges.
+	mostWholeBytes = 32 << 20
 	// blocksPerRange is how many blocks of each spilled run a range spans at least, as it also reads
 	// one that it shares with its neighbour.
 	blocksPerRange = 4
@@ -47,7 +49,12 @@ func (s *Shuffle) pagesPerRange() int {
 
 // isCut reports whether a partition is too large for one task.
 func (s *Shuffle) isCut(p *partition) bool {
-	return p.bytes > int64(s.pagesPerRange())*memory.PageSize
+	if s.spilled || s.spec.Reducers > 0 {
+		return p.bytes > int64(s.pagesPerRange())*memory.PageSize
+	}
+	// So much that other workers would wait for it is shared out, even if one could sort it.
+	share := max(s.summary.Bytes/int64(2*s.env.Workers), rangeBytes)
+	return p.bytes > min(share, s.wholeBytes)
 }
 
 // Ranges cuts a sealed, sorted shuffle into ranges, in order. Rows that must stay together are in one range.
@@ -84,7 +91,7 @@ func (s *Shuffle) cut(partition int) []Range {
 	for i := step; i < len(samples); i += step {
 		cut := bytes.Clone(samples[i].bytes())
 		if len(s.spec.Keys) > 0 {
-			cut = cut[:hashBytes]
+			cut = cut[:groupHashBytes]
 		}
 		if last := &ranges[len(ranges)-1]; !bytes.Equal(cut, last.from) {
 			last.to = cut
@@ -104,5 +111,12 @@ func (s *Shuffle) ReadRange(keys Range) Stream {
 	for _, r := range p.runs {
 		all.Join(&r.pages)
 	}
-	return s.sortNow(all, len(p.runs) > 1)
+	return s.sortNow(all)
+}
+
+// DiscardRange gives back the memory of a range that will not be read again, unless others share it.
+func (s *Shuffle) DiscardRange(keys Range) {
+	if !s.isCut(&s.partitions[keys.partition]) {
+		s.Discard(keys.partition)
+	}
 }

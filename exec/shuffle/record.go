@@ -31,6 +31,8 @@ func (r Record) Hash() uint64 { return binary.BigEndian.Uint64(r[sizeBytes:]) }
 type Layout struct {
 	types  []types.Type
 	sorted bool
+	// hashLeads is set if keys start with a hash, as all do but those of a total order.
+	hashLeads bool
 	// offsets holds where each column's word is, or for a text, its end.
 	offsets   []int
 	nulls     int
@@ -38,9 +40,13 @@ type Layout struct {
 	fixed     int
 }
 
-func newLayout(columnTypes []types.Type, sorted bool) *Layout {
-	l := &Layout{types: columnTypes, sorted: sorted, offsets: make([]int, len(columnTypes)), nulls: sizeBytes + hashBytes}
-	if sorted {
+func newLayout(spec *Spec) *Layout {
+	columnTypes := spec.Types
+	l := &Layout{
+		types: columnTypes, sorted: spec.Sorted, hashLeads: !spec.Sorted || len(spec.Keys) > 0,
+		offsets: make([]int, len(columnTypes)), nulls: sizeBytes + hashBytes,
+	}
+	if spec.Sorted {
 		l.nulls = sizeBytes + offsetBytes
 	}
 	l.fixed = l.nulls + (len(columnTypes)+7)/8
@@ -104,51 +110,53 @@ func (l *Layout) texts(texts []text, columns []*vector.Vector) []text {
 	return texts
 }
 
-// putTexts writes the texts of a row. Its record must be the last of its page, as what follows them is spoiled.
+// putTexts writes the texts of a row, and spoils what follows them in their page.
 func (l *Layout) putTexts(r Record, texts []text, row int) {
 	at := l.fixed
 	for i := range texts {
 		t := &texts[i]
-		offset := vector.SpanOffset(t.spans[row])
-		length := vector.SpanLength(t.spans[row])
+		span := t.spans[row]
+		offset, length := vector.SpanOffset(span), vector.SpanLength(span)
 		vector.CopyOver(r[at:], t.data[offset:offset+length])
 		at += length
 		le.PutUint32(r[t.end:], uint32(at))
 	}
 }
 
-// putWords writes the rest of the rows into their records, a column at a time.
-func (l *Layout) putWords(records []Record, columns []*vector.Vector) {
-	for at := l.nulls; at < l.nulls+(len(columns)+7)/8; at++ {
-		first := 8 * (at - l.nulls)
-		putNulls(records, at, columns[first:min(first+8, len(columns))])
+// putWords writes the rest of the rows from first on into their records, a column at a time.
+func (l *Layout) putWords(records []Record, columns []*vector.Vector, first int) {
+	for c := 0; c < len(columns); c += 8 {
+		putNulls(records, l.nulls+c/8, columns[c:min(c+8, len(columns))], first)
 	}
 	for c, v := range columns {
 		if v.Type.HasSpans() {
 			continue
 		}
-		at, words := l.offsets[c], v.Words[:len(records)]
+		at, words := l.offsets[c], v.Words[first:][:len(records)]
 		for i, r := range records {
-			le.PutUint64(r[at:], uint64(words[i]))
+			le.PutUint64(r[at:at+8], uint64(words[i]))
 		}
 		if l.types[c].IsWide() {
 			for i, r := range records {
-				le.PutUint64(r[at+8:], uint64(v.Int128(i).Hi))
+				le.PutUint64(r[at+8:], uint64(v.Int128(first+i).Hi))
 			}
 		}
 	}
 }
 
 // putNulls writes the byte of NULL bits for up to eight columns.
-func putNulls(records []Record, at int, columns []*vector.Vector) {
-	var bits [vector.BatchRows]byte
-	for c, v := range columns {
-		for i, null := range v.Nulls {
-			bits[i] |= byte(types.BoolWord(null)) << (c & 7)
-		}
+func putNulls(records []Record, at int, columns []*vector.Vector, first int) {
+	for _, r := range records {
+		r[at] = 0
 	}
-	for i, r := range records {
-		r[at] = bits[i]
+	for c, v := range columns {
+		if v.Nulls == nil {
+			continue
+		}
+		nulls := v.Nulls[first:][:len(records)]
+		for i, r := range records {
+			r[at] |= byte(types.BoolWord(nulls[i])) << (c & 7)
+		}
 	}
 }
 

@@ -45,6 +45,10 @@ func (r *run) free(account *memory.Account) {
 	r.entries = nil
 }
 
+// spillRows is how many records are looked up at once to be spilled: enough for their cache misses to overlap,
+// few enough to still be cached when they are copied.
+const spillRows = 256
+
 // runWriter spills records, which come in key order, as one run.
 type runWriter struct {
 	layout *Layout
@@ -58,12 +62,12 @@ func (s *Shuffle) newRun(file *spill.File) runWriter {
 
 func (w *runWriter) add(records []Record) error {
 	for _, r := range records {
-		if len(w.buffer)+len(r) > cap(w.buffer) {
+		if !hasRoom(w.buffer, len(r)) {
 			if err := w.flush(); err != nil {
 				return err
 			}
 		}
-		if len(r) <= cap(w.buffer) {
+		if hasRoom(w.buffer, len(r)) {
 			w.buffer = append(w.buffer, r...)
 		} else if err := w.write(r); err != nil {
 			return err

@@ -12,6 +12,7 @@ import (
 	"mrsql/internal/fault"
 	"mrsql/internal/memory"
 	"mrsql/internal/types"
+	"mrsql/internal/vector"
 )
 
 // Spec describes a shuffle. Columns, Keys and Order are positions in the batches that writers take.
@@ -70,6 +71,8 @@ type Shuffle struct {
 	spec   Spec
 	env    Env
 	layout *Layout
+	// wholeBytes is the largest partition in memory that one task sorts by itself.
+	wholeBytes int64
 
 	partitions []partition
 	summary    Summary
@@ -94,7 +97,8 @@ type partition struct {
 func New(ctx context.Context, spec Spec, env Env) *Shuffle {
 	return &Shuffle{
 		ctx: ctx, spec: spec, env: env,
-		layout:     newLayout(spec.Types, spec.Sorted),
+		layout:     newLayout(&spec),
+		wholeBytes: min(max(env.Memory.Limit()/32/int64(env.Workers), rangeBytes), mostWholeBytes),
 		partitions: make([]partition, max(spec.Partitions, 1)),
 		summary:    emptySummary(),
 		files:      make([]*spill.File, env.Workers),
@@ -197,7 +201,7 @@ func (s *Shuffle) spillPages(p *partition, file *spill.File) error {
 	for list := range slices.Chunk(p.pages.List, evictedPages) {
 		pages := Pages{List: list}
 		pages.Each(func(Ref, Record) { pages.Rows++ })
-		r, err := s.spillStream(&entryStream{pages: &pages, entries: order.sort(&pages)}, file)
+		r, err := s.spillStream(&entryStream{pages: &pages, entries: order.sort(&pages), batchRows: spillRows}, file)
 		if err != nil {
 			return err
 		}
@@ -207,7 +211,7 @@ func (s *Shuffle) spillPages(p *partition, file *spill.File) error {
 }
 
 func (s *Shuffle) spillRun(r *run, file *spill.File) error {
-	spilled, err := s.spillStream(s.open(r, Range{}, Whole), file)
+	spilled, err := s.spillStream(s.open(r, Range{}, Whole, spillRows), file)
 	if err != nil {
 		return err
 	}
@@ -282,7 +286,7 @@ func (s *Shuffle) Read(partition int, slice Slice) Stream {
 	}
 	streams := chain{inMemory}
 	for _, r := range p.runs {
-		streams = append(streams, s.open(r, Range{}, slice))
+		streams = append(streams, s.open(r, Range{}, slice, vector.BatchRows))
 	}
 	return &streams
 }

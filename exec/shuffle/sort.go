@@ -8,43 +8,70 @@ import (
 	"mrsql/internal/memory"
 )
 
-// entry stands for a record while it is sorted: eight bytes of its key, as a number.
-type entry struct {
-	prefix uint64
-	ref    Ref
-}
-
-// sortBytesPerRow is an entry and its room in the radix sort's second array.
-const sortBytesPerRow = 32
-
-// sorter is a stable radix sort of records. It orders entries by eight bytes of their keys, and goes
+// sorter sorts records. It orders entries by eight bytes of their keys, and goes
 // back to the records only for entries that tie.
 type sorter struct {
-	layout *Layout
-	pages  *Pages
-	// mixed is set if the pages are those of several writers.
-	mixed            bool
-	entries, scratch []entry
+	layout    *Layout
+	pages     *Pages
+	fetchSize int
+	entries   []entry
+	radix     radix
+	// depth is how many bytes of a key the prefixes that begin made stand for.
+	depth int
 }
 
 // sort returns the entries of pages in key order. They hold until the next call.
 func (s *sorter) sort(pages *Pages) []entry {
-	s.pages = pages
-	s.entries = memory.Resize(s.entries, pages.Rows)[:0]
-	s.scratch = memory.Resize(s.scratch, pages.Rows)
-	if !s.layout.sorted {
-		pages.Each(func(ref Ref, r Record) { s.entries = append(s.entries, entry{r.Hash(), ref}) })
-		radixSort(s.entries, s.scratch)
-		return s.entries
+	entries := s.begin(pages)
+	if s.layout.sorted {
+		s.breakTies(entries, s.depth, len(entries))
 	}
-	telling, depth := s.tellingBytes()
-	together := len(telling) == 8 && telling[0] == depth-8
-	pages.Each(func(ref Ref, r Record) {
-		key := s.key(r)
-		if together {
-			s.entries = append(s.entries, entry{wordAt(key, depth-8), ref})
-			return
+	return entries
+}
+
+func (s *sorter) reset(pages *Pages) {
+	s.pages, s.fetchSize = pages, pages.fetchSize()
+	s.entries = memory.Resize(s.entries, pages.Rows)
+	s.radix.scratch = memory.Resize(s.radix.scratch, pages.Rows)
+}
+
+// begin returns the entries of pages in the order of their prefixes, with ties yet to be broken.
+func (s *sorter) begin(pages *Pages) []entry {
+	s.reset(pages)
+	if s.layout.hashLeads {
+		s.depth = 8
+		s.takeWords(0)
+	} else {
+		s.takeTellingBytes()
+	}
+	s.radix.sort(s.entries)
+	return s.entries
+}
+
+// takeWords makes the entries, of the eight bytes at one place in each key.
+func (s *sorter) takeWords(place int) {
+	entries, layout := s.entries[:0], s.layout
+	for number, page := range s.pages.List {
+		for at := 0; at < len(page); {
+			for end := fetchStride(page, at); at < end; {
+				r := recordAt(page[at:])
+				entries = append(entries, entry{looseWordAt(layout.key(r), place), Ref{Page: uint32(number), Offset: uint32(at)}})
+				at += len(r)
+			}
 		}
+	}
+}
+
+func (s *sorter) takeTellingBytes() {
+	var telling []int
+	telling, s.depth = s.tellingBytes()
+	if len(telling) == 8 && telling[0] == s.depth-8 {
+		s.takeWords(telling[0])
+		return
+	}
+	entries := s.entries[:0]
+	s.pages.Each(func(ref Ref, r Record) {
+		key := s.layout.key(r)
 		var prefix uint64
 		for _, at := range telling {
 			prefix <<= 8
@@ -52,20 +79,8 @@ func (s *sorter) sort(pages *Pages) []entry {
 				prefix |= uint64(key[at])
 			}
 		}
-		s.entries = append(s.entries, entry{prefix, ref})
+		entries = append(entries, entry{prefix, ref})
 	})
-	radixSort(s.entries, s.scratch)
-	s.breakTies(s.entries, depth)
-	return s.entries
-}
-
-// key leaves out the sequence number of one writer's records: they are added in its order, and the sort is stable.
-func (s *sorter) key(r Record) []byte {
-	key := s.layout.key(r)
-	if s.mixed {
-		return key
-	}
-	return key[:len(key)-sequenceBytes]
 }
 
 // mostTelling is how far into the keys a prefix looks, in words.
@@ -82,7 +97,7 @@ func (s *sorter) tellingBytes() (places []int, depth int) {
 func (s *sorter) differences(pages *Pages, words int) (places []int, depth int) {
 	var anySet, anyClear [mostTelling]uint64
 	pages.Each(func(_ Ref, r Record) {
-		key := s.key(r)
+		key := s.layout.key(r)
 		for i := range words {
 			word := wordAt(key, 8*i)
 			anySet[i] |= word
@@ -98,119 +113,104 @@ func (s *sorter) differences(pages *Pages, words int) (places []int, depth int) 
 }
 
 // wordAt returns eight bytes of a key, padded with zeros.
-func wordAt(key []byte, at int) uint64 {
-	switch rest := len(key) - at; {
-	case rest >= 8:
-		return binary.BigEndian.Uint64(key[at:])
-	case rest <= 0:
-		return 0
-	case at+8 <= cap(key):
-		return binary.BigEndian.Uint64(key[at:at+8]) &^ (1<<(64-8*rest) - 1)
-	default:
-		var padded [8]byte
-		copy(padded[:], key[at:])
-		return binary.BigEndian.Uint64(padded[:])
+func wordAt(key []byte, at int) (word uint64) {
+	if at+8 <= cap(key) {
+		beyond := uint(max(at+8-len(key), 0))
+		return binary.BigEndian.Uint64(key[at:at+8]) >> (8 * beyond) << (8 * beyond)
 	}
+	for i := at; i < len(key); i++ {
+		word |= uint64(key[i]) << (56 - 8*(i-at))
+	}
+	return word
 }
 
-// breakTies orders each stretch of equal prefixes by the keys' bytes from depth on.
-func (s *sorter) breakTies(entries []entry, depth int) {
-	for len(entries) > 1 {
-		n := 1
-		for n < len(entries) && entries[n].prefix == entries[0].prefix {
-			n++
-		}
-		if n > 1 {
-			s.sortFrom(entries[:n], depth)
-		}
-		entries = entries[n:]
-	}
+// looseWordAt returns eight bytes of a record's key, padded with whatever follows it. No key is a prefix of another,
+// so the padding never decides between keys that agree up to there.
+func looseWordAt(key []byte, at int) uint64 {
+	at = min(at, len(key))
+	return binary.BigEndian.Uint64(key[at : at+8])
 }
 
-// sortFrom sorts entries whose keys agree in their first depth bytes. No key is a prefix of another,
-// so once one ends there, all are equal.
+// breakTies orders each stretch of equal prefixes by the keys' bytes from depth on. It stops once
+// the wanted number of entries are in their places, and returns how many are.
+func (s *sorter) breakTies(entries []entry, depth, wanted int) (settled int) {
+	fetched := 0
+	for settled < min(wanted, len(entries)) {
+		end, prefix := settled+1, entries[settled].prefix
+		for end < len(entries) && entries[end].prefix == prefix {
+			end++
+		}
+		if end-settled > 1 {
+			// The records of a few ties are too few to wait for each other, so those of the next are fetched too.
+			for fetched = max(fetched, settled); fetched < min(settled+2*readAhead, len(entries)); fetched++ {
+				s.pages.fetch(entries[fetched].ref, s.fetchSize)
+			}
+			s.sortFrom(entries[settled:end], depth)
+		}
+		settled = end
+	}
+	return settled
+}
+
+// sortFrom sorts entries whose keys agree in their first depth bytes.
 func (s *sorter) sortFrom(entries []entry, depth int) {
 	if len(entries) <= fewTies {
 		s.insertByKey(entries)
 		return
 	}
-	for ; depth < len(s.key(s.pages.At(entries[0].ref))); depth += 8 {
-		var differ uint64
-		for i := range entries {
-			entries[i].prefix = wordAt(s.key(s.pages.At(entries[i].ref)), depth)
-			differ |= entries[i].prefix ^ entries[0].prefix
+	first := s.layout.key(s.pages.At(entries[0].ref))
+	if depth >= len(first) {
+		return // no key is a prefix of another, so all are equal
+	}
+	// What the first and the last key share, all mostly do, which saves a pass over the records.
+	last := s.layout.key(s.pages.At(entries[len(entries)-1].ref))
+	guess := firstDifference(last, first, depth, len(first)-1)
+	shared := s.takeWordsAfter(entries, first, depth, guess)
+	if shared < guess {
+		s.takeWordsAfter(entries, first, shared, shared)
+	}
+	s.radix.sort(entries)
+	s.breakTies(entries, shared+8, len(entries))
+}
+
+// takeWordsAfter sets the prefixes to the eight bytes at place. It returns how far, from depth up to place,
+// all keys agree with first.
+func (s *sorter) takeWordsAfter(entries []entry, first []byte, depth, place int) (shared int) {
+	pages, layout := s.pages, s.layout
+	shared = place
+	for i := range entries {
+		if i+readAhead < len(entries) {
+			pages.fetch(entries[i+readAhead].ref, s.fetchSize)
 		}
+		key := layout.key(pages.At(entries[i].ref))
+		entries[i].prefix = looseWordAt(key, place)
+		shared = firstDifference(key, first, depth, shared)
+	}
+	return shared
+}
+
+// firstDifference returns the first place from depth on where the keys of two records differ, or else limit,
+// which lies within b.
+func firstDifference(a, b []byte, depth, limit int) int {
+	for at := depth; at < limit; at += 8 {
+		differ := le.Uint64(a[at:at+8]) ^ le.Uint64(b[at:at+8])
 		if differ != 0 {
-			radixSort(entries, s.scratch)
-			s.breakTies(entries, depth+8)
-			return
+			return min(limit, at+bits.TrailingZeros64(differ)/8)
 		}
 	}
+	return limit
 }
 
 // fewTies is the size up to which comparing whole keys beats taking them a word at a time.
-const fewTies = 8
+const fewTies = 3
 
 func (s *sorter) insertByKey(entries []entry) {
 	var keys [fewTies][]byte
 	for i, e := range entries {
-		key, j := s.key(s.pages.At(e.ref)), i
+		key, j := s.layout.key(s.pages.At(e.ref)), i
 		for ; j > 0 && bytes.Compare(keys[j-1], key) > 0; j-- {
 			keys[j], entries[j] = keys[j-1], entries[j-1]
 		}
 		keys[j], entries[j] = key, e
-	}
-}
-
-// fewEntries is the size below which insertion beats another radix pass.
-const fewEntries = 48
-
-// radixSort sorts by prefix, from the highest bits that differ down.
-func radixSort(entries, scratch []entry) {
-	if len(entries) < fewEntries {
-		insertionSort(entries)
-		return
-	}
-	var differ uint64
-	for _, e := range entries {
-		differ |= e.prefix ^ entries[0].prefix
-	}
-	if differ == 0 {
-		return
-	}
-	shift := uint(max(bits.Len64(differ)-8, 0)) & 63
-	var ends [256]int
-	for _, e := range entries {
-		ends[byte(e.prefix>>shift)]++
-	}
-	total := 0
-	for digit, count := range ends {
-		ends[digit], total = total, total+count
-	}
-	for _, e := range entries {
-		digit := byte(e.prefix >> shift)
-		scratch[ends[digit]] = e
-		ends[digit]++
-	}
-	copy(entries, scratch)
-	if shift == 0 {
-		return
-	}
-	start := 0
-	for _, end := range ends {
-		if end-start > 1 {
-			radixSort(entries[start:end], scratch)
-		}
-		start = end
-	}
-}
-
-func insertionSort(entries []entry) {
-	for i := 1; i < len(entries); i++ {
-		e, j := entries[i], i
-		for ; j > 0 && entries[j-1].prefix > e.prefix; j-- {
-			entries[j] = entries[j-1]
-		}
-		entries[j] = e
 	}
 }

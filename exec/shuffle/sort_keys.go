@@ -2,7 +2,6 @@ package shuffle
 
 import (
 	"bytes"
-	"encoding/binary"
 
 	"mrsql/internal/types"
 	"mrsql/internal/vector"
@@ -35,22 +34,22 @@ const (
 // sortKeys builds the sort keys of a writer's batches. For a top-N it also drops the rows that come
 // after the last one that can still be kept.
 type sortKeys struct {
+	keyBuffer
 	spec     *Spec
 	sequence uint64
-	bytes    []byte
-	ends     []int
 
 	last      []byte
 	rows      []int32
 	survivors [2]*vector.Batch
 }
 
-func (k *sortKeys) at(i int) []byte { return k.bytes[k.ends[i]:k.ends[i+1]] }
-
-// value returns key i without its sequence number.
-func (k *sortKeys) value(i int) []byte { return k.bytes[k.ends[i] : k.ends[i+1]-sequenceBytes] }
-
-func (k *sortKeys) len() int { return len(k.ends) - 1 }
+func newSortKeys(spec *Spec) sortKeys {
+	var order Order
+	for _, column := range spec.Keys {
+		order = append(order, SortKey{Column: column})
+	}
+	return sortKeys{spec: spec, keyBuffer: keyBuffer{order: append(order, spec.Order...)}}
+}
 
 func (k *sortKeys) setLast(key []byte) {
 	if k.last == nil || bytes.Compare(key, k.last) < 0 {
@@ -60,27 +59,22 @@ func (k *sortKeys) setLast(key []byte) {
 
 // build makes the keys of b's rows, and returns the rows that it kept.
 func (k *sortKeys) build(b *vector.Batch, hashes []uint64) *vector.Batch {
-	keys := k.bytes[:0]
-	k.ends, k.rows = append(k.ends[:0], 0), k.rows[:0]
-	for i := range b.Len {
-		start := len(keys)
-		if len(k.spec.Keys) > 0 {
-			keys = binary.BigEndian.AppendUint64(keys, hashes[i])
-		}
-		for _, column := range k.spec.Keys {
-			keys = b.Columns[column].AppendKey(keys, i, vector.Order{})
-		}
-		keys = k.spec.Order.AppendKey(keys, b, i)
-		keys = binary.BigEndian.AppendUint64(keys, k.sequence)
-		k.sequence++
-		if k.last != nil && bytes.Compare(keys[start:], k.last) > 0 {
-			keys = keys[:start]
-			continue
-		}
-		k.ends = append(k.ends, len(keys))
-		k.rows = append(k.rows, int32(i))
+	if len(k.spec.Keys) == 0 {
+		hashes = nil
 	}
-	k.bytes = keys
+	k.fill(b, hashes, k.sequence)
+	k.sequence += uint64(b.Len)
+	if k.last == nil {
+		return b
+	}
+	k.rows = k.rows[:0]
+	for i := range b.Len {
+		if bytes.Compare(k.at(i), k.last) <= 0 {
+			k.places[len(k.rows)] = k.places[i]
+			k.rows = append(k.rows, int32(i))
+		}
+	}
+	k.places = k.places[:len(k.rows)]
 	return k.keep(1, b)
 }
 

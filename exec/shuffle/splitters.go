@@ -2,6 +2,7 @@ package shuffle
 
 import (
 	"bytes"
+	"math"
 	"slices"
 
 	"mrsql/internal/types"
@@ -18,7 +19,7 @@ type splitters struct {
 
 func newSplitters(keys *sortKeys, partitions int) *splitters {
 	s := &splitters{common: bytes.Clone(keys.value(0))}
-	words := make([]uint64, keys.len())
+	words := make([]uint64, len(keys.places))
 	for i := range words {
 		key, n := keys.value(i), 0
 		for n < min(len(key), len(s.common)) && key[n] == s.common[n] {
@@ -36,17 +37,29 @@ func newSplitters(keys *sortKeys, partitions int) *splitters {
 	return s
 }
 
-func (s *splitters) partitionOf(key []byte) int {
-	if !bytes.HasPrefix(key, s.common) {
-		if bytes.Compare(key, s.common) < 0 {
-			return 0
+// route sets the partition of each key. words is room for as many.
+func (s *splitters) route(partitions []int32, keys *sortKeys, words []uint64) {
+	for i := range words {
+		words[i] = s.wordOf(keys.value(i))
+	}
+	// A binary search without branches, a step at a time for all keys, so that no step waits for the one before.
+	clear(partitions)
+	for n := int32(len(s.cuts)); n > 1; n -= n / 2 {
+		half, cuts := n/2, s.cuts[n/2:]
+		for i, word := range words {
+			partitions[i] += half & -int32(types.BoolWord(cuts[partitions[i]] <= word))
 		}
-		return len(s.cuts) - 1
 	}
-	// A binary search without branches, which could not be predicted.
-	word, at := wordAt(key, len(s.common)), 0
-	for n := len(s.cuts); n > 1; n -= n / 2 {
-		at += n / 2 & -int(types.BoolWord(s.cuts[at+n/2] <= word))
+}
+
+// wordOf returns what a key compares with the cuts by.
+func (s *splitters) wordOf(key []byte) uint64 {
+	switch bytes.Compare(key[:min(len(key), len(s.common))], s.common) {
+	case -1:
+		return 0
+	case 1:
+		return math.MaxUint64
+	default:
+		return wordAt(key, len(s.common))
 	}
-	return at
 }

@@ -34,11 +34,15 @@ const batchBytes = 1 << 20
 
 // splitRecords appends the leading records of data, until there are limit, and returns the rest.
 func splitRecords(records []Record, data []byte, limit int) ([]Record, []byte) {
-	for len(data) > 0 && len(records) < limit {
-		r := recordAt(data)
-		records, data = append(records, r), data[len(r):]
+	at := 0
+	for at < len(data) && len(records) < limit {
+		for end := fetchStride(data, at); at < end && len(records) < limit; {
+			r := recordAt(data[at:])
+			records = append(records, r)
+			at += len(r)
+		}
 	}
-	return records, data
+	return records, data[at:]
 }
 
 // pageStream reads pages in memory as they are.
@@ -58,35 +62,45 @@ func (s *pageStream) Next() ([]Record, error) {
 
 func (s *pageStream) Close() {}
 
-// lookAhead is how many records a stream that feeds a merge resolves at once: enough for their
-// cache misses to overlap, few enough to still be cached when they are used.
-const lookAhead = 256
-
-// entryStream reads a run in memory.
-type entryStream struct {
-	pages   *Pages
-	entries []entry
-	records []Record
-	// sorter, if set, holds the entries, and goes back to freeList at the end.
-	sorter   *sorter
-	freeList chan *sorter
-}
-
-func (s *entryStream) Next() ([]Record, error) {
-	s.records = s.records[:0]
-	size, most := 0, lookAhead
-	if s.sorter != nil {
-		most = vector.BatchRows
-	}
-	for _, e := range s.entries[:min(len(s.entries), most)] {
-		r := s.pages.At(e.ref)
-		s.records = append(s.records, r)
+// resolve appends the records of the leading entries, up to a number of them or batchBytes.
+func (p *Pages) resolve(records []Record, entries []entry, most int) []Record {
+	size, fetchSize := 0, p.fetchSize()
+	// The loop is short enough for the misses on the first lines of its records to overlap.
+	isLong := fetchSize > 3*cacheLine
+	for i, e := range entries[:min(len(entries), most)] {
+		if isLong && i+readAhead < len(entries) {
+			p.fetch(entries[i+readAhead].ref, fetchSize)
+		}
+		r := p.At(e.ref)
+		records = append(records, r)
 		size += len(r)
 		if size > batchBytes {
 			break
 		}
 	}
+	return records
+}
+
+// entryStream reads a run in memory, in batches of at most batchRows.
+type entryStream struct {
+	pages     *Pages
+	entries   []entry
+	batchRows int
+	records   []Record
+	// sorter, if set, holds the entries, and goes back to freeList at the end. Only the first settled are in
+	// their places: ties are broken just before their records are read, which then are still in the cache.
+	sorter   *sorter
+	settled  int
+	freeList chan *sorter
+}
+
+func (s *entryStream) Next() ([]Record, error) {
+	if s.sorter != nil {
+		s.settled += s.sorter.breakTies(s.entries[s.settled:], s.sorter.depth, s.batchRows-s.settled)
+	}
+	s.records = s.pages.resolve(s.records[:0], s.entries, s.batchRows)
 	s.entries = s.entries[len(s.records):]
+	s.settled -= len(s.records)
 	return s.records, nil
 }
 
@@ -108,6 +122,7 @@ type blockStream struct {
 	// It reads block next, and then every step-th.
 	next, step int
 	keys       Range
+	batchRows  int
 
 	buffer, rest []byte
 	records      []Record
@@ -120,7 +135,7 @@ func (s *blockStream) Next() ([]Record, error) {
 				return nil, err
 			}
 		}
-		s.records, s.rest = splitRecords(s.records[:0], s.rest, lookAhead)
+		s.records, s.rest = splitRecords(s.records[:0], s.rest, s.batchRows)
 		from, to := s.keys.within(len(s.records), func(i int) []byte { return s.layout.key(s.records[i]) })
 		if to < len(s.records) {
 			s.rest, s.next = nil, len(s.run.blocks)
@@ -136,9 +151,9 @@ func (s *blockStream) Next() ([]Record, error) {
 func (s *blockStream) read() (err error) {
 	at := s.run.blocks[s.next].at
 	s.next += s.step
-	if cap(s.buffer) < int(at.Length) {
+	if cap(s.buffer) < int(at.Length)+slackBytes {
 		s.Close()
-		s.buffer = s.account.Page(int(at.Length))
+		s.buffer = s.account.Page(int(at.Length) + slackBytes)
 	}
 	s.rest, err = s.run.file.Read(at, s.buffer)
 	return err
@@ -153,31 +168,30 @@ func (s *blockStream) Close() {
 
 // open returns the records of a run that lie in a range and, if it is spilled, in a slice. A run
 // that is not sorted yet is only ever read whole.
-func (s *Shuffle) open(r *run, keys Range, slice Slice) Stream {
+func (s *Shuffle) open(r *run, keys Range, slice Slice, batchRows int) Stream {
 	if r.file == nil && r.entries == nil {
-		return s.sortNow(&r.pages, false)
+		return s.sortNow(&r.pages)
 	}
 	if r.file == nil {
 		from, to := keys.within(len(r.entries), func(i int) []byte { return s.layout.key(r.pages.At(r.entries[i].ref)) })
-		return &entryStream{pages: &r.pages, entries: r.entries[from:to]}
+		return &entryStream{pages: &r.pages, entries: r.entries[from:to], batchRows: batchRows}
 	}
 	after := sort.Search(len(r.blocks), func(i int) bool { return bytes.Compare(r.blocks[i].first.bytes(), keys.from) >= 0 })
 	return &blockStream{
 		layout: s.layout, account: s.env.Memory, run: r,
-		next: max(after-1, 0) + slice.Index, step: slice.Of, keys: keys,
+		next: max(after-1, 0) + slice.Index, step: slice.Of, keys: keys, batchRows: batchRows,
 	}
 }
 
-// sortNow returns some pages in key order. They are then cached, so it gives full batches.
-func (s *Shuffle) sortNow(pages *Pages, mixed bool) Stream {
-	own := &entryStream{pages: pages, freeList: s.sorters}
+// sortNow returns some pages in key order.
+func (s *Shuffle) sortNow(pages *Pages) Stream {
+	own := &entryStream{pages: pages, batchRows: vector.BatchRows, freeList: s.sorters}
 	select {
 	case own.sorter = <-s.sorters:
 	default:
 		own.sorter = &sorter{layout: s.layout}
 	}
-	own.sorter.mixed = mixed
-	own.entries = own.sorter.sort(pages)
+	own.entries = own.sorter.begin(pages)
 	return own
 }
 

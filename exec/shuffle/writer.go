@@ -1,7 +1,7 @@
 package shuffle
 
 import (
-	"encoding/binary"
+	"slices"
 
 	"mrsql/internal/memory"
 	"mrsql/internal/vector"
@@ -13,8 +13,9 @@ type Writer struct {
 	account *memory.Account
 	worker  int
 
-	// partitions hold what has not been spilled in their pages, and count all.
+	// partitions hold what has not been spilled in their pages and tails, and count all.
 	partitions []partition
+	tails      []tail
 	summary    Summary
 	// buffered and sortRoom are the bytes of the records in memory, and those reserved to sort them.
 	buffered, sortRoom int64
@@ -26,7 +27,8 @@ type Writer struct {
 	texts               []text
 	hashes              []uint64
 	sizes               []int
-	records             []Record
+	targets             []int32
+	stripe              [stripeRows]Record
 }
 
 // NewWriter returns a writer for one of Env.Workers. After its last row come Finish and Collect.
@@ -34,9 +36,10 @@ func (s *Shuffle) NewWriter(worker int) *Writer {
 	return &Writer{
 		shuffle: s, account: s.env.Memory, worker: worker,
 		partitions: make([]partition, len(s.partitions)),
+		tails:      make([]tail, len(s.partitions)),
 		summary:    emptySummary(),
 		sorter:     sorter{layout: s.layout},
-		keys:       sortKeys{spec: &s.spec},
+		keys:       newSortKeys(&s.spec),
 	}
 }
 
@@ -60,22 +63,21 @@ func (w *Writer) Write(b *vector.Batch) error {
 	vector.Hash(w.hashes, w.keyColumns)
 	if spec.Sorted {
 		b = w.keys.build(b, w.hashes)
+	} else {
+		w.noteKeys()
 	}
 	w.columns = pick(w.columns, b, spec.Columns)
 	w.texts = w.shuffle.layout.texts(w.texts[:0], w.columns)
 	w.sizes = vector.Resize(w.sizes, b.Len)
-	w.records = vector.Resize(w.records, b.Len)
 	w.shuffle.layout.measure(w.sizes, w.columns)
 	if err := w.count(); err != nil {
 		return err
 	}
-	if spec.Sorted {
-		w.placeSorted()
-	} else {
-		w.placeHashed()
+	w.route()
+	for first := 0; first < b.Len; first += stripeRows {
+		w.place(w.stripe[:min(stripeRows, b.Len-first)], first)
 	}
-	w.shuffle.layout.putWords(w.records, w.columns)
-	if spec.Keep > 0 && int64(w.partitions[0].pages.Rows)/2 >= max(spec.Keep, minPrunedRows) {
+	if spec.Keep > 0 && int64(w.rowsIn(0))/2 >= max(spec.Keep, minPrunedRows) {
 		w.prune()
 	}
 	if w.isFull() {
@@ -87,8 +89,8 @@ func (w *Writer) Write(b *vector.Batch) error {
 // count adds the sort keys to the measured sizes, and those to the summary.
 func (w *Writer) count() error {
 	if w.shuffle.spec.Sorted {
-		for i := range w.sizes {
-			w.sizes[i] += len(w.keys.at(i))
+		for i, key := range w.keys.places {
+			w.sizes[i] += key.end - key.start
 		}
 	}
 	total, longest := 0, 0
@@ -102,20 +104,10 @@ func (w *Writer) count() error {
 	return w.account.CheckValue("one row", int64(longest))
 }
 
-func (w *Writer) placeHashed() {
-	for i, hash := range w.hashes {
-		p := &w.partitions[PartitionOf(hash, len(w.partitions))]
-		r := p.pages.allocate(w.account, w.sizes[i])
-		binary.BigEndian.PutUint64(r[sizeBytes:], hash)
-		if len(w.texts) > 0 {
-			w.shuffle.layout.putTexts(r, w.texts, i)
-		}
-		w.records[i] = r
-	}
+// noteKeys adds the keys of a hashed shuffle to the summary.
+func (w *Writer) noteKeys() {
 	for _, v := range w.keyColumns {
-		for _, null := range v.Nulls {
-			w.summary.NullKeys = w.summary.NullKeys || null
-		}
+		w.summary.NullKeys = w.summary.NullKeys || slices.Contains(v.Nulls, true)
 	}
 	if len(w.keyColumns) > 0 {
 		low, high := w.summary.Min, w.summary.Max
@@ -126,34 +118,12 @@ func (w *Writer) placeHashed() {
 	}
 }
 
-func (w *Writer) placeSorted() {
-	s, n := w.shuffle, len(w.partitions)
-	byRange := n > 1 && len(s.spec.Keys) == 0 && len(w.sizes) > 0
-	if byRange {
-		s.sampling.Do(func() { s.splitters = newSplitters(&w.keys, n) })
-	}
-	for i, size := range w.sizes {
-		var p int
-		if byRange {
-			p = s.splitters.partitionOf(w.keys.value(i))
-		} else if n > 1 {
-			p = PartitionOf(w.hashes[i], n)
-		}
-		r := w.partitions[p].pages.allocate(w.account, size)
-		key := w.keys.at(i)
-		le.PutUint32(r[sizeBytes:], uint32(size-len(key)))
-		s.layout.putTexts(r, w.texts, i)
-		vector.CopyOver(r[size-len(key):], key)
-		w.records[i] = r
-	}
-}
-
 // isFull reserves what sorting would take, and reports whether to spill. A
 // writer that holds little goes on, as a tiny run would free nothing.
 func (w *Writer) isFull() bool {
 	var largest, all int64
-	for i := range w.partitions {
-		rows := int64(w.partitions[i].pages.Rows)
+	for i := range w.tails {
+		rows := int64(w.rowsIn(i))
 		largest, all = max(largest, rows), all+rows
 	}
 	if !w.shuffle.spec.Sorted {
@@ -174,12 +144,13 @@ func (w *Writer) isFull() bool {
 // spill sorts each partition and writes it as a run.
 func (w *Writer) spill() error {
 	w.spilled, w.buffered = true, 0
+	w.closeTails()
 	for i := range w.partitions {
 		p := &w.partitions[i]
 		if p.pages.Rows == 0 {
 			continue
 		}
-		sorted := &entryStream{pages: &p.pages, entries: w.sorted(p)}
+		sorted := &entryStream{pages: &p.pages, entries: w.sorted(p), batchRows: spillRows}
 		r, err := w.shuffle.spillStream(sorted, w.shuffle.file(w.worker))
 		if err != nil {
 			return err
@@ -207,6 +178,7 @@ const minPrunedRows = 512
 
 // prune keeps only the first Spec.Keep records.
 func (w *Writer) prune() {
+	w.closeTails()
 	p := &w.partitions[0]
 	var kept Pages
 	for _, e := range w.sorted(p) {
@@ -221,6 +193,7 @@ func (w *Writer) Finish() error {
 	if w.spilled {
 		return w.spill()
 	}
+	w.closeTails()
 	for i := range w.partitions {
 		if p := &w.partitions[i]; w.shuffle.spec.Sorted && p.pages.Rows > 0 {
 			p.rows += int64(p.pages.Rows)
@@ -236,6 +209,7 @@ func (w *Writer) Finish() error {
 // also after an error, and for one writer at a time.
 func (w *Writer) Collect() Summary {
 	s := w.shuffle
+	w.closeTails()
 	for i := range w.partitions {
 		from, to := &w.partitions[i], &s.partitions[i]
 		to.pages.Join(&from.pages)
