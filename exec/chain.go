@@ -7,6 +7,7 @@ import (
 	"mrsql/exec/join"
 	"mrsql/exec/operator"
 	"mrsql/exec/sequence"
+	"mrsql/exec/shortlist"
 	"mrsql/exec/window"
 	"mrsql/internal/expr"
 	"mrsql/internal/fault"
@@ -121,6 +122,10 @@ func (w *worker) newOperator(i int, op stage.Operator, l operator.Link) (operato
 		return operator.Unnest(op, l)
 	case *stage.Window:
 		return w.newWindow(op, l)
+	case *stage.Shortlist:
+		list := shortlist.New(op, l, w.job.env.Memory, w.job.room()/2)
+		w.closers = append(w.closers, list.Close)
+		return operator.Narrow(operator.Select(l, list.Choose)), nil
 	case *stage.AsOfJoin:
 		sweep := asof.New(op, l)
 		w.flushers = slices.Insert(w.flushers, 0, sweep.Flush)

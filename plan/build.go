@@ -54,6 +54,7 @@ var passes = []func(*planner){
 	everyNode(lowerQuantiles),
 	everyNode(clusterGroups),
 	everyNode(pushLimits),
+	everyNode(limitRanks),
 	trustReadings,
 	shareScans,
 	narrowColumns,

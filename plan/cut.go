@@ -186,6 +186,9 @@ func (c *cutter) cutAggregate(group *logical.Aggregate) flow {
 
 func (c *cutter) cutWindow(window *logical.Window, below columnSet) flow {
 	f, keys := c.cut(window.Input, below), window.PartitionBy
+	if window.Needed != nil {
+		f = f.then(&stage.Shortlist{PartitionBy: keys, OrderBy: window.OrderBy, RankLimit: *window.Needed})
+	}
 	if len(keys) == 0 {
 		// Without keys the rows would be cut into ranges, and the one partition must stay whole.
 		everything := c.define(integer(1))

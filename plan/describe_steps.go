@@ -55,12 +55,25 @@ func (d *describer) operator(operator stage.Operator) StepView {
 		return StepView{Name: "Window", Detail: listOf(operator.Calls, func(call logical.WindowCall) string {
 			return d.call(cmp.Or(call.Name, call.Function.Name), call.AggregateCall)
 		})}
+	case *stage.Shortlist:
+		return StepView{Name: "Shortlist", Detail: d.shortlist(operator)}
 	case *stage.AsOfJoin:
 		return StepView{Name: "AsOfJoin", Detail: operator.Kind.String() + ", on " + operator.Condition}
 	case *stage.Join:
 		return d.join("BroadcastJoin", operator, "")
 	}
 	return StepView{}
+}
+
+func (d *describer) shortlist(s *stage.Shortlist) string {
+	detail := fmt.Sprintf("%s() <= %d", s.Function, s.Rank)
+	if len(s.PartitionBy) > 0 {
+		detail += ", for each " + d.names(s.PartitionBy)
+	}
+	if len(s.OrderBy) > 0 {
+		detail += ", by " + listOf(s.OrderBy, d.sortKey)
+	}
+	return detail
 }
 
 func (d *describer) join(name string, join *stage.Join, probe string) StepView {

@@ -190,6 +190,14 @@ type Window struct {
 	PartitionBy []expr.ColumnID
 	OrderBy     []SortKey
 	Calls       []WindowCall
+	// Needed, if not nil, says that a filter above drops all but the first rows of each partition.
+	Needed *RankLimit
+}
+
+// RankLimit is the rows for which a Function, one of row_number, rank and dense_rank, is at most Rank.
+type RankLimit struct {
+	Function string
+	Rank     int
 }
 
 // WindowCall defines a column by a window function, or by an aggregate over a frame.

@@ -12,7 +12,7 @@ var register = sync.OnceFunc(func() {
 	for _, source := range []Source{&Scan{}, &Values{}, &Read{}, &Reduce{}, &ShuffleJoin{}} {
 		gob.Register(source)
 	}
-	for _, op := range []Operator{&Filter{}, &Project{}, &Expand{}, &Unnest{}, &Window{}, &Join{}, &AsOfJoin{}} {
+	for _, op := range []Operator{&Filter{}, &Project{}, &Expand{}, &Unnest{}, &Window{}, &Shortlist{}, &Join{}, &AsOfJoin{}} {
 		gob.Register(op)
 	}
 })

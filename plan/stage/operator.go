@@ -43,7 +43,7 @@ type ShuffleJoin struct {
 	Join  *Join
 }
 
-// Operator is a step of a stage's chain: one of Filter, Project, Expand, Unnest, Window, Join and AsOfJoin.
+// Operator is a step of a stage's chain: one of Filter, Project, Expand, Unnest, Window, Shortlist, Join and AsOfJoin.
 type Operator interface {
 	// Defines lists the columns that it adds to its input's.
 	Defines(p *Plan) []expr.ColumnID
