@@ -111,7 +111,7 @@ func (c *chunk) announcePage() (err error) {
 	c.skipped = 0
 	c.deferred = true
 
-	if encoding != meta.Plain && encoding != oldDictionary && encoding != meta.RLEDictionary {
+	if encoding != meta.Plain && encoding != oldDictionary && encoding != meta.RLEDictionary || c.wantedBytes() > 0 {
 		return c.readBody()
 	}
 	c.page, err = c.roomForBody(c.page)
@@ -135,7 +135,11 @@ func (c *chunk) readBody() (err error) {
 		return nil
 	}
 	c.deferred = false
-	c.page, err = c.body(c.page)
+	if wanted := c.wantedBytes(); wanted > 0 {
+		c.page, err = c.start(c.page, wanted)
+	} else {
+		c.page, err = c.body(c.page)
+	}
 	if err != nil {
 		return err
 	}

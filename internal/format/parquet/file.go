@@ -23,6 +23,8 @@ type file struct {
 	// footerSize is about the memory that the footer takes.
 	footerSize int64
 	createdBy  createdBy
+	// reach, unless 0, is how many rows of each row group a sample reads.
+	reach int
 }
 
 // Field is a column of a file.

@@ -56,6 +56,8 @@ type scan struct {
 	done   atomic.Int64
 	// sampled, unless 0, is the most row groups that are read of a file.
 	sampled int
+	// reach is that of its files.
+	reach int
 
 	mu sync.Mutex
 	// started counts the files that were opened, and splits the row groups that were claimed.
@@ -184,6 +186,7 @@ func (s *scan) openNext(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
+	f.reach = s.reach
 	s.started++
 	s.current = &input{file: f, request: request, users: 1}
 	s.open[s.current] = true
