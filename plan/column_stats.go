@@ -115,7 +115,8 @@ func estimateDistinct(sample *vector.Vector, rows float64) float64 {
 	return estimate
 }
 
-// valueRange returns how many integers or dates lie between a sample's least and greatest.
+// valueRange estimates how many integers or dates lie between a column's least and greatest. The stretches
+// of a sorted column may miss up to half of them, at its ends.
 func valueRange(sample *vector.Vector) float64 {
 	if sample.Type.Kind != types.Int && sample.Type.Kind != types.Date {
 		return math.Inf(1)
@@ -126,6 +127,9 @@ func valueRange(sample *vector.Vector) float64 {
 			low = min(low, float64(word))
 			high = max(high, float64(word))
 		}
+	}
+	if slices.IsSorted(sample.Words) {
+		return max(2*(high-low)+1, 1)
 	}
 	return max(high-low+1, 1)
 }

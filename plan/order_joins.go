@@ -155,9 +155,9 @@ func (g *joinGraph) join(a, b *joinOrder, cross bool) (joinOrder, bool) {
 	}
 	o.rows = min(max(o.rows, 1), maxRows)
 
-	work := hashJoinCost(a, b)
+	work := hashJoinCost(a, b, o.rows)
 	if kind != logical.Single && kind != logical.Mark {
-		work = min(work, hashJoinCost(b, a))
+		work = min(work, hashJoinCost(b, a, o.rows))
 	}
 	if len(keys) == 0 {
 		work += a.rows * b.rows
@@ -176,9 +176,11 @@ const (
 	uncachedProbe = 3
 )
 
-func hashJoinCost(probe, build *joinOrder) float64 {
+// hashJoinCost charges a large table's cache misses only to the rows that are joined, as its filter stops the others.
+func hashJoinCost(probe, build *joinOrder, joined float64) float64 {
 	bytes := build.rows * build.size
-	return bytes*buildPerByte + probe.rows*(1+(uncachedProbe-1)*min(bytes/cachedBytes, 1))
+	misses := min(probe.rows, joined) * min(bytes/cachedBytes, 1)
+	return bytes*buildPerByte + probe.rows + misses*(uncachedProbe-1)
 }
 
 // build makes the tree of an order.
