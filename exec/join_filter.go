@@ -40,7 +40,7 @@ func (r *runner) placeFilters(s *stage.Stage, n int) (filters []joinFilter, err 
 		}
 
 		if build.filters == nil {
-			build.filters, err = join.NewFilters(r.buildSide(build), r.env.Memory.Limit()/16)
+			build.filters, err = join.NewFilters(r.buildSide(build), rows, r.env.Memory.Limit()/16)
 			if err != nil {
 				return nil, err
 			}

@@ -29,9 +29,13 @@ type Filter struct {
 // bloomRowsPerWord gives 16 bits a row, of which three are set: about one false hit in a hundred.
 const bloomRowsPerWord = 4
 
-// NewFilters builds the filters of a build side, in about room bytes. A key's own bitmap needs no hash and
-// no other column, so it goes before the Bloom filter of several keys, and often leaves that nothing to do.
-func NewFilters(build Build, room int64) ([]*Filter, error) {
+// bloomProbes is the probe rows for each build row from which a Bloom filter is likely to win back its cost.
+const bloomProbes = 2
+
+// NewFilters builds the filters of a build side for about so many probe rows, in about room bytes. A key's
+// own bitmap needs no hash and no other column, so it goes before the Bloom filter of several keys, and often
+// leaves that nothing to do.
+func NewFilters(build Build, probeRows float64, room int64) ([]*Filter, error) {
 	build = build.tuned()
 	rows := build.Shuffle.Summary().Rows
 	most := uint64(max(room/8/int64(len(build.Keys)), 1))
@@ -55,7 +59,8 @@ func NewFilters(build Build, room int64) ([]*Filter, error) {
 		filters = append(filters, &Filter{First: key, End: key + 1, bitmap: set, filled: filled, bounds: &keys})
 	}
 
-	if len(filters) == 0 || len(build.Keys) > 1 {
+	exact := len(filters) == 1 && len(build.Keys) == 1
+	if !exact && bloomProbes*float64(rows) <= probeRows {
 		bloom, err := newBloomFilter(build, min(uint64(rows)/bloomRowsPerWord+1, most))
 		if err != nil {
 			return nil, err

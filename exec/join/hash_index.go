@@ -7,6 +7,7 @@ import (
 	"mrsql/exec/shuffle"
 	"mrsql/internal/memory"
 	"mrsql/internal/types"
+	"mrsql/internal/vector"
 )
 
 // hashIndex finds the group of a hash by open addressing. A group has the number of the first record to
@@ -109,13 +110,16 @@ func (t *Table) insert(p part, r region) (repeats bool) {
 func (t *Table) findHashes(s *search) {
 	x := &t.hashes
 	rows, groups := s.rows[:len(s.hashes)], s.groups[:len(s.hashes)]
+	s.homes = vector.Resize(s.homes, len(s.hashes))
+	homes := s.homes
 	for i, hash := range s.hashes {
-		groups[i] = int32(x.slots[x.regionOf(hash).home(hash)])
+		homes[i] = x.regionOf(hash).home(hash)
 	}
+	prefetchElements(&s.ahead, t, x.slots, homes)
 
 	n := 0
 	for i, hash := range s.hashes {
-		slot := uint32(groups[i])
+		slot := x.slots[homes[i]]
 		group, tagged := x.groupIn(slot, x.tag(hash))
 		if types.BoolWord(slot != 0)&^types.BoolWord(tagged) != 0 {
 			group, slot = x.nextTagged(hash)
@@ -140,22 +144,31 @@ func (x *hashIndex) nextTagged(hash uint64) (group int32, slot uint32) {
 
 // confirm checks the groups that were found by their tags against their whole hashes.
 func (t *Table) confirm(s *search) {
-	refs := s.refs[:len(s.groups)]
-	for i, group := range s.groups {
-		refs[i] = t.refs[t.firstEntry(group)]
+	entries := s.groups
+	if !t.unique {
+		prefetchElements(&s.ahead, t, t.starts, s.groups)
+		s.entries = vector.Resize(s.entries, len(s.groups))
+		entries = s.entries
+		for i, group := range s.groups {
+			entries[i] = t.starts[group]
+		}
 	}
-	n := 0
+	s.refs = s.ahead.refsOf(t, s.refs, entries)
+
+	records, n := vector.Resize(s.records, len(s.rows)), 0
 	for i, row := range s.rows {
-		group := s.groups[i]
-		if hash := s.hashes[row]; t.pages.At(refs[i]).Hash() != hash {
+		group, record := s.groups[i], t.pages.At(s.refs[i])
+		if hash := s.hashes[row]; record.Hash() != hash {
 			group = t.groupOf(hash)
+			if group < 0 {
+				continue
+			}
+			record = t.record(t.firstEntry(group))
 		}
-		if group >= 0 {
-			s.rows[n], s.groups[n] = row, group
-			n++
-		}
+		s.rows[n], s.groups[n], records[n] = row, group, record
+		n++
 	}
-	s.rows, s.groups = s.rows[:n], s.groups[:n]
+	s.rows, s.groups, s.records = s.rows[:n], s.groups[:n], records[:n]
 }
 
 // groupOf returns the group of a hash, or -1.

@@ -249,7 +249,8 @@ func TestFilterKeepsEveryMatch(t *testing.T) {
 			return
 		}
 		room := rapid.SampledFrom([]int64{8, 1 << 20}).Draw(t, "room")
-		filters, err := join.NewFilters(join.Build{Shuffle: p.shuffled(t, p.build, 2, env), Keys: p.keys, Memory: env.Memory, Workers: 2}, room)
+		build := join.Build{Shuffle: p.shuffled(t, p.build, 2, env), Keys: p.keys, Memory: env.Memory, Workers: 2}
+		filters, err := join.NewFilters(build, math.Inf(1), room)
 		exectest.Check(t, err)
 		for _, filter := range filters {
 			dropped += p.checkFilter(t, filter)

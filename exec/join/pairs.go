@@ -16,9 +16,16 @@ type pairs struct {
 	rows, entries []int32
 	// padded lists the pairs that have NULLs for a build row. Their entries are 0.
 	padded []int32
-	// records is empty until a column is decoded, and then holds those of the entries.
+	// records is empty until a column is decoded, and then holds those of the entries. If many pairs have
+	// the entry of the one before, as when keys come in order, it holds one for each run of them, and runs
+	// has each pair's run.
 	records []shuffle.Record
-	refs    []shuffle.Ref
+	runs    []int32
+
+	// The rest is scratch.
+	heads []int32
+	refs  []shuffle.Ref
+	ahead prefetcher
 }
 
 func (p *pairs) set(rows, entries []int32) {
@@ -30,22 +37,23 @@ func (p *pairs) keep(places []int32) {
 	if len(places) == len(p.rows) {
 		return
 	}
-	for to, from := range places {
-		p.rows[to] = p.rows[from]
-		p.entries[to] = p.entries[from]
+	if len(p.records) == len(p.rows) {
+		p.records = keep(p.records, places)
+	} else {
+		p.records = p.records[:0]
 	}
-	if len(p.records) > 0 {
-		for to, from := range places {
-			p.records[to] = p.records[from]
-		}
-		p.records = p.records[:len(places)]
-	}
-	p.rows = p.rows[:len(places)]
-	p.entries = p.entries[:len(places)]
+	p.rows, p.entries = keep(p.rows, places), keep(p.entries, places)
 }
 
-// read resets v to one column of the pairs' build rows.
-func (p *pairs) read(v *vector.Vector, t *Table, position int) {
+func keep[T any](s []T, places []int32) []T {
+	for to, from := range places {
+		s[to] = s[from]
+	}
+	return s[:len(places)]
+}
+
+// read resets v to one column of the pairs' build rows. v may borrow the text of spare.
+func (p *pairs) read(v, spare *vector.Vector, t *Table, position int) {
 	n := len(p.entries)
 	if len(p.padded) == n {
 		v.ResetNull(n)
@@ -53,28 +61,44 @@ func (p *pairs) read(v *vector.Vector, t *Table, position int) {
 	}
 	if values := t.column(position, n); values != nil {
 		v.Gather(values, p.entries)
+	} else if records := p.fetch(t); len(records) < n {
+		t.layout.Decode(spare, position, records)
+		v.Gather(spare, p.runs)
 	} else {
-		t.layout.Decode(v, position, p.fetch(t))
+		t.layout.Decode(v, position, records)
 	}
 	for _, i := range p.padded {
 		v.SetNull(int(i))
 	}
 }
 
-// fetch returns the records. It has a loop for each of the two cache misses of a row, so that those of many overlap.
 func (p *pairs) fetch(t *Table) []shuffle.Record {
 	if len(p.records) > 0 {
 		return p.records
 	}
-	refs, records := vector.Resize(p.refs, len(p.entries)), vector.Resize(p.records, len(p.entries))
-	for i, e := range p.entries {
-		refs[i] = t.refs[e]
+	entries := p.entries
+	if heads := p.findRuns(); 2*len(heads) <= len(entries) {
+		entries = heads
 	}
-	for i, ref := range refs {
+	p.refs = p.ahead.refsOf(t, p.refs, entries)
+	records := vector.Resize(p.records, len(entries))
+	for i, ref := range p.refs {
 		records[i] = t.pages.At(ref)
 	}
-	p.refs, p.records = refs, records
+	p.records = records
 	return records
+}
+
+// findRuns fills runs, and returns the entry of each.
+func (p *pairs) findRuns() []int32 {
+	heads, runs := vector.Resize(p.heads, len(p.entries)), vector.Resize(p.runs, len(p.entries))
+	run, previous := int32(0), p.entries[0]
+	for i, e := range p.entries {
+		run += int32(types.BoolWord(e != previous))
+		heads[run], runs[i], previous = e, run, e
+	}
+	p.heads, p.runs = heads, runs
+	return heads[:run+1]
 }
 
 // view shows some columns of pairs as a batch.
@@ -82,9 +106,9 @@ type view struct {
 	// probe and build hold each column's position on that side, or -1.
 	probe, build []int
 	// twins holds, for a key of the build side, the position of the probe side's that a match makes identical, or -1.
-	twins []int
-	own   []*vector.Vector
-	batch vector.Batch
+	twins      []int
+	own, spare []*vector.Vector
+	batch      vector.Batch
 }
 
 func newView(ids []expr.ColumnID, spec *Spec) *view {
@@ -93,6 +117,7 @@ func newView(ids []expr.ColumnID, spec *Spec) *view {
 		build: stage.Positions(ids, spec.BuildColumns),
 		twins: slices.Repeat([]int{-1}, len(ids)),
 		own:   vector.NewBatch(spec.Columns.Types(ids)).Columns,
+		spare: vector.NewBatch(spec.Columns.Types(ids)).Columns,
 		batch: vector.Batch{Columns: make([]*vector.Vector, len(ids))},
 	}
 	for c, id := range ids {
@@ -121,7 +146,7 @@ func (v *view) of(p *pairs, probe *vector.Batch, t *Table) *vector.Batch {
 		case from >= 0 && probe != nil:
 			column.Gather(probe.Columns[from], p.rows)
 		case v.build[c] >= 0 && t != nil:
-			p.read(column, t, v.build[c])
+			p.read(column, v.spare[c], t, v.build[c])
 		default:
 			column.ResetNull(n)
 		}

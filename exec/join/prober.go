@@ -165,7 +165,7 @@ func (s *search) drop(marked []bool) {
 		s.rows[n], s.groups[n] = row, s.groups[i]
 		n += int(types.BoolWord(!marked[row]))
 	}
-	s.rows, s.groups = s.rows[:n], s.groups[:n]
+	s.rows, s.groups, s.records = s.rows[:n], s.groups[:n], s.records[:0]
 }
 
 // tryCandidates resolves the pairs of each row that was found with the entries of its group.
@@ -202,11 +202,15 @@ func (p *Prober) tryCandidates() error {
 	return p.enumerate()
 }
 
-// resolveEach resolves rows that each have their first entry beside them. It spoils both slices.
+// resolveEach resolves the rows that were found, each with its first entry. It spoils both slices.
 func (p *Prober) resolveEach(rows, entries []int32) error {
 	for from := 0; from < len(rows); from += p.maxPairs {
 		to := min(from+p.maxPairs, len(rows))
-		if err := p.resolve(rows[from:to], entries[from:to], true); err != nil {
+		p.candidates.set(rows[from:to], entries[from:to])
+		if len(p.found.records) > 0 {
+			p.candidates.records = append(p.candidates.records, p.found.records[from:to]...)
+		}
+		if err := p.resolve(true); err != nil {
 			return err
 		}
 	}
@@ -226,7 +230,7 @@ func (p *Prober) enumerate() error {
 			if n < len(rows) {
 				continue
 			}
-			if err := p.resolve(rows, entries, false); err != nil {
+			if err := p.resolveLater(rows, entries); err != nil {
 				return err
 			}
 			n = 0
@@ -235,13 +239,18 @@ func (p *Prober) enumerate() error {
 	if n == 0 {
 		return nil
 	}
-	return p.resolve(rows[:n], entries[:n], false)
+	return p.resolveLater(rows[:n], entries[:n])
 }
 
-// resolve narrows some candidates to the true matches, and acts on them.
-func (p *Prober) resolve(rows, entries []int32, first bool) error {
+// resolveLater resolves pairs whose entries need not be the first of their groups.
+func (p *Prober) resolveLater(rows, entries []int32) error {
+	p.candidates.set(rows, entries)
+	return p.resolve(false)
+}
+
+// resolve narrows the candidates to the true matches, and acts on them.
+func (p *Prober) resolve(first bool) error {
 	c := &p.candidates
-	c.set(rows, entries)
 	if !p.exact {
 		p.keepEqualKeys()
 	}

@@ -104,14 +104,14 @@ func (p *Prober) searchRound(index *rangeIndex, most int) (more bool, err error)
 			if n < len(rows) {
 				continue
 			}
-			if err := p.resolve(rows, entries, false); err != nil {
+			if err := p.resolveLater(rows, entries); err != nil {
 				return false, err
 			}
 			n = 0
 		}
 		more = more || taken == most
 	}
-	return more, p.resolve(rows[:n], entries[:n], false)
+	return more, p.resolveLater(rows[:n], entries[:n])
 }
 
 // nextEntry moves a row on to the next entry that meets its bounds.

@@ -183,18 +183,25 @@ func (t *Table) reserve() {
 type search struct {
 	// rows are those that have a group, in order, each beside it.
 	rows, groups []int32
-	hashes       []uint64
-	refs         []shuffle.Ref
+	// records is empty, or has the first of each of those groups.
+	records []shuffle.Record
+	hashes  []uint64
+	// The rest is scratch.
+	homes   []uint32
+	entries []int32
+	refs    []shuffle.Ref
+	ahead   prefetcher
 }
 
 // find looks up n rows of keys. A NULL may find the group of another value.
 func (t *Table) find(s *search, keys []*vector.Vector, n int) {
 	s.rows, s.groups = vector.Resize(s.rows, n), vector.Resize(s.groups, n)
 	if t.ranks != nil {
+		s.records = s.records[:0]
 		t.ranks.find(s, keys[0].Words)
 		return
 	}
-	s.hashes, s.refs = vector.Resize(s.hashes, n), vector.Resize(s.refs, n)
+	s.hashes = vector.Resize(s.hashes, n)
 	vector.Hash(s.hashes, keys)
 	t.findHashes(s)
 }

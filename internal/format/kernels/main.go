@@ -9,7 +9,7 @@ import (
 	"github.com/mmcloughlin/avo/build"
 )
 
-var kernel = flag.String("kernel", "", "what to write: index, cells or bitmap")
+var kernel = flag.String("kernel", "", "what to write: index, cells or join")
 
 func main() {
 	flag.Parse()
@@ -26,8 +26,9 @@ func main() {
 		snappy()
 	case "cells":
 		cells()
-	case "bitmap":
+	case "join":
 		members()
+		prefetchEach()
 	default:
 		log.Fatalf("unknown kernel %q", *kernel)
 	}

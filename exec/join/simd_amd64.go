@@ -4,10 +4,15 @@ package join
 
 import "golang.org/x/sys/cpu"
 
-//go:generate go run -C ../../internal/format/kernels . -kernel bitmap -out ../../../exec/join/bitmap_amd64.s
+//go:generate go run -C ../../internal/format/kernels . -kernel join -out ../../../exec/join/simd_amd64.s
 
 //go:noescape
 func membersAVX2(rows []int32, keys []int64, words []uint64, low int64, places *[256][8]int32) int
+
+// prefetchEach starts to bring the bytes at some addresses into the cache, and those that lie a distance ahead.
+//
+//go:noescape
+func prefetchEach(addresses []uintptr, ahead int)
 
 var hasSIMD = cpu.X86.HasAVX2 && cpu.X86.HasPOPCNT
 

@@ -46,6 +46,23 @@ func members() {
 	RET()
 }
 
+func prefetchEach() {
+	TEXT("prefetchEach", NOSPLIT, "func(addresses []uintptr, ahead int)")
+	next, end := Load(Param("addresses").Base(), GP64()), Load(Param("addresses").Len(), GP64())
+	LEAQ(Mem{Base: next, Index: end, Scale: 8}, end)
+	ahead, address := Load(Param("ahead"), GP64()), GP64()
+	JMP(LabelRef("test"))
+	Label("address")
+	MOVQ(Mem{Base: next}, address)
+	PREFETCHT1(Mem{Base: address})
+	PREFETCHT1(Mem{Base: address, Index: ahead, Scale: 1})
+	ADDQ(Imm(8), next)
+	Label("test")
+	CMPQ(next, end)
+	JB(LabelRef("address"))
+	RET()
+}
+
 // inEachQuarter returns a vector with word in each quarter.
 func inEachQuarter(word reg.Register) reg.VecVirtual {
 	v := YMM()
