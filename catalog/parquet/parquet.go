@@ -14,6 +14,7 @@ import (
 	"mrsql/internal/format"
 	"mrsql/internal/format/output"
 	"mrsql/internal/format/parquet"
+	"mrsql/internal/storage"
 	"mrsql/internal/types"
 	"mrsql/internal/vector"
 )
@@ -45,7 +46,11 @@ type Reader struct{}
 func (*Reader) Setters() source.Setters { return nil }
 
 // Layout is what a Parquet file's footer says.
-type Layout struct{ Rows int64 }
+type Layout struct {
+	Rows int64
+	// footer is nil if it is not worth keeping, and in another process.
+	footer *parquet.Footer
+}
 
 func init() { gob.Register(&Layout{}) }
 
@@ -54,7 +59,7 @@ func (*Layout) Division() source.Division { return source.Division{Possible: tru
 
 // Inspect implements source.Reader.
 func (*Reader) Inspect(ctx context.Context, in *source.Inspection) (*source.Schema, error) {
-	columns, rows, err := parquet.Inspect(ctx, in.Env.FS, in.File)
+	columns, footer, err := parquet.Inspect(ctx, in.Env.FS, in.File)
 	if err != nil {
 		return nil, err
 	}
@@ -70,8 +75,24 @@ func (*Reader) Inspect(ctx context.Context, in *source.Inspection) (*source.Sche
 		fields[i].Stored, fields[i].Width = field.Type, field.Width
 		fields[i].Marked = field.Marked
 	}
-	sample := lazySample(ctx, in.Env, parquet.File{Info: in.File, Rows: rows})
-	return &source.Schema{Fields: fields, Rows: float64(rows), Layout: &Layout{Rows: rows}, Sample: sample}, nil
+	layout := &Layout{Rows: footer.Rows()}
+	if isWorthKeeping(footer, in) {
+		layout.footer = footer
+	}
+	sample := lazySample(ctx, in.Env, layout.file(in.File))
+	return &source.Schema{Fields: fields, Rows: float64(layout.Rows), Layout: layout, Sample: sample}, nil
+}
+
+// isWorthKeeping reports whether a footer is to be kept for the statement's samples and scans, which would each decode it
+// on one core. It is kept outside the pool, so only for a table of few files, and if it is small beside the budget.
+func isWorthKeeping(footer *parquet.Footer, in *source.Inspection) bool {
+	const quickToDecode, partOfBudget = 1 << 20, 512
+	fewFiles := in.Budget == source.MaxBudget
+	return fewFiles && in.File.Size > quickToDecode && footer.Held() <= in.Env.Memory.Limit()/partOfBudget
+}
+
+func (l *Layout) file(info storage.Info) parquet.File {
+	return parquet.File{Info: info, Rows: l.Rows, Footer: l.footer}
 }
 
 // lazySample reads a column only when it is asked for, and once. After an error there is no
@@ -109,7 +130,7 @@ func (*Reader) Scan(_ context.Context, env format.Env, request *source.Request) 
 	read := parquet.Request{Files: make([]parquet.File, len(request.Files)), Types: request.Types(), NewCast: stored.NewCast}
 	for i := range request.Files {
 		f := &request.Files[i]
-		file := parquet.File{Info: f.Info, Rows: f.Layout.(*Layout).Rows}
+		file := f.Layout.(*Layout).file(f.Info)
 		if request.Shard != nil {
 			file.Start, file.Stop = request.Shard.Start, request.Shard.Stop
 		}

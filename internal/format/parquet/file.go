@@ -6,8 +6,6 @@ import (
 	"fmt"
 	"io"
 
-	meta "github.com/parquet-go/parquet-go/format"
-
 	"mrsql/internal/fault"
 	"mrsql/internal/storage"
 	"mrsql/internal/types"
@@ -17,12 +15,7 @@ import (
 type file struct {
 	storage.Info
 	stored storage.File
-	footer *meta.FileMetaData
-	root   *node
-	leaves []*node
-	// footerSize is about the memory that the footer takes.
-	footerSize int64
-	createdBy  createdBy
+	*Footer
 	// reach, unless 0, is how many rows of each row group a sample reads.
 	reach int
 }
@@ -35,21 +28,22 @@ type Field struct {
 	Width  Width
 }
 
-// Inspect returns the columns of a file, and how many rows it has.
-func Inspect(ctx context.Context, fs storage.FS, info storage.Info) (fields []Field, rows int64, err error) {
-	f, err := open(ctx, fs, info)
+// Inspect returns the columns of a file, and its footer.
+func Inspect(ctx context.Context, fs storage.FS, info storage.Info) (fields []Field, footer *Footer, err error) {
+	f, err := open(ctx, fs, info, nil)
 	if err != nil {
-		return nil, 0, err
+		return nil, nil, err
 	}
 	for _, column := range f.root.children {
 		shape := columnShape(column)
 		field := types.Field{Name: column.Name, Type: shape.columnType()}
 		fields = append(fields, Field{Field: field, Marked: shape.markedType(), Width: column.narrowWidth()})
 	}
-	return fields, f.footer.NumRows, f.stored.Close()
+	return fields, f.Footer, f.stored.Close()
 }
 
-func open(ctx context.Context, fs storage.FS, info storage.Info) (*file, error) {
+// open reads a file's footer, but decodes it only if it is not the known one, which may be nil.
+func open(ctx context.Context, fs storage.FS, info storage.Info, known *Footer) (*file, error) {
 	if info.Stream {
 		return nil, fault.New(fault.Data, "%s is a pipe, but Parquet is read from its end; save it as a file first", info.Name)
 	}
@@ -58,7 +52,7 @@ func open(ctx context.Context, fs storage.FS, info storage.Info) (*file, error) 
 		return nil, err
 	}
 	f := &file{Info: info, stored: stored}
-	err = f.readFooter()
+	err = f.readFooter(known)
 	if err != nil {
 		err = f.explain("", err)
 	} else {

@@ -37,32 +37,56 @@ func StartsEncrypted(head []byte) bool {
 	return marked && len(rest) >= 4 && (rest[0] == pageHeader || rest[3] == 0)
 }
 
-func (f *file) readFooter() (err error) {
-	defer recoverDamage(&err)
+// Footer is a file's footer, decoded. It never changes.
+type Footer struct {
+	encoded   []byte
+	metadata  *meta.FileMetaData
+	root      *node
+	leaves    []*node
+	createdBy createdBy
+}
 
-	stored, err := f.storedFooter()
+// Rows counts the file's rows.
+func (f *Footer) Rows() int64 { return f.metadata.NumRows }
+
+// Held is about the memory that the footer takes.
+func (f *Footer) Held() int64 {
+	chunks := len(f.metadata.RowGroups) * len(f.leaves)
+	return int64(len(f.encoded) + chunks*int(unsafe.Sizeof(meta.ColumnChunk{})))
+}
+
+func (f *file) readFooter(known *Footer) error {
+	encoded, err := f.storedFooter()
 	if err != nil {
 		return err
 	}
+	if known != nil && bytes.Equal(known.encoded, encoded) {
+		f.Footer = known
+		return nil
+	}
+	f.Footer = &Footer{encoded: encoded}
+	return f.decode()
+}
+
+func (f *Footer) decode() (err error) {
+	defer recoverDamage(&err)
 
 	// What follows the footer is the signature of a file that has some encrypted columns.
-	f.footer = new(meta.FileMetaData)
-	if err := thrift.NewDecoder(new(thrift.CompactProtocol).NewReaderFromBytes(stored)).Decode(f.footer); err != nil {
+	f.metadata = new(meta.FileMetaData)
+	if err := thrift.NewDecoder(new(thrift.CompactProtocol).NewReaderFromBytes(f.encoded)).Decode(f.metadata); err != nil {
 		return fmt.Errorf("its footer cannot be decoded: %s", err.Error())
 	}
 
-	f.root, f.leaves, err = readSchema(f.footer.Schema)
+	f.root, f.leaves, err = readSchema(f.metadata.Schema)
 	if err != nil {
 		return err
 	}
-	for i := range f.footer.Schema {
-		f.footer.Schema[i].Name = strings.ToValidUTF8(strings.Clone(f.footer.Schema[i].Name), "\ufffd")
+	for i := range f.metadata.Schema {
+		f.metadata.Schema[i].Name = strings.ToValidUTF8(strings.Clone(f.metadata.Schema[i].Name), "\ufffd")
 	}
 
-	chunks := len(f.footer.RowGroups) * len(f.leaves)
-	f.footerSize = int64(len(stored) + chunks*int(unsafe.Sizeof(meta.ColumnChunk{})))
-	f.createdBy = parseCreatedBy(f.footer.CreatedBy)
-	markLegacyLeaves(f.footer.KeyValueMetadata, f.leaves)
+	f.createdBy = parseCreatedBy(f.metadata.CreatedBy)
+	markLegacyLeaves(f.metadata.KeyValueMetadata, f.leaves)
 	return f.countRows()
 }
 
@@ -94,19 +118,19 @@ func (f *file) storedFooter() ([]byte, error) {
 }
 
 // countRows checks the footer's total, which some writers leave at 0, and sets it.
-func (f *file) countRows() error {
+func (f *Footer) countRows() error {
 	var rows int64
-	for i := range f.footer.RowGroups {
-		group := &f.footer.RowGroups[i]
+	for i := range f.metadata.RowGroups {
+		group := &f.metadata.RowGroups[i]
 		if group.NumRows < 0 || group.NumRows > math.MaxInt64-rows || len(group.Columns) != len(f.leaves) {
 			return errRowGroups
 		}
 		rows += group.NumRows
 	}
 
-	if f.footer.NumRows != rows && f.footer.NumRows != 0 {
+	if f.metadata.NumRows != rows && f.metadata.NumRows != 0 {
 		return errRowGroups
 	}
-	f.footer.NumRows = rows
+	f.metadata.NumRows = rows
 	return nil
 }

@@ -47,8 +47,8 @@ func ListSchema(ctx context.Context, fs storage.FS, info storage.Info, add func(
 		return err
 	}
 	leaves := f.leaves
-	for i := range f.footer.Schema {
-		element := &f.footer.Schema[i]
+	for i := range f.metadata.Schema {
+		element := &f.metadata.Schema[i]
 		facts := elementFacts(element)
 		facts["file_name"] = types.TextValue(f.Name)
 		facts["column_id"] = types.IntValue(int64(i))
@@ -93,8 +93,8 @@ func ListChunks(ctx context.Context, fs storage.FS, info storage.Info, add func(
 	if err != nil {
 		return err
 	}
-	for i := range f.footer.RowGroups {
-		group := &f.footer.RowGroups[i]
+	for i := range f.metadata.RowGroups {
+		group := &f.metadata.RowGroups[i]
 		for j, leaf := range f.leaves {
 			facts := chunkFacts(&group.Columns[j], leaf, optional.RowGroups[i].Columns[j].MetaData.Statistics)
 			facts["file_name"] = types.TextValue(f.Name)
@@ -143,7 +143,7 @@ func chunkFacts(column *meta.ColumnChunk, leaf *node, optional optionalStatistic
 
 // readWholeFooter returns a file, closed again, with all that its footer says.
 func readWholeFooter(ctx context.Context, fs storage.FS, info storage.Info) (*file, *optionals, error) {
-	f, err := open(ctx, fs, info)
+	f, err := open(ctx, fs, info, nil)
 	if err != nil {
 		return nil, nil, err
 	}

@@ -29,8 +29,11 @@ func request(folder *formattest.Folder, content []byte) (fields []types.Field, r
 	if err != nil {
 		return nil, r, err
 	}
-	var found []parquet.Field
-	found, file.Rows, err = parquet.Inspect(context.Background(), folder.FS, file.Info)
+	found, footer, err := parquet.Inspect(context.Background(), folder.FS, file.Info)
+	if err != nil {
+		return nil, r, err
+	}
+	file.Rows, file.Footer = footer.Rows(), footer
 	for i, field := range found {
 		fields = append(fields, field.Field)
 		file.Columns = append(file.Columns, parquet.Column{Field: i})
@@ -297,4 +300,23 @@ func FuzzRead(f *testing.F) {
 	f.Add(fixture(f, "version2.parquet"))
 	folder := formattest.NewFolder(f)
 	f.Fuzz(func(t *testing.T, content []byte) { checkWholeOrRefused(t, folder, content) })
+}
+
+func TestKnownFooterServesOnlyForTheSameBytes(t *testing.T) {
+	type row struct{ N int64 }
+	folder := formattest.NewFolder(t)
+	_, old, err := request(folder, byLibrary(t, []row{{1}}))
+	if err != nil {
+		t.Fatal(err)
+	}
+	_, r, err := request(folder, byLibrary(t, []row{{2}, {3}}))
+	if err != nil {
+		t.Fatal(err)
+	}
+
+	r.Files[0].Footer = old.Files[0].Footer
+	rows, err := formattest.Drain(parquet.NewScan(folder.Env, r), 1)
+	if err != nil || len(rows) != 2 || spell(rows[1]) != "3" {
+		t.Errorf("got %v, %v", rows, err)
+	}
 }

@@ -94,10 +94,10 @@ func (f *file) bounds(group *meta.RowGroup, leaf *node) (least, greatest *vector
 // statesOrder reports whether the footer says that a leaf is ordered by its type. If it does not, the
 // writer may have compared values in any way.
 func (f *file) statesOrder(leaf *node) bool {
-	if leaf.firstLeaf >= len(f.footer.ColumnOrders) {
+	if leaf.firstLeaf >= len(f.metadata.ColumnOrders) {
 		return false
 	}
-	_, stated := f.footer.ColumnOrders[leaf.firstLeaf].Value.(*meta.TypeDefinedOrder)
+	_, stated := f.metadata.ColumnOrders[leaf.firstLeaf].Value.(*meta.TypeDefinedOrder)
 	return stated
 }
 

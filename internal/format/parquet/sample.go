@@ -42,7 +42,7 @@ func (s *scan) sample(ctx context.Context, limit int) (_ *vector.Batch, err erro
 		if _, ok, err := r.Claim(ctx); !ok || err != nil {
 			return sample, err
 		}
-		share := max(limit/min(s.sampled, len(r.footer.RowGroups)), 1)
+		share := max(limit/min(s.sampled, len(r.metadata.RowGroups)), 1)
 		reach := int(min(r.left, sampledReach))
 		stride := (reach + share - 1) / share
 		stretch := min(stretchRows, share)

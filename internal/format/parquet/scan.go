@@ -29,7 +29,9 @@ type Request struct {
 type File struct {
 	storage.Info
 	// Rows is an estimate.
-	Rows    int64
+	Rows int64
+	// Footer, if not nil, spares the scan from decoding the file's footer, should that still be the same.
+	Footer  *Footer
 	Columns []Column
 	// Ranges let the scan leave out row groups.
 	Ranges []Range
@@ -141,10 +143,10 @@ func (s *scan) take(ctx context.Context, last split) (split, error) {
 	defer s.mu.Unlock()
 	s.leave(last.input)
 	for !s.failed {
-		if in := s.current; in != nil && in.next < len(in.footer.RowGroups) {
-			group := &in.footer.RowGroups[in.next]
+		if in := s.current; in != nil && in.next < len(in.metadata.RowGroups) {
+			group := &in.metadata.RowGroups[in.next]
 			in.next++
-			s.done.Add(in.Size / int64(len(in.footer.RowGroups)))
+			s.done.Add(in.Size / int64(len(in.metadata.RowGroups)))
 			if !s.wants(in, group) {
 				continue
 			}
@@ -168,10 +170,10 @@ func (s *scan) take(ctx context.Context, last split) (split, error) {
 // wants reports whether the row group before in.next is to be read.
 func (s *scan) wants(in *input, group *meta.RowGroup) bool {
 	if s.sampled > 0 {
-		stride := (len(in.footer.RowGroups) + s.sampled - 1) / s.sampled
+		stride := (len(in.metadata.RowGroups) + s.sampled - 1) / s.sampled
 		return group.NumRows > 0 && (in.next-1)%stride == stride/2
 	}
-	if f, at := in.request, in.Size/int64(len(in.footer.RowGroups))*int64(in.next-1); f.Stop != 0 && (at < f.Start || at >= f.Stop) {
+	if f, at := in.request, in.Size/int64(len(in.metadata.RowGroups))*int64(in.next-1); f.Stop != 0 && (at < f.Start || at >= f.Stop) {
 		return false
 	}
 	return group.NumRows > 0 && !slices.ContainsFunc(in.request.Ranges, func(r Range) bool { return in.excludes(group, r) })
@@ -182,7 +184,7 @@ func (s *scan) openNext(ctx context.Context) error {
 		return context.Cause(ctx)
 	}
 	request := &s.Files[s.started]
-	f, err := open(ctx, s.env.FS, request.Info)
+	f, err := open(ctx, s.env.FS, request.Info, request.Footer)
 	if err != nil {
 		return err
 	}
@@ -190,7 +192,7 @@ func (s *scan) openNext(ctx context.Context) error {
 	s.started++
 	s.current = &input{file: f, request: request, users: 1}
 	s.open[s.current] = true
-	s.memory.add(f.footerSize)
+	s.memory.add(f.Held())
 	return nil
 }
 
@@ -201,7 +203,7 @@ func (s *scan) leave(in *input) {
 	in.users--
 	if in.users == 0 {
 		delete(s.open, in)
-		s.memory.add(-in.footerSize)
+		s.memory.add(-in.Held())
 		_ = in.stored.Close() // all of it has been read, so the rows stand
 	}
 }

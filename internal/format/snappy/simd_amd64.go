@@ -68,22 +68,20 @@ func newTables() *tables {
 	return t
 }
 
-// decode decodes the elements, which start at src[start].
-func decode(dst, src []byte, start int, content Content) error {
-	if !cpu.X86.HasAVX2 {
-		return decodePortable(dst, src)
-	}
-	d := decoder{dst: dst, src: src, read: start}
+var hasSIMD = cpu.X86.HasAVX2
+
+// decodeSIMD decodes all but the last elements, and reports whether they are valid.
+func (d *decoder) decodeSIMD(content Content) bool {
 	var steps [window + margin]byte
-	for len(src)-d.read >= 2*margin && len(dst)-d.written > margin {
-		size := min(len(src)-d.read-margin, window) &^ 31
-		measurePairsAVX2(steps[:size], src[d.read:])
+	for hasSIMD && len(d.src)-d.read >= 2*margin && len(d.dst)-d.written > margin {
+		size := min(len(d.src)-d.read-margin, window) &^ 31
+		measurePairsAVX2(steps[:size], d.src[d.read:])
 		clear(steps[size:][:margin])
 		if !d.pairs(steps[:size], content) {
-			return errCorrupt
+			return false
 		}
 	}
-	return d.finish()
+	return true
 }
 
 // pairs decodes what starts within the steps, and reports whether it is valid.

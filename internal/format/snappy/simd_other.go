@@ -2,4 +2,6 @@
 
 package snappy
 
-func decode(dst, src []byte, _ int, _ Content) error { return decodePortable(dst, src) }
+const hasSIMD = false
+
+func (*decoder) decodeSIMD(Content) bool { return true }

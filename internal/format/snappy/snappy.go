@@ -35,7 +35,27 @@ func Decode(dst, src []byte, content Content) error {
 	if size <= 0 || length != uint64(len(dst)) {
 		return ErrLength
 	}
-	return decode(dst, src, size, content)
+	if !hasSIMD {
+		return decodePortable(dst, src)
+	}
+
+	d := decoder{dst: dst, src: src, read: size}
+	if !d.decode(content) || d.written != len(dst) {
+		return errCorrupt
+	}
+	return nil
+}
+
+// DecodeStart decodes the start of a block, up to the first element that is cut short, invalid, or does not
+// fit in dst. It returns the part of dst that it has filled.
+func DecodeStart(dst, src []byte) []byte {
+	_, size := binary.Uvarint(src)
+	if size <= 0 {
+		return dst[:0]
+	}
+	d := decoder{dst: dst, src: src, read: size}
+	d.decode(Bytes)
+	return dst[:d.written]
 }
 
 func decodePortable(dst, src []byte) error {
@@ -44,4 +64,3 @@ func decodePortable(dst, src []byte) error {
 	}
 	return nil
 }
-

@@ -102,3 +102,18 @@ func TestDamageIsRefusedOrReadAsTheLibraryReadsIt(t *testing.T) {
 		t.Error("no damage was found")
 	}
 }
+
+func TestTheStartOfABlockDecodes(t *testing.T) {
+	const longestElement = 3003
+	block := randomBlock(rand.New(rand.NewPCG(5, 6)), 9000, 18)
+	whole, err := snappy.Decode(nil, block)
+	if err != nil {
+		t.Fatal(err)
+	}
+	for _, limit := range []int{1, 100, 5000, 70_000} {
+		got := DecodeStart(make([]byte, limit), block[:limit])
+		if len(got) < limit-longestElement || !bytes.HasPrefix(whole, got) {
+			t.Errorf("the first %d bytes gave %d", limit, len(got))
+		}
+	}
+}

@@ -1,5 +1,3 @@
-//go:build !purego
-
 package snappy
 
 // The kinds of element, in the low two bits of a tag.
@@ -19,17 +17,13 @@ type decoder struct {
 	written, read int
 }
 
-// finish decodes the rest an element at a time.
-func (d *decoder) finish() error {
-	for d.read < len(d.src) {
-		if !d.element() {
-			return errCorrupt
-		}
+// decode reports whether all the remaining elements are valid. It stops at the first that is not.
+func (d *decoder) decode(content Content) bool {
+	valid := d.decodeSIMD(content)
+	for valid && d.read < len(d.src) {
+		valid = d.element()
 	}
-	if d.written != len(d.dst) {
-		return errCorrupt
-	}
-	return nil
+	return valid
 }
 
 // element decodes the next element, and reports whether it is valid.
