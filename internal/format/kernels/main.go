@@ -9,7 +9,7 @@ import (
 	"github.com/mmcloughlin/avo/build"
 )
 
-var kernel = flag.String("kernel", "", "what to write: index, cells or join")
+var kernel = flag.String("kernel", "", "what to write: packed, index, cells or join")
 
 func main() {
 	flag.Parse()
@@ -29,6 +29,9 @@ func main() {
 	case "join":
 		members()
 		prefetchEach()
+	case "packed":
+		unpack("unpackWordsAVX2", wordLanes)
+		unpack("unpackCodesAVX2", codeLanes)
 	default:
 		log.Fatalf("unknown kernel %q", *kernel)
 	}

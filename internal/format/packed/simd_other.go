@@ -1,0 +1,5 @@
+//go:build !amd64 || purego
+
+package packed
+
+func unpackGroups[T number]([]T, []byte, uint, int64) int { return 0 }
