@@ -8,6 +8,7 @@ import (
 	"strings"
 	"sync"
 
+	"mrsql/catalog/cache"
 	"mrsql/catalog/pipe"
 	"mrsql/catalog/source"
 	"mrsql/internal/fault"
@@ -30,8 +31,9 @@ type Scope struct {
 	Trusted storage.FS
 	// Writable allows the option rejects, which writes a file.
 	Writable bool
-	// Memo, if not nil, is shared with the connection's other statements.
-	Memo *Memo
+	// Memo and Cache, if not nil, are shared with the connection's other statements.
+	Memo  *Memo
+	Cache *Cache
 }
 
 // Catalog resolves the tables of one statement, each once, and keeps them across its restarts. It is
@@ -48,6 +50,8 @@ type Catalog struct {
 	// pipes holds the named pipes that were opened, and closers what must be closed with them.
 	pipes   map[string]*pipe.Pipe
 	closers []io.Closer
+	// scanned names, to the cache, the tables that were read.
+	scanned []cache.Key
 }
 
 // entry is a table that was resolved.
@@ -58,7 +62,8 @@ type entry struct {
 	files     []located
 	pipes     map[string]*pipe.Pipe
 	// held is the table's one file, if that is small.
-	held *heldFile
+	held    *heldFile
+	caching caching
 	// inference is replaced when the table is widened.
 	*inference
 	widened bool
@@ -81,7 +86,7 @@ func New(env format.Env, scope Scope) *Catalog {
 	return &Catalog{env: env, scope: scope, files: files, trusted: trusted, pipes: map[string]*pipe.Pipe{}}
 }
 
-// Close closes the pipes that the statement opened.
+// Close closes the pipes that the statement opened, and tells the cache what it has read.
 func (c *Catalog) Close() error {
 	c.mu.Lock()
 	defer c.mu.Unlock()
@@ -90,6 +95,10 @@ func (c *Catalog) Close() error {
 		err = errors.Join(err, closer.Close())
 	}
 	c.closers = nil
+	if c.scope.Cache != nil {
+		c.scope.Cache.NoteRead(c.scanned)
+		c.scope.Cache.Trim()
+	}
 	c.forgetArchives()
 	return err
 }
@@ -165,6 +174,7 @@ func (c *Catalog) resolve(ctx context.Context, ref Ref) (*entry, error) {
 	if err := assignFormats(ctx, c.envFor(e, r.trusted, false).FS, r.reader, e.files); err != nil {
 		return nil, err
 	}
+	e.caching = c.cachingOf(e)
 	e.inference, err = c.infer(ctx, e)
 	if err != nil {
 		return nil, err
@@ -234,13 +244,13 @@ func (c *Catalog) envFor(e *entry, trusted, ahead bool) format.Env {
 	return env
 }
 
-// Sample returns some rows of a table for estimates, or nil if there are none at hand. It reads no file.
+// Sample returns some rows of a table for estimates, or nil if there are none at hand.
 func (c *Catalog) Sample(t *Table, positions []int) *vector.Batch {
 	if slices.ContainsFunc(positions, func(position int) bool { return t.Columns[position].Path != nil }) {
 		return nil
 	}
 	if e := c.known(t); e.inference != nil {
-		if b := e.sample(t, positions); b.Len > 0 {
+		if b := c.sampleCached(&e, t, positions); b.Len > 0 {
 			return b
 		}
 	}

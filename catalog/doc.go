@@ -16,6 +16,6 @@
 // contradicts one is a fault.Disproved. To widen a table is to inspect all its rows, after which
 // nothing about it is a guess.
 //
-// A Catalog lives for one statement, and only a Memo outlives it. That goes by a file's content, so a
-// file that changes is never read by what was once true of it.
+// A Catalog lives for one statement, and only a Memo and a Cache outlive it. The one goes by a file's
+// content and the other by its stamp, so a file that changes is never read by what was once true of it.
 package catalog

@@ -28,6 +28,8 @@ type inference struct {
 	// samples holds those of some files, by name; rows, if set, stands for them all.
 	samples map[string]source.Sample
 	rows    *vector.Batch
+	// again is set for an inference from the cache on disk. It inspects the files for their samples.
+	again func() (*inference, error)
 }
 
 // inspect looks into all files of a table, at a sample of each or at the whole.
@@ -117,6 +119,11 @@ func (r *request) inspectFile(ctx context.Context, in source.Inspection, file lo
 func (o *inference) sample(t *Table, positions []int) *vector.Batch {
 	if o.rows != nil {
 		return source.Project(o.rows, positions)
+	}
+	if o.again != nil {
+		if inspected, err := o.again(); err == nil && slices.Equal(inspected.table.fields(), o.table.fields()) {
+			return inspected.sample(t, positions)
+		}
 	}
 	var files []*File
 	for i := range t.Files {

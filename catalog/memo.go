@@ -72,7 +72,7 @@ func (c *Catalog) infer(ctx context.Context, e *entry) (o *inference, err error)
 		}
 	}
 	if e.held == nil {
-		return c.inspect(ctx, e, false)
+		return c.inspectCached(ctx, e, false)
 	}
 	key := memoKey{e.id, e.request.name}
 	o = c.scope.Memo.get(key, e.held)

@@ -14,6 +14,7 @@ import (
 // resolved by another Catalog.
 func (c *Catalog) Scan(ctx context.Context, t *Table, positions []int) (format.Scan, error) {
 	e := c.known(t)
+	c.noteScan(&e)
 	return c.scan(ctx, &e, t, positions, false)
 }
 
@@ -41,6 +42,13 @@ func (c *Catalog) scan(ctx context.Context, e *entry, t *Table, positions []int,
 	env := c.envFor(e, t.Trusted, ahead)
 	request := t.request(positions)
 	request.Ahead = ahead
+	if e.caching.inUse() && t.shard == nil {
+		return c.scanCached(ctx, env, e, t, request)
+	}
+	return t.scanFiles(ctx, env, request)
+}
+
+func (t *Table) scanFiles(ctx context.Context, env format.Env, request *source.Request) (format.Scan, error) {
 	if t.Reader == "" {
 		return scanMixed(ctx, env, t, request)
 	}

@@ -45,6 +45,8 @@ type Table struct {
 	// shard and report are set by Within.
 	shard  *source.Shard
 	report *source.ShardReport
+	// partial is set by UnderLimit.
+	partial bool
 }
 
 // Column is a column of a table.
@@ -184,6 +186,21 @@ func (t *Table) WithRanges(ranges []Range) *Table {
 	bounded := *t
 	bounded.Ranges = ranges
 	return &bounded
+}
+
+// UnderLimit returns the table for a scan that a LIMIT may stop before its end.
+func (t *Table) UnderLimit() *Table {
+	limited := *t
+	limited.partial = true
+	return &limited
+}
+
+func (t *Table) fields() []types.Field {
+	fields := make([]types.Field, len(t.Columns))
+	for i := range fields {
+		fields[i] = t.Columns[i].Field
+	}
+	return fields
 }
 
 func (t *Table) measure() {

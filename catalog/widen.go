@@ -87,7 +87,7 @@ func (c *Catalog) widen(ctx context.Context, e *entry) (bool, error) {
 	if !e.canWiden() {
 		return false, nil
 	}
-	whole, err := c.inspect(ctx, e, true)
+	whole, err := c.inspectCached(ctx, e, true)
 	if !e.canWiden() {
 		return false, nil // A pipe has grown too long to keep.
 	} else if err != nil {

@@ -83,6 +83,7 @@ type resources struct {
 	stdin       *pipe.Pipe
 	catalogFile catalogFile
 	memo        catalog.Memo
+	cache       *catalog.Cache
 }
 
 // Open connects to the folder that the options name.
@@ -103,6 +104,9 @@ func Open(o Options) (*Conn, error) {
 		return nil, err
 	}
 	r := &resources{options: o, system: system, fs: system, trusted: system.Unconfined(), pool: memory.NewPool(o.Memory)}
+	if o.Cluster == nil {
+		r.cache = catalog.NewCache(o.Cache, r.pool)
+	}
 	if o.WrapFS != nil {
 		r.fs, r.trusted = o.WrapFS(r.fs), o.WrapFS(r.trusted)
 	}

@@ -86,6 +86,7 @@ func (s *statement) newCatalog() *catalog.Catalog {
 		Trusted:  s.snapshots[1],
 		Writable: !s.request.ReadOnly,
 		Memo:     &s.conn.memo,
+		Cache:    s.conn.cache,
 	}
 	scope.Declarations, scope.Temporary = s.defined.tables()
 	return catalog.New(s.env, scope)

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"sync/atomic"
 
+	"mrsql/catalog/cache"
 	"mrsql/exec/operator"
 	"mrsql/exec/sequence"
 	"mrsql/exec/shuffle"
@@ -36,7 +37,11 @@ func (j *job) openSource() (source, error) {
 	j.progress.Label = j.stage.Label()
 	switch s := j.stage.Source.(type) {
 	case *stage.Scan:
-		scan, err := j.env.Catalog.Scan(j.ctx, s.Table, s.Positions)
+		table := s.Table
+		if j.output.limiter != nil {
+			table = table.UnderLimit()
+		}
+		scan, err := j.env.Catalog.Scan(j.ctx, table, s.Positions)
 		return &scanSource{scan: scan, ids: s.IDs, job: j}, err
 	case *stage.Values:
 		return j.values(s), nil
@@ -67,7 +72,11 @@ func (s *scanSource) progress() (done, total int64) { return s.scan.Progress() }
 
 func (s *scanSource) close() error {
 	s.job.stats.Scanned, _ = s.scan.Progress()
-	return s.scan.Close()
+	err := s.scan.Close()
+	if noter, is := s.scan.(cache.Noter); is && noter.Note() != "" {
+		s.job.stats.Notes = append(s.job.stats.Notes, noter.Note())
+	}
+	return err
 }
 
 func (s *scanSource) open(w *worker, next operator.Push) (feed, error) {

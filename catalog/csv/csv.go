@@ -24,6 +24,7 @@ var Format = source.Format{
 		"aligned", "widths", "unescape", "auto_detect", "sample_size", "hive_partitioning",
 	},
 	Offsets:   true,
+	Parsed:    true,
 	NewReader: func() source.Reader { return &Reader{} },
 	Outputs: []source.Output{
 		{

@@ -23,6 +23,7 @@ var Format = source.Format{
 	Options:    []string{"dateformat", "timestampformat", "max_line_size", "compression", "filename", "columns", "types", "union_by_name"},
 	Offsets:    true,
 	Paths:      true,
+	Parsed:     true,
 	NewReader:  func() source.Reader { return &Reader{} },
 	Outputs: []source.Output{
 		{

@@ -21,6 +21,7 @@ var Format = source.Format{
 	Function:  "read_lines",
 	Options:   []string{"encoding", "skip", "skip_footer", "max_line_size", "compression", "filename"},
 	Offsets:   true,
+	Parsed:    true,
 	NewReader: func() source.Reader { return &Reader{} },
 }
 

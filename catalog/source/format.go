@@ -29,6 +29,8 @@ type Format struct {
 	Offsets bool
 	// Paths is set if its scans read columns that have a Path.
 	Paths bool
+	// Parsed is set if its values are converted from text, which makes them worth caching.
+	Parsed bool
 	// NewReader returns a reader with no option set.
 	NewReader func() Reader
 	// Outputs are the ways in which it is written.

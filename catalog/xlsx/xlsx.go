@@ -21,6 +21,7 @@ var Format = source.Format{
 	Extensions: []string{".xlsx"},
 	Options:    options,
 	Yields:     true,
+	Parsed:     true,
 	NewReader:  func() source.Reader { return &Reader{} },
 	Outputs:    []source.Output{workbookOutput},
 }

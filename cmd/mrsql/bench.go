@@ -93,6 +93,7 @@ func (f *benchFlags) run(cmd *cobra.Command, args []string) (err error) {
 	if err := f.check(cmd, args); err != nil {
 		return err
 	}
+	f.connection.noCache = true // a strategy that came later would find the tables parsed
 	f.sweep.Engine, err = f.connection.settle()
 	if err != nil {
 		return err

@@ -9,10 +9,12 @@ import (
 	"slices"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/rogpeppe/go-internal/txtar"
 	"go.uber.org/goleak"
 
+	"mrsql/catalog/cache"
 	"mrsql/catalog/formats"
 	"mrsql/engine"
 	"mrsql/exec/spark"
@@ -36,6 +38,9 @@ type setting struct {
 	apply func(o *engine.Options, tiny int64)
 }
 
+// cached is the setting under which a case is checked on a cache that earlier runs of it have filled.
+const cached = "cached"
+
 var settings = []setting{
 	{"default", func(*engine.Options, int64) {}},
 	{"broadcast", func(o *engine.Options, _ int64) { o.Join, o.Threads = stage.Broadcast, 1 }},
@@ -49,6 +54,10 @@ var settings = []setting{
 	{"cluster", func(o *engine.Options, tiny int64) { o.Cluster, o.SplitSize = &sparktest.Cluster{}, 3*tiny }},
 	{"cluster-shuffle", func(o *engine.Options, tiny int64) {
 		o.Cluster, o.Join, o.Reducers, o.SplitSize = &sparktest.Cluster{}, stage.Shuffle, 3, 4*tiny
+	}},
+	{cached, func(o *engine.Options, tiny int64) {
+		o.Threads, o.SplitSize = 2, 8*tiny
+		o.Cache = cache.Config{InMemory: true, Now: func() time.Time { return time.Now().Add(time.Minute) }}
 	}},
 }
 
@@ -133,8 +142,12 @@ func (c *testCase) run(t *testing.T, s setting) *outcome {
 		return nil
 	}
 
-	conn, err := engine.Open(options)
-	must(t, err)
+	var conn *engine.Conn
+	if s.name == cached {
+		conn = openFilled(t, options, request)
+	} else {
+		conn = open(t, options)
+	}
 	_, got.err = conn.Run(t.Context(), request)
 	must(t, conn.Close())
 	if errors.Is(got.err, spark.ErrLocal) {
@@ -146,6 +159,38 @@ func (c *testCase) run(t *testing.T, s setting) *outcome {
 		}
 	}
 	return got
+}
+
+func open(t *testing.T, o engine.Options) *engine.Conn {
+	conn, err := engine.Open(o)
+	must(t, err)
+	return conn
+}
+
+// openFilled returns a connection whose cache has what a request reads, unless that writes or takes standard input.
+// Half of the cases find it on disk, as a new process would, and half in memory.
+func openFilled(t *testing.T, o engine.Options, r engine.Request) *engine.Conn {
+	rehearse := func(conn *engine.Conn) {
+		session := conn.Session()
+		rehearsal := engine.Request{SQL: r.SQL, Params: r.Params, Nested: r.Nested, Format: r.Format, ReadOnly: true}
+		_, _ = session.Run(t.Context(), rehearsal) // its error is for the real run to show
+		must(t, session.Close())
+	}
+
+	switch {
+	case o.Stdin != nil:
+		return open(t, o)
+	case len(r.SQL)%2 == 0:
+		o.Cache.Dir = t.TempDir()
+		first := open(t, o)
+		rehearse(first)
+		must(t, first.Close())
+		return open(t, o)
+	}
+	conn := open(t, o)
+	rehearse(conn)
+	rehearse(conn)
+	return conn
 }
 
 func (c *testCase) configure(t *testing.T, o *engine.Options, r *engine.Request, form *output.Options) {

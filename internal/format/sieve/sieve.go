@@ -90,6 +90,11 @@ func (s *Sieve) Output() []int { return s.output }
 // Examined counts the rows that Read has been given.
 func (s *Sieve) Examined() int64 { return s.examined }
 
+// CanFail reports whether some test is risky.
+func (s *Sieve) CanFail() bool {
+	return slices.ContainsFunc(s.steps, func(t *step) bool { return t.Risky })
+}
+
 // Excludes reports whether no row can pass whose value in a column has a word from least to greatest, or is
 // NULL if nulls is set. The column's type is ordered by its words.
 func (s *Sieve) Excludes(column int, least, greatest int64, nulls bool) bool {

@@ -1,0 +1,81 @@
+package cache
+
+import (
+	"encoding/binary"
+	"encoding/hex"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"runtime"
+	"slices"
+	"strings"
+	"sync/atomic"
+	"time"
+)
+
+const (
+	// The names of the cache's files end in these. Nothing else in the folder is counted or removed.
+	columnSuffix, draftSuffix = ".mrsql-cache", ".mrsql-cache-draft"
+	// abandonedAfter is how long a draft goes unwritten before it is taken for that of a process that died.
+	abandonedAfter = time.Hour
+
+	hasOwnerBits = runtime.GOOS != "windows"
+)
+
+// folder is the cache on disk. Processes share it without a lock: a file appears whole, and stays readable
+// for whoever has it open.
+type folder struct {
+	path  string
+	limit int64
+	build Key
+	// grown is set from the time a file is added until the next trim.
+	grown atomic.Bool
+}
+
+func (f *folder) nameOf(key Key) string {
+	key = f.build.withKey(key)
+	return hex.EncodeToString(key[:])
+}
+
+func (f *folder) pathOf(key Key) string { return filepath.Join(f.path, f.nameOf(key)+columnSuffix) }
+
+func (f *folder) seedOf(key Key) uint64 {
+	key = f.build.withKey(key)
+	return binary.LittleEndian.Uint64(key[:])
+}
+
+func (f *folder) create(key Key) (*os.File, error) {
+	if err := os.MkdirAll(f.path, 0o700); err != nil {
+		return nil, err
+	}
+	return os.CreateTemp(f.path, f.nameOf(key)+"-*"+draftSuffix)
+}
+
+// trim removes abandoned drafts, and then the files that were used longest ago until the rest are within the limit.
+func (f *folder) trim() {
+	var total int64
+	files := f.list()
+	slices.SortFunc(files, func(a, b fs.FileInfo) int { return b.ModTime().Compare(a.ModTime()) })
+	for _, file := range files {
+		total += file.Size()
+		abandoned := strings.HasSuffix(file.Name(), draftSuffix) && time.Since(file.ModTime()) > abandonedAfter
+		if total > f.limit || abandoned {
+			_ = os.Remove(filepath.Join(f.path, file.Name())) // another process may have come first
+			total -= file.Size()
+		}
+	}
+}
+
+// list returns as many of the cache's files as can be found.
+func (f *folder) list() (files []fs.FileInfo) {
+	entries, _ := os.ReadDir(f.path)
+	for _, entry := range entries {
+		if !strings.HasSuffix(entry.Name(), columnSuffix) && !strings.HasSuffix(entry.Name(), draftSuffix) {
+			continue
+		}
+		if info, err := entry.Info(); err == nil && info.Mode().IsRegular() {
+			files = append(files, info)
+		}
+	}
+	return files
+}
