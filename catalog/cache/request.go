@@ -15,7 +15,7 @@ const (
 	// A block has up to mostBlockRows, as long as those take about mostBlockBytes in the files, or less where
 	// the pool is small: a few blocks' worth of all columns then fit in 1/blockShare of it.
 	mostBlockRows  = 64 << 10
-	mostBlockBytes = 12 << 20
+	mostBlockBytes = 3 << 20
 	blockShare     = 32
 )
 

@@ -13,7 +13,7 @@ import (
 )
 
 // mostBlockText gives up on a table whose rows are far longer than its sample showed: a worker must hold a block.
-const mostBlockText = 16 * mostBlockBytes
+const mostBlockText = 64 * mostBlockBytes
 
 var (
 	errNoMemory = errors.New("no memory is free for them")
@@ -76,7 +76,11 @@ func (w *writer) copyOf(b *vector.Batch) *chunk {
 	c := w.newChunk()
 	c.Len = b.Len
 	for i, v := range c.Columns {
-		v.Append(b.Columns[w.missing[i]], vector.All(b.Len))
+		if from := b.Columns[w.missing[i]]; v.Type.HasSpans() {
+			v.Append(from, vector.All(b.Len))
+		} else {
+			v.Slice(from, 0, b.Len)
+		}
 	}
 	w.charge(&c.charged, c.Size())
 	return c
