@@ -34,7 +34,8 @@ type Table struct {
 	ranges   *rangeIndex
 	indexing sync.Mutex
 
-	// columns is nil unless the table is broadcast.
+	// columns is nil unless the table is broadcast. longest then is the size of its largest record.
+	longest int
 	columns []column
 }
 
@@ -52,7 +53,7 @@ func Broadcast(build Build, filters []*Filter) (*Table, error) {
 	build = build.tuned()
 	side := build.Shuffle
 	t := &Table{account: build.Memory, layout: side.Layout(), owned: side.Spilled()}
-	t.columns = make([]column, len(t.layout.Types()))
+	t.columns, t.longest = make([]column, len(t.layout.Types())), side.Summary().Longest
 	partitions := make([]*shuffle.Pages, side.Partitions())
 	for i := range partitions {
 		partitions[i] = side.Pages(i)
