@@ -84,6 +84,15 @@ func (s *columnStats) isScattered() bool {
 	return 10*len(slices.Compact(hashes)) > 9*v.Len() && 4*min(descents, v.Len()-descents) > v.Len()
 }
 
+// denseRange is the most possible keys for each row of a join's table that it indexes without hashing.
+const denseRange = 64
+
+// isDenseIn reports whether the values in some of the rows are integers that fill much of their range.
+func (s *columnStats) isDenseIn(rows float64) bool {
+	v := s.values()
+	return v != nil && !slices.Contains(v.Nulls, true) && valueRange(v) <= denseRange*rows
+}
+
 // estimateDistinct estimates a column's distinct values from a sample, by how many of those in it occur
 // once and twice (Chao, 1984). A sample is stretches of consecutive rows, in which a clustered column
 // repeats itself, so a run of equal values counts as one occurrence.

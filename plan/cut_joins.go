@@ -55,8 +55,8 @@ func (c *cutter) cutJoin(n *logical.Join, later *expr.Expr, needed, below column
 	operator.Build = c.exchange(x, join.Right)
 	c.cutBuildSide(join.Right, below, buildKeys, operator.Build)
 	operator.ProbeRows = c.estimator.rows(join.Left)
-	if len(keys) == 1 && c.missesCache(join, keys[0], x, below) {
-		operator.Limit = cachedTable
+	if len(keys) == 1 && c.Settings.BroadcastLimit == 0 {
+		operator.Limit = c.ownLimit(join, keys[0], x, below)
 	}
 	c.chooseStrategy(operator, join, x.Bytes)
 
@@ -133,6 +133,23 @@ func (c *cutter) joinOperator(join logical.Join, built columnSet) (*stage.Join, 
 	return operator, keys
 }
 
+// ownLimit returns the limit on broadcasts for a join by one key, or 0 if the usual one holds.
+func (c *cutter) ownLimit(join logical.Join, key joinKey, build *stage.Exchange, used columnSet) int64 {
+	usual := c.Settings.Broadcastable(c.Memory)
+	switch {
+	case build.Bytes <= cachedTable:
+		return 0
+	case c.estimator.statsOf(key.right, build.Rows).isDenseIn(build.Rows):
+		// Such a table needs no hashing, and beats a shuffle at any size. The usual limit does for one that is far from it.
+		if build.Bytes > float64(usual)/2 && c.Memory/2 > usual {
+			return c.Memory / 2
+		}
+	case c.missesCache(join, key, build, used):
+		return min(cachedTable, usual)
+	}
+	return 0
+}
+
 // From `mrsql bench joins`: a table past cachedTable bytes is slower to probe at random than rows of up to
 // narrowRow bytes are to shuffle within memory.
 const cachedTable, narrowRow = 16 << 20, 64
@@ -141,7 +158,7 @@ const cachedTable, narrowRow = 16 << 20, 64
 // join's own filter then spares most probes.
 func (c *cutter) missesCache(join logical.Join, key joinKey, build *stage.Exchange, used columnSet) bool {
 	probe, plain := join.Left.(*logical.Scan)
-	if _, whole := join.Right.(*logical.Scan); !plain || !whole || build.Bytes <= cachedTable || c.Settings.BroadcastLimit > 0 {
+	if _, whole := join.Right.(*logical.Scan); !plain || !whole {
 		return false
 	}
 	rows := c.estimator.rows(probe)
@@ -163,7 +180,8 @@ func (c *cutter) chooseStrategy(operator *stage.Join, join logical.Join, size fl
 		operator.Reason = fmt.Sprintf("--join %s asks for it", c.Settings.Join)
 		return
 	}
-	limit := operator.Broadcastable(c.Settings.Broadcastable(c.Memory))
+	usual := c.Settings.Broadcastable(c.Memory)
+	limit := operator.Broadcastable(usual)
 	relation := "within"
 	operator.Strategy = stage.Broadcast
 	if toInteger(size) > limit {
@@ -171,7 +189,9 @@ func (c *cutter) chooseStrategy(operator *stage.Join, join logical.Join, size fl
 	}
 	operator.Reason = fmt.Sprintf("the build side, about %s, is %s the broadcast limit of %s",
 		memory.FormatSize(toInteger(size)), relation, memory.FormatSize(limit))
-	if operator.Limit > 0 {
+	if limit > usual {
+		operator.Reason += " for dense integer keys"
+	} else if limit < usual {
 		operator.Reason += " for keys that come in no order"
 	}
 }

@@ -26,7 +26,8 @@ const (
 
 // column returns a column of which the caller wants n values, or nil if those are to be decoded.
 func (t *Table) column(position, n int) *vector.Vector {
-	if t.columns == nil || t.Rows() > mostColumnRows {
+	// A look-up by hash has just read the record, so a large table's column would only add a cache miss.
+	if t.columns == nil || t.Rows() > mostColumnRows || t.ranks == nil && !t.isCached() {
 		return nil
 	}
 	c := &t.columns[position]

@@ -111,14 +111,14 @@ type Join struct {
 	Reason   string
 	// ProbeRows estimates the rows that reach the join.
 	ProbeRows float64
-	// Limit, if positive, is a lower limit on broadcasts for this join than that of the Settings.
+	// Limit, if positive, is the limit on broadcasts for this join, in place of that of the Settings.
 	Limit int64
 }
 
 // Broadcastable returns the largest build side that Auto broadcasts for this join, given that for any.
 func (j *Join) Broadcastable(limit int64) int64 {
 	if j.Limit > 0 {
-		return min(limit, j.Limit)
+		return j.Limit
 	}
 	return limit
 }
