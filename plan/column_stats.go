@@ -67,6 +67,31 @@ func (s *columnStats) textWidth() float64 {
 	return s.width
 }
 
+// minHotShare is the share of a sample that a value must have to be told from a run in a clustered column.
+const minHotShare = 0.02
+
+// hotShare estimates the share of the rows that have the most frequent value. It is 0 if no value stands out.
+func (s *columnStats) hotShare() float64 {
+	v := s.values()
+	if v == nil {
+		return 0
+	}
+	hashes := make([]uint64, v.Len())
+	vector.Hash(hashes, []*vector.Vector{v})
+	counts := make(map[uint64]int, len(hashes))
+	most := 0
+	for i, hash := range hashes {
+		if !v.IsNull(i) {
+			counts[hash]++
+			most = max(most, counts[hash])
+		}
+	}
+	if share := float64(most) / float64(v.Len()); share >= minHotShare {
+		return share
+	}
+	return 0
+}
+
 // isScattered reports whether the values come in no order and seldom repeat, so that looking them up in
 // a large table misses the cache each time.
 func (s *columnStats) isScattered() bool {

@@ -127,8 +127,12 @@ func (d *domain) joinScalarAggregate() logical.Node {
 	if !ok || len(group.Keys) > 0 {
 		return nil
 	}
-	restored := d.p.restoreEmptyGroups(group.Calls)
-	matches := d.matches(d.groupByDomain(group))
-	*place = project(&logical.Join{Kind: logical.Left, Left: join.Left, Right: group, Condition: matches}, restored...)
+	var restored []logical.Assignment
+	groups, copies := d.sweepAggregate(group)
+	if groups == nil {
+		restored = d.p.restoreEmptyGroups(group.Calls)
+		groups, copies = group, d.groupByDomain(group)
+	}
+	*place = project(&logical.Join{Kind: logical.Left, Left: join.Left, Right: groups, Condition: d.matches(copies)}, restored...)
 	return filter(join.Right, join.Condition.Conjuncts()...)
 }

@@ -30,6 +30,8 @@ type estimator struct {
 	scans map[expr.ColumnID]*logical.Scan
 	// sampled holds the selectivities that were measured, by condition.
 	sampled map[*expr.Expr]float64
+	// blocks holds the columns of each wide scan that were sampled last.
+	blocks map[*logical.Scan]map[expr.ColumnID]*vector.Vector
 }
 
 func newEstimator(c *catalog.Catalog, columns *logical.Columns) *estimator {
@@ -37,6 +39,7 @@ func newEstimator(c *catalog.Catalog, columns *logical.Columns) *estimator {
 		catalog: c, columns: columns,
 		stats: map[expr.ColumnID]*columnStats{}, counts: map[logical.Node]float64{},
 		scans: map[expr.ColumnID]*logical.Scan{}, sampled: map[*expr.Expr]float64{},
+		blocks: map[*logical.Scan]map[expr.ColumnID]*vector.Vector{},
 	}
 }
 
@@ -211,8 +214,39 @@ func (e *estimator) sample(scan *logical.Scan, x *expr.Expr) (*vector.Batch, []e
 	return e.catalog.Sample(scan.Table, positions), ids
 }
 
+// A sample of any columns parses all of its rows. So a scan of over wideScan columns is sampled sampledTogether at a time.
+const wideScan, sampledTogether = 32, 256
+
+// sampleInBlock returns some values of a column of a wide scan, or nil.
+func (e *estimator) sampleInBlock(scan *logical.Scan, id expr.ColumnID) *vector.Vector {
+	if values, ok := e.blocks[scan][id]; ok {
+		return values
+	}
+	from := slices.Index(scan.IDs, id) / sampledTogether * sampledTogether
+	block := map[expr.ColumnID]*vector.Vector{}
+	e.blocks[scan] = block
+	var ids []expr.ColumnID
+	var positions []int
+	for i := from; i < min(from+sampledTogether, len(scan.IDs)); i++ {
+		block[scan.IDs[i]] = nil
+		if scan.Table.Columns[scan.Positions[i]].Path == nil {
+			ids = append(ids, scan.IDs[i])
+			positions = append(positions, scan.Positions[i])
+		}
+	}
+	if batch := e.catalog.Sample(scan.Table, positions); batch != nil {
+		for i, sampled := range ids {
+			block[sampled] = batch.Columns[i]
+		}
+	}
+	return block[id]
+}
+
 func (e *estimator) sampledStats(scan *logical.Scan, x *expr.Expr) *columnStats {
 	return &columnStats{origin: scan, rows: max(scan.Table.Rows, 1), sample: func() *vector.Vector {
+		if isColumn(x) && len(scan.IDs) > wideScan && e.catalog != nil {
+			return e.sampleInBlock(scan, x.Column)
+		}
 		batch, ids := e.sample(scan, x)
 		if batch == nil {
 			return nil

@@ -182,6 +182,9 @@ func (d *domain) pushAggregate(group *logical.Aggregate) (logical.Node, []expr.C
 	if len(group.Keys) > 0 {
 		return group, d.groupByDomain(group)
 	}
+	if swept, copies := d.sweepAggregate(group); swept != nil {
+		return swept, copies
+	}
 	// Without keys it has a row even for the values that no input row has.
 	restored := d.p.restoreEmptyGroups(group.Calls)
 	keys := d.groupByDomain(group)
@@ -218,8 +221,11 @@ func (d *domain) either(join logical.Node, left, right []expr.ColumnID) (logical
 
 // pushLimit numbers the rows of each value of the domain, and keeps those within the limit.
 func (d *domain) pushLimit(limit *logical.Limit) (logical.Node, []expr.ColumnID) {
-	window := &logical.Window{OrderBy: takeSort(&limit.Input), Calls: []logical.WindowCall{d.p.rowNumber()}}
-	window.Input = limit.Input
+	order := takeSort(&limit.Input)
+	if swept, copies := d.sweepLimit(limit, order); swept != nil {
+		return swept, copies
+	}
+	window := &logical.Window{Input: limit.Input, OrderBy: order, Calls: []logical.WindowCall{d.p.rowNumber()}}
 	copies := d.pushInput(window, &window.Input)
 	window.PartitionBy = slices.Clone(copies)
 	var conjuncts []*expr.Expr
