@@ -27,6 +27,7 @@ var commands = []command{
 	{"formatted", "time sums of formatted amounts against DuckDB with replace and a cast", formattedCommand},
 	{"workbook", "time reading a large sheet against pandas", workbookCommand},
 	{"strategies", "time broadcast, shuffle and auto joins", strategiesCommand},
+	{"growth", "time joins and subqueries that could try every pair, on ten times the rows", growthCommand},
 	{"memory", "check answers and peak memory under a small budget", memoryCommand},
 	{"serve", "load the HTTP endpoint", serveCommand},
 	{"spark", "check and time TPC-H on a Spark cluster", sparkCommand},

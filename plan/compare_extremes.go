@@ -8,7 +8,7 @@ import (
 )
 
 // compareExtremes serves EXISTS, ANY and ALL on an inequality. Some right value is greater than x if the greatest is,
-// so the right rows of each key become one. Beside a second inequality, the greatest is a running one.
+// so the right rows of each key become one. Beside further inequalities, the greatest is a running one.
 func compareExtremes(p *planner, n logical.Node) logical.Node {
 	join, ok := n.(*logical.Join)
 	if !ok || !testsExistence(join.Kind) || join.Condition == nil && join.Test == nil {
@@ -20,7 +20,9 @@ func compareExtremes(p *planner, n logical.Node) logical.Node {
 		return n
 	}
 	compared, ok := takeCompared(join, &c)
-	if !ok || len(c.bounds) > 1 || len(c.bounds) == 1 && !canReread(join.Left) || !p.triesManyPairs(join) {
+	_, _, isLimited := c.limits()
+	canSweep := isLimited && canReread(join.Left)
+	if !ok || len(c.bounds) > 0 && !canSweep || !p.triesManyPairs(join) {
 		return n
 	}
 
@@ -52,23 +54,29 @@ func compareExtremes(p *planner, n logical.Node) logical.Node {
 
 // takeCompared picks the inequality that the extremes are to answer, and reports whether the join has a use for
 // one row of each key. That may be so without any inequality, if some left rows fail whatever they are paired with.
-func takeCompared(join *logical.Join, c *correlation) (*inequality, bool) {
+func takeCompared(join *logical.Join, c *correlation) (*comparison, bool) {
 	if join.Test != nil {
-		compared, ok := asInequality(join.Test, outputs(join.Left))
+		compared, ok := asComparison(join.Test, outputs(join.Left))
 		return &compared, ok
 	}
 	if len(c.bounds) == 0 {
 		return nil, len(c.tests) > 0
 	}
-	// A running aggregate is cheaper over an order than over <>.
-	i := max(slices.IndexFunc(c.bounds, func(bound inequality) bool { return bound.operator == "<>" }), 0)
+	i := slices.IndexFunc(c.bounds, func(bound comparison) bool { return bound.operator == "<>" })
+	if len(c.bounds) == 1 {
+		i = 0
+	}
+	if i < 0 {
+		// The join searches by both, and stops at the first match.
+		return nil, false
+	}
 	compared := c.bounds[i]
 	c.bounds = slices.Delete(c.bounds, i, i+1)
 	return &compared, true
 }
 
 // holdsOfExtremes returns whether an inequality holds of some right value, in terms of calls that it adds.
-func (p *planner) holdsOfExtremes(compared inequality, calls *[]logical.AggregateCall) *expr.Expr {
+func (p *planner) holdsOfExtremes(compared comparison, calls *[]logical.AggregateCall) *expr.Expr {
 	extremes := []string{"min", "max"}
 	switch compared.operator {
 	case ">", ">=":

@@ -120,6 +120,7 @@ func failsOnBadValues(e *expr.Expr) bool {
 	switch {
 	case e.Op == expr.Cast && e.Args[0].Type.IsNumber() && e.Type.Kind == types.Decimal,
 		e.Op == expr.Cast && e.Args[0].Type.Kind == types.Date,
+		e.Op == expr.Cast && readsCheckedText(e),
 		e.Op == expr.Call && slices.Contains([]string{"+", "-", "*", "/", "//", "%", "abs", "round"}, e.Name):
 		return false
 	case e.Op == expr.Reduce:
@@ -128,6 +129,12 @@ func failsOnBadValues(e *expr.Expr) bool {
 		return withoutNestedCalls(e).CanFail()
 	}
 	return false
+}
+
+// readsCheckedText reports whether a cast takes the value of a formatted text, which its scan checks in every row.
+func readsCheckedText(cast *expr.Expr) bool {
+	reading := cast.Args[0].Type.Reading()
+	return reading.HasValues() && reading.Doubt == types.NoDoubt && reading.Value == cast.Type
 }
 
 // withoutNestedCalls returns e over stand-ins for its arguments, to ask about its top node alone.

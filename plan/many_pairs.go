@@ -94,28 +94,6 @@ func (p *planner) concludeFrom(join *logical.Join, rows logical.Node, mark *expr
 	}
 }
 
-// inequality is `left operator right`, between an expression of a join's left side and one of its right side.
-type inequality struct {
-	left, right *expr.Expr
-	operator    string
-}
-
-var reversed = map[string]string{"<": ">", "<=": ">=", ">": "<", ">=": "<=", "<>": "<>"}
-
-// asInequality reads a conjunct as an inequality of a join whose left side has the given columns.
-func asInequality(e *expr.Expr, left columnSet) (inequality, bool) {
-	if !isComparison(e) || e.Name == "=" || risky(e) || e.Args[0].Type.Plain() != e.Args[1].Type.Plain() {
-		return inequality{}, false
-	}
-	for i, operator := range []string{e.Name, reversed[e.Name]} {
-		own, other := e.Args[i], e.Args[1-i]
-		if left.covers(own) && !left.touches(other) && !isConst(other) {
-			return inequality{left: own, right: other, operator: operator}, true
-		}
-	}
-	return inequality{}, false
-}
-
 // domainOf returns the domain of the left columns that some expressions of an ordinary join use.
 func (p *planner) domainOf(join *logical.Join, used ...*expr.Expr) *domain {
 	var columns columnSet

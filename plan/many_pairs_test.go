@@ -85,6 +85,15 @@ func (g pairGenerator) equality() string { return g.compare("=", "=", "=", "is n
 
 func (g pairGenerator) inequality() string { return g.compare("<", "<=", ">", ">=", "<>") }
 
+// limits returns an inequality, or two on the same value of r.
+func (g pairGenerator) limits() string {
+	if g.IntN(3) > 0 {
+		return g.inequality()
+	}
+	return fmt.Sprintf("r.%s %s l.%s and r.%[1]s %[4]s l.%[5]s",
+		g.pick("a", "id", "f"), g.pick(">", ">="), g.pick("a", "b - 2", "id - 9"), g.pick("<", "<="), g.pick("b", "id"))
+}
+
 // further returns conjuncts to follow a condition, or none.
 func (g pairGenerator) further() string {
 	return g.pick("", "", " and "+g.equality()) + g.pick("", "", "", " and l.c > 1", " and r.c > 1", " and r.id < 0")
@@ -148,7 +157,7 @@ func (g pairGenerator) aggregate() (query, plain string) {
 		"select id, (select "+call()+" from r where @) from l",
 		"select id, (select concat("+call()+", '/', "+call()+", '/', l.a) from r where @) from l",
 		"select id, (select "+call()+" from r where @ having count(*) > 3) from l",
-	), g.inequality()+g.further())
+	), g.limits()+g.further())
 }
 
 func (g pairGenerator) limit() (query, plain string) {
@@ -157,17 +166,17 @@ func (g pairGenerator) limit() (query, plain string) {
 		"select id, (select "+g.pick("r.id", "r.s", "r.d", "r.id - l.id")+" from r where @"+order+"1) from l",
 		"select l.id, concat(x, '/', y) from l left join lateral (select r.id x, r.s y from r where @"+order+
 			g.pick("1", "3", "2 offset 1")+") on true",
-	), g.inequality()+g.further())
+	), g.limits()+g.further())
 }
 
 func (g pairGenerator) exists() (query, plain string) {
-	condition := g.pick(g.inequality(), g.inequality()+" and "+g.inequality(), "l.a > 2") + g.further()
+	condition := g.pick(g.inequality(), g.limits()+" and "+g.compare("<>", "<"), "l.a > 2") + g.further()
 	return g.used(on("exists (from r where @)", condition))
 }
 
 func (g pairGenerator) quantified() (query, plain string) {
 	left, right := g.operands()
 	operator := g.pick("<", "<=", ">", ">=", "<>")
-	from := "from r where " + g.pick("true", g.inequality()) + g.further()
+	from := "from r where " + g.pick("true", g.limits()) + g.further()
 	return g.used(fmt.Sprintf("%s %s any (select %s %s)", left, operator, right, from), anyOf(from, left+operator+right))
 }

@@ -57,7 +57,9 @@ func (p *planner) findOr(join *logical.Join, budget int) *orJoin {
 		}
 		sides := joinSides{left: outputs(join.Left), right: outputs(join.Right)}
 		arms := p.armsOf(e, sides)
-		isServed := func(arm *expr.Expr) bool { return sides.narrowsPairs(arm) || !slices.ContainsFunc(arm.Conjuncts(), sides.spans) }
+		isServed := func(arm *expr.Expr) bool {
+			return sides.narrowsPairs(arm) || !slices.ContainsFunc(arm.Conjuncts(), sides.spans)
+		}
 		if len(arms) > 1 && len(arms) <= budget && slices.ContainsFunc(arms, sides.narrowsPairs) && all(arms, isServed) {
 			return &orJoin{p: p, join: join, before: conjuncts[:i], arms: arms, after: conjuncts[i+1:], budget: budget}
 		}
@@ -97,7 +99,7 @@ func (s *joinSides) narrowsPairs(e *expr.Expr) bool {
 	case e.Op == expr.In:
 		return !slices.ContainsFunc(e.Args, s.spans)
 	}
-	bound, isBound := asInequality(e, s.left)
+	bound, isBound := asComparison(e, s.left)
 	return s.isKey(e) || isBound && bound.operator != "<>"
 }
 

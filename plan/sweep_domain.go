@@ -8,49 +8,8 @@ import (
 	"mrsql/plan/logical"
 )
 
-// correlation is the conjuncts that tie right rows to a left row, sorted by their form.
-type correlation struct {
-	keys   []joinKey
-	bounds []inequality
-	// tests use the left row alone.
-	tests []*expr.Expr
-}
-
-// correlationOf reports false if a conjunct is risky, or has another form.
-func correlationOf(conjuncts []*expr.Expr, left columnSet) (correlation, bool) {
-	var c correlation
-	for _, e := range conjuncts {
-		key, isKey := asKey(e, left)
-		bound, isBound := asInequality(e, left)
-		switch {
-		case risky(e):
-			return c, false
-		case left.covers(e):
-			c.tests = append(c.tests, e)
-		case isKey:
-			c.keys = append(c.keys, joinKey{left: key.right, right: key.left, nullsMatch: key.nullsMatch})
-		case isBound:
-			c.bounds = append(c.bounds, bound)
-		default:
-			return c, false
-		}
-	}
-	return c, true
-}
-
-func (c correlation) leftValues() []*expr.Expr {
-	values := slices.Clone(c.tests)
-	for _, key := range c.keys {
-		values = append(values, key.left)
-	}
-	for _, bound := range c.bounds {
-		values = append(values, bound.left)
-	}
-	return values
-}
-
-// sweepAggregate is push for an aggregate without keys, over rows that one inequality and any equalities pick. It
-// returns nil for any other.
+// sweepAggregate is push for an aggregate without keys, over rows that an inequality or a range picks, beside any
+// equalities. It returns nil for any other.
 func (d *domain) sweepAggregate(group *logical.Aggregate) (logical.Node, []expr.ColumnID) {
 	if anyExpression(group, d.set.touches) || anyExpression(group, (*expr.Expr).Volatile) {
 		return nil, nil
@@ -58,7 +17,7 @@ func (d *domain) sweepAggregate(group *logical.Aggregate) (logical.Node, []expr.
 	rows, conjuncts := d.lift(group.Input)
 	group.Input = filter(rows, conjuncts...)
 	c, ok := d.sweepable(rows, conjuncts)
-	if !ok || !all(group.Calls, func(call logical.AggregateCall) bool { return d.canRun(call, rows, c.bounds[0]) }) {
+	if !ok || !all(group.Calls, func(call logical.AggregateCall) bool { return d.canRun(call, rows, c) }) {
 		return nil, nil
 	}
 
@@ -81,21 +40,25 @@ func (p *planner) numbered(rows logical.Node) (logical.Node, logical.SortKey) {
 
 func (d *domain) sweepable(rows logical.Node, conjuncts []*expr.Expr) (correlation, bool) {
 	c, ok := correlationOf(conjuncts, d.set)
-	return c, ok && len(c.bounds) == 1 && !d.correlated(rows) && !hasFewRows(rows) && !hasFewRows(d.join.Left)
+	_, _, isLimited := c.limits()
+	return c, ok && isLimited && !d.correlated(rows) && !hasFewRows(rows) && !hasFewRows(d.join.Left)
 }
 
 // slidingRowBytes is a generous size for a value in a window's tree of a frame's values, which cannot spill.
 const slidingRowBytes = 128
 
 // canRun reports whether a window gives an aggregate's own result, without going over its rows anew for each frame.
-func (d *domain) canRun(call logical.AggregateCall, rows logical.Node, bound inequality) bool {
+func (d *domain) canRun(call logical.AggregateCall, rows logical.Node, c correlation) bool {
+	near, far, _ := c.limits()
 	f := call.Function
 	_, combines := f.New().(aggregate.Combiner)
 	distinct := call.Distinct && !f.IgnoresDuplicates()
 	switch {
 	case f.Name == "approx_count_distinct":
 		return false
-	case combines && (!distinct || bound.operator != "<>"):
+	case far != nil:
+		return combines && !distinct
+	case combines && (!distinct || near.operator != "<>"):
 		return true
 	case distinct && f.Name == "count", !distinct && (f.Quantiles() != nil || f.Name == "mode"):
 		return canShare(rows) && !anyNode(rows, isJoin) && d.p.estimator.rows(rows)*slidingRowBytes < float64(d.p.Memory)/2
@@ -108,10 +71,11 @@ func isJoin(n logical.Node) bool {
 	return ok
 }
 
-// sweep gives each value of the domain the aggregates of the rows that a correlation with one bound picks for it. The
+// sweep gives each value of the domain the aggregates of the rows that a correlation with limits picks for it. The
 // values are sorted in among the rows, so that the aggregates are running ones.
 func (d *domain) sweep(rows logical.Node, c correlation, calls []logical.AggregateCall) (logical.Node, []expr.ColumnID) {
-	p, bound := d.p, c.bounds[0]
+	p := d.p
+	bound, far, _ := c.limits()
 	values, copies := d.scan()
 	onValues := renamingOf(d.outer, copies)
 	both := &interleaving{p: p}
@@ -121,6 +85,9 @@ func (d *domain) sweep(rows logical.Node, c correlation, calls []logical.Aggrega
 
 	window := &logical.Window{}
 	leftTests := append(slices.Clone(c.tests), p.call("is not null", bound.left))
+	if far != nil {
+		leftTests = append(leftTests, p.call("<=", far.left, bound.left))
+	}
 	rightTests := []*expr.Expr{p.call("is not null", bound.right)}
 	for _, key := range c.keys {
 		window.PartitionBy = append(window.PartitionBy, both.column(onValues.expression(key.left), key.right))
@@ -135,6 +102,12 @@ func (d *domain) sweep(rows logical.Node, c correlation, calls []logical.Aggrega
 	isRow := both.named("is_inner", boolean(false), boolean(true))
 	position := both.column(onValues.expression(bound.left), bound.right)
 	order, frame := sweepOrder(bound.operator, position, isRow)
+	if far != nil {
+		unwanted := null(far.left.Type)
+		edge := both.named("frame_start", p.built(expr.NewCase(mayPick, onValues.expression(far.left), unwanted)), unwanted)
+		frame.Unit = logical.Range
+		frame.Start = logical.Bound{Kind: logical.Preceding, Edge: p.columns.Ref(edge), Varies: true, Open: far.operator == "<", Optional: true}
+	}
 	window.OrderBy = order
 	for _, call := range calls {
 		window.Calls = append(window.Calls, logical.WindowCall{AggregateCall: both.call(call, isRow), Frame: frame})

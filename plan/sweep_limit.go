@@ -12,7 +12,7 @@ import (
 // maxSweptRows is the largest LIMIT, with its OFFSET, whose rows a running aggregate keeps.
 const maxSweptRows = 100
 
-// sweepLimit is push for the first rows, in some order, of those that one inequality and any equalities pick: the
+// sweepLimit is push for the first rows, in some order, of those that a sweep can pick: the
 // latest price before a trade. They are a running aggregate of each column. It returns nil for any other limit.
 func (d *domain) sweepLimit(limit *logical.Limit, order []logical.SortKey) (logical.Node, []expr.ColumnID) {
 	if limit.Count < 1 || limit.Count > maxSweptRows || limit.Offset > maxSweptRows-limit.Count {

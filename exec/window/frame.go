@@ -36,6 +36,8 @@ type framer struct {
 type bound struct {
 	kind  logical.BoundKind
 	isEnd bool
+	// open and optional are as in logical.Bound.
+	open, optional bool
 	// offset is in rows or groups, from the current one.
 	offset int64
 	// offsets replaces it for the rows of a batch, if it varies.
@@ -79,6 +81,7 @@ func (f *framer) newBound(b *builder, spec logical.Bound) (made bound, err error
 		return made, nil
 	}
 	made.varies = spec.Varies
+	made.open, made.optional = spec.Open, spec.Optional
 	made.offset = min(spec.Offset, farthest)
 	if spec.Kind == logical.Preceding {
 		made.offset = -made.offset
@@ -280,7 +283,7 @@ func (f *framer) isBefore(end *bound, row int64, edges *vector.Vector, i int) (b
 	}
 	order := vector.Compare(keys, k, edges, i)
 	if order == 0 {
-		return end.isEnd, nil
+		return end.isEnd != end.open, nil
 	}
 	return (order < 0) != f.order.Descending, nil
 }

@@ -52,6 +52,11 @@ func (f *framer) locateVaryingEdges(end *bound, b *vector.Batch, at *layout) err
 			end.rows[i] = end.of(at.peers[i])
 			continue
 		}
+		if edges.IsNull(i) && end.optional {
+			// Any frame will do, and one that does not go back is the cheapest.
+			end.rows[i] = end.last
+			continue
+		}
 		if edges.IsNull(i) {
 			return nullOffset()
 		}
@@ -60,10 +65,16 @@ func (f *framer) locateVaryingEdges(end *bound, b *vector.Batch, at *layout) err
 		if order != 0 && precedes != (end.kind == logical.Preceding) {
 			return fault.New(fault.Data, "the offset of a RANGE frame cannot be negative")
 		}
-		end.rows[i], err = gallop(partition, at.first+int64(i), func(row int64) (bool, error) { return f.isBefore(end, row, edges, i) })
+		// Edges mostly follow the keys, so the last bound is nearer than the row, however long the frames are.
+		probe := at.first + int64(i)
+		if partition.has(end.last) {
+			probe = end.last
+		}
+		end.rows[i], err = gallop(partition, probe, func(row int64) (bool, error) { return f.isBefore(end, row, edges, i) })
 		if err != nil {
 			return err
 		}
+		end.last = end.rows[i]
 	}
 	return nil
 }

@@ -264,6 +264,9 @@ type Bound struct {
 	Edge *expr.Expr
 	// Varies is set if the offset is computed for each row. In Rows and Groups, Edge is then that offset, a BIGINT.
 	Varies bool
+	// Only the planner sets these, on an Edge that Varies. Open leaves out the rows whose key is the Edge itself.
+	// Optional takes a NULL Edge to mean that the row's result is not wanted.
+	Open, Optional bool
 }
 
 // Sort orders rows; equal rows keep their order. Nodes above it that handle a row at a time keep its order.

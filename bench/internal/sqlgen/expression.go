@@ -132,6 +132,9 @@ func (g *generator) word(name string) string { return pick(g.Rand, words[name]..
 // subqueryTest is a condition on a subquery's rows.
 func (g *generator) subqueryTest(s scope) string {
 	g.subqueries--
+	if g.chance(15) {
+		return g.rowIn(s)
+	}
 	k := g.kind()
 	rows := g.query(&s, []kind{g.comparable(k)})
 	switch g.IntN(5) {

@@ -109,6 +109,9 @@ func (g *generator) join(left scope) (string, scope) {
 
 // condition relates two scopes, mostly by equality, and may add a test on rest.
 func (g *generator) condition(left, right, rest scope) string {
+	if g.chance(15) {
+		return g.keyless(left, right)
+	}
 	sql := g.link(left, right)
 	if g.chance(15) {
 		sql += optional(pick(g.Rand, " AND ", " AND ", " OR ") + g.link(left, right))
