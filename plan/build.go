@@ -39,6 +39,7 @@ var passes = []func(*planner){
 	everyNode(decorrelate),
 	everyNode(lowerDistinctAggregates),
 	everyNode(relaxSubqueryJoins),
+	everyNode(reduceQuantifiers),
 	everyNode(lowerRecursion),
 	everyTree(strengthenJoins),
 	pushFiltersIntoShared,

@@ -38,7 +38,8 @@ func newBounds(spec *Spec) ([]*bound, error) {
 		}
 		bounds = append(bounds, &bound{
 			Bound: planned, probe: probe, build: build,
-			used: vector.NewBatch(spec.Columns.Types(used)), positions: stage.Positions(used, spec.BuildColumns), layout: spec.Build.Layout(),
+			used: vector.NewBatch(spec.Columns.Types(used)), positions: stage.Positions(used, spec.BuildColumns),
+			layout: spec.Build.Layout(),
 		})
 	}
 	return bounds, nil
