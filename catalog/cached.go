@@ -104,20 +104,32 @@ func describeOpen(ctx context.Context, files storage.FS, name string) (info stor
 	return file.Info()
 }
 
+// IsCached reports whether a scan of the columns at positions would now parse nothing.
+func (c *Catalog) IsCached(t *Table, positions []int) bool {
+	e := c.known(t)
+	return e.caching.inUse() && c.scope.Cache.Has(e.cacheRequest(t, positions), c.env.SplitSize)
+}
+
 // scanCached starts a scan that the cache serves or learns from.
 func (c *Catalog) scanCached(ctx context.Context, env format.Env, e *entry, t *Table, read *source.Request) (format.Scan, error) {
+	request := e.cacheRequest(t, read.Positions)
+	request.Ahead = read.Ahead
+	request.Unchanged = func() bool { return c.unchanged(ctx, e, t.Paths()) }
+	request.Open = func(ctx context.Context, env format.Env) (format.Scan, error) { return t.scanFiles(ctx, env, read) }
+	return c.scope.Cache.Scan(ctx, env, request)
+}
+
+func (e *entry) cacheRequest(t *Table, positions []int) *cache.Request {
 	const wordSize = 8
 	request := &cache.Request{
-		Table: e.tableKey(t), ID: t.ID, Hold: e.caching.hold, Partial: t.partial, Ahead: read.Ahead,
+		Table: e.tableKey(t), ID: t.ID, Hold: e.caching.hold, Partial: t.partial,
 		Rows: t.Rows, RowBytes: max(float64(t.Bytes)/max(t.Rows, 1), float64(wordSize*len(e.table.Columns))),
-		Unchanged: func() bool { return c.unchanged(ctx, e, t.Paths()) },
-		Open:      func(ctx context.Context, env format.Env) (format.Scan, error) { return t.scanFiles(ctx, env, read) },
 	}
-	for _, position := range read.Positions {
+	for _, position := range positions {
 		column := cache.Column{Key: t.columnKey(request.Table, position), Type: t.Columns[position].Type, Ranges: t.wordRanges(position)}
 		request.Columns = append(request.Columns, column)
 	}
-	return c.scope.Cache.Scan(ctx, env, request)
+	return request
 }
 
 // columnKey adds to a table's key which column is read, and all that the planner may have set in it.

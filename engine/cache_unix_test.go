@@ -148,6 +148,16 @@ func TestTheCacheChangesNothingThatIsTold(t *testing.T) {
 	agrees(t, connect(t, dir, one), Request{SQL: "from " + odd + " limit 1", Strict: true})
 }
 
+func TestScansFromTheCacheAreNotShared(t *testing.T) {
+	conn := connect(t, files{"t.csv": people(40000)}.folder(t), onDisk(t.TempDir()))
+	const sql = "select sum(a.id) from t a join t b on a.id = b.id + 1"
+	for _, want := range []int{1, 2} {
+		if plan := analyzed(t, conn, sql); strings.Count(plan, "Scan t") != want {
+			t.Errorf("want %d scans:\n%s", want, plan)
+		}
+	}
+}
+
 func TestRejectsAreWrittenEachTime(t *testing.T) {
 	dir := files{"t.csv": people(10) + "1,2\n"}.folder(t)
 	conn := connect(t, dir, onDisk(t.TempDir()))

@@ -23,7 +23,7 @@ type tableUse struct {
 }
 
 // shareScans reads a table once for all its scans, where the rows and columns that they need are cheaper
-// to keep than to parse again. It leaves the scans in the tree, for their estimates, and notes in
+// to keep than to parse again, and are not in the cache. It leaves the scans in the tree, for their estimates, and notes in
 // planner.sharedScans what the cut reads in their place.
 func shareScans(p *planner) {
 	uses := map[string][]tableUse{}
@@ -102,6 +102,9 @@ func (p *planner) shareTable(uses []tableUse, used columnSet) {
 			}
 		}
 		wanted = append(wanted, sources.expression(safePart(use.condition)))
+	}
+	if p.Catalog != nil && p.Catalog.IsCached(table, merged.Positions) {
+		return
 	}
 	shared.Root = merged
 	if !slices.Contains(wanted, nil) {

@@ -89,6 +89,14 @@ func (c *Cache) Scan(ctx context.Context, env format.Env, request *Request) (for
 	return startFill(ctx, l)
 }
 
+// Has reports whether the cache now holds the columns of a request, of a table that gives no notices.
+func (c *Cache) Has(request *Request, splitSize int64) bool {
+	l := &lookup{Request: request, cache: c, blockRows: c.blockRows(request, splitSize)}
+	l.find()
+	closeAll(l.columns)
+	return l.isQuiet()
+}
+
 // blockRows returns a power of two, so that budgets which differ a little share their columns.
 func (c *Cache) blockRows(request *Request, splitSize int64) int64 {
 	bytes := min(c.pool.Capacity()/blockShare, mostBlockBytes)

@@ -76,11 +76,7 @@ func (w *writer) copyOf(b *vector.Batch) *chunk {
 	c := w.newChunk()
 	c.Len = b.Len
 	for i, v := range c.Columns {
-		if from := b.Columns[w.missing[i]]; v.Type.HasSpans() {
-			v.Append(from, vector.All(b.Len))
-		} else {
-			v.Slice(from, 0, b.Len)
-		}
+		copyVector(v, b.Columns[w.missing[i]])
 	}
 	w.charge(&c.charged, c.Size())
 	return c
