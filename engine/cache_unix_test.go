@@ -139,7 +139,8 @@ func TestTheCacheChangesNothingThatIsTold(t *testing.T) {
 			agrees(t, connect(t, dir, onDisk(folder)), r)
 		}
 	}
-	for _, sql := range []string{"from z", "from j", "from " + odd, "select max(n), sum(m) from late", "select id, k from parts where k = 2"} {
+	served := []string{"from z", "from j", "from " + odd, "select max(n), sum(m) from late", "select id, k from parts where k = 2"}
+	for _, sql := range served {
 		mustSay(t, connect(t, dir, onDisk(folder)), sql, fromCache)
 	}
 
@@ -154,6 +155,17 @@ func TestScansFromTheCacheAreNotShared(t *testing.T) {
 	for _, want := range []int{1, 2} {
 		if plan := analyzed(t, conn, sql); strings.Count(plan, "Scan t") != want {
 			t.Errorf("want %d scans:\n%s", want, plan)
+		}
+	}
+}
+
+func TestTheCacheIsNoPartOfATableThatItLiesIn(t *testing.T) {
+	dir := files{"d/a.csv": people(10)}.folder(t)
+	conn := connect(t, dir, onDisk(filepath.Join(dir, "d")))
+	for _, sql := range []string{"from d", "from 'd/*'", "from 'd/**'"} {
+		want := told(t, connect(t, files{"d/a.csv": people(10)}.folder(t), Options{}), Request{SQL: sql})
+		if got := told(t, conn, Request{SQL: sql}); got != want {
+			t.Errorf("%s gave %s", sql, got)
 		}
 	}
 }

@@ -23,8 +23,8 @@ type tableUse struct {
 }
 
 // shareScans reads a table once for all its scans, where the rows and columns that they need are cheaper
-// to keep than to parse again, and are not in the cache. It leaves the scans in the tree, for their estimates, and notes in
-// planner.sharedScans what the cut reads in their place.
+// to keep than to parse again, and are not in the cache. It leaves the scans in the tree, for their
+// estimates, and notes in planner.sharedScans what the cut reads in their place.
 func shareScans(p *planner) {
 	uses := map[string][]tableUse{}
 	var tables []string

@@ -32,9 +32,10 @@ type folder struct {
 	grown atomic.Bool
 }
 
+// nameOf starts with a character that keeps the file out of any table that it lies in.
 func (f *folder) nameOf(key Key) string {
 	key = f.build.withKey(key)
-	return hex.EncodeToString(key[:])
+	return "_" + hex.EncodeToString(key[:])
 }
 
 func (f *folder) pathOf(key Key) string { return filepath.Join(f.path, f.nameOf(key)+columnSuffix) }
