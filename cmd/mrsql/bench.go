@@ -9,6 +9,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"mrsql/cmd/mrsql/collector"
 	"mrsql/front/joinbench"
 	"mrsql/internal/fault"
 	"mrsql/internal/memory"
@@ -108,7 +109,7 @@ func (f *benchFlags) run(cmd *cobra.Command, args []string) (err error) {
 	if !f.quiet {
 		f.sweep.Progress = func(done, total int, step string) { fmt.Fprintf(os.Stderr, "[%d/%d] %s\n", done+1, total, step) }
 	}
-	tuneCollector(slices.Max(f.sweep.Budgets))
+	collector.Limit(slices.Max(f.sweep.Budgets))
 	return interruptible(cmd.Context(), func(ctx context.Context) error {
 		defer results.discard()
 		points, err := f.sweep.Run(ctx)

@@ -9,6 +9,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"mrsql/catalog/cache"
+	"mrsql/cmd/mrsql/collector"
 	"mrsql/engine"
 	"mrsql/exec/spark"
 	"mrsql/internal/fault"
@@ -111,6 +112,6 @@ func (f *connectionFlags) open() (*engine.Conn, error) {
 	if err != nil {
 		return nil, err
 	}
-	tuneCollector(conn.Options().Memory)
+	collector.Limit(conn.Options().Memory)
 	return conn, nil
 }

@@ -7,6 +7,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"mrsql/cmd/mrsql/collector"
 	"mrsql/exec/spark"
 )
 
@@ -16,7 +17,7 @@ func newTaskCommand() *cobra.Command {
 		ctx, cancel := context.WithCancel(cmd.Context())
 		defer cancel()
 		return spark.Task(ctx, os.Stdin, os.Stdout, func(memory int64) {
-			tuneCollector(memory)
+			collector.Limit(memory)
 			// The input stays open for as long as Spark wants the output.
 			go func() {
 				_, _ = io.Copy(io.Discard, os.Stdin)
