@@ -29,8 +29,8 @@ func Drain(s Stream, take func([]Record) error) error {
 	}
 }
 
-// batchBytes ends a batch of long records early.
-const batchBytes = 1 << 20
+// batchBytes ends a batch of long records early, so that they, their columns and their output all stay in the cache.
+const batchBytes = 128 << 10
 
 // splitRecords appends the leading records of data, until there are limit, and returns the rest.
 func splitRecords(records []Record, data []byte, limit int) ([]Record, []byte) {

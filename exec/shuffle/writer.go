@@ -129,7 +129,8 @@ func (w *Writer) isFull() bool {
 	if !w.shuffle.spec.Sorted {
 		all = largest // no other partition's entries are kept
 	}
-	if more := (largest+all)*entryBytes - w.sortRoom; more > 0 {
+	const withHeadroom = entryBytes + entryBytes/8 // as memory.Resize leaves
+	if more := (largest+all)*withHeadroom - w.sortRoom; more > 0 {
 		w.account.Reserve(more)
 		w.sortRoom += more
 	}

@@ -34,12 +34,30 @@ func putDigits(out []byte, at int, n uint64, width int) int {
 	}
 	digits := eightDigits(n)
 	width = max(width, 1, 8-bits.TrailingZeros64(digits)/8)
-	binary.LittleEndian.PutUint64(out[at:], (digits|eightZeros)>>(64-8*width))
+	binary.LittleEndian.PutUint64(out[at:], (digits|eightZeros)>>(uint(64-8*width)&63))
 	return at + width
 }
 
 // AppendScaled appends n / 10^scale with scale digits after the point.
 func AppendScaled(dst []byte, n int64, scale int) []byte {
+	at, size := len(dst), uint64(n)
+	if size < 1e8 && scale < 8 && at+16 <= cap(dst) {
+		// All digits are in one word, of which the whole part and the fraction are each one store.
+		out, digits := (*[16]byte)(dst[at:at+16]), eightDigits(size)
+		fractionBits := uint(8*scale) & 63
+		skipped := uint(bits.TrailingZeros64(digits|1<<56>>fractionBits)) & 56
+		binary.LittleEndian.PutUint64(out[:], (digits|eightZeros)>>skipped)
+		length := 8 - int(skipped/8)
+		if scale == 0 {
+			return dst[:at+length]
+		}
+		binary.LittleEndian.PutUint64(out[(length-scale)&7:], (digits|eightZeros)>>(-fractionBits&63)<<8|'.')
+		return dst[:at+length+1]
+	}
+	return appendAnyScaled(dst, n, scale)
+}
+
+func appendAnyScaled(dst []byte, n int64, scale int) []byte {
 	at, size := len(dst), uint64(n)
 	out := slices.Grow(dst, scaledRoom+scale)[:at+scaledRoom+scale]
 	if n < 0 {

@@ -17,8 +17,11 @@ func TestScaledNumbersPrintAsExactFractions(t *testing.T) {
 	seeded.Check(t, func(t *rapid.T) {
 		for range 50 {
 			n, scale := rapid.Int64().Draw(t, "n"), rapid.IntRange(0, MaxDigits).Draw(t, "scale")
+			if rapid.Bool().Draw(t, "small") {
+				n, scale = n%2e8, scale%9
+			}
 			want := "x" + new(big.Rat).SetFrac(big.NewInt(n), WidePow10[scale].Big()).FloatString(scale)
-			if got := string(AppendScaled([]byte("x"), n, scale)); got != want {
+			if got := string(AppendScaled(append(make([]byte, 0, 17), 'x'), n, scale)); got != want {
 				t.Fatalf("got %s, want %s", got, want)
 			}
 		}

@@ -2,6 +2,7 @@ package output
 
 import (
 	"io"
+	"slices"
 	"sync"
 
 	"mrsql/internal/format"
@@ -60,6 +61,12 @@ func newText(w io.Writer, l *layout, compression string) (format.Writer, error) 
 
 var printers = sync.Pool{New: func() any { return new(printer) }}
 
+// The first sampledRows of a batch tell how much room the others need, up to mostExpected.
+const (
+	sampledRows  = 32
+	mostExpected = 1 << 20
+)
+
 func (t *textWriter) Encode(dst []byte, b *vector.Batch) ([]byte, error) {
 	p := printers.Get().(*printer)
 	defer printers.Put(p)
@@ -68,7 +75,12 @@ func (t *textWriter) Encode(dst []byte, b *vector.Batch) ([]byte, error) {
 	if t.layout.charset != nil {
 		return t.layout.charset.appendRows(dst, p, b.Len)
 	}
-	return p.appendRows(dst, p.columns, 0, b.Len), nil
+	// Growing by steps would leave several times a chunk's bytes as garbage.
+	start, sampled := len(dst), min(b.Len, sampledRows)
+	dst = p.appendRows(dst, p.columns, 0, sampled)
+	expected := (len(dst) - start) * (b.Len - sampled) / sampledRows
+	dst = slices.Grow(dst, min(expected, mostExpected))
+	return p.appendRows(dst, p.columns, sampled, b.Len), nil
 }
 
 func (t *textWriter) Write(chunk []byte) error {
