@@ -2,6 +2,7 @@ package shuffle
 
 import (
 	"encoding/binary"
+	"math"
 	"slices"
 
 	"mrsql/internal/types"
@@ -160,14 +161,6 @@ func putNulls(records []Record, at int, columns []*vector.Vector, first int) {
 	}
 }
 
-// textStart returns where the text starts whose end is stored at the given offset.
-func (l *Layout) textStart(r Record, at int) int {
-	if at == l.firstText {
-		return l.fixed
-	}
-	return int(le.Uint32(r[at-offsetBytes:]))
-}
-
 // Decode resets v to a copy of one column of the records.
 func (l *Layout) Decode(v *vector.Vector, column int, records []Record) {
 	v.Reset(len(records))
@@ -176,22 +169,10 @@ func (l *Layout) Decode(v *vector.Vector, column int, records []Record) {
 	nullBit := byte(1) << (column % 8)
 	var nulls byte
 	if v.Type.HasSpans() {
-		data := v.Data
-		for i, r := range records {
-			text := r[l.textStart(r, at):le.Uint32(r[at:])]
-			end := len(data)
-			words[i] = vector.Span(end, len(text))
-			if end+len(text) > cap(data) {
-				data = slices.Grow(data, len(text))
-			}
-			data = data[:end+len(text)]
-			vector.CopyOver(data[end:], text)
-			nulls |= r[nullByte]
-		}
-		v.Data = data
+		nulls = l.decodeTexts(v, at, nullByte, records)
 	} else {
 		for i, r := range records {
-			words[i] = int64(le.Uint64(r[at:]))
+			words[i] = int64(le.Uint64(r[at : at+8]))
 			nulls |= r[nullByte]
 		}
 	}
@@ -208,6 +189,35 @@ func (l *Layout) Decode(v *vector.Vector, column int, records []Record) {
 			marks[i] = r[nullByte]&nullBit != 0
 		}
 	}
+}
+
+// decodeTexts copies the texts whose ends are stored at an offset, and returns the union of a byte of NULL bits.
+func (l *Layout) decodeTexts(v *vector.Vector, at, nullByte int, records []Record) (nulls byte) {
+	spans := v.Words[:len(records)]
+	// A text starts where the one before it ends, and the first after the fixed part.
+	var fixed, previous uint64 = 0, math.MaxUint32
+	if at == l.firstText {
+		fixed, previous = uint64(l.fixed), 0
+	}
+	total := 0
+	for i, r := range records {
+		ends := le.Uint64(r[at-offsetBytes : at+offsetBytes])
+		start := ends&previous | fixed
+		length := int(ends>>32 - start)
+		spans[i] = vector.Span(int(start), length)
+		total += length
+		nulls |= r[nullByte]
+	}
+
+	data, end := slices.Grow(v.Data, total+vector.ShortText)[:total], 0
+	for i, r := range records {
+		start, length := vector.SpanOffset(spans[i]), vector.SpanLength(spans[i])
+		vector.CopyOver(data[end:], r[start:start+length])
+		spans[i] = vector.Span(end, length)
+		end += length
+	}
+	v.Data = data
+	return nulls
 }
 
 // DecodeBatch resets b to a copy of the records' leading columns.

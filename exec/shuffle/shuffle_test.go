@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"math/rand/v2"
 	"slices"
+	"strconv"
 	"strings"
 	"testing"
 
@@ -208,4 +209,65 @@ func TestHashOrderNeedsASpill(t *testing.T) {
 	if output.Len != 1 {
 		t.Errorf("after the spill: got %d rows, want 1", output.Len)
 	}
+}
+
+// spreadRows returns enough rows for every path of the radix sort and for many rounds of a merge: a group, of which
+// one is hot, a number in one of several distributions, a text with a shared start, and the row's number.
+func spreadRows(t *rapid.T) *vector.Batch {
+	random := rand.New(rand.NewPCG(rapid.Uint64().Draw(t, "seed"), 0))
+	numbers := []func(row int64) int64{
+		func(int64) int64 { return int64(random.Uint64()) },
+		func(int64) int64 { return int64(random.Uint64()) >> random.IntN(64) },
+		func(int64) int64 { return random.Int64N(5) },
+		func(row int64) int64 { return row%5000*1000 + random.Int64N(1500) },
+		func(row int64) int64 { return -row },
+	}
+	number, groups := rapid.SampledFrom(numbers).Draw(t, "numbers"), rapid.SampledFrom([]int{1, 30, 5000}).Draw(t, "groups")
+	b := vector.NewBatch([]types.Type{types.Text.Type(), types.Int.Type(), types.Text.Type(), types.Int.Type()})
+	for rows := rapid.SampledFrom([]int{100, 1000, 1000, 20_000}).Draw(t, "rows"); b.Len < rows; b.Len++ {
+		text := strings.Repeat("start", 1+random.IntN(50)/49) + strconv.Itoa(random.IntN(3000)) + "\x01"[:random.IntN(20)/19]
+		b.Columns[0].AppendValue(types.TextValue(strconv.Itoa(random.IntN(groups) * random.IntN(2))))
+		b.Columns[1].AppendValue(types.IntValue(number(int64(b.Len))))
+		b.Columns[2].AppendValue(types.TextValue(text))
+		b.Columns[3].AppendValue(types.IntValue(int64(b.Len)))
+	}
+	return b
+}
+
+func TestManyRowsComeInGroupsAndInOrder(t *testing.T) {
+	env := exectest.NewEnv(t)
+	seeded.Check(t, func(t *rapid.T) {
+		input := spreadRows(t)
+		spec := specOf(input)
+		spec.Sorted, spec.Keys = true, []int{0}[:rapid.IntRange(0, 1).Draw(t, "keys")]
+		spec.Partitions, spec.Reducers = rapid.IntRange(1, 4).Draw(t, "partitions"), rapid.IntRange(0, 3).Draw(t, "reducers")
+		for _, c := range rapid.SampledFrom([][]int{{1}, {2}, {2, 1}}).Draw(t, "order") {
+			spec.Order = append(spec.Order, shuffle.SortKey{Column: c, Order: vector.Order{Descending: rapid.Bool().Draw(t, "desc")}})
+		}
+		env.SortBuffer = rapid.SampledFrom([]int64{0, 0, 200_000}).Draw(t, "sort buffer")
+		s := shuffle.New(t.Context(), spec, env)
+		defer s.Close()
+		exectest.Fill(t, s, input)
+		output := vector.NewBatch(spec.Types)
+		for _, keys := range s.Ranges() {
+			collect(t, s, s.ReadRange(keys), output)
+			s.DiscardRange(keys)
+		}
+
+		if output.Len != input.Len {
+			t.Fatalf("got %d of %d rows", output.Len, input.Len)
+		}
+		groups, ended := output.Columns[0], map[string]bool{}
+		order := append(slices.Clone(spec.Order), shuffle.SortKey{Column: 3})
+		for row := 1; row < output.Len; row++ {
+			if len(spec.Keys) > 0 && groups.Text(row) != groups.Text(row-1) {
+				ended[groups.Text(row-1)] = true
+			} else if compareRows(output, order, row-1, row) >= 0 {
+				t.Fatalf("row %d is out of order", row)
+			}
+			if ended[groups.Text(row)] {
+				t.Fatalf("group %s comes again in row %d", groups.Text(row), row)
+			}
+		}
+	})
 }

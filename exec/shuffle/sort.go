@@ -8,7 +8,7 @@ import (
 	"mrsql/internal/memory"
 )
 
-// sorter sorts records. It orders entries by eight bytes of their keys, and goes
+// sorter sorts records by their keys. It orders entries by eight bytes of those, and goes
 // back to the records only for entries that tie.
 type sorter struct {
 	layout    *Layout

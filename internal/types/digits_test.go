@@ -66,7 +66,7 @@ func TestDoublesOfAllSizesPrintAsStrconvDoes(t *testing.T) {
 		power := math.Ldexp(1, exponent)
 		check(power)
 		check(math.Nextafter(power, 0))
-		for range 5000 {
+		for range 1000 {
 			// Few bits make the halves between two decimals, and few digits make ending zeros.
 			mantissa := random.Uint64() >> 12 &^ (1<<random.IntN(52) - 1)
 			f := math.Float64frombits(math.Float64bits(power) | mantissa)

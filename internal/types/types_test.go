@@ -102,3 +102,16 @@ func TestShapedJSONIsOrderedAsItsStruct(t *testing.T) {
 		t.Error("the first field does not decide")
 	}
 }
+
+func TestQuickKeysOfBytesAreThePlainOnes(t *testing.T) {
+	seeded.Check(t, func(t *rapid.T) {
+		bytes := rapid.SliceOfN(rapid.SampledFrom([]byte("\x00\x01\x02\x80\xffabcdefghijklmnopqrstuvwxyz")), 40, 40).Draw(t, "bytes")
+		for length := range len(bytes) {
+			room := make([]byte, 1, rapid.IntRange(1, 60).Draw(t, "room"))
+			got, want := types.AppendBytesKeyOver(room, bytes[:length]), types.AppendBytesKey([]byte{0}, bytes[:length])
+			if string(got) != string(want) {
+				t.Fatalf("got %q, want %q", got, want)
+			}
+		}
+	})
+}

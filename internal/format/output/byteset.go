@@ -15,6 +15,15 @@ const (
 
 func newByteSet(a, b byte) *byteSet { return &byteSet{uint64(a) * eachByte, uint64(b) * eachByte} }
 
+func (s *byteSet) isAbsentFrom(text []byte) bool {
+	for ; len(text) >= 8; text = text[8:] {
+		if s.in(binary.LittleEndian.Uint64(text))&highBits != 0 {
+			return false
+		}
+	}
+	return !slices.ContainsFunc(text, func(c byte) bool { return c < ' ' || c == byte(s.a) || c == byte(s.b) })
+}
+
 // appendClean appends a text, and reports whether it has some bytes and none of the set. It gives up early if not.
 func (s *byteSet) appendClean(dst, text []byte) (_ []byte, isClean bool) {
 	start, whole := len(dst), len(text)&^7

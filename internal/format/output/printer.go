@@ -2,6 +2,7 @@ package output
 
 import (
 	"math"
+	"slices"
 
 	"mrsql/internal/types"
 	"mrsql/internal/vector"
@@ -32,11 +33,14 @@ const (
 	asDouble
 	asDate
 	asPrinted
+	asIs        // for texts that are known to need no quotes or escapes, or byLayout, for one that is empty
 	asCleanText // or byLayout, for a text that is not clean
 )
 
 func (l *layout) methodFor(v *vector.Vector) method {
 	switch kind := v.Type.Kind; {
+	case kind == types.Text && l.isAllClean(v):
+		return asIs
 	case kind == types.Text && l.special != nil:
 		return asCleanText
 	case !l.plain(v.Type):
@@ -50,6 +54,11 @@ func (l *layout) methodFor(v *vector.Vector) method {
 	default:
 		return asPrinted
 	}
+}
+
+// isAllClean tests short texts together, where they lie together.
+func (l *layout) isAllClean(v *vector.Vector) bool {
+	return l.special != nil && l.mark == "" && len(v.Data) <= vector.ShortText*v.Len() && l.special.isAbsentFrom(v.Data)
 }
 
 func (p *printer) begin(l *layout, b *vector.Batch) {
@@ -87,6 +96,14 @@ func (p *printer) appendRows(dst []byte, columns []column, from, to int) []byte 
 				dst = types.AppendDate(dst, c.Words[row])
 			case asPrinted:
 				dst = c.AppendText(dst, row)
+			case asIs:
+				if text := c.Bytes(row); len(text) > 0 {
+					at := len(dst)
+					dst = slices.Grow(dst, len(text))[:at+len(text)]
+					vector.CopyOver(dst[at:], text)
+				} else {
+					dst = c.appendCell(dst, c.Vector, row, &p.scratch)
+				}
 			case asCleanText:
 				marked, isClean := p.layout.special.appendClean(appendShort(dst, p.layout.mark), c.Bytes(row))
 				if isClean {
