@@ -14,9 +14,8 @@ func compareExtremes(p *planner, n logical.Node) logical.Node {
 	if !ok || !testsExistence(join.Kind) || join.Condition == nil && join.Test == nil {
 		return n
 	}
-	conjuncts := join.Condition.Conjuncts()
-	c, ok := correlationOf(conjuncts, outputs(join.Left))
-	if !ok {
+	c, ok := correlationOf(join.Condition.Conjuncts(), outputs(join.Left))
+	if !ok || risky(expr.NewAnd(join.Condition, join.Test)) {
 		return n
 	}
 	compared, ok := takeCompared(join, &c)

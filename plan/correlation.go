@@ -12,11 +12,19 @@ type comparison struct {
 	operator    string
 }
 
-var reversed = map[string]string{"<": ">", "<=": ">=", ">": "<", ">=": "<=", "<>": "<>"}
+var (
+	reversed = map[string]string{"<": ">", "<=": ">=", ">": "<", ">=": "<=", "<>": "<>"}
+	negated  = map[string]string{"<": ">=", "<=": ">", ">": "<=", ">=": "<"}
+)
 
 // asComparison reads a conjunct as an inequality of a join whose left side has the given columns.
 func asComparison(e *expr.Expr, left columnSet) (comparison, bool) {
-	if !isComparison(e) || e.Name == "=" || risky(e) || e.Args[0].Type.Plain() != e.Args[1].Type.Plain() {
+	if isCall(e, "not") {
+		opposite, ok := asComparison(e.Args[0], left)
+		opposite.operator = negated[opposite.operator]
+		return opposite, ok && opposite.operator != ""
+	}
+	if !isComparison(e) || e.Name == "=" || e.Args[0].Type.Plain() != e.Args[1].Type.Plain() {
 		return comparison{}, false
 	}
 	for i, operator := range []string{e.Name, reversed[e.Name]} {
@@ -34,16 +42,24 @@ type correlation struct {
 	bounds []comparison
 	// tests use the left row alone.
 	tests []*expr.Expr
+	// safe are the conjuncts that are not risky. They guard mayFail, the first bound that is, if there is one.
+	safe    []*expr.Expr
+	mayFail *expr.Expr
 }
 
-// correlationOf reports false if a conjunct is risky, or has another form.
+// correlationOf reports false if a conjunct has another form. Only bounds may be risky, and only in the first one's way.
 func correlationOf(conjuncts []*expr.Expr, left columnSet) (correlation, bool) {
 	var c correlation
 	for _, e := range conjuncts {
 		key, isKey := asKey(e, left)
 		bound, isBound := asComparison(e, left)
+		if !risky(e) {
+			c.safe = append(c.safe, e)
+		} else if c.mayFail == nil {
+			c.mayFail = e
+		}
 		switch {
-		case risky(e):
+		case risky(e) && (!isBound || e.Volatile() || e != c.mayFail && !failsOnlyWith(e, c.mayFail)):
 			return c, false
 		case left.covers(e):
 			c.tests = append(c.tests, e)
@@ -56,6 +72,22 @@ func correlationOf(conjuncts []*expr.Expr, left columnSet) (correlation, bool) {
 		}
 	}
 	return c, true
+}
+
+// failsOnlyWith reports whether the risky parts of a comparison are all computed by another one too.
+func failsOnlyWith(e, other *expr.Expr) bool {
+	rest := e.Replace(func(part *expr.Expr) *expr.Expr {
+		if alwaysComputes(other, part) {
+			return expr.NewColumn(0, part.Type)
+		}
+		return nil
+	})
+	return !risky(rest)
+}
+
+func alwaysComputes(e, part *expr.Expr) bool {
+	inArg := func(arg *expr.Expr) bool { return alwaysComputes(arg, part) }
+	return expr.Equal(e, part) || e.Strict() && slices.ContainsFunc(e.Args, inArg)
 }
 
 // limits returns the bound at which a left row stands among the right rows, and if there is another on the same right

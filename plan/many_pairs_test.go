@@ -88,7 +88,8 @@ func (g pairGenerator) inequality() string { return g.compare("<", "<=", ">", ">
 // limits returns an inequality, or two on the same value of r.
 func (g pairGenerator) limits() string {
 	if g.IntN(3) > 0 {
-		return g.inequality()
+		return g.pick(g.inequality(), g.inequality(), "not ("+g.inequality()+")", "r.s[2:]::int < l.s[2:]::int",
+			"r.s[2:]::int between l.s[2:]::int - 2 and l.s[2:]::int")
 	}
 	return fmt.Sprintf("r.%s %s l.%s and r.%[1]s %[4]s l.%[5]s",
 		g.pick("a", "id", "f"), g.pick(">", ">="), g.pick("a", "b - 2", "id - 9"), g.pick("<", "<="), g.pick("b", "id"))

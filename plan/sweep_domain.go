@@ -41,7 +41,8 @@ func (p *planner) numbered(rows logical.Node) (logical.Node, logical.SortKey) {
 func (d *domain) sweepable(rows logical.Node, conjuncts []*expr.Expr) (correlation, bool) {
 	c, ok := correlationOf(conjuncts, d.set)
 	_, _, isLimited := c.limits()
-	return c, ok && isLimited && !d.correlated(rows) && !hasFewRows(rows) && !hasFewRows(d.join.Left)
+	canGuard := c.mayFail == nil || canShare(rows)
+	return c, ok && isLimited && canGuard && !d.correlated(rows) && !hasFewRows(rows) && !hasFewRows(d.join.Left)
 }
 
 // slidingRowBytes is a generous size for a value in a window's tree of a frame's values, which cannot spill.
@@ -75,26 +76,22 @@ func isJoin(n logical.Node) bool {
 // values are sorted in among the rows, so that the aggregates are running ones.
 func (d *domain) sweep(rows logical.Node, c correlation, calls []logical.AggregateCall) (logical.Node, []expr.ColumnID) {
 	p := d.p
-	bound, far, _ := c.limits()
 	values, copies := d.scan()
 	onValues := renamingOf(d.outer, copies)
+	if c.mayFail != nil {
+		values, rows = d.guardBounds(values, onValues, rows, &c)
+	}
+	bound, far, _ := c.limits()
 	both := &interleaving{p: p}
 	for i, id := range copies {
 		copies[i] = both.column(p.columns.Ref(id), null(p.columns.Fields[id].Type))
 	}
 
 	window := &logical.Window{}
-	leftTests := append(slices.Clone(c.tests), p.call("is not null", bound.left))
-	if far != nil {
-		leftTests = append(leftTests, p.call("<=", far.left, bound.left))
-	}
-	rightTests := []*expr.Expr{p.call("is not null", bound.right)}
 	for _, key := range c.keys {
 		window.PartitionBy = append(window.PartitionBy, both.column(onValues.expression(key.left), key.right))
-		if !key.nullsMatch {
-			rightTests = append(rightTests, p.call("is not null", key.right))
-		}
 	}
+	leftTests, rightTests := p.sideTests(c)
 	// The values that can pick no row have partitions to themselves.
 	mayPick := onValues.expression(expr.NewAnd(leftTests...))
 	window.PartitionBy = append(window.PartitionBy, both.named("may_match", mayPick, boolean(true)))
@@ -106,7 +103,8 @@ func (d *domain) sweep(rows logical.Node, c correlation, calls []logical.Aggrega
 		unwanted := null(far.left.Type)
 		edge := both.named("frame_start", p.built(expr.NewCase(mayPick, onValues.expression(far.left), unwanted)), unwanted)
 		frame.Unit = logical.Range
-		frame.Start = logical.Bound{Kind: logical.Preceding, Edge: p.columns.Ref(edge), Varies: true, Open: far.operator == "<", Optional: true}
+		frame.Start = logical.Bound{Kind: logical.Preceding, Edge: p.columns.Ref(edge), Varies: true, Optional: true}
+		frame.Start.Open = far.operator == "<"
 	}
 	window.OrderBy = order
 	for _, call := range calls {
@@ -114,6 +112,36 @@ func (d *domain) sweep(rows logical.Node, c correlation, calls []logical.Aggrega
 	}
 	window.Input = both.of(values, filter(rows, rightTests...))
 	return filter(window, p.call("not", p.columns.Ref(isRow))), copies
+}
+
+// sideTests returns what must hold of a left row, and of a right row, for it to have any match.
+func (p *planner) sideTests(c correlation) (left, right []*expr.Expr) {
+	near, far, _ := c.limits()
+	left = append(slices.Clone(c.tests), p.call("is not null", near.left))
+	if far != nil {
+		left = append(left, p.call("<=", far.left, near.left))
+	}
+	for _, key := range c.keys {
+		if !key.nullsMatch {
+			right = append(right, p.call("is not null", key.right))
+		}
+	}
+	return left, append(right, p.call("is not null", near.right))
+}
+
+// guardBounds spares a correlation's bounds the values and the rows that its safe conjuncts pair with nothing.
+func (d *domain) guardBounds(values logical.Node, onValues renaming, rows logical.Node, c *correlation) (logical.Node, logical.Node) {
+	p, safe := d.p, expr.NewAnd(c.safe...)
+	others, fresh := p.reread(&rows)
+	marked := &logical.Join{Left: values, Right: others, Condition: fresh.expression(onValues.expression(safe))}
+	isPaired := p.mark(marked)
+	c.bounds = slices.Clone(c.bounds)
+	for i, bound := range c.bounds {
+		c.bounds[i].left = p.built(expr.NewCase(isPaired, bound.left, null(bound.left.Type)))
+	}
+
+	pickers, copies := d.scan()
+	return marked, &logical.Join{Kind: logical.Semi, Left: rows, Right: pickers, Condition: renamingOf(d.outer, copies).expression(safe)}
 }
 
 // sweepOrder returns the order and the frame in which a value sees just the rows for which `value operator row` holds.
