@@ -5,13 +5,13 @@ import (
 	"errors"
 	"math"
 
-	"github.com/parquet-go/bitpack"
+	"mrsql/internal/format/packed"
 )
 
 var errShortPage = errors.New("a page has fewer values than it says")
 
 // runs decodes the hybrid of repeats and packed bits in which levels and dictionary numbers are
-// stored, a batch at a time. Its data has padding beyond its length.
+// stored, a batch at a time.
 type runs struct {
 	data  []byte
 	width uint
@@ -96,12 +96,12 @@ func (r *runs) refill() error {
 }
 
 func (r *runs) unpack(dst []int32) {
-	bitpack.Unpack(dst, r.data, r.width)
+	packed.Unpack(dst, r.data, r.width)
 	r.passPacked(len(dst))
 }
 
 func (r *runs) passPacked(n int) {
-	r.data = r.data[bitpack.ByteCount(uint(n)*r.width):]
+	r.data = r.data[(uint(n)*r.width+7)/8:]
 	r.packed -= n
 }
 
@@ -114,7 +114,7 @@ func (r *runs) nextRun() error {
 	count := int(header >> 1)
 	switch {
 	case header&1 == 0:
-		size = bitpack.ByteCount(r.width)
+		size = int(r.width+7) / 8
 		if len(r.data) < size {
 			return errShortPage
 		}
