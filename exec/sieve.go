@@ -76,8 +76,10 @@ func (s *scanSource) conditionTests(condition *expr.Expr, budget *expr.Budget) (
 			return nil, err
 		}
 		filter.Within(budget)
-		test := sieve.Test{Columns: stage.Positions(ids, s.ids), Select: filter.Select, Risky: isRisky(part), Cost: costOf(part)}
-		tests = append(tests, test)
+		risky := isRisky(part)
+		tests = append(tests, sieve.Test{
+			Columns: stage.Positions(ids, s.ids), Select: filter.Select, Risky: risky, Pure: !risky, Cost: costOf(part),
+		})
 	}
 	return tests, nil
 }

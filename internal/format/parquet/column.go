@@ -30,6 +30,10 @@ type column struct {
 	spilled []extent
 	encoded []byte
 
+	// excluded is set if no entry of the dictionary judged passes the sieve.
+	judged   *vector.Dictionary
+	excluded bool
+
 	// decoded is set once the rows of the present batch have been read.
 	decoded bool
 	values  vector.Vector

@@ -54,6 +54,38 @@ func (r *reader) sieveExcludes() bool {
 	return false
 }
 
+// dictionariesExclude reports whether the prepared rows are in a page whose dictionary has no entry that passes the sieve.
+func (r *reader) dictionariesExclude() bool {
+	for i := range r.columns {
+		c := &r.columns[i]
+		dictionary := c.pageDictionary()
+		if dictionary == nil {
+			continue
+		}
+		if dictionary != c.judged {
+			c.judged = dictionary
+			c.excluded = r.sieve.ExcludesEntries(i, dictionary)
+		}
+		if c.excluded {
+			return true
+		}
+	}
+	return false
+}
+
+// pageDictionary returns the dictionary that has every value of a column's prepared rows, as the scan gives them, or nil.
+func (c *column) pageDictionary() *vector.Dictionary {
+	if c.shape == nil || c.cast != nil || c.rowsInPiece() > 0 {
+		return nil
+	}
+	chunk := c.chunks[0]
+	_, encoding, _ := chunk.describePage() // preparing the rows has checked the header
+	if !chunk.hasDictionary || encoding != oldDictionary && encoding != meta.RLEDictionary {
+		return nil
+	}
+	return chunk.coded
+}
+
 // comparableWith returns the end of a range as a vector, or nil if it cannot be compared with a bound.
 func comparableWith(bound *vector.Vector, end types.Value) *vector.Vector {
 	if bound == nil || end.Null || end.Type != bound.Type {

@@ -116,7 +116,7 @@ func (r *reader) read() error {
 		return r.located(err)
 	}
 	r.left -= int64(r.rows)
-	batch, err := r.sieve.Read(r, r.rows)
+	batch, err := r.sift()
 	if err != nil {
 		return err
 	}
@@ -134,6 +134,14 @@ func (r *reader) read() error {
 		}
 	}
 	return nil
+}
+
+// sift returns those of the prepared rows that pass.
+func (r *reader) sift() (*vector.Batch, error) {
+	if r.dictionariesExclude() {
+		return &vector.Batch{}, nil
+	}
+	return r.sieve.Read(r, r.rows)
 }
 
 // prepareColumns sets the rows of the next batch. It ends where the first page or piece does, so that texts can stay in those.

@@ -160,3 +160,27 @@ func TestSieveLeavesOutRowGroups(t *testing.T) {
 		t.Errorf("got %d rows, %v", len(got), err)
 	}
 }
+
+func TestDictionaryWithoutAMatchLeavesOutItsRows(t *testing.T) {
+	type row struct {
+		Name *string `parquet:"name,dict,optional"`
+	}
+	rows := make([]row, 3000)
+	for i := range 2999 {
+		rows[i].Name = new(strconv.Itoa(i / 10))
+	}
+	content := byLibrary(t, rows, pq.MaxRowsPerRowGroup(1000))
+
+	for wanted, count := range map[string]int{"199": 10, "NULL": 1, "absent": 0} {
+		asked := 0
+		test := where(0, func(name types.Value) bool {
+			asked++
+			return name.String() == wanted
+		})
+		test.Pure = true
+		got, err := readSifted(t, content, test)
+		if err != nil || len(got) != count || wanted != "NULL" && asked > 1500 {
+			t.Errorf("%s: got %d rows after asking about %d, %v", wanted, len(got), asked, err)
+		}
+	}
+}

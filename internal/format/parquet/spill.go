@@ -47,6 +47,7 @@ func (r *reader) spillColumn(c *column) error {
 	c.piece = vector.Vector{Type: c.piece.Type}
 	c.values = vector.Vector{Type: c.values.Type}
 	c.chunks = nil
+	c.judged = nil
 	c.nested = assembler{}
 	c.taken = 0
 	r.spill.part = vector.Vector{}

@@ -35,6 +35,8 @@ type Test struct {
 	Select func(*vector.Batch) ([]int32, error)
 	// Risky is set if Select can fail. Such tests keep their order, after all others.
 	Risky bool
+	// Pure is set if Select answers by the values alone and counts nothing, so that it may be asked about values that are no rows.
+	Pure bool
 	// Cost is about the nanoseconds that Select takes for a row.
 	Cost float64
 	// Admits, if not nil, reports whether a row may pass whose first column has a word from least to greatest.
