@@ -9,7 +9,7 @@ import (
 	"github.com/mmcloughlin/avo/build"
 )
 
-var kernel = flag.String("kernel", "", "what to write: packed, index, cells or join")
+var kernel = flag.String("kernel", "", "what to write: packed, index, cells, join, parquet or snappy")
 
 func main() {
 	flag.Parse()
