@@ -25,22 +25,27 @@ func rangeOf(low, high int64) keyRange { return keyRange{low: low, span: uint64(
 func (r keyRange) bitmapWords() uint64 { return r.span/64 + 1 }
 
 const (
-	// smallBitmap, in words, fits in the cache, and so beats hashing however sparse it is.
-	smallBitmap = 1 << 17
-	// wordsPerRow keeps a few rows from paying for a bitmap that takes longer to clear than they take to hash.
-	wordsPerRow = 1 << 10
+	// smallBitmap, in words, stays in some cache, and so beats hashing however sparse it is.
+	smallBitmap = 1 << 20
+	// lookUpsPerWord win back the time to clear a word of a bitmap.
+	lookUpsPerWord = 8
+	// sparseShare is the part of the memory that a bitmap with fewer keys than words may take.
+	sparseShare = 32
 )
 
-// isDense reports whether some rows with keys in the range are better held by a bitmap than by their hashes.
-func (r keyRange) isDense(rows int64) bool {
-	return r.bitmapWords() <= uint64(max(min(smallBitmap, wordsPerRow*rows), rows))
+// suitsBitmap reports whether the build side's keys in a range, if looked up so many times, are better held by
+// a bitmap than by their hashes.
+func (b Build) suitsBitmap(keys keyRange, lookUps float64) bool {
+	sparse := min(int64(min(lookUps/lookUpsPerWord, smallBitmap)), b.Memory.Limit()/sparseShare/8)
+	return keys.bitmapWords() <= uint64(max(b.Shuffle.Summary().Rows, sparse))
 }
 
 // newBitmap returns the set of one column of a build side, all of whose words are in a range. Each worker sets
 // its bits in a copy of its own, which costs far less than an atomic operation for each key, so only as
 // many work as can be spared a copy.
 func newBitmap(build Build, column int, keys keyRange) (*bitmap, error) {
-	spare := uint64(max(build.Shuffle.Summary().Rows/2, smallBitmap))
+	rows := build.Shuffle.Summary().Rows
+	spare := uint64(max(rows/2, min(2*rows, build.Memory.Limit()/sparseShare/8)))
 	build.Workers = min(build.Workers, int(1+spare/keys.bitmapWords()))
 	copies := make([][]uint64, build.Workers)
 	for i := range copies {

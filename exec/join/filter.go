@@ -48,7 +48,7 @@ func NewFilters(build Build, probeRows float64, room int64) ([]*Filter, error) {
 		if err != nil {
 			return nil, err
 		}
-		if !keys.isDense(rows) || keys.bitmapWords() > most {
+		if !build.suitsBitmap(keys, probeRows) || keys.bitmapWords() > most {
 			continue
 		}
 		set, err := newBitmap(build, column, keys)
@@ -81,15 +81,15 @@ func newBloomFilter(build Build, words uint64) (*Filter, error) {
 	}
 	return f, build.eachBatch(func(_ int, records []shuffle.Record) {
 		for _, r := range records {
-			word, pattern := f.place(r.Hash())
+			word, pattern := bloomPlace(r.Hash(), len(f.bloom))
 			atomic.OrUint64(&f.bloom[word], pattern)
 		}
 	})
 }
 
-// place picks the word by the high bits of the hash, so that a partition's words lie together.
-func (f *Filter) place(hash uint64) (word, pattern uint64) {
-	word, _ = bits.Mul64(hash, uint64(len(f.bloom)))
+// bloomPlace picks the word by the high bits of the hash, so that a partition's words lie together.
+func bloomPlace(hash uint64, words int) (word, pattern uint64) {
+	word, _ = bits.Mul64(hash, uint64(words))
 	return word, 1<<(hash&63) | 1<<(hash>>6&63) | 1<<(hash>>12&63)
 }
 
@@ -99,12 +99,12 @@ func (f *Filter) Select(keys []*vector.Vector, rows []int32, hashes []uint64) []
 	if f.bitmap != nil {
 		return f.bitmap.members(rows, keys[0].Words)
 	}
-	n := 0
+	bloom, n := f.bloom, 0
 	vector.Hash(hashes, keys)
 	for i, hash := range hashes {
-		word, pattern := f.place(hash)
+		word, pattern := bloomPlace(hash, len(bloom))
 		rows[n] = int32(i)
-		n += int(types.BoolWord(f.bloom[word]&pattern == pattern))
+		n += int(types.BoolWord(bloom[word]&pattern == pattern))
 	}
 	if f.bounds == nil {
 		return rows[:n]

@@ -18,10 +18,16 @@ type rankIndex struct {
 	groups int
 }
 
+// lookUpsPerRow is generous, as clearing a small bitmap for nothing costs less than hashing many rows.
+const lookUpsPerRow = 512
+
 // newRankIndex returns the index of a build side's first key, or nil if that does not tell its groups apart.
 func newRankIndex(build Build, filters []*Filter) (_ *rankIndex, err error) {
 	summary := build.Shuffle.Summary()
-	if len(build.Keys) == 0 || summary.NullKeys || !build.hasRange(0) || !build.firstRange().isDense(summary.Rows) {
+	if len(build.Keys) == 0 || summary.NullKeys || !build.hasRange(0) {
+		return nil, nil
+	}
+	if !build.suitsBitmap(build.firstRange(), lookUpsPerRow*float64(summary.Rows)) {
 		return nil, nil
 	}
 	x := &rankIndex{}

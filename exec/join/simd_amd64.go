@@ -31,7 +31,8 @@ var setBits = func() (places [256][8]int32) {
 
 // membersSIMD does the first steps of bitmap.members.
 func membersSIMD(rows []int32, keys []int64, b *bitmap) (done, found int) {
-	if !hasSIMD {
+	const mostWords = 1 << 26 // the kernel numbers the bits in 32
+	if !hasSIMD || len(b.words) > mostWords {
 		return 0, 0
 	}
 	done = len(keys) &^ 7

@@ -3,7 +3,6 @@ package main
 import (
 	. "github.com/mmcloughlin/avo/build"
 	. "github.com/mmcloughlin/avo/operand"
-	"github.com/mmcloughlin/avo/reg"
 )
 
 // members tests eight keys at a time against a bitmap, and looks up the places of the hits by their mask.
@@ -13,29 +12,32 @@ func members() {
 	keys, end := Load(Param("keys").Base(), GP64()), Load(Param("keys").Len(), GP64())
 	LEAQ(Mem{Base: keys, Index: end, Scale: 8}, end)
 	places := Load(Param("places"), GP64())
-	low, size := inEachQuarter(Load(Param("low"), GP64())), inEachQuarter(Load(Param("words").Len(), GP64()))
-	first, found := do(load, all(0)), GP64()
+	low, size := YMM(), YMM()
+	VMOVQ(Load(Param("low"), GP64()), low.AsX())
+	VPBROADCASTQ(low.AsX(), low)
+	VMOVQ(Load(Param("words").Len(), GP64()), size.AsX())
+	VPBROADCASTD(size.AsX(), size)
+	VPADDD(size, size, size)
+	zero, first, found := do(load, all(0)), do(load, all(0)), GP64()
 	XORQ(found, found)
-
-	hitsAt := func(offset int) reg.GPVirtual {
-		bit := do(VPSUBQ, low, do(load, Mem{Base: keys, Disp: offset}))
-		index := do(VPSRLQ, Imm(6), bit)
-		word := do(xor, low, low)
-		VPGATHERQQ(do(VPCMPGTQ, index, size), Mem{Base: words, Index: index, Scale: 8}, word)
-		hits := GP64()
-		VMOVMSKPD(do(VPSLLVQ, do(andNot, all(63), bit), word), hits.As32())
-		return hits
-	}
 
 	JMP(LabelRef("test"))
 	Label("octet")
-	hits, later := hitsAt(0), hitsAt(32)
-	SHLQ(Imm(4), later)
-	ORQ(later, hits)
-	POPCNTQ(hits, later)
+	// The bitmap is read in halves of words, so that one gather serves all eight.
+	const lowHalves, highHalves, inOrder = 0x88, 0xdd, 0xd8
+	early, late := do(VPSUBQ, low, do(load, Mem{Base: keys})), do(VPSUBQ, low, do(load, Mem{Base: keys, Disp: 32}))
+	bit, beyond := do(VSHUFPS, Imm(lowHalves), late, early), do(VSHUFPS, Imm(highHalves), late, early)
+	index := do(VPSRLD, Imm(5), bit)
+	inRange := do(and, do(VPCMPEQD, zero, beyond), do(VPCMPGTD, index, size))
+	half := do(xor, zero, zero)
+	VPGATHERDD(inRange, Mem{Base: words, Index: index, Scale: 4}, half)
+	signs := do(VPSLLVD, do(andNot, all(31<<32|31), bit), half)
+	hits, count := GP64(), GP64()
+	VMOVMSKPS(do(VPERMQ, Imm(inOrder), signs), hits.As32())
+	POPCNTQ(hits, count)
 	SHLQ(Imm(5), hits)
 	VMOVDQU(do(VPADDD, Mem{Base: places, Index: hits, Scale: 1}, first), Mem{Base: rows, Index: found, Scale: 4})
-	ADDQ(later, found)
+	ADDQ(count, found)
 	VPADDD(all(8<<32|8), first, first)
 	ADDQ(Imm(64), keys)
 	Label("test")
@@ -61,12 +63,4 @@ func prefetchEach() {
 	CMPQ(next, end)
 	JB(LabelRef("address"))
 	RET()
-}
-
-// inEachQuarter returns a vector with word in each quarter.
-func inEachQuarter(word reg.Register) reg.VecVirtual {
-	v := YMM()
-	VMOVQ(word, v.AsX())
-	VPBROADCASTQ(v.AsX(), v)
-	return v
 }
