@@ -140,7 +140,7 @@ func (p part) eachBatch(visit func(row int, refs []shuffle.Ref, records []shuffl
 	}
 }
 
-// sortByGroup is a counting sort of the records by t.groups. No two partitions share a group.
+// sortByGroup is a counting sort of the records by t.groups, which it overwrites. No two partitions share a group.
 func (t *Table) sortByGroup(parts []part, groups, workers int) error {
 	t.starts = memory.Resize(t.starts, groups+1)
 	clear(t.starts)
@@ -159,12 +159,16 @@ func (t *Table) sortByGroup(parts []part, groups, workers int) error {
 		ends[group], start = start, start+count
 	}
 	return eachPart(parts, workers, func(_ int, p part) {
-		row := p.firstRow
+		// The entries are worked out in a loop of their own, so that its cache misses overlap.
+		entries := t.groups[p.firstRow:][:p.Rows]
+		for i, group := range entries {
+			entries[i] = ends[group]
+			ends[group]++
+		}
+		row := 0
 		p.Each(func(ref shuffle.Ref, _ shuffle.Record) {
 			ref.Page += p.firstPage
-			end := &ends[t.groups[row]]
-			t.refs[*end] = ref
-			*end++
+			t.refs[entries[row]] = ref
 			row++
 		})
 	})
