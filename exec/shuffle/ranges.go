@@ -6,6 +6,7 @@ import (
 	"sort"
 
 	"mrsql/internal/memory"
+	"mrsql/internal/vector"
 )
 
 // Range is the keys of a partition from one bound up to another. A nil bound is open.
@@ -105,13 +106,30 @@ func (s *Shuffle) cut(partition int) []Range {
 func (s *Shuffle) ReadRange(keys Range) Stream {
 	p := &s.partitions[keys.partition]
 	if s.spilled || s.isCut(p) {
-		return s.merge(p.runs, keys, Whole)
+		merged := s.merge(p.runs, keys, Whole)
+		if s.isHot(keys) {
+			return newPipeline(s.ctx, merged)
+		}
+		return merged
 	}
 	all := new(Pages)
 	for _, r := range p.runs {
 		all.Join(&r.pages)
 	}
 	return s.sortNow(all)
+}
+
+// isHot reports whether a range in memory is over a worker's share of all rows, as when one key has most of them.
+// Other workers will then be idle while it is read, so its merge may take a core of its own.
+func (s *Shuffle) isHot(keys Range) bool {
+	if s.spilled {
+		return false
+	}
+	rows := 0
+	for _, r := range s.partitions[keys.partition].runs {
+		rows += len(r.entriesIn(keys, s.layout))
+	}
+	return rows > vector.BatchRows && int64(rows) > s.summary.Rows/int64(s.env.Workers)
 }
 
 // DiscardRange gives back the memory of a range that will not be read again, unless others share it.

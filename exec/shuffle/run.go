@@ -39,6 +39,12 @@ const entryBytes = sortBytesPerRow / 2
 
 func (r *run) held() int64 { return r.pages.Held + entryBytes*int64(len(r.entries)) }
 
+// entriesIn returns those of a sorted run in memory that lie in a range.
+func (r *run) entriesIn(keys Range, layout *Layout) []entry {
+	from, to := keys.within(len(r.entries), func(i int) []byte { return layout.key(r.pages.At(r.entries[i].ref)) })
+	return r.entries[from:to]
+}
+
 func (r *run) free(account *memory.Account) {
 	account.Release(entryBytes * int64(len(r.entries)))
 	r.pages.Free(account)

@@ -271,3 +271,21 @@ func TestManyRowsComeInGroupsAndInOrder(t *testing.T) {
 		}
 	})
 }
+
+func TestHotRangeCanBeLeftEarly(t *testing.T) {
+	b := vector.NewBatch([]types.Type{types.Int.Type()})
+	b.Len = 100_000
+	b.Columns[0].ResetNull(b.Len)
+	spec := specOf(b)
+	spec.Sorted, spec.Keys, spec.Reducers = true, []int{0}, 4
+	s := shuffle.New(t.Context(), spec, exectest.NewEnv(t))
+	defer s.Close()
+	write(t, s, b)
+
+	ranges := s.Ranges()
+	records := s.ReadRange(ranges[len(ranges)-1])
+	defer records.Close()
+	if first, err := records.Next(); len(first) == 0 || err != nil {
+		t.Errorf("got %d records, and %v", len(first), err)
+	}
+}

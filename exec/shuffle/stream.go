@@ -173,8 +173,7 @@ func (s *Shuffle) open(r *run, keys Range, slice Slice, batchRows int) Stream {
 		return s.sortNow(&r.pages)
 	}
 	if r.file == nil {
-		from, to := keys.within(len(r.entries), func(i int) []byte { return s.layout.key(r.pages.At(r.entries[i].ref)) })
-		return &entryStream{pages: &r.pages, entries: r.entries[from:to], batchRows: batchRows}
+		return &entryStream{pages: &r.pages, entries: r.entriesIn(keys, s.layout), batchRows: batchRows}
 	}
 	after := sort.Search(len(r.blocks), func(i int) bool { return bytes.Compare(r.blocks[i].first.bytes(), keys.from) >= 0 })
 	return &blockStream{
