@@ -45,7 +45,7 @@ func (c *chunk) readValues(dst *vector.Vector, n int, picks []int32) error {
 		return err
 	}
 	if picks != nil {
-		c.codes = pick(c.codes, picks)
+		c.codes = pickCodes(c.codes, picks)
 	}
 	return c.lookUp(dst)
 }

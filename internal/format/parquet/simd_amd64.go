@@ -6,8 +6,8 @@ import "golang.org/x/sys/cpu"
 
 //go:generate go run -C ../kernels . -kernel parquet -out ../parquet/simd_amd64.s
 
-// The kernels take eight words at a time. They stop before the last few, or before eight of which one is wrong,
-// and return how many they have taken.
+// The kernels take eight numbers at a time. They stop before the last few, or before eight that are wrong or lie
+// far apart, and return how many they have taken.
 
 //go:noescape
 func lookUpAVX2(words, entries []int64, codes []int32) int
@@ -17,6 +17,9 @@ func widenAVX2(words []int64, numbers []int32) int
 
 //go:noescape
 func countWithinAVX2(words []int64, most int64) int
+
+//go:noescape
+func pickCodesAVX2(codes, picks []int32) int
 
 func lookUpSIMD(words, entries []int64, codes []int32) int {
 	if !cpu.X86.HasAVX2 || len(entries) == 0 {
@@ -37,4 +40,11 @@ func countWithinSIMD(words []int64, most int64) int {
 		return 0
 	}
 	return countWithinAVX2(words, most)
+}
+
+func pickCodesSIMD(codes, picks []int32) int {
+	if !cpu.X86.HasAVX2 {
+		return 0
+	}
+	return pickCodesAVX2(codes, picks)
 }

@@ -117,3 +117,40 @@ DATA all0<>+8(SB)/8, $0x0000000000000000
 DATA all0<>+16(SB)/8, $0x0000000000000000
 DATA all0<>+24(SB)/8, $0x0000000000000000
 GLOBL all0<>(SB), RODATA|NOPTR, $32
+
+// func pickCodesAVX2(codes []int32, picks []int32) int
+// Requires: AVX, AVX2
+TEXT ·pickCodesAVX2(SB), NOSPLIT, $0-56
+	MOVQ codes_base+0(FP), AX
+	MOVQ codes_len+8(FP), CX
+	SUBQ $0x10, CX
+	MOVQ picks_base+24(FP), DX
+	MOVQ picks_len+32(FP), BX
+	XORQ SI, SI
+	ANDQ $-8, BX
+	JZ   stop
+
+eight:
+	MOVL         (DX)(SI*4), DI
+	CMPQ         DI, CX
+	JG           stop
+	MOVL         28(DX)(SI*4), R8
+	SUBL         DI, R8
+	CMPL         R8, $0x10
+	JAE          stop
+	VPBROADCASTD (DX)(SI*4), Y0
+	VMOVDQU      (DX)(SI*4), Y1
+	VPSUBD       Y0, Y1, Y0
+	VPERMD       (AX)(DI*4), Y0, Y1
+	VPERMD       32(AX)(DI*4), Y0, Y2
+	VPSLLD       $0x1c, Y0, Y0
+	VBLENDVPS    Y0, Y2, Y1, Y0
+	VMOVDQU      Y0, (AX)(SI*4)
+	ADDQ         $0x08, SI
+	CMPQ         SI, BX
+	JB           eight
+
+stop:
+	MOVQ SI, ret+48(FP)
+	VZEROUPPER
+	RET

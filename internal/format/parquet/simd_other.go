@@ -7,3 +7,5 @@ func lookUpSIMD(_, _ []int64, _ []int32) int { return 0 }
 func widenSIMD([]int64, []int32) int { return 0 }
 
 func countWithinSIMD([]int64, int64) int { return 0 }
+
+func pickCodesSIMD(_, _ []int32) int { return 0 }

@@ -29,3 +29,12 @@ func allWithin(words []int64, most int64) bool {
 	}
 	return true
 }
+
+// pickCodes is pick, and faster where most codes are picked.
+func pickCodes(codes, picks []int32) []int32 {
+	picked := codes[:len(picks)]
+	for i := pickCodesSIMD(codes, picks); i < len(picks); i++ {
+		picked[i] = codes[picks[i]]
+	}
+	return picked
+}

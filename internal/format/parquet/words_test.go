@@ -3,6 +3,7 @@ package parquet
 import (
 	"math"
 	"math/rand/v2"
+	"slices"
 	"testing"
 )
 
@@ -35,6 +36,23 @@ func TestKernelsAgreeWithPlainLoops(t *testing.T) {
 		}
 		if !allWithin(words, 5) || allWithin(words, 4) {
 			t.Errorf("the farthest of %v from 0 is not found", words)
+		}
+	}
+}
+
+func TestCodesArePickedAtAnyDensity(t *testing.T) {
+	r := rand.New(rand.NewPCG(3, 4))
+	for percent := 1; percent <= 100; percent++ {
+		var codes, picks []int32
+		for i := range r.Int32N(500) {
+			codes = append(codes, r.Int32())
+			if r.IntN(100) < percent {
+				picks = append(picks, i)
+			}
+		}
+		want := pick(slices.Clone(codes), picks)
+		if got := pickCodes(codes, picks); !slices.Equal(got, want) {
+			t.Fatalf("picked %v, and want %v", got, want)
 		}
 	}
 }
