@@ -3,6 +3,8 @@ package cache
 import (
 	"encoding/binary"
 	"unsafe"
+
+	"mrsql/internal/types"
 )
 
 // index describes a column, and the scan that filled it.
@@ -21,22 +23,22 @@ type notice struct {
 	remark bool
 }
 
-// blockInfo describes a block. Its fields are exported for encoding/binary.
+// blockInfo describes a block. It holds no pointer, and is stored as it lies in memory.
 type blockInfo struct {
-	Size int64
-	// Offset and Checksum are set on disk.
-	Offset   int64
-	Checksum uint64
-	// Least and Greatest bound the words that are not NULL, if Bounded is set.
-	Least, Greatest int64
-	Bounded, Nulls  bool
+	size int64
+	// offset and checksum are set on disk.
+	offset   int64
+	checksum uint64
+	// least and greatest bound the words that are not NULL, if bounded is set.
+	least, greatest int64
+	bounded, nulls  bool
 }
 
 // size returns the bytes of the column, with its blocks.
 func (x *index) size() int64 {
-	size := int64(len(x.disproof) + len(x.blocks)*int(unsafe.Sizeof(blockInfo{})))
+	size := int64(len(x.disproof) + len(bytesOf(x.blocks)))
 	for i := range x.blocks {
-		size += x.blocks[i].Size
+		size += x.blocks[i].size
 	}
 	for _, n := range x.notices {
 		size += int64(len(n.text))
@@ -44,16 +46,18 @@ func (x *index) size() int64 {
 	return size
 }
 
-// indexHeader starts an encoded index. The blocks follow, then the disproof, then the notices.
-type indexHeader struct{ Rows, Blocks int64 }
+// bytesOf returns the memory of some descriptions. Only the build that stored them reads them.
+func bytesOf(blocks []blockInfo) []byte {
+	return unsafe.Slice((*byte)(unsafe.Pointer(unsafe.SliceData(blocks))), len(blocks)*int(unsafe.Sizeof(blockInfo{})))
+}
 
 func (x *index) encode() []byte {
-	// Append fails only for a type that has no fixed size.
-	data, _ := binary.Append(nil, binary.LittleEndian, indexHeader{Rows: x.rows, Blocks: int64(len(x.blocks))})
-	data, _ = binary.Append(data, binary.LittleEndian, x.blocks)
+	data := binary.LittleEndian.AppendUint64(nil, uint64(x.rows))
+	data = binary.LittleEndian.AppendUint64(data, uint64(len(x.blocks)))
+	data = append(data, bytesOf(x.blocks)...)
 	data = appendText(data, x.disproof)
 	for _, n := range x.notices {
-		data, _ = binary.Append(data, binary.LittleEndian, n.remark)
+		data = append(data, byte(types.BoolWord(n.remark)))
 		data = appendText(data, n.text)
 	}
 	return data
@@ -61,12 +65,10 @@ func (x *index) encode() []byte {
 
 // decodeIndex reads what encode of this build wrote, as a checksum has shown.
 func decodeIndex(data []byte) *index {
-	var header indexHeader
-	used, _ := binary.Decode(data, binary.LittleEndian, &header)
-	data = data[used:]
-
-	x := &index{rows: header.Rows, blocks: make([]blockInfo, header.Blocks)}
-	used, _ = binary.Decode(data, binary.LittleEndian, x.blocks)
+	rows, blocks := binary.LittleEndian.Uint64(data), binary.LittleEndian.Uint64(data[8:])
+	x := &index{rows: int64(rows), blocks: make([]blockInfo, blocks)}
+	data = data[16:]
+	used := copy(bytesOf(x.blocks), data)
 	x.disproof, data = readText(data[used:])
 	for len(data) > 0 {
 		n := notice{remark: data[0] != 0}

@@ -115,14 +115,14 @@ func (r *reader) load(block int) (rows int, ok bool) {
 func (r *reader) excludes(block int) bool {
 	for i, c := range r.scan.columns {
 		info := &c.blocks[block]
-		if !info.Bounded {
+		if !info.bounded {
 			continue
 		}
-		misses := func(wanted Range) bool { return info.Greatest < wanted.Least || info.Least > wanted.Greatest }
+		misses := func(wanted Range) bool { return info.greatest < wanted.Least || info.least > wanted.Greatest }
 		if slices.ContainsFunc(r.scan.Columns[i].Ranges, misses) && !r.sieve.CanFail() {
 			return true
 		}
-		if r.sieve.Excludes(i, info.Least, info.Greatest, info.Nulls) {
+		if r.sieve.Excludes(i, info.least, info.greatest, info.nulls) {
 			return true
 		}
 	}

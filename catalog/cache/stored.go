@@ -79,14 +79,14 @@ func readIndex(file *os.File, size int64, seed uint64) *index {
 func (c *storedColumn) block(n int, buffer *[]byte) []byte {
 	info := &c.blocks[n]
 	if *buffer == nil {
-		*buffer = make([]byte, info.Size)
-	} else if int64(cap(*buffer)) < info.Size {
-		*buffer = make([]byte, info.Size+info.Size/8)
+		*buffer = make([]byte, info.size)
+	} else if int64(cap(*buffer)) < info.size {
+		*buffer = make([]byte, info.size+info.size/8)
 	}
 
-	data := (*buffer)[:info.Size]
-	_, err := c.file.ReadAt(data, info.Offset)
-	if err != nil || xxh3.Hash(data) != info.Checksum {
+	data := (*buffer)[:info.size]
+	_, err := c.file.ReadAt(data, info.offset)
+	if err != nil || xxh3.Hash(data) != info.checksum {
 		_ = os.Remove(c.file.Name())
 		return nil
 	}
@@ -115,9 +115,9 @@ func (d *draft) write(data []byte, info blockInfo) (blockInfo, error) {
 	if d.err != nil {
 		return info, d.err
 	}
-	info.Size, info.Checksum = int64(len(data)), xxh3.Hash(data)
-	info.Offset = d.size.Add(info.Size) - info.Size
-	_, err := d.file.WriteAt(data, info.Offset)
+	info.size, info.checksum = int64(len(data)), xxh3.Hash(data)
+	info.offset = d.size.Add(info.size) - info.size
+	_, err := d.file.WriteAt(data, info.offset)
 	return info, err
 }
 

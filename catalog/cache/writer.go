@@ -172,13 +172,13 @@ func (w *writer) keep(i, number int, data []byte) {
 		info, diskErr = w.drafts[i].write(data, info)
 	}
 	var held []byte
-	if toMemory && w.loan.Grow(info.Size) {
+	if toMemory && w.loan.Grow(info.size) {
 		held = append(held, data...)
 	}
 
 	w.mu.Lock()
 	defer w.mu.Unlock()
-	w.bytes += info.Size
+	w.bytes += info.size
 	w.infos[i] = setAt(w.infos[i], number, info)
 	if w.held != nil {
 		w.held[i] = setAt(w.held[i], number, held)
@@ -197,13 +197,13 @@ func setAt[T any](list []T, at int, value T) []T {
 }
 
 func describe(t types.Type, data []byte) blockInfo {
-	info := blockInfo{Size: int64(len(data))}
+	info := blockInfo{size: int64(len(data))}
 	if t.HasSpans() {
 		return info
 	}
 	if block, err := packed.Open(t, data); err == nil {
 		least, greatest, bounded := block.Bounds()
-		info.Least, info.Greatest, info.Bounded, info.Nulls = least.Word, greatest.Word, bounded, block.HasNulls()
+		info.least, info.greatest, info.bounded, info.nulls = least.Word, greatest.Word, bounded, block.HasNulls()
 	}
 	return info
 }
