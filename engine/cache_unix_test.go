@@ -307,7 +307,9 @@ func TestADamagedCacheIsReadAroundAndMended(t *testing.T) {
 		must(t, os.WriteFile(name, content, 0o600))
 		agrees(t, conn, Request{SQL: sql})
 	}
-	told(t, conn, Request{SQL: sql})
+	for range 3 { // to fill what is missing, to find the damage, and to mend it
+		told(t, conn, Request{SQL: sql})
+	}
 	mustSay(t, conn, sql, "5 columns came from the cache on disk")
 	if watched[0].Held() != 0 {
 		t.Error("files were left open")

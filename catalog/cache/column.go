@@ -1,5 +1,10 @@
 package cache
 
+import (
+	"os"
+	"slices"
+)
+
 // column is one that a scan has found.
 type column struct {
 	*index
@@ -58,10 +63,20 @@ func (c *Cache) block(of *column, n int, buffer *[]byte) []byte {
 
 func hasNotices(c *column) bool { return c != nil && len(c.notices) > 0 }
 
+// closeAll closes some columns, which may be nil. If one was found damaged it removes the files of all, as the
+// others were not read to their ends: one scan then mends them together.
 func closeAll(columns []*column) {
+	var files []*storedColumn
 	for _, c := range columns {
 		if c != nil && c.stored != nil {
-			c.stored.close()
+			files = append(files, c.stored)
+		}
+	}
+	damaged := slices.ContainsFunc(files, func(stored *storedColumn) bool { return stored.damaged.Load() })
+	for _, stored := range files {
+		stored.close()
+		if damaged {
+			_ = os.Remove(stored.file.Name())
 		}
 	}
 }

@@ -21,7 +21,8 @@ const touchAfter = time.Minute
 // storedColumn is the open file of a column.
 type storedColumn struct {
 	*index
-	file *os.File
+	file    *os.File
+	damaged atomic.Bool
 }
 
 // open returns the column of a key, or nil if there is no sound one. The folder may be nil.
@@ -74,8 +75,7 @@ func readIndex(file *os.File, size int64, seed uint64) *index {
 	return decodeIndex(data)
 }
 
-// block reads a block into buffer, which it may replace. If the block is damaged it removes the file, so that a
-// later scan fills it anew, and returns nil.
+// block reads a block into buffer, which it may replace. It returns nil if the block is damaged.
 func (c *storedColumn) block(n int, buffer *[]byte) []byte {
 	info := &c.blocks[n]
 	if *buffer == nil {
@@ -87,7 +87,7 @@ func (c *storedColumn) block(n int, buffer *[]byte) []byte {
 	data := (*buffer)[:info.size]
 	_, err := c.file.ReadAt(data, info.offset)
 	if err != nil || xxh3.Hash(data) != info.checksum {
-		_ = os.Remove(c.file.Name())
+		c.damaged.Store(true)
 		return nil
 	}
 	return data
