@@ -351,15 +351,20 @@ func TestTheCacheMayBeLostMidway(t *testing.T) {
 		}, true},
 	}
 	for _, loss := range losses {
-		analyzed(t, loss.conn, "select count(*) from t")
+		refill := func() {
+			analyzed(t, loss.conn, sql) // this one may only find the damage
+			analyzed(t, loss.conn, sql)
+		}
+		refill()
+		loss.act()
 		if got := told(t, loss.conn, midway(sql, loss.act)); got != want {
 			t.Errorf("%s while it was filled:\n%.300s", loss.name, got)
 		}
-		analyzed(t, loss.conn, sql)
+		refill()
 		if got := told(t, loss.conn, midway(sql, loss.act)); got != want {
 			t.Errorf("%s while it was read:\n%.300s", loss.name, got)
 		}
-		analyzed(t, loss.conn, sql)
+		refill()
 		plan := told(t, loss.conn, midway("explain analyze "+sql, loss.act))
 		if strings.Contains(plan, "a block was lost") != loss.read {
 			t.Errorf("%s:\n%s", loss.name, plan)
