@@ -129,7 +129,7 @@ func newView(ids []expr.ColumnID, spec *Spec) *view {
 	return v
 }
 
-// of fills the view with pairs whose keys match. The columns of a side that is nil are NULL. A column of
+// of fills the view with pairs, which are right only if their keys match. The columns of a side that is nil are NULL. A column of
 // neither side, the mark, is left to the caller.
 func (v *view) of(p *pairs, probe *vector.Batch, t *Table) *vector.Batch {
 	n := len(p.rows)

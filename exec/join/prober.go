@@ -45,13 +45,15 @@ type Prober struct {
 	keyPositions []int
 	buildKeys    *view
 	// exact is set if the rows of a group have one key, and none is NULL.
-	exact      bool
-	residual   *expr.Filter
-	test       *expr.Program
-	conditions *view
-	output     *view
-	maxPairs   int
-	bounds     []*bound
+	exact    bool
+	residual *expr.Filter
+	// residualIsSafe is set if there is one that no pair can make fail.
+	residualIsSafe bool
+	test           *expr.Program
+	conditions     *view
+	output         *view
+	maxPairs       int
+	bounds         []*bound
 
 	// The batch being probed, and for each of its rows the state and the entries still to look at.
 	batch    *vector.Batch
@@ -96,6 +98,7 @@ func NewProber(spec Spec, next func(*vector.Batch) error) (*Prober, error) {
 	var err error
 	p.bounds, err = newBounds(&spec)
 	if spec.Residual != nil && err == nil {
+		p.residualIsSafe = !spec.Residual.CanFail()
 		p.residual, err = expr.CompileFilter(spec.Residual, used)
 	}
 	if spec.Test != nil && err == nil {
@@ -251,7 +254,9 @@ func (p *Prober) resolveLater(rows, entries []int32) error {
 // resolve narrows the candidates to the true matches, and acts on them.
 func (p *Prober) resolve(first bool) error {
 	c := &p.candidates
-	if !p.exact {
+	// Keys with equal hashes are all but certain to be equal, so only the pairs that pass the residual need be compared.
+	keysLast := p.residualIsSafe && p.table.ranks == nil
+	if !keysLast {
 		p.keepEqualKeys()
 	}
 	if p.residual != nil && len(c.rows) > 0 {
@@ -260,6 +265,9 @@ func (p *Prober) resolve(first bool) error {
 			return err
 		}
 		c.keep(places)
+	}
+	if keysLast {
+		p.keepEqualKeys()
 	}
 	if err := p.match(first); err != nil {
 		return err
@@ -270,6 +278,9 @@ func (p *Prober) resolve(first bool) error {
 func (p *Prober) keepEqualKeys() {
 	c := &p.candidates
 	n := len(c.rows)
+	if p.exact || n == 0 {
+		return
+	}
 	p.distinct = vector.Resize(p.distinct, n)
 	clear(p.distinct)
 	found := false
