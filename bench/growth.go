@@ -41,7 +41,8 @@ var shapes = []shape{
 			(select low, sum(count(*)) over (order by low) as n from b group by low) r on a.low > r.low`},
 	{name: "sum-by-key", sql: "select sum((select sum(amount) from b where b.kind = a.kind and b.low <= a.low)) from a",
 		reference: "select sum(total) from a asof join " + runningTotals + " r on a.kind = r.kind and a.low >= r.low"},
-	{name: "moving-sum", sql: "select sum((select sum(amount) from b where b.kind = a.kind and b.low > a.x and b.low <= a.x + 50000)) from a",
+	{name: "moving-sum",
+		sql: "select sum((select sum(amount) from b where b.kind = a.kind and b.low > a.x and b.low <= a.x + 50000)) from a",
 		reference: `select sum(coalesce(upto.total, 0) - coalesce(before.total, 0)) from a
 			asof left join ` + runningTotals + ` upto on a.kind = upto.kind and a.x + 50000 >= upto.low
 			asof left join ` + runningTotals + ` before on a.kind = before.kind and a.x >= before.low`},
