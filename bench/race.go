@@ -25,7 +25,7 @@ type contender struct {
 func (s *session) mrsqlWith(flags ...string) contender {
 	name := strings.Join(append([]string{"mrsql"}, flags...), " ")
 	return contender{name, func(dir string, q answer.Query, _ string) []string {
-		return slices.Concat([]string{s.mrsql, "-d", dir, "--format", "csv", "-q"}, flags, []string{"--", q.SQL})
+		return slices.Concat([]string{s.mrsql, "-d", dir, "--format", "csv", "-q"}, s.always, flags, []string{"--", q.SQL})
 	}}
 }
 

@@ -26,6 +26,9 @@ import (
 // roundSize is how many queries share one set of tables.
 const roundSize = 100
 
+// settling is how long after its last change a file may be cached.
+const settling = 2100 * time.Millisecond
+
 // settings are the flags that the queries take in turn. None may change an answer.
 var settings = [][]string{
 	{},
@@ -53,7 +56,11 @@ func randomCommand(flags *flag.FlagSet) func(*session) error {
 	flags.IntVar(&c.most, "differences", 20, "stop after about this many differences")
 	count := flags.Int("count", 20_000, "how many queries to run")
 	workers := flags.Int("workers", runtime.NumCPU(), "queries to run at once")
+	cache := flags.Bool("cache", false, "run with --cache, which the queries on one set of tables share")
 	return func(s *session) error {
+		if *cache {
+			s.useCache()
+		}
 		c.session, c.end, s.limit = s, c.first+*count, 30*time.Second
 		if err := s.build(); err != nil {
 			return err
@@ -86,6 +93,9 @@ func (c *comparison) runRound(round int) error {
 		return err
 	}
 	defer db.Close()
+	if len(c.always) > 0 {
+		time.Sleep(settling)
+	}
 	for number := max(c.first, round*roundSize); number < min(c.end, (round+1)*roundSize) && !c.enough(); number++ {
 		c.compare(trial{c.session, db, dir, settings[number%len(settings)]}, number)
 	}

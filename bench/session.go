@@ -18,6 +18,8 @@ type session struct {
 	limit   time.Duration
 	scratch string // for binaries and results; removed at the end
 	faults  int
+	// always are flags for every run of mrsql.
+	always []string
 }
 
 func newSession(flags *flag.FlagSet) *session {
@@ -51,6 +53,11 @@ func (s *session) open() (err error) {
 	}
 	s.scratch, err = os.MkdirTemp("", "mrsql-bench-")
 	return err
+}
+
+// useCache has every run of mrsql share a cache, which starts empty.
+func (s *session) useCache() {
+	s.always = []string{"--cache", filepath.Join(s.scratch, "cache")}
 }
 
 // tool is where one of this module's commands is built. The place outlasts the

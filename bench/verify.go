@@ -18,16 +18,24 @@ func verifyCommand(flags *flag.FlagSet) func(*session) error {
 	joins := flags.String("joins", "auto,shuffle", "the join strategies to check")
 	limit := flags.Duration("limit", 30*time.Second, "the time that one query may take")
 	scale := flags.Float64("scale", 0, "check only at this scale (default: 0.1, and 1 for queries that are empty at 0.1)")
+	cache := flags.Bool("cache", false, "run each query twice with --cache: once filling it, and once from it")
 	chosen := choiceFlag(flags, "4,72")
 	return func(s *session) error {
 		s.limit = *limit
 		if err := s.build("stopwatch"); err != nil {
 			return err
 		}
-		strategies := strings.Split(*joins, ",")
+		var contenders []contender
+		for strategy := range strings.SplitSeq(*joins, ",") {
+			contenders = append(contenders, s.mrsqlWith("--join", strategy))
+		}
+		if *cache {
+			s.runs = 2
+			s.useCache()
+		}
 		for suite := range strings.SplitSeq(*suites, ",") {
 			for _, p := range passes(suite, *scale, *chosen) {
-				if err := s.verify(suite, p, strategies); err != nil {
+				if err := s.verify(suite, p, contenders); err != nil {
 					return err
 				}
 			}
@@ -55,17 +63,13 @@ func passes(suite string, scale float64, chosen choice) []pass {
 	return []pass{{0.1, chosen}, {1, again}}
 }
 
-func (s *session) verify(suite string, p pass, strategies []string) error {
+func (s *session) verify(suite string, p pass, contenders []contender) error {
 	dir, queries, err := s.tpc(suite, p.scale)
 	if err == nil {
 		queries, err = p.chosen.of(queries)
 	}
 	if err != nil {
 		return fmt.Errorf("%s: %w", suite, err)
-	}
-	var contenders []contender
-	for _, strategy := range strategies {
-		contenders = append(contenders, s.mrsqlWith("--join", strategy))
 	}
 	var right int
 	var slowest timing
@@ -80,7 +84,7 @@ func (s *session) verify(suite string, p pass, strategies []string) error {
 		}
 		for i, t := range timings {
 			if t.wall > slowest.wall {
-				slowest, slowestName = t, q.Name+" with --join "+strategies[i]
+				slowest, slowestName = t, q.Name+" by "+contenders[i].name
 			}
 		}
 	}
