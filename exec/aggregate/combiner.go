@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"mrsql/internal/expr"
+	"mrsql/internal/function/aggregate"
 	"mrsql/internal/memory"
 	"mrsql/internal/vector"
 	"mrsql/plan/logical"
@@ -24,6 +25,11 @@ const (
 	leastReduction = 2.5
 	// asideFactor times the rows of a useless table then pass through, before the next try.
 	asideFactor = 16
+	// Up to fewGroups, finding each row's group is cheaper than finding runs.
+	fewGroups = 1 << 10
+	// A quantile's values never shrink, so they leave while they are still cached: once there are
+	// cachedValues, and valuesPerGroup to share the cost of each record.
+	cachedValues, valuesPerGroup = 1 << 18, 48
 )
 
 // Combiner turns one worker's rows into partial rows, as few as it cheaply can.
@@ -38,14 +44,21 @@ type Combiner struct {
 	arguments *expr.Program
 	inputs    []input
 	// dispatcher may be nil. Its column is at dispatched in a batch.
-	dispatcher *dispatcher
-	dispatched int
-	partial    *vector.Batch
-	passing    vector.Batch
-	hashes     []uint64
-	ids        []int32
+	dispatcher  *dispatcher
+	dispatched  int
+	partial     *vector.Batch
+	passing     vector.Batch
+	hasQuantile bool
+	subtotals   aggregate.Subtotals
 
-	// Of all the rows seen, rows went into the table; aside more are to pass through.
+	runs   runs
+	direct directIndex
+	// missed has the keys that direct did not know.
+	missed         *vector.Batch
+	hashes         []uint64
+	ids, missedIDs []int32
+
+	// Of all the rows seen, rows went into the table; aside more are to pass through. A run counts as one row.
 	seen, rows, aside int
 
 	picked, pickedGroup []int32
@@ -62,6 +75,10 @@ func NewCombiner(x *stage.Exchange, columns *logical.Columns, input []expr.Colum
 		keys:         vector.Batch{Columns: make([]*vector.Vector, len(x.Keys))},
 		dispatcher:   newDispatcher(x.Calls),
 		partial:      vector.NewBatch(PartialTypes(x, columns)),
+		hasQuantile:  slices.ContainsFunc(x.Calls, func(call logical.AggregateCall) bool { return call.Function.Quantiles() != nil }),
+		runs:         runs{heads: vector.NewBatch(columns.Types(x.Keys))},
+		direct:       newDirectIndex(len(x.Keys), account, room),
+		missed:       vector.NewBatch(columns.Types(x.Keys)),
 	}
 	if c.dispatcher != nil {
 		c.dispatched = slices.Index(input, c.dispatcher.column)
@@ -83,25 +100,31 @@ func (c *Combiner) push(b *vector.Batch) error { return c.arguments.Each(b, c.co
 
 // combine adds rows, given the values of the calls' arguments.
 func (c *Combiner) combine(b *vector.Batch, values []*vector.Vector) error {
-	c.keys.Len, c.seen = b.Len, c.seen+b.Len
+	c.keys.Len = b.Len
 	for k, position := range c.keyPositions {
 		c.keys.Columns[k] = b.Columns[position]
 	}
-	if c.aside > 0 {
-		return c.passThrough(b, values)
+	keys, runOfRow := &c.keys, vector.All(b.Len)
+	inRuns := (c.aside > 0 || c.len() > fewGroups) && c.runs.find(keys)
+	if inRuns {
+		keys, runOfRow = c.runs.heads, c.runs.numbers
 	}
-	c.hashes = vector.Resize(c.hashes, b.Len)
+	c.seen += keys.Len
+	if c.aside > 0 {
+		return c.passThrough(b, values, keys, runOfRow)
+	}
+
 	c.ids = vector.Resize(c.ids, b.Len)
-	vector.Hash(c.hashes, c.keys.Columns)
-	c.find(c.ids, &c.keys, c.hashes)
-	c.grow(c.len())
-	if err := c.update(b, values, c.ids); err != nil {
+	c.findGroups(c.ids[:keys.Len], keys)
+	if inRuns {
+		c.runs.spread(c.ids)
+	}
+	if err := c.update(b, values, c.ids, c.len()); err != nil {
 		return err
 	}
-	c.rows += b.Len
+	c.rows += keys.Len
 	reduction := float64(c.rows) / float64(c.len())
-	full := c.measure() > c.room || c.len() >= min(max(c.seen/rowsPerGroup, cachedGroups), maxGroups)
-	if !full && (c.rows < trialRows || reduction >= trialReduction) {
+	if !c.isFull() && (c.rows < trialRows || reduction >= trialReduction) {
 		return nil
 	}
 	if reduction < leastReduction {
@@ -110,21 +133,56 @@ func (c *Combiner) combine(b *vector.Batch, values []*vector.Vector) error {
 	return c.Flush()
 }
 
-// passThrough makes each row a group of its own.
-func (c *Combiner) passThrough(b *vector.Batch, values []*vector.Vector) error {
-	c.aside -= b.Len
+func (c *Combiner) isFull() bool {
+	groups := maxGroups
+	if !c.direct.inUse() {
+		groups = min(max(c.seen/rowsPerGroup, cachedGroups), maxGroups)
+	}
+	manyValues := c.hasQuantile && c.rows >= max(cachedValues, valuesPerGroup*c.len())
+	return c.measure() > c.room || c.len() >= groups || manyValues
+}
+
+// findGroups asks the direct index, and the hash table for the rest.
+func (c *Combiner) findGroups(ids []int32, keys *vector.Batch) {
+	missed, ok := c.direct.find(ids, keys)
+	if !ok {
+		c.findByHash(ids, keys)
+	}
+	if len(missed) == 0 {
+		return
+	}
+	c.missed.Gather(keys, missed)
+	c.missedIDs = vector.Resize(c.missedIDs, len(missed))
+	c.findByHash(c.missedIDs, c.missed)
+	for i, row := range missed {
+		ids[row] = c.missedIDs[i]
+		c.direct.learn(row, ids[row])
+	}
+}
+
+func (c *Combiner) findByHash(ids []int32, keys *vector.Batch) {
+	c.hashes = vector.Resize(c.hashes, keys.Len)
+	vector.Hash(c.hashes, keys.Columns)
+	c.find(ids, keys, c.hashes)
+}
+
+// passThrough makes each row of keys a group of its own, to which ids assigns the rows of b.
+func (c *Combiner) passThrough(b *vector.Batch, values []*vector.Vector, keys *vector.Batch, ids []int32) error {
+	c.aside -= keys.Len
 	defer c.resetStates()
-	c.grow(b.Len)
-	if err := c.update(b, values, vector.All(b.Len)); err != nil {
+	if err := c.update(b, values, ids, keys.Len); err != nil {
 		return err
 	}
-	c.takeStates(0, b.Len)
-	c.passing.Len = b.Len
-	c.passing.Columns = append(append(c.passing.Columns[:0], c.keys.Columns...), c.partial.Columns[c.bounds[0]:]...)
+	c.takeStates(0, keys.Len)
+	c.passing.Len = keys.Len
+	c.passing.Columns = append(append(c.passing.Columns[:0], keys.Columns...), c.partial.Columns[c.bounds[0]:]...)
 	return c.next(&c.passing)
 }
 
-func (c *Combiner) update(b *vector.Batch, values []*vector.Vector, ids []int32) error {
+// update adds rows to their groups, of which there are n.
+func (c *Combiner) update(b *vector.Batch, values []*vector.Vector, ids []int32, n int) error {
+	c.grow(n)
+	few := aggregate.WorthSubtotals(n, b.Len)
 	if c.dispatcher != nil {
 		c.dispatcher.dispatch(b.Columns[c.dispatched])
 	}
@@ -145,11 +203,14 @@ func (c *Combiner) update(b *vector.Batch, values []*vector.Vector, ids []int32)
 		}
 		if len(rows) < b.Len {
 			groups, args = c.pick(in, rows, ids, args)
+		} else if few && c.subtotals.Take(c.accumulators[i], args) {
+			continue
 		}
 		if err := c.accumulators[i].Update(groups, args); err != nil {
 			return err
 		}
 	}
+	c.subtotals.Update(ids)
 	return nil
 }
 
@@ -187,8 +248,15 @@ func (c *Combiner) takeStates(from, to int) {
 // Flush gives up all groups.
 func (c *Combiner) Flush() error {
 	c.rows = 0
+	c.direct.forget()
 	return c.drain(c.partial, func(from, to int) error {
 		c.takeStates(from, to)
 		return c.next(c.partial)
 	})
+}
+
+// Close gives back the memory.
+func (c *Combiner) Close() {
+	c.direct.close()
+	c.table.Close()
 }

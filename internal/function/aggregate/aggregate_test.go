@@ -165,8 +165,7 @@ func TestSumsAndCountsAreExact(t *testing.T) {
 					wantCounts[g]++
 					groups[i] = int32(g)
 				}
-				must(t, sums.Update(groups, []*vector.Vector{v}))
-				must(t, counts.Update(groups, nil))
+				updateTogether(t, n, groups, v, sums, counts, sum)
 			}
 			gotSums, gotCounts := results(t, sum, sums, 0, n), results(t, count, counts, 0, n)
 			for g := range n {
@@ -177,6 +176,25 @@ func TestSumsAndCountsAreExact(t *testing.T) {
 			}
 		}
 	}
+}
+
+// updateTogether updates sums and counts through Subtotals where it serves, with sums' column among others to be fused with.
+func updateTogether(t *testing.T, n int, groups []int32, v *vector.Vector, sums, counts Accumulator, sum Function) {
+	if !WorthSubtotals(n, len(groups)) {
+		must(t, sums.Update(groups, []*vector.Vector{v}))
+		must(t, counts.Update(groups, nil))
+		return
+	}
+	var together Subtotals
+	for range fusedColumns {
+		ones := vector.New(intType)
+		ones.Fill(types.IntValue(1), len(groups))
+		together.Take(withGroups(sum, n), []*vector.Vector{ones})
+	}
+	if !together.Take(sums, []*vector.Vector{v}) || !together.Take(counts, nil) {
+		t.Fatal("a sum or count is not taken")
+	}
+	together.Update(groups)
 }
 
 func TestSumOverflowIsAnError(t *testing.T) {

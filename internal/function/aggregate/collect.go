@@ -124,12 +124,16 @@ func (c *collection) States(states []*vector.Vector, from, to int) {
 }
 
 func (c *collection) Results(result *vector.Vector, from, to int) error {
+	return c.results(result, from, to, c.valuesOf)
+}
+
+func (c *collection) results(result *vector.Vector, from, to int, valuesOf func(chain) values) error {
 	result.Reset(to - from)
 	for i, chain := range c.states[from:to] {
 		if chain.first == 0 {
 			result.SetNull(i)
 		} else {
-			c.finish(result, i, c.valuesOf(chain))
+			c.finish(result, i, valuesOf(chain))
 		}
 	}
 	return checkAddressable(len(result.Data))

@@ -28,14 +28,19 @@ func (c *count) Update(groups []int32, args []*vector.Vector) error {
 	case len(counts) == 1:
 		counts[0] += int64(len(groups))
 	default:
-		if worthLanes(len(counts), len(groups)) {
-			groups = c.countInLanes(groups)
-		}
-		for _, g := range groups {
-			counts[g]++
-		}
+		c.countAll(groups)
 	}
 	return nil
+}
+
+func (c *count) countAll(groups []int32) {
+	counts := c.states
+	if worthLanes(len(counts), len(groups)) {
+		groups = c.countInLanes(groups)
+	}
+	for _, g := range groups {
+		counts[g]++
+	}
 }
 
 // countInLanes returns the last few rows, which it leaves.

@@ -11,30 +11,32 @@ import (
 	"mrsql/internal/vector"
 )
 
-// ranked finds a group's values by rank. They are kept as elements of a list.
-// The element of a word is a marker and eight bytes that order it, which then replace its span.
+// ranked finds a group's values by rank. They are kept as elements of a list, or if they are words, as
+// the eight bytes that order such an element, which then stand in place of spans.
 type ranked struct {
 	values
 	of       types.Type
 	areWords bool
-	element  [9]byte
+	// No word up to the rank selected is greater than any after it.
+	selected int
+	element  [types.WordElementSize]byte
 }
 
 // ofRanked returns an accumulator that finishes each group from its ranked values.
 func ofRanked(t types.Type, finish func(result *vector.Vector, i int, r *ranked)) accumulator {
 	r := &ranked{of: t, areWords: t.Layout() == types.OneWord}
-	return &collection{encode: (*vector.Vector).AppendElement, finish: func(result *vector.Vector, i int, v values) {
-		r.values = v
-		if r.areWords {
-			r.element[0] = v.bytes(v.spans[0])[0]
-			for k, span := range v.spans {
-				v.spans[k] = int64(binary.BigEndian.Uint64(v.bytes(span)[1:])) ^ math.MinInt64
-			}
-		} else {
+	r.element[0] = types.MarkValue
+	c := collection{encode: (*vector.Vector).AppendElement, finish: func(result *vector.Vector, i int, v values) {
+		r.values, r.selected = v, -1
+		if !r.areWords {
 			slices.SortFunc(v.spans, r.compare)
 		}
 		finish(result, i, r)
 	}}
+	if r.areWords {
+		return &wordCollection{collection: c, doubles: t.Kind == types.Double}
+	}
+	return &c
 }
 
 // compare orders two entries of spans.
@@ -52,9 +54,16 @@ func (r *ranked) compare(a, b int64) int {
 
 // nth returns the value of a rank, from 0. It holds until the next call.
 func (r *ranked) nth(rank int) []byte {
-	if r.areWords {
+	switch {
+	case !r.areWords:
+	case rank == r.selected+1:
+		rest := r.spans[rank:]
+		lowest := slices.Index(rest, slices.Min(rest))
+		rest[0], rest[lowest] = rest[lowest], rest[0]
+	default:
 		selectNth(r.spans, rank)
 	}
+	r.selected = rank
 	return r.at(rank)
 }
 
@@ -77,27 +86,32 @@ func (r *ranked) at(k int) []byte {
 func selectNth(words []int64, rank int) {
 	const fewWords = 16
 	for len(words) > fewWords {
-		pivot := words[rand.IntN(len(words))]
-		less := moveToFront(words, pivot, 0)
-		if rank < less {
-			words = words[:less]
-			continue
+		a, b, c := words[rand.IntN(len(words))], words[len(words)/2], words[rand.IntN(len(words))]
+		pivot := max(min(a, b), min(max(a, b), c))
+		front := moveToFront(words, pivot)
+		if front == 0 { // the pivot is the least, and its repeats must be set aside for any progress
+			if pivot == math.MaxInt64 {
+				return
+			}
+			front = moveToFront(words, pivot+1)
+			if rank < front {
+				return
+			}
 		}
-		through := less + moveToFront(words[less:], pivot, 1)
-		if rank < through {
-			return
+		if rank < front {
+			words = words[:front]
+		} else {
+			words, rank = words[front:], rank-front
 		}
-		words, rank = words[through:], rank-through
 	}
 	slices.Sort(words)
 }
 
-// moveToFront moves and counts the words below the pivot, and those equal to it too if equal is 1.
-// It does not branch on them, as no branch could be predicted.
-func moveToFront(words []int64, pivot, equal int64) (moved int) {
+// moveToFront moves and counts the words below a limit. It does not branch on them, as no branch could be predicted.
+func moveToFront(words []int64, limit int64) (moved int) {
 	for k, word := range words {
 		words[k], words[moved] = words[moved], word
-		moved += int(types.BoolWord(word < pivot) | types.BoolWord(word == pivot)&equal)
+		moved += int(types.BoolWord(word < limit))
 	}
 	return moved
 }

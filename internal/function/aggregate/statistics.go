@@ -35,8 +35,9 @@ func ofValue(s *summary, x, _ float64) { *s = summary{rows: 1, mean: x, squares:
 var spread = summarizer{width: squares + 1, merge: mergeSpread, update: updateSpread}
 
 // updateSpread is Welford's method. Its division does not wait for the mean of the row before.
-func updateSpread(states []float64, groups []int32, v *vector.Vector) {
+func updateSpread(states []float64, groups []int32, args []*vector.Vector) {
 	const width = squares + 1
+	v := args[0]
 	for i, x := range v.Floats()[:len(groups)] {
 		if !v.IsNull(i) {
 			s := (*[width]float64)(states[int(groups[i])*width:])
@@ -66,11 +67,8 @@ var shape = summarizer{width: fourths + 1, of: ofValue, merge: func(a, b []float
 }}
 
 var pairs = summarizer{
-	width: productsXY + 1,
-	of: func(s *summary, y, x float64) {
-		dy, dx := nothingIfFinite(y), nothingIfFinite(x)
-		*s = summary{rows: 1, meanY: y, squaresY: dy, meanX: x, squaresX: dx, productsXY: dx + dy}
-	},
+	width:  productsXY + 1,
+	update: updatePairs,
 	merge: func(a, b []float64) {
 		dy, dx, share := b[meanY]-a[meanY], b[meanX]-a[meanX], b[rows]/(a[rows]+b[rows])
 		a[productsXY] += b[productsXY] + dx*dy*a[rows]*share
@@ -78,6 +76,28 @@ var pairs = summarizer{
 		a[meanX] += dx * share
 		mergeSpread(a, b)
 	},
+}
+
+// updatePairs is updateSpread for two arguments.
+func updatePairs(states []float64, groups []int32, args []*vector.Vector) {
+	const width = productsXY + 1
+	ys, xs := args[0].Floats()[:len(groups)], args[1].Floats()[:len(groups)]
+	hasNulls := args[0].Nulls != nil || args[1].Nulls != nil
+	for i, g := range groups {
+		if hasNulls && anyNull(args, i) {
+			continue
+		}
+		s := (*[width]float64)(states[int(g)*width:])
+		s[rows]++
+		share := 1 / s[rows]
+		dy, dx := ys[i]-s[meanY], xs[i]-s[meanX]
+		s[meanY] += dy * share
+		s[meanX] += dx * share
+		restY, restX := ys[i]-s[meanY], xs[i]-s[meanX]
+		s[squaresY] += dy * restY
+		s[squaresX] += dx * restX
+		s[productsXY] += dx * restY
+	}
 }
 
 var productOf = summarizer{

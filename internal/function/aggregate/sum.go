@@ -85,15 +85,16 @@ func (s *exactSum) Update(groups []int32, args []*vector.Vector) error {
 	case len(totals) == 1:
 		totals[0].addAll(words)
 	default:
-		done := 0
-		if worthLanes(len(totals), len(groups)) {
-			done = s.addInLanes(groups, words)
-		}
-		for i := done; i < len(groups); i++ {
-			totals[groups[i]].add(words[i], 1)
-		}
+		s.addWords(groups, words)
 	}
 	return nil
+}
+
+func (s *exactSum) addWords(groups []int32, words []int64) {
+	totals := s.states
+	for i, word := range words[:len(groups)] {
+		totals[groups[i]].add(word, 1)
+	}
 }
 
 // addAll adds the halves of the words apart, so that the loop carries nothing.
@@ -105,36 +106,6 @@ func (t *exactTotal) addAll(words []int64) {
 	}
 	t.sum = t.sum.Add(types.Mul64(high, 1<<32))
 	t.add(low, int64(len(words)))
-}
-
-// A lane takes at most 512 rows of a batch, so one word holds both their count, in its low bits, and
-// their sum, if each is a signed number of laneValueBits.
-const (
-	laneCountBits = 10
-	laneValueBits = 44
-)
-
-// addInLanes returns how many rows it added: none, if one is too large for a lane.
-func (s *exactSum) addInLanes(groups []int32, words []int64) int {
-	const bias = 1 << (laneValueBits - 1)
-	var partial [laneSlots]int64
-	var sizes int64
-	done := len(groups) &^ (lanes - 1)
-	for i := 0; i < done; i += lanes {
-		g, w := (*[lanes]int32)(groups[i:i+lanes]), (*[lanes]int64)(words[i:i+lanes])
-		partial[lane(g[0], 0)] += w[0]<<laneCountBits + 1
-		partial[lane(g[1], 1)] += w[1]<<laneCountBits + 1
-		partial[lane(g[2], 2)] += w[2]<<laneCountBits + 1
-		partial[lane(g[3], 3)] += w[3]<<laneCountBits + 1
-		sizes |= (w[0] + bias) | (w[1] + bias) | (w[2] + bias) | (w[3] + bias)
-	}
-	if sizes>>laneValueBits != 0 {
-		return 0
-	}
-	for slot, packed := range partial[:lanes*len(s.states)] {
-		s.states[slot/lanes].add(packed>>laneCountBits, packed&(1<<laneCountBits-1))
-	}
-	return done
 }
 
 func (s *exactSum) Merge(groups []int32, states []*vector.Vector) error {

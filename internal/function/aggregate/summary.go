@@ -23,8 +23,8 @@ type summarizer struct {
 	of func(s *summary, first, second float64)
 	// merge adds b's rows to a. Neither is empty.
 	merge func(a, b []float64)
-	// update, if not nil, adds a batch of one argument, in place of of and merge.
-	update func(states []float64, groups []int32, v *vector.Vector)
+	// update, if not nil, adds a batch, in place of of and merge.
+	update func(states []float64, groups []int32, args []*vector.Vector)
 }
 
 func (kind summarizer) giving(result statistic) func(Function) accumulator {
@@ -58,7 +58,7 @@ func (s *summaries) add(to, from []float64) {
 
 func (s *summaries) Update(groups []int32, args []*vector.Vector) error {
 	if s.update != nil {
-		s.update(s.states, groups, args[0])
+		s.update(s.states, groups, args)
 		return nil
 	}
 	first, second := args[0].Floats(), args[len(args)-1].Floats()
