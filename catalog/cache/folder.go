@@ -14,7 +14,7 @@ import (
 )
 
 const (
-	// The names of the cache's files end in these. Nothing else in the folder is counted or removed.
+	// The names of the cache's files end in these.
 	columnSuffix, draftSuffix = ".mrsql-cache", ".mrsql-cache-draft"
 	// abandonedAfter is how long a draft goes unwritten before it is taken for that of a process that died.
 	abandonedAfter = time.Hour
@@ -67,11 +67,20 @@ func (f *folder) trim() {
 	}
 }
 
+// isOwn reports whether the cache can have given a file its name. Nothing else in the folder is counted or removed.
+func isOwn(name string) bool {
+	name, hasMark := strings.CutPrefix(name, "_")
+	ending := strings.TrimLeft(name, "0123456789abcdef")
+	hasKey := len(name)-len(ending) == hex.EncodedLen(len(Key{}))
+	isDraft := strings.HasPrefix(ending, "-") && strings.HasSuffix(ending, draftSuffix)
+	return hasMark && hasKey && (ending == columnSuffix || isDraft)
+}
+
 // list returns as many of the cache's files as can be found.
 func (f *folder) list() (files []fs.FileInfo) {
 	entries, _ := os.ReadDir(f.path)
 	for _, entry := range entries {
-		if !strings.HasSuffix(entry.Name(), columnSuffix) && !strings.HasSuffix(entry.Name(), draftSuffix) {
+		if !isOwn(entry.Name()) {
 			continue
 		}
 		if info, err := entry.Info(); err == nil && info.Mode().IsRegular() {
