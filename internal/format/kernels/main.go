@@ -32,6 +32,8 @@ func main() {
 	case "packed":
 		unpack("unpackWordsAVX2", wordLanes)
 		unpack("unpackCodesAVX2", codeLanes)
+		widenBounds()
+		joinPairs()
 	default:
 		log.Fatalf("unknown kernel %q", *kernel)
 	}

@@ -78,24 +78,22 @@ func pack(dst []byte, numbers []int64, width uint, base int64) []byte {
 		for i, word := range numbers {
 			binary.LittleEndian.PutUint64(room[8*i:], uint64(word-base))
 		}
-	case 4*width <= maxShifted:
-		writeBits(room, joinFours(numbers, width, base), 4*width, 0)
 	default:
+		// Joining two numbers costs less than writing one.
+		for 2*width <= maxShifted && len(numbers)%2 == 0 {
+			joinPairsPortably(numbers, joinGroups(numbers, width, base), width, base)
+			numbers, width, base = numbers[:len(numbers)/2], 2*width, 0
+		}
 		writeBits(room, numbers, width, base)
 	}
 	return dst[:end]
 }
 
-// joinFours makes one number of every four distances, in place, since writing one costs more than that.
-func joinFours(numbers []int64, width uint, base int64) []int64 {
-	shift := int64(1) << width
-	bases := base * (1 + shift + shift*shift + shift*shift*shift)
-	joined := numbers[:len(numbers)/4]
-	for i := range joined {
-		four := (*[4]int64)(numbers[4*i : 4*i+4])
-		joined[i] = four[0] + shift*(four[1]+shift*(four[2]+shift*four[3])) - bases
+// joinPairsPortably makes one number of every two distances from the one called first on, in the first half of numbers.
+func joinPairsPortably(numbers []int64, first int, width uint, base int64) {
+	for i := first; i+1 < len(numbers); i += 2 {
+		numbers[i/2] = (numbers[i] - base) | (numbers[i+1]-base)<<(width%64)
 	}
-	return joined
 }
 
 // writeBits stores a whole word after each number, so that it has no branch. dst has 8 bytes to spare.
@@ -103,7 +101,7 @@ func writeBits(dst []byte, numbers []int64, width uint, base int64) {
 	var pending uint64
 	var at, held uint
 	for _, word := range numbers {
-		pending |= uint64(word-base) << held
+		pending |= uint64(word-base) << (held % 8)
 		binary.LittleEndian.PutUint64(dst[at:at+8], pending)
 		held += width
 		at += held / 8

@@ -39,6 +39,29 @@ func TestEveryWidthReadsBack(t *testing.T) {
 	}
 }
 
+func TestPackingKernelsMatchTheirTwins(t *testing.T) {
+	const width, base = 13, -5000
+	random := rand.New(rand.NewPCG(3, 4))
+	for count := range 100 {
+		words, near := make([]int64, count), make([]int64, count)
+		for i := range words {
+			words[i], near[i] = int64(random.Uint64()), base+random.Int64N(1<<width)
+		}
+		low, high := bounds(words)
+		wantLow, wantHigh := boundsPortably(words)
+		if low != wantLow || high != wantHigh {
+			t.Fatalf("%d numbers lie from %d to %d, want %d to %d", count, low, high, wantLow, wantHigh)
+		}
+
+		twin := slices.Clone(near)
+		joinPairsPortably(near, joinGroups(near, width, base), width, base)
+		joinPairsPortably(twin, 0, width, base)
+		if !slices.Equal(near[:count/2], twin[:count/2]) {
+			t.Fatalf("the pairs of %d numbers differ", count)
+		}
+	}
+}
+
 func TestUnpackReadsParquetsOrder(t *testing.T) {
 	got := make([]int32, 10)
 	Unpack(got, []byte{0b10001000, 0b11000110, 0b11111010}, 3)

@@ -71,7 +71,7 @@ func (w *sequenceWriter) packFrame() {
 	w.pending = w.pending[:0]
 }
 
-func bounds(numbers []int64) (low, high int64) {
+func boundsPortably(numbers []int64) (low, high int64) {
 	low, high = math.MaxInt64, math.MinInt64
 	for _, word := range numbers {
 		low, high = min(low, word), max(high, word)

@@ -4,6 +4,7 @@ package packed
 
 import (
 	"encoding/binary"
+	"slices"
 
 	"golang.org/x/sys/cpu"
 )
@@ -71,6 +72,33 @@ func unpackGroups[T number](dst []T, src []byte, width uint, base int64) int {
 	}
 	return count
 }
+
+// joinGroups joins the pairs of the whole groups, and returns how many numbers those had.
+func joinGroups(numbers []int64, width uint, base int64) int {
+	if !cpu.X86.HasAVX2 {
+		return 0
+	}
+	count := len(numbers) / group * group
+	joinPairsAVX2(numbers[:count], width, base)
+	return count
+}
+
+func bounds(numbers []int64) (low, high int64) {
+	if !cpu.X86.HasAVX2 || len(numbers) < group {
+		return boundsPortably(numbers)
+	}
+	// Starting from the last eight takes in those that are in no whole group.
+	lows := [group]int64(numbers[len(numbers)-group:])
+	highs := lows
+	widenBoundsAVX2(numbers[:len(numbers)/group*group], &lows, &highs)
+	return slices.Min(lows[:]), slices.Max(highs[:])
+}
+
+//go:noescape
+func joinPairsAVX2(numbers []int64, width uint, base int64)
+
+//go:noescape
+func widenBoundsAVX2(numbers []int64, lows, highs *[group]int64)
 
 //go:noescape
 func unpackWordsAVX2(dst []int64, src []byte, width uint, mask uint64, base int64, spreads *[2]spread)
