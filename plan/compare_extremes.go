@@ -20,7 +20,7 @@ func compareExtremes(p *planner, n logical.Node) logical.Node {
 	}
 	compared, ok := takeCompared(join, &c)
 	_, _, isLimited := c.limits()
-	canSweep := isLimited && canReread(join.Left)
+	canSweep := isLimited && canReread(join.Left) && p.treatsEqualsAlike(join, c.leftValues()...)
 	if !ok || len(c.bounds) > 0 && !canSweep || !p.triesManyPairs(join) {
 		return n
 	}

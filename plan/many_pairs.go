@@ -1,7 +1,10 @@
 package plan
 
 import (
+	"slices"
+
 	"mrsql/internal/expr"
+	"mrsql/internal/types"
 	"mrsql/plan/logical"
 )
 
@@ -102,4 +105,28 @@ func (p *planner) domainOf(join *logical.Join, used ...*expr.Expr) *domain {
 	}
 	columns = columns.intersect(outputs(join.Left))
 	return &domain{p: p, join: join, outer: columns.list(), set: columns}
+}
+
+// treatsEqualsAlike reports whether some expressions of a join give equal results for equal left values, so that one
+// value of a domain can stand for them all. A cast to text tells 0.0 from -0.0, and a sum tells a month from 30 days.
+func (p *planner) treatsEqualsAlike(join *logical.Join, used ...*expr.Expr) bool {
+	return all(used, func(e *expr.Expr) bool {
+		columns := p.domainOf(join, e).outer
+		if e == nil || isColumn(e) || all(p.columns.Types(columns), hasOneSpelling) {
+			return true
+		}
+		return passesOnEquality(e) && p.treatsEqualsAlike(join, e.Args...)
+	})
+}
+
+// hasOneSpelling reports whether equal values of a type are known to be the same value.
+func hasOneSpelling(t types.Type) bool {
+	return slices.Contains([]types.Kind{types.Bool, types.Int, types.Decimal, types.Text, types.Date, types.Timestamp}, t.Kind)
+}
+
+// passesOnEquality reports whether an operation is known to give equal results for equal arguments.
+func passesOnEquality(e *expr.Expr) bool {
+	isArithmetic := e.Type.Kind == types.Double && (isCall(e, "+") || isCall(e, "-") || isCall(e, "*"))
+	isLogic := e.Op == expr.And || e.Op == expr.Or || isCall(e, "not")
+	return isArithmetic || isLogic || isComparison(e) || isCall(e, notDistinct)
 }

@@ -25,6 +25,9 @@ func matchNullPatterns(p *planner, n logical.Node) logical.Node {
 	if isNullAware || matchesNulls || len(rest) > 0 || len(keys) > maxPatternBits {
 		return n
 	}
+	if !p.treatsEqualsAlike(join, join.Condition, join.Test) {
+		return n
+	}
 	if !canReread(join.Left) || !canReread(join.Right) || !p.triesManyPairs(join) {
 		return n
 	}

@@ -4,7 +4,6 @@ import (
 	"slices"
 
 	"mrsql/internal/expr"
-	"mrsql/internal/types"
 	"mrsql/plan/logical"
 )
 
@@ -39,7 +38,7 @@ func (p *planner) splitOr(join *logical.Join, budget int) logical.Node {
 		return o.unite(o.pairs())
 	case testsExistence(join.Kind):
 		return o.marks()
-	case join.Kind == logical.Single, join.Kind == logical.Left && o.comparesPlainValues():
+	case join.Kind == logical.Single, join.Kind == logical.Left && p.treatsEqualsAlike(join, join.Condition):
 		return o.throughDomain()
 	case join.Kind == logical.Left:
 		return o.unite(append(o.pairs(), o.unmatched(&join.Left, &join.Right)))
@@ -171,13 +170,6 @@ func (o *orJoin) marks() logical.Node {
 		rows = o.p.splitOr(join, o.budget/len(o.arms))
 	}
 	return o.p.concludeFrom(o.join, rows, expr.NewOr(marks...))
-}
-
-// comparesPlainValues reports whether the condition cannot tell apart left values that are equal, as it might 0.0 and -0.0.
-func (o *orJoin) comparesPlainValues() bool {
-	plain := []types.Kind{types.Bool, types.Int, types.Decimal, types.Text, types.Date, types.Timestamp}
-	compared := o.p.domainOf(o.join, o.join.Condition).outer
-	return all(o.p.columns.Types(compared), func(t types.Type) bool { return slices.Contains(plain, t.Kind) })
 }
 
 // throughDomain finds the matches of each distinct left value first. The join itself then has those values as keys,
