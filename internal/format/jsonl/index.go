@@ -48,6 +48,9 @@ type index struct {
 	narrows bool
 	cuts    []cut
 
+	skeleton skeleton
+	matching
+
 	serial  int64
 	tape    []entry
 	records []record
@@ -79,6 +82,7 @@ func (x *index) use(f *File) {
 	x.root.members.reset(f.Keys)
 	x.settled = len(x.root.members.list)
 	x.learned = 0
+	x.skeleton.reset()
 	x.narrows = slices.ContainsFunc(f.Columns, func(c Column) bool { return c.Used.Kind != types.Null })
 	x.slotOf = make([]int, len(f.Columns))
 	for i := range f.Columns {
@@ -142,8 +146,10 @@ func (x *index) record(at int) int {
 		return x.bare(at)
 	case x.data[at] != '{':
 		return x.fail(at, "a record should start here, and be an object as the first is")
+	case x.discovering:
+		return x.object(at, &x.root, 0) // its keys may be forgotten, which a skeleton cannot do
 	}
-	return x.object(at, &x.root, 0)
+	return x.matchOrParse(at)
 }
 
 // bare passes over a record that is one value.
@@ -167,11 +173,11 @@ func (x *index) bare(at int) int {
 	return end
 }
 
-// object is the inner loop. It passes over plain strings and numbers by itself.
+// object is the inner loop of parsing. It passes over plain strings and numbers by itself.
 func (x *index) object(at int, of *shape, depth int) int {
 	x.serial++
 	serial := x.serial
-	narrows := x.narrows && of.checked && !of.closed
+	narrows := x.narrowsObjects(of)
 	data, k := x.data, &of.members.list[recordStart]
 	for number := recordStart; data[at] != '}'; {
 		from := at

@@ -6,7 +6,10 @@ import "sort"
 // them a value is quicker to open, and holds nothing that was not checked.
 type cut struct{ start, end uint32 }
 
-// leaveOut notes a member, from its object's brace or from the end of the value before it.
+// narrowsObjects reports whether the members of a shape that are not wanted are left out.
+func (x *index) narrowsObjects(of *shape) bool { return x.narrows && of.checked && !of.closed }
+
+// leaveOut notes a member, from either side of its object's brace or from the end of the value before it.
 func (x *index) leaveOut(start, end int) {
 	if x.data[start] == '{' {
 		start++

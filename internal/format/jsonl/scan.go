@@ -68,7 +68,7 @@ func (c *claimer) Claim(ctx context.Context) (split int, ok bool, err error) {
 	split, ok, err = c.worker.Claim(ctx)
 	c.take(c.worker.Block)
 	size := cap(c.tape)*int(unsafe.Sizeof(entry{})) + cap(c.records)*int(unsafe.Sizeof(record{}))
-	size += cap(c.cuts) * int(unsafe.Sizeof(cut{}))
+	size += cap(c.cuts)*int(unsafe.Sizeof(cut{})) + c.skeleton.size()
 	c.scan.Reserve(size - c.reserved)
 	c.reserved = size
 	return split, ok, err

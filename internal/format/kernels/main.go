@@ -9,7 +9,7 @@ import (
 	"github.com/mmcloughlin/avo/build"
 )
 
-var kernel = flag.String("kernel", "", "what to write: packed, index, cells, join, parquet or snappy")
+var kernel = flag.String("kernel", "", "what to write: packed, index, cells, join, parquet, skeleton or snappy")
 
 func main() {
 	flag.Parse()
@@ -22,6 +22,8 @@ func main() {
 		empty()
 	case "parquet":
 		parquet()
+	case "skeleton":
+		follow()
 	case "snappy":
 		snappy()
 	case "cells":
