@@ -2,6 +2,8 @@ package function
 
 import (
 	"bytes"
+	"encoding/binary"
+	"math/bits"
 	"regexp"
 	"slices"
 
@@ -16,6 +18,7 @@ import (
 func shapedField(shaped types.Type, i int) body {
 	field := shaped.Opened().Fields()[i]
 	finder := newMemberFinder(field.Name)
+	isText := field.Type.Kind == types.Text
 	isWord := field.Type.Kind == types.Int || field.Type.Kind == types.Decimal && !field.Type.IsWide()
 
 	return specialized(func(call) (body, error) {
@@ -30,7 +33,7 @@ func shapedField(shaped types.Type, i int) body {
 						continue
 					}
 				}
-				if text, ok := leadingPlainString(rest); ok && field.Type.Kind == types.Text {
+				if text, ok := leadingPlainString(rest); ok && isText {
 					out.SetBytes(row, text)
 					if err := checkSize(len(out.Data), out.TextLimit()); err != nil {
 						return err
@@ -49,8 +52,8 @@ func shapedField(shaped types.Type, i int) body {
 // memberFinder finds one key in shaped objects.
 type memberFinder struct {
 	name string
-	// ending is the key without its opening quote, and the colon. It is nil if the key has more than letters and digits.
-	ending []byte
+	// key is the quoted name and the colon. It is "" if the name has more than letters and digits.
+	key string
 }
 
 var searchableKey = regexp.MustCompile(`^\w+$`)
@@ -58,28 +61,45 @@ var searchableKey = regexp.MustCompile(`^\w+$`)
 func newMemberFinder(name string) memberFinder {
 	finder := memberFinder{name: name}
 	if searchableKey.MatchString(name) {
-		finder.ending = []byte(name + `":`)
+		finder.key = `"` + name + `":`
 	}
 	return finder
 }
 
-func hasBrace(text []byte) bool { return bytes.IndexByte(text, '{') >= 0 }
+const eachByte = 0x0101010101010101
+
+func wordAt(text []byte, at int) uint64 { return binary.LittleEndian.Uint64(text[at : at+8]) }
+
+// zerosIn sets the high bit of a word's first byte that is zero, of all later ones, and perhaps of others after the first.
+func zerosIn(word uint64) uint64 { return (word - eachByte) &^ word & (0x80 * eachByte) }
 
 // find returns text that starts with the key's value, or nil. The object is empty if it is NULL.
 func (f *memberFinder) find(object []byte) []byte {
 	if len(object) == 0 {
 		return nil
 	}
-	if f.ending != nil {
-		if len(object) > 2 && bytes.HasPrefix(object[2:], f.ending) && object[0] == '{' {
-			return object[2+len(f.ending):]
-		}
-		at := bytes.Index(object, f.ending)
-		if at >= 2 && object[at-1] == '"' && object[at-2] != '\\' && !hasBrace(object[1:at]) {
-			return object[at+len(f.ending):]
+	if f.key != "" && object[0] == '{' && cap(object)-len(object) >= 8 {
+		at := f.candidate(object)
+		end := at + len(f.key)
+		if end < len(object) && string(object[at:end]) == f.key && object[at-1] != '\\' {
+			return object[end:]
 		}
 	}
 	return jsontext.Member(object, f.name)
+}
+
+// candidate returns the first offset in an object that has the key's first letter and colon in their places, or an
+// inner brace, or else one past the end. It reads up to eight bytes of capacity.
+func (f *memberFinder) candidate(object []byte) int {
+	colon, letters := len(f.key)-1, uint64(f.key[1])*eachByte
+	for at := 1; at+colon < len(object); at += 8 {
+		found := zerosIn((wordAt(object, at+1) ^ letters) | (wordAt(object, at+colon) ^ ':'*eachByte))
+		found |= zerosIn(wordAt(object, at) ^ '{'*eachByte)
+		if found != 0 {
+			return at + bits.TrailingZeros64(found)/8
+		}
+	}
+	return len(object)
 }
 
 // leadingPlainString returns the content of the string that text starts with, if it has no escapes.
@@ -87,15 +107,39 @@ func leadingPlainString(text []byte) (content []byte, ok bool) {
 	if len(text) == 0 || text[0] != '"' {
 		return nil, false
 	}
-	end := 1
-	for text[end] != '"' && text[end] != '\\' {
-		end++
+	for at := 1; at+8 <= cap(text); at += 8 {
+		word := wordAt(text, at)
+		if found := zerosIn(word^'"'*eachByte) | zerosIn(word^'\\'*eachByte); found != 0 {
+			end := at + bits.TrailingZeros64(found)/8
+			return text[1:end], text[end] == '"'
+		}
 	}
-	return text[1:end], text[end] == '"'
+	return nil, false
+}
+
+// leadingDigits reads, with no branch on its length, a member's value that is up to seven digits and nothing else.
+func leadingDigits(text []byte) (n int64, ok bool) {
+	if len(text) == 0 || cap(text) < 8 {
+		return 0, false
+	}
+	word := wordAt(text, 0) ^ '0'*eachByte
+	count := bits.TrailingZeros64((word|(word+(0x80-10)*eachByte))&(0x80*eachByte)) / 8
+	if count == 0 || count == 8 || count >= len(text) || text[count] != ',' && text[count] != '}' {
+		return 0, false
+	}
+
+	word <<= 64 - 8*count
+	pairs := (word*10 + word>>8) & 0x00ff00ff00ff00ff
+	fours := (pairs*100 + pairs>>16) & 0x0000ffff0000ffff
+	return int64(uint32(fours*10000 + fours>>32)), true
 }
 
 // leadingWord reads the number that text starts with, at a scale, if it has the usual form and is short.
 func leadingWord(text []byte, scale int) (word int64, ok bool) {
+	if n, isShort := leadingDigits(text); isShort && scale == 0 {
+		return n, true
+	}
+
 	digits, point := 0, -1
 	for _, c := range text {
 		if c == ',' || c == '}' {

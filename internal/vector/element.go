@@ -75,7 +75,7 @@ func (v *Vector) OpenElements(data []byte) {
 	switch {
 	case v.Type.Kind == types.Struct:
 		v.borrowElements(data, 0)
-	case v.Type.IsNested() || v.Type.HasSpans() && !v.hasEscapedElement(data):
+	case v.Type.IsNested() || v.Type.IsShaped() || v.Type.HasSpans() && !v.hasEscapedElement(data):
 		v.borrowElements(data, 1)
 	default:
 		v.readElements(data)
