@@ -94,13 +94,13 @@ func (x *index) settleNotes(notes []note) bool {
 	for _, n := range notes {
 		m, d := &moves[n.move], &duties[n.move]
 		if m.form == formBracket {
-			x.settleBracket(n, d)
+			x.settleBracket(n)
 			continue
 		}
 
 		start, end := int(n.from+m.size), int(n.end)
 		if d.unused {
-			x.leaveOut(int(n.from), end)
+			x.leaveOut(int(n.from+d.lead), end)
 			continue
 		}
 		kind := KindOf(x.data[start:])
@@ -112,7 +112,7 @@ func (x *index) settleNotes(notes []note) bool {
 	return true
 }
 
-func (x *index) settleBracket(n note, d *duty) {
+func (x *index) settleBracket(n note) {
 	if opens(x.data[n.end-1]) {
 		x.open = append(x.open, n)
 		return
@@ -120,7 +120,7 @@ func (x *index) settleBracket(n note, d *duty) {
 	last := len(x.open) - 1
 	opening := x.open[last]
 	x.open = x.open[:last]
-	x.keep(d, int(opening.from), int(opening.end-1), int(n.end), x.nestedKind())
+	x.keep(&x.skeleton.duties[opening.move], int(opening.from), int(opening.end-1), int(n.end), x.nestedKind())
 }
 
 // nestedKind is that of an object or array of the record being matched. It may take a compact one for spaced.
@@ -131,11 +131,11 @@ func (x *index) nestedKind() Kind {
 	return Nested
 }
 
-// keep puts a value on the tape if it is wanted, or leaves out its member, which starts at from, if that is unused.
+// keep puts a value on the tape if it is wanted, or leaves out its member if that is unused. Its move starts at from.
 func (x *index) keep(d *duty, from, start, end int, kind Kind) {
 	if d.slot >= 0 {
 		x.tape = append(x.tape, entry{uint32(start), uint32(end), uint16(d.slot), kind})
 	} else if d.unused {
-		x.leaveOut(from, end)
+		x.leaveOut(from+int(d.lead), end)
 	}
 }

@@ -14,10 +14,16 @@ type move struct {
 	form        form
 	// noted has the classes of value for which the move leaves a note.
 	noted class
+	// At 128 bytes a move, no text lies across two cache lines.
+	_ [42]byte
 }
 
-// moveText is no more than the padding of a text.
-const moveText = 64
+const (
+	// moveText is no more than the padding of a text.
+	moveText = 64
+	// shortText is what takes one comparison.
+	shortText = 32
+)
 
 type form uint8
 

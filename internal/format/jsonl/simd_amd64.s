@@ -21,24 +21,24 @@ TEXT ·followAVX2(SB), NOSPLIT, $0-112
 	VMOVDQU all3939393939393939<>+0(SB), Y4
 
 move:
-	IMUL3Q    $0x58, BX, SI
+	MOVQ      BX, SI
+	SHLQ      $0x07, SI
 	ADDQ      R9, SI
 	VMOVDQU   (AX)(DI*1), Y5
 	VPCMPEQB  (SI), Y5, Y5
 	VPMOVMSKB Y5, R8
 	ANDNL     64(SI), R8, R8
-	VMOVDQU   32(AX)(DI*1), Y5
-	VPCMPEQB  32(SI), Y5, Y5
-	VPMOVMSKB Y5, R11
-	ANDNL     68(SI), R11, R11
-	ORL       R8, R11
 	JNE       other
 	MOVL      72(SI), R8
-	ADDQ      DI, R8
-	CMPB      84(SI), $0x02
-	JNE       notPlain
-	CMPB      (AX)(R8*1), $0x22
-	JNE       notString
+	CMPQ      R8, $0x20
+	JA        long
+
+matched:
+	ADDQ DI, R8
+	CMPB 84(SI), $0x02
+	JNE  notPlain
+	CMPB (AX)(R8*1), $0x22
+	JNE  notString
 
 string:
 	VMOVDQU   1(AX)(R8*1), Y5
@@ -144,6 +144,14 @@ passed:
 	MOVQ  R8, DI
 	MOVL  76(SI), BX
 	JMP   move
+
+long:
+	VMOVDQU   32(AX)(DI*1), Y5
+	VPCMPEQB  32(SI), Y5, Y5
+	VPMOVMSKB Y5, R11
+	ANDNL     68(SI), R11, R11
+	JNE       other
+	JMP       matched
 
 other:
 	MOVL 80(SI), BX

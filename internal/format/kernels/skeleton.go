@@ -8,7 +8,7 @@ import (
 
 // The layouts of jsonl's move and note, and its constants.
 const (
-	moveMask, moveSize, moveNext, moveOther, moveForm, moveNoted, moveBytes = 64, 72, 76, 80, 84, 85, 88
+	moveMask, moveSize, moveNext, moveOther, moveForm, moveNoted, moveShift = 64, 72, 76, 80, 84, 85, 7
 
 	noteMove, noteFrom, noteEnd, noteBytes = 0, 4, 8, 12
 
@@ -40,9 +40,15 @@ func follow() {
 	belowZero, nine := everyByte('0'-1), everyByte('9')
 
 	Label("move")
-	IMUL3Q(Imm(moveBytes), f.state, f.move)
+	MOVQ(f.state, f.move)
+	SHLQ(Imm(moveShift), f.move)
 	ADDQ(moves, f.move)
-	f.matchText()
+	f.matchHalf(0)
+	MOVL(f.field(moveSize), f.end.As32())
+	CMPQ(f.end, Imm(32))
+	JA(LabelRef("long"))
+	Label("matched")
+	ADDQ(f.at, f.end)
 	CMPB(f.field(moveForm), Imm(formPlain))
 	JNE(LabelRef("notPlain"))
 	CMPB(f.text(0), Imm('"'))
@@ -60,6 +66,10 @@ func follow() {
 	JNE(LabelRef("stop"))
 	Label("passed")
 	f.finish(classOther)
+
+	Label("long")
+	f.matchHalf(1)
+	JMP(LabelRef("matched"))
 
 	Label("other")
 	MOVL(f.field(moveOther), f.state.As32())
@@ -91,18 +101,12 @@ func (f *follower) text(offset int) Mem {
 	return Mem{Base: f.data, Index: f.end, Scale: 1, Disp: offset}
 }
 
-func (f *follower) matchText() {
-	differ := [2]reg.GPVirtual{GP64(), GP64()}
-	for half, bits := range differ {
-		text := do(load, Mem{Base: f.data, Index: f.at, Scale: 1, Disp: 32 * half})
-		VPMOVMSKB(do(VPCMPEQB, f.field(32*half), text), bits.As32())
-		ANDNL(f.field(moveMask+4*half), bits.As32(), bits.As32())
-	}
-	ORL(differ[0].As32(), differ[1].As32())
+func (f *follower) matchHalf(half int) {
+	equal := GP32()
+	text := do(load, Mem{Base: f.data, Index: f.at, Scale: 1, Disp: 32 * half})
+	VPMOVMSKB(do(VPCMPEQB, f.field(32*half), text), equal)
+	ANDNL(f.field(moveMask+4*half), equal, equal)
 	JNE(LabelRef("other"))
-
-	MOVL(f.field(moveSize), f.end.As32())
-	ADDQ(f.at, f.end)
 }
 
 func (f *follower) advance() {
