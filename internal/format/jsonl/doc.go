@@ -9,7 +9,7 @@
 // between two values instead of parsing them. It does so at every depth, by a shape for each path, against
 // which it also checks the parts of the nested values that are wanted.
 //
-// Most records are not parsed even so. Those that were teach a skeleton, an automaton over the text between
+// Most nested records are not parsed even so. Those that were teach a skeleton, an automaton over the text between
 // plain values, which a kernel follows through all levels in one loop. A record that leaves it is parsed from its start.
 //
 // What the keys and their types are is not decided here: a Survey or a Peek shows every cell to an Observer.

@@ -48,6 +48,8 @@ type index struct {
 	narrows bool
 	cuts    []cut
 
+	// nests is set once a record has had an object or an array in it. Flat records are quicker to parse than to match.
+	nests    bool
 	skeleton skeleton
 	matching
 
@@ -82,6 +84,7 @@ func (x *index) use(f *File) {
 	x.root.members.reset(f.Keys)
 	x.settled = len(x.root.members.list)
 	x.learned = 0
+	x.nests = false
 	x.skeleton.reset()
 	x.narrows = slices.ContainsFunc(f.Columns, func(c Column) bool { return c.Used.Kind != types.Null })
 	x.slotOf = make([]int, len(f.Columns))
@@ -146,8 +149,8 @@ func (x *index) record(at int) int {
 		return x.bare(at)
 	case x.data[at] != '{':
 		return x.fail(at, "a record should start here, and be an object as the first is")
-	case x.discovering:
-		return x.object(at, &x.root, 0) // its keys may be forgotten, which a skeleton cannot do
+	case x.discovering || !x.nests:
+		return x.object(at, &x.root, 0) // a discovered key may be forgotten, which a skeleton cannot do
 	}
 	return x.matchOrParse(at)
 }

@@ -43,6 +43,7 @@ func (x *index) keyed(at int, k *key, depth int) (end int, kind Kind) {
 	if !opens(x.data[at]) {
 		return x.value(at, depth)
 	}
+	x.nests = true
 	if k.shape == nil {
 		k.shape = x.learnShape()
 	}

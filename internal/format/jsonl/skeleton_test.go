@@ -41,7 +41,8 @@ func drawEvent(t *rapid.T) string {
 	pick := func(choices ...string) string { return rapid.SampledFrom(choices).Draw(t, "piece") }
 	number := func() string { return pick("0", "7", "-12", "null", "123456789012345678", "1234567890123456789") }
 	anything := func() string {
-		return pick(number(), `""`, `"é\n"`, `"`+strings.Repeat("long ", 14)+`"`, "true", "false", "-0.25", "1.5E3", "[]", `[1,[2],{"a":3}]`)
+		return pick(number(), `""`, `"é\n"`, `"`+strings.Repeat("long ", 14)+`"`,
+			"true", "false", "-0.25", "1.5E3", "[]", `[1,[2],{"a":3}]`)
 	}
 	item := func() string {
 		return pick(`{"n":`+number()+`,"s":"x"}`, `{"s":"y","more":`+anything()+`,"n":`+number()+`}`, `{ "n": 1 }`, "{}", "null")
