@@ -37,6 +37,8 @@ type buffers struct {
 	all []*buffer
 	// held is the bytes that they take, and used is the part of it that this run has needed.
 	held, used int
+	// tabled is the bytes in the tables of lookups, which shorter pieces would not lessen.
+	tabled int
 	// A run fails with function.ErrNoRoom if it holds more than maxHeld, or one vector's text is longer than maxText.
 	maxHeld, maxText int
 }

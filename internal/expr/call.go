@@ -22,7 +22,7 @@ func (s *scope) call(e *Expr) *node {
 		kernel, err = function.Compile(e.Name, describeNamed(e.Args, e.ArgNames), e.Type)
 	}
 	s.fail(err)
-	return s.apply(kernel, e.Type, e.Args, e.Strict())
+	return s.apply(kernel, e, e.Args, e.Strict())
 }
 
 // in tests constants with a set, and other items one by one.
@@ -40,7 +40,7 @@ func (s *scope) in(e *Expr) *node {
 	for i, item := range list {
 		values[i] = item.Value
 	}
-	return s.apply(function.In(x.Type, values), e.Type, e.Args[:1], true)
+	return s.apply(function.In(x.Type, values), e, e.Args[:1], true)
 }
 
 // application runs a kernel, and for a strict one looks after the NULLs.
@@ -51,14 +51,19 @@ type application struct {
 	args   []*vector.Vector
 	// dense is made once the kernel has failed in a batch with NULLs.
 	dense *denseRows
+	// lookup is nil where codes cannot help.
+	lookup *lookup
 }
 
-func (s *scope) apply(kernel function.Kernel, t types.Type, args []*Expr, strict bool) *node {
+func (s *scope) apply(kernel function.Kernel, e *Expr, args []*Expr, strict bool) *node {
 	a := &application{kernel: kernel, strict: strict, inputs: make([]*node, len(args)), args: make([]*vector.Vector, len(args))}
 	for i, arg := range args {
 		a.inputs[i] = s.compile(arg)
 	}
-	return s.add(t, a.run)
+	if strict && (e.Op != Call || !function.IsVolatile(e.Name)) {
+		a.lookup = s.newLookup(kernel, args)
+	}
+	return s.add(e.Type, a.run)
 }
 
 // run first gives the kernel the NULL rows too, whose words are 0, because that needs no gathering. Only a kernel that
@@ -68,6 +73,9 @@ func (a *application) run(out *vector.Vector, n int) error {
 	for i, input := range a.inputs {
 		a.args[i] = input.out
 		hasNulls = hasNulls || input.out.Nulls != nil
+	}
+	if a.lookup != nil && a.lookup.run(out, a.args) {
+		return nil
 	}
 	out.Reset(n)
 	if !hasNulls || !a.strict {

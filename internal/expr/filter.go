@@ -6,6 +6,7 @@ import (
 
 	"mrsql/internal/types"
 	"mrsql/internal/vector"
+	"mrsql/internal/wordloop"
 )
 
 // Filter finds the rows of a batch for which a condition is true. It serves one goroutine.
@@ -14,6 +15,8 @@ type Filter struct {
 	root   *scope
 	terms  []term
 	buffer []int32
+	// values is a term's value for the rows that are left.
+	values []int64
 	// passed is the rows of the last piece that pass, and joined those of all pieces.
 	passed, joined []int32
 }
@@ -80,29 +83,34 @@ func (f *Filter) test(b *vector.Batch) error {
 	rows := vector.All(b.Len)
 	for i := 0; i < len(f.terms) && len(rows) > 0; i++ {
 		v, at, err := f.terms[i].eval(rows)
-		switch {
-		case err != nil:
+		if err != nil {
 			return err
-		case f.terms[i].within != nil:
-			rows = f.terms[i].within.keep(f.buffer, rows, v, at)
-		default:
-			rows = keepTrue(f.buffer, rows, v.Words, at)
 		}
+		rows = f.keep(f.terms[i].within, rows, v, at)
 	}
 	f.passed = rows
 	return nil
 }
 
-// keepTrue returns in dst, which may be rows, those whose test is true. A NULL's word is 0.
-func keepTrue(dst, rows []int32, tests []int64, at []int32) []int32 {
-	count := 0
-	at = at[:len(rows)]
-	for i, row := range rows {
-		test := tests[at[i]]
-		dst[count] = row
-		count += int(test)
+// keep returns in the buffer, which may be rows, those whose value is in a range, or with no range is true.
+func (f *Filter) keep(within *wordRange, rows []int32, v *vector.Vector, at []int32) []int32 {
+	if within == nil {
+		within = &wordRange{1, 1}
 	}
-	return dst[:count]
+	if within.low > within.high {
+		return f.buffer[:0]
+	}
+	// A NULL's word is 0.
+	if v.High != nil || v.Nulls != nil && within.low <= 0 && 0 <= within.high {
+		return within.keep(f.buffer, rows, v, at)
+	}
+	values := v.Words
+	if last := len(rows) - 1; int(at[last]) != last {
+		f.values = vector.Resize(f.values, len(rows))
+		wordloop.Gather(f.values, v.Words, at)
+		values = f.values
+	}
+	return wordloop.Select(f.buffer, rows, values, within.low, within.high)
 }
 
 // wordRange is the values from low to high, of a type that is ordered as its words are.
@@ -151,31 +159,14 @@ func isInnerWord(v types.Value) bool {
 	return false
 }
 
-// keep returns in dst, which may be rows, those whose value is in the range.
+// keep returns in dst, which may be rows, those whose value is in the range. It minds NULLs and second words.
 func (r *wordRange) keep(dst, rows []int32, v *vector.Vector, at []int32) []int32 {
-	if r.low > r.high {
-		return dst[:0]
-	}
-	words, low, width, count := v.Words, r.low, uint64(r.high-r.low), 0
+	low, width, count := r.low, uint64(r.high-r.low), 0
 	at = at[:len(rows)]
-	switch {
-	case v.High != nil || v.Nulls != nil:
-		for i, row := range rows {
-			passes := types.BoolWord(uint64(saturated(v, at[i])-low) <= width) &^ types.BoolWord(v.IsNull(int(at[i])))
-			dst[count] = row
-			count += int(passes)
-		}
-	case len(rows) == len(words):
-		for i, word := range words {
-			dst[count] = rows[i]
-			count += int(types.BoolWord(uint64(word-low) <= width))
-		}
-	default:
-		for i, row := range rows {
-			word := words[at[i]]
-			dst[count] = row
-			count += int(types.BoolWord(uint64(word-low) <= width))
-		}
+	for i, row := range rows {
+		passes := types.BoolWord(uint64(saturated(v, at[i])-low) <= width) &^ types.BoolWord(v.IsNull(int(at[i])))
+		dst[count] = row
+		count += int(passes)
 	}
 	return dst[:count]
 }

@@ -7,6 +7,7 @@ import (
 	"mrsql/internal/function"
 	"mrsql/internal/types"
 	"mrsql/internal/vector"
+	"mrsql/internal/wordloop"
 )
 
 // iteration runs a lambda on batches of elements, which come from any number of rows.
@@ -139,7 +140,7 @@ func (t *transformation) flush(out *vector.Vector) error {
 	kept := vector.All(len(t.owners))
 	if t.where != nil {
 		t.kept = vector.Resize(t.kept, len(kept))
-		kept = keepTrue(t.kept, kept, t.where.out.Words, kept)
+		kept = wordloop.Select(t.kept, kept, t.where.out.Words, 1, 1)
 	}
 	if len(kept) == 0 {
 		return nil

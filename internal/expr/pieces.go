@@ -78,8 +78,9 @@ func (c *cutter) begin(rows int) {
 
 // finish reserves what the buffers now hold, and lengthens the pieces again once rows have become short.
 func (c *cutter) finish(rows int) {
-	c.budget.reserve(int64(c.buffers.held - c.reserved))
-	c.reserved = c.buffers.held
+	held := c.buffers.held + c.buffers.tabled
+	c.budget.reserve(int64(held - c.reserved))
+	c.reserved = held
 	if rows == c.rows && c.buffers.used < c.budget.room/4 {
 		c.rows = min(2*c.rows, vector.BatchRows)
 	}

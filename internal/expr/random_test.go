@@ -63,6 +63,7 @@ var sampleColumns = func() (ids []expr.ColumnID) {
 }()
 
 // batch draws each column from a few of its samples, so that some batches have no NULLs, and some no wide values.
+// The text of the longer ones is coded.
 func (g generator) batch(rows int) *vector.Batch {
 	b := &vector.Batch{Len: rows}
 	for _, all := range samples {
@@ -70,9 +71,28 @@ func (g generator) batch(rows int) *vector.Batch {
 		for range rows {
 			column.AppendValue(pick(g, some...))
 		}
+		if column.Type.HasSpans() && rows > 2*len(some) {
+			addCodes(column, append(some, all[len(all)-1]))
+		}
 		b.Columns = append(b.Columns, column)
 	}
 	return b
+}
+
+// addCodes gives v a dictionary of the values, some of which no row may have.
+func addCodes(v *vector.Vector, values []types.Value) {
+	values = slices.DeleteFunc(values, func(value types.Value) bool { return value.Null })
+	if len(values) == 0 {
+		return
+	}
+	entries := vector.New(v.Type)
+	for _, value := range values {
+		entries.AppendValue(value)
+	}
+	codes := v.MakeCodes(&vector.Dictionary{Values: entries})
+	for i := range codes {
+		codes[i] = int32(max(slices.Index(values, v.Value(i)), 0))
+	}
 }
 
 func (g generator) leaf(kinds ...types.Kind) *expr.Expr {

@@ -2,11 +2,11 @@ package function
 
 import (
 	"math"
-	"math/bits"
 
 	"mrsql/internal/fault"
 	"mrsql/internal/types"
 	"mrsql/internal/vector"
+	"mrsql/internal/wordloop"
 )
 
 func bothNarrow(args []*vector.Vector) bool { return args[0].High == nil && args[1].High == nil }
@@ -15,43 +15,21 @@ func bothNarrow(args []*vector.Vector) bool { return args[0].High == nil && args
 // without branching; only a batch that shows some is done again in 128 bits.
 
 func addExact(out *vector.Vector, args []*vector.Vector) error {
-	result, a, b := operands(out, args)
-	var overflow int64
-	for i := range result {
-		x, y := a[i], b[i]
-		result[i] = x + y
-		overflow |= (x ^ (x + y)) & (y ^ (x + y))
-	}
-	if overflow >= 0 && bothNarrow(args) {
+	if bothNarrow(args) && wordloop.Add(operands(out, args)) {
 		return nil
 	}
 	return redoWide(out, args, "+", func(x, y types.Int128) (types.Int128, bool) { return x.Add(y), true })
 }
 
 func subtractExact(out *vector.Vector, args []*vector.Vector) error {
-	result, a, b := operands(out, args)
-	var overflow int64
-	for i := range result {
-		x, y := a[i], b[i]
-		result[i] = x - y
-		overflow |= (x ^ y) & (x ^ (x - y))
-	}
-	if overflow >= 0 && bothNarrow(args) {
+	if bothNarrow(args) && wordloop.Subtract(operands(out, args)) {
 		return nil
 	}
 	return redoWide(out, args, "-", func(x, y types.Int128) (types.Int128, bool) { return x.Sub(y), true })
 }
 
 func multiplyExact(out *vector.Vector, args []*vector.Vector) error {
-	result, a, b := operands(out, args)
-	var aBits, bBits int64
-	for i := range result {
-		x, y := a[i], b[i]
-		result[i] = x * y
-		aBits |= x ^ x>>63
-		bBits |= y ^ y>>63
-	}
-	if bits.Len64(uint64(aBits))+bits.Len64(uint64(bBits)) < 63 && bothNarrow(args) {
+	if bothNarrow(args) && wordloop.Multiply(operands(out, args)) {
 		return nil
 	}
 	return redoWide(out, args, "*", types.Int128.Mul)

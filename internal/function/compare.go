@@ -5,6 +5,7 @@ import (
 
 	"mrsql/internal/types"
 	"mrsql/internal/vector"
+	"mrsql/internal/wordloop"
 )
 
 func comparisonOperators() []Function {
@@ -219,9 +220,7 @@ func less(out *vector.Vector, args []*vector.Vector) {
 		}
 	case types.ByWord, types.ByInt128, types.ByLength:
 		if bothNarrow(args) {
-			for i := range result {
-				result[i] = types.BoolWord(a[i] < b[i])
-			}
+			wordloop.Less(result, a, b)
 			return
 		}
 		fallthrough

@@ -1,6 +1,9 @@
 package vector
 
-import "mrsql/internal/types"
+import (
+	"mrsql/internal/types"
+	"mrsql/internal/wordloop"
+)
 
 // BatchRows is the most rows in a batch: 16 KB a column, so that a few columns stay in the cache.
 const BatchRows = 2048
@@ -75,11 +78,8 @@ func (b *Batch) Size() int {
 func (b *Batch) TextSize() int {
 	size := 0
 	for _, column := range b.Columns {
-		if !column.Type.HasSpans() {
-			continue
-		}
-		for _, span := range column.Words {
-			size += SpanLength(span)
+		if column.Type.HasSpans() {
+			size += wordloop.SumHighHalves(column.Words)
 		}
 	}
 	return size

@@ -93,7 +93,7 @@ var leadingBytes = func() (masks [17][2]uint64) {
 }()
 
 func markDistinctSpans(distinct []bool, a *Vector, aRows []int32, b *Vector, bRows []int32) (found bool) {
-	aWords, bWords, aData, bData := a.Words, b.Words, a.Data, b.Data
+	aWords, bWords, aData, bData := a.Words, b.Words, a.Data[:cap(a.Data)], b.Data[:cap(b.Data)]
 	for k, i := range aRows {
 		x, y := aWords[i], bWords[bRows[k]]
 		xAt, yAt, length := SpanOffset(x), SpanOffset(y), SpanLength(x)

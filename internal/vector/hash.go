@@ -65,9 +65,31 @@ func hashCanonical(hashes []uint64, v *Vector) {
 	}
 }
 
+// digestRun is how many texts are made words at once, and the most entries of a dictionary that are made so in place of its rows.
+const digestRun = 256
+
 func hashSpans(hashes []uint64, v *Vector) {
-	data := v.Data
-	for i, span := range v.Words[:len(hashes)] {
+	var digests [digestRun]uint64
+	if d := v.Dictionary; d != nil && v.Nulls == nil && d.Len() <= min(digestRun, len(hashes)) {
+		digest(digests[:], d.Values.Words, d.Values.Data)
+		for i, code := range v.Codes[:len(hashes)] {
+			hashes[i] = mix(hashes[i], digests[code])
+		}
+		return
+	}
+	for from := 0; from < len(hashes); from += digestRun {
+		run := hashes[from:min(from+digestRun, len(hashes))]
+		digest(digests[:], v.Words[from:from+len(run)], v.Data)
+		for i, word := range digests[:len(run)] {
+			run[i] = mix(run[i], word)
+		}
+	}
+}
+
+// digest makes a word of each text.
+func digest(digests []uint64, spans []int64, data []byte) {
+	data = data[:cap(data)]
+	for i, span := range spans {
 		at, length := SpanOffset(span), SpanLength(span)
 		var word uint64
 		switch {
@@ -82,7 +104,7 @@ func hashSpans(hashes []uint64, v *Vector) {
 			copy(padded[:], data[at:at+length])
 			word = load(padded[:], 0)
 		}
-		hashes[i] = mix(hashes[i], word+uint64(length)*spreadB)
+		digests[i] = word + uint64(length)*spreadB
 	}
 }
 

@@ -5,12 +5,13 @@ import (
 	"unsafe"
 
 	"mrsql/internal/types"
+	"mrsql/internal/wordloop"
 )
 
 // Gather makes v the given rows of src, borrowing src's Data. v and src are different vectors.
 func (v *Vector) Gather(src *Vector, rows []int32) {
 	v.Reset(len(rows))
-	gather(v.Words, src.Words, rows)
+	mustHave(wordloop.Gather(v.Words, src.Words, rows))
 	if src.High != nil {
 		gather(v.Widen(), src.High, rows)
 	}
@@ -21,7 +22,13 @@ func (v *Vector) Gather(src *Vector, rows []int32) {
 		v.Borrow(src.Data)
 	}
 	if src.Dictionary != nil {
-		gather(v.MakeCodes(src.Dictionary), src.Codes, rows)
+		mustHave(wordloop.GatherCodes(v.MakeCodes(src.Dictionary), src.Codes, rows))
+	}
+}
+
+func mustHave(allRows bool) {
+	if !allRows {
+		panic("a selection names a row that its vector lacks")
 	}
 }
 
@@ -54,8 +61,8 @@ func (v *Vector) CopyRow(to int, src *Vector, from int) {
 // Append adds the given rows of src to v, with their bytes.
 func (v *Vector) Append(src *Vector, rows []int32) {
 	first := v.Extend(len(rows))
-	words := v.Words[first:]
-	gather(words, src.Words, rows)
+	added := v.Words[first:]
+	mustHave(wordloop.Gather(added, src.Words, rows))
 	if src.High != nil || v.High != nil {
 		high := v.Widen()[first:]
 		for i, row := range rows {
@@ -67,16 +74,13 @@ func (v *Vector) Append(src *Vector, rows []int32) {
 	}
 	if src.Type.HasSpans() {
 		v.own()
-		v.Data = appendSpans(v.Data, words, src.Data)
+		v.Data = appendSpans(v.Data, added, src.Data)
 	}
 }
 
 // appendSpans copies the bytes that spans point to from src to dst, and points them there.
 func appendSpans(dst []byte, spans []int64, src []byte) []byte {
-	total := 0
-	for _, span := range spans {
-		total += SpanLength(span)
-	}
+	total := wordloop.SumHighHalves(spans)
 	at := len(dst)
 	if at+total > cap(dst) {
 		dst = slices.Grow(dst, max(total+ShortText, at))

@@ -54,3 +54,36 @@ func TestBatchesAndListsReadBack(t *testing.T) {
 		}
 	})
 }
+
+func TestCodesFollowRowsUntilOneChanges(t *testing.T) {
+	entries := vector.New(types.Text.Type())
+	for _, text := range []string{"", "a", "longer than sixteen bytes"} {
+		entries.AppendValue(types.TextValue(text))
+	}
+	codes := slices.Repeat([]int32{2, 0, 1}, 200)
+	coded, picked := vector.New(entries.Type), vector.New(entries.Type)
+	coded.Gather(entries, codes)
+	plain, byCodes := make([]uint64, len(codes)), make([]uint64, len(codes))
+	vector.Hash(plain, []*vector.Vector{coded})
+	copy(coded.MakeCodes(&vector.Dictionary{Values: entries}), codes)
+	vector.Hash(byCodes, []*vector.Vector{coded})
+	if !slices.Equal(plain, byCodes) {
+		t.Error("codes change the hashes")
+	}
+
+	for i, change := range []func(){
+		func() { picked.SetNull(0) },
+		func() { picked.SetText(0, "b") },
+		func() { picked.Extend(1) },
+		func() { picked.Reset(2) },
+	} {
+		picked.Gather(coded, []int32{2, 3})
+		if picked.Dictionary != coded.Dictionary || !slices.Equal(picked.Codes, []int32{1, 2}) {
+			t.Fatalf("gathered the codes %v", picked.Codes)
+		}
+		change()
+		if picked.Dictionary != nil {
+			t.Errorf("change %d keeps the codes", i)
+		}
+	}
+}

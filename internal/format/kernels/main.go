@@ -9,7 +9,7 @@ import (
 	"github.com/mmcloughlin/avo/build"
 )
 
-var kernel = flag.String("kernel", "", "what to write: packed, index, cells, join, parquet, skeleton or snappy")
+var kernel = flag.String("kernel", "", "what to write: wordloop, packed, index, cells, join, parquet, skeleton or snappy")
 
 func main() {
 	flag.Parse()
@@ -31,10 +31,11 @@ func main() {
 	case "join":
 		members()
 		prefetchEach()
+	case "wordloop":
+		wordLoops()
 	case "packed":
 		unpack("unpackWordsAVX2", wordLanes)
 		unpack("unpackCodesAVX2", codeLanes)
-		widenBounds()
 		joinPairs()
 	default:
 		log.Fatalf("unknown kernel %q", *kernel)

@@ -19,28 +19,6 @@ func eachGroup(step func(first, second reg.VecVirtual)) {
 	JB(LabelRef("group"))
 }
 
-// widenBounds writes a kernel that keeps the least and the greatest number at each place of a group.
-func widenBounds() {
-	TEXT("widenBoundsAVX2", NOSPLIT, "func(numbers []int64, lows, highs *[8]int64)")
-	lowsAt, highsAt := Mem{Base: Load(Param("lows"), GP64())}, Mem{Base: Load(Param("highs"), GP64())}
-	var lows, highs [2]reg.VecVirtual
-	for i := range lows {
-		lows[i], highs[i] = do(load, lowsAt.Offset(32*i)), do(load, highsAt.Offset(32*i))
-	}
-	eachGroup(func(first, second reg.VecVirtual) {
-		for i, numbers := range []reg.VecVirtual{first, second} {
-			VBLENDVPD(do(VPCMPGTQ, numbers, lows[i]), numbers, lows[i], lows[i])
-			VBLENDVPD(do(VPCMPGTQ, highs[i], numbers), numbers, highs[i], highs[i])
-		}
-	})
-	for i := range lows {
-		VMOVDQU(lows[i], lowsAt.Offset(32*i))
-		VMOVDQU(highs[i], highsAt.Offset(32*i))
-	}
-	VZEROUPPER()
-	RET()
-}
-
 // joinPairs writes a kernel that makes one number of every two distances from a base, in place.
 func joinPairs() {
 	const lanesInOrder = 0b11_01_10_00

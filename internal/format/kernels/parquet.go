@@ -7,7 +7,6 @@ import (
 )
 
 func parquet() {
-	lookUpEntries()
 	widenNumbers()
 	countWithin()
 	pickCodes()
@@ -30,32 +29,6 @@ func eachEight(parameter string, size uint8, body func(eight Mem, first reg.Regi
 	Store(first, ReturnIndex(0))
 	VZEROUPPER()
 	RET()
-}
-
-func lookUpEntries() {
-	TEXT("lookUpAVX2", NOSPLIT, "func(words, entries []int64, codes []int32) int")
-	entries, codes := Load(Param("entries").Base(), GP64()), Load(Param("codes").Base(), GP64())
-	count, last := Load(Param("entries").Len(), GP64()), YMM()
-	DECQ(count)
-	VMOVQ(count, last.AsX())
-	VPBROADCASTD(last.AsX(), last)
-
-	eachEight("words", 8, func(words Mem, first reg.Register) {
-		eight := Mem{Base: codes, Index: first, Scale: 4}
-		excess := do(xor, last, do(VPMAXUD, eight, last))
-		VPTEST(excess, excess)
-		JNZ(LabelRef("stop"))
-
-		// Gather instructions are slower than this on many processors.
-		for i := 0; i < 8; i += 2 {
-			low, high, pair := GP64(), GP64(), XMM()
-			MOVL(eight.Offset(4*i), low.As32())
-			MOVL(eight.Offset(4*i+4), high.As32())
-			VMOVQ(Mem{Base: entries, Index: low, Scale: 8}, pair)
-			VMOVHPS(Mem{Base: entries, Index: high, Scale: 8}, pair, pair)
-			VMOVDQU(pair, words.Offset(8*i))
-		}
-	})
 }
 
 func widenNumbers() {

@@ -6,6 +6,7 @@ import (
 
 	"mrsql/internal/types"
 	"mrsql/internal/vector"
+	"mrsql/internal/wordloop"
 )
 
 // ErrDamaged is the error for bytes that no Encoder made for the type.
@@ -165,14 +166,10 @@ func (b *Block) decodeCodes(v *vector.Vector, chosen selection) error {
 	read(codes, &b.values, chosen)
 	clearNulls(codes, v.Nulls)
 
-	words, entries := v.Words[:len(codes)], b.dictionary.Values.Words
-	for i, code := range codes {
-		if uint(code) >= uint(len(entries)) {
-			return ErrDamaged
-		}
-		words[i] = entries[uint(code)]
+	if !wordloop.Gather(v.Words, b.dictionary.Values.Words, codes) {
+		return ErrDamaged
 	}
-	clearNulls(words, v.Nulls)
+	clearNulls(v.Words, v.Nulls)
 	return nil
 }
 

@@ -6,6 +6,7 @@ import (
 
 	"mrsql/internal/types"
 	"mrsql/internal/vector"
+	"mrsql/internal/wordloop"
 )
 
 // The flags of a block.
@@ -141,10 +142,7 @@ func (e *Encoder) addTexts(v *vector.Vector) {
 
 // appendTexts adds texts to e.text, and the offsets that bound them to w.
 func (e *Encoder) appendTexts(w *sequenceWriter, spans []int64, data []byte) {
-	total := 0
-	for _, span := range spans {
-		total += vector.SpanLength(span)
-	}
+	total := wordloop.SumHighHalves(spans)
 	at := len(e.text)
 	if at+total+vector.ShortText > cap(e.text) {
 		e.text = slices.Grow(e.text, max(total+vector.ShortText, at))

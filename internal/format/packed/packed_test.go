@@ -43,14 +43,9 @@ func TestPackingKernelsMatchTheirTwins(t *testing.T) {
 	const width, base = 13, -5000
 	random := rand.New(rand.NewPCG(3, 4))
 	for count := range 100 {
-		words, near := make([]int64, count), make([]int64, count)
-		for i := range words {
-			words[i], near[i] = int64(random.Uint64()), base+random.Int64N(1<<width)
-		}
-		low, high := bounds(words)
-		wantLow, wantHigh := boundsPortably(words)
-		if low != wantLow || high != wantHigh {
-			t.Fatalf("%d numbers lie from %d to %d, want %d to %d", count, low, high, wantLow, wantHigh)
+		near := make([]int64, count)
+		for i := range near {
+			near[i] = base + random.Int64N(1<<width)
 		}
 
 		twin := slices.Clone(near)

@@ -3,6 +3,8 @@ package packed
 import (
 	"encoding/binary"
 	"math"
+
+	"mrsql/internal/wordloop"
 )
 
 const (
@@ -50,7 +52,7 @@ func (w *sequenceWriter) padTo(count int, filler int64) {
 
 // bounds returns the least and the greatest number so far.
 func (w *sequenceWriter) bounds() (low, high int64) {
-	low, high = bounds(w.pending)
+	low, high = wordloop.Bounds(w.pending)
 	return min(low, w.low), max(high, w.high)
 }
 
@@ -62,21 +64,13 @@ func (w *sequenceWriter) packFrame() {
 	for len(w.pending)%group != 0 {
 		w.pending = append(w.pending, w.pending[0])
 	}
-	low, high := bounds(w.pending)
+	low, high := wordloop.Bounds(w.pending)
 	w.low, w.high = min(w.low, low), max(w.high, high)
 
 	width := widthFor(uint64(high - low))
 	w.headers = append(binary.LittleEndian.AppendUint64(w.headers, uint64(low)), byte(width))
 	w.bits = pack(w.bits, w.pending, width, low)
 	w.pending = w.pending[:0]
-}
-
-func boundsPortably(numbers []int64) (low, high int64) {
-	low, high = math.MaxInt64, math.MinInt64
-	for _, word := range numbers {
-		low, high = min(low, word), max(high, word)
-	}
-	return low, high
 }
 
 // finish packs the last frame, and returns the bytes that appendTo will take.

@@ -4,7 +4,6 @@ package packed
 
 import (
 	"encoding/binary"
-	"slices"
 
 	"golang.org/x/sys/cpu"
 )
@@ -83,22 +82,8 @@ func joinGroups(numbers []int64, width uint, base int64) int {
 	return count
 }
 
-func bounds(numbers []int64) (low, high int64) {
-	if !cpu.X86.HasAVX2 || len(numbers) < group {
-		return boundsPortably(numbers)
-	}
-	// Starting from the last eight takes in those that are in no whole group.
-	lows := [group]int64(numbers[len(numbers)-group:])
-	highs := lows
-	widenBoundsAVX2(numbers[:len(numbers)/group*group], &lows, &highs)
-	return slices.Min(lows[:]), slices.Max(highs[:])
-}
-
 //go:noescape
 func joinPairsAVX2(numbers []int64, width uint, base int64)
-
-//go:noescape
-func widenBoundsAVX2(numbers []int64, lows, highs *[group]int64)
 
 //go:noescape
 func unpackWordsAVX2(dst []int64, src []byte, width uint, mask uint64, base int64, spreads *[2]spread)

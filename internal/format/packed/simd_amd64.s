@@ -91,43 +91,6 @@ test:
 	VZEROUPPER
 	RET
 
-// func widenBoundsAVX2(numbers []int64, lows *[8]int64, highs *[8]int64)
-// Requires: AVX, AVX2
-TEXT ·widenBoundsAVX2(SB), NOSPLIT, $0-40
-	MOVQ    lows+24(FP), AX
-	MOVQ    highs+32(FP), CX
-	VMOVDQU (AX), Y0
-	VMOVDQU (CX), Y1
-	VMOVDQU 32(AX), Y2
-	VMOVDQU 32(CX), Y3
-	MOVQ    numbers_base+0(FP), DX
-	MOVQ    numbers_len+8(FP), BX
-	LEAQ    (DX)(BX*8), BX
-	JMP     test
-
-group:
-	VMOVDQU   (DX), Y4
-	VMOVDQU   32(DX), Y5
-	VPCMPGTQ  Y4, Y0, Y6
-	VBLENDVPD Y6, Y4, Y0, Y0
-	VPCMPGTQ  Y1, Y4, Y6
-	VBLENDVPD Y6, Y4, Y1, Y1
-	VPCMPGTQ  Y5, Y2, Y4
-	VBLENDVPD Y4, Y5, Y2, Y2
-	VPCMPGTQ  Y3, Y5, Y4
-	VBLENDVPD Y4, Y5, Y3, Y3
-	ADDQ      $0x40, DX
-
-test:
-	CMPQ    DX, BX
-	JB      group
-	VMOVDQU Y0, (AX)
-	VMOVDQU Y1, (CX)
-	VMOVDQU Y2, 32(AX)
-	VMOVDQU Y3, 32(CX)
-	VZEROUPPER
-	RET
-
 // func joinPairsAVX2(numbers []int64, width uint, base int64)
 // Requires: AVX, AVX2
 TEXT ·joinPairsAVX2(SB), NOSPLIT, $0-40

@@ -5,5 +5,3 @@ package packed
 func unpackGroups[T number]([]T, []byte, uint, int64) int { return 0 }
 
 func joinGroups([]int64, uint, int64) int { return 0 }
-
-func bounds(numbers []int64) (low, high int64) { return boundsPortably(numbers) }

@@ -5,6 +5,7 @@ import (
 
 	"mrsql/internal/types"
 	"mrsql/internal/vector"
+	"mrsql/internal/wordloop"
 )
 
 // In this file, picks says which of the next n values or rows are wanted, in ascending order. If it is nil, all are.
@@ -61,7 +62,7 @@ func (c *chunk) lookUp(dst *vector.Vector) error {
 	}
 
 	dst.Reset(len(c.codes))
-	if !lookUp(dst.Words, c.entries.Words, c.codes) {
+	if !wordloop.Gather(dst.Words, c.entries.Words, c.codes) {
 		return errNoEntry
 	}
 	if c.Type.HasSpans() {

@@ -10,9 +10,6 @@ import "golang.org/x/sys/cpu"
 // far apart, and return how many they have taken.
 
 //go:noescape
-func lookUpAVX2(words, entries []int64, codes []int32) int
-
-//go:noescape
 func widenAVX2(words []int64, numbers []int32) int
 
 //go:noescape
@@ -20,13 +17,6 @@ func countWithinAVX2(words []int64, most int64) int
 
 //go:noescape
 func pickCodesAVX2(codes, picks []int32) int
-
-func lookUpSIMD(words, entries []int64, codes []int32) int {
-	if !cpu.X86.HasAVX2 || len(entries) == 0 {
-		return 0
-	}
-	return lookUpAVX2(words, entries, codes[:len(words)])
-}
 
 func widenSIMD(words []int64, numbers []int32) int {
 	if !cpu.X86.HasAVX2 {

@@ -4,55 +4,6 @@
 
 #include "textflag.h"
 
-// func lookUpAVX2(words []int64, entries []int64, codes []int32) int
-// Requires: AVX, AVX2
-TEXT ·lookUpAVX2(SB), NOSPLIT, $0-80
-	MOVQ         entries_base+24(FP), AX
-	MOVQ         codes_base+48(FP), CX
-	MOVQ         entries_len+32(FP), DX
-	DECQ         DX
-	VMOVQ        DX, X0
-	VPBROADCASTD X0, Y0
-	MOVQ         words_base+0(FP), DX
-	MOVQ         words_len+8(FP), BX
-	XORQ         SI, SI
-	ANDQ         $-8, BX
-	JZ           stop
-
-eight:
-	VPMAXUD (CX)(SI*4), Y0, Y1
-	VPXOR   Y0, Y1, Y1
-	VPTEST  Y1, Y1
-	JNZ     stop
-	MOVL    (CX)(SI*4), DI
-	MOVL    4(CX)(SI*4), R8
-	VMOVQ   (AX)(DI*8), X1
-	VMOVHPS (AX)(R8*8), X1, X1
-	VMOVDQU X1, (DX)(SI*8)
-	MOVL    8(CX)(SI*4), DI
-	MOVL    12(CX)(SI*4), R8
-	VMOVQ   (AX)(DI*8), X1
-	VMOVHPS (AX)(R8*8), X1, X1
-	VMOVDQU X1, 16(DX)(SI*8)
-	MOVL    16(CX)(SI*4), DI
-	MOVL    20(CX)(SI*4), R8
-	VMOVQ   (AX)(DI*8), X1
-	VMOVHPS (AX)(R8*8), X1, X1
-	VMOVDQU X1, 32(DX)(SI*8)
-	MOVL    24(CX)(SI*4), DI
-	MOVL    28(CX)(SI*4), R8
-	VMOVQ   (AX)(DI*8), X1
-	VMOVHPS (AX)(R8*8), X1, X1
-	VMOVDQU X1, 48(DX)(SI*8)
-	ADDQ    $0x08, SI
-	CMPQ    SI, BX
-	JB      eight
-
-stop:
-	MOVQ SI, ret+72(FP)
-	VZEROUPPER
-	RET
-
 // func widenAVX2(words []int64, numbers []int32) int
 // Requires: AVX, AVX2
 TEXT ·widenAVX2(SB), NOSPLIT, $0-56

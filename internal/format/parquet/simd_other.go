@@ -2,8 +2,6 @@
 
 package parquet
 
-func lookUpSIMD(_, _ []int64, _ []int32) int { return 0 }
-
 func widenSIMD([]int64, []int32) int { return 0 }
 
 func countWithinSIMD([]int64, int64) int { return 0 }

@@ -11,6 +11,7 @@ import (
 	meta "github.com/parquet-go/parquet-go/format"
 
 	"mrsql/internal/vector"
+	"mrsql/internal/wordloop"
 )
 
 // plain is stored values, one after another, as the PLAIN encoding lays them out.
@@ -96,7 +97,7 @@ func (p *plain) loadNumbers(dst *vector.Vector, leaf *node, n int, picks []int32
 			words[i] = int64(int32(binary.LittleEndian.Uint32(stored[4*at:])))
 		}
 	default:
-		lookUp(words, unsafecast.Slice[int64](stored[:8*n]), picks)
+		wordloop.Gather(words, unsafecast.Slice[int64](stored[:8*n]), picks)
 	}
 	return nil
 }

@@ -2,18 +2,6 @@ package parquet
 
 // These loops leave as many of their first steps as it can take to a kernel.
 
-// lookUp sets each word to the entry of its code, and reports whether all have one.
-func lookUp(words, entries []int64, codes []int32) bool {
-	for i := lookUpSIMD(words, entries, codes); i < len(words); i++ {
-		code := uint(uint32(codes[i]))
-		if code >= uint(len(entries)) {
-			return false
-		}
-		words[i] = entries[code]
-	}
-	return true
-}
-
 func widen(words []int64, numbers []int32) {
 	for i := widenSIMD(words, numbers); i < len(words); i++ {
 		words[i] = int64(numbers[i])

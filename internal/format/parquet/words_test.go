@@ -1,7 +1,6 @@
 package parquet
 
 import (
-	"math"
 	"math/rand/v2"
 	"slices"
 	"testing"
@@ -9,24 +8,13 @@ import (
 
 func TestKernelsAgreeWithPlainLoops(t *testing.T) {
 	r := rand.New(rand.NewPCG(1, 2))
-	entries := []int64{math.MinInt64, -1, 7, math.MaxInt64, 1 << 40}
 	for n := 1; n < 70; n++ {
 		words, codes := make([]int64, n), make([]int32, n)
 		for i := range codes {
-			codes[i] = r.Int32N(int32(len(entries)))
+			codes[i] = r.Int32N(5)
 		}
-		found := lookUp(words, entries, codes)
-		for i, code := range codes {
-			if !found || words[i] != entries[code] {
-				t.Fatalf("looked up %v for %v", words, codes)
-			}
-		}
-
 		spoilt := r.IntN(n)
 		codes[spoilt] = []int32{-5, 5}[n%2]
-		if lookUp(words, entries, codes) {
-			t.Errorf("%v has a code without an entry", codes)
-		}
 
 		widen(words, codes)
 		for i, code := range codes {
