@@ -165,6 +165,9 @@ func resize(dst []byte, r row) ([]byte, error) {
 	if missing < 0 {
 		return nil, fault.New(fault.Data, "a list cannot have the length %d", missing)
 	}
+	if missing > int64(r.room) { // each element takes at least a byte
+		return nil, ErrNoRoom
+	}
 
 	element, rest := r.args[0].Type.Element(), list
 	for ; missing > 0 && len(rest) > 0; missing-- {
