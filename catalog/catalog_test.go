@@ -30,7 +30,7 @@ func TestNamesAndPaths(t *testing.T) {
 		{name: "a glob", files: files{"l/a.csv": one, "l/x/b.csv": "n\n2\n", "l/c.txt": one}, path: "l/**/*.csv", rows: "1 / 2"},
 		{name: "a glob of folders", files: files{"l/x/a": one, "l/y/b": "n\n2\n"}, path: "l/*", rows: "1 / 2"},
 		{name: "a glob without a match", files: files{}, path: "*.csv", err: "*.csv"},
-		{name: "another kind of URL", files: files{}, path: "hdfs://cluster/t", err: "hdfs"},
+		{name: "another kind of URL", files: files{}, path: "ftp://cluster/t", err: "ftp"},
 		{name: "a folder without files", files: files{"t/_SUCCESS": ""}, err: "no files"},
 		{name: "a folder of empty files", files: files{"t/a.csv": ""}, err: "empty"},
 	})

@@ -105,7 +105,7 @@ func parentOf(name string) (parent string, found bool) {
 		return "", false
 	case dir == "":
 		return ".", true
-	case dir == "/":
+	case dir == "/", strings.HasSuffix(dir, ":///"):
 		return dir, true
 	}
 	return strings.TrimRight(dir, "/"), true
