@@ -171,7 +171,7 @@ func (c *Catalog) resolve(ctx context.Context, ref Ref) (*entry, error) {
 		return nil, err
 	}
 	e.files, e.pipes = l.files, l.pipes
-	if err := assignFormats(ctx, c.envFor(e, r.trusted, false).FS, r.reader, e.files); err != nil {
+	if err := assignFormats(ctx, c.envFor(e, r.trusted, false), r.reader, e.files); err != nil {
 		return nil, err
 	}
 	e.caching = c.cachingOf(e)

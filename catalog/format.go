@@ -10,8 +10,10 @@ import (
 	"strings"
 
 	"mrsql/catalog/formats"
+	"mrsql/catalog/sniff"
 	"mrsql/catalog/source"
 	"mrsql/internal/fault"
+	"mrsql/internal/format"
 	"mrsql/internal/format/text"
 	"mrsql/internal/storage"
 )
@@ -66,6 +68,38 @@ func formatOfContent(ctx context.Context, fsys storage.FS, name string) (*source
 	return f, err
 }
 
+// formatOfURL returns the format of a URL whose path tells none: that of its media type, or else of its content.
+func formatOfURL(ctx context.Context, env format.Env, info storage.Info) (*source.Format, error) {
+	const headSize = 4 << 10
+	for _, f := range formats.Readable() {
+		if slices.ContainsFunc(f.Outputs, func(o source.Output) bool { return o.MediaType == info.MediaType }) {
+			return f, nil
+		}
+	}
+
+	file, err := env.FS.Open(ctx, info.Name)
+	if err != nil {
+		return nil, err
+	}
+	defer file.Close()
+	content, _, err := text.Describe(file, "", env.Memory)
+	if err != nil {
+		return nil, err
+	}
+	defer content.Close()
+
+	head, err := io.ReadAll(io.LimitReader(content, headSize))
+	return formatOf(sniff.Extension(head)), err
+}
+
+// formatOfFile returns the format of a file for which no reader is named.
+func formatOfFile(ctx context.Context, env format.Env, file storage.Info) (*source.Format, error) {
+	if storage.IsWeb(file.Name) && !file.Packed && formats.ByExtension(file.Name) == nil {
+		return formatOfURL(ctx, env, file)
+	}
+	return formatOfContent(ctx, env.FS, file.Name)
+}
+
 // readersThatAre returns the readers that have one of the optional interfaces, in the order of their names.
 func readersThatAre[Capability any](readers map[string]source.Reader) (capable []Capability) {
 	for _, name := range slices.Sorted(maps.Keys(readers)) {
@@ -78,7 +112,7 @@ func readersThatAre[Capability any](readers map[string]source.Reader) (capable [
 
 // assignFormats gives each file the reader's format, or else that of its name, and then puts the
 // files of each format together.
-func assignFormats(ctx context.Context, fsys storage.FS, reader string, files []located) (err error) {
+func assignFormats(ctx context.Context, env format.Env, reader string, files []located) (err error) {
 	named := formats.ByFunction(reader)
 	if named == nil && reader != "" {
 		return fault.New(fault.Query, "unknown table function %s", reader)
@@ -87,7 +121,7 @@ func assignFormats(ctx context.Context, fsys storage.FS, reader string, files []
 	for i := range files {
 		f := named
 		if f == nil {
-			f, err = formatOfContent(ctx, fsys, files[i].Name)
+			f, err = formatOfFile(ctx, env, files[i].Info)
 			if err != nil {
 				return err
 			}

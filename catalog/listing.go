@@ -2,15 +2,26 @@ package catalog
 
 import (
 	"context"
+	"errors"
+	"io/fs"
 	"slices"
 
 	"mrsql/internal/fault"
 	"mrsql/internal/storage"
+	"mrsql/internal/storage/web"
 	"mrsql/internal/types"
 )
 
 // Glob returns the files that match a pattern, sorted by name.
 func (c *Catalog) Glob(ctx context.Context, pattern string) ([]storage.Info, error) {
+	pattern = web.Name(ctx, pattern)
+	if storage.IsWeb(pattern) && !storage.IsPattern(pattern) {
+		file, err := c.files.Stat(ctx, pattern)
+		if errors.Is(err, fs.ErrNotExist) {
+			return nil, nil
+		}
+		return []storage.Info{file}, err
+	}
 	matches, err := storage.Glob(ctx, c.files, pattern)
 	return slices.DeleteFunc(matches, func(match storage.Info) bool { return match.IsDir }), err
 }

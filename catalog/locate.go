@@ -93,7 +93,7 @@ func (l *locator) add(ctx context.Context, name string) error {
 			return err
 		}
 		return fault.New(fault.Query, "no file matches '%s'", name)
-	case errors.Is(err, fs.ErrNotExist):
+	case errors.Is(err, fs.ErrNotExist) && !storage.IsWeb(name):
 		return fault.New(fault.Query, "there is no file or folder '%s'%s", name, l.suggest(ctx, name))
 	}
 	return err

@@ -15,6 +15,7 @@ import (
 	"mrsql/internal/fault"
 	"mrsql/internal/format/text"
 	"mrsql/internal/storage"
+	"mrsql/internal/storage/web"
 )
 
 // request is a Ref whose name has been looked up.
@@ -37,6 +38,7 @@ func (r *request) id() string {
 
 // request looks a name up among the declarations, then the files, then takes it as a path.
 func (c *Catalog) request(ctx context.Context, ref Ref) (*request, error) {
+	ref.Name, ref.Paths = web.Name(ctx, ref.Name), withoutSecrets(ctx, ref.Paths)
 	if ref.Name == "" {
 		if len(ref.Paths) == 0 {
 			return nil, fault.New(fault.Query, "a table needs a name or a path")
@@ -63,6 +65,14 @@ func (c *Catalog) request(ctx context.Context, ref Ref) (*request, error) {
 	return c.undeclared(ref.Name, ref)
 }
 
+// withoutSecrets returns the paths with each URL under its name, which may be shown.
+func withoutSecrets(ctx context.Context, paths []string) (names []string) {
+	for _, given := range paths {
+		names = append(names, web.Name(ctx, given))
+	}
+	return names
+}
+
 func (c *Catalog) undeclared(name string, ref Ref) (*request, error) {
 	r := &request{name: name, paths: ref.Paths, reader: ref.Reader, given: ref.Options, trusted: ref.Trusted}
 	return r, r.setOptions(c.scope.Header)
@@ -72,7 +82,7 @@ func (c *Catalog) declared(ctx context.Context, d Declaration) (*request, error)
 	r := &request{name: d.Name, trusted: d.Trusted}
 	for _, option := range d.Options {
 		if option.Name == "path" {
-			r.paths = option.Values
+			r.paths = withoutSecrets(ctx, option.Values)
 		} else {
 			r.given = append(r.given, option)
 		}

@@ -31,7 +31,7 @@ func (t *Table) Shards(size int64) (shards []source.Shard) {
 
 // pieces returns nil for a file that is small, or can be read only from its start.
 func (f *File) pieces(number int, size int64) (shards []source.Shard) {
-	if f.Layout == nil || f.Packed {
+	if f.Layout == nil || f.Packed || f.Downloaded {
 		return nil
 	}
 	division := f.Layout.Division()

@@ -10,6 +10,7 @@ import (
 	"mrsql/internal/format"
 	"mrsql/internal/memory"
 	"mrsql/internal/storage"
+	"mrsql/internal/storage/web"
 	"mrsql/sql"
 )
 
@@ -74,6 +75,9 @@ func (s *statement) runWithin(ctx context.Context, account *memory.Account, next
 		return err
 	}
 	defer s.defined.release()
+
+	ctx, visit := web.Begin(ctx, c.fs, web.Access{Confined: c.options.Confined})
+	defer visit.End()
 	return s.run(ctx)
 }
 

@@ -4,4 +4,5 @@ package engine
 import (
 	_ "mrsql/internal/storage/hdfs" // hdfs://
 	_ "mrsql/internal/storage/s3"   // s3://
+	_ "mrsql/internal/storage/web"  // http:// and https://
 )

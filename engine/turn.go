@@ -84,7 +84,7 @@ func (s *statement) takeTurnToModify(ctx context.Context) error {
 
 // takeTurnToCopy takes the turn of a COPY that reads the table it writes. Any other needs it only to commit.
 func (s *statement) takeTurnToCopy(ctx context.Context, c *logical.Copy) error {
-	if s.turn != nil || !needsTurn(c) {
+	if s.turn != nil || !needsTurn(c) || storage.IsWeb(c.Path) {
 		return nil
 	}
 	reads, err := s.readsTable(ctx, storage.TableOf(c.Path))

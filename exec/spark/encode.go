@@ -8,6 +8,7 @@ import (
 	"mrsql/catalog"
 	"mrsql/internal/build"
 	"mrsql/internal/storage"
+	"mrsql/internal/storage/web"
 	"mrsql/plan/stage"
 )
 
@@ -48,6 +49,9 @@ func (l *launcher) encode(j *job) (sent *Job, running int, err error) {
 	p.Stages = []*stage.Stage{j.stage}
 	j.Commit, _ = build.Commit()
 	j.Memory, j.SplitSize = l.TaskMemory, l.SplitSize
+	if _, scans := j.stage.Source.(*stage.Scan); scans {
+		j.Web = web.AccessOf(l.ctx)
+	}
 	j.Plan, err = p.Encode()
 	if err == nil {
 		j.Storage, err = l.storageFor(j)
@@ -74,7 +78,7 @@ func (l *launcher) storageFor(j *job) (config storage.Config, err error) {
 	}
 
 	writesRemote := j.Folder != nil && storage.Scheme(j.Folder.Location) != ""
-	readsRemote := slices.ContainsFunc(files, func(f catalog.File) bool { return f.Remote })
+	readsRemote := slices.ContainsFunc(files, func(f catalog.File) bool { return f.Remote && !storage.IsWeb(f.Name) })
 	if (readsRemote || writesRemote) && err == nil {
 		config.S3, err = l.Storage.S3Settings()
 	}

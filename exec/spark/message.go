@@ -5,6 +5,7 @@ import (
 	"mrsql/exec/write"
 	"mrsql/internal/fault"
 	"mrsql/internal/storage"
+	"mrsql/internal/storage/web"
 	"mrsql/plan/stage"
 )
 
@@ -13,6 +14,7 @@ type order struct {
 	// Commit is that of the launcher's binary, if it is known. The executors' must be the same.
 	Commit            string
 	Storage           storage.Config
+	Web               web.Access
 	Memory, SplitSize int64
 	// Plan is encoded, and has one stage. With Relay, the tasks route their input in place of running it.
 	Plan  []byte

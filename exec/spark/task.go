@@ -21,6 +21,7 @@ import (
 	"mrsql/internal/format"
 	"mrsql/internal/memory"
 	"mrsql/internal/storage"
+	"mrsql/internal/storage/web"
 	"mrsql/internal/vector"
 	"mrsql/plan/stage"
 )
@@ -172,6 +173,8 @@ func (t *task) run(ctx context.Context) (err error) {
 		return unseen(executor(), t.Storage.Dir, err)
 	}
 	defer t.files.Close()
+	ctx, visit := web.Begin(ctx, t.files, t.Web)
+	defer visit.End()
 	t.env.FS = t.files
 	t.env.Catalog = catalog.New(t.env.Env, catalog.Scope{})
 	if scan, is := t.stage.Source.(*stage.Scan); is {

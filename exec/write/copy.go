@@ -30,6 +30,9 @@ func Copy(
 	ctx context.Context, fsys storage.FS, c *logical.Copy, fields []types.Field, inputs []*catalog.Table,
 	escapeFormulas bool,
 ) (format.Writer, error) {
+	if storage.IsWeb(c.Path) {
+		return nil, storage.ErrWebWrite(c.Path)
+	}
 	if err := formats.CheckPath(c.Path); err != nil && c.Format == "" {
 		return nil, inSQL(err)
 	}

@@ -47,10 +47,10 @@ type Error struct {
 	cause error
 }
 
-// New formats an error as fmt.Errorf does; %w keeps a cause.
+// New formats an error as fmt.Errorf does; %w keeps a cause. The message has no URL's password or query.
 func New(kind Kind, format string, args ...any) *Error {
 	err := fmt.Errorf(format, args...)
-	return &Error{Kind: kind, Message: err.Error(), cause: errors.Unwrap(err)}
+	return &Error{Kind: kind, Message: Redact(err.Error()), cause: errors.Unwrap(err)}
 }
 
 func (e *Error) Error() string {

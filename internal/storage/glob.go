@@ -17,10 +17,23 @@ import (
 const wildcards = "*?[{"
 
 // IsPattern reports whether a name has wildcards.
-func IsPattern(name string) bool { return strings.ContainsAny(name, wildcards) }
+func IsPattern(name string) bool { return firstWildcard(name) >= 0 }
+
+// firstWildcard returns the place of one, or -1. A web server has no folders, so a URL has them only inside an archive.
+func firstWildcard(name string) int {
+	literal, rest := "", name
+	if IsWeb(name) {
+		literal, rest = SplitWebArchive(name)
+	}
+	first := strings.IndexAny(rest, wildcards)
+	if first < 0 {
+		return -1
+	}
+	return len(literal) + first
+}
 
 // HasArchiveName reports whether a name, or a part of a pattern, ends as that of an archive does.
-func HasArchiveName(name string) bool { return strings.EqualFold(path.Ext(name), ".zip") }
+func HasArchiveName(name string) bool { return strings.EqualFold(Ext(name), ".zip") }
 
 // copying ends the name of a file that Hadoop has not finished copying.
 const copying = "._COPYING_"
@@ -47,7 +60,7 @@ func (i Info) Hidden() bool {
 // and only one that ends in .zip leads into an archive.
 func Glob(ctx context.Context, fsys FS, pattern string) ([]Info, error) {
 	pattern = filepath.ToSlash(pattern)
-	first := strings.IndexAny(pattern, wildcards)
+	first := firstWildcard(pattern)
 	if first < 0 {
 		first = len(strings.TrimRight(pattern, "/"))
 	}

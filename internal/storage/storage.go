@@ -47,6 +47,10 @@ type Info struct {
 	Stream bool
 	// Remote is set if each read is a request over the network.
 	Remote bool
+	// Downloaded is set for a remote file that each process must fetch whole to read any of it.
+	Downloaded bool
+	// MediaType is what a web server says that the file is, or "".
+	MediaType string
 	// Packed is set for what is inside an archive. Such a file is cheap to read only in order.
 	Packed bool
 	// Version differs whenever the content may: an inode with size and time, or an ETag.

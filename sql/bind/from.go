@@ -8,6 +8,7 @@ import (
 
 	"mrsql/catalog"
 	"mrsql/internal/fault"
+	"mrsql/internal/storage"
 	"mrsql/plan/logical"
 	"mrsql/sql/syntax"
 	"mrsql/sql/token"
@@ -135,7 +136,7 @@ func defaultAlias(ref catalog.Ref) string {
 	if len(ref.Paths) > 0 {
 		name = ref.Paths[0]
 	}
-	name, _, _ = strings.Cut(path.Base(name), ".")
+	name, _, _ = strings.Cut(path.Base(storage.WithoutQuery(fault.Redact(name))), ".")
 	return name
 }
 

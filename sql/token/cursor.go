@@ -110,7 +110,7 @@ func (c *Cursor) Expected(what string) {
 	t := c.Peek(0)
 	found := "the end of the statement"
 	if t.Kind != End {
-		found = fmt.Sprintf("%.40q", string(c.Source[t.Start:t.End]))
+		found = fmt.Sprintf("%.40q", fault.Redact(string(c.Source[t.Start:t.End])))
 	}
 	if len(what) == 1 {
 		what = `"` + what + `"`

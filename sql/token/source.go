@@ -37,7 +37,9 @@ func (s Source) Place(at Pos, err error) error {
 	placed := *cause
 	placed.Line = 1 + strings.Count(before, "\n") + strings.Count(before, "\r") - strings.Count(before, "\r\n")
 	placed.Column = 1 + len(head)
-	placed.Excerpt = excerpt(head, []rune(after))
+	line := []rune(fault.Mask(string(head) + after))
+	caret := min(len(head), len(line))
+	placed.Excerpt = excerpt(line[:caret], line[caret:])
 	return &placed
 }
 

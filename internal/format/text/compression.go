@@ -3,6 +3,8 @@ package text
 import (
 	"path"
 	"strings"
+
+	"mrsql/internal/storage"
 )
 
 // The compressions.
@@ -20,11 +22,12 @@ var compressionExtensions = map[string]string{".gz": Gzip, ".gzip": Gzip, ".zst"
 
 // CompressionNamed returns the compression that a file's name promises, or "". Its bytes decide how it is read.
 func CompressionNamed(name string) string {
-	return compressionExtensions[strings.ToLower(path.Ext(name))]
+	return compressionExtensions[strings.ToLower(storage.Ext(name))]
 }
 
 // TrimCompression returns a file's name without an extension such as .gz.
 func TrimCompression(name string) string {
+	name = storage.WithoutQuery(name)
 	if CompressionNamed(name) == "" {
 		return name
 	}
