@@ -8,6 +8,7 @@ import (
 	"net"
 	"os"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/colinmarc/hdfs/v2"
@@ -18,8 +19,8 @@ const patience = 10 * time.Second
 
 var errHungUp = errors.New("the connection was closed")
 
-// clusters holds a *cluster for each user and set of NameNodes. A store is never closed, so all share these.
-var clusters sync.Map
+// sharedClusters is the clusters of every store, since a store is never closed.
+var sharedClusters sync.Map
 
 // cluster is one user's way to one HDFS. Its paths are absolute, and its errors are not yet fit for users.
 type cluster struct {
@@ -27,6 +28,8 @@ type cluster struct {
 	addresses []string
 	patience  time.Duration
 	dial      func(ctx context.Context, network, address string) (net.Conn, error)
+	// active is the index of the address that last answered.
+	active atomic.Int32
 
 	mu sync.Mutex
 	// client and defaults are set once connect has succeeded.
@@ -34,10 +37,10 @@ type cluster struct {
 	defaults hdfs.ServerDefaults
 }
 
-func clusterOf(s settings, authority string) *cluster {
+func (s *store) clusterOf(authority string) *cluster {
 	dialer := net.Dialer{Timeout: patience / 2}
-	c := &cluster{settings: s, addresses: s.nameNodes(authority), patience: patience, dial: dialer.DialContext}
-	known, _ := clusters.LoadOrStore(fmt.Sprint(s.user, s.umask, c.addresses), c)
+	c := &cluster{settings: s.settings, addresses: s.nameNodes(authority), patience: patience, dial: dialer.DialContext}
+	known, _ := s.clusters.LoadOrStore(fmt.Sprint(s.user, s.umask, c.addresses), c)
 	return known.(*cluster)
 }
 
@@ -54,7 +57,7 @@ func (c *cluster) connect(ctx context.Context) error {
 	}
 
 	options := hdfs.ClientOptionsFromConf(c.conf)
-	options.Addresses = c.addresses
+	options.Addresses = c.activeFirst()
 	options.User = c.user
 	options.NamenodeDialFunc = c.watchedDial("NameNode")
 	options.DatanodeDialFunc = c.watchedDial("DataNode")

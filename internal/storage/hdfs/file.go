@@ -83,6 +83,7 @@ func (e entry) open(ctx context.Context) (*file, error) {
 	return f, err
 }
 
+// Info describes the version that was opened. No read returns the bytes of another.
 func (f *file) Info() (storage.Info, error) { return f.describe(f.status), nil }
 
 func (f *file) Close() error {

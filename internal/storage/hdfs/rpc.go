@@ -50,14 +50,20 @@ func (c *cluster) checkWritable(folder string) error {
 
 // call asks the NameNodes in turn, until it finds the active one.
 func (c *cluster) call(ctx context.Context, method string, request message) (reply message, err error) {
-	for _, address := range c.addresses {
+	for _, address := range c.activeFirst() {
 		reply, err = c.callAt(ctx, address, method, request)
 		_, silent := errors.AsType[*serverError](err)
 		if !silent && exceptionOf(err) != standbyException {
+			c.active.Store(int32(slices.Index(c.addresses, address)))
 			break
 		}
 	}
 	return reply, err
+}
+
+func (c *cluster) activeFirst() []string {
+	active := c.active.Load()
+	return slices.Concat(c.addresses[active:], c.addresses[:active])
 }
 
 func (c *cluster) callAt(ctx context.Context, address, method string, request message) (message, error) {
@@ -116,7 +122,7 @@ func readReply(r io.Reader) (message, error) {
 	return reply, nil
 }
 
-// exception is a NameNode's refusal of a call. It is a thrown, as those of the library are.
+// exception is a NameNode's refusal of a call. It has the methods of the library's own.
 type exception struct{ class, trace string }
 
 func (e *exception) Error() string     { return e.class }

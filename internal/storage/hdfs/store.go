@@ -8,6 +8,7 @@ import (
 	"path"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/colinmarc/hdfs/v2"
 
@@ -18,6 +19,8 @@ import (
 // store is the FS of hdfs:// URLs.
 type store struct {
 	settings
+	// clusters holds a *cluster for each user and set of NameNodes.
+	clusters *sync.Map
 	// dir is where relative names start, if Config.Dir is on HDFS.
 	dir      entry
 	confined bool
@@ -34,7 +37,7 @@ func open(config storage.Config) (storage.FS, error) {
 	if err != nil {
 		return nil, err
 	}
-	s := &store{settings: settings}
+	s := &store{settings: settings, clusters: &sharedClusters}
 	if storage.Scheme(config.Dir) != "hdfs" {
 		return s, nil
 	}
@@ -86,7 +89,7 @@ func (s *store) reach(ctx context.Context, action, name string) (entry, error) {
 	if s.usesKerberos() {
 		return entry{}, fault.New(fault.Data, "cannot %s %s: %w", action, name, errKerberos)
 	}
-	e.cluster = clusterOf(s.settings, e.authority)
+	e.cluster = s.clusterOf(e.authority)
 	err = e.connect(ctx)
 	if ctx.Err() != nil {
 		return entry{}, context.Cause(ctx)
