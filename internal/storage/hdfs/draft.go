@@ -47,6 +47,14 @@ func (e entry) createAt(ctx context.Context, at string) (*plainFile, error) {
 	if err != nil {
 		return nil, e.failure("write", err)
 	}
+
+	status, err := e.client.Stat(at)
+	if err == nil {
+		err = checkReplicated(details(status))
+	}
+	if err != nil {
+		return nil, e.failure("write", err)
+	}
 	return &plainFile{entry: e, ctx: ctx, writer: writer}, nil
 }
 
@@ -101,7 +109,7 @@ func (s *store) Create(ctx context.Context, name string, existing storage.Existi
 	d := &fileDraft{hidden: e.newHidden(), existing: existing}
 	d.plainFile, err = e.createAt(ctx, d.at)
 	if err != nil {
-		d.forget()
+		d.discard()
 		return nil, err
 	}
 	if err := e.inherit(d.at, old); err != nil {

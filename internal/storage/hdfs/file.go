@@ -70,6 +70,9 @@ func (e entry) open(ctx context.Context) (*file, error) {
 	if status.IsDir() {
 		return nil, errors.New("it is a folder")
 	}
+	if err := checkReplicated(details(status)); err != nil {
+		return nil, err
+	}
 	f := &file{entry: e, ctx: ctx, status: status, blockSize: max(status.(*hdfs.FileInfo).BlockSize(), 1)}
 	if status.Size()%f.blockSize != 0 {
 		return f, nil

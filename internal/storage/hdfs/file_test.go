@@ -8,6 +8,9 @@ import (
 	"sync"
 	"testing"
 
+	"github.com/colinmarc/hdfs/v2"
+	"google.golang.org/protobuf/proto"
+
 	"mrsql/internal/storage"
 )
 
@@ -81,6 +84,14 @@ func TestServicesFileReplacedWhileRead(t *testing.T) {
 	if stamp := after.Stamp(after.ModTime); stamp == "" || stamp == before.Stamp(after.ModTime) {
 		t.Errorf("the new file has the stamp %q", stamp)
 	}
+}
+
+func TestErasureCodedFileIsRefused(t *testing.T) {
+	const policyField = 17
+	var status hdfs.FileStatus
+	check(t, checkReplicated(&status))
+	check(t, proto.UnmarshalOptions{AllowPartial: true}.Unmarshal(message{}.text(policyField, ""), &status))
+	expectError(t, checkReplicated(&status), "erasure-coded")
 }
 
 func TestServicesFileStillBeingWritten(t *testing.T) {

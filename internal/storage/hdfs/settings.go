@@ -23,7 +23,10 @@ const (
 	defaultUmask = "022"
 )
 
-var errKerberos = errors.New("the cluster requires Kerberos, which mrsql does not support; copy the data out with hdfs dfs -get")
+var (
+	errKerberos  = errors.New("the cluster requires Kerberos, which mrsql does not support; copy the data out with hdfs dfs -get")
+	errNoDefault = errors.New("fs.defaultFS names no HDFS; set HADOOP_CONF_DIR, or write hdfs://host:port/path")
+)
 
 // settings is what Hadoop's configuration files and the environment say.
 type settings struct {
@@ -63,7 +66,7 @@ func (s settings) canonical(written string) (string, error) {
 	if written == "" {
 		defaultFS, err := url.Parse(cmp.Or(s.conf["fs.defaultFS"], s.conf["fs.default.name"]))
 		if err != nil || defaultFS.Scheme != "hdfs" || defaultFS.Host == "" {
-			return "", errors.New("Hadoop's configuration names no HDFS in fs.defaultFS; set HADOOP_CONF_DIR, or write hdfs://host:port/path")
+			return "", errNoDefault
 		}
 		written = defaultFS.Host
 	}

@@ -114,7 +114,17 @@ func (e entry) beside(prefix string) string {
 }
 
 // fileID is the number of an inode, which a rename keeps and a cluster never uses again.
-func fileID(status fs.FileInfo) uint64 { return status.Sys().(*hdfs.FileStatus).GetFileId() }
+func fileID(status fs.FileInfo) uint64 { return details(status).GetFileId() }
+
+func details(status fs.FileInfo) *hdfs.FileStatus { return status.Sys().(*hdfs.FileStatus) }
+
+// checkReplicated refuses a file whose blocks are striped, which the library would take for whole ones.
+func checkReplicated(status *hdfs.FileStatus) error {
+	if status.GetEcPolicy() != nil {
+		return errors.New("it is erasure-coded, which mrsql does not support; use a folder with the REPLICATION policy")
+	}
+	return nil
+}
 
 func (e entry) describe(status fs.FileInfo) storage.Info {
 	return storage.Info{
