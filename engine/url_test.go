@@ -14,6 +14,7 @@ import (
 	"testing"
 	"time"
 
+	"mrsql/exec/spark/sparktest"
 	"mrsql/internal/fault"
 	"mrsql/internal/storage"
 	"mrsql/internal/types"
@@ -97,6 +98,17 @@ func TestURLsAreReadInEveryFormatFromEveryServer(t *testing.T) {
 		got, _, err := printed(t.Context(), conn, Request{SQL: s.sql("select sum(n) as s from " + source)})
 		if err != nil || got != "s\n"+want+"\n" {
 			t.Errorf("%s gave %q, %v", source, got, err)
+		}
+	}
+}
+
+func TestTasksOnAClusterReadURLs(t *testing.T) {
+	s := newSite(t)
+	conn := connect(t, t.TempDir(), Options{Cluster: &sparktest.Cluster{}, SplitSize: 500_000})
+	for _, url := range []string{"@/private/n.csv?sig=1", "@/plain/n.csv", "@/export?file=n.parquet", "@/n.zip?sig=1"} {
+		got, _, err := printed(t.Context(), conn, Request{SQL: s.sql("select sum(n) as s from '" + url + "'")})
+		if err != nil || got != "s\n4999950000\n" {
+			t.Errorf("%s gave %q, %v", url, got, err)
 		}
 	}
 }

@@ -14,7 +14,8 @@ var (
 	urlInText = regexp.MustCompile(`(?i)'https?://(?:[^'\n]|'')*|"https?://[^"\n]*|https?://[^\s'"]*`)
 	// urlParts matches the scheme, the user and password, the host and path, and the query. What follows
 	// a colon and is no port is a password, even if it has a slash or was cut off before its @.
-	urlParts = regexp.MustCompile(`(?s)^(.*?://)(?:([^/?]*|[^/?:\[]*:\d*[^\d/?#].*)@|([^/?:\[]*:\d*[^\d/?#,.;:)\s][^/?]*)$)?([^?]*)(?:\?(.*))?$`)
+	urlParts = regexp.MustCompile(`(?s)^(.*?://)(?:([^/?]*|[^/?:\[]*:\d*[^\d/?#].*)@|([^/?:\[]*:\d*[^\d/?#,.;:)\s][^/?]*)$)?` +
+		`([^?]*)(?:\?(.*))?$`)
 )
 
 // HideSecrets returns a URL with what hide makes of its user and password, and of its query.

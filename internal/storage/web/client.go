@@ -83,7 +83,8 @@ func followRedirect(next *http.Request, before []*http.Request) error {
 }
 
 func refuseRedirect(*http.Request, []*http.Request) error {
-	return fault.New(fault.Denied, "it redirects, and this connection fetches only what mrsql.sql declares; declare the URL that it leads to")
+	return fault.New(fault.Denied,
+		"it redirects, and this connection fetches only what mrsql.sql declares; declare the URL that it leads to")
 }
 
 // get returns a reply of any status, whose body fails if it stalls.

@@ -87,7 +87,8 @@ func downloadFailure(err error) error {
 	case isPassing, fault.KindOf(err) != fault.System:
 		return cutShort(err)
 	case isDisk:
-		return fault.New(fault.Resource, "it must be downloaded whole, which failed (%s); set --temp-dir to a folder with room", err.Error())
+		return fault.New(fault.Resource,
+			"it must be downloaded whole, which failed (%s); set --temp-dir to a folder with room", err.Error())
 	}
 	return fault.New(fault.Data, "its Content-Encoding cannot be undone: %w", err)
 }

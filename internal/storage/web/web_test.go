@@ -171,7 +171,9 @@ func TestProxiesComeFromTheEnvironment(t *testing.T) {
 		t.Setenv(strings.ToUpper(name), value)
 	}
 	for address, want := range map[url.URL]string{
-		{Scheme: "https", Host: "far.test"}: "secure:1", {Scheme: "http", Host: "far.test"}: "all:1", {Scheme: "http", Host: "near.test"}: "",
+		{Scheme: "https", Host: "far.test"}: "secure:1",
+		{Scheme: "http", Host: "far.test"}:  "all:1",
+		{Scheme: "http", Host: "near.test"}: "",
 	} {
 		proxy, err := proxyFromEnvironment()(&address)
 		if err != nil || (proxy == nil) != (want == "") || proxy != nil && proxy.Host != want {
