@@ -118,6 +118,12 @@ func (s *statement) modify(ctx context.Context, m *logical.Modify) error {
 	if s.onCluster() {
 		return fault.New(fault.Query, "UPDATE and DELETE rewrite one file, and %w", spark.ErrLocal)
 	}
+	for _, name := range m.Table.Paths() {
+		if s.conn.options.SchemeOf(name) == "s3" {
+			return fault.New(fault.Query, "%s is on S3, where UPDATE and DELETE change no file; "+
+				"write the new rows with COPY … (OVERWRITE)", name)
+		}
+	}
 	err := s.execute(ctx, m.Query, m.Query.Fields(), 0, func([]types.Field) (format.Writer, error) {
 		draft, err := write.Modify(ctx, s.env.FS, s.catalog, m)
 		if err == nil && !slices.Equal(m.Table.Paths(), []string{s.locked}) {

@@ -124,7 +124,7 @@ func (h *Head) Spread(budget int, end bool) ([][]byte, error) {
 	}
 	pieces, failures := make([][]byte, places), make([]error, places)
 	workers := 1
-	if storage.Scheme(h.Source.Name) != "" {
+	if h.Source.Remote {
 		workers = places // Each read is a round trip.
 	}
 	source.InParallel(places, workers, func(i int) {

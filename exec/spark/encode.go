@@ -77,10 +77,18 @@ func (l *launcher) storageFor(j *job) (config storage.Config, err error) {
 		}
 	}
 
-	writesRemote := j.Folder != nil && storage.Scheme(j.Folder.Location) != ""
-	readsRemote := slices.ContainsFunc(files, func(f catalog.File) bool { return f.Remote && !storage.IsWeb(f.Name) })
-	if (readsRemote || writesRemote) && err == nil {
+	uses := map[string]bool{}
+	for _, file := range files {
+		uses[l.Storage.SchemeOf(file.Name)] = true
+	}
+	if j.Folder != nil {
+		uses[storage.Scheme(j.Folder.Location)] = true
+	}
+	if uses["s3"] && err == nil {
 		config.S3, err = l.Storage.S3Settings()
+	}
+	if uses["hdfs"] && err == nil {
+		config.Hadoop, err = l.Storage.HadoopSettings()
 	}
 	return config, err
 }

@@ -221,7 +221,7 @@ func unseen(who, name string, err error) error {
 		return err
 	}
 	return fault.New(fault.Resource, "%s cannot see %s; "+
-		"keep inputs and outputs on S3, or on a path that all machines share", who, name)
+		"keep inputs and outputs on S3 or HDFS, or on a path that all machines share", who, name)
 }
 
 func (t *task) compute(ctx context.Context, export operator.Push) error {

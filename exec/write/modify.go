@@ -31,13 +31,9 @@ func Modify(ctx context.Context, fsys storage.FS, cat *catalog.Catalog, m *logic
 		return nil, err
 	}
 	r.old = m.Table.Files[0].Info
-	if r.old.Remote {
-		r.discardRewriter()
-		return nil, fault.New(fault.Query, "%s is on S3, where UPDATE and DELETE change no file; "+
-			"write the new rows with COPY … (OVERWRITE)", r.old.Name)
-	}
 	r.draft, err = fsys.Create(ctx, r.old.Name, storage.Replace)
 	if err != nil {
+		r.discardRewriter()
 		return nil, err
 	}
 	return r, nil

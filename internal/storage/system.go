@@ -25,8 +25,17 @@ type Config struct {
 	TempDir string
 	// Confined makes any name that leads outside Dir a fault.Denied.
 	Confined bool
-	// S3, if nil, is found when it is first needed.
-	S3 *S3Settings
+	// S3 and Hadoop, if nil, are found when they are first needed.
+	S3     *S3Settings
+	Hadoop *HadoopSettings
+}
+
+// SchemeOf returns the scheme of the store that holds a name, or "" for the local disk.
+func (c Config) SchemeOf(name string) string {
+	if Scheme(name) == "" && !filepath.IsAbs(name) {
+		return Scheme(c.Dir)
+	}
+	return Scheme(name)
 }
 
 // System is the FS of a connection. It is safe for concurrent use.

@@ -49,7 +49,7 @@ func Describe(file storage.File, encoding string, account *memory.Account) (io.R
 		size = math.MaxInt64
 	}
 
-	// Finding the compression and the encoding takes several small reads, each a request on S3.
+	// Finding the compression and the encoding takes several small reads, each a request to a remote store.
 	stored := bufio.NewReaderSize(io.NewSectionReader(file, 0, size), int(min(size, 4<<10)))
 	text, source, err := Decode(stored, info.Name, encoding, account)
 	if err != nil {

@@ -67,7 +67,7 @@ func (l *line) relay(to, from net.Conn) {
 func newFixture(t *testing.T) *fixture {
 	t.Helper()
 	address := needs.Service(t, "MRSQL_TEST_HDFS")
-	f := &fixture{t: t, store: &store{settings: must(loadSettings()), clusters: &sync.Map{}}}
+	f := &fixture{t: t, store: &store{settings: must(loadSettings(storage.Config{})), clusters: &sync.Map{}}}
 	f.cluster = f.clusterOf(strings.TrimPrefix(address, "hdfs://"))
 	f.patience = 3 * time.Second
 	f.dial = f.dialThroughLine

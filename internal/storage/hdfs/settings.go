@@ -7,14 +7,13 @@ import (
 	"io/fs"
 	"net"
 	"net/url"
-	"os"
-	"os/user"
 	"strconv"
 	"strings"
 
 	"github.com/colinmarc/hdfs/v2/hadoopconf"
 
 	"mrsql/internal/fault"
+	"mrsql/internal/storage"
 )
 
 // Hadoop's defaults.
@@ -35,30 +34,19 @@ type settings struct {
 	umask fs.FileMode
 }
 
-func loadSettings() (settings, error) {
-	conf, err := hadoopconf.LoadFromEnvironment()
+func loadSettings(config storage.Config) (settings, error) {
+	hadoop, err := config.HadoopSettings()
 	if err != nil {
-		return settings{}, fault.New(fault.Data, "cannot read Hadoop's configuration: %w", err)
+		return settings{}, err
 	}
-	for name, value := range conf {
-		conf[name] = strings.TrimSpace(value)
-	}
+	conf := hadoop.Properties
 
 	mask := cmp.Or(conf["fs.permissions.umask-mode"], defaultUmask)
 	umask, err := strconv.ParseUint(mask, 8, 9)
 	if err != nil {
 		return settings{}, fault.New(fault.Data, "Hadoop's fs.permissions.umask-mode is %q; write it in octal, such as 022", mask)
 	}
-
-	name := os.Getenv("HADOOP_USER_NAME")
-	if name == "" {
-		current, err := user.Current()
-		if err != nil {
-			return settings{}, fault.New(fault.Usage, "cannot tell who the user of HDFS is (%w); set HADOOP_USER_NAME", err)
-		}
-		name = current.Username[strings.LastIndexByte(current.Username, '\\')+1:] // without a Windows domain
-	}
-	return settings{conf: conf, user: name, umask: fs.FileMode(umask)}, nil
+	return settings{conf: conf, user: hadoop.User, umask: fs.FileMode(umask)}, nil
 }
 
 // canonical returns the one spelling of a URL's host part: a name service, or a host with its port.

@@ -33,7 +33,7 @@ type entry struct {
 }
 
 func open(config storage.Config) (storage.FS, error) {
-	settings, err := loadSettings()
+	settings, err := loadSettings(config)
 	if err != nil {
 		return nil, err
 	}
