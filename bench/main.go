@@ -31,6 +31,7 @@ var commands = []command{
 	{"memory", "check answers and peak memory under a small budget", memoryCommand},
 	{"serve", "load the HTTP endpoint", serveCommand},
 	{"spark", "check and time TPC-H on a Spark cluster", sparkCommand},
+	{"hdfs", "time TPC-H from HDFS against just streaming lineitem", hdfsCommand},
 	{"verify", "check the answers to TPC-H and TPC-DS", verifyCommand},
 	{"random", "compare random queries with DuckDB", randomCommand},
 	{"generate", "only write data sets: " + dataSetNames, generateCommand},

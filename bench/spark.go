@@ -65,7 +65,7 @@ func (r *sparkRace) run(title, bucket string, withPeer bool) error {
 	}
 	theirs := make([]timing, len(ours))
 	if withPeer {
-		theirs, err = r.timeSparkSQL()
+		theirs, err = r.timeSparkSQL(r.dir)
 		if err != nil {
 			return err
 		}
@@ -130,9 +130,9 @@ func (r *sparkRace) timeMrsql(source string) (timings []timing, err error) {
 
 // timeSparkSQL gives the peer the types, so that it spends no pass on inferring them. It rounds averages
 // to six decimals, so only its row counts are checked.
-func (r *sparkRace) timeSparkSQL() (timings []timing, err error) {
+func (r *sparkRace) timeSparkSQL(source string) (timings []timing, err error) {
 	results := filepath.Join(r.scratch, "peer.json")
-	arguments := []string{"--master", r.master, filepath.Join(sourceDir(), "spark_peer.py"), r.dir, string(r.tables), results}
+	arguments := []string{"--master", r.master, filepath.Join(sourceDir(), "spark_peer.py"), source, string(r.tables), results}
 	for _, q := range r.queries {
 		for range r.runs {
 			arguments = append(arguments, strings.TrimRight(q.SQL, "; \n"))
