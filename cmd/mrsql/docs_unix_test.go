@@ -22,6 +22,9 @@ var example = regexp.MustCompile("```(sh|python|js)\n((?:[^`]|`[^`])*)```\n\n```
 // varying matches what differs from run to run, or from machine to machine.
 var varying = regexp.MustCompile(`"elapsed_ms":[\d.]+|"peak_memory_bytes":\d+|broadcast limit of \S+`)
 
+// javaChatter matches what Hadoop's shell says of its JVM and its logging.
+var javaChatter = regexp.MustCompile(`(?m)^(Picked up JAVA_TOOL_OPTIONS|log4j:WARN).*\n`)
+
 // TestDocs runs the examples of each page in order, in a folder that holds testdata, beside a server on it.
 func TestDocs(t *testing.T) {
 	pages, err := filepath.Glob("../../docs/*.md")
@@ -29,30 +32,39 @@ func TestDocs(t *testing.T) {
 	_, url := serve(t)
 	for _, path := range append(pages, "../../README.md") {
 		t.Run(filepath.Base(path), func(t *testing.T) {
-			page, err := os.ReadFile(path)
-			must(t, err)
-			dir := t.TempDir()
-			must(t, os.CopyFS(filepath.Join(dir, "testdata"), os.DirFS("../../testdata")))
-			rewritten := example.ReplaceAllStringFunc(string(page), func(blocks string) string {
-				parts := example.FindStringSubmatch(blocks)
-				language, code, want := parts[1], strings.ReplaceAll(parts[2], "http://127.0.0.1:8080", url), parts[3]
-				t.Run(language, func(t *testing.T) {
-					cmd := interpreter(t, language, code)
-					cmd.Dir = dir
-					got, _ := cmd.CombinedOutput() // an example may show an error
-					if varying.ReplaceAllString(string(got), "") == varying.ReplaceAllString(want, "") {
-						return
-					} else if !*update {
-						t.Errorf("%s\ngave\n%s\nwant\n%s", code, got, want)
-					}
-					blocks = strings.TrimSuffix(blocks, want+"```") + string(got) + "```"
-				})
-				return blocks
-			})
-			if *update {
-				must(t, os.WriteFile(path, []byte(rewritten), 0o666))
-			}
+			runExamples(t, path, strings.NewReplacer("http://127.0.0.1:8080", url), false)
 		})
+	}
+}
+
+// runExamples runs a page's examples, with addresses replaced. Those that use Hadoop's shell run only withHDFS.
+func runExamples(t *testing.T, path string, addresses *strings.Replacer, withHDFS bool) {
+	page, err := os.ReadFile(path)
+	must(t, err)
+	dir := t.TempDir()
+	must(t, os.CopyFS(filepath.Join(dir, "testdata"), os.DirFS("../../testdata")))
+	rewritten := example.ReplaceAllStringFunc(string(page), func(blocks string) string {
+		parts := example.FindStringSubmatch(blocks)
+		language, code, want := parts[1], parts[2], parts[3]
+		if strings.Contains(code, "hdfs dfs ") && !withHDFS {
+			return blocks
+		}
+		t.Run(language, func(t *testing.T) {
+			cmd := interpreter(t, language, addresses.Replace(code))
+			cmd.Dir = dir
+			got, _ := cmd.CombinedOutput() // an example may show an error
+			got = javaChatter.ReplaceAll(got, nil)
+			if varying.ReplaceAllString(string(got), "") == varying.ReplaceAllString(want, "") {
+				return
+			} else if !*update {
+				t.Errorf("%s\ngave\n%s\nwant\n%s", code, got, want)
+			}
+			blocks = strings.TrimSuffix(blocks, want+"```") + string(got) + "```"
+		})
+		return blocks
+	})
+	if *update {
+		must(t, os.WriteFile(path, []byte(rewritten), 0o666))
 	}
 }
 

@@ -12,8 +12,10 @@ import (
 	"mrsql/internal/needs"
 )
 
-// TestMain puts this binary on the PATH as mrsql.
-func TestMain(m *testing.M) { testscript.Main(m, map[string]func(){"mrsql": main}) }
+// TestMain puts this binary on the PATH as mrsql, and as mrsql-on-hdfs.
+func TestMain(m *testing.M) {
+	testscript.Main(m, map[string]func(){"mrsql": main, "mrsql-on-hdfs": mainOnHDFS})
+}
 
 func TestScripts(t *testing.T) { testscript.Run(t, scripts(t, "testdata", func(*testscript.Env) {})) }
 

@@ -5,6 +5,8 @@ package main
 import (
 	"bytes"
 	"crypto/rand"
+	"net/http"
+	"net/http/httptest"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -28,18 +30,37 @@ import (
 
 // TestServices runs the scripts that need the real S3 server and Spark cluster.
 func TestServices(t *testing.T) {
-	bucket, master := needs.Service(t, "MRSQL_TEST_S3"), needs.Service(t, "MRSQL_TEST_SPARK")
-	testscript.Run(t, scripts(t, "testdata/services", func(env *testscript.Env) {
-		env.Setenv("BUCKET", bucket+"/"+rand.Text())
+	bucket := needs.Service(t, "MRSQL_TEST_S3")
+	runBesideSpark(t, "testdata/services", "BUCKET", bucket)
+}
+
+func TestServicesHDFS(t *testing.T) {
+	runBesideSpark(t, "testdata/hdfs", "HDFS", needs.Service(t, "MRSQL_TEST_HDFS"))
+}
+
+func TestServicesHDFSDocs(t *testing.T) {
+	needs.Service(t, "MRSQL_TEST_HDFS")
+	runExamples(t, "../../docs/mapreduce.md", strings.NewReplacer("hdfs dfs", "hdfs-dfs", "/demo", "/"+rand.Text()), true)
+}
+
+// runBesideSpark runs a folder's scripts. Each finds in a variable a folder of its own, inside the store's,
+// and its working folder at the URL $WEB.
+func runBesideSpark(t *testing.T, dir, variable, store string) {
+	master := needs.Service(t, "MRSQL_TEST_SPARK")
+	testscript.Run(t, scripts(t, dir, func(env *testscript.Env) {
+		env.Setenv(variable, store+"/"+rand.Text())
 		env.Setenv("SPARK", master)
 		env.Setenv("TMPDIR", os.TempDir()) // a socket's path must be short
 		names := []string{
 			"AWS_ENDPOINT_URL", "AWS_ACCESS_KEY_ID", "AWS_SECRET_ACCESS_KEY", "SPARK_LOCAL_IP",
-			"JAVA_HOME", "JAVA_TOOL_OPTIONS",
+			"JAVA_HOME", "JAVA_TOOL_OPTIONS", "HADOOP_CONF_DIR",
 		}
 		for _, name := range names {
 			env.Setenv(name, os.Getenv(name))
 		}
+		web := httptest.NewServer(http.FileServer(http.Dir(env.WorkDir)))
+		env.Defer(web.Close)
+		env.Setenv("WEB", web.URL)
 	}))
 }
 

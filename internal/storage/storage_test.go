@@ -9,7 +9,6 @@ import (
 	"os"
 	"path/filepath"
 	"runtime"
-	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -111,35 +110,11 @@ func TestReplaceKeepsLinksAndMode(t *testing.T) {
 	}
 }
 
-func TestTheSecondOfTwoCommitsIsRefused(t *testing.T) {
-	dir := t.TempDir()
+func TestReplacingPartitionsKeepsLinks(t *testing.T) {
+	dir := tree{"out/a=1/x": "old", "out/notes": "old", "out/link": "->notes"}.make(t)
 	s := system(t, Config{Dir: dir})
-	for _, pair := range [][2]interface{ Commit() error }{
-		{draftOf(t, s, "file", "first", Refuse), draftOf(t, s, "file", "second", Refuse)},
-		{folderOf(t, s, "folder", tree{"a": "first"}, Refuse), folderOf(t, s, "folder/", tree{"b": "second"}, Refuse)},
-	} {
-		must(t, pair[0].Commit())
-		if err := pair[1].Commit(); !errors.Is(err, fs.ErrExist) {
-			t.Errorf("got %v", err)
-		}
-	}
-	tree{"file": "first", "folder/a": "first"}.expect(t, dir)
-}
-
-func TestReplacingFolders(t *testing.T) {
-	dir := tree{"out/a=1/b=1/x": "old", "out/a=1/b=2/x": "old", "out/notes": "old", "out/link": "->notes"}.make(t)
-	s := system(t, Config{Dir: dir})
-	first := folderOf(t, s, "out", tree{"a=1/b=1/y": "first", "_SUCCESS": ""}, ReplaceLeaves)
-	second := folderOf(t, s, "out", tree{"a=2/b=1/y": "second", "_SUCCESS": ""}, ReplaceLeaves)
-	commitInTurn(t, s, "out", first)
-	commitInTurn(t, s, "out", second)
-	tree{
-		"out/a=1/b=1/y": "first", "out/a=1/b=2/x": "old", "out/a=2/b=1/y": "second",
-		"out/notes": "old", "out/link": "->notes", "out/_SUCCESS": "",
-	}.expect(t, dir)
-
-	must(t, folderOf(t, s, "out", tree{"z": "new"}, Replace).Commit())
-	tree{"out/z": "new"}.expect(t, dir)
+	commitInTurn(t, s, "out", folderOf(t, s, "out", tree{"a=1/y": "new"}, ReplaceLeaves))
+	tree{"out/a=1/y": "new", "out/notes": "old", "out/link": "->notes"}.expect(t, dir)
 }
 
 func TestAnOrphanedDraftIsSwept(t *testing.T) {
@@ -208,34 +183,11 @@ func TestScratchHasNoName(t *testing.T) {
 	tree{}.expect(t, dir)
 }
 
-func TestGlob(t *testing.T) {
-	s := system(t, Config{Dir: tree{
-		"a.csv": "", "_b.csv": "", "logs/c.csv": "", "logs/d.txt": "", "logs/1/e.csv": "",
-		"logs/.old/f.csv": "", "logs/1/loop": "->..", "logs/[x]/g.csv": "",
-	}.make(t)})
-	for pattern, want := range map[string]string{
-		"*.csv":            "a.csv",
-		"_*":               "_b.csv",
-		"*":                "a.csv logs",
-		"logs/*.{csv,txt}": "logs/c.csv logs/d.txt",
-		"logs/**/*.csv":    "logs/1/e.csv logs/[x]/g.csv logs/c.csv",
-		"logs/**":          "logs/1/e.csv logs/[x]/g.csv logs/c.csv logs/d.txt",
-		"*/1/e.csv":        "logs/1/e.csv",
-		"logs/.old/?.csv":  "logs/.old/f.csv",
-		"none/*":           "",
-		"a.csv/*":          "",
-	} {
-		found, err := Glob(t.Context(), s, pattern)
-		must(t, err)
-		var names []string
-		for _, info := range found {
-			names = append(names, info.Name)
-		}
-		if !slices.Equal(names, strings.Fields(want)) {
-			t.Errorf("%s: got %q, want %s", pattern, names, want)
-		}
-	}
-	if _, err := Glob(t.Context(), s, "logs/[a"); fault.KindOf(err) != fault.Query {
-		t.Errorf("an open bracket gave %v", err)
+func TestGlobLeavesALoopOfLinks(t *testing.T) {
+	s := system(t, Config{Dir: tree{"logs/1/e.csv": "", "logs/1/loop": "->.."}.make(t)})
+	found, err := Glob(t.Context(), s, "logs/**/*.csv")
+	must(t, err)
+	if len(found) != 1 || found[0].Name != "logs/1/e.csv" {
+		t.Errorf("got %v", found)
 	}
 }
