@@ -13,7 +13,7 @@ import (
 	"mrsql/internal/storage"
 )
 
-func TestServicesOneDraftClaimsAName(t *testing.T) {
+func TestServicesHDFSOneDraftClaimsAName(t *testing.T) {
 	f := newFixture(t)
 	drafts := make([]storage.Draft, 8)
 	for i := range drafts {
@@ -36,7 +36,7 @@ func TestServicesOneDraftClaimsAName(t *testing.T) {
 	f.expectNames("log", "0.json")
 }
 
-func TestServicesLostReplyToARename(t *testing.T) {
+func TestServicesHDFSLostReplyToARename(t *testing.T) {
 	f := newFixture(t)
 	check(t, f.write("a", nil, storage.Refuse))
 	unanswered := func(from, to string) error {
@@ -68,7 +68,7 @@ func (f *fixture) expectTable(pattern string, want ...string) {
 	}
 }
 
-func TestServicesKilledAfterTheJournal(t *testing.T) {
+func TestServicesHDFSKilledAfterTheJournal(t *testing.T) {
 	f := newFixture(t)
 	check(t, f.folder(storage.Refuse, "k=1/old", "k=2/old", "k=3/old").Commit())
 	draft := f.folder(storage.ReplaceLeaves, "k=1/new", "k=4/new")
@@ -82,7 +82,7 @@ func TestServicesKilledAfterTheJournal(t *testing.T) {
 	f.expectNames(".", "t")
 }
 
-func TestServicesKilledInASwap(t *testing.T) {
+func TestServicesHDFSKilledInASwap(t *testing.T) {
 	for pattern, committed := range map[string]bool{"t/k=1/*": true, "t/*/*": true, "*/*/*": true, "*/k=1/*": false} {
 		f := newFixture(t)
 		check(t, f.folder(storage.Refuse, "k=1/old").Commit())
@@ -104,7 +104,7 @@ func TestServicesKilledInASwap(t *testing.T) {
 	}
 }
 
-func TestServicesSweep(t *testing.T) {
+func TestServicesHDFSSweep(t *testing.T) {
 	f := newFixture(t)
 	live := f.folder(storage.Replace, "a")
 	killed := f.folder(storage.Replace, "b").(*folderDraft)
@@ -118,7 +118,7 @@ func TestServicesSweep(t *testing.T) {
 	f.expectNames(".", "t")
 }
 
-func TestServicesLeaseOfAKilledWriter(t *testing.T) {
+func TestServicesHDFSLeaseOfAKilledWriter(t *testing.T) {
 	t.Parallel()
 	f := newFixture(t)
 	live := must(f.Lock(t.Context(), "live"))

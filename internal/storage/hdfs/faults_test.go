@@ -13,7 +13,7 @@ import (
 	"mrsql/internal/storage"
 )
 
-func TestServicesNameNodeDown(t *testing.T) {
+func TestServicesHDFSNameNodeDown(t *testing.T) {
 	t.Parallel()
 	for _, stalls := range []bool{false, true} {
 		t.Run(failureName(stalls), func(t *testing.T) {
@@ -45,8 +45,8 @@ func failureName(stalls bool) string {
 	return "cut"
 }
 
-// TestServicesSafeMode stops all writes to the cluster for a moment, so no other package may be tested beside it.
-func TestServicesSafeMode(t *testing.T) {
+// TestServicesHDFSSafeMode stops all writes to the cluster for a moment, so no other package may be tested beside it.
+func TestServicesHDFSSafeMode(t *testing.T) {
 	const leave, enter = 1, 2
 	f := newFixture(t)
 	check(t, f.write("a", []byte("old"), storage.Refuse))
@@ -62,7 +62,7 @@ func TestServicesSafeMode(t *testing.T) {
 	f.expectContent("a", "old")
 }
 
-func TestServicesDataNodeDies(t *testing.T) {
+func TestServicesHDFSDataNodeDies(t *testing.T) {
 	t.Parallel()
 	for _, stalls := range []bool{false, true} {
 		t.Run(failureName(stalls), func(t *testing.T) {
@@ -107,7 +107,7 @@ func (f *fixture) blockFile(content []byte) string {
 	return found
 }
 
-func TestServicesLostBlock(t *testing.T) {
+func TestServicesHDFSLostBlock(t *testing.T) {
 	damage := func(name string) error { return os.WriteFile(name, noise(testBlock, 0), 0o600) }
 	for how, lose := range map[string]func(string) error{"removed": os.Remove, "damaged": damage} {
 		t.Run(how, func(t *testing.T) {
@@ -121,7 +121,7 @@ func TestServicesLostBlock(t *testing.T) {
 	}
 }
 
-func TestServicesQuota(t *testing.T) {
+func TestServicesHDFSQuota(t *testing.T) {
 	const unchanged = math.MaxInt64
 	f := newFixture(t)
 	check(t, f.write("a", []byte("old"), storage.Refuse))
@@ -135,7 +135,7 @@ func TestServicesQuota(t *testing.T) {
 	f.expectNames(".", "a")
 }
 
-func TestServicesPermissions(t *testing.T) {
+func TestServicesHDFSPermissions(t *testing.T) {
 	f := newFixture(t)
 	check(t, f.write("open", []byte("old"), storage.Refuse))
 	check(t, f.write("secret", []byte("old"), storage.Refuse))

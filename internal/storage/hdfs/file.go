@@ -19,7 +19,9 @@ const (
 	// edgeSize is how much is kept of each end of a read. Splits overlap by less.
 	edgeSize = 16 << 10
 	// longestSkip takes less time to read past than a block takes to open.
-	longestSkip         = 512 << 10
+	longestSkip = 512 << 10
+	// stretch is worth opening a block for. Reads that follow each other within one take turns with one cursor.
+	stretch             = 8 << 20
 	mostIdle, mostEdges = 8, 32
 )
 
@@ -36,6 +38,13 @@ type file struct {
 	mu    sync.Mutex
 	idle  []*cursor
 	edges []edge
+	reads []*read
+}
+
+// read is a call of ReadAt that is under way.
+type read struct {
+	from, to int64
+	done     chan struct{}
 }
 
 // cursor is a reader that only moves forward. It must not seek once it has read: the library then confuses offsets in
@@ -102,6 +111,12 @@ func (f *file) Close() error {
 
 func (f *file) ReadAt(p []byte, offset int64) (int, error) {
 	wanted := p[:max(min(int64(len(p)), f.status.Size()-offset), 0)]
+	r := &read{from: offset, to: offset + int64(len(wanted)), done: make(chan struct{})}
+	before := f.begin(r)
+	defer f.end(r)
+	if before != nil {
+		<-before.done
+	}
 
 	// A few bytes at the end of a block come last, when the reader of that block has probably left them.
 	lead := f.restOfBlock(offset)
@@ -122,6 +137,26 @@ func (f *file) ReadAt(p []byte, offset int64) (int, error) {
 		return len(wanted), io.EOF
 	}
 	return len(p), nil
+}
+
+// begin returns the read, if there is one, whose cursor r should wait for.
+func (f *file) begin(r *read) *read {
+	f.mu.Lock()
+	defer f.mu.Unlock()
+	f.reads = append(f.reads, r)
+	for _, other := range f.reads {
+		if other.from < r.from && other.to >= r.from && other.from/stretch == r.from/stretch {
+			return other
+		}
+	}
+	return nil
+}
+
+func (f *file) end(r *read) {
+	f.mu.Lock()
+	defer f.mu.Unlock()
+	f.reads = slices.DeleteFunc(f.reads, func(other *read) bool { return other == r })
+	close(r.done)
 }
 
 func (f *file) restOfBlock(offset int64) int64 { return f.blockSize - offset%f.blockSize }

@@ -32,7 +32,7 @@ func expectRange(t *testing.T, file storage.File, content []byte, offset, length
 	}
 }
 
-func TestServicesReadsAnywhere(t *testing.T) {
+func TestServicesHDFSReadsAnywhere(t *testing.T) {
 	file, content := newFixture(t).openNoise(3*testBlock + 777)
 	var readers sync.WaitGroup
 	for seed := range uint64(3) {
@@ -47,7 +47,7 @@ func TestServicesReadsAnywhere(t *testing.T) {
 	readers.Wait()
 }
 
-func TestServicesSplitsOpenEachBlockOnce(t *testing.T) {
+func TestServicesHDFSSplitsOpenEachBlockOnce(t *testing.T) {
 	const blocks, slack = 4, 1 << 10
 	f := newFixture(t)
 	_, content := f.openNoise(blocks * testBlock)
@@ -72,7 +72,7 @@ func TestServicesSplitsOpenEachBlockOnce(t *testing.T) {
 	}
 }
 
-func TestServicesFileReplacedWhileRead(t *testing.T) {
+func TestServicesHDFSFileReplacedWhileRead(t *testing.T) {
 	f := newFixture(t)
 	file, content := f.openNoise(2 * testBlock)
 	before := must(f.Stat(t.Context(), "a"))
@@ -94,7 +94,7 @@ func TestErasureCodedFileIsRefused(t *testing.T) {
 	expectError(t, checkReplicated(&status), "erasure-coded")
 }
 
-func TestServicesFileStillBeingWritten(t *testing.T) {
+func TestServicesHDFSFileStillBeingWritten(t *testing.T) {
 	f := newFixture(t)
 	writer := must(f.client.Create(f.at("log")))
 	must(writer.Write([]byte("a line\n")))

@@ -110,7 +110,7 @@ func TestServersThatRefuse(t *testing.T) {
 	}
 }
 
-func TestServicesHighAvailability(t *testing.T) {
+func TestServicesHDFSHighAvailability(t *testing.T) {
 	// The name sorts after the other address, which is therefore tried first.
 	active := strings.Replace(needs.Service(t, "MRSQL_TEST_HDFS"), "hdfs://127.0.0.1", "localhost", 1)
 	for _, reply := range [][]byte{refusal("org.apache.hadoop.ipc.StandbyException", ""), nil} {
