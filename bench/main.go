@@ -30,6 +30,7 @@ var commands = []command{
 	{"growth", "time joins and subqueries that could try every pair, on ten times the rows", growthCommand},
 	{"memory", "check answers and peak memory under a small budget", memoryCommand},
 	{"serve", "load the HTTP endpoint", serveCommand},
+	{"remote", "time scans from S3 and URLs with and without a delay before each reply", remoteCommand},
 	{"spark", "check and time TPC-H on a Spark cluster", sparkCommand},
 	{"hdfs", "time TPC-H from HDFS against just streaming lineitem", hdfsCommand},
 	{"verify", "check the answers to TPC-H and TPC-DS", verifyCommand},

@@ -82,7 +82,7 @@ func formatOfURL(ctx context.Context, env format.Env, info storage.Info) (*sourc
 		return nil, err
 	}
 	defer file.Close()
-	content, _, err := text.Describe(file, "", env.Memory)
+	content, _, err := text.Describe(file, 0, "", env.Memory)
 	if err != nil {
 		return nil, err
 	}

@@ -7,6 +7,7 @@ import (
 
 	"mrsql/catalog/source"
 	"mrsql/internal/fault"
+	"mrsql/internal/storage/remote"
 	"mrsql/internal/types"
 	"mrsql/internal/vector"
 )
@@ -18,6 +19,8 @@ const (
 	sampledFiles = 16
 	// filesPerWorker bounds the schemas that wait to be merged.
 	filesPerWorker = 32
+	// inspectorBytes is the memory that is allowed for one inspection, with its decompressor.
+	inspectorBytes = 16 << 20
 )
 
 // inference is what inspecting a table's files came to.
@@ -71,8 +74,8 @@ func mergeFiles(ctx context.Context, e *entry, template source.Inspection, visit
 	for _, file := range e.files {
 		total += float64(file.Size)
 	}
-	threads := template.Env.Threads
-	for files := range slices.Chunk(e.files, threads*filesPerWorker) {
+	threads := inspectors(template, e.files)
+	for files := range slices.Chunk(e.files, template.Env.Threads*filesPerWorker) {
 		schemas, failures := make([]*source.Schema, len(files)), make([]error, len(files))
 		source.InParallel(len(files), threads, func(i int) {
 			defer fault.Recover(&failures[i])
@@ -91,6 +94,14 @@ func mergeFiles(ctx context.Context, e *entry, template source.Inspection, visit
 		}
 	}
 	return m, nil
+}
+
+// inspectors returns how many files are inspected at once. A sample of a remote file is mostly waiting.
+func inspectors(in source.Inspection, files []located) int {
+	if in.Whole || len(files) == 0 || !remote.Serves(files[0].Info) {
+		return in.Env.Threads
+	}
+	return max(in.Env.Threads, min(int(in.Env.Memory.Limit()/inspectorBytes), remote.RequestsAtOnce))
 }
 
 // inspectFile looks into one file, with its share of the workers by its share of the table's total bytes.
@@ -112,7 +123,7 @@ func (r *request) inspectFile(ctx context.Context, in source.Inspection, file lo
 			in.Columns = append(in.Columns, field.Name)
 		}
 	}
-	return r.readers[file.format.Function].Inspect(ctx, &in)
+	return r.readers[file.format.Function].Inspect(remote.Knowing(ctx, file.Info), &in)
 }
 
 // sample gathers rows from those files of t that kept some.

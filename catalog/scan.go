@@ -40,6 +40,7 @@ func (c *Catalog) scan(ctx context.Context, e *entry, t *Table, positions []int,
 		return nil, fault.New(fault.Query, "table %s exists only in the process that was given the query; save it to a file", t.Name)
 	}
 	env := c.envFor(e, t.Trusted, ahead)
+	env.Limited = t.partial
 	request := t.request(positions)
 	request.Ahead = ahead
 	if e.caching.inUse() && t.shard == nil {

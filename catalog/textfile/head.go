@@ -50,7 +50,7 @@ func OpenHead(ctx context.Context, in *source.Inspection, options Options) (*Hea
 
 func (h *Head) start(in *source.Inspection) error {
 	var err error
-	h.reader, h.Source, err = text.Describe(h.file, h.options.Encoding, in.Env.Memory)
+	h.reader, h.Source, err = text.Describe(h.file, in.Budget, h.options.Encoding, in.Env.Memory)
 	if err != nil {
 		return err
 	}

@@ -61,7 +61,7 @@ func (d *folder) file(name, content string, dialect Dialect, width int) File {
 		d.Fatal(err)
 	}
 	defer file.Close()
-	r, source, err := text.Describe(file, "", d.env.Memory)
+	r, source, err := text.Describe(file, 0, "", d.env.Memory)
 	if err != nil {
 		d.Fatal(err)
 	}

@@ -51,15 +51,22 @@ func open(ctx context.Context, fs storage.FS, info storage.Info, known *Footer) 
 	if err != nil {
 		return nil, err
 	}
-	f := &file{Info: info, stored: stored}
-	err = f.readFooter(known)
-	if err != nil {
-		err = f.explain("", err)
-	} else {
-		err = f.checkVersion()
-	}
+	f, err := withFooter(stored, info, known)
 	if err != nil {
 		_ = stored.Close() // the first error says more
+	}
+	return f, err
+}
+
+// withFooter is open for a file that the storage has opened.
+func withFooter(stored storage.File, info storage.Info, known *Footer) (*file, error) {
+	f := &file{Info: info, stored: stored}
+	if known != nil && info.Remote && info.Tagged {
+		f.Footer = known // the version vouches for it, which spares two requests
+	} else if err := f.readFooter(known); err != nil {
+		return nil, f.explain("", err)
+	}
+	if err := f.checkVersion(); err != nil {
 		return nil, err
 	}
 	return f, nil

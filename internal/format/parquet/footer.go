@@ -97,12 +97,13 @@ func (f *file) storedFooter() ([]byte, error) {
 		return nil, fmt.Errorf("it has only %d bytes", f.Size)
 	}
 
-	var trailer [trailerSize]byte
-	if _, err := f.ReadAt(trailer[:], f.Size-trailerSize); err != nil {
+	tail := make([]byte, min(f.likelyFooter(), room)+trailerSize)
+	if _, err := f.ReadAt(tail, f.Size-int64(len(tail))); err != nil {
 		return nil, err
 	}
+	tail, trailer := tail[:len(tail)-trailerSize], tail[len(tail)-trailerSize:]
 
-	size, magic := int64(binary.LittleEndian.Uint32(trailer[:])), string(trailer[4:])
+	size, magic := int64(binary.LittleEndian.Uint32(trailer)), string(trailer[4:])
 	switch {
 	case magic == encryptedMagic:
 		return nil, errEncrypted
@@ -113,8 +114,19 @@ func (f *file) storedFooter() ([]byte, error) {
 	}
 
 	stored := make([]byte, size)
-	_, err := f.ReadAt(stored, f.Size-trailerSize-size)
+	missing := max(size-int64(len(tail)), 0)
+	copy(stored[missing:], tail[max(int64(len(tail))-size, 0):])
+	_, err := f.ReadAt(stored[:missing], f.Size-trailerSize-size)
 	return stored, err
+}
+
+// likelyFooter is how much to read along with the trailer, in the hope of sparing a request.
+func (f *file) likelyFooter() int64 {
+	const least, most, partOfFile = 4 << 10, 1 << 20, 1024
+	if !f.Remote {
+		return 0
+	}
+	return min(max(f.Size/partOfFile, least), most)
 }
 
 // countRows checks the footer's total, which some writers leave at 0, and sets it.

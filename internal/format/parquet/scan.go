@@ -11,6 +11,7 @@ import (
 
 	"mrsql/internal/format"
 	"mrsql/internal/storage"
+	"mrsql/internal/storage/remote"
 	"mrsql/internal/types"
 	"mrsql/internal/vector"
 )
@@ -60,6 +61,9 @@ type scan struct {
 	sampled int
 	// reach is that of its files.
 	reach int
+	// window has the remote files, and prepared holds each from when the window has opened it until its turn.
+	window   *remote.Window
+	prepared []*input
 
 	mu sync.Mutex
 	// started counts the files that were opened, and splits the row groups that were claimed.
@@ -78,13 +82,18 @@ type input struct {
 	next int
 	// users counts the readers of its row groups, and the scan itself while some are left.
 	users int
+	// ahead is the stored file, if that is in the window, which fetches the chunks of leavesRead.
+	ahead      *remote.File
+	leavesRead []int
 }
 
 // NewScan returns a scan whose splits are row groups.
 func NewScan(env format.Env, r Request) format.Scan { return newScan(env, r) }
 
 func newScan(env format.Env, r Request) *scan {
-	return &scan{Request: r, env: env, memory: allowance{account: env.Memory}, open: map[*input]bool{}}
+	s := &scan{Request: r, env: env, memory: allowance{account: env.Memory}, open: map[*input]bool{}}
+	s.window = s.newWindow()
+	return s
 }
 
 // Splits is no more than the workers whose batches fit in memory.
@@ -118,6 +127,7 @@ func (s *scan) NewReader() format.Reader {
 func (s *scan) Close() (err error) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
+	err = s.window.Close()
 	for in := range s.open {
 		err = errors.Join(err, in.stored.Close())
 	}
@@ -141,13 +151,16 @@ type split struct {
 func (s *scan) take(ctx context.Context, last split) (split, error) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
+	if last.input != nil && last.ahead != nil {
+		last.ahead.Release(s.spans(last.input, last.group)...)
+	}
 	s.leave(last.input)
 	for !s.failed {
 		if in := s.current; in != nil && in.next < len(in.metadata.RowGroups) {
 			group := &in.metadata.RowGroups[in.next]
 			in.next++
 			s.done.Add(in.Size / int64(len(in.metadata.RowGroups)))
-			if !s.wants(in, group) {
+			if !s.wants(in, in.next-1) {
 				continue
 			}
 			in.users++
@@ -167,13 +180,14 @@ func (s *scan) take(ctx context.Context, last split) (split, error) {
 	return split{}, nil
 }
 
-// wants reports whether the row group before in.next is to be read.
-func (s *scan) wants(in *input, group *meta.RowGroup) bool {
+// wants reports whether a row group is to be read.
+func (s *scan) wants(in *input, number int) bool {
+	group := &in.metadata.RowGroups[number]
 	if s.sampled > 0 {
 		stride := (len(in.metadata.RowGroups) + s.sampled - 1) / s.sampled
-		return group.NumRows > 0 && (in.next-1)%stride == stride/2
+		return group.NumRows > 0 && number%stride == stride/2
 	}
-	if f, at := in.request, in.Size/int64(len(in.metadata.RowGroups))*int64(in.next-1); f.Stop != 0 && (at < f.Start || at >= f.Stop) {
+	if f, at := in.request, in.Size/int64(len(in.metadata.RowGroups))*int64(number); f.Stop != 0 && (at < f.Start || at >= f.Stop) {
 		return false
 	}
 	return group.NumRows > 0 && !slices.ContainsFunc(in.request.Ranges, func(r Range) bool { return in.excludes(group, r) })
@@ -183,17 +197,40 @@ func (s *scan) openNext(ctx context.Context) error {
 	if ctx.Err() != nil {
 		return context.Cause(ctx)
 	}
-	request := &s.Files[s.started]
-	f, err := open(ctx, s.env.FS, request.Info, request.Footer)
+	in, err := s.openInput(ctx, s.started)
 	if err != nil {
 		return err
 	}
-	f.reach = s.reach
 	s.started++
-	s.current = &input{file: f, request: request, users: 1}
-	s.open[s.current] = true
-	s.memory.add(f.Held())
+	s.current = in
+	s.open[in] = true
 	return nil
+}
+
+func (s *scan) openInput(ctx context.Context, number int) (*input, error) {
+	request := &s.Files[number]
+	if !remote.Serves(request.Info) {
+		f, err := open(ctx, s.env.FS, request.Info, request.Footer)
+		if err != nil {
+			return nil, err
+		}
+		return s.newInput(f, request), nil
+	}
+
+	ahead, err := s.window.Open(ctx, number)
+	if err != nil {
+		return nil, err
+	}
+	in := s.prepared[number]
+	s.prepared[number] = nil
+	in.ahead = ahead
+	return in, nil
+}
+
+func (s *scan) newInput(f *file, request *File) *input {
+	f.reach = s.reach
+	s.memory.add(f.Held())
+	return &input{file: f, request: request, users: 1}
 }
 
 func (s *scan) leave(in *input) {

@@ -1,6 +1,7 @@
 package text
 
 import (
+	"bufio"
 	"cmp"
 	"context"
 	"errors"
@@ -10,6 +11,7 @@ import (
 	"sync/atomic"
 
 	"mrsql/internal/storage"
+	"mrsql/internal/storage/remote"
 )
 
 // file is an input while it is being split.
@@ -26,7 +28,9 @@ type file struct {
 	opening sync.Once
 	err     error
 	stored  storage.File
-	stream  *stream
+	// ahead is stored, if that is in the splitter's window.
+	ahead  *remote.File
+	stream *stream
 
 	asking        sync.Once
 	unfinished    bool
@@ -41,6 +45,10 @@ type file struct {
 }
 
 func (in *Input) isStream() bool { return in.Pipe != nil || !in.Seekable() }
+
+func (in *Input) info() storage.Info {
+	return storage.Info{Name: in.Name, Size: in.Size, Version: in.Version, Remote: in.Remote, Packed: in.Packed, Stream: in.Pipe != nil}
+}
 
 func newFile(s *Splitter, number int) *file {
 	in := s.inputs[number]
@@ -70,7 +78,7 @@ func (f *file) openStored(ctx context.Context) error {
 	if f.Pipe != nil {
 		return nil
 	}
-	stored, err := f.splitter.env.FS.Open(ctx, f.Name)
+	stored, err := f.openFile(ctx)
 	if err != nil {
 		return err
 	}
@@ -85,6 +93,23 @@ func (f *file) openStored(ctx context.Context) error {
 		f.first.next, err = f.findLine(f.Start)
 	}
 	return err
+}
+
+func (f *file) openFile(ctx context.Context) (_ storage.File, err error) {
+	if !remote.Serves(f.info()) {
+		return f.splitter.env.FS.Open(ctx, f.Name)
+	}
+	f.ahead, err = f.splitter.window.Open(ctx, f.number)
+	return f.ahead, err
+}
+
+// inOrder returns a reader of all the stored bytes.
+func (f *file) inOrder() io.Reader {
+	if f.ahead == nil {
+		return io.NewSectionReader(f.stored, 0, f.Size)
+	}
+	// A decoder's reads are small, and each that is not fetched ahead is a request.
+	return bufio.NewReaderSize(f.ahead.InOrder(f.Size), int(min(f.splitSize, f.Size)))
 }
 
 // stop returns the offset before which the last record starts.
@@ -178,6 +203,8 @@ func (f *file) lastLineUnfinished() (bool, error) {
 func (f *file) release(offset int64) {
 	if f.stream != nil {
 		f.stream.release(offset)
+	} else if f.ahead != nil {
+		f.ahead.Release(remote.Span{To: offset})
 	}
 }
 

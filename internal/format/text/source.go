@@ -38,8 +38,9 @@ type Source struct {
 func (s Source) Seekable() bool { return s.Compression == "" && s.Encoding == "" && !s.Packed }
 
 // Describe returns how a file is stored, and a reader for the start of its text; see Decode. The
-// text ends where the file ends now, even if that grows. Close leaves the file open.
-func Describe(file storage.File, encoding string, account *memory.Account) (io.ReadCloser, Source, error) {
+// text ends where the file ends now, even if that grows. Close leaves the file open. About
+// head bytes of the text will be read.
+func Describe(file storage.File, head int, encoding string, account *memory.Account) (io.ReadCloser, Source, error) {
 	info, err := file.Info()
 	if err != nil {
 		return nil, Source{}, err
@@ -49,8 +50,12 @@ func Describe(file storage.File, encoding string, account *memory.Account) (io.R
 		size = math.MaxInt64
 	}
 
-	// Finding the compression and the encoding takes several small reads, each a request to a remote store.
-	stored := bufio.NewReaderSize(io.NewSectionReader(file, 0, size), int(min(size, 4<<10)))
+	// Finding the compression and the encoding takes several small reads, which one request can serve with the head.
+	buffered := int64(4 << 10)
+	if info.Remote {
+		buffered = max(buffered, int64(head))
+	}
+	stored := bufio.NewReaderSize(io.NewSectionReader(file, 0, size), int(min(size, buffered)))
 	text, source, err := Decode(stored, info.Name, encoding, account)
 	if err != nil {
 		return nil, Source{}, err

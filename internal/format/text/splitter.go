@@ -7,11 +7,13 @@ import (
 	"sync/atomic"
 
 	"mrsql/internal/format"
+	"mrsql/internal/storage"
+	"mrsql/internal/storage/remote"
 )
 
 const (
-	// remoteSplit is worth the latency of a request.
-	remoteSplit = 8 << 20
+	// largestSplit bounds the size that a user asks for.
+	largestSplit = 8 << 20
 	// A worker's buffers take up to splitShare/4 times its split, so all get a quarter of the budget.
 	splitShare = 32
 	leastSplit = 16 << 10
@@ -26,6 +28,7 @@ const (
 type Splitter struct {
 	env    format.Env
 	inputs []*Input
+	window *remote.Window
 	// largest is the largest split that the memory budget allows.
 	largest        int64
 	done, reserved atomic.Int64
@@ -43,15 +46,28 @@ type Splitter struct {
 func NewSplitter(env format.Env, inputs []*Input) *Splitter {
 	s := &Splitter{env: env, inputs: inputs, open: map[*file]bool{}}
 	s.largest = max(leastSplit, env.Memory.Limit()/int64(splitShare*max(env.Threads, 1)))
+
+	files := make([]storage.Info, len(inputs))
+	for i, in := range inputs {
+		files[i] = in.info()
+	}
+	s.window = env.Window(files, s.spans)
 	return s
 }
 
+// spans returns what will be read of a remote input.
+func (s *Splitter) spans(number int, _ storage.File) ([]remote.Span, error) {
+	in := s.inputs[number]
+	if in.isStream() {
+		return []remote.Span{{To: in.Size}}, nil
+	}
+	// A split is read from the byte before it, and to a little beyond its end.
+	return []remote.Span{{From: max(in.Start-1, 0), To: min(in.Size-firstSlack, in.limit()) + firstSlack}}, nil
+}
+
 func (s *Splitter) splitSize(in *Input) int64 {
-	switch {
-	case s.env.SplitSize > 0:
-		return min(s.env.SplitSize, s.largest, remoteSplit)
-	case in.Remote && !in.isStream():
-		return min(remoteSplit, s.largest)
+	if s.env.SplitSize > 0 {
+		return min(s.env.SplitSize, s.largest, largestSplit)
 	}
 	return min(defaultSplit, s.largest)
 }
@@ -115,7 +131,7 @@ func (s *Splitter) Close() error {
 	}
 	clear(s.open)
 	s.env.Memory.Release(s.reserved.Swap(0))
-	return err
+	return errors.Join(err, s.window.Close())
 }
 
 // split is a range of one file's text.
@@ -182,6 +198,9 @@ func (s *Splitter) lookAhead() []*file {
 	for len(s.upcoming) < most && s.made < len(s.inputs) {
 		next := s.inputs[s.made]
 		if next.Compression == "" && !next.Packed || next.Pipe != nil || next.Window > lead {
+			break
+		}
+		if next.Remote && s.env.Limited {
 			break
 		}
 		s.addUpcoming()

@@ -87,7 +87,7 @@ func (s *stream) decode() (err error) {
 	if f.Pipe != nil {
 		return s.fill(counted{f.Pipe, &f.splitter.done})
 	}
-	stored := counted{io.NewSectionReader(f.stored, 0, f.Size), &f.splitter.done}
+	stored := counted{f.inOrder(), &f.splitter.done}
 	text, err := f.Text(stored, f.splitter.env.Memory)
 	if err == nil {
 		err = errors.Join(s.fill(text), text.Close())

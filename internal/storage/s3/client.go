@@ -12,6 +12,7 @@ import (
 
 	"mrsql/internal/fault"
 	"mrsql/internal/storage"
+	"mrsql/internal/storage/remote"
 )
 
 func init() { storage.Register("s3", open) }
@@ -19,7 +20,7 @@ func init() { storage.Register("s3", open) }
 // attempts at a request, with pauses that double from a fifth of a second.
 const attempts = 5
 
-func connect(s *storage.S3Settings) (*minio.Core, error) {
+func connect(s *storage.S3Settings, keys credentials.Provider) (*minio.Core, error) {
 	endpoint, err := url.Parse(cmp.Or(s.Endpoint, "https://s3.amazonaws.com"))
 	if err != nil || endpoint.Host == "" || endpoint.Scheme != "http" && endpoint.Scheme != "https" {
 		return nil, fault.New(fault.Data, "the S3 endpoint is not a URL; set AWS_ENDPOINT_URL to one like https://host:9000")
@@ -35,15 +36,13 @@ func connect(s *storage.S3Settings) (*minio.Core, error) {
 		return nil, err
 	}
 	transport.ResponseHeaderTimeout = 0 // the guard times that too
+	transport.MaxIdleConnsPerHost = 2 * remote.RequestsAtOnce
 	options := &minio.Options{
 		Secure: secure, Region: s.Region, MaxRetries: attempts, Transport: stallGuard{transport, patience},
-		Creds: credentials.NewStaticV4(s.KeyID, s.Secret, s.SessionToken), // anonymous if there are none
+		Creds: credentials.New(keys),
 	}
 	if s.Endpoint != "" {
 		options.Region = cmp.Or(s.Region, "us-east-1") // only AWS is asked for a bucket's region
-	}
-	if s.KeyID == "" && s.UseInstanceRole {
-		options.Creds = credentials.NewIAM("")
 	}
 	return minio.NewCore(endpoint.Host, options)
 }

@@ -119,7 +119,7 @@ func TestKeysInANamelessFolderAreNotLeftOut(t *testing.T) {
 
 func TestAnEndpointWithAPathIsRefused(t *testing.T) {
 	for endpoint, refused := range map[string]bool{"http://127.0.0.1:9000/": false, "http://127.0.0.1:9000/bucket": true} {
-		if _, err := connect(&storage.S3Settings{Endpoint: endpoint}); (err != nil) != refused {
+		if _, err := connect(&storage.S3Settings{Endpoint: endpoint}, nil); (err != nil) != refused {
 			t.Errorf("%s: %v", endpoint, err)
 		}
 	}

@@ -19,8 +19,8 @@ import (
 
 // store is the FS of s3:// URLs. A folder is a prefix, up to a slash, that some key has.
 type store struct {
-	client    *minio.Core
-	anonymous bool
+	client *minio.Core
+	keys   *renewing
 	// dir is where relative names start, if Config.Dir is on S3.
 	dir      object
 	confined bool
@@ -34,11 +34,11 @@ func open(config storage.Config) (storage.FS, error) {
 	if err != nil {
 		return nil, err
 	}
-	s := &store{anonymous: settings.KeyID == "" && !settings.UseInstanceRole, confined: config.Confined}
+	s := &store{keys: newRenewing(config, settings), confined: config.Confined}
 	if storage.Scheme(config.Dir) != "" {
 		s.dir = parseObject(config.Dir)
 	}
-	s.client, err = connect(settings)
+	s.client, err = connect(settings, s.keys)
 	return s, err
 }
 
@@ -91,7 +91,7 @@ func (s *store) failure(action string, o object, err error) error {
 		return fault.New(fault.Data, "%s: the bucket %q does not exist; check its name, and the endpoint", cannot, o.bucket)
 	case reply.Code == minio.NoSuchKey:
 		err = fs.ErrNotExist
-	case reply.StatusCode == http.StatusForbidden && s.anonymous:
+	case reply.StatusCode == http.StatusForbidden && s.keys.anonymous():
 		return fault.New(fault.Data,
 			"%s: access is denied without credentials; "+
 				"set AWS_ACCESS_KEY_ID and AWS_SECRET_ACCESS_KEY, or AWS_PROFILE, or %s=true",
