@@ -43,7 +43,7 @@ func (t *Table) columnArguments() source.Arguments {
 		name = "columns"
 	}
 	var entries []string
-	for _, c := range t.Columns[:t.filenamePosition()] {
+	for _, c := range t.Columns[:t.FilenamePosition()] {
 		if c.Declared || name == "types" && c.isSettled() {
 			entries = append(entries, fmt.Sprintf("%s: '%s'", source.Quote(c.Name), c.Type))
 		}

@@ -41,6 +41,8 @@ type Table struct {
 	Trusted bool
 	// Local is set for a pipe or a temporary table, which no other process can read.
 	Local bool
+	// Delta is nil unless the files are those of a Delta Lake table's log.
+	Delta *Delta
 
 	// shard and report are set by Within.
 	shard  *source.Shard
@@ -141,17 +143,23 @@ func (t *Table) Paths() []string {
 // OffsetPosition returns the position of the hidden column file_offset, or -1 if there is none. The
 // column goes by another name where the files have one of their own so named.
 func (t *Table) OffsetPosition() int {
+	if t.Delta != nil {
+		return -1
+	}
 	return slices.IndexFunc(t.Columns, func(c Column) bool { return c.Hidden && !c.PerFile })
 }
 
-// filenamePosition returns that of filename, which only file_offset may follow.
-func (t *Table) filenamePosition() int {
+// FilenamePosition returns that of filename, which only file_offset or file_row_number may follow.
+func (t *Table) FilenamePosition() int {
 	last := len(t.ownColumns()) - 1
 	if t.Columns[last].PerFile {
 		return last
 	}
 	return last - 1
 }
+
+// Filename returns what the column filename holds for a file.
+func Filename(name string) string { return escapeInvalid(strings.TrimPrefix(name, "./")) }
 
 // PerFile returns the values of PerFile columns: one row for each file, in order.
 func (t *Table) PerFile(positions []int) []*vector.Batch {
@@ -226,8 +234,8 @@ func (t *Table) origin(f *File, position int) (place int, constant types.Value) 
 	switch {
 	case column.Path != nil:
 		return f.Places[column.Parent], types.NullValue(column.Type)
-	case position == t.filenamePosition():
-		return source.PlaceConstant, types.TextValue(escapeInvalid(strings.TrimPrefix(f.Name, "./")))
+	case position == t.FilenamePosition():
+		return source.PlaceConstant, types.TextValue(Filename(f.Name))
 	case column.Hidden:
 		return source.PlaceOffset, types.Value{}
 	case column.PerFile:
