@@ -3,7 +3,6 @@ package engine
 import (
 	"context"
 	"errors"
-	"slices"
 	"sync/atomic"
 
 	"mrsql/catalog"
@@ -55,6 +54,8 @@ func (s *statement) carryOut(ctx context.Context, bound logical.Statement, out O
 		return s.execute(ctx, bound, s.resultFields(bound), s.resultTaken(), out)
 	case *logical.Copy:
 		return s.copy(ctx, bound)
+	case *logical.Insert:
+		return s.insert(ctx, bound)
 	case *logical.Modify:
 		return s.modify(ctx, bound)
 	case *logical.CreateTableAs:
@@ -112,35 +113,6 @@ func tablesOf(node logical.Node, seen map[*logical.Shared]bool) (tables []*catal
 		tables = append(tables, tablesOf(*input, seen)...)
 	}
 	return tables
-}
-
-func (s *statement) modify(ctx context.Context, m *logical.Modify) error {
-	if s.onCluster() {
-		return fault.New(fault.Query, "UPDATE and DELETE rewrite one file, and %w", spark.ErrLocal)
-	}
-	for _, name := range m.Table.Paths() {
-		if s.conn.options.SchemeOf(name) == "s3" {
-			return fault.New(fault.Query, "%s is on S3, where UPDATE and DELETE change no file; "+
-				"write the new rows with COPY … (OVERWRITE)", name)
-		}
-	}
-	err := s.execute(ctx, m.Query, m.Query.Fields(), 0, func([]types.Field) (format.Writer, error) {
-		draft, err := write.Modify(ctx, s.env.FS, s.catalog, m)
-		if err == nil && !slices.Equal(m.Table.Paths(), []string{s.locked}) {
-			draft.Discard()
-			return nil, fault.New(fault.Data, "%s changed while it was being locked; run the statement again", m.Table.Name)
-		}
-		return draft, err
-	})
-	if err != nil {
-		return err
-	}
-	done := " updated in "
-	if len(m.Set) == 0 {
-		done = " deleted from "
-	}
-	s.env.Inform(count(s.outcome.Rows, "row") + done + s.locked)
-	return nil
 }
 
 func (s *statement) createTableAs(ctx context.Context, c *logical.CreateTableAs) error {

@@ -39,6 +39,8 @@ func queryOf(bound logical.Statement) *logical.Query {
 		return bound
 	case *logical.Copy:
 		return bound.Query
+	case *logical.Insert:
+		return bound.Query
 	case *logical.Modify:
 		return bound.Query
 	case *logical.CreateTableAs:

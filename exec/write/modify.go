@@ -2,11 +2,13 @@ package write
 
 import (
 	"context"
+	"slices"
 
 	"mrsql/catalog"
 	"mrsql/internal/fault"
 	"mrsql/internal/format"
 	"mrsql/internal/storage"
+	"mrsql/internal/vector"
 	"mrsql/plan/logical"
 )
 
@@ -26,7 +28,7 @@ func Modify(ctx context.Context, fsys storage.FS, cat *catalog.Catalog, m *logic
 	r := &rewrite{ctx: ctx, fs: fsys}
 	var err error
 	// The catalog goes first: it knows why a table cannot be rewritten.
-	r.Writer, err = cat.NewRewriter(ctx, m.Table, m.Set, m.Query.Columns.Types(m.Query.Output[1:]), draftWriter{r})
+	r.Writer, err = cat.NewRewriter(ctx, m.Table, m.Set, m.Query.Columns.Types(m.Query.Output[m.FirstValue():]), draftWriter{r})
 	if err != nil {
 		return nil, err
 	}
@@ -46,6 +48,12 @@ func (w draftWriter) Write(p []byte) (int, error) {
 		return 0, err
 	}
 	return w.draft.Write(p)
+}
+
+func (r *rewrite) Encode(dst []byte, b *vector.Batch) ([]byte, error) {
+	change := *b
+	change.Columns = slices.Concat(b.Columns[:1], b.Columns[3:])
+	return r.Writer.Encode(dst, &change)
 }
 
 func (r *rewrite) Write(chunk []byte) error {

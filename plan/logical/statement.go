@@ -13,7 +13,7 @@ import (
 // SUMMARIZE are bound as queries.
 type Statement interface{ statement() }
 
-// Explain prints the plan of a Query, Copy, Modify or CreateTableAs, after running it if Analyze is set.
+// Explain prints the plan of a Query, Copy, Insert, Modify or CreateTableAs, after running it if Analyze is set.
 type Explain struct {
 	Statement Statement
 	Analyze   bool
@@ -30,16 +30,9 @@ type Copy struct {
 	Format, Compression, Delimiter string
 	NoHeader                       bool
 	Overwrite, OverwritePartitions bool
-	Settings                       output.Settings
-}
-
-// Modify is an UPDATE or a DELETE.
-type Modify struct {
-	Table *catalog.Table
-	// Query gives, in the file's order, the file_offset of each row to change, then its new values.
-	Query *Query
-	// Set holds the table's column for each new value. A DELETE has none.
-	Set []int
+	// Append adds the rows to a target that exists.
+	Append   bool
+	Settings output.Settings
 }
 
 // CreateTable declares a table for the rest of the connection.
@@ -78,7 +71,6 @@ type Drop struct {
 func (*Query) statement()         {}
 func (*Explain) statement()       {}
 func (*Copy) statement()          {}
-func (*Modify) statement()        {}
 func (*CreateTable) statement()   {}
 func (*CreateTableAs) statement() {}
 func (*CreateView) statement()    {}

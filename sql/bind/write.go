@@ -28,6 +28,7 @@ func (b *binder) copyTo(node *syntax.Copy) (*logical.Copy, error) {
 		Delimiter:           node.Delimiter,
 		NoHeader:            node.NoHeader,
 		Settings:            node.Settings,
+		Append:              node.Append,
 		Overwrite:           node.Overwrite,
 		OverwritePartitions: node.OverwritePartitions,
 	}
@@ -74,12 +75,19 @@ func (b *binder) modify(target syntax.Table, set []syntax.Assignment, where synt
 	if where != nil {
 		k.filter(k.condition(where))
 	}
-	m := &logical.Modify{Table: scan.Table}
+	m := &logical.Modify{Verb: "UPDATE", Table: scan.Table, Identity: []int{scan.Table.OffsetPosition()}}
+	action := logical.UpdateRow
+	if len(set) == 0 {
+		m.Verb, action = "DELETE", logical.DeleteRow
+	}
 	r := result{ids: []expr.ColumnID{b.idOf(from.columns.all[scan.Table.OffsetPosition()])}, names: []string{"file_offset"}}
+	r.ids = append(r.ids, k.emit("action", expr.NewConst(types.IntValue(int64(action)))), k.emit("clause", expr.NewConst(types.IntValue(0))))
+	r.names = append(r.names, "action", "clause")
 	k.place.clause = "SET"
 	for _, assignment := range set {
 		k.assign(m, &r, assignment.Column, assignment.Value)
 	}
+	m.Clauses = []logical.Clause{{Action: action, Assigned: m.Set}}
 	r.root = k.assemble()
 	if slices.ContainsFunc(k.rows, func(s step) bool { _, joins := s.node.(*logical.Join); return joins }) {
 		r = b.sorted(r, []logical.SortKey{{Column: r.ids[0]}})

@@ -39,6 +39,7 @@ type Copy struct {
 	Format, Compression, Delimiter string
 	NoHeader                       bool
 	Overwrite, OverwritePartitions bool
+	Append                         bool
 	Settings                       output.Settings
 }
 

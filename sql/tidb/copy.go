@@ -12,7 +12,9 @@ import (
 )
 
 // copyOptionNames are those of COPY itself. Each output declares the others that it takes.
-var copyOptionNames = []string{"format", "delimiter", "header", "compression", "partition_by", "overwrite", "overwrite_partitions"}
+var copyOptionNames = []string{
+	"format", "delimiter", "header", "compression", "partition_by", "overwrite", "overwrite_partitions", "append",
+}
 
 // copyTo reads what follows COPY: (query) or a table, TO 'path', and options.
 func (p *parser) copyTo() *syntax.Copy {
@@ -50,6 +52,9 @@ func (p *parser) copyOptions(s *syntax.Copy) {
 		p.copyOption(s, name, at)
 	}
 	p.Expect(")")
+	if s.Append && (s.Overwrite || s.OverwritePartitions) {
+		p.Failf(start, "APPEND keeps the old rows, so it goes without OVERWRITE and OVERWRITE_PARTITIONS")
+	}
 	if s.OverwritePartitions && (s.Overwrite || s.PartitionBy == nil) {
 		p.Failf(start, "OVERWRITE_PARTITIONS goes with PARTITION_BY, and without OVERWRITE")
 	}
@@ -72,6 +77,8 @@ func (p *parser) copyOption(s *syntax.Copy, name string, at token.Pos) {
 		s.Overwrite = p.optionSwitch()
 	case "overwrite_partitions":
 		s.OverwritePartitions = p.optionSwitch()
+	case "append":
+		s.Append = p.optionSwitch()
 	case "partition_by":
 		s.PartitionBy = p.names()
 		if s.PartitionBy == nil {
