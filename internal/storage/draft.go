@@ -31,7 +31,7 @@ func (l *local) create(name string, existing Existing) (Draft, error) {
 		}
 		file, err := l.OpenFile(l.path(name), os.O_WRONLY|os.O_APPEND, 0)
 		return &device{plainFile{local: l, name: name, file: file}}, err
-	case existing == Refuse:
+	case existing.Refuses():
 		return nil, fs.ErrExist
 	case old.IsDir():
 		return nil, syscall.EISDIR
@@ -128,8 +128,10 @@ func (d *fileDraft) Commit() error {
 }
 
 func (d *fileDraft) publish() error {
-	if d.existing == Refuse && d.hidden == "" {
+	if d.existing.Refuses() && d.hidden == "" {
 		return giveName(d.file, d.at.handle, d.at.base)
+	} else if d.existing == Claim {
+		return d.at.claimInOneStep(d.hidden)
 	} else if d.existing == Refuse {
 		return d.at.claim(d.hidden)
 	}

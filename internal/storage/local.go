@@ -22,6 +22,8 @@ type volume interface {
 	Readlink(path string) (string, error)
 	OpenFile(path string, flag int, perm fs.FileMode) (*os.File, error)
 	OpenRoot(path string) (*os.Root, error)
+	MkdirAll(path string, perm fs.FileMode) error
+	Remove(path string) error
 }
 
 type wholeDisk struct{}
@@ -30,6 +32,10 @@ func (wholeDisk) Stat(path string) (fs.FileInfo, error)  { return os.Stat(path) 
 func (wholeDisk) Lstat(path string) (fs.FileInfo, error) { return os.Lstat(path) }
 func (wholeDisk) Readlink(path string) (string, error)   { return os.Readlink(path) }
 func (wholeDisk) OpenRoot(path string) (*os.Root, error) { return os.OpenRoot(path) }
+
+func (wholeDisk) Remove(path string) error { return os.Remove(path) }
+
+func (wholeDisk) MkdirAll(path string, perm fs.FileMode) error { return os.MkdirAll(path, perm) }
 
 func (wholeDisk) OpenFile(path string, flag int, perm fs.FileMode) (*os.File, error) {
 	return os.OpenFile(path, flag, perm)
@@ -126,6 +132,20 @@ func (l *local) failure(action, name string, err error) error {
 		err = syscall.ENOENT
 	}
 	return &fs.PathError{Op: "cannot " + action, Path: name, Err: err}
+}
+
+func (l *local) MakeFolder(_ context.Context, name string) error {
+	if err := l.MkdirAll(l.path(name), 0o777); err != nil {
+		return l.failure("make the folder", name, err)
+	}
+	return nil
+}
+
+func (l *local) Remove(_ context.Context, name string) error {
+	if err := l.volume.Remove(l.path(name)); err != nil && !errors.Is(err, fs.ErrNotExist) {
+		return l.failure("remove", name, err)
+	}
+	return nil
 }
 
 func describe(name string, info fs.FileInfo) Info {

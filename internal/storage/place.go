@@ -104,12 +104,8 @@ func (p *place) old() (fs.FileInfo, error) {
 
 // claim moves a draft to the place, unless something is there.
 func (p *place) claim(draft string) error {
-	if err := renameExclusive(p.handle, draft, p.base); !errors.Is(err, errors.ErrUnsupported) {
+	if err := p.claimInOneStep(draft); !errors.Is(err, ErrNoClaim) {
 		return err
-	}
-	// A hard link is exclusive too, but folders and some file systems have none.
-	if err := p.parent.Link(draft, p.base); err == nil {
-		return p.parent.Remove(draft)
 	}
 	if old, err := p.old(); err != nil {
 		return err
@@ -117,6 +113,21 @@ func (p *place) claim(draft string) error {
 		return fs.ErrExist
 	}
 	return p.parent.Rename(draft, p.base)
+}
+
+// claimInOneStep is a claim that no other writer can come between.
+func (p *place) claimInOneStep(draft string) error {
+	if err := renameExclusive(p.handle, draft, p.base); !errors.Is(err, errors.ErrUnsupported) {
+		return err
+	}
+	// A hard link is exclusive too, but folders and some file systems have none.
+	err := p.parent.Link(draft, p.base)
+	if errors.Is(err, fs.ErrExist) {
+		return fs.ErrExist
+	} else if err != nil {
+		return ErrNoClaim
+	}
+	return p.parent.Remove(draft)
 }
 
 // exchange swaps a draft with what is at the place. Where that takes several steps, a crash between

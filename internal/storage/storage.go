@@ -2,6 +2,7 @@ package storage
 
 import (
 	"context"
+	"errors"
 	"io"
 	"time"
 )
@@ -21,6 +22,10 @@ type FS interface {
 	Create(ctx context.Context, name string, existing Existing) (Draft, error)
 	// CreateFolder starts a folder that appears under name, whole, only when it is committed.
 	CreateFolder(ctx context.Context, name string, existing Existing) (FolderDraft, error)
+	// MakeFolder makes a folder and those above it, where they are missing and the store has folders at all.
+	MakeFolder(ctx context.Context, name string) error
+	// Remove removes a file or an empty folder. Of a link, it removes the link. A missing name is no error.
+	Remove(ctx context.Context, name string) error
 	// Lock waits until no other writer, in any process, holds the name, which need not exist.
 	Lock(ctx context.Context, name string) (Lock, error)
 	// Scratch returns a nameless temporary file, which is gone once it is closed or the process dies.
@@ -81,7 +86,16 @@ const (
 	Replace
 	// ReplaceLeaves replaces only the innermost folders that a FolderDraft wrote to.
 	ReplaceLeaves
+	// Claim is Refuse for a file that writers race for. A store that cannot promise that only one of them wins
+	// fails with ErrNoClaim.
+	Claim
 )
+
+// ErrNoClaim is the error of a Claim that the store cannot make safe.
+var ErrNoClaim = errors.New("this store cannot create a file only if it is absent, so two writers could overwrite each other")
+
+// Refuses reports whether a target that exists is an error.
+func (e Existing) Refuses() bool { return e == Refuse || e == Claim }
 
 // Draft is a file being written.
 type Draft interface {

@@ -194,6 +194,24 @@ func (s *System) CreateIn(ctx context.Context, location, name string) (Draft, er
 	return store.Create(ctx, Join(location, name), Replace)
 }
 
+// MakeFolder implements FS.
+func (s *System) MakeFolder(ctx context.Context, name string) error {
+	store, err := s.route(name)
+	if err != nil {
+		return err
+	}
+	return store.MakeFolder(ctx, name)
+}
+
+// Remove implements FS.
+func (s *System) Remove(ctx context.Context, name string) error {
+	store, err := s.route(name)
+	if err != nil {
+		return err
+	}
+	return store.Remove(ctx, name)
+}
+
 // Lock implements FS.
 func (s *System) Lock(ctx context.Context, name string) (Lock, error) {
 	store, err := s.route(name)

@@ -122,6 +122,18 @@ func (f *FS) CreateFolder(ctx context.Context, name string, existing storage.Exi
 	return folder{f.hold(), inner}, nil
 }
 
+// MakeFolder implements storage.FS.
+func (f *FS) MakeFolder(ctx context.Context, name string) error {
+	_, err := step(f, func() (struct{}, error) { return struct{}{}, f.inner.MakeFolder(ctx, name) })
+	return err
+}
+
+// Remove implements storage.FS.
+func (f *FS) Remove(ctx context.Context, name string) error {
+	_, err := step(f, func() (struct{}, error) { return struct{}{}, f.inner.Remove(ctx, name) })
+	return err
+}
+
 // Lock implements storage.FS.
 func (f *FS) Lock(ctx context.Context, name string) (storage.Lock, error) {
 	inner, err := step(f, func() (storage.Lock, error) { return f.inner.Lock(ctx, name) })

@@ -128,7 +128,7 @@ func (s *store) target(ctx context.Context, name string, existing storage.Existi
 	old, err := e.stat()
 	if isMissing(err) {
 		return e, nil, nil
-	} else if err == nil && existing == storage.Refuse {
+	} else if err == nil && existing.Refuses() {
 		err = fs.ErrExist
 	}
 	return e, old, e.failure("write", err)
@@ -140,7 +140,7 @@ func (d *fileDraft) Commit() error {
 		return err
 	}
 	rename := d.client.Rename
-	if d.existing == storage.Refuse {
+	if d.existing.Refuses() {
 		rename = d.renameExclusive
 	}
 	return d.failure("write", d.change(func() error { return d.move(rename, d.at, d.path) }))

@@ -234,6 +234,25 @@ func (s *store) Names(ctx context.Context, folder string) ([]string, error) {
 	return names, err
 }
 
+func (s *store) MakeFolder(ctx context.Context, name string) error {
+	e, err := s.reach(ctx, "write", name)
+	if err != nil {
+		return err
+	}
+	return e.failure("write", e.makeFolders(e.path))
+}
+
+func (s *store) Remove(ctx context.Context, name string) error {
+	e, err := s.reach(ctx, "remove", name)
+	if err != nil {
+		return err
+	}
+	if err := e.client.Remove(e.path); !isMissing(err) {
+		return e.failure("remove", err)
+	}
+	return nil
+}
+
 func (s *store) Scratch() (storage.Scratch, error) { return nil, errors.ErrUnsupported }
 
 func (c *cluster) exists(name string) (bool, error) {

@@ -43,6 +43,11 @@ func (s *store) Create(ctx context.Context, name string, existing storage.Existi
 	} else if old.IsDir || strings.HasSuffix(name, "/") {
 		return nil, s.failure("write", o, syscall.EISDIR)
 	}
+	if existing == storage.Claim {
+		if err := s.checkClaims(ctx, o); err != nil {
+			return nil, s.failure("write", o, err)
+		}
+	}
 	return &draft{ctx: ctx, store: s, object: o, existing: existing}, nil
 }
 
@@ -55,7 +60,7 @@ func (s *store) target(ctx context.Context, name string, existing storage.Existi
 	old, err = s.Stat(ctx, name)
 	if errors.Is(err, fs.ErrNotExist) {
 		err = nil
-	} else if err == nil && existing == storage.Refuse {
+	} else if err == nil && existing.Refuses() {
 		err = s.failure("write", o, fs.ErrExist)
 	}
 	return o, old, err
@@ -104,7 +109,7 @@ func (d *draft) sendPart() (err error) {
 func (d *draft) Commit() (err error) {
 	defer d.Discard()
 	var options minio.PutObjectOptions
-	if d.existing == storage.Refuse {
+	if d.existing.Refuses() {
 		options.SetMatchETagExcept("*") // of two writers, one is refused
 	}
 	if d.upload == "" {

@@ -6,12 +6,16 @@ import (
 	"crypto/md5"
 	"crypto/rand"
 	"encoding/base64"
+	"errors"
 	"fmt"
 	"io/fs"
 	"net/http"
+	"path"
 	"time"
 
 	"github.com/minio/minio-go/v7"
+
+	"mrsql/internal/storage"
 )
 
 // writeIDKey is the metadata that tells one write of an object from every other, even of the same bytes.
@@ -38,6 +42,31 @@ func (s *store) put(ctx context.Context, o object, content []byte, options minio
 		return s.confirm(ctx, o, options.UserMetadata, err)
 	}
 	return written.ETag, nil
+}
+
+// checkClaims writes a hidden key beside an object twice, since some servers accept If-None-Match and ignore it.
+func (s *store) checkClaims(ctx context.Context, beside object) error {
+	if s.claims.Load() {
+		return nil
+	}
+	parent, _ := path.Split(beside.key)
+	probe := object{beside.name, beside.bucket, parent + ".mrsql-" + rand.Text()}
+	defer func() { _ = s.remove(context.WithoutCancel(ctx), probe) }() // a key that stays is hidden
+
+	var options minio.PutObjectOptions
+	options.SetMatchETagExcept("*")
+	_, err := s.put(ctx, probe, []byte("first"), options)
+	if err == nil {
+		_, err = s.put(ctx, probe, []byte("second"), options)
+	}
+	switch {
+	case errors.Is(err, fs.ErrExist):
+		s.claims.Store(true)
+		return nil
+	case err == nil, statusOf(err) == http.StatusNotImplemented:
+		return storage.ErrNoClaim
+	}
+	return err
 }
 
 // checksum is a Content-MD5, which servers check more widely than the newer kinds.

@@ -10,6 +10,7 @@ import (
 	"path"
 	"slices"
 	"strings"
+	"sync/atomic"
 
 	"github.com/minio/minio-go/v7"
 
@@ -24,6 +25,8 @@ type store struct {
 	// dir is where relative names start, if Config.Dir is on S3.
 	dir      object
 	confined bool
+	// claims is set once the server is known to honour If-None-Match.
+	claims atomic.Bool
 }
 
 // object is a key, or a folder without its last slash. name is what the user calls it.
@@ -204,4 +207,20 @@ func (s *store) Names(ctx context.Context, folder string) ([]string, error) {
 }
 
 // Scratch is never asked for: a System keeps those on the local disk.
+func (s *store) MakeFolder(_ context.Context, name string) error {
+	_, err := s.object(name)
+	return err
+}
+
+func (s *store) Remove(ctx context.Context, name string) error {
+	o, err := s.object(name)
+	if err != nil {
+		return err
+	}
+	if err := s.remove(ctx, o); err != nil {
+		return s.failure("remove", o, err)
+	}
+	return nil
+}
+
 func (s *store) Scratch() (storage.Scratch, error) { return nil, errors.ErrUnsupported }

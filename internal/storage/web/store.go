@@ -72,4 +72,8 @@ func (store) Lock(_ context.Context, name string) (storage.Lock, error) {
 	return nil, storage.ErrWebWrite(name)
 }
 
+func (store) MakeFolder(_ context.Context, name string) error { return storage.ErrWebWrite(name) }
+
+func (store) Remove(_ context.Context, name string) error { return storage.ErrWebWrite(name) }
+
 func (store) Scratch() (storage.Scratch, error) { return nil, errors.ErrUnsupported }
