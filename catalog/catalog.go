@@ -31,6 +31,8 @@ type Scope struct {
 	Trusted storage.FS
 	// Writable allows the option rejects, which writes a file.
 	Writable bool
+	// Distributed is set if other processes may scan the tables, and so must know the version of each file.
+	Distributed bool
 	// Memo and Cache, if not nil, are shared with the connection's other statements.
 	Memo  *Memo
 	Cache *Cache
@@ -166,12 +168,15 @@ func (c *Catalog) resolve(ctx context.Context, ref Ref) (*entry, error) {
 	if r.writesRejects() && !c.scope.Writable {
 		return nil, fault.New(fault.Denied, "option rejects writes a file, which is not allowed here")
 	}
-	l, err := c.locate(ctx, r)
+	l, err := c.locateArriving(ctx, r)
 	if err != nil {
 		return nil, err
 	}
 	e.files, e.pipes = l.files, l.pipes
 	if err := assignFormats(ctx, c.envFor(e, r.trusted, false), r.reader, e.files); err != nil {
+		return nil, err
+	}
+	if err := c.awaitUnlessText(ctx, e); err != nil {
 		return nil, err
 	}
 	e.caching = c.cachingOf(e)
@@ -237,6 +242,8 @@ func (c *Catalog) envFor(e *entry, trusted, ahead bool) format.Env {
 		env.FS = pipe.FS(env.FS, e.pipes, ahead)
 	} else if e.held != nil {
 		env.FS = heldFS{FS: env.FS, file: e.held}
+	} else if e.isArriving() {
+		env.FS = arrivingFS{env.FS}
 	}
 	if ahead {
 		return env.Quiet()

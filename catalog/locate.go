@@ -71,7 +71,7 @@ func (l *locator) add(ctx context.Context, name string) error {
 	before := len(l.files)
 	info, err := l.fs.Stat(ctx, name)
 	switch {
-	case err == nil && info.Stream:
+	case err == nil && info.Stream && !isArriving(info):
 		return l.openPipe(ctx, info.Name)
 	case err == nil && !info.IsDir:
 		if err := l.addFile(ctx, located{Info: info, named: true}); err != nil || len(l.files) > before || l.mayBeEmpty {

@@ -65,7 +65,7 @@ func (m *Memo) put(key memoKey, file *heldFile, o *inference) {
 
 // infer inspects a sample of a table, unless the inference is known.
 func (c *Catalog) infer(ctx context.Context, e *entry) (o *inference, err error) {
-	if c.scope.Memo != nil && len(e.files) == 1 && e.pipes == nil && e.files[0].Size <= smallFile {
+	if c.scope.Memo != nil && len(e.files) == 1 && e.pipes == nil && !e.isArriving() && e.files[0].Size <= smallFile {
 		e.held, err = hold(ctx, c.fs(e.request.trusted), e.files[0].Info)
 		if err != nil {
 			return nil, err

@@ -107,9 +107,9 @@ type File struct {
 	Layout source.Layout
 }
 
-// size returns the file's bytes; a pipe is taken to be large.
+// size returns the file's bytes; a stream of unknown size is taken to be large.
 func (f *File) size() int64 {
-	if f.Stream {
+	if f.Stream && f.Size == 0 {
 		return source.StreamSize
 	}
 	return f.Size
@@ -123,7 +123,7 @@ const maxVerified = 1 << 30
 
 // CanVerify reports whether the table can be read ahead of a query, and soon enough.
 func (t *Table) CanVerify() bool {
-	return t.Bytes <= maxVerified && !slices.ContainsFunc(t.Files, func(f File) bool { return f.Stream })
+	return t.Bytes <= maxVerified && !slices.ContainsFunc(t.Files, func(f File) bool { return f.Stream && !isArriving(f.Info) })
 }
 
 // GuessesReadings reports whether the reading of some column rests on a sample.

@@ -85,12 +85,13 @@ func (s *statement) strict() bool { return s.request.Strict || s.conn.options.St
 
 func (s *statement) newCatalog() *catalog.Catalog {
 	scope := catalog.Scope{
-		Header:   s.conn.options.Header,
-		Stdin:    s.conn.stdin,
-		Trusted:  s.snapshots[1],
-		Writable: !s.request.ReadOnly,
-		Memo:     &s.conn.memo,
-		Cache:    s.conn.cache,
+		Header:      s.conn.options.Header,
+		Stdin:       s.conn.stdin,
+		Trusted:     s.snapshots[1],
+		Writable:    !s.request.ReadOnly,
+		Memo:        &s.conn.memo,
+		Cache:       s.conn.cache,
+		Distributed: s.conn.options.Cluster != nil,
 	}
 	scope.Declarations, scope.Temporary = s.defined.tables()
 	return catalog.New(s.env, scope)

@@ -10,6 +10,7 @@ import (
 	"net/http/httptest"
 	"path"
 	"strings"
+	"sync"
 	"sync/atomic"
 	"testing"
 	"time"
@@ -126,6 +127,52 @@ func TestAURLCostsOnlyWhatIsNeeded(t *testing.T) {
 	must(t, err)
 	if sent, size := s.sent.Load(), int64(len(s.files["n.parquet"])); sent > size/3 {
 		t.Errorf("one small column took %d of %d bytes", sent, size)
+	}
+}
+
+func TestALimitEndsADownload(t *testing.T) {
+	const mostSent = 256 << 20
+	rows := strings.Repeat("7,seven\n", 10_000)
+	var sent atomic.Int64
+	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) {
+		_, err := io.WriteString(w, "n,text\n")
+		for err == nil && sent.Add(int64(len(rows))) < mostSent {
+			_, err = io.WriteString(w, rows)
+		}
+	}))
+	defer server.Close()
+
+	conn := connect(t, t.TempDir(), Options{})
+	got, _, err := printed(t.Context(), conn, Request{SQL: "select n from '" + server.URL + "/long.csv' limit 2"})
+	if err != nil || got != "n\n7\n7\n" || sent.Load() >= mostSent {
+		t.Errorf("got %q, %v, after %d bytes", got, err, sent.Load())
+	}
+}
+
+func TestAServerWithOneThreadServesTwoURLs(t *testing.T) {
+	content := "text\n" + strings.Repeat(strings.Repeat("x", 999)+"\n", 40_000)
+	var thread sync.Mutex
+	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) {
+		thread.Lock()
+		defer thread.Unlock()
+		_, _ = io.WriteString(w, content)
+	}))
+	defer server.Close()
+
+	text := fmt.Sprintf("select count(*) as n from (from '%[1]s/a.csv' union all from '%[1]s/b.csv')", server.URL)
+	got, _, err := printed(t.Context(), connect(t, t.TempDir(), Options{}), Request{SQL: text})
+	if err != nil || got != "n\n80000\n" {
+		t.Errorf("got %q, %v", got, err)
+	}
+}
+
+func TestADownloadIsReadAgainAfterAWrongGuess(t *testing.T) {
+	s := newSite(t)
+	s.files["late.csv"] = "n\n" + strings.Repeat("1000\n", 1_000_000) + "0.5\n"
+	conn := connect(t, t.TempDir(), Options{})
+	got, _, err := printed(t.Context(), conn, Request{SQL: s.sql("select min(n) as least from '@/plain/late.csv'")})
+	if err != nil || got != "least\n0.5\n" || s.requests.Load() != 1 {
+		t.Errorf("got %q, %v, after %d requests", got, err, s.requests.Load())
 	}
 }
 

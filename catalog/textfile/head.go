@@ -145,7 +145,7 @@ func (h *Head) EstimateRows(rows, bytes int) float64 {
 	switch {
 	case h.Final:
 		return float64(rows)
-	case h.stream:
+	case h.stream && size == 0:
 		size = source.StreamSize
 	case h.Source.Compression != "":
 		size *= compression

@@ -52,7 +52,7 @@ type Info struct {
 	Stream bool
 	// Remote is set if each read is a request over the network.
 	Remote bool
-	// Downloaded is set for a remote file that each process must fetch whole to read any of it.
+	// Downloaded is set for a remote file that each process must fetch from its start. As a Stream it can be read again.
 	Downloaded bool
 	// MediaType is what a web server says that the file is, or "".
 	MediaType string

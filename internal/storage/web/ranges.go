@@ -15,6 +15,9 @@ import (
 // byteRange is the bytes from start up to end of a file of that size.
 type byteRange struct{ start, end, size int64 }
 
+// isSmallFile reports whether a range ends its file within the head, so that no other need be fetched.
+func (b byteRange) isSmallFile() bool { return b.end == b.size && b.size <= headSize }
+
 func rangeHeader(start, end int64) http.Header {
 	return http.Header{"Range": {fmt.Sprintf("bytes=%d-%d", start, end-1)}}
 }

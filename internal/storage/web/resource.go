@@ -28,6 +28,8 @@ type resource struct {
 	address *url.URL
 	client  *http.Client
 	disk    storage.FS
+	// alone lasts while the visit has no other URL. Only so long may a download pause: its server may have one thread.
+	alone context.Context
 
 	// mu guards the first meeting. What that sets does not change later.
 	mu   sync.Mutex
@@ -35,14 +37,14 @@ type resource struct {
 	info storage.Info
 	// head is the start of the file. The rest is in download, or else is fetched in ranges of the pinned version.
 	head     []byte
-	download storage.Scratch
+	download *download
 	pin      pin
 
 	// target is where the redirects led last.
 	target atomic.Pointer[url.URL]
 }
 
-// meet describes the file and, if it cannot be read in ranges, downloads it.
+// meet describes the file and, if it cannot be read in ranges, starts its download.
 func (r *resource) meet(ctx context.Context) error {
 	r.mu.Lock()
 	defer r.mu.Unlock()
@@ -54,18 +56,29 @@ func (r *resource) meet(ctx context.Context) error {
 	return err
 }
 
-func (r *resource) probe(ctx context.Context) error {
+// probe makes its request in a context of its own, which a download takes over: that outlasts the caller.
+func (r *resource) probe(caller context.Context) error {
+	ctx, stop := context.WithCancel(context.WithoutCancel(caller))
+	detach := context.AfterFunc(caller, stop)
+	defer func() {
+		detach()
+		if r.download == nil {
+			stop()
+		}
+	}()
+
 	reply, err := get(ctx, r.client, r.address, rangeHeader(0, headSize))
 	if err != nil {
 		return err
 	}
+	if reply.StatusCode == http.StatusOK {
+		return r.takeWhole(ctx, stop, reply)
+	}
 	defer reply.Body.Close()
 
 	switch reply.StatusCode {
-	case http.StatusOK:
-		return r.takeWhole(reply)
 	case http.StatusPartialContent:
-		if part, valid := rangeOf(reply); valid && part.start == 0 && (part.end == part.size || pinOf(reply) != pin{}) {
+		if part, valid := rangeOf(reply); valid && part.start == 0 && (part.isSmallFile() || pinOf(reply) != pin{}) {
 			return r.takeHead(reply, part)
 		}
 	case http.StatusRequestedRangeNotSatisfiable, http.StatusNotImplemented, http.StatusBadRequest:
@@ -73,7 +86,13 @@ func (r *resource) probe(ctx context.Context) error {
 	default:
 		return refusal(reply)
 	}
-	return r.fetchWhole(ctx)
+	_ = reply.Body.Close() // a server with one thread answers nothing while this is open
+
+	whole, err := r.getWhole(ctx)
+	if err != nil {
+		return err
+	}
+	return r.takeWhole(ctx, stop, whole)
 }
 
 func (r *resource) takeHead(reply *http.Response, part byteRange) error {
@@ -117,21 +136,24 @@ func (r *resource) refusePage() error {
 	return nil
 }
 
-func (r *resource) open(ctx context.Context) storage.File {
+func (r *resource) open(ctx context.Context) (storage.File, error) {
+	info, err := r.stat(ctx)
 	switch {
-	case r.info.Size == int64(len(r.head)):
-		return heldFile{bytes.NewReader(r.head), r.info}
-	case r.info.Downloaded:
-		return heldFile{io.NewSectionReader(r.download, 0, r.info.Size), r.info}
+	case err != nil:
+		return nil, err
+	case r.download != nil:
+		return heldFile{arriving{ctx, r.download}, info}, nil
+	case info.Size == int64(len(r.head)):
+		return heldFile{bytes.NewReader(r.head), info}, nil
 	}
-	return remote.Open(ctx, r.info, r.fetch)
+	return remote.Open(ctx, info, r.fetch), nil
 }
 
 func (r *resource) close() {
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	if r.download != nil {
-		_ = r.download.Close() // its content is no longer needed
+		r.download.close()
 	}
 }
 

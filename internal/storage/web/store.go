@@ -33,7 +33,7 @@ func (store) Stat(ctx context.Context, name string) (storage.Info, error) {
 	if err != nil {
 		return storage.Info{}, err
 	}
-	return r.info, nil
+	return r.stat(ctx)
 }
 
 func (store) Open(ctx context.Context, name string) (storage.File, error) {
@@ -41,7 +41,7 @@ func (store) Open(ctx context.Context, name string) (storage.File, error) {
 	if err != nil {
 		return nil, err
 	}
-	return r.open(ctx), nil
+	return r.open(ctx)
 }
 
 func (store) List(_ context.Context, folder string) ([]storage.Info, error) {

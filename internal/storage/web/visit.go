@@ -28,6 +28,9 @@ type Visit struct {
 	access    Access
 	resources map[string]*resource
 	client    *http.Client
+	// alone ends when the visit meets its second URL.
+	alone    context.Context
+	endAlone context.CancelFunc
 }
 
 type visitKey struct{}
@@ -141,8 +144,11 @@ func (v *Visit) resource(name string) (*resource, error) {
 	if v.client == nil {
 		v.client = newClient(v.access.Confined)
 		v.resources = map[string]*resource{}
+		v.alone, v.endAlone = context.WithCancel(context.Background())
+	} else {
+		v.endAlone()
 	}
-	v.resources[name] = &resource{name: name, address: address, client: v.client, disk: v.disk}
+	v.resources[name] = &resource{name: name, address: address, client: v.client, disk: v.disk, alone: v.alone}
 	return v.resources[name], nil
 }
 

@@ -71,6 +71,14 @@ func TestPassingFailuresAreOvercome(t *testing.T) {
 			}
 			_, _ = io.WriteString(w, content)
 		},
+		"too long a range, and no tag": func(w http.ResponseWriter, r *http.Request, n int64) {
+			if n == 1 {
+				r.Header.Set("Range", "bytes=0-")
+			} else if r.Header.Get("Range") != "" {
+				t.Error("a range was fetched of a file whose version cannot be told")
+			}
+			ranged(w, r, "")
+		},
 		"weak tag": func(w http.ResponseWriter, r *http.Request, _ int64) { ranged(w, r, `W/"a"`) },
 		"no tag":   func(w http.ResponseWriter, r *http.Request, _ int64) { ranged(w, r, "") },
 		"data called a page": func(w http.ResponseWriter, _ *http.Request, _ int64) {
@@ -118,6 +126,14 @@ func TestLastingFailuresAreErrors(t *testing.T) {
 		}},
 		{"changed", func(w http.ResponseWriter, r *http.Request, n int64) {
 			http.ServeContent(w, r, "a.csv", time.Unix(n, 0), strings.NewReader(content))
+		}},
+		{"changed", func(w http.ResponseWriter, _ *http.Request, n int64) {
+			if n == 1 {
+				half(w)
+				return
+			}
+			w.Header().Set("ETag", `"a"`)
+			_, _ = io.WriteString(w, "x"+content)
 		}},
 		{"web page", func(w http.ResponseWriter, _ *http.Request, _ int64) {
 			_, _ = io.WriteString(w, "\n<!DOCTYPE html>\nLog in")
