@@ -41,7 +41,8 @@ type fastSnappy struct{ compress.Codec }
 
 func (fastSnappy) Encode(dst, src []byte) ([]byte, error) { return s2.EncodeSnappy(dst, src), nil }
 
-type writer struct {
+// Writer writes one file.
+type Writer struct {
 	format.Writer
 	out    io.Writer
 	fields []types.Field
@@ -53,12 +54,13 @@ type writer struct {
 	rows       int
 	groupStart int64
 	shredder   *shredder
+	summary    Summary
 }
 
 // NewWriter returns a writer of a file with the given fields, whose names differ. The compression
 // is snappy unless another is named. widths narrows some columns, by name, and must hold all their values.
-func NewWriter(out io.Writer, fields []types.Field, widths map[string]Width, compression string) (format.Writer, error) {
-	w := &writer{out: out, fields: fields, widths: widths, codec: codecs[cmp.Or(compression, "snappy")]}
+func NewWriter(out io.Writer, fields []types.Field, widths map[string]Width, compression string) (*Writer, error) {
+	w := &Writer{out: out, fields: fields, widths: widths, codec: codecs[cmp.Or(compression, "snappy")]}
 	if w.codec == nil {
 		return nil, fault.New(fault.Usage,
 			"Parquet cannot be compressed with %q; choose snappy, zstd, gzip, brotli, lz4 or none", compression)
@@ -67,6 +69,8 @@ func NewWriter(out io.Writer, fields []types.Field, widths map[string]Width, com
 		if err := checkStorable(field.Name, field.Type); err != nil {
 			return nil, err
 		}
+		none := types.NullValue(field.Type)
+		w.summary.Columns = append(w.summary.Columns, ColumnSummary{Min: none, Max: none})
 	}
 	w.shredder = newShredder(fields)
 	w.Writer = format.Batches(types.Of(fields), w.add)
@@ -74,12 +78,12 @@ func NewWriter(out io.Writer, fields []types.Field, widths map[string]Width, com
 }
 
 // BufferSize implements format.Buffering.
-func (w *writer) BufferSize() int64 {
+func (w *Writer) BufferSize() int64 {
 	return groupBytes + openPageBytes + int64(len(w.shredder.leafTypes))*columnWriterBytes
 }
 
 // start chooses version 1 pages and the oldest encodings, which every reader knows.
-func (w *writer) start(first []*vector.Vector) {
+func (w *Writer) start(first []*vector.Vector) {
 	if w.file != nil {
 		return
 	}
@@ -124,10 +128,11 @@ func hasLongValue(v *vector.Vector) bool {
 	return false
 }
 
-func (w *writer) add(b *vector.Batch) error {
+func (w *Writer) add(b *vector.Batch) error {
 	w.start(b.Columns)
 	writers := w.file.ColumnWriters()
 	for i, field := range w.fields {
+		w.summary.Columns[i].add(b.Columns[i])
 		leaves, err := w.shredder.shred(i, b.Columns[i], w.widths[field.Name])
 		if err != nil {
 			return fault.New(fault.Data, "column %q: %w", field.Name, err)
@@ -140,6 +145,7 @@ func (w *writer) add(b *vector.Batch) error {
 	}
 
 	w.rows += b.Len
+	w.summary.Rows += int64(b.Len)
 	if w.rows < groupRows && w.file.Size()-w.groupStart < groupBytes {
 		return nil
 	}
@@ -149,7 +155,10 @@ func (w *writer) add(b *vector.Batch) error {
 	return err
 }
 
-func (w *writer) Close() error {
+// Close implements format.Writer.
+func (w *Writer) Close() error {
 	w.start(nil)
-	return w.file.Close()
+	err := w.file.Close()
+	w.summary.Bytes = w.file.Size()
+	return err
 }
