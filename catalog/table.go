@@ -41,6 +41,8 @@ type Table struct {
 	Trusted bool
 	// Local is set for a pipe or a temporary table, which no other process can read.
 	Local bool
+	// Temporary is set for a table of the connection. Its last column is hidden, and numbers its rows from 0.
+	Temporary bool
 	// Delta is nil unless the files are those of a Delta Lake table's log.
 	Delta *Delta
 

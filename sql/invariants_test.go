@@ -17,6 +17,8 @@ func checkStatement(s logical.Statement) error {
 		return checkStatement(s.Statement)
 	case *logical.Copy:
 		return checkStatement(s.Query)
+	case *logical.Insert:
+		return checkStatement(s.Query)
 	case *logical.Modify:
 		return checkStatement(s.Query)
 	case *logical.CreateTableAs:

@@ -15,16 +15,11 @@ func parseStatement(source token.Source, tokens []token.Token, limit int64) (*St
 		return nil, err
 	}
 
-	var table syntax.Table
-	switch root := executed(tree.Root).(type) {
-	case *syntax.Update:
-		table = root.Table
-	case *syntax.Delete:
-		table = root.Table
-	default:
+	change, changes := executed(tree.Root).(syntax.Change)
+	if !changes {
 		return &Statement{tree: tree}, nil
 	}
-	target, err := syntax.RefOf(table, source)
+	target, err := syntax.RefOf(change.Target(), source)
 	if err != nil {
 		return nil, err
 	}

@@ -19,7 +19,7 @@ var ErrCertain = bind.ErrCertain
 // Statement is a parsed statement. It is never changed, so it can be bound many times, also at once.
 type Statement struct {
 	tree *syntax.Tree
-	// target is the table of an UPDATE or a DELETE.
+	// target is the table of a syntax.Change.
 	target *catalog.Ref
 }
 
@@ -38,10 +38,10 @@ func (s *Statement) Named() []string {
 	return names
 }
 
-// Writes reports whether running the statement changes files: COPY, UPDATE and DELETE do.
+// Writes reports whether running the statement writes files or changes a table.
 func (s *Statement) Writes() bool {
 	switch executed(s.tree.Root).(type) {
-	case *syntax.Copy, *syntax.Update, *syntax.Delete:
+	case *syntax.Copy, syntax.Change:
 		return true
 	default:
 		return false
@@ -56,7 +56,7 @@ func executed(root syntax.Statement) syntax.Statement {
 	return root
 }
 
-// Target returns the table that an UPDATE or a DELETE changes.
+// Target returns the table that an INSERT, an UPDATE, a DELETE or a MERGE changes.
 func (s *Statement) Target() (catalog.Ref, bool) {
 	if s.target == nil {
 		return catalog.Ref{}, false

@@ -14,7 +14,12 @@ import (
 // join binds a join, or a comma. The right side can see the left.
 func (b *binder) join(node *syntax.Join, outer *scope) relation {
 	beside := &scope{parent: outer, relation: b.from(node.Left, outer)}
-	left, right := beside.relation, b.from(node.Right, beside)
+	return b.joinBeside(node, beside, b.from(node.Right, beside))
+}
+
+// joinBeside joins two sides that are bound. The left is the relation of beside.
+func (b *binder) joinBeside(node *syntax.Join, beside *scope, right relation) relation {
+	left, outer := beside.relation, beside.parent
 	j := &logical.Join{Kind: node.Kind, Left: left.node, Right: right.node, Lateral: beside.used != nil}
 	if j.Lateral && (j.Kind == logical.Right || j.Kind == logical.Full) {
 		b.failf(node.At, "the right side of a %s join cannot use columns of its left", j.Kind)

@@ -34,10 +34,14 @@ func (b *binder) statement(node syntax.Statement) (logical.Statement, error) {
 		return &logical.Explain{Statement: explained, Analyze: node.Analyze}, err
 	case *syntax.Copy:
 		return b.copyTo(node)
+	case *syntax.Insert:
+		return b.insert(node)
 	case *syntax.Update:
-		return b.modify(node.Table, node.Set, node.Where)
+		return b.update(node)
 	case *syntax.Delete:
-		return b.modify(node.Table, nil, node.Where)
+		return b.deleteFrom(node)
+	case *syntax.Merge:
+		return b.merge(node)
 	case *syntax.CreateTable:
 		declaration := catalog.Declaration{Name: node.Name, Columns: node.Columns, Options: node.Options}
 		return &logical.CreateTable{Declaration: declaration, Replace: node.Replace, IfNotExists: node.IfNotExists}, nil

@@ -11,10 +11,22 @@ import (
 
 // values binds VALUES, whose columns are col0, col1, ….
 func (b *binder) values(node *syntax.Values, outer *scope) result {
-	rows, places, blocks := b.valuesRows(node, outer)
+	return b.valuesOf(b.valuesRows(node, outer, (*block).expression))
+}
+
+// boundRows are the rows of VALUES, with where each starts, and the blocks of those that need one.
+type boundRows struct {
+	rows   [][]*expr.Expr
+	places []token.Pos
+	blocks map[int]*block
+}
+
+// valuesOf gives each column the type that holds all its cells.
+func (b *binder) valuesOf(bound boundRows) result {
 	if b.err != nil {
 		return failed()
 	}
+	rows, places, blocks := bound.rows, bound.places, bound.blocks
 	r := result{}
 	cells := make([]*expr.Expr, len(rows))
 	for j := range rows[0] {
@@ -36,29 +48,31 @@ func (b *binder) values(node *syntax.Values, outer *scope) result {
 	return r
 }
 
-// valuesRows binds the rows of VALUES. It also returns where each starts, and the blocks of those that need one.
-func (b *binder) valuesRows(node *syntax.Values, outer *scope) (rows [][]*expr.Expr, places []token.Pos, blocks map[int]*block) {
+func (b *binder) valuesRows(node *syntax.Values, outer *scope, bindCell func(*block, syntax.Expr) *expr.Expr) boundRows {
+	bound := boundRows{blocks: map[int]*block{}}
 	if node.Literals != nil {
 		for at, row := range b.literalRows(node.Literals) {
-			rows, places = append(rows, row), append(places, at)
+			bound.rows, bound.places = append(bound.rows, row), append(bound.places, at)
 		}
-		return rows, places, nil
+		return bound
 	}
 
-	blocks = map[int]*block{}
 	k := b.newBlock(relation{node: oneRow()}, outer, "VALUES")
 	width := len(node.Rows[0].Values)
 	for i, row := range node.Rows {
-		rows = append(rows, k.expressions(row.Values))
-		places = append(places, row.At)
+		cells := make([]*expr.Expr, len(row.Values))
+		for j, cell := range row.Values {
+			cells[j] = bindCell(k, cell)
+		}
+		bound.rows, bound.places = append(bound.rows, cells), append(bound.places, row.At)
 		if len(row.Values) != width {
 			b.failf(row.At, "this row of VALUES has %d values, and the first has %d", len(row.Values), width)
 		}
 		if k.rows != nil || k.foreign != nil {
-			blocks[i], k = k, b.newBlock(relation{node: oneRow()}, outer, "VALUES")
+			bound.blocks[i], k = k, b.newBlock(relation{node: oneRow()}, outer, "VALUES")
 		}
 	}
-	return rows, places, blocks
+	return bound
 }
 
 // computedRows is VALUES in which some rows, those that have a block, use subqueries or outer columns.

@@ -43,19 +43,6 @@ type Copy struct {
 	Settings                       output.Settings
 }
 
-// Update is UPDATE. Its Table is a TableName or Files.
-type Update struct {
-	Table Table
-	Set   []Assignment
-	Where Expr
-}
-
-// Delete is DELETE. Its Table is a TableName or Files.
-type Delete struct {
-	Table Table
-	Where Expr
-}
-
 // Creation is what all CREATE statements start with.
 type Creation struct {
 	Name                 string
@@ -91,8 +78,6 @@ type Drop struct {
 
 func (*Explain) statement()       {}
 func (*Copy) statement()          {}
-func (*Update) statement()        {}
-func (*Delete) statement()        {}
 func (*CreateTable) statement()   {}
 func (*CreateTableAs) statement() {}
 func (*CreateView) statement()    {}

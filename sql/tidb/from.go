@@ -15,6 +15,11 @@ func (p *parser) from() syntax.Table {
 		p.Charge(nodeBytes)
 		return nil
 	}
+	return p.tables()
+}
+
+// tables reads joins with commas between them.
+func (p *parser) tables() syntax.Table {
 	tallest := p.height
 	p.height = 0
 	table := p.joins()

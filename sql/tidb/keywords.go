@@ -85,7 +85,7 @@ func Keywords() []string {
 	maps.Copy(words, reserved)
 	maps.Copy(words, continuing)
 	maps.DeleteFunc(words, func(word string, _ bool) bool { return unsupported[word] != "" })
-	maps.Copy(words, set("analyze set table tables temp"))
+	maps.Copy(words, set("analyze into matched set table tables temp"))
 	for _, word := range statementWords {
 		words[word] = true
 	}

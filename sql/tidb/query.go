@@ -145,8 +145,8 @@ func (p *parser) term() syntax.Term {
 		return p.inspection()
 	case startsReshaping(p.Key()):
 		return p.reshaping()
-	case p.At("update"), p.At("delete"), p.At("insert"):
-		p.Refuse(p.Peek(0).Upper() + " after WITH, or inside a query,")
+	case changeWords[p.Key()]:
+		p.Refuse(p.Peek(0).Upper() + " inside a query")
 	default:
 		p.unexpected("SELECT")
 	}

@@ -53,14 +53,15 @@ func ParseView(source token.Source) (*syntax.Query, error) {
 }
 
 var statementWords = []string{
-	"select", "with", "from", "values", "explain", "copy", "update", "delete", "create", "drop", "show", "describe", "summarize",
+	"select", "with", "from", "values", "explain", "copy", "insert", "update", "delete", "merge",
+	"create", "drop", "show", "describe", "summarize",
 }
 
 // otherStatements are the first words of statements that other engines have.
 var otherStatements = map[string]bool{
 	"alter": true, "analyze": true, "attach": true, "begin": true, "call": true, "checkpoint": true, "comment": true,
-	"commit": true, "detach": true, "execute": true, "export": true, "grant": true, "import": true, "insert": true,
-	"install": true, "load": true, "merge": true, "pragma": true, "prepare": true, "replace": true,
+	"commit": true, "detach": true, "execute": true, "export": true, "grant": true, "import": true,
+	"install": true, "load": true, "pragma": true, "prepare": true, "replace": true,
 	"reset": true, "rollback": true, "set": true, "start": true, "table": true, "truncate": true,
 	"use": true, "vacuum": true,
 }
@@ -71,10 +72,8 @@ func (p *parser) statement() syntax.Statement {
 		return p.explain()
 	case p.Accept("copy"):
 		return p.copyTo()
-	case p.Accept("update"):
-		return p.update()
-	case p.Accept("delete"):
-		return p.deleteFrom()
+	case p.atChange():
+		return p.change()
 	case p.Accept("create"):
 		return p.create()
 	case p.Accept("set", "variable"):
