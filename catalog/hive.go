@@ -29,6 +29,15 @@ func FolderName(column string, value types.Value) string {
 	return name + "=" + text
 }
 
+// FolderValue returns the text of the value in a name that FolderName made, or nil for NULL.
+func FolderValue(name string) *string {
+	_, value, _ := strings.Cut(name, "=")
+	if value == nullFolder {
+		return nil
+	}
+	return new(UnescapeFolder(value))
+}
+
 // EscapeFolder writes as %XX each byte that Hive does, and those that Windows refuses in a name.
 func EscapeFolder(text string) string {
 	if text == nullFolder {

@@ -80,6 +80,11 @@ func (s *statement) carryOut(ctx context.Context, bound logical.Statement, out O
 }
 
 func (s *statement) copy(ctx context.Context, c *logical.Copy) error {
+	if toDelta, err := s.copiesToDelta(ctx, c); err != nil {
+		return err
+	} else if toDelta {
+		return s.copyDelta(ctx, c)
+	}
 	if err := s.takeTurnToCopy(ctx, c); err != nil {
 		return err
 	}
@@ -205,7 +210,9 @@ func (s *statement) runPlan(ctx context.Context, out *rowCounter) (*stage.Report
 	o := &s.conn.options
 	launch := spark.Launch{Env: env, Cluster: o.Cluster, Storage: o.Config, TaskMemory: o.Memory, Out: out}
 	if copied, is := out.Writer.(turnDraft); is {
-		launch.Folder, _ = copied.Draft.(*write.Folder)
+		launch.Folder, _ = copied.Draft.(write.Shared)
+	} else {
+		launch.Folder, _ = out.Writer.(write.Shared)
 	}
 	report, written, err := spark.Run(ctx, s.outcome.Plan, launch)
 	out.rows.Add(written)

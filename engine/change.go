@@ -15,7 +15,7 @@ import (
 // insert carries out an INSERT, by the kind of its table.
 func (s *statement) insert(ctx context.Context, i *logical.Insert) error {
 	if i.Table.Delta != nil {
-		return fault.New(fault.Query, "INSERT cannot write to the Delta table %s", i.Table.Name)
+		return s.insertDelta(ctx, i)
 	}
 
 	return fault.New(fault.Query, "INSERT cannot write to %s", i.Table.Name)

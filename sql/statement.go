@@ -4,6 +4,7 @@ import (
 	"context"
 
 	"mrsql/catalog"
+	"mrsql/internal/delta"
 	"mrsql/plan/logical"
 	"mrsql/sql/bind"
 	"mrsql/sql/syntax"
@@ -71,4 +72,9 @@ func (s *Statement) IsDeclaration() bool { return syntax.IsDeclaration(s.tree.Ro
 // Bind resolves the statement's names and types.
 func (s *Statement) Bind(ctx context.Context, env Env) (logical.Statement, error) {
 	return bind.Statement(ctx, env, s.tree, bind.Parsers{View: tidb.ParseView, Macro: tidb.ParseMacro})
+}
+
+// DeltaRows returns the query of the rows that a Delta table takes for those of q, as bind.DeltaRows describes.
+func DeltaRows(ctx context.Context, q *logical.Query, sources []int, rules *delta.Rules) (*logical.Query, error) {
+	return bind.DeltaRows(ctx, q, sources, rules, bind.Parsers{Spark: tidb.ParseSparkExpression})
 }

@@ -82,7 +82,7 @@ func (l *launcher) storageFor(j *job) (config storage.Config, err error) {
 		uses[l.Storage.SchemeOf(file.Name)] = true
 	}
 	if j.Folder != nil {
-		uses[storage.Scheme(j.Folder.Location)] = true
+		uses[l.Storage.SchemeOf(j.Folder.Location)] = true
 	}
 	if uses["s3"] && err == nil {
 		config.S3, err = l.Storage.S3Settings()

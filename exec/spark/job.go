@@ -86,6 +86,10 @@ func (l *launcher) route(id stage.ExchangeID) route {
 }
 
 func (l *launcher) runTasks(j *job) (*dataset, error) {
+	givesResult := j.stage.Output == stage.Result && l.plan.Exchanges[stage.Result].Limit == nil
+	if givesResult && l.Folder != nil && !l.Folder.IsPartitioned() {
+		j.Folder = l.Folder.Share()
+	}
 	switch source := j.stage.Source.(type) {
 	case *stage.Scan:
 		return l.scan(j, source.Table)

@@ -37,7 +37,7 @@ type Launch struct {
 	TaskMemory int64
 	// Out takes the result, and is not closed. Folder is set if Out is one, so that tasks may write to it.
 	Out    format.Writer
-	Folder *write.Folder
+	Folder write.Shared
 }
 
 // launcher is the state of one run of a plan.

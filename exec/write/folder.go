@@ -7,6 +7,7 @@ import (
 
 	"mrsql/catalog"
 	"mrsql/catalog/formats"
+	"mrsql/internal/delta"
 	"mrsql/internal/storage"
 	"mrsql/plan/logical"
 )
@@ -93,11 +94,25 @@ func (f *Folder) Discard() {
 	f.draft.Discard()
 }
 
-// Share is what another process needs to add files to a Folder. It is plain data.
+// Shared is a Draft to which other processes can add files.
+type Shared interface {
+	Share() *Share
+	// Adopt takes in a file that the writer of a Share has told of.
+	Adopt(file string) error
+	// IsPartitioned reports whether each writer's rows must come sorted.
+	IsPartitioned() bool
+}
+
+// Share is what another process needs to add files to a Shared. It is plain data.
 type Share struct {
 	Layout
 	Location string
+	// Delta is set if the files are those of a Delta table.
+	Delta *delta.Layout
 }
+
+// IsPartitioned implements Shared.
+func (f *Folder) IsPartitioned() bool { return len(f.Keys) > 0 }
 
 // Share returns the folder's.
 func (f *Folder) Share() *Share { return &Share{Layout: f.Layout, Location: f.draft.Location()} }
@@ -111,6 +126,9 @@ func (f *Folder) Adopt(name string) error {
 // Open returns the writer of one task's rows, which tells created of each file. Names follow from the
 // task's number, so a task that runs again replaces its own files, and are hidden until they are adopted.
 func (s *Share) Open(ctx context.Context, files *storage.System, task int, created func(name string)) (Draft, error) {
+	if s.Delta != nil {
+		return s.openDelta(ctx, files, created)
+	}
 	p, err := newPartitioned(s.Layout)
 	count := 0
 	p.create = func(folder string) (storage.Draft, error) {

@@ -14,6 +14,7 @@ import (
 type Parsers struct {
 	View  func(token.Source) (*syntax.Query, error)
 	Macro func(token.Source) (*syntax.Macro, error)
+	Spark func(token.Source) (syntax.Expr, error)
 }
 
 // Statement binds a statement.

@@ -1,0 +1,133 @@
+package delta
+
+import (
+	"crypto/rand"
+	"fmt"
+	"net/url"
+	"slices"
+	"strconv"
+	"strings"
+
+	"mrsql/internal/format/parquet"
+	"mrsql/internal/types"
+)
+
+// Layout is all that it takes to write the data files of a transaction. It is plain data.
+type Layout struct {
+	Folder string
+	// Transaction is the ID in each file's name.
+	Transaction string
+	Schema      Type
+	Mapping     ColumnMapping
+	// Fields are the table's columns with the names, at every depth, that files have for them.
+	Fields []types.Field
+	// Keys are the partition columns, in their order.
+	Keys []int
+	// Indexed is how many of the leading columns get statistics, or negative for all.
+	Indexed int
+}
+
+const usualIndexed = 32
+
+// Layout returns the form of the transaction's files.
+func (t *Transaction) Layout() (*Layout, error) {
+	s := t.Table
+	row, err := s.Schema.physical(s.Mapping).SQL()
+	if err != nil {
+		return nil, err
+	}
+	l := &Layout{Folder: s.Folder, Transaction: t.id, Schema: s.Schema, Mapping: s.Mapping, Fields: row.Fields()}
+	l.Indexed, err = strconv.Atoi(s.Metadata.Configuration["delta.dataSkippingNumIndexedCols"])
+	if err != nil {
+		l.Indexed = usualIndexed
+	}
+	for _, name := range s.Metadata.PartitionColumns {
+		key := slices.IndexFunc(s.Schema.Fields, func(f Field) bool { return strings.EqualFold(f.Name, name) })
+		if kind := l.Fields[key].Type; kind.IsNested() || kind.Kind == types.Blob {
+			return nil, s.refusal("partitioning by the %s column %q is not supported", kind, name)
+		}
+		l.Keys = append(l.Keys, key)
+	}
+	for field := range s.Schema.AllFields() {
+		if field.Type.Name == "void" {
+			return nil, s.refusal("the type void of %q is not supported", field.Name)
+		}
+	}
+	if len(l.Keys) == len(l.Fields) {
+		return nil, s.refusal("it is partitioned by every column, which leaves none for the files")
+	}
+	return l, nil
+}
+
+// physical returns t with its fields named as they are in files.
+func (t Type) physical(mapping ColumnMapping) Type {
+	t.Fields = slices.Clone(t.Fields)
+	for i, field := range t.Fields {
+		t.Fields[i].Name, t.Fields[i].Type = field.PhysicalName(mapping), field.Type.physical(mapping)
+	}
+	if t.Key != nil {
+		t.Key = new(t.Key.physical(mapping))
+	}
+	if t.Element != nil {
+		t.Element = new(t.Element.physical(mapping))
+	}
+	return t
+}
+
+// FileName returns a name that no other file has, for one writer's nth.
+func (l *Layout) FileName(n int) string {
+	const ownLetters = 8
+	return fmt.Sprintf("part-%05d-%s-%s.parquet", n, l.Transaction, rand.Text()[:ownLetters])
+}
+
+// uriOf spells a path in the table's folder as the log does.
+func uriOf(relative string) string {
+	parts := strings.Split(relative, "/")
+	for i, part := range parts {
+		parts[i] = url.PathEscape(part)
+	}
+	return strings.Join(parts, "/")
+}
+
+// NewAdd returns the action for a file at a path in the table's folder. partition has its value for each of the Keys,
+// as SQL prints it, or nil for NULL.
+func (l *Layout) NewAdd(relative string, partition []*string) *Add {
+	file := &Add{Path: uriOf(relative), PartitionValues: PartitionValues{}}
+	for i, key := range l.Keys {
+		value := partition[i]
+		if value != nil {
+			value = new(serialized(l.Fields[key].Type, *value))
+		}
+		file.PartitionValues[l.Fields[key].Name] = value
+	}
+	return file
+}
+
+var specialDoubles = map[string]string{"nan": "NaN", "inf": "Infinity", "-inf": "-Infinity"}
+
+// serialized turns a partition's value, as SQL prints it, into the protocol's form.
+func serialized(t types.Type, printed string) string {
+	special, isSpecial := specialDoubles[strings.ToLower(printed)]
+	if t.Kind == types.Double && isSpecial {
+		return special
+	}
+	if t.Kind != types.Timestamp {
+		return printed
+	}
+	whole, fraction, _ := strings.Cut(printed, ".")
+	micros := (fraction + "000000")[:6]
+	if t.UTC {
+		// Without a zone, Spark would take it for a time in its session's.
+		return strings.Replace(whole, " ", "T", 1) + "." + micros + "Z"
+	}
+	return whole + "." + micros
+}
+
+// Widths returns the columns that files keep in fewer than 64 bits.
+func (l *Layout) Widths() map[string]parquet.Width {
+	widths := map[string]parquet.Width{}
+	for i, field := range l.Schema.Fields {
+		widths[l.Fields[i].Name] = parquet.Width(narrowBits[field.Type.Name])
+	}
+	return widths
+}
