@@ -19,20 +19,20 @@ type Action struct {
 
 // Metadata is a table's identity, schema and settings.
 type Metadata struct {
-	ID               string            `json:"id"`
-	Name             string            `json:"name,omitempty"`
-	Description      string            `json:"description,omitempty"`
-	Format           Format            `json:"format"`
-	SchemaString     string            `json:"schemaString"`
-	PartitionColumns []string          `json:"partitionColumns"`
-	CreatedTime      int64             `json:"createdTime,omitempty"`
-	Configuration    map[string]string `json:"configuration"`
+	ID               string            `json:"id" parquet:"id"`
+	Name             string            `json:"name,omitempty" parquet:"name,optional"`
+	Description      string            `json:"description,omitempty" parquet:"description,optional"`
+	Format           Format            `json:"format" parquet:"format"`
+	SchemaString     string            `json:"schemaString" parquet:"schemaString"`
+	PartitionColumns []string          `json:"partitionColumns" parquet:"partitionColumns,list"`
+	CreatedTime      int64             `json:"createdTime,omitempty" parquet:"createdTime,optional"`
+	Configuration    map[string]string `json:"configuration" parquet:"configuration"`
 }
 
 // Format is the format of the data files.
 type Format struct {
-	Provider string            `json:"provider"`
-	Options  map[string]string `json:"options"`
+	Provider string            `json:"provider" parquet:"provider"`
+	Options  map[string]string `json:"options" parquet:"options"`
 }
 
 // PartitionValues holds a file's value of each partition column, under the column's physical name. Both nil and "" are NULL.
@@ -41,55 +41,55 @@ type PartitionValues map[string]*string
 // Add makes a data file part of the table. Times in the log are milliseconds since 1970.
 type Add struct {
 	// Path is a URI, which Snapshot.Locate turns into a name.
-	Path             string          `json:"path"`
-	PartitionValues  PartitionValues `json:"partitionValues"`
-	Size             int64           `json:"size"`
-	ModificationTime int64           `json:"modificationTime"`
-	DataChange       bool            `json:"dataChange"`
+	Path             string          `json:"path" parquet:"path"`
+	PartitionValues  PartitionValues `json:"partitionValues" parquet:"partitionValues"`
+	Size             int64           `json:"size" parquet:"size"`
+	ModificationTime int64           `json:"modificationTime" parquet:"modificationTime"`
+	DataChange       bool            `json:"dataChange" parquet:"dataChange"`
 	// Stats is Statistics as JSON, or "".
-	Stats                   string             `json:"stats,omitempty"`
-	Tags                    map[string]*string `json:"tags,omitempty"`
-	DeletionVector          *DeletionVector    `json:"deletionVector,omitempty"`
-	BaseRowID               *int64             `json:"baseRowId,omitempty"`
-	DefaultRowCommitVersion *int64             `json:"defaultRowCommitVersion,omitempty"`
-	ClusteringProvider      string             `json:"clusteringProvider,omitempty"`
+	Stats                   string             `json:"stats,omitempty" parquet:"stats,optional"`
+	Tags                    map[string]*string `json:"tags,omitempty" parquet:"tags,optional"`
+	DeletionVector          *DeletionVector    `json:"deletionVector,omitempty" parquet:"deletionVector"`
+	BaseRowID               *int64             `json:"baseRowId,omitempty" parquet:"baseRowId"`
+	DefaultRowCommitVersion *int64             `json:"defaultRowCommitVersion,omitempty" parquet:"defaultRowCommitVersion"`
+	ClusteringProvider      string             `json:"clusteringProvider,omitempty" parquet:"clusteringProvider,optional"`
 }
 
 // Remove takes a data file out of the table. It stays in the log as a tombstone, which tells VACUUM how long the file was in use.
 type Remove struct {
-	Path                    string          `json:"path"`
-	DeletionTimestamp       int64           `json:"deletionTimestamp,omitempty"`
-	DataChange              bool            `json:"dataChange"`
-	ExtendedFileMetadata    bool            `json:"extendedFileMetadata,omitempty"`
-	PartitionValues         PartitionValues `json:"partitionValues,omitzero"`
-	Size                    *int64          `json:"size,omitempty"`
-	DeletionVector          *DeletionVector `json:"deletionVector,omitempty"`
-	BaseRowID               *int64          `json:"baseRowId,omitempty"`
-	DefaultRowCommitVersion *int64          `json:"defaultRowCommitVersion,omitempty"`
+	Path                    string          `json:"path" parquet:"path"`
+	DeletionTimestamp       int64           `json:"deletionTimestamp,omitempty" parquet:"deletionTimestamp,optional"`
+	DataChange              bool            `json:"dataChange" parquet:"dataChange"`
+	ExtendedFileMetadata    bool            `json:"extendedFileMetadata,omitempty" parquet:"extendedFileMetadata,optional"`
+	PartitionValues         PartitionValues `json:"partitionValues,omitzero" parquet:"partitionValues,optional"`
+	Size                    *int64          `json:"size,omitempty" parquet:"size"`
+	DeletionVector          *DeletionVector `json:"deletionVector,omitempty" parquet:"deletionVector"`
+	BaseRowID               *int64          `json:"baseRowId,omitempty" parquet:"baseRowId"`
+	DefaultRowCommitVersion *int64          `json:"defaultRowCommitVersion,omitempty" parquet:"defaultRowCommitVersion"`
 }
 
 // DeletionVector says where the numbers of a data file's deleted rows are stored.
 type DeletionVector struct {
-	StorageType    string `json:"storageType"`
-	PathOrInlineDV string `json:"pathOrInlineDv"`
-	Offset         *int64 `json:"offset,omitempty"`
-	SizeInBytes    int64  `json:"sizeInBytes"`
+	StorageType    string `json:"storageType" parquet:"storageType"`
+	PathOrInlineDV string `json:"pathOrInlineDv" parquet:"pathOrInlineDv"`
+	Offset         *int32 `json:"offset,omitempty" parquet:"offset"`
+	SizeInBytes    int32  `json:"sizeInBytes" parquet:"sizeInBytes"`
 	// Cardinality is the number of deleted rows.
-	Cardinality int64 `json:"cardinality"`
+	Cardinality int64 `json:"cardinality" parquet:"cardinality"`
 }
 
 // Txn is the last batch that an application has written, by which it avoids writing one twice.
 type Txn struct {
-	AppID       string `json:"appId"`
-	Version     int64  `json:"version"`
-	LastUpdated *int64 `json:"lastUpdated,omitempty"`
+	AppID       string `json:"appId" parquet:"appId"`
+	Version     int64  `json:"version" parquet:"version"`
+	LastUpdated *int64 `json:"lastUpdated,omitempty" parquet:"lastUpdated"`
 }
 
 // DomainMetadata is the settings of a feature or an application, which other writers must keep.
 type DomainMetadata struct {
-	Domain        string `json:"domain"`
-	Configuration string `json:"configuration"`
-	Removed       bool   `json:"removed"`
+	Domain        string `json:"domain" parquet:"domain"`
+	Configuration string `json:"configuration" parquet:"configuration"`
+	Removed       bool   `json:"removed" parquet:"removed"`
 }
 
 // Sidecar names a Parquet file that holds some of a checkpoint's adds and removes.

@@ -1,10 +1,10 @@
 package delta
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"io/fs"
+	"path"
 	"regexp"
 	"slices"
 	"strconv"
@@ -23,6 +23,9 @@ type listing struct {
 	checkpoints []checkpoint
 	// latest is the highest version that any file bears witness to.
 	latest int64
+	// known has what a remote store told of each file, by its name, which spares a request when it is opened.
+	known   map[string]storage.Info
+	fetched fetchedCommits
 }
 
 // checkpoint is a checkpoint with all its parts.
@@ -37,12 +40,12 @@ const versionDigits = 20
 var checkpointSuffix = regexp.MustCompile(`^\.checkpoint\.(?:parquet|(\d{10})\.(\d{10})\.parquet|[0-9a-fA-F-]{36}\.(?:json|parquet))$`)
 
 func listLog(ctx context.Context, fsys storage.FS, folder string) (*listing, error) {
-	names, err := fsys.Names(ctx, storage.Join(folder, LogFolder))
+	l := &listing{fsys: fsys, folder: folder, latest: -1}
+	names, err := l.names(ctx)
 	if err != nil && !errors.Is(err, fs.ErrNotExist) {
 		return nil, err
 	}
 	slices.Sort(names)
-	l := &listing{fsys: fsys, folder: folder, latest: -1}
 	unfinished := map[partSet][]string{}
 	for _, name := range names {
 		version, suffix, ok := splitVersion(name)
@@ -59,6 +62,28 @@ func listLog(ctx context.Context, fsys storage.FS, folder string) (*listing, err
 		return nil, storage.Mark(fault.New(fault.Data, "'%s' is not a Delta table: it has no commit in %s", folder, LogFolder), fs.ErrNotExist)
 	}
 	return l, nil
+}
+
+func (l *listing) names(ctx context.Context) ([]string, error) {
+	folder := storage.Join(l.folder, LogFolder)
+	if storage.Scheme(folder) == "" {
+		return l.fsys.Names(ctx, folder)
+	}
+	entries, err := l.fsys.List(ctx, folder)
+	l.known = make(map[string]storage.Info, len(entries))
+	names := make([]string, len(entries))
+	for i, entry := range entries {
+		names[i] = path.Base(entry.Name)
+		l.known[entry.Name] = entry
+	}
+	return names, err
+}
+
+func (l *listing) stat(ctx context.Context, name string) (storage.Info, error) {
+	if info, ok := l.known[name]; ok {
+		return info, nil
+	}
+	return l.fsys.Stat(ctx, name)
 }
 
 func splitVersion(name string) (version int64, suffix string, ok bool) {
@@ -95,25 +120,33 @@ func (l *listing) addCheckpointPart(version int64, name string, unfinished map[p
 	l.checkpoints = append(l.checkpoints, checkpoint{version, parts})
 }
 
-// segmentOf returns the newest checkpoint that a version can start from, and the commits after it.
-func (l *listing) segmentOf(version int64) (*segment, error) {
-	if version == Latest {
-		version = l.latest
-	}
-	if version < 0 || version > l.latest {
-		return nil, fault.New(fault.Query, "the Delta table '%s' has no version %d: its latest is %d", l.folder, version, l.latest)
-	}
-	s := &segment{fsys: l.fsys, folder: l.folder, version: version, checkpoint: checkpoint{version: -1}}
-	later, _ := slices.BinarySearchFunc(l.checkpoints, version+1, func(c checkpoint, v int64) int { return cmp.Compare(c.version, v) })
-	if later > 0 {
-		s.checkpoint = l.checkpoints[later-1]
-	}
-	for needed := version; needed > s.checkpoint.version; needed-- {
-		if _, found := slices.BinarySearch(l.commits, needed); !found {
-			return nil, l.errMissing(version, needed)
+// starts returns the checkpoints that a version can be read from, newest first, and then the start of the log.
+func (l *listing) starts(version int64) []checkpoint {
+	var starts []checkpoint
+	for _, c := range slices.Backward(l.checkpoints) {
+		if c.version <= version {
+			starts = append(starts, c)
 		}
 	}
-	return s, nil
+	return append(starts, checkpoint{version: -1})
+}
+
+// checkCommits returns an error unless the log has every commit after one version and up to another.
+func (l *listing) checkCommits(ctx context.Context, after, version int64) error {
+	for needed := version; needed > after; needed-- {
+		if _, listed := slices.BinarySearch(l.commits, needed); listed {
+			continue
+		}
+		// A listing may miss a file that was made while it ran, and yet show a later one.
+		_, err := l.fsys.Stat(ctx, CommitName(l.folder, needed))
+		if errors.Is(err, fs.ErrNotExist) {
+			return l.errMissing(version, needed)
+		}
+		if err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 // errMissing tells a version whose commits have been cleaned away from a log with a hole in it.

@@ -8,10 +8,10 @@ import (
 
 // Protocol is what a program must implement to read a table, and to write it.
 type Protocol struct {
-	MinReaderVersion int      `json:"minReaderVersion"`
-	MinWriterVersion int      `json:"minWriterVersion"`
-	ReaderFeatures   []string `json:"readerFeatures,omitzero"`
-	WriterFeatures   []string `json:"writerFeatures,omitzero"`
+	MinReaderVersion int32    `json:"minReaderVersion" parquet:"minReaderVersion"`
+	MinWriterVersion int32    `json:"minWriterVersion" parquet:"minWriterVersion"`
+	ReaderFeatures   []string `json:"readerFeatures,omitzero" parquet:"readerFeatures,optional,list"`
+	WriterFeatures   []string `json:"writerFeatures,omitzero" parquet:"writerFeatures,optional,list"`
 }
 
 // From these versions on, a protocol lists its features. Earlier versions imply them.

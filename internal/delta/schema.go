@@ -173,12 +173,16 @@ func primitiveOf(name string) (types.Type, error) {
 	if primitive, ok := primitives[name]; ok {
 		return primitive, nil
 	}
-	var precision, scale int
-	_, err := fmt.Sscanf(name, "decimal(%d,%d)", &precision, &scale)
-	if err != nil || precision < 1 || precision > types.MaxDigits || scale < 0 || scale > precision {
+	precision, scale, isDecimal := decimalOf(name)
+	if !isDecimal {
 		return types.Type{}, fault.New(fault.Query, "the Delta type %q is not supported", name)
 	}
 	return types.DecimalOf(precision, scale), nil
+}
+
+func decimalOf(name string) (precision, scale int, ok bool) {
+	_, err := fmt.Sscanf(name, "decimal(%d,%d)", &precision, &scale)
+	return precision, scale, err == nil && precision >= 1 && precision <= types.MaxDigits && scale >= 0 && scale <= precision
 }
 
 // AllFields yields the fields of every struct in t, at any depth.

@@ -1,8 +1,10 @@
 package delta
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"slices"
 	"strings"
@@ -38,18 +40,41 @@ func Open(ctx context.Context, fsys storage.FS, folder string, version int64) (*
 }
 
 func (l *listing) open(ctx context.Context, version int64) (*Snapshot, error) {
-	segment, err := l.segmentOf(version)
+	if version == Latest {
+		version = l.latest
+	}
+	if version < 0 || version > l.latest {
+		return nil, fault.New(fault.Query, "the Delta table '%s' has no version %d: its latest is %d", l.folder, version, l.latest)
+	}
+
+	// Where a checkpoint is damaged, an earlier one and more commits give the same state.
+	var firstErr error
+	for _, start := range l.starts(version) {
+		s, err := l.openFrom(ctx, start, version)
+		if err == nil {
+			return s, nil
+		}
+		firstErr = cmp.Or(firstErr, err)
+		if !errors.Is(err, errCheckpoint) {
+			break
+		}
+	}
+	return nil, firstErr
+}
+
+func (l *listing) openFrom(ctx context.Context, start checkpoint, version int64) (*Snapshot, error) {
+	if err := l.checkCommits(ctx, start.version, version); err != nil {
+		return nil, err
+	}
+	segment := &segment{listing: l, version: version, checkpoint: start}
+	head, err := segment.head(ctx)
 	if err != nil {
 		return nil, err
 	}
-	protocol, metadata, err := segment.head(ctx)
-	if err != nil {
+	if err := head.protocol.checkRead(l.folder); err != nil {
 		return nil, err
 	}
-	if err := protocol.checkRead(l.folder); err != nil {
-		return nil, err
-	}
-	s := &Snapshot{Folder: l.folder, Version: segment.version, Protocol: *protocol, Metadata: *metadata, segment: segment}
+	s := &Snapshot{Folder: l.folder, Version: version, Protocol: *head.protocol, Metadata: *head.metadata, segment: segment}
 	if err := s.readMetadata(); err != nil {
 		return nil, err
 	}
@@ -68,6 +93,9 @@ func (s *Snapshot) readMetadata() error {
 		if !slices.ContainsFunc(s.Schema.Fields, func(f Field) bool { return strings.EqualFold(f.Name, name) }) {
 			return damaged(s.Folder, "the partition column %q is not in its schema", name)
 		}
+	}
+	if err := s.checkTypeChanges(); err != nil {
+		return err
 	}
 	return s.readMapping()
 }
