@@ -25,7 +25,10 @@ func (s *scan) newWindow() *remote.Window {
 
 // prepare reads the footer of a remote file, and returns the chunks that the scan will read of it.
 func (s *scan) prepare(number int, stored storage.File) ([]remote.Span, error) {
-	request := &s.Files[number]
+	request, err := s.completed(number)
+	if err != nil {
+		return nil, err
+	}
 	f, err := withFooter(stored, request.Info, request.Footer)
 	if err != nil {
 		return nil, err
@@ -50,7 +53,7 @@ func (s *scan) leavesRead(in *input) (numbers []int) {
 		if wanted.Field < 0 {
 			continue
 		}
-		stored, err := columnShape(in.root.children[wanted.Field]).follow(wanted.Path)
+		stored, err := in.column(wanted.Field).follow(wanted.Path)
 		if err != nil || stored == nil || !stored.isStored() {
 			continue
 		}

@@ -12,8 +12,9 @@ import (
 // column reads one column of a scan. A flat one is read from its pages straight into the batch. One
 // that is nested, or was spilled, is read a piece ahead.
 type column struct {
-	// shape is nil for a constant.
+	// shape is nil for a constant, and for one that is numbered: it has the rows' numbers.
 	shape    *shape
+	numbered bool
 	name     string
 	constant types.Value
 	leaves   []*node
@@ -48,13 +49,14 @@ func (r *reader) openColumn(c *column, wanted Column, t types.Type) (err error) 
 	c.constant = wanted.Value
 	c.values.Type = t
 	c.cast = nil
+	c.numbered = wanted.Field == RowNumber
 	if wanted.Field < 0 {
 		return nil
 	}
 
-	stored := r.root.children[wanted.Field]
-	c.name = strings.Join(append([]string{stored.Name}, wanted.Path...), ".")
-	c.shape, err = columnShape(stored).follow(wanted.Path)
+	stored := r.column(wanted.Field)
+	c.name = strings.Join(append([]string{stored.path}, wanted.Path...), ".")
+	c.shape, err = stored.follow(wanted.Path)
 	if err != nil {
 		return err
 	}
@@ -197,6 +199,8 @@ func (r *reader) readColumn(c *column, n int, rows []int32) (_ *vector.Vector, e
 		picks = nil
 	}
 	switch {
+	case c.numbered:
+		c.number(r.firstRow(), rows)
 	case c.shape == nil:
 		c.values.Fill(c.constant, len(rows))
 	case c.rowsInPiece() > 0:
@@ -216,6 +220,14 @@ func (r *reader) readColumn(c *column, n int, rows []int32) (_ *vector.Vector, e
 		}
 	}
 	return c.cast(&c.values)
+}
+
+// number makes the values the numbers of some rows of a batch.
+func (c *column) number(first int64, rows []int32) {
+	c.values.Reset(len(rows))
+	for i, row := range rows {
+		c.values.Words[i] = first + int64(row)
+	}
 }
 
 func (c *column) takeFromPiece(n int, picks []int32) {

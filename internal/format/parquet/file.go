@@ -18,6 +18,8 @@ type file struct {
 	*Footer
 	// reach, unless 0, is how many rows of each row group a sample reads.
 	reach int
+	// labels are those of the scan.
+	labels []Label
 }
 
 // Field is a column of a file.
@@ -61,6 +63,14 @@ func open(ctx context.Context, fs storage.FS, info storage.Info, known *Footer) 
 // withFooter is open for a file that the storage has opened.
 func withFooter(stored storage.File, info storage.Info, known *Footer) (*file, error) {
 	f := &file{Info: info, stored: stored}
+	if info.Version == "" { // nobody has looked at the file, so its size is hearsay
+		seen, err := stored.Info()
+		if err != nil {
+			return nil, err
+		}
+		f.Size = seen.Size
+	}
+
 	if known != nil && info.Remote && info.Tagged {
 		f.Footer = known // the version vouches for it, which spares two requests
 	} else if err := f.readFooter(known); err != nil {

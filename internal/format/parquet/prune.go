@@ -20,7 +20,7 @@ type Range struct {
 
 // excludes reports whether the statistics of a row group show that it has no value in a range.
 func (f *file) excludes(group *meta.RowGroup, r Range) bool {
-	part, _ := columnShape(f.root.children[r.Field]).follow(r.Path) // reading it will meet the error again
+	part, _ := f.column(r.Field).follow(r.Path) // reading it will meet the error again
 	if part == nil || part.leaf == nil {
 		return false
 	}

@@ -28,6 +28,8 @@ type reader struct {
 	sieve *sieve.Sieve
 	// rows counts those of the present batch before the sieve.
 	rows int
+	// live are those of them that are not deleted.
+	live []int32
 	// batch is given out whole, or in parts if its texts are long. So many of its rows have been given.
 	batch *vector.Batch
 	part  *vector.Batch
@@ -141,8 +143,19 @@ func (r *reader) sift() (*vector.Batch, error) {
 	if r.dictionariesExclude() {
 		return &vector.Batch{}, nil
 	}
-	return r.sieve.Read(r, r.rows)
+	if r.request.Deleted == nil {
+		return r.sieve.Read(r, r.rows)
+	}
+
+	r.live = r.request.Deleted.AppendOthers(r.live[:0], r.firstRow(), r.rows)
+	if len(r.live) == 0 {
+		return &vector.Batch{}, nil
+	}
+	return r.sieve.ReadAmong(r, r.live)
 }
+
+// firstRow returns the number in the file of the present batch's first row.
+func (r *reader) firstRow() int64 { return r.endRow - r.left - int64(r.rows) }
 
 // prepareColumns sets the rows of the next batch. It ends where the first page or piece does, so that texts can stay in those.
 func (r *reader) prepareColumns() (err error) {

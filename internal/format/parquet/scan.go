@@ -24,6 +24,12 @@ type Request struct {
 	Types []types.Type
 	// NewCast returns the conversion for a file whose column has another type than the batches'.
 	NewCast func(from, to types.Type) (format.Cast, error)
+	// Labels, if not nil, are the table's columns, which each file is searched for. The Field of a Column or
+	// a Range is then the number of a label.
+	Labels []Label
+	// Complete, if not nil, sets the Columns, Ranges and Deleted of a file when it is opened, so that only those
+	// of open files take memory. It is called for several files at once.
+	Complete func(number int, f *File) error
 }
 
 // File is a file to scan.
@@ -38,9 +44,20 @@ type File struct {
 	Ranges []Range
 	// Stop, if not 0, keeps the row groups that would begin from Start up to it, were all of one size.
 	Start, Stop int64
+	// Deleted, if not nil, are rows to leave out.
+	Deleted RowSet
 }
 
-// Column is a column of a scan: the file's column of number Field, or if that is negative, Value in every row.
+// RowSet is some of a file's rows, which are numbered from 0.
+type RowSet interface {
+	// AppendOthers appends those i below n for which row first+i is not in the set.
+	AppendOthers(dst []int32, first int64, n int) []int32
+}
+
+// RowNumber is the Field of a column that holds each row's number in its file.
+const RowNumber = -2
+
+// Column is a column of a scan: the file's column of number Field, or if that is -1, Value in every row.
 type Column struct {
 	Field int
 	// Path, if not empty, leads through struct fields to the part of the column that is read.
@@ -78,8 +95,9 @@ type scan struct {
 type input struct {
 	*file
 	request *File
-	// next is the first row group that nobody has claimed.
-	next int
+	// next is the first row group that nobody has claimed, and nextRow the number of its first row.
+	next    int
+	nextRow int64
 	// users counts the readers of its row groups, and the scan itself while some are left.
 	users int
 	// ahead is the stored file, if that is in the window, which fetches the chunks of leavesRead.
@@ -145,6 +163,8 @@ type split struct {
 	*input
 	number, ordinal int
 	group           *meta.RowGroup
+	// endRow is the number in the file of the row after its last.
+	endRow int64
 }
 
 // take gives back a reader's last split, and returns the next. At the end that has no input.
@@ -159,13 +179,14 @@ func (s *scan) take(ctx context.Context, last split) (split, error) {
 		if in := s.current; in != nil && in.next < len(in.metadata.RowGroups) {
 			group := &in.metadata.RowGroups[in.next]
 			in.next++
+			in.nextRow += group.NumRows
 			s.done.Add(in.Size / int64(len(in.metadata.RowGroups)))
 			if !s.wants(in, in.next-1) {
 				continue
 			}
 			in.users++
 			s.splits++
-			return split{in, s.splits - 1, in.next, group}, nil
+			return split{in, s.splits - 1, in.next, group, in.nextRow}, nil
 		}
 		s.leave(s.current)
 		s.current = nil
@@ -187,7 +208,9 @@ func (s *scan) wants(in *input, number int) bool {
 		stride := (len(in.metadata.RowGroups) + s.sampled - 1) / s.sampled
 		return group.NumRows > 0 && number%stride == stride/2
 	}
-	if f, at := in.request, in.Size/int64(len(in.metadata.RowGroups))*int64(number); f.Stop != 0 && (at < f.Start || at >= f.Stop) {
+	f := in.request
+	at := f.Size / int64(len(in.metadata.RowGroups)) * int64(number)
+	if f.Stop != 0 && (at < f.Start || at >= f.Stop) {
 		return false
 	}
 	return group.NumRows > 0 && !slices.ContainsFunc(in.request.Ranges, func(r Range) bool { return in.excludes(group, r) })
@@ -208,8 +231,11 @@ func (s *scan) openNext(ctx context.Context) error {
 }
 
 func (s *scan) openInput(ctx context.Context, number int) (*input, error) {
-	request := &s.Files[number]
-	if !remote.Serves(request.Info) {
+	if !remote.Serves(s.Files[number].Info) {
+		request, err := s.completed(number)
+		if err != nil {
+			return nil, err
+		}
 		f, err := open(ctx, s.env.FS, request.Info, request.Footer)
 		if err != nil {
 			return nil, err
@@ -227,8 +253,18 @@ func (s *scan) openInput(ctx context.Context, number int) (*input, error) {
 	return in, nil
 }
 
+// completed returns all that is asked of a file.
+func (s *scan) completed(number int) (*File, error) {
+	request := s.Files[number]
+	if s.Complete == nil {
+		return &request, nil
+	}
+	return &request, s.Complete(number, &request)
+}
+
 func (s *scan) newInput(f *file, request *File) *input {
 	f.reach = s.reach
+	f.labels = s.Labels
 	s.memory.add(f.Held())
 	return &input{file: f, request: request, users: 1}
 }

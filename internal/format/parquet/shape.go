@@ -19,6 +19,8 @@ type shape struct {
 	// repetition is the level at which a list or map goes on.
 	repetition int32
 
+	// id is the field id of a struct's field, or 0.
+	id   int32
 	leaf *node
 	// parts are the fields of a struct, the element of a list, or the entry of a map.
 	parts []*shape
@@ -137,7 +139,7 @@ func structShape(n *node, at place) *shape {
 	fields := make([]*shape, len(n.children))
 	for i, child := range n.children {
 		fields[i] = fieldShape(child, at.inside("."+child.Name, n.definition))
-		fields[i].Name = child.Name
+		fields[i].Name, fields[i].id = child.Name, child.FieldID
 	}
 
 	s := at.shape(types.Struct.Type(), n.definition)

@@ -112,7 +112,12 @@ func (s *Sieve) Excludes(column int, least, greatest int64, nulls bool) bool {
 // Read returns those that pass of the n rows of a source, 0 < n <= BatchRows. The batch holds until the next
 // Read. If it is empty, its columns are not to be looked at.
 func (s *Sieve) Read(source Source, n int) (*vector.Batch, error) {
-	s.begin(n)
+	return s.ReadAmong(source, vector.All(n))
+}
+
+// ReadAmong is Read for only some of a source's rows, which are ascending and at least one. No test sees the others.
+func (s *Sieve) ReadAmong(source Source, rows []int32) (*vector.Batch, error) {
+	s.begin(rows)
 	for i, t := range s.steps {
 		if err := s.fill(&t.batch, t.Columns, source); err != nil {
 			return nil, err
@@ -132,14 +137,14 @@ func (s *Sieve) Read(source Source, n int) (*vector.Batch, error) {
 	return &s.batch, s.fill(&s.batch, s.output, source)
 }
 
-func (s *Sieve) begin(n int) {
-	s.examined += int64(n)
+func (s *Sieve) begin(rows []int32) {
+	s.examined += int64(len(rows))
 	s.batches++
 	if s.batches == firstReorder || s.batches%reorderEvery == 0 {
 		s.reorder()
 	}
 
-	s.rows = vector.All(n)
+	s.rows = rows
 	for _, c := range s.decoded {
 		c.values = nil
 	}
@@ -172,7 +177,8 @@ func (s *Sieve) keep(passed []int32, step int) {
 		}
 	}
 
-	if step == 0 {
+	noneSkipped := int(s.rows[len(s.rows)-1]) == len(s.rows)-1
+	if step == 0 && noneSkipped {
 		s.rows = passed
 		return
 	}
