@@ -123,6 +123,7 @@ func (c *Catalog) Table(ctx context.Context, ref Ref) (*Table, error) {
 }
 
 // Locate returns the names of a table's files, or of the archives that hold them, without inspecting them.
+// A Delta table has none.
 func (c *Catalog) Locate(ctx context.Context, ref Ref) ([]string, error) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
@@ -172,20 +173,29 @@ func (c *Catalog) resolve(ctx context.Context, ref Ref) (*entry, error) {
 	if err != nil {
 		return nil, err
 	}
-	e.files, e.pipes = l.files, l.pipes
-	if err := assignFormats(ctx, c.envFor(e, r.trusted, false), r.reader, e.files); err != nil {
-		return nil, err
+	if l.delta != nil {
+		err = c.resolveDelta(ctx, e, *l.delta)
+	} else {
+		err = c.resolveFiles(ctx, e, l)
 	}
-	if err := c.awaitUnlessText(ctx, e); err != nil {
-		return nil, err
-	}
-	e.caching = c.cachingOf(e)
-	e.inference, err = c.infer(ctx, e)
 	if err != nil {
 		return nil, err
 	}
 	c.entries = append(c.entries, e)
 	return e, nil
+}
+
+func (c *Catalog) resolveFiles(ctx context.Context, e *entry, l *locator) (err error) {
+	e.files, e.pipes = l.files, l.pipes
+	if err := assignFormats(ctx, c.envFor(e, e.request.trusted, false), e.request.reader, e.files); err != nil {
+		return err
+	}
+	if err := c.awaitUnlessText(ctx, e); err != nil {
+		return err
+	}
+	e.caching = c.cachingOf(e)
+	e.inference, err = c.infer(ctx, e)
+	return err
 }
 
 func (c *Catalog) resolveTemporary(t source.Table) *entry {

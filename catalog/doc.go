@@ -12,6 +12,8 @@
 // csv, lines, json and parquet are such formats. Package pipe makes standard input a file for any of them,
 // and package temporary holds tables that are no files.
 //
+// A Delta table is neither listed nor merged: its log gives the files and the columns, and package deltalake scans them.
+//
 // What rests on a sample is a guess. Scans check guesses in every row that they read, and a row that
 // contradicts one is a fault.Disproved. To widen a table is to inspect all its rows, after which
 // nothing about it is a guess.

@@ -31,6 +31,8 @@ type inference struct {
 	// samples holds those of some files, by name; rows, if set, stands for them all.
 	samples map[string]source.Sample
 	rows    *vector.Batch
+	// sampleOf is set for a table whose files have not been opened. It returns a file's sample, or nil.
+	sampleOf func(*File) source.Sample
 	// again is set for an inference from the cache on disk. It inspects the files for their samples.
 	again func() (*inference, error)
 }
@@ -126,6 +128,24 @@ func (r *request) inspectFile(ctx context.Context, in source.Inspection, file lo
 	return r.readers[file.format.Function].Inspect(remote.Knowing(ctx, file.Info), &in)
 }
 
+// sampled returns some files of t, and their samples.
+func (o *inference) sampled(t *Table) (files []*File, samples []source.Sample) {
+	stride := 1
+	if o.sampleOf != nil {
+		stride = len(t.Files)/sampledFiles + 1
+	}
+	for i := 0; i < len(t.Files) && len(files) < sampledFiles; i += stride {
+		sample := o.samples[t.Files[i].Name]
+		if o.sampleOf != nil {
+			sample = o.sampleOf(&t.Files[i])
+		}
+		if sample != nil {
+			files, samples = append(files, &t.Files[i]), append(samples, sample)
+		}
+	}
+	return files, samples
+}
+
 // sample gathers rows from those files of t that kept some.
 func (o *inference) sample(t *Table, positions []int) *vector.Batch {
 	if o.rows != nil {
@@ -136,14 +156,9 @@ func (o *inference) sample(t *Table, positions []int) *vector.Batch {
 			return inspected.sample(t, positions)
 		}
 	}
-	var files []*File
-	for i := range t.Files {
-		if o.samples[t.Files[i].Name] != nil && len(files) < sampledFiles {
-			files = append(files, &t.Files[i])
-		}
-	}
+	files, samples := o.sampled(t)
 	out := vector.NewBatch(t.types(positions))
-	for _, f := range files {
+	for n, f := range files {
 		var places []int
 		var columnTypes []types.Type
 		for _, position := range positions {
@@ -151,7 +166,7 @@ func (o *inference) sample(t *Table, positions []int) *vector.Batch {
 				places, columnTypes = append(places, place), append(columnTypes, t.Columns[position].Type)
 			}
 		}
-		rows := o.samples[f.Name](places, columnTypes, vector.BatchRows/len(files))
+		rows := samples[n](places, columnTypes, vector.BatchRows/len(files))
 		own := rows.Columns
 		for i, position := range positions {
 			place, constant := t.origin(f, position)

@@ -12,6 +12,7 @@ import (
 	"slices"
 	"strings"
 
+	"mrsql/catalog/deltalake"
 	"mrsql/catalog/pipe"
 	"mrsql/catalog/source"
 	"mrsql/internal/fault"
@@ -45,10 +46,16 @@ type locator struct {
 	plain bool
 	files []located
 	pipes map[string]*pipe.Pipe
+	// alone is set if there is only one path. If that is a Delta table's folder, it becomes delta and gives no files.
+	alone bool
+	delta *storage.Info
 }
 
 func (c *Catalog) locate(ctx context.Context, r *request) (*locator, error) {
-	l := &locator{catalog: c, fs: c.fs(r.trusted), mayBeEmpty: r.options.Columns != nil}
+	l := &locator{catalog: c, fs: c.fs(r.trusted), mayBeEmpty: r.options.Columns != nil, alone: len(r.paths) == 1}
+	if r.reader == deltalake.Function {
+		return l, l.addDeltaScan(ctx, r.paths)
+	}
 	for _, name := range r.paths {
 		l.plain = r.reader != ""
 		if err := l.add(ctx, name); err != nil {
@@ -78,6 +85,9 @@ func (l *locator) add(ctx context.Context, name string) error {
 			return err
 		}
 		return errNoFiles("archive", name)
+	case err == nil && l.alone && !l.plain && hasDeltaLog(ctx, l.fs, info.Name):
+		l.delta = &info
+		return nil
 	case err == nil:
 		if !l.plain {
 			if err := refusePartitionOfTable(ctx, l.fs, info.Name); err != nil {
@@ -96,6 +106,22 @@ func (l *locator) add(ctx context.Context, name string) error {
 	case errors.Is(err, fs.ErrNotExist) && !storage.IsWeb(name):
 		return fault.New(fault.Query, "there is no file or folder '%s'%s", name, l.suggest(ctx, name))
 	}
+	return err
+}
+
+// addDeltaScan takes the paths of delta_scan.
+func (l *locator) addDeltaScan(ctx context.Context, paths []string) error {
+	if len(paths) != 1 {
+		return fault.New(fault.Query, "%s takes one folder; join several tables with UNION ALL", deltalake.Function)
+	}
+	folder, err := l.fs.Stat(ctx, paths[0])
+	switch {
+	case errors.Is(err, fs.ErrNotExist):
+		return fault.New(fault.Query, "there is no folder '%s'%s", paths[0], l.suggest(ctx, paths[0]))
+	case err == nil && !folder.IsDir:
+		return fault.New(fault.Query, "'%s' is a file, but %s takes the folder of a Delta table", paths[0], deltalake.Function)
+	}
+	l.delta = &folder
 	return err
 }
 

@@ -41,6 +41,9 @@ func (c *Catalog) scan(ctx context.Context, e *entry, t *Table, positions []int,
 	}
 	env := c.envFor(e, t.Trusted, ahead)
 	env.Limited = t.partial
+	if t.Delta != nil {
+		env.FS = c.deltaFS(t.Delta.Folder, t.Trusted)
+	}
 	request := t.request(positions)
 	request.Ahead = ahead
 	if e.caching.inUse() && t.shard == nil {

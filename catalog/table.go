@@ -195,6 +195,9 @@ func (t *Table) Keep(files []int) *Table {
 func (t *Table) WithRanges(ranges []Range) *Table {
 	bounded := *t
 	bounded.Ranges = ranges
+	if t.Delta != nil {
+		return bounded.skipFiles()
+	}
 	return &bounded
 }
 
@@ -234,12 +237,16 @@ func (t *Table) types(positions []int) []types.Type {
 func (t *Table) origin(f *File, position int) (place int, constant types.Value) {
 	column := &t.Columns[position]
 	switch {
+	case column.Path != nil && t.Delta != nil:
+		return column.Parent, types.NullValue(column.Type)
 	case column.Path != nil:
 		return f.Places[column.Parent], types.NullValue(column.Type)
 	case position == t.FilenamePosition():
 		return source.PlaceConstant, types.TextValue(Filename(f.Name))
 	case column.Hidden:
 		return source.PlaceOffset, types.Value{}
+	case t.Delta != nil:
+		return t.Delta.origin(f, position)
 	case column.PerFile:
 		return source.PlaceConstant, f.Folders[position-len(f.Places)]
 	}

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"mrsql/internal/delta"
 	"mrsql/internal/fault"
 	"mrsql/internal/storage"
 )
@@ -16,12 +17,21 @@ import (
 // logFolders names the table formats by the folders that hold their logs. Iceberg's has a common name,
 // and is told by what is in it.
 var logFolders = []struct{ folder, format string }{
-	{"_delta_log", "a Delta Lake table"},
+	{delta.LogFolder, deltaTable},
 	{".hoodie", "an Apache Hudi table"},
 	{icebergLog, "an Apache Iceberg table"},
 }
 
-const icebergLog = "metadata"
+const (
+	icebergLog = "metadata"
+	deltaTable = "a Delta Lake table"
+)
+
+// hasDeltaLog leaves errors to the listing of the folder, which refuses a log that it finds.
+func hasDeltaLog(ctx context.Context, fsys storage.FS, folder string) bool {
+	log, err := fsys.Stat(ctx, storage.Join(folder, delta.LogFolder))
+	return err == nil && log.IsDir
+}
 
 // tableFormatOfLog says which kind of table an entry is the log of, or returns "".
 func tableFormatOfLog(ctx context.Context, fsys storage.FS, entry storage.Info) (string, error) {
@@ -81,10 +91,16 @@ func refusePartitionOfTable(ctx context.Context, fsys storage.FS, folder string)
 	if kind == "" {
 		return err
 	}
+	if kind == deltaTable {
+		return fault.New(fault.Query, "'%s' is a partition of %s; read '%s', and choose the partition with WHERE", folder, kind, root)
+	}
 	return errTableFormat(folder, "a partition of "+kind)
 }
 
 func errTableFormat(folder, kind string) error {
+	if kind == deltaTable {
+		return fault.New(fault.Query, "'%s' is %s, which is read only by itself: name it alone, and add others with UNION ALL", folder, kind)
+	}
 	return fault.New(fault.Query, "'%s' is %s, whose log mrsql does not read; "+
 		"read_parquet('%s') reads all its files, also those with rows that were removed", folder, kind, folder)
 }

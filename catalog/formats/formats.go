@@ -10,6 +10,7 @@ import (
 
 	"mrsql/catalog/arrow"
 	"mrsql/catalog/csv"
+	"mrsql/catalog/deltalake"
 	"mrsql/catalog/json"
 	"mrsql/catalog/lines"
 	"mrsql/catalog/markdown"
@@ -28,6 +29,7 @@ var all = []*source.Format{
 	&arrow.Format,
 	&parquet.Format,
 	&xlsx.Format,
+	&deltalake.Format,
 }
 
 // Default returns the format of a file whose name says nothing.

@@ -76,16 +76,16 @@ func (*Reader) Inspect(ctx context.Context, in *source.Inspection) (*source.Sche
 		fields[i].Marked = field.Marked
 	}
 	layout := &Layout{Rows: footer.Rows()}
-	if isWorthKeeping(footer, in) {
+	if IsWorthKeeping(footer, in) {
 		layout.footer = footer
 	}
-	sample := lazySample(ctx, in.Env, layout.file(in.File))
+	sample := LazySample(ctx, in.Env, layout.file(in.File), nil)
 	return &source.Schema{Fields: fields, Rows: float64(layout.Rows), Layout: layout, Sample: sample}, nil
 }
 
-// isWorthKeeping reports whether a footer is to be kept for the statement's samples and scans, which would each decode it
+// IsWorthKeeping reports whether a footer is to be kept for the statement's samples and scans, which would each decode it
 // on one core. It is kept outside the pool, so only for a table of few files, and if it is small beside the budget.
-func isWorthKeeping(footer *parquet.Footer, in *source.Inspection) bool {
+func IsWorthKeeping(footer *parquet.Footer, in *source.Inspection) bool {
 	const quickToDecode, partOfBudget = 1 << 20, 512
 	fewFiles := in.Budget == source.MaxBudget
 	return fewFiles && in.File.Size > quickToDecode && footer.Held() <= in.Env.Memory.Limit()/partOfBudget
@@ -95,9 +95,9 @@ func (l *Layout) file(info storage.Info) parquet.File {
 	return parquet.File{Info: info, Rows: l.Rows, Footer: l.footer}
 }
 
-// lazySample reads a column only when it is asked for, and once. After an error there is no
-// sample; the scan will meet the error again.
-func lazySample(ctx context.Context, env format.Env, file parquet.File) source.Sample {
+// LazySample reads a column only when it is asked for, and once. After an error there is no
+// sample; the scan will meet the error again. labels are as in a parquet.Request.
+func LazySample(ctx context.Context, env format.Env, file parquet.File, labels []parquet.Label) source.Sample {
 	type key struct {
 		place, limit int
 		t            types.Type
@@ -112,7 +112,7 @@ func lazySample(ctx context.Context, env format.Env, file parquet.File) source.S
 			k := key{place, limit, columnTypes[i]}
 			if columns[k] == nil {
 				file.Columns = []parquet.Column{{Field: place}}
-				read := parquet.Request{Files: []parquet.File{file}, Types: columnTypes[i : i+1], NewCast: stored.NewCast}
+				read := parquet.Request{Files: []parquet.File{file}, Types: columnTypes[i : i+1], NewCast: stored.NewCast, Labels: labels}
 				sample, err := parquet.Sample(ctx, env, read, limit)
 				if err != nil {
 					return vector.NewBatch(columnTypes)
@@ -127,27 +127,36 @@ func lazySample(ctx context.Context, env format.Env, file parquet.File) source.S
 
 // Scan implements source.Reader.
 func (*Reader) Scan(_ context.Context, env format.Env, request *source.Request) (format.Scan, error) {
-	read := parquet.Request{Files: make([]parquet.File, len(request.Files)), Types: request.Types(), NewCast: stored.NewCast}
-	for i := range request.Files {
-		f := &request.Files[i]
-		file := f.Layout.(*Layout).file(f.Info)
-		if request.Shard != nil {
-			file.Start, file.Stop = request.Shard.Start, request.Shard.Stop
-		}
-		for _, position := range request.Positions {
-			place, constant := f.Origin(position)
-			c := &request.Columns[position]
-			check := stored.RoundingCheck(c, function)
-			column := parquet.Column{Field: place, Path: c.Path, Used: c.Used, Value: constant, Check: check}
-			file.Columns = append(file.Columns, column)
-		}
-		for _, r := range request.Ranges {
-			c := &request.Columns[r.Position]
-			if place, _ := f.Origin(r.Position); place >= 0 && !c.Declared {
-				file.Ranges = append(file.Ranges, parquet.Range{Field: place, Path: c.Path, Min: r.Min, Max: r.Max})
-			}
-		}
-		read.Files[i] = file
+	files := make([]parquet.File, len(request.Files))
+	for i := range files {
+		files[i] = request.Files[i].Layout.(*Layout).file(request.Files[i].Info)
 	}
-	return parquet.NewScan(env, read), nil
+	complete := func(number int, file *parquet.File) error {
+		Ask(file, request, number)
+		return nil
+	}
+	return parquet.NewScan(env, parquet.Request{Files: files, Types: request.Types(), NewCast: stored.NewCast, Complete: complete}), nil
+}
+
+// Ask notes in a file which columns and rows a request wants of it. It has that number among the request's files.
+func Ask(file *parquet.File, request *source.Request, number int) {
+	origin := request.Files[number].Origin
+	if request.Shard != nil {
+		file.Start, file.Stop = request.Shard.Start, request.Shard.Stop
+	}
+	for _, position := range request.Positions {
+		place, constant := origin(position)
+		if place == source.PlaceOffset {
+			place = parquet.RowNumber
+		}
+		c := &request.Columns[position]
+		column := parquet.Column{Field: place, Path: c.Path, Used: c.Used, Value: constant, Check: stored.RoundingCheck(c, function)}
+		file.Columns = append(file.Columns, column)
+	}
+	for _, r := range request.Ranges {
+		c := &request.Columns[r.Position]
+		if place, _ := origin(r.Position); place >= 0 && !c.Declared {
+			file.Ranges = append(file.Ranges, parquet.Range{Field: place, Path: c.Path, Min: r.Min, Max: r.Max})
+		}
+	}
 }

@@ -82,7 +82,7 @@ type File struct {
 const (
 	// PlaceConstant is one value for all rows: the file's name, a folder's value, or NULL.
 	PlaceConstant = -1
-	// PlaceOffset is where each row starts, in a Format that has Offsets.
+	// PlaceOffset is where each row starts, in a Format that has Offsets, and its number in a Delta table.
 	PlaceOffset = -2
 )
 

@@ -15,6 +15,12 @@ const leastShard, mostShard = 16 << 20, 512 << 20
 // scan runs a job over a table. Its tasks guess where their first records start; a file in which one
 // guessed wrong is followed from its start, and the job runs again.
 func (l *launcher) scan(j *job, t *catalog.Table) (*dataset, error) {
+	if l.Storage.Confined {
+		if err := l.Catalog.CheckAccess(l.ctx, t); err != nil {
+			return nil, err
+		}
+	}
+
 	size := l.SplitSize
 	if size == 0 {
 		size = min(max(t.Bytes/int64(2*l.slots), leastShard), mostShard)

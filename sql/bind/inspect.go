@@ -78,7 +78,7 @@ func appendPaths(paths []string, path string, t types.Type) []string {
 }
 
 func readCall(root logical.Node) string {
-	if scan, ok := root.(*logical.Scan); ok && len(scan.Table.Files) > 0 {
+	if scan, ok := root.(*logical.Scan); ok && (len(scan.Table.Files) > 0 || scan.Table.Delta != nil) {
 		return scan.Table.Describe()
 	}
 	return ""

@@ -26,9 +26,9 @@ type listing struct {
 	nulls  []*expr.Expr
 }
 
-// newListing starts a listing. Its columns are names, each of a TEXT unless :bigint or :boolean follows it.
+// newListing starts a listing. Its columns are names, each of a TEXT unless :bigint, :boolean or :timestamp follows it.
 func (b *binder) newListing(at token.Pos, columns string) *listing {
-	kinds := map[string]types.Kind{"": types.Text, "bigint": types.Int, "boolean": types.Bool}
+	kinds := map[string]types.Kind{"": types.Text, "bigint": types.Int, "boolean": types.Bool, "timestamp": types.Timestamp}
 	l := &listing{binder: b, at: at}
 	for column := range strings.FieldsSeq(columns) {
 		name, kind, _ := strings.Cut(column, ":")

@@ -54,6 +54,8 @@ func (b *binder) term(node syntax.Term, order []syntax.SortKey, outer *scope) re
 		return b.orderResult(b.showTables(node), order, outer)
 	case *syntax.Describe:
 		return b.orderResult(b.describeQuery(node, outer), order, outer)
+	case *syntax.DescribeHistory:
+		return b.orderResult(b.describeHistory(node), order, outer)
 	case *syntax.Summarize:
 		return b.orderResult(b.summarize(node, outer), order, outer)
 	case *syntax.Pivot:

@@ -66,7 +66,7 @@ func (b *binder) statement(node syntax.Statement) (logical.Statement, error) {
 		return &logical.ResetVariable{Name: node.Name}, nil
 	case *syntax.Drop:
 		return &logical.Drop{Name: node.Name, IfExists: node.IfExists}, nil
-	case *syntax.ShowTables, *syntax.Describe, *syntax.Summarize:
+	case *syntax.ShowTables, *syntax.Describe, *syntax.DescribeHistory, *syntax.Summarize:
 		b.hints = nil
 		return b.finish(b.term(node.(syntax.Term), nil, nil))
 	default:

@@ -16,6 +16,13 @@ type Describe struct {
 	Query *Query
 }
 
+// DescribeHistory is DESCRIBE HISTORY.
+type DescribeHistory struct {
+	At token.Pos
+	// Table is a TableName or Files.
+	Table Table
+}
+
 // Summarize is SUMMARIZE.
 type Summarize struct {
 	At    token.Pos
@@ -29,8 +36,12 @@ func (n *ShowTables) Pos() token.Pos { return n.At }
 func (n *Describe) Pos() token.Pos { return n.At }
 
 // Pos implements Node.
+func (n *DescribeHistory) Pos() token.Pos { return n.At }
+
+// Pos implements Node.
 func (n *Summarize) Pos() token.Pos { return n.At }
 
-func (*ShowTables) term() {}
-func (*Describe) term()   {}
-func (*Summarize) term()  {}
+func (*ShowTables) term()      {}
+func (*Describe) term()        {}
+func (*DescribeHistory) term() {}
+func (*Summarize) term()       {}

@@ -76,15 +76,16 @@ type Drop struct {
 	IfExists bool
 }
 
-func (*Explain) statement()       {}
-func (*Copy) statement()          {}
-func (*CreateTable) statement()   {}
-func (*CreateTableAs) statement() {}
-func (*CreateView) statement()    {}
-func (*Drop) statement()          {}
-func (*ShowTables) statement()    {}
-func (*Describe) statement()      {}
-func (*Summarize) statement()     {}
+func (*Explain) statement()         {}
+func (*Copy) statement()            {}
+func (*CreateTable) statement()     {}
+func (*CreateTableAs) statement()   {}
+func (*CreateView) statement()      {}
+func (*Drop) statement()            {}
+func (*ShowTables) statement()      {}
+func (*Describe) statement()        {}
+func (*DescribeHistory) statement() {}
+func (*Summarize) statement()       {}
 
 // IsDeclaration reports whether s is a CREATE VIEW or MACRO, or a CREATE TABLE without a query.
 func IsDeclaration(s Statement) bool {

@@ -30,6 +30,10 @@ func (p *parser) inspection() (term syntax.Term) {
 	p.nested(func() {
 		switch {
 		case p.Accept("describe"):
+			if p.atHistory() {
+				term = p.history(at)
+				return
+			}
 			term = &syntax.Describe{At: at, Query: p.tableOrQuery()}
 		case p.Accept("summarize"):
 			term = &syntax.Summarize{At: at, Query: p.tableOrQuery()}
@@ -41,4 +45,16 @@ func (p *parser) inspection() (term syntax.Term) {
 		}
 	})
 	return term
+}
+
+// atHistory reports whether HISTORY and a table follow DESCRIBE, and not a table of that name.
+func (p *parser) atHistory() bool {
+	next := p.Peek(1)
+	isName := next.IsName() && !reserved[next.Key()] && !continuing[next.Key()] && next.Key() != "tablesample"
+	return p.At("history") && (next.Kind == token.String || isName)
+}
+
+func (p *parser) history(at token.Pos) *syntax.DescribeHistory {
+	p.Expect("history")
+	return &syntax.DescribeHistory{At: at, Table: p.target()}
 }

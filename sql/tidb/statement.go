@@ -87,6 +87,9 @@ func (p *parser) statement() syntax.Statement {
 	case p.At("show"):
 		p.Failf(p.Pos(), "SHOW is supported only as SHOW TABLES; DESCRIBE shows a table's columns")
 	case p.Accept("describe"), p.Accept("desc"):
+		if p.atHistory() {
+			return p.history(0)
+		}
 		return &syntax.Describe{Query: p.tableOrQuery()}
 	case p.Accept("summarize"):
 		return &syntax.Summarize{Query: p.tableOrQuery()}
