@@ -129,7 +129,7 @@ func foldersAround(target string) []string {
 // copyDelta carries out a COPY to a Delta table.
 func (s *statement) copyDelta(ctx context.Context, c *logical.Copy) error {
 	if c.Delimiter != "" || c.NoHeader || len(c.Settings) > 0 {
-		return fault.New(fault.Query, "FORMAT delta takes only the options PARTITION_BY, COMPRESSION, APPEND, OVERWRITE and OVERWRITE_PARTITIONS")
+		return fault.New(fault.Query, "FORMAT delta takes only PARTITION_BY, COMPRESSION, APPEND, OVERWRITE and OVERWRITE_PARTITIONS")
 	}
 	var partitionBy []string
 	for _, key := range c.PartitionBy {

@@ -3,6 +3,7 @@ package engine
 import (
 	"context"
 	"errors"
+	"fmt"
 	"slices"
 
 	"mrsql/catalog"
@@ -85,11 +86,16 @@ func (s *statement) commitDelta(ctx context.Context, t *delta.Transaction, opera
 		return err
 	}
 	s.settled = true
-	_, err := t.Commit(ctx, operation)
+	version, err := t.Commit(ctx, operation)
 	if errors.Is(err, delta.ErrConflict) {
 		return s.yield(ctx, t.Table.Folder, err)
+	} else if err != nil {
+		return err
 	}
-	return err
+	if err := t.Checkpoint(ctx, version); err != nil {
+		s.env.Inform(fmt.Sprintf("version %d is committed, but has no checkpoint: %v", version, err))
+	}
+	return nil
 }
 
 // yield prepares the next attempt of a statement that lost a race. Those that lost take turns, lest they overtake each

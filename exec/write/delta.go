@@ -4,11 +4,9 @@ import (
 	"context"
 	"encoding/json"
 	"strings"
-	"time"
 
 	"mrsql/catalog"
 	"mrsql/internal/delta"
-	"mrsql/internal/format"
 	"mrsql/internal/format/output"
 	"mrsql/internal/format/parquet"
 	"mrsql/internal/storage"
@@ -91,7 +89,7 @@ type dataFiles struct {
 type dataFile struct {
 	partition, name string
 	draft           storage.Draft
-	rows            format.Writer
+	rows            *parquet.Writer
 	size            int64
 }
 
@@ -174,9 +172,7 @@ func (d *dataFiles) Close() error {
 	for folder := range strings.FieldsFuncSeq(f.partition, func(r rune) bool { return r == '/' }) {
 		values = append(values, catalog.FolderValue(folder))
 	}
-	file := d.table.NewAdd(f.name, values)
-	file.Size, file.ModificationTime = f.size, time.Now().UnixMilli()
-	d.done(file)
+	d.done(d.table.NewAdd(f.name, values, f.rows.Summary()))
 	return nil
 }
 

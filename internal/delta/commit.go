@@ -204,3 +204,21 @@ func quoted(text string) json.RawMessage {
 	encoded, _ := json.Marshal(text) // every string has a JSON form
 	return encoded
 }
+
+const usualCheckpointInterval = 10
+
+// Checkpoint sums up the log if a version that the transaction made is due for that. The commit stands whatever it returns.
+func (t *Transaction) Checkpoint(ctx context.Context, version int64) error {
+	interval, err := strconv.ParseInt(t.Table.Metadata.Configuration["delta.checkpointInterval"], 10, 64)
+	if err != nil || interval <= 0 {
+		interval = usualCheckpointInterval
+	}
+	if version == t.Table.Version || version == 0 || version%interval != 0 {
+		return nil
+	}
+	snapshot, err := Open(ctx, t.fsys, t.Table.Folder, version)
+	if err != nil {
+		return err
+	}
+	return snapshot.WriteCheckpoint(ctx)
+}

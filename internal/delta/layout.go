@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"time"
 
 	"mrsql/internal/format/parquet"
 	"mrsql/internal/types"
@@ -91,8 +92,11 @@ func uriOf(relative string) string {
 
 // NewAdd returns the action for a file at a path in the table's folder. partition has its value for each of the Keys,
 // as SQL prints it, or nil for NULL.
-func (l *Layout) NewAdd(relative string, partition []*string) *Add {
-	file := &Add{Path: uriOf(relative), PartitionValues: PartitionValues{}}
+func (l *Layout) NewAdd(relative string, partition []*string, written parquet.Summary) *Add {
+	file := &Add{
+		Path: uriOf(relative), PartitionValues: PartitionValues{},
+		Size: written.Bytes, ModificationTime: time.Now().UnixMilli(), Stats: l.statisticsOf(written),
+	}
 	for i, key := range l.Keys {
 		value := partition[i]
 		if value != nil {
