@@ -25,8 +25,10 @@ type checkpointRows struct {
 	text               []byte
 }
 
-// unusedFields are left out of an action's column. An add's statistics are columns of their own.
-var unusedFields = []string{"stats", "stats_parsed", "partitionValues_parsed"}
+// isUnused reports whether a field is left out of an action's column. An add's statistics are columns of their own.
+func isUnused(field types.Field) bool {
+	return field.Name == "stats" || field.Name == "stats_parsed" || field.Name == "partitionValues_parsed"
+}
 
 func newCheckpointRows(info storage.Info, footer *parquet.Footer, fields []parquet.Field, columns []string) *checkpointRows {
 	r := &checkpointRows{}
@@ -39,7 +41,7 @@ func newCheckpointRows(info storage.Info, footer *parquet.Footer, fields []parqu
 		if field.Type.Kind != types.Struct || !slices.Contains(columns, field.Name) {
 			continue
 		}
-		used := slices.DeleteFunc(slices.Clone(field.Type.Fields()), func(f types.Field) bool { return slices.Contains(unusedFields, f.Name) })
+		used := slices.DeleteFunc(slices.Clone(field.Type.Fields()), isUnused)
 		r.addColumn(parquet.Column{Field: number}, types.StructOf(used))
 		r.actions = append(r.actions, field.Name)
 		if field.Name == "add" {

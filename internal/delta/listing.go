@@ -59,7 +59,8 @@ func listLog(ctx context.Context, fsys storage.FS, folder string) (*listing, err
 		}
 	}
 	if l.latest < 0 {
-		return nil, storage.Mark(fault.New(fault.Data, "'%s' is not a Delta table: it has no commit in %s", folder, LogFolder), fs.ErrNotExist)
+		noCommit := fault.New(fault.Data, "'%s' is not a Delta table: it has no commit in %s", folder, LogFolder)
+		return nil, storage.Mark(noCommit, fs.ErrNotExist)
 	}
 	return l, nil
 }
