@@ -11,10 +11,12 @@ import (
 	"mrsql/catalog/cache"
 	"mrsql/catalog/pipe"
 	"mrsql/catalog/source"
+	"mrsql/catalog/temporary"
 	"mrsql/internal/fault"
 	"mrsql/internal/format"
 	"mrsql/internal/storage"
 	"mrsql/internal/storage/archive"
+	"mrsql/internal/types"
 	"mrsql/internal/vector"
 )
 
@@ -127,7 +129,7 @@ func (c *Catalog) Table(ctx context.Context, ref Ref) (*Table, error) {
 func (c *Catalog) Locate(ctx context.Context, ref Ref) ([]string, error) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	if c.temporary(ref) != nil {
+	if c.temporary(ctx, ref) != nil {
 		return nil, nil
 	}
 	r, err := c.request(ctx, ref)
@@ -145,17 +147,27 @@ func (c *Catalog) Locate(ctx context.Context, ref Ref) ([]string, error) {
 	return names, nil
 }
 
-func (c *Catalog) temporary(ref Ref) source.Table {
+// temporary returns the temporary table of a name, or nil.
+func (c *Catalog) temporary(ctx context.Context, ref Ref) source.Table {
 	for _, t := range slices.Backward(c.scope.Temporary) {
 		if ref.Name != "" && strings.EqualFold(t.Name(), ref.Name) {
 			return t
+		}
+	}
+	for _, d := range c.scope.Declarations {
+		if !d.IsTemporary() || !strings.EqualFold(d.Name, ref.Name) {
+			continue
+		}
+		// An error here is met again when the table is looked up as a declared one.
+		if found, err := c.pathOf(ctx, d.Name); found == "" && err == nil {
+			return temporary.Empty(d.Name, d.Columns)
 		}
 	}
 	return nil
 }
 
 func (c *Catalog) resolve(ctx context.Context, ref Ref) (*entry, error) {
-	if t := c.temporary(ref); t != nil {
+	if t := c.temporary(ctx, ref); t != nil {
 		return c.resolveTemporary(t), nil
 	}
 	r, err := c.request(ctx, ref)
@@ -203,11 +215,12 @@ func (c *Catalog) resolveTemporary(t source.Table) *entry {
 	if known := c.find(id); known != nil {
 		return known
 	}
-	table := &Table{ID: id, Name: t.Name(), Local: true}
+	table := &Table{ID: id, Name: t.Name(), Local: true, Temporary: true}
 	table.Rows, table.Bytes = t.Size()
 	for _, field := range t.Fields() {
 		table.Columns = append(table.Columns, Column{Field: field})
 	}
+	table.Columns = append(table.Columns, Column{Field: types.Field{Name: "row number", Type: types.Int.Type()}, Hidden: true})
 	e := &entry{id: id, temporary: t, inference: &inference{table: table, rows: t.Sample()}}
 	c.entries = append(c.entries, e)
 	return e

@@ -221,9 +221,9 @@ func TestRejects(t *testing.T) {
 func TestTemporary(t *testing.T) {
 	f := newFixture(t, files{"t.csv": "hidden\n"})
 	fields := []types.Field{{Name: "n", Type: bigint}, {Name: "s", Type: varchar}}
-	table, err := temporary.New("T", fields, f.env.FS)
+	table, err := temporary.Create("T", fields, f.env.FS)
 	must(t, err)
-	defer table.Drop()
+	defer table.Discard()
 	const batches = 40
 	b := vector.NewBatch(types.Of(fields))
 	for i := range batches {
@@ -235,7 +235,7 @@ func TestTemporary(t *testing.T) {
 		must(t, table.Write(chunk))
 	}
 	must(t, table.Close())
-	f.scope.Temporary = []source.Table{table}
+	f.scope.Temporary = []source.Table{table.Table()}
 	got, err := f.read(Ref{Name: "t"})
 	must(t, err)
 	if n := len(got.rows); n != batches*vector.BatchRows || got.table.Rows != float64(n) || show(got.rows[n-1:]) != "39~row 39" {

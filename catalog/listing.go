@@ -50,7 +50,7 @@ func (c *Catalog) Fields(ctx context.Context, name string) ([]types.Field, error
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	ref := Ref{Name: name}
-	if c.temporary(ref) == nil && c.readsPipe(ctx, ref) {
+	if c.temporary(ctx, ref) == nil && c.readsPipe(ctx, ref) {
 		return nil, fault.New(fault.Data, "it is a pipe, which a look would use up")
 	}
 	e, err := c.resolve(ctx, ref)

@@ -28,4 +28,9 @@ type Declaration struct {
 	Options []Option
 	// Trusted declarations, those of mrsql.sql, are read through Scope.Trusted.
 	Trusted bool
+	// Temp is set if it says TEMP.
+	Temp bool
 }
+
+// IsTemporary reports whether d is an empty temporary table where no file or folder has its name.
+func (d *Declaration) IsTemporary() bool { return d.Temp && !d.Trusted && d.Options == nil }

@@ -7,7 +7,6 @@ import (
 
 	"mrsql/catalog"
 	"mrsql/catalog/source"
-	"mrsql/catalog/temporary"
 	"mrsql/exec"
 	"mrsql/exec/spark"
 	"mrsql/exec/write"
@@ -119,27 +118,6 @@ func tablesOf(node logical.Node, seen map[*logical.Shared]bool) (tables []*catal
 	}
 	return tables
 }
-
-func (s *statement) createTableAs(ctx context.Context, c *logical.CreateTableAs) error {
-	how := creation{replace: c.Replace, ifNotExists: c.IfNotExists}
-	if proceed, err := how.allows(definition{name: c.Name}, s.defined); !proceed {
-		s.settled = true
-		return err
-	}
-	var table *temporary.Table
-	err := s.execute(ctx, c.Query, c.Query.Fields(), 0, func(fields []types.Field) (_ format.Writer, err error) {
-		table, err = temporary.New(c.Name, fields, s.env.FS)
-		return temporaryDraft{table}, err
-	})
-	if err != nil {
-		return err
-	}
-	return s.conn.session.define(definition{name: c.Name, rows: newSharedRows(table)}, how, s.defined)
-}
-
-type temporaryDraft struct{ *temporary.Table }
-
-func (d temporaryDraft) Discard() { d.Drop() }
 
 func (s *statement) plan(q *logical.Query, taken source.Taken) (err error) {
 	settings := s.conn.options.Settings

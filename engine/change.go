@@ -14,6 +14,13 @@ import (
 
 // insert carries out an INSERT, by the kind of its table.
 func (s *statement) insert(ctx context.Context, i *logical.Insert) error {
+	if i.Table.Temporary {
+		return s.insertIntoTemporary(ctx, i)
+	}
+	if err := s.refuseFileOfTemporary(); err != nil {
+		return err
+	}
+
 	if i.Table.Delta != nil {
 		return s.insertDelta(ctx, i)
 	}
@@ -23,6 +30,15 @@ func (s *statement) insert(ctx context.Context, i *logical.Insert) error {
 
 // modify carries out an UPDATE, a DELETE or a MERGE, by the kind of its table.
 func (s *statement) modify(ctx context.Context, m *logical.Modify) error {
+	if m.Table.Temporary {
+		return s.modifyTemporary(ctx, m)
+	}
+	if m.Verb == "MERGE" {
+		if err := s.refuseFileOfTemporary(); err != nil {
+			return err
+		}
+	}
+
 	if m.Table.Delta != nil {
 		return fault.New(fault.Query, "%s cannot change the Delta table %s", m.Verb, m.Table.Name)
 	}

@@ -116,12 +116,14 @@ func Open(o Options) (*Conn, error) {
 	if o.Stdin != nil {
 		r.stdin = pipe.New(pipe.StdinName, o.Stdin)
 	}
-	return &Conn{resources: r}, nil
+	return &Conn{resources: r, session: newSession()}, nil
 }
 
 // Session returns a connection that shares c's files and memory budget, but not what CREATE defines.
 // It costs next to nothing, and is closed before c is.
-func (c *Conn) Session() *Conn { return &Conn{resources: c.resources, borrowed: true} }
+func (c *Conn) Session() *Conn {
+	return &Conn{resources: c.resources, session: newSession(), borrowed: true}
+}
 
 // Options returns the settings, with the memory budget and the threads that were chosen.
 func (c *Conn) Options() Options { return c.options }

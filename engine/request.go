@@ -20,7 +20,7 @@ import (
 type Output func(fields []types.Field) (format.Writer, error)
 
 // ErrReadOnly is the error of a ReadOnly request that would write.
-var ErrReadOnly = fault.New(fault.Denied, "this request is read-only: COPY, UPDATE and DELETE are not allowed")
+var ErrReadOnly = fault.New(fault.Denied, "this request is read-only: COPY, INSERT, UPDATE, DELETE and MERGE are not allowed")
 
 // Request is a script, and where what it produces goes. Only SQL is needed.
 type Request struct {
@@ -81,7 +81,7 @@ func (r *Request) SetNamed(name string, value types.Value) error {
 
 // Outcome is what a statement did.
 type Outcome struct {
-	// Rows counts the rows that were returned, written, updated or deleted.
+	// Rows counts the rows that were returned, written, inserted, updated or deleted.
 	Rows     int64
 	Elapsed  time.Duration
 	Restarts int

@@ -1,6 +1,7 @@
 package engine
 
 import (
+	"context"
 	"slices"
 	"strings"
 	"sync"
@@ -39,6 +40,18 @@ type definition struct {
 
 func (d definition) hasNameOf(other definition) bool {
 	return d.space == other.space && strings.EqualFold(d.name, other.name)
+}
+
+func (d definition) mayBeTemporary() bool {
+	return d.rows != nil || d.table != nil && d.table.IsTemporary()
+}
+
+// temporary returns the rows of a temporary table, which has none while it is only declared.
+func (d definition) temporary() *temporary.Table {
+	if d.rows == nil {
+		return temporary.Empty(d.name, d.table.Columns)
+	}
+	return d.rows.table
 }
 
 // sharedRows is a temporary table that outlives its name for as long as a query reads it.
@@ -95,6 +108,14 @@ type definitions []definition
 
 func (ds definitions) index(d definition) int { return slices.IndexFunc(ds, d.hasNameOf) }
 
+// table returns what a table's name stands for, which is zero if it is not defined.
+func (ds definitions) table(name string) definition {
+	if i := ds.index(definition{name: name}); i >= 0 {
+		return ds[i]
+	}
+	return definition{}
+}
+
 func (ds definitions) tables() (declared []catalog.Declaration, stored []source.Table) {
 	for _, d := range ds {
 		if d.table != nil {
@@ -137,6 +158,34 @@ type session struct {
 	mu      sync.Mutex
 	defined definitions
 	closed  bool
+	// turn is full while a statement changes a temporary table.
+	turn chan struct{}
+}
+
+func newSession() session { return session{turn: make(chan struct{}, 1)} }
+
+// takeTurn waits for the statements that change temporary tables.
+func (s *session) takeTurn(ctx context.Context) (end func(), err error) {
+	select {
+	case s.turn <- struct{}{}:
+		return func() { <-s.turn }, nil
+	case <-ctx.Done():
+		return nil, context.Cause(ctx)
+	}
+}
+
+// advance takes over the next version of the temporary table old.
+func (s *session) advance(old definition, next *temporary.Table) error {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	i := slices.Index(s.defined, old)
+	if i < 0 {
+		next.Drop()
+		return fault.New(fault.Query, "table %s was dropped or replaced while it was being changed", old.name)
+	}
+	old.release()
+	s.defined[i] = definition{name: old.name, rows: newSharedRows(next)}
+	return nil
 }
 
 // snapshot returns the session's definitions and those below that they do not hide. It must be released.

@@ -70,11 +70,11 @@ func (s *statement) runWithin(ctx context.Context, account *memory.Account, next
 	if err != nil {
 		return err
 	}
-	s.defined, err = c.session.snapshot(declared)
+	endDefinitions, err := s.seeDefinitions(ctx, declared)
 	if err != nil {
 		return err
 	}
-	defer s.defined.release()
+	defer endDefinitions()
 
 	ctx, visit := web.Begin(ctx, c.fs, web.Access{Confined: c.options.Confined})
 	defer visit.End()

@@ -7,6 +7,7 @@ import (
 )
 
 // Table is a source that has no files to inspect, such as a temporary table. Only this process can read it.
+// After its Fields it has a column that numbers its rows from 0.
 type Table interface {
 	Name() string
 	Fields() []types.Field

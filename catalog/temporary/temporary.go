@@ -1,9 +1,11 @@
-// Package temporary keeps the rows of CREATE TEMP TABLE. It is not part of mrsql's Go API, and may change.
+// Package temporary keeps the rows of CREATE TEMP TABLE. A change makes a new version of a table, so a query
+// that reads the old one is not disturbed. It is not part of mrsql's Go API, and may change.
 package temporary
 
 import (
 	"context"
 	"fmt"
+	"slices"
 	"sync/atomic"
 
 	"mrsql/catalog/source"
@@ -13,75 +15,54 @@ import (
 	"mrsql/internal/vector"
 )
 
-// splitSize is the size past which a split of a temporary table takes no further chunk.
-const splitSize = 256 << 10
-
-// Table is a source.Table kept in a scratch file. It is written as a format.Writer, and read once closed.
+// Table is a source.Table kept in a scratch file.
 type Table struct {
 	name   string
 	fields []types.Field
 
-	file storage.Scratch
-	// bounds holds where each split starts, and then the end of the last.
-	bounds []int64
-	rows   int64
-	batch  *vector.Batch
+	// file is nil for an Empty table.
+	file *sharedFile
+	// splits holds where each starts.
+	splits []place
+	end    place
 	sample *vector.Batch
 }
 
-// New starts an empty table.
-func New(name string, fields []types.Field, fs storage.FS) (*Table, error) {
-	file, err := fs.Scratch()
-	if err != nil {
-		return nil, err
-	}
-	columnTypes := types.Of(fields)
-	return &Table{
-		name: name, fields: fields, file: file, bounds: []int64{0},
-		batch: vector.NewBatch(columnTypes), sample: vector.NewBatch(columnTypes),
-	}, nil
+// place is a row's offset in the file, and its number.
+type place struct{ offset, row int64 }
+
+// sharedFile holds the versions of a table that differ only in the rows at their end.
+type sharedFile struct {
+	storage.Scratch
+	users atomic.Int32
 }
 
-// Encode implements format.Writer.
-func (t *Table) Encode(dst []byte, b *vector.Batch) ([]byte, error) {
-	if b.Len == 0 {
-		return dst, nil
-	}
-	return b.Encode(dst), nil
+// Empty returns a table without rows, which need not be dropped.
+func Empty(name string, fields []types.Field) *Table {
+	return &Table{name: name, fields: fields, sample: withNumbers(vector.NewBatch(types.Of(fields)))}
 }
 
-// Write implements format.Writer.
-func (t *Table) Write(chunk []byte) error {
-	last := len(t.bounds) - 1
-	end := t.bounds[last]
-	if _, err := t.file.WriteAt(chunk, end); err != nil {
-		return fmt.Errorf("writing table %s: %w", t.name, err)
-	}
-	if last > 0 && end-t.bounds[last-1] < splitSize {
-		t.bounds = t.bounds[:last]
-	}
-	t.bounds = append(t.bounds, end+int64(len(chunk)))
-	for rest := chunk; len(rest) > 0; {
-		before := len(rest)
-		rest = t.batch.Decode(rest)
-		t.rows += int64(t.batch.Len)
-		if t.sample.Size()+before-len(rest) <= 4*splitSize {
-			t.sample.Append(t.batch, vector.All(min(t.batch.Len, vector.BatchRows-t.sample.Len)))
-		}
-	}
-	return nil
+// withNumbers returns a batch that shares the columns of b, and has one more for the rows' numbers.
+func withNumbers(b *vector.Batch) *vector.Batch {
+	return &vector.Batch{Columns: append(slices.Clip(b.Columns), &vector.Vector{Type: types.Int.Type()})}
 }
 
-// Close implements format.Writer.
-func (t *Table) Close() error {
-	t.batch = nil
-	return nil
+// number fills the last column of b.
+func number(b *vector.Batch, first int64) {
+	numbers := b.Columns[len(b.Columns)-1]
+	numbers.Reset(b.Len)
+	for i := range numbers.Words {
+		numbers.Words[i] = first + int64(i)
+	}
 }
 
-// Drop frees the table's file. Its content is no longer needed, so nothing can go wrong that matters.
-func (t *Table) Drop() { _ = t.file.Close() }
-
-func (t *Table) size() int64 { return t.bounds[len(t.bounds)-1] }
+// Drop frees the table's file, unless another version has it. Its content is no longer needed, so nothing can go
+// wrong that matters.
+func (t *Table) Drop() {
+	if t.file.users.Add(-1) == 0 {
+		_ = t.file.Close()
+	}
+}
 
 // Name implements source.Table.
 func (t *Table) Name() string { return t.name }
@@ -90,7 +71,7 @@ func (t *Table) Name() string { return t.name }
 func (t *Table) Fields() []types.Field { return t.fields }
 
 // Size implements source.Table.
-func (t *Table) Size() (rows float64, bytes int64) { return float64(t.rows), t.size() }
+func (t *Table) Size() (rows float64, bytes int64) { return float64(t.end.row), t.end.offset }
 
 // Sample implements source.Table.
 func (t *Table) Sample() *vector.Batch { return t.sample }
@@ -104,34 +85,44 @@ type tableScan struct {
 	next, done atomic.Int64
 }
 
-func (s *tableScan) Splits() int { return len(s.table.bounds) - 1 }
+func (s *tableScan) Splits() int { return len(s.table.splits) }
 
-func (s *tableScan) Progress() (done, total int64) { return s.done.Load(), s.table.size() }
+func (s *tableScan) Progress() (done, total int64) { return s.done.Load(), s.table.end.offset }
 
 func (s *tableScan) Close() error { return nil }
 
-func (s *tableScan) NewReader() format.Reader {
-	all := vector.NewBatch(types.Of(s.table.fields))
-	return &tableReader{scan: s, all: all, out: source.Project(all, s.positions)}
+func (s *tableScan) NewReader() format.Reader { return s.newReader() }
+
+func (s *tableScan) newReader() *tableReader {
+	stored := vector.NewBatch(types.Of(s.table.fields))
+	numbered := withNumbers(stored)
+	return &tableReader{scan: s, stored: stored, numbered: numbered, out: source.Project(numbered, s.positions)}
 }
 
 type tableReader struct {
 	scan         *tableScan
 	buffer, rest []byte
-	all, out     *vector.Batch
+	// row is the number of the first row in rest.
+	row int64
+	// The batches share their columns.
+	stored, numbered, out *vector.Batch
 }
 
 func (r *tableReader) Claim(ctx context.Context) (int, bool, error) {
 	t := r.scan.table
 	split := int(r.scan.next.Add(1) - 1)
-	if split >= r.scan.Splits() {
+	if split >= len(t.splits) {
 		return 0, false, nil
 	}
-	r.buffer = vector.Resize(r.buffer, int(t.bounds[split+1]-t.bounds[split]))
-	if n, err := t.file.ReadAt(r.buffer, t.bounds[split]); n < len(r.buffer) {
+	start, end := t.splits[split], t.end
+	if split+1 < len(t.splits) {
+		end = t.splits[split+1]
+	}
+	r.buffer = vector.Resize(r.buffer, int(end.offset-start.offset))
+	if n, err := t.file.ReadAt(r.buffer, start.offset); n < len(r.buffer) {
 		return split, true, fmt.Errorf("reading table %s: %w", t.name, err)
 	}
-	r.rest = r.buffer
+	r.rest, r.row = r.buffer, start.row
 	r.scan.done.Add(int64(len(r.buffer)))
 	return split, true, ctx.Err()
 }
@@ -140,7 +131,11 @@ func (r *tableReader) Next() (*vector.Batch, error) {
 	if len(r.rest) == 0 {
 		return nil, nil
 	}
-	r.rest = r.all.Decode(r.rest)
-	r.out.Len = r.all.Len
+	r.decode()
+	r.numbered.Len, r.out.Len = r.stored.Len, r.stored.Len
+	number(r.numbered, r.row)
+	r.row += int64(r.stored.Len)
 	return r.out, nil
 }
+
+func (r *tableReader) decode() { r.rest = r.stored.Decode(r.rest) }

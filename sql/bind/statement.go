@@ -44,7 +44,7 @@ func (b *binder) statement(node syntax.Statement) (logical.Statement, error) {
 	case *syntax.Merge:
 		return b.merge(node)
 	case *syntax.CreateTable:
-		declaration := catalog.Declaration{Name: node.Name, Columns: node.Columns, Options: node.Options}
+		declaration := catalog.Declaration{Name: node.Name, Columns: node.Columns, Options: node.Options, Temp: node.Temp}
 		return &logical.CreateTable{Declaration: declaration, Replace: node.Replace, IfNotExists: node.IfNotExists}, nil
 	case *syntax.CreateTableAs:
 		query, err := b.storedQuery(node.Query, node.Columns)

@@ -45,8 +45,8 @@ type Copy struct {
 
 // Creation is what all CREATE statements start with.
 type Creation struct {
-	Name                 string
-	Replace, IfNotExists bool
+	Name                       string
+	Replace, IfNotExists, Temp bool
 }
 
 // CreateTable declares how a table is read.

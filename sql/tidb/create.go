@@ -11,9 +11,7 @@ import (
 
 func (p *parser) create() syntax.Statement {
 	head := syntax.Creation{Replace: p.Accept("or", "replace")}
-	if !p.Accept("temp") {
-		p.Accept("temporary")
-	}
+	head.Temp = p.Accept("temp") || p.Accept("temporary")
 	isView := p.Accept("view")
 	isMacro := !isView && (p.Accept("macro") || p.Accept("function"))
 	if !isView && !isMacro && !p.Accept("table") {
