@@ -49,6 +49,8 @@ type block struct {
 	place place
 	// parameters are those of the lambdas around the expression being bound, the innermost last.
 	parameters []parameter
+	// guard, if not nil, is true for the rows that the expression being bound is for. Its steps must spare the others.
+	guard *expr.Expr
 
 	rows, groups, results steps
 
@@ -103,12 +105,23 @@ func (k *block) isOwn(e *expr.Expr) bool { return e.Op == expr.Column && !k.fore
 // compute returns a column that holds e, from a step of its own.
 func (k *block) compute(e *expr.Expr) *expr.Expr {
 	e = k.lift(e)
+	if k.guard != nil {
+		e = k.choice(0, k.guard, e, null)
+	}
 	if k.isOwn(e) {
 		return e
 	}
 	id := k.define(k.describe(e), e)
 	k.add(step{node: &logical.Project{Columns: []logical.Assignment{{ID: id, Expr: e}}}, uses: e.Columns(nil), defines: id})
 	return k.columns.Ref(id)
+}
+
+// forSubquery returns e as a subquery is given it, which is NULL in the rows that the guard spares.
+func (k *block) forSubquery(e *expr.Expr) *expr.Expr {
+	if k.guard == nil || e.Op == expr.Const {
+		return k.lift(e)
+	}
+	return k.compute(e)
 }
 
 // maxRepeated is the size, in nodes, of the largest expression that is written out at each of several
@@ -201,7 +214,7 @@ func (k *block) columnOf(owner *scope, c *column, at token.Pos) *expr.Expr {
 	if owner.block == nil {
 		return k.borrow(owner, k.columns.Ref(id))
 	}
-	return k.borrow(owner, owner.block.lift(owner.block.own(c, at)))
+	return k.borrow(owner, owner.block.forSubquery(owner.block.own(c, at)))
 }
 
 func (k *block) prefersAlias(owner *scope, found []*column) bool {

@@ -131,13 +131,15 @@ func (m *merger) failure(node syntax.MergeClause) *expr.Expr {
 	return m.call(node.At, "error", message)
 }
 
-// within binds a part of a clause, which sees the names of its kind. Its scalar subqueries are joined only to the
-// rows for which applies is true, so that no other row can fail by having two values.
+// within binds a part of a clause, which sees the names of its kind. Its subqueries are run only for the
+// rows for which applies is true, so that no other row can make them fail.
 func (m *merger) within(kind syntax.Matching, applies *expr.Expr, bind func()) {
 	names := m.visible[kind]
 	m.scope.columns, m.scope.tables = names.columns, names.tables
 	before := len(m.rows)
+	m.guard = applies
 	bind()
+	m.guard = nil
 	for _, s := range m.rows[before:] {
 		if join, is := s.node.(*logical.Join); is && join.Kind == logical.Single {
 			join.Condition = applies

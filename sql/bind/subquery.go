@@ -88,7 +88,7 @@ func (k *block) anyRow(at token.Pos, comparison string, row []*expr.Expr, node *
 		candidate[i] = k.columns.Ref(id)
 	}
 	for i := range row {
-		row[i] = k.lift(row[i])
+		row[i] = k.forSubquery(row[i])
 		if row[i].Volatile() {
 			row[i] = k.compute(row[i])
 		}
