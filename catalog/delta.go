@@ -77,7 +77,7 @@ func (t *Table) skipFiles() *Table {
 func (c *Catalog) History(ctx context.Context, ref Ref) ([]delta.HistoryEntry, error) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	if c.temporary(ref) != nil {
+	if c.temporary(ctx, ref) != nil {
 		return nil, errNoHistory(ref.Name)
 	}
 	r, err := c.request(ctx, ref)
