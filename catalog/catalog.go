@@ -186,7 +186,7 @@ func (c *Catalog) resolve(ctx context.Context, ref Ref) (*entry, error) {
 		return nil, err
 	}
 	if l.delta != nil {
-		err = c.resolveDelta(ctx, e, *l.delta)
+		err = c.resolveDelta(ctx, e, *l.delta, ref.ForAppend)
 	} else {
 		err = c.resolveFiles(ctx, e, l)
 	}

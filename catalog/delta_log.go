@@ -20,7 +20,10 @@ import (
 const statisticsShare = 8
 
 // resolveDelta makes an entry the table that the log in a folder describes. It opens no data file.
-func (c *Catalog) resolveDelta(ctx context.Context, e *entry, folder storage.Info) error {
+func (c *Catalog) resolveDelta(ctx context.Context, e *entry, folder storage.Info, forAppend bool) error {
+	if forAppend {
+		e.id += " without files"
+	}
 	r := e.request
 	options := r.deltaOptions()
 	env := c.env.Quiet()
@@ -43,8 +46,10 @@ func (c *Catalog) resolveDelta(ctx context.Context, e *entry, folder storage.Inf
 	if err := t.checkDeclared(&r.options); err != nil {
 		return err
 	}
-	if err := t.setDeltaFiles(ctx, folder, partitions, c.env.Memory.Limit()/statisticsShare); err != nil {
-		return err
+	if !forAppend {
+		if err := t.setDeltaFiles(ctx, folder, partitions, c.env.Memory.Limit()/statisticsShare); err != nil {
+			return err
+		}
 	}
 	e.inference = &inference{table: t, sampleOf: sampleOnDemand(ctx, reader, source.Inspection{Env: env, Budget: source.MaxBudget})}
 	return nil

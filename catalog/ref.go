@@ -16,6 +16,8 @@ type Ref struct {
 	Options []Option
 	// Trusted Paths, those that a macro of mrsql.sql spells out, are read through Scope.Trusted.
 	Trusted bool
+	// ForAppend asks only for what it takes to add rows: a Delta table comes without its files, however many it has.
+	ForAppend bool
 }
 
 // Option is one `name = value` of a reader or of a declaration.

@@ -63,15 +63,7 @@ func (s *statement) noteReading(ctx context.Context, t *delta.Transaction, q *lo
 			continue
 		}
 		t.ReadsRows = true
-		if table.Delta.Version == t.Table.Version {
-			continue
-		}
-		// Remote folders count as the same if their last names are, so the IDs decide.
-		read, err := delta.Open(ctx, s.env.FS, table.Delta.Folder, table.Delta.Version)
-		if err != nil {
-			return err
-		}
-		if read.Metadata.ID == t.Table.Metadata.ID {
+		if table.Delta.Version != t.Table.Version && table.Delta.Snapshot().Metadata.ID == t.Table.Metadata.ID {
 			return s.yield(ctx, t.Table.Folder, overtakenError{t.Table.Folder})
 		}
 	}

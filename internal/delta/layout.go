@@ -42,6 +42,9 @@ func (t *Transaction) Layout() (*Layout, error) {
 	if err != nil {
 		l.Indexed = usualIndexed
 	}
+	if s.Metadata.Configuration["delta.dataSkippingStatsColumns"] != "" {
+		l.Indexed = -1
+	}
 	for _, name := range s.Metadata.PartitionColumns {
 		key := slices.IndexFunc(s.Schema.Fields, func(f Field) bool { return strings.EqualFold(f.Name, name) })
 		if kind := l.Fields[key].Type; kind.IsNested() || kind.Kind == types.Blob {

@@ -4,6 +4,7 @@ import (
 	"encoding/json"
 	"math"
 	"slices"
+	"strings"
 	"time"
 	"unicode/utf8"
 
@@ -14,30 +15,36 @@ import (
 // boundRunes is the length to which the bounds of a text are cut, as Spark cuts them.
 const boundRunes = 32
 
+// aboveAllTexts bounds texts that were too long to keep. Unicode sets its character aside as one that no text has.
+var aboveAllTexts = strings.Repeat(string(utf8.MaxRune), boundRunes)
+
 // statisticsOf returns the stats of a file of the columns other than the Keys. A bound may be loose, but never wrong.
 func (l *Layout) statisticsOf(file parquet.Summary) string {
 	s := Statistics{
 		NumRecords: &file.Rows,
 		MinValues:  map[string]json.RawMessage{}, MaxValues: map[string]json.RawMessage{}, NullCount: map[string]json.RawMessage{},
 	}
-	place := -1
+	columns, indexed, isBounded := file.Columns, 0, true
 	for i, field := range l.Fields {
-		if slices.Contains(l.Keys, i) {
+		if slices.Contains(l.Keys, i) || indexed == l.Indexed {
 			continue
 		}
-		place++
-		if place == l.Indexed {
-			break
+		column := columns[0]
+		columns = columns[1:]
+		if field.Type.IsNested() || field.Type.Kind == types.Blob {
+			continue
 		}
-		if field.Type.Kind == types.Struct {
-			continue // its entries would be those of its fields
-		}
-		column := file.Columns[place]
+		indexed++
 		s.NullCount[field.Name] = types.AppendScaled(nil, column.Nulls, 0)
-		low, high := boundsOf(l.Schema.Fields[i].Type, column.Min, column.Max)
-		if low != nil && high != nil {
+		if column.Nulls < file.Rows {
+			low, high := boundsOf(l.Schema.Fields[i].Type, column.Min, column.Max)
 			s.MinValues[field.Name], s.MaxValues[field.Name] = low, high
+			isBounded = isBounded && low != nil && high != nil
 		}
+	}
+	if !isBounded {
+		// Where only some columns have bounds, the Python package deltalake skips the file at any filter on the others.
+		s.MinValues, s.MaxValues = nil, nil
 	}
 	text, _ := json.Marshal(s) // all its parts are valid JSON
 	return string(text)
@@ -45,6 +52,9 @@ func (l *Layout) statisticsOf(file parquet.Summary) string {
 
 // boundsOf spells a column's least and greatest value. Either is nil if the log has no safe form for it.
 func boundsOf(t Type, least, greatest types.Value) (low, high json.RawMessage) {
+	if t.Name == "string" && (least.Null || greatest.Null) {
+		return quoted(""), quoted(aboveAllTexts)
+	}
 	if least.Null || greatest.Null || !isUsualDay(least.Type, least.Word) || !isUsualDay(greatest.Type, greatest.Word) {
 		return nil, nil
 	}

@@ -55,6 +55,8 @@ type binder struct {
 	collations map[expr.ColumnID]function.Collation
 	// now is the one moment that all the statement's uses of the clock see.
 	now *expr.Expr
+	// appendedTo is the target of an INSERT.
+	appendedTo syntax.Table
 	// sampledNames is set once a table is read whose columns themselves come from a sample.
 	sampledNames bool
 	// describingView is set while a view is bound only to list its columns, for which no listing needs rows.

@@ -92,7 +92,7 @@ func (b *binder) table(node *syntax.TableName, outer *scope) relation {
 		return b.relationOf(b.readView(view, node.At, fold(alias.Name)), alias)
 	}
 
-	ref := catalog.Ref{Name: node.Name}
+	ref := catalog.Ref{Name: node.Name, ForAppend: syntax.Table(node) == b.appendedTo}
 	t, err := b.env.Catalog.Table(b.ctx, ref)
 	switch {
 	case err == nil:
@@ -118,6 +118,7 @@ func (b *binder) files(node *syntax.Files) relation {
 		b.fail(node.At, err)
 		return noTable()
 	}
+	ref.ForAppend = syntax.Table(node) == b.appendedTo
 	t, err := b.env.Catalog.Table(b.ctx, ref)
 	switch {
 	case err == nil:

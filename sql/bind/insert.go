@@ -10,6 +10,7 @@ import (
 )
 
 func (b *binder) insert(node *syntax.Insert) (*logical.Insert, error) {
+	b.appendedTo = node.Table
 	t := b.target(node.Table, "INSERT")
 	if t == nil {
 		return nil, b.err
