@@ -51,6 +51,10 @@ var statements = []string{
 	"explain analyze select /*+ broadcast(s) shuffle_join(t, u) */ b from t, u, (from v) s",
 	"copy (select a, name from t order by b) to 'out' (format csv, header false, partition_by (a), overwrite)",
 	"update t set b = b * 1.5, name = (select max(c) from u) where a = ?; delete from 'u.csv' x where x.a in (from v select x)",
+	"with w as (from t) insert into t by name from w; insert into t (a, b) values (1, default), ((select max(c) from u), '2')",
+	"update t set (a, b) = (c, 1) from u where t.a = u.a; delete from t using u, v where t.a = u.a",
+	"merge into t using t s using (a) when matched and s.b in (select c from u) then update set b = (select t.b) " +
+		"when matched then error s.name when not matched then insert * when not matched by source then delete",
 	"create or replace view w(a) as select 1; create table if not exists d (a int, b varchar(3)) with (path = 'x', skip = 1)",
 	"create temp table w(p) as from t; drop table if exists w; show tables; describe t; summarize select a, name, day from t",
 }

@@ -111,7 +111,7 @@ func (s *Shell) names(ctx context.Context, head, statement string, spell func(na
 			words = append(words, spell(table))
 		}
 	}
-	if slices.Contains([]string{"from", "join", "describe", "summarize", "update"}, previous) {
+	if slices.Contains([]string{"from", "join", "describe", "summarize", "update", "into", "using"}, previous) {
 		return slices.Concat(words, catalog.Readers(), function.Names(function.Unnest, function.Table))
 	}
 	for _, table := range tablesIn(statement, tables) {

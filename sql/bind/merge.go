@@ -34,6 +34,7 @@ func (b *binder) merge(node *syntax.Merge) (*logical.Modify, error) {
 	}
 
 	m.chosen = m.compute(m.chooseClause(node.Clauses))
+	m.columns.Fields[m.chosen.Column].Name = "clause"
 	m.filter(m.call(0, "not", m.call(0, "is null", m.chosen)))
 	changing := slices.DeleteFunc(slices.Clone(node.Clauses), func(c syntax.MergeClause) bool { return c.Skips || c.Fails })
 	if hasClause(changing, syntax.Matched) {
