@@ -68,7 +68,12 @@ func ExampleDB_Exec() {
 
 	rows, err := db.Exec(context.Background(), "create table clerks as select * from emp where job = 'CLERK'")
 	fmt.Println(rows, err)
-	// Output: 4 <nil>
+	rows, err = db.Exec(context.Background(), `merge into clerks using emp using (empno)
+		when not matched and sal >= ? then insert`, 3000)
+	fmt.Println(rows, err)
+	// Output:
+	// 4 <nil>
+	// 3 <nil>
 }
 
 func ExampleError() {
