@@ -210,6 +210,13 @@ func (c *Catalog) resolveFiles(ctx context.Context, e *entry, l *locator) (err e
 	return err
 }
 
+// Staged returns the table of rows that the statement has set aside for a later query of its own.
+func (c *Catalog) Staged(rows source.Table) *Table {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	return c.resolveTemporary(rows).table
+}
+
 func (c *Catalog) resolveTemporary(t source.Table) *entry {
 	id := "temporary " + t.Name()
 	if known := c.find(id); known != nil {

@@ -40,11 +40,6 @@ func (d *Delta) origin(f *File, position int) (place int, constant types.Value) 
 // the rows of each file from 0, deleted ones too.
 func (t *Table) RowNumberPosition() int { return t.FilenamePosition() + 1 }
 
-// KeepNamed returns the table of only the files whose Filename is wanted.
-func (t *Table) KeepNamed(wanted func(filename string) bool) *Table {
-	return t.keepIf(func(f *File) bool { return wanted(Filename(f.Name)) })
-}
-
 func (t *Table) keepIf(wanted func(*File) bool) *Table {
 	var numbers []int
 	for i := range t.Files {

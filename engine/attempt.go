@@ -57,6 +57,10 @@ func (s *statement) carryOut(ctx context.Context, bound logical.Statement, out O
 		return s.insert(ctx, bound)
 	case *logical.Modify:
 		return s.modify(ctx, bound)
+	case *logical.Optimize:
+		return s.optimize(ctx, bound)
+	case *logical.Vacuum:
+		return s.vacuum(ctx, bound, out)
 	case *logical.CreateTableAs:
 		return s.createTableAs(ctx, bound)
 	case *logical.Drop:

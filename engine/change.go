@@ -40,7 +40,7 @@ func (s *statement) modify(ctx context.Context, m *logical.Modify) error {
 	}
 
 	if m.Table.Delta != nil {
-		return fault.New(fault.Query, "%s cannot change the Delta table %s", m.Verb, m.Table.Name)
+		return s.modifyDelta(ctx, m)
 	}
 
 	return s.modifyFile(ctx, m)

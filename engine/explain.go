@@ -57,17 +57,22 @@ func (s *statement) show(text string) error {
 	if s.request.Explain != nil {
 		return s.request.Explain(text + "\n")
 	}
-	if s.request.Output == nil {
+	return showTexts(s.request.Output, "plan", strings.Split(text, "\n"))
+}
+
+// showTexts gives a result of one column.
+func showTexts(out Output, column string, texts []string) error {
+	if out == nil {
 		return nil
 	}
-	fields := []types.Field{{Name: "plan", Type: types.Text.Type()}}
-	w, err := s.request.Output(fields)
+	fields := []types.Field{{Name: column, Type: types.Text.Type()}}
+	w, err := out(fields)
 	if err != nil {
 		return err
 	}
 	var chunk []byte
 	b := vector.NewBatch(types.Of(fields))
-	for lines := range slices.Chunk(strings.Split(text, "\n"), vector.BatchRows) {
+	for lines := range slices.Chunk(texts, vector.BatchRows) {
 		b.Reset(len(lines))
 		for i, line := range lines {
 			b.Columns[0].SetText(i, line)

@@ -42,7 +42,7 @@ func (s *Statement) Named() []string {
 // Writes reports whether running the statement writes files or changes a table.
 func (s *Statement) Writes() bool {
 	switch executed(s.tree.Root).(type) {
-	case *syntax.Copy, syntax.Change:
+	case *syntax.Copy, syntax.Change, *syntax.Optimize, *syntax.Vacuum:
 		return true
 	default:
 		return false

@@ -49,6 +49,8 @@ type Layout struct {
 	// Rows is an estimate, with the deleted ones.
 	Rows    int64
 	Deleted *delta.DeletionVector
+	// Omitted are further rows to leave out: those that a statement changes, while it rewrites the file.
+	Omitted Bitmap
 	// statistics are "" if they were not kept, and in another process.
 	statistics string
 }
@@ -155,12 +157,13 @@ func (r *Reader) Scan(ctx context.Context, env format.Env, request *source.Reque
 
 	complete := func(number int, file *parquet.File) error {
 		parquetfiles.Ask(file, request, number)
-		vector := request.Files[number].Layout.(*Layout).Deleted
-		if vector == nil {
+		layout := request.Files[number].Layout.(*Layout)
+		if layout.Deleted == nil {
+			file.Deleted = layout.Omitted.with(nil)
 			return nil
 		}
-		deleted, err := vector.Read(ctx, env.FS, r.Folder)
-		file.Deleted = deleted
+		deleted, err := layout.Deleted.Read(ctx, env.FS, r.Folder)
+		file.Deleted = layout.Omitted.with(deleted)
 		return err
 	}
 	read := parquet.Request{Files: files, Types: request.Types(), NewCast: stored.NewCast, Labels: r.Labels, Complete: complete}

@@ -12,6 +12,7 @@ type Action struct {
 	Metadata   *Metadata       `json:"metaData,omitempty"`
 	Add        *Add            `json:"add,omitempty"`
 	Remove     *Remove         `json:"remove,omitempty"`
+	Change     *ChangeFile     `json:"cdc,omitempty"`
 	Txn        *Txn            `json:"txn,omitempty"`
 	Domain     *DomainMetadata `json:"domainMetadata,omitempty"`
 	Sidecar    *Sidecar        `json:"sidecar,omitempty"`
@@ -66,6 +67,11 @@ type Remove struct {
 	DeletionVector          *DeletionVector `json:"deletionVector,omitempty" parquet:"deletionVector"`
 	BaseRowID               *int64          `json:"baseRowId,omitempty" parquet:"baseRowId"`
 	DefaultRowCommitVersion *int64          `json:"defaultRowCommitVersion,omitempty" parquet:"defaultRowCommitVersion"`
+}
+
+// ChangeFile names a file of the change feed, which belongs to its commit alone.
+type ChangeFile struct {
+	Path string `json:"path"`
 }
 
 // DeletionVector says where the numbers of a data file's deleted rows are stored.

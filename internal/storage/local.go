@@ -196,6 +196,7 @@ func (l *local) List(ctx context.Context, folder string) ([]Info, error) {
 		if target, err := l.Stat(ctx, infos[i].Name); err == nil {
 			infos[i] = target
 		}
+		infos[i].Link = true
 	}
 	slices.SortFunc(infos, byName)
 	return infos, nil

@@ -48,6 +48,8 @@ type Info struct {
 	IsDir   bool
 	Size    int64
 	ModTime time.Time
+	// Link is set by List for a symbolic link.
+	Link bool
 	// Stream is set for a pipe or a device, which can only be read once, from its start.
 	Stream bool
 	// Remote is set if each read is a request over the network.

@@ -43,6 +43,10 @@ func (b *binder) statement(node syntax.Statement) (logical.Statement, error) {
 		return b.deleteFrom(node)
 	case *syntax.Merge:
 		return b.merge(node)
+	case *syntax.Optimize:
+		return b.optimize(node)
+	case *syntax.Vacuum:
+		return b.vacuum(node)
 	case *syntax.CreateTable:
 		declaration := catalog.Declaration{Name: node.Name, Columns: node.Columns, Options: node.Options, Temp: node.Temp}
 		return &logical.CreateTable{Declaration: declaration, Replace: node.Replace, IfNotExists: node.IfNotExists}, nil

@@ -55,6 +55,7 @@ func ParseView(source token.Source) (*syntax.Query, error) {
 var statementWords = []string{
 	"select", "with", "from", "values", "explain", "copy", "insert", "update", "delete", "merge",
 	"create", "drop", "show", "describe", "summarize",
+	"optimize", "vacuum",
 }
 
 // otherStatements are the first words of statements that other engines have.
@@ -63,7 +64,7 @@ var otherStatements = map[string]bool{
 	"commit": true, "detach": true, "execute": true, "export": true, "grant": true, "import": true,
 	"install": true, "load": true, "pragma": true, "prepare": true, "replace": true,
 	"reset": true, "rollback": true, "set": true, "start": true, "table": true, "truncate": true,
-	"use": true, "vacuum": true,
+	"use": true,
 }
 
 func (p *parser) statement() syntax.Statement {
@@ -74,6 +75,10 @@ func (p *parser) statement() syntax.Statement {
 		return p.copyTo()
 	case p.atChange():
 		return p.change()
+	case p.Accept("optimize"):
+		return p.optimize()
+	case p.Accept("vacuum"):
+		return p.vacuum()
 	case p.Accept("create"):
 		return p.create()
 	case p.Accept("set", "variable"):
