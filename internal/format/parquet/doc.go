@@ -13,7 +13,10 @@
 // Batches are read through a sieve. A flat column converts only the rows that are asked for, and its page is neither
 // read nor decompressed until one is.
 //
-// parquet-go supplies the footer's types, the codecs but Snappy, the encodings and the writer. The loop
+// A writer holds one row group. Each column goes to its leaves as levels and a vector of the values that are not NULL,
+// and several columns are encoded and compressed at once.
+//
+// parquet-go supplies the footer's types, the codecs but Snappy, and the encodings. The loop
 // over pages is here, so that every size is checked against the memory budget before it is allocated, a page with
 // too few values is an error, and plain text and dictionary entries are used where they lie.
 package parquet

@@ -1,8 +1,9 @@
 package parquet
 
 import (
+	"math"
+
 	"mrsql/internal/types"
-	"mrsql/internal/vector"
 )
 
 // Summary describes a file that has been written. It is plain data.
@@ -22,25 +23,31 @@ type ColumnSummary struct {
 }
 
 // Summary describes the file. It is complete once Close has returned.
-func (w *Writer) Summary() Summary { return w.summary }
-
-func (c *ColumnSummary) add(v *vector.Vector) {
-	bounds := vector.New(v.Type)
-	bounds.AppendValue(c.Min)
-	bounds.AppendValue(c.Max)
-	isOrdered := !v.Type.IsNested() && v.Type.Kind != types.Interval && v.Type.Kind != types.JSON
-	for i := range v.Words {
-		if v.IsNull(i) {
-			c.Nulls++
-			continue
-		}
-		if isOrdered && (c.Min.Null || vector.Compare(v, i, bounds, 0) < 0) {
-			c.Min = v.Value(i)
-			bounds.SetValue(0, c.Min)
-		}
-		if isOrdered && (c.Max.Null || vector.Compare(v, i, bounds, 1) > 0) {
-			c.Max = v.Value(i)
-			bounds.SetValue(1, c.Max)
-		}
+func (w *Writer) Summary() Summary {
+	summary := Summary{Rows: w.footer.NumRows, Bytes: w.written}
+	for _, column := range w.columns {
+		summary.Columns = append(summary.Columns, column.summary())
 	}
+	return summary
+}
+
+func (c *columnWriter) summary() ColumnSummary {
+	none := types.NullValue(c.Type)
+	summary := ColumnSummary{Min: none, Max: none, Nulls: c.nulls}
+	bounds := &c.leaves[0].fileBounds
+	if c.Type.IsNested() || c.Type.Kind == types.JSON || bounds.isUnknown {
+		return summary
+	}
+
+	if bounds.hasNaN {
+		summary.Min = types.DoubleValue(math.NaN())
+		summary.Max = summary.Min
+	}
+	if bounds.pair != nil {
+		summary.Min = bounds.pair.Value(0)
+	}
+	if bounds.pair != nil && !bounds.hasNaN {
+		summary.Max = bounds.pair.Value(1)
+	}
+	return summary
 }

@@ -43,21 +43,12 @@ func (w Width) Holds(v *vector.Vector, i int) bool {
 	return -limit <= v.Words[i] && v.Words[i] < limit
 }
 
-func (w Width) node(t types.Type, dictionary bool) pq.Node {
+func (w Width) node(t types.Type) pq.Node {
 	switch {
 	case w == 0:
-		return nodeOf(t, dictionary)
+		return nodeOf(t)
 	case t.Kind == types.Double:
 		return pq.Leaf(pq.FloatType)
-	case dictionary:
-		return pq.Encoded(pq.Int(int(w)), &pq.RLEDictionary)
 	}
 	return pq.Int(int(w))
-}
-
-func narrowValue(v *vector.Vector, i int) pq.Value {
-	if v.Type.Kind == types.Double {
-		return pq.FloatValue(float32(v.Floats()[i]))
-	}
-	return pq.Int32Value(int32(v.Words[i]))
 }

@@ -2,14 +2,21 @@ package parquet
 
 import (
 	"cmp"
+	"encoding/binary"
 	"io"
+	"math"
+	"runtime"
+	"slices"
+	"sync/atomic"
 
 	"github.com/klauspost/compress/s2"
 	pq "github.com/parquet-go/parquet-go"
 	"github.com/parquet-go/parquet-go/compress"
+	"github.com/parquet-go/parquet-go/encoding/thrift"
+	meta "github.com/parquet-go/parquet-go/format"
+	"golang.org/x/sync/errgroup"
 
 	"mrsql/internal/fault"
-	"mrsql/internal/format"
 	"mrsql/internal/types"
 	"mrsql/internal/vector"
 )
@@ -18,147 +25,239 @@ const (
 	// A row group is held in memory until it has so many rows or bytes.
 	groupRows  = 60 * vector.BatchRows
 	groupBytes = 6 << 20
+	// gatheredBytes of batches are enough work to share among encoders.
+	gatheredBytes = 1 << 20
 	// openPageBytes is shared among the columns, for the pages that are being filled.
 	openPageBytes = 2 << 20
+	// A dictionary may take the memory of so many pages.
+	dictionaryPages = 2
 	// In a table so wide that its pages are smaller than this, a dictionary takes more memory than it is worth.
 	leastDictionaryBytes = 4 << 10
-	// columnWriterBytes is what parquet-go keeps for a column besides its pages.
-	columnWriterBytes = 8 << 10
-	// The footer has each row group's least and greatest value whole, and is in memory until the
-	// end. A column that starts with longer texts than this goes without them.
-	longestBound = 1 << 10
+	// leafBytes is what a leaf takes besides its pages.
+	leafBytes = 2 << 10
+	// More encoders than this would mostly wait for the largest column.
+	mostEncoders = 4
+
+	lengthBytes = 8
 )
 
 var codecs = map[string]compress.Codec{
 	"snappy": fastSnappy{&pq.Snappy}, "zstd": &pq.Zstd, "gzip": &pq.Gzip, "brotli": &pq.Brotli, "lz4": &pq.Lz4Raw, "none": &pq.Uncompressed,
 }
 
-// smallPageBuffers hold the finished pages of wide tables. The library's own take 32 KB for each column.
-var smallPageBuffers = pq.NewChunkBufferPool(2 << 10)
-
 // fastSnappy compresses about twice as fast as the library's choice, and nearly as well.
 type fastSnappy struct{ compress.Codec }
 
-func (fastSnappy) Encode(dst, src []byte) ([]byte, error) { return s2.EncodeSnappy(dst, src), nil }
+func (fastSnappy) Encode(dst, src []byte) ([]byte, error) {
+	return s2.EncodeSnappy(dst[:cap(dst)], src), nil
+}
 
-// Writer writes one file.
+// Writer writes one file, in version 1 pages and the oldest encodings, which every reader knows.
+//
+// A dictionary spans many batches, so Encode only packs each column into a section, with its length before it.
+// Write gathers sections, and then has the columns encoded side by side.
 type Writer struct {
-	format.Writer
-	out    io.Writer
-	fields []types.Field
-	widths map[string]Width
-	codec  compress.Codec
-	// file is made at the first row, so that a writer that only encodes costs nothing.
-	file *pq.Writer //nolint:staticcheck // its successor needs a Go type for the rows
-	// rows counts those of the open row group, which starts at groupStart.
-	rows       int
-	groupStart int64
-	shredder   *shredder
-	summary    Summary
+	out     io.Writer
+	codec   compress.Codec
+	columns []*columnWriter
+	leaves  []*leafWriter
+	footer  meta.FileMetaData
+	written int64
+
+	gathered []byte
+	encoders []*encoder
+	// rows counts those of the open row group, gathered or encoded.
+	rows int
 }
 
 // NewWriter returns a writer of a file with the given fields, whose names differ. The compression
 // is snappy unless another is named. widths narrows some columns, by name, and must hold all their values.
 func NewWriter(out io.Writer, fields []types.Field, widths map[string]Width, compression string) (*Writer, error) {
-	w := &Writer{out: out, fields: fields, widths: widths, codec: codecs[cmp.Or(compression, "snappy")]}
+	w := &Writer{out: out, codec: codecs[cmp.Or(compression, "snappy")]}
 	if w.codec == nil {
 		return nil, fault.New(fault.Usage,
 			"Parquet cannot be compressed with %q; choose snappy, zstd, gzip, brotli, lz4 or none", compression)
 	}
-	for _, field := range fields {
-		if err := checkStorable(field.Name, field.Type); err != nil {
-			return nil, err
-		}
-		none := types.NullValue(field.Type)
-		w.summary.Columns = append(w.summary.Columns, ColumnSummary{Min: none, Max: none})
+
+	schema, err := newSchema(fields, widths)
+	if err != nil {
+		return nil, err
 	}
-	w.shredder = newShredder(fields)
-	w.Writer = format.Batches(types.Of(fields), w.add)
+	w.footer = meta.FileMetaData{Version: 1, Schema: schema, CreatedBy: "mrsql version 2.0.0"}
+	root, leaves, err := readSchema(schema)
+	if err != nil || slices.ContainsFunc(leaves, func(leaf *node) bool { return leaf.definition > math.MaxUint8 }) {
+		return nil, fault.New(fault.Query, "a column is nested too deeply to be written as Parquet; cast it to JSON")
+	}
+
+	pageBytes := min(max(openPageBytes/max(len(leaves), 1), 1<<10), 256<<10)
+	for i, field := range fields {
+		column := newColumnWriter(field, root.children[i], pageBytes)
+		w.columns = append(w.columns, column)
+		w.leaves = append(w.leaves, column.leaves...)
+	}
+	byType := meta.ColumnOrder{Value: new(meta.TypeDefinedOrder)}
+	w.footer.ColumnOrders = slices.Repeat([]meta.ColumnOrder{byType}, len(leaves))
 	return w, nil
 }
 
 // BufferSize implements format.Buffering.
 func (w *Writer) BufferSize() int64 {
-	return groupBytes + openPageBytes + int64(len(w.shredder.leafTypes))*columnWriterBytes
+	return groupBytes + gatheredBytes + (1+dictionaryPages)*openPageBytes + int64(len(w.leaves))*leafBytes
 }
 
-// start chooses version 1 pages and the oldest encodings, which every reader knows.
-func (w *Writer) start(first []*vector.Vector) {
-	if w.file != nil {
-		return
+// Encode implements format.Writer.
+func (w *Writer) Encode(dst []byte, b *vector.Batch) ([]byte, error) {
+	if b.Len == 0 {
+		return dst, nil
 	}
-	page := min(max(openPageBytes/max(len(w.shredder.leafTypes), 1), 1<<10), 256<<10)
-	root := orderedGroup{}
-	for _, field := range w.fields {
-		node := w.widths[field.Name].node(field.Type, page >= leastDictionaryBytes)
-		root.fields = append(root.fields, namedNode{pq.Optional(node), field.Name})
+	for i := range b.Columns {
+		start := len(dst)
+		column := vector.Batch{Len: b.Len, Columns: b.Columns[i : i+1]}
+		dst = column.Encode(binary.LittleEndian.AppendUint64(dst, 0))
+		binary.LittleEndian.PutUint64(dst[start:], uint64(len(dst)-start-lengthBytes))
 	}
-
-	schema := pq.NewSchema("schema", root)
-	options := []pq.WriterOption{
-		schema, pq.Compression(w.codec), pq.DataPageVersion(1),
-		pq.PageBufferSize(page), pq.DictionaryMaxBytes(int64(page)), pq.DataPageStatistics(false),
-	}
-	if page < leastDictionaryBytes {
-		options = append(options, pq.ColumnPageBuffers(smallPageBuffers))
-	}
-	paths := schema.Columns()
-	for i, column := range w.shredder.columns {
-		isLong := first != nil && hasLongValue(first[i])
-		for leaf := column.firstLeaf; leaf < column.endLeaf; leaf++ {
-			// The specification gives intervals no order, and forbids their bounds.
-			t := w.shredder.leafTypes[leaf]
-			if t.Kind == types.Interval || isLong && t.HasSpans() {
-				options = append(options, pq.SkipPageBounds(paths[leaf]...))
-			}
-		}
-	}
-	w.file = pq.NewWriter(w.out, options...)
+	return dst, nil
 }
 
-func hasLongValue(v *vector.Vector) bool {
-	if !v.Type.HasSpans() {
-		return false
-	}
-	for i := range v.Words {
-		if !v.IsNull(i) && len(v.Bytes(i)) > longestBound {
-			return true
-		}
-	}
-	return false
+func cutSection(sections []byte) (section, rest []byte) {
+	end := lengthBytes + binary.LittleEndian.Uint64(sections)
+	return sections[lengthBytes:end], sections[end:]
 }
 
-func (w *Writer) add(b *vector.Batch) error {
-	w.start(b.Columns)
-	writers := w.file.ColumnWriters()
-	for i, field := range w.fields {
-		w.summary.Columns[i].add(b.Columns[i])
-		leaves, err := w.shredder.shred(i, b.Columns[i], w.widths[field.Name])
-		if err != nil {
-			return fault.New(fault.Data, "column %q: %w", field.Name, err)
+// Write implements format.Writer.
+func (w *Writer) Write(chunk []byte) error {
+	for len(chunk) > 0 {
+		rest := chunk
+		for range w.columns {
+			_, rest = cutSection(rest)
 		}
-		for leaf, values := range leaves {
-			if _, err := writers[w.shredder.columns[i].firstLeaf+leaf].WriteRowValues(values); err != nil {
-				return err
-			}
+		if err := w.add(chunk[:len(chunk)-len(rest)]); err != nil {
+			return err
 		}
+		chunk = rest
 	}
+	return nil
+}
 
-	w.rows += b.Len
-	w.summary.Rows += int64(b.Len)
-	if w.rows < groupRows && w.file.Size()-w.groupStart < groupBytes {
+// add takes the sections of one batch. The batch that completes a gathering is encoded where it lies.
+func (w *Writer) add(batch []byte) error {
+	w.rows += vector.EncodedLen(batch[lengthBytes:])
+	if w.rows < groupRows && len(w.gathered)+len(batch) < gatheredBytes {
+		w.gathered = append(w.gathered, batch...)
 		return nil
 	}
-	err := w.file.Flush()
+
+	if err := w.encodeGathered(batch); err != nil {
+		return err
+	}
+	size := 0
+	for _, leaf := range w.leaves {
+		size += leaf.size()
+	}
+	if w.rows < groupRows && size < groupBytes {
+		return nil
+	}
+	return w.endGroup()
+}
+
+// encodeGathered encodes the batches that were gathered, and then last, which may be empty.
+func (w *Writer) encodeGathered(last []byte) error {
+	for _, batches := range [][]byte{w.gathered, last} {
+		for len(batches) > 0 {
+			for _, column := range w.columns {
+				var section []byte
+				section, batches = cutSection(batches)
+				column.queue(section)
+			}
+		}
+	}
+	w.gathered = w.gathered[:0]
+	return w.eachColumn((*columnWriter).encodeQueued)
+}
+
+// eachColumn shares some work among the encoders, the largest columns first.
+func (w *Writer) eachColumn(work func(*columnWriter, *encoder) error) error {
+	for len(w.encoders) < min(runtime.GOMAXPROCS(0), len(w.columns), mostEncoders) {
+		w.encoders = append(w.encoders, &encoder{codec: w.codec})
+	}
+	columns := slices.Clone(w.columns)
+	slices.SortFunc(columns, func(a, b *columnWriter) int { return cmp.Compare(b.queuedBytes, a.queuedBytes) })
+
+	var taken atomic.Int64
+	var group errgroup.Group
+	for _, e := range w.encoders {
+		group.Go(func() (err error) {
+			defer fault.Recover(&err)
+			for n := taken.Add(1); n <= int64(len(columns)) && err == nil; n = taken.Add(1) {
+				err = work(columns[n-1], e)
+			}
+			return err
+		})
+	}
+	return group.Wait()
+}
+
+func (w *Writer) endGroup() error {
+	if err := w.eachColumn((*columnWriter).endChunks); err != nil {
+		return err
+	}
+	if err := w.begin(); err != nil {
+		return err
+	}
+
+	group := meta.RowGroup{NumRows: int64(w.rows), FileOffset: w.written, Columns: make([]meta.ColumnChunk, len(w.leaves))}
+	for i, leaf := range w.leaves {
+		chunk, pages := leaf.takeChunk(w.written)
+		chunk.Codec = w.codec.CompressionCodec()
+		if err := w.put(pages...); err != nil {
+			return err
+		}
+		group.Columns[i].MetaData = chunk
+		group.TotalByteSize += chunk.TotalUncompressedSize
+		group.TotalCompressedSize += chunk.TotalCompressedSize
+	}
+	group.Ordinal = int16(len(w.footer.RowGroups))
+	w.footer.RowGroups = append(w.footer.RowGroups, group)
+	w.footer.NumRows += group.NumRows
 	w.rows = 0
-	w.groupStart = w.file.Size()
-	return err
+	return nil
+}
+
+func (w *Writer) begin() error {
+	if w.written > 0 {
+		return nil
+	}
+	return w.put([]byte(Magic))
+}
+
+func (w *Writer) put(pieces ...[]byte) error {
+	for _, piece := range pieces {
+		if _, err := w.out.Write(piece); err != nil {
+			return err
+		}
+		w.written += int64(len(piece))
+	}
+	return nil
 }
 
 // Close implements format.Writer.
 func (w *Writer) Close() error {
-	w.start(nil)
-	err := w.file.Close()
-	w.summary.Bytes = w.file.Size()
-	return err
+	if w.rows > 0 {
+		if err := w.encodeGathered(nil); err != nil {
+			return err
+		}
+		if err := w.endGroup(); err != nil {
+			return err
+		}
+	}
+	if err := w.begin(); err != nil {
+		return err
+	}
+
+	footer, err := thrift.Marshal(new(thrift.CompactProtocol), &w.footer)
+	if err != nil {
+		return err
+	}
+	footer = binary.LittleEndian.AppendUint32(footer, uint32(len(footer)))
+	return w.put(append(footer, Magic...))
 }

@@ -5,12 +5,64 @@ import (
 
 	pq "github.com/parquet-go/parquet-go"
 	"github.com/parquet-go/parquet-go/deprecated"
+	"github.com/parquet-go/parquet-go/encoding/thrift"
 	meta "github.com/parquet-go/parquet-go/format"
 
 	"mrsql/internal/fault"
 	"mrsql/internal/format"
 	"mrsql/internal/types"
 )
+
+// newSchema returns the elements of a file's schema, depth first.
+func newSchema(fields []types.Field, widths map[string]Width) ([]meta.SchemaElement, error) {
+	schema := []meta.SchemaElement{{Name: "schema", NumChildren: thrift.New(int32(len(fields)))}}
+	for _, field := range fields {
+		if err := checkStorable(field.Name, field.Type); err != nil {
+			return nil, err
+		}
+		schema = appendElements(schema, field.Name, pq.Optional(widths[field.Name].node(field.Type)))
+	}
+	return schema, nil
+}
+
+func appendElements(schema []meta.SchemaElement, name string, n pq.Node) []meta.SchemaElement {
+	repetition := meta.Required
+	if n.Optional() {
+		repetition = meta.Optional
+	} else if n.Repeated() {
+		repetition = meta.Repeated
+	}
+	element := meta.SchemaElement{Name: name, RepetitionType: thrift.New(repetition), FieldID: int32(n.ID())}
+	annotate(&element, n.Type())
+	if n.Leaf() {
+		element.Type.Set(*n.Type().PhysicalType())
+		if element.Type.V == meta.FixedLenByteArray {
+			element.TypeLength.Set(int32(n.Type().Length()))
+		}
+		return append(schema, element)
+	}
+
+	element.NumChildren.Set(int32(len(n.Fields())))
+	schema = append(schema, element)
+	for _, field := range n.Fields() {
+		schema = appendElements(schema, field.Name(), field)
+	}
+	return schema
+}
+
+// annotate gives an element its logical type, and also the older annotations that some readers go by.
+func annotate(element *meta.SchemaElement, t pq.Type) {
+	if logical := t.LogicalType(); logical != nil {
+		element.LogicalType = *logical
+	}
+	if converted := t.ConvertedType(); converted != nil {
+		element.ConvertedType.Set(*converted)
+	}
+	if decimal, isDecimal := element.LogicalType.Value.(*meta.DecimalType); isDecimal {
+		element.Scale.Set(decimal.Scale)
+		element.Precision.Set(decimal.Precision)
+	}
+}
 
 // checkStorable refuses the one type that Parquet has no form for. path names the column or its part.
 func checkStorable(path string, t types.Type) error {
@@ -33,13 +85,7 @@ func isNarrow(t types.Type) bool {
 	return t.Kind == types.Date || t.Kind == types.Decimal && t.Precision <= 9
 }
 
-func nodeOf(t types.Type, dictionaries bool) pq.Node {
-	inDictionary := func(n pq.Node) pq.Node {
-		if dictionaries {
-			return pq.Encoded(n, &pq.RLEDictionary)
-		}
-		return pq.Encoded(n, &pq.Plain)
-	}
+func nodeOf(t types.Type) pq.Node {
 	switch t.Kind {
 	case types.Bool:
 		return pq.Leaf(pq.BooleanType)
@@ -48,13 +94,13 @@ func nodeOf(t types.Type, dictionaries bool) pq.Node {
 			return pq.Decimal(int(t.Scale), int(t.Precision), pq.FixedLenByteArrayType(16))
 		}
 		if isNarrow(t) {
-			return inDictionary(pq.Decimal(int(t.Scale), int(t.Precision), pq.Int32Type))
+			return pq.Decimal(int(t.Scale), int(t.Precision), pq.Int32Type)
 		}
-		return inDictionary(pq.Decimal(int(t.Scale), int(t.Precision), pq.Int64Type))
+		return pq.Decimal(int(t.Scale), int(t.Precision), pq.Int64Type)
 	case types.Double:
 		return pq.Leaf(pq.DoubleType)
 	case types.Date:
-		return inDictionary(pq.Date())
+		return pq.Date()
 	case types.Time:
 		return pq.TimeAdjusted(pq.Microsecond, false)
 	case types.Timestamp:
@@ -62,31 +108,31 @@ func nodeOf(t types.Type, dictionaries bool) pq.Node {
 	case types.Interval:
 		return pq.IntervalNode()
 	case types.Text:
-		return inDictionary(pq.String())
+		return pq.String()
 	case types.List:
-		return pq.List(partNode(t.Element(), dictionaries))
+		return pq.List(partNode(t.Element()))
 	case types.Struct:
-		return groupOf(t, dictionaries)
+		return groupOf(t)
 	case types.Map:
 		key, value := t.KeyAndValue()
-		return pq.Map(nodeOf(key, dictionaries), partNode(value, dictionaries))
+		return pq.Map(nodeOf(key), partNode(value))
 	case types.JSON:
-		return inDictionary(pq.JSON())
+		return pq.JSON()
 	case types.Blob:
-		return inDictionary(pq.Leaf(pq.ByteArrayType))
+		return pq.Leaf(pq.ByteArrayType)
 	case types.Null, types.Int:
-		return inDictionary(pq.Int(64))
+		return pq.Int(64)
 	default:
 		panic("no Parquet type for " + t.String())
 	}
 }
 
 // partNode leaves the type of a part that has only NULLs open, so that other files of a folder can settle it.
-func partNode(t types.Type, dictionaries bool) pq.Node {
+func partNode(t types.Type) pq.Node {
 	if t.Kind == types.Null {
 		return pq.Optional(pq.Leaf(unknownType{pq.Int32Type}))
 	}
-	return pq.Optional(nodeOf(t, dictionaries))
+	return pq.Optional(nodeOf(t))
 }
 
 // unknownType is Parquet's UNKNOWN, on a physical type that the library can write.
@@ -96,10 +142,10 @@ func (unknownType) LogicalType() *meta.LogicalType { return &meta.LogicalType{Va
 
 func (unknownType) ConvertedType() *deprecated.ConvertedType { return nil }
 
-func groupOf(t types.Type, dictionaries bool) pq.Node {
+func groupOf(t types.Type) pq.Node {
 	group := orderedGroup{}
 	for i, field := range t.Fields() {
-		group.fields = append(group.fields, namedNode{partNode(field.Type, dictionaries), format.FieldName(t, i)})
+		group.fields = append(group.fields, namedNode{partNode(field.Type), format.FieldName(t, i)})
 	}
 	return group
 }
