@@ -58,6 +58,10 @@ func (s *statement) reportModify(m *logical.Modify, table string) {
 }
 
 func (s *statement) modifyFile(ctx context.Context, m *logical.Modify) error {
+	// The rewriter does the same to every row that it is given.
+	if len(m.Clauses) != 1 || m.Clauses[0].Action == logical.InsertRow {
+		return fault.New(fault.Query, "MERGE into the file %s takes one clause, which updates or deletes", m.Table.Name)
+	}
 	if s.onCluster() {
 		return fault.New(fault.Query, "UPDATE and DELETE rewrite one file, and %w", spark.ErrLocal)
 	}
