@@ -5,7 +5,6 @@ import (
 	"path/filepath"
 	"slices"
 
-	"mrsql/catalog"
 	"mrsql/internal/build"
 	"mrsql/internal/storage"
 	"mrsql/internal/storage/web"
@@ -66,11 +65,14 @@ func (l *launcher) encode(j *job) (sent *Job, running int, err error) {
 // go no further than they must. The launcher has resolved every name, so they need no confinement.
 func (l *launcher) storageFor(j *job) (config storage.Config, err error) {
 	config.TempDir = l.Storage.TempDir
-	var files []catalog.File
+	var names []string
 	if scan, is := j.stage.Source.(*stage.Scan); is {
-		files = scan.Table.Files
+		names = scan.Table.Paths()
 	}
-	if slices.ContainsFunc(files, func(f catalog.File) bool { return storage.Scheme(f.Name) == "" && !filepath.IsAbs(f.Name) }) {
+	if j.Folder != nil {
+		names = append(names, j.Folder.Location)
+	}
+	if slices.ContainsFunc(names, func(name string) bool { return storage.Scheme(name) == "" && !filepath.IsAbs(name) }) {
 		config.Dir = l.Storage.Dir
 		if storage.Scheme(config.Dir) == "" {
 			config.Dir, err = filepath.Abs(config.Dir)
@@ -78,11 +80,8 @@ func (l *launcher) storageFor(j *job) (config storage.Config, err error) {
 	}
 
 	uses := map[string]bool{}
-	for _, file := range files {
-		uses[l.Storage.SchemeOf(file.Name)] = true
-	}
-	if j.Folder != nil {
-		uses[l.Storage.SchemeOf(j.Folder.Location)] = true
+	for _, name := range names {
+		uses[l.Storage.SchemeOf(name)] = true
 	}
 	if uses["s3"] && err == nil {
 		config.S3, err = l.Storage.S3Settings()
