@@ -149,7 +149,8 @@ func TestDeltaChangesHonourTheTable(t *testing.T) {
 		l.amend(0, `"minWriterVersion":2`, `"minWriterVersion":3`)
 		l.refuses(upsert, "positive")
 		l.refuses("update t set id = -id where id = 5", "positive")
-		l.run("merge into t using (values (1), (2)) s(id) on t.id = s.id when matched and s.id = 1 then delete when matched then update set id = 0")
+		l.run(`merge into t using (values (1), (2)) s(id) on t.id = s.id
+			when matched and s.id = 1 then delete when matched then update set id = 0`)
 		l.expect("select id from t where id < 3", "0 0")
 	})
 }
@@ -195,6 +196,33 @@ func TestMaintenanceIsRefused(t *testing.T) {
 	for _, sql := range []string{"optimize t", "vacuum t", "explain analyze vacuum t"} {
 		if _, err := l.conn.Run(context.Background(), Request{SQL: sql, ReadOnly: true}); !errors.Is(err, ErrReadOnly) {
 			t.Errorf("%s in a read-only request gave %v", sql, err)
+		}
+	}
+}
+
+func TestDeltaUpdateComputesGeneratedColumns(t *testing.T) {
+	l := newLake(t, Options{})
+	const column = `\"name\":\"p\",\"type\":\"long\",\"nullable\":true,\"metadata\":{`
+	l.amend(0, column, column+`\"delta.generationExpression\":\"id % 3\"`)
+	l.amend(0, `"minWriterVersion":2`, `"minWriterVersion":4`)
+	l.run("update t set id = 9001 where id = 0")
+	l.expect("select p from t where id = 9001", "1")
+	l.refuses("update t set p = 0 where id = 1", "generated column")
+}
+
+func TestDeltaRewriteAppliesDeletionVectors(t *testing.T) {
+	// The rows 3, 4, 7, 11, 18 and 29.
+	const vector = `"deletionVector":{"storageType":"i","pathOrInlineDv":"^Bg9^0rr910000000000iXQKl0rr91000f55c8Xg0@@D72lkbi5=-{L",` +
+		`"sizeInBytes":44,"cardinality":6},`
+	for statement, want := range map[string]string{"delete from t where id in (0, 9)": "8981,7", "optimize t": "8982,7"} {
+		l := newLake(t, Options{})
+		l.amend(0, `{"add":{`, `{"add":{`+vector)
+		l.amend(0, `"minReaderVersion":1,"minWriterVersion":2`,
+			`"minReaderVersion":3,"minWriterVersion":7,"readerFeatures":["deletionVectors"],"writerFeatures":["deletionVectors"]`)
+		l.run(statement)
+		l.expect("select count(*), count(*) filter (id between 5 and 17) from t", want)
+		if !strings.Contains(l.commit(1), `"cardinality":6`) {
+			t.Errorf("%s removed a file without its deletion vector", statement)
 		}
 	}
 }

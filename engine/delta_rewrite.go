@@ -192,7 +192,7 @@ func (s *statement) rewriteFiles(ctx context.Context, t *delta.Transaction, tabl
 		return err
 	})
 	if err == nil && len(left) > 0 {
-		return fault.New(fault.Data, "the Delta table '%s' was replaced while it was being changed; run the statement again", t.Table.Folder)
+		return fault.New(fault.Data, "the Delta table '%s' was replaced meanwhile; run the statement again", t.Table.Folder)
 	}
 	return err
 }

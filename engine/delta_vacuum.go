@@ -23,7 +23,8 @@ func (s *statement) vacuum(ctx context.Context, v *logical.Vacuum, out Output) e
 	if v.Retain != nil {
 		retention = *v.Retain
 	} else if !isKnown {
-		return fault.New(fault.Query, "cannot read delta.deletedFileRetentionDuration of the Delta table '%s'; add RETAIN n HOURS", snapshot.Folder)
+		return fault.New(fault.Query, "cannot read delta.deletedFileRetentionDuration of the Delta table '%s'; "+
+			"add RETAIN n HOURS", snapshot.Folder)
 	}
 	garbage, err := snapshot.Garbage(ctx, fsys, retention)
 	if err != nil {

@@ -49,7 +49,8 @@ func TestVacuumKeepsRetainedVersions(t *testing.T) {
 
 func TestVacuumGoesByTheTimeOfRemoval(t *testing.T) {
 	const vector = "t/ab/deletion_vector_d2c639aa-8816-431a-aaf6-d3fe2512ff61.bin"
-	const deleted = `,"deletionVector":{"storageType":"u","pathOrInlineDv":"ab^-aqEH.-t@S}K{vb[*k^","offset":4,"sizeInBytes":40,"cardinality":6}`
+	const deleted = `,"deletionVector":{"storageType":"u","pathOrInlineDv":"ab^-aqEH.-t@S}K{vb[*k^",` +
+		`"offset":4,"sizeInBytes":40,"cardinality":6}`
 	l := newLake(t, Options{})
 	l.plant(30*day, "t/a b.parquet", "t/c.parquet", vector, "t/_change_data/new.parquet", "t/_change_data/old.parquet")
 	l.append(1, removal("a%20b.parquet", 3*day, deleted), removal("c.parquet", 8*day, ""), `{"cdc":{"path":"_change_data/new.parquet"}}`)
@@ -66,7 +67,8 @@ func TestVacuumRemovesOnlyTheTablesOwn(t *testing.T) {
 	l := newLake(t, Options{})
 	l.plant(time.Hour, "t/p=0/being-written.parquet")
 	l.plant(30*day, "t/p=0/abandoned.parquet", "t/notes.txt", "t/_state/a.parquet", "t/.hidden/a.parquet", "t/_a.parquet",
-		"t/inner/_delta_log/0.json", "t/inner/a.parquet", "outside/a.parquet", "outside/b.parquet", "t/absolute.parquet", "t/target.parquet")
+		"t/inner/_delta_log/0.json", "t/inner/a.parquet", "outside/a.parquet", "outside/b.parquet",
+		"t/absolute.parquet", "t/target.parquet")
 	must(t, os.Symlink("../outside", filepath.Join(l.dir, "t/p=9")))
 	must(t, os.Symlink("../outside/a.parquet", filepath.Join(l.dir, "t/link.parquet")))
 	must(t, os.Symlink("target.parquet", filepath.Join(l.dir, "t/live.parquet")))
