@@ -193,7 +193,8 @@ func matchColumns(t *delta.Transaction, names []string) ([]int, error) {
 	for i, name := range names {
 		column := slices.IndexFunc(columns, func(other string) bool { return strings.EqualFold(other, name) })
 		if column < 0 || sources[column] >= 0 {
-			return nil, fault.New(fault.Query, "the Delta table '%s' has no column %q%s", t.Table.Folder, name, fault.Suggest(name, columns))
+			advice := fault.Suggest(name, columns)
+			return nil, fault.New(fault.Query, "the Delta table '%s' has no column %q%s", t.Table.Folder, name, advice)
 		}
 		sources[column], given = i, append(given, column)
 	}

@@ -77,16 +77,18 @@ func TestDeltaStatisticsRoundOutwards(t *testing.T) {
 func TestInsertHonoursTheDeltaTable(t *testing.T) {
 	const settings, v = `"configuration":{}`, `\"string\",\"nullable\":true,\"metadata\":{}`
 	const noted = `\"string\",\"nullable\":true,\"metadata\":`
+	const generated = `{\"delta.generationExpression\":\"CAST(id + 1 AS STRING)\"}`
+	const invariant = `{\"delta.invariants\":\"{\\\"expression\\\":{\\\"expression\\\":\\\"p < 3\\\"}}\"}`
 	for name, c := range map[string]struct{ old, replacement, refused, cause, gives string }{
 		"not null":  {v, `\"string\",\"nullable\":false,\"metadata\":{}`, "(id) values (1)", "NOT NULL", ""},
 		"narrow":    {`\"id\",\"type\":\"long\"`, `\"id\",\"type\":\"short\"`, "(id) values (32768)", "range of the type short", ""},
 		"check":     {settings, `"configuration":{"delta.constraints.c":"id > 0"}`, "(v) values ('x')", "violates the constraint c", ""},
-		"foreign":   {settings, `"configuration":{"delta.constraints.c":"dayofweek(now()) > 0"}`, "(id) values (1)", "dayofweek is not", ""},
-		"invariant": {v, noted + `{\"delta.invariants\":\"{\\\"expression\\\":{\\\"expression\\\":\\\"p < 3\\\"}}\"}`, "(p) values (3)", "p < 3", ""},
-		"generated": {v, noted + `{\"delta.generationExpression\":\"CAST(id + 1 AS STRING)\"}`, "values (1, 1, '1')", "must be CAST", "10000"},
+		"foreign":   {settings, `"configuration":{"delta.constraints.c":"log(id) > 0"}`, "(id) values (1)", "log is not", ""},
+		"invariant": {v, noted + invariant, "(p) values (3)", "p < 3", ""},
+		"generated": {v, noted + generated, "values (1, 1, '1')", "must be CAST", "10000"},
 		"default":   {v, noted + `{\"CURRENT_DEFAULT\":\"'usual'\"}`, "", "", "usual"},
 		"identity":  {v, noted + `{\"delta.identity.start\":1}`, "(id) values (1)", "identity column", ""},
-		"feature":   {`"minWriterVersion":2`, `"minWriterVersion":7,"writerFeatures":["rowTracking"]`, "(id) values (1)", "rowTracking", ""},
+		"feature":   {`"minWriterVersion":2`, `"minWriterVersion":7,"writerFeatures":["rowTracking"]`, "default values", "rowTracking", ""},
 	} {
 		t.Run(name, func(t *testing.T) {
 			l := newLake(t, Options{})
@@ -100,6 +102,21 @@ func TestInsertHonoursTheDeltaTable(t *testing.T) {
 			}
 		})
 	}
+}
+
+func TestDeltaFilesHaveTheTablesPhysicalForm(t *testing.T) {
+	l := newLake(t, Options{})
+	l.run("copy (select {n: 1} as s where false) to 't' (format delta, overwrite)")
+	l.amend(1, `\"long\",\"nullable\":true,\"metadata\":{}`,
+		`\"integer\",\"nullable\":false,\"metadata\":{\"delta.columnMapping.id\":2,\"delta.columnMapping.physicalName\":\"b\"}`)
+	l.amend(1, `\"metadata\":{}`, `\"metadata\":{\"delta.columnMapping.id\":1,\"delta.columnMapping.physicalName\":\"a\"}`)
+	l.amend(1, `"configuration":{}`, `"configuration":{"delta.columnMapping.mode":"id"}`)
+	l.amend(1, `"minReaderVersion":1,"minWriterVersion":2`, `"minReaderVersion":2,"minWriterVersion":5`)
+	l.refuses("insert into t values ({n: null})", `in the field "n", it is NOT NULL`)
+	l.refuses("insert into t values ({n: 3000000000})", "range of the type integer")
+	l.run("insert into t values ({n: 7}), (null)")
+	l.expect("select count(*), max(s.n) from t", "2,7")
+	l.expect("select name, type, field_id from parquet_schema('t/*.parquet') where field_id > 0", "a,,1 b,INT32,2")
 }
 
 func TestDeltaAppendsSideBySide(t *testing.T) {

@@ -29,7 +29,7 @@ func NewDeltaFiles(ctx context.Context, fsys storage.FS, t *delta.Transaction, c
 	if err != nil {
 		return nil, err
 	}
-	options := output.Options{Format: "parquet", Compression: compression, Widths: table.Widths()}
+	options := output.Options{Format: "parquet", Compression: compression}
 	files, err := newDataFiles(ctx, fsys, table, Layout{Options: options, Fields: table.Fields, Keys: table.Keys})
 	if err != nil {
 		return nil, err
@@ -51,6 +51,14 @@ func (d *DeltaFiles) IsPartitioned() bool { return len(d.table.Keys) > 0 }
 func (d *DeltaFiles) Adopt(action string) error {
 	file := new(delta.Add)
 	if err := json.Unmarshal([]byte(action), file); err != nil {
+		return err
+	}
+	// A task on another machine may have written to a disk that only it has.
+	name, err := d.transaction.Table.Locate(file.Path)
+	if err != nil {
+		return err
+	}
+	if _, err := d.fs.Stat(d.ctx, name); err != nil {
 		return err
 	}
 	d.transaction.Add(file)
@@ -136,7 +144,7 @@ func (d *dataFiles) startFile(partition string) error {
 	f := &dataFile{partition: partition, name: partition + d.table.FileName(d.count)}
 	d.count++
 	var err error
-	f.rows, err = parquet.NewWriter(f, d.runs.keptFields, d.runs.Options.Widths, d.runs.Options.Compression)
+	f.rows, err = parquet.NewWriterOf(f, d.runs.keptFields, d.table.Forms(), d.runs.Options.Compression)
 	if err != nil {
 		return err
 	}

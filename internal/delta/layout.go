@@ -130,11 +130,29 @@ func serialized(t types.Type, printed string) string {
 	return whole + "." + micros
 }
 
-// Widths returns the columns that files keep in fewer than 64 bits.
-func (l *Layout) Widths() map[string]parquet.Width {
-	widths := map[string]parquet.Width{}
-	for i, field := range l.Schema.Fields {
-		widths[l.Fields[i].Name] = parquet.Width(narrowBits[field.Type.Name])
+// Forms returns how files keep each of the columns other than the Keys.
+func (l *Layout) Forms() (forms []parquet.Form) {
+	for i, form := range l.formOf(&l.Schema).Parts {
+		if !slices.Contains(l.Keys, i) {
+			forms = append(forms, form)
+		}
 	}
-	return widths
+	return forms
+}
+
+func (l *Layout) formOf(t *Type) parquet.Form {
+	form := parquet.Form{Width: parquet.Width(narrowBits[t.Name])}
+	for _, field := range t.Fields {
+		part := l.formOf(&field.Type)
+		if id, hasID := field.ID(); hasID && l.Mapping != NoMapping {
+			part.ID = int(id)
+		}
+		form.Parts = append(form.Parts, part)
+	}
+	for _, inner := range []*Type{t.Key, t.Element} {
+		if inner != nil {
+			form.Parts = append(form.Parts, l.formOf(inner))
+		}
+	}
+	return form
 }

@@ -3,7 +3,6 @@ package parquet
 import (
 	"math"
 
-	pq "github.com/parquet-go/parquet-go"
 	meta "github.com/parquet-go/parquet-go/format"
 
 	"mrsql/internal/types"
@@ -41,14 +40,4 @@ func (w Width) Holds(v *vector.Vector, i int) bool {
 	}
 	limit := int64(1) << (w - 1)
 	return -limit <= v.Words[i] && v.Words[i] < limit
-}
-
-func (w Width) node(t types.Type) pq.Node {
-	switch {
-	case w == 0:
-		return nodeOf(t)
-	case t.Kind == types.Double:
-		return pq.Leaf(pq.FloatType)
-	}
-	return pq.Int(int(w))
 }

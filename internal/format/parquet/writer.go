@@ -73,13 +73,22 @@ type Writer struct {
 // NewWriter returns a writer of a file with the given fields, whose names differ. The compression
 // is snappy unless another is named. widths narrows some columns, by name, and must hold all their values.
 func NewWriter(out io.Writer, fields []types.Field, widths map[string]Width, compression string) (*Writer, error) {
+	forms := make([]Form, len(fields))
+	for i, field := range fields {
+		forms[i].Width = widths[field.Name]
+	}
+	return NewWriterOf(out, fields, forms, compression)
+}
+
+// NewWriterOf is NewWriter with a Form for each field.
+func NewWriterOf(out io.Writer, fields []types.Field, forms []Form, compression string) (*Writer, error) {
 	w := &Writer{out: out, codec: codecs[cmp.Or(compression, "snappy")]}
 	if w.codec == nil {
 		return nil, fault.New(fault.Usage,
 			"Parquet cannot be compressed with %q; choose snappy, zstd, gzip, brotli, lz4 or none", compression)
 	}
 
-	schema, err := newSchema(fields, widths)
+	schema, err := newSchema(fields, forms)
 	if err != nil {
 		return nil, err
 	}

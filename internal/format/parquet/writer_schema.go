@@ -13,14 +13,30 @@ import (
 	"mrsql/internal/types"
 )
 
+// Form is how a file keeps a column, or a part of one, where its type leaves a choice. The zero Form is the usual one.
+type Form struct {
+	Width Width
+	// ID is the field_id, or 0 for none.
+	ID int
+	// Parts, unless it is nil, has those of a struct's fields, of a list's element, or of a map's key and value.
+	Parts []Form
+}
+
+func (f Form) part(i int) Form {
+	if f.Parts == nil {
+		return Form{}
+	}
+	return f.Parts[i]
+}
+
 // newSchema returns the elements of a file's schema, depth first.
-func newSchema(fields []types.Field, widths map[string]Width) ([]meta.SchemaElement, error) {
+func newSchema(fields []types.Field, forms []Form) ([]meta.SchemaElement, error) {
 	schema := []meta.SchemaElement{{Name: "schema", NumChildren: thrift.New(int32(len(fields)))}}
-	for _, field := range fields {
+	for i, field := range fields {
 		if err := checkStorable(field.Name, field.Type); err != nil {
 			return nil, err
 		}
-		schema = appendElements(schema, field.Name, pq.Optional(widths[field.Name].node(field.Type)))
+		schema = appendElements(schema, field.Name, pq.Optional(forms[i].node(field.Type)))
 	}
 	return schema, nil
 }
@@ -85,7 +101,17 @@ func isNarrow(t types.Type) bool {
 	return t.Kind == types.Date || t.Kind == types.Decimal && t.Precision <= 9
 }
 
-func nodeOf(t types.Type) pq.Node {
+func (f Form) node(t types.Type) pq.Node {
+	switch {
+	case f.Width == 0:
+		return pq.FieldID(nodeOf(t, f), f.ID)
+	case t.Kind == types.Double:
+		return pq.FieldID(pq.Leaf(pq.FloatType), f.ID)
+	}
+	return pq.FieldID(pq.Int(int(f.Width)), f.ID)
+}
+
+func nodeOf(t types.Type, form Form) pq.Node {
 	switch t.Kind {
 	case types.Bool:
 		return pq.Leaf(pq.BooleanType)
@@ -110,12 +136,12 @@ func nodeOf(t types.Type) pq.Node {
 	case types.Text:
 		return pq.String()
 	case types.List:
-		return pq.List(partNode(t.Element()))
+		return pq.List(partNode(t.Element(), form.part(0)))
 	case types.Struct:
-		return groupOf(t)
+		return groupOf(t, form)
 	case types.Map:
 		key, value := t.KeyAndValue()
-		return pq.Map(nodeOf(key), partNode(value))
+		return pq.Map(form.part(0).node(key), partNode(value, form.part(1)))
 	case types.JSON:
 		return pq.JSON()
 	case types.Blob:
@@ -128,11 +154,11 @@ func nodeOf(t types.Type) pq.Node {
 }
 
 // partNode leaves the type of a part that has only NULLs open, so that other files of a folder can settle it.
-func partNode(t types.Type) pq.Node {
+func partNode(t types.Type, form Form) pq.Node {
 	if t.Kind == types.Null {
 		return pq.Optional(pq.Leaf(unknownType{pq.Int32Type}))
 	}
-	return pq.Optional(nodeOf(t))
+	return pq.Optional(form.node(t))
 }
 
 // unknownType is Parquet's UNKNOWN, on a physical type that the library can write.
@@ -142,10 +168,10 @@ func (unknownType) LogicalType() *meta.LogicalType { return &meta.LogicalType{Va
 
 func (unknownType) ConvertedType() *deprecated.ConvertedType { return nil }
 
-func groupOf(t types.Type) pq.Node {
+func groupOf(t types.Type, form Form) pq.Node {
 	group := orderedGroup{}
 	for i, field := range t.Fields() {
-		group.fields = append(group.fields, namedNode{partNode(field.Type), format.FieldName(t, i)})
+		group.fields = append(group.fields, namedNode{partNode(field.Type, form.part(i)), format.FieldName(t, i)})
 	}
 	return group
 }
