@@ -7,7 +7,6 @@ import (
 
 	"mrsql/catalog"
 	"mrsql/internal/expr"
-	"mrsql/internal/fault"
 	"mrsql/internal/format/number"
 	"mrsql/internal/types"
 	"mrsql/plan/logical"
@@ -64,12 +63,12 @@ func (t *target) isDeclared(position int) bool {
 // positionsOf finds the columns that a statement names for its values.
 func (b *binder) positionsOf(t *target, names []syntax.Name) []int {
 	var positions []int
-	own := &scope{relation: t.relation}
+	own := b.newBlock(t.relation, nil, "SET")
 	for _, name := range names {
-		found := own.find(name)
+		found := own.scope.find(name)
 		switch {
 		case found == nil:
-			b.failf(name.At, "table %s has no column %q%s", t.table.Name, name.Text, fault.Suggest(name.Text, t.columns.names()))
+			own.unknownColumn(own.scope, &syntax.Column{Name: name}, nil)
 			return nil
 		case found[0].hidden:
 			b.failf(name.At, "column %q is not in the file, so it cannot be set", found[0].name)
