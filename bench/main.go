@@ -19,6 +19,7 @@ var commands = []command{
 	{"tpch", "time TPC-H from CSV against DuckDB", tpchCommand},
 	{"parquet", "time TPC-H from Parquet against DuckDB", parquetCommand},
 	{"again", "time TPC-H from the cache against tables that DuckDB has loaded", againCommand},
+	{"delta", "time reading, merging into and appending to Delta tables against Parquet and deltalake", deltaCommand},
 	{"groupings", "time db-benchmark's groupings and joins against DuckDB", groupingsCommand},
 	{"workloads", "time work unlike TPC-H against DuckDB", workloadsCommand},
 	{"survey", "time other formats, Polars, one thread, bare reading and start-up", surveyCommand},
