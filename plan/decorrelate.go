@@ -30,6 +30,9 @@ func decorrelate(p *planner, n logical.Node) logical.Node {
 		return join
 	}
 	join.Right = filter(right, conjuncts...)
+	if !d.onlyCompares(join.Right) {
+		d.keepSpellingsApart()
+	}
 	if scalar := d.joinScalarAggregate(); scalar != nil {
 		return scalar
 	}

@@ -177,6 +177,9 @@ func (o *orJoin) marks() logical.Node {
 func (o *orJoin) throughDomain() logical.Node {
 	join := o.join
 	d := o.p.domainOf(join, join.Condition)
+	if !o.p.treatsEqualsAlike(join, join.Condition) {
+		d.keepSpellingsApart()
+	}
 	values, copies := d.scan()
 	condition := renamingOf(d.outer, copies).expression(join.Condition)
 	join.Right = o.p.splitOr(&logical.Join{Kind: logical.Inner, Left: values, Right: join.Right, Condition: condition}, o.budget)

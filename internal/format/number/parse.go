@@ -72,8 +72,12 @@ func ParseDouble(b []byte) (float64, bool) {
 			return float64(word) / math.Pow10(power), true
 		}
 	}
-	if _, word := cutSign(b); !ok && (len(word) == 0 || word[0]|0x20 != 'i' && word[0]|0x20 != 'n') {
+	_, word := cutSign(b)
+	if !ok && (len(word) == 0 || word[0]|0x20 != 'i' && word[0]|0x20 != 'n') {
 		return 0, false
+	}
+	if !ok && word[0]|0x20 == 'n' {
+		b = word // C writes the sign of a NaN, which ParseFloat refuses
 	}
 	f, err := strconv.ParseFloat(unsafe.String(unsafe.SliceData(b), len(b)), 64)
 	return f, err == nil
