@@ -16,7 +16,8 @@ type groups struct {
 
 	fresh, oldRows, oldGroups []int32
 	distinct                  []bool
-	touched                   uint64
+	// places are those in an array that are about to be read.
+	places []int32
 }
 
 const (
@@ -61,12 +62,8 @@ func (g *groups) find(ids []int32, keys *vector.Batch, hashes []uint64) {
 		clear(ids)
 		return
 	}
-	if len(g.slots) > cachedSlots {
-		var touched uint64
-		for _, hash := range hashes {
-			touched += g.slots[hash&uint64(len(g.slots)-1)]
-		}
-		g.touched = touched
+	if !g.isCached() {
+		g.prefetchSlots(hashes)
 	}
 	g.fresh = g.fresh[:0]
 	slots, mask := g.slots, uint64(len(g.slots)-1)
@@ -89,6 +86,31 @@ func (g *groups) find(ids []int32, keys *vector.Batch, hashes []uint64) {
 	if len(g.fresh) < len(ids) {
 		g.check(ids, keys, hashes)
 	}
+}
+
+func (g *groups) isCached() bool { return len(g.slots) <= cachedSlots }
+
+func (g *groups) prefetchSlots(hashes []uint64) {
+	g.places = vector.Resize(g.places, len(hashes))
+	places, mask := g.places[:len(hashes)], uint64(len(g.slots)-1)
+	for i, hash := range hashes {
+		places[i] = int32(hash & mask)
+	}
+	memory.PrefetchAt(g.slots, places)
+}
+
+// prefetchKeys asks for some groups' values of one key: first their words, and then the texts that those point to.
+func (g *groups) prefetchKeys(key *vector.Vector, groups []int32) {
+	memory.PrefetchAt(key.Words, groups)
+	if !key.Type.HasSpans() {
+		return
+	}
+	g.places = vector.Resize(g.places, len(groups))
+	places, spans := g.places[:len(groups)], key.Words
+	for i, id := range groups {
+		places[i] = int32(vector.SpanOffset(spans[id]))
+	}
+	memory.PrefetchAt(key.Data, places)
 }
 
 func (g *groups) add(at, hash uint64) int32 {
@@ -123,6 +145,9 @@ func (g *groups) check(ids []int32, keys *vector.Batch, hashes []uint64) {
 	clear(g.distinct)
 	found := false
 	for c, key := range keys.Columns {
+		if !g.isCached() {
+			g.prefetchKeys(g.keys.Columns[c], groups)
+		}
 		found = vector.MarkDistinct(g.distinct, key, rows, g.keys.Columns[c], groups) || found
 	}
 	if !found {

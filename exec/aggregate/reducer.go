@@ -14,6 +14,8 @@ type Reducer struct {
 	input *shuffle.Shuffle
 	room  int64
 	next  func(*vector.Batch) error
+	// distinct serves in place of the table where it can, if there are keys and no calls.
+	distinct *shuffle.Distinct
 
 	partial, results *vector.Batch
 	hashes           []uint64
@@ -30,7 +32,7 @@ func NewReducer(x *stage.Exchange, columns *logical.Columns, input *shuffle.Shuf
 		results = append(results, call.Function.Result)
 	}
 	return &Reducer{
-		table: newTable(x, columns, account), input: input, room: room, next: next,
+		table: newTable(x, columns, account), input: input, room: room, next: next, distinct: input.NewDistinct(),
 		partial: vector.NewBatch(input.Layout().Types()), results: vector.NewBatch(results),
 	}
 }
@@ -46,9 +48,17 @@ func Fits(input *shuffle.Shuffle, partition int, room int64) bool {
 
 // Reduce gives the results of a partition.
 func (r *Reducer) Reduce(partition int) error {
+	fits := Fits(r.input, partition, r.room)
+	onlyKeys := len(r.accumulators) == 0 && len(r.keys.Columns) > 0
+	if fits && onlyKeys && r.distinct.Serves(partition) {
+		r.distinct.Start(partition)
+		return shuffle.Drain(r.distinct, r.giveKeys)
+	}
+
+	r.distinct.Close()
 	records := r.input.Read(partition, shuffle.Whole)
 	take := r.merge
-	if !Fits(r.input, partition, r.room) {
+	if !fits {
 		records = r.input.ReadByHash(partition, shuffle.Whole)
 		take = r.mergeSorted
 	}
@@ -61,6 +71,11 @@ func (r *Reducer) Reduce(partition int) error {
 		r.grow(1)
 	}
 	return r.giveResults()
+}
+
+func (r *Reducer) giveKeys(records []shuffle.Record) error {
+	r.input.Layout().DecodeBatch(r.partial, records)
+	return r.next(r.partial)
 }
 
 func (r *Reducer) merge(records []shuffle.Record) error {
@@ -118,4 +133,10 @@ func (r *Reducer) giveResults() error {
 		}
 		return r.next(r.results)
 	})
+}
+
+// Close gives back the memory.
+func (r *Reducer) Close() {
+	r.distinct.Close()
+	r.table.Close()
 }

@@ -15,6 +15,7 @@ func newCount(Function) accumulator { return &count{} }
 func (*count) stateTypes() []types.Type { return []types.Type{intType} }
 
 func (c *count) Update(groups []int32, args []*vector.Vector) error {
+	c.prefetch(groups)
 	counts := c.states
 	switch {
 	case len(args) == 1 && args[0].Nulls != nil:

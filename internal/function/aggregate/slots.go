@@ -4,6 +4,7 @@ import (
 	"slices"
 	"unsafe"
 
+	"mrsql/internal/memory"
 	"mrsql/internal/vector"
 )
 
@@ -13,6 +14,16 @@ type slots[S any] struct {
 }
 
 func (s *slots[S]) Grow(n int) { s.states = grown(s.states, n) }
+
+// cachedStates is the bytes of states up to which asking for them ahead gains nothing.
+const cachedStates = 512 << 10
+
+// prefetch asks for the states of some groups, if there are too many to stay in the cache.
+func (s *slots[S]) prefetch(groups []int32) {
+	if s.Size() > cachedStates {
+		memory.PrefetchAt(s.states, groups)
+	}
+}
 
 func (s *slots[S]) Reset() { s.states = s.states[:0] }
 

@@ -69,6 +69,7 @@ func (s *exactSum) stateTypes() []types.Type {
 }
 
 func (s *exactSum) Update(groups []int32, args []*vector.Vector) error {
+	s.prefetch(groups)
 	v, totals := args[0], s.states
 	words := v.Words[:len(groups)]
 	switch {

@@ -24,6 +24,7 @@ func (t *doubleTotal) add(x float64, count int64) {
 func (s *doubleSum) stateTypes() []types.Type { return totalTypes(doubleType, s.average) }
 
 func (s *doubleSum) Update(groups []int32, args []*vector.Vector) error {
+	s.prefetch(groups)
 	v, totals := args[0], s.states
 	values := v.Floats()[:len(groups)]
 	switch {
