@@ -40,7 +40,8 @@ func TestDistinctKeepsOneOfEachWhateverTheHashes(t *testing.T) {
 
 		slices.Sort(want)
 		slices.Sort(got)
-		if want = slices.Compact(want); err != nil || !slices.Equal(got, want) {
+		want = slices.Compact(want)
+		if err != nil || !slices.Equal(got, want) {
 			t.Errorf("%+v: got %d values and error %v, want %d", size, len(got), err, len(want))
 		}
 	}
