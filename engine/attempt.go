@@ -93,7 +93,7 @@ func (s *statement) copy(ctx context.Context, c *logical.Copy) error {
 	}
 	inputs := tablesOf(c.Query.Root, map[*logical.Shared]bool{})
 	err := s.execute(ctx, c.Query, c.Query.MarkedFields(), takenBy(write.OutputName(c)), func(fields []types.Field) (format.Writer, error) {
-		w, err := write.Copy(ctx, s.env.FS, c, fields, inputs, s.request.EscapeFormulas)
+		w, err := write.Copy(ctx, s.env.FS, c, fields, inputs, s.request.EscapeFormulas, s.env.Threads)
 		if err != nil {
 			return nil, err
 		}

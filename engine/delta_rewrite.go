@@ -173,7 +173,7 @@ func (s *statement) optimize(ctx context.Context, o *logical.Optimize) error {
 func (s *statement) rewriteFiles(ctx context.Context, t *delta.Transaction, table *catalog.Table) error {
 	q := allRows(table, table.FilenamePosition())
 	err := s.execute(ctx, q, q.Fields(), 0, func([]types.Field) (format.Writer, error) {
-		return write.NewDeltaFiles(ctx, s.env.FS, t, "")
+		return write.NewDeltaFiles(ctx, s.env, t, "")
 	})
 	if err != nil {
 		return err

@@ -76,7 +76,7 @@ func (s *statement) writeDeltaRows(ctx context.Context, t *delta.Transaction, q 
 		return err
 	}
 	return s.execute(ctx, rows, rows.Fields(), 0, func([]types.Field) (format.Writer, error) {
-		return write.NewDeltaFiles(ctx, s.env.FS, t, compression)
+		return write.NewDeltaFiles(ctx, s.env, t, compression)
 	})
 }
 

@@ -36,7 +36,12 @@ var Format = source.Format{
 }
 
 func newWriter(w io.Writer, fields []types.Field, o output.Options) (format.Writer, error) {
-	return parquet.NewWriter(w, output.DistinctNames(fields), o.Widths, o.Compression)
+	file, err := parquet.NewWriter(w, output.DistinctNames(fields), o.Widths, o.Compression)
+	if err != nil {
+		return nil, err
+	}
+	file.Threads = o.Threads
+	return file, nil
 }
 
 // Reader has no options of its own.

@@ -25,10 +25,10 @@ func OutputName(c *logical.Copy) string {
 }
 
 // Copy returns the writer of a COPY whose query has these columns and reads these tables. It is a
-// Draft unless the target is a pipe or a terminal. escapeFormulas is as in output.Options.
+// Draft unless the target is a pipe or a terminal. escapeFormulas and threads are as in output.Options.
 func Copy(
 	ctx context.Context, fsys storage.FS, c *logical.Copy, fields []types.Field, inputs []*catalog.Table,
-	escapeFormulas bool,
+	escapeFormulas bool, threads int,
 ) (format.Writer, error) {
 	if storage.IsWeb(c.Path) {
 		return nil, storage.ErrWebWrite(c.Path)
@@ -42,7 +42,7 @@ func Copy(
 	_, compression := formats.FromPath(c.Path)
 	options := output.Options{
 		Format: OutputName(c), Compression: cmp.Or(c.Compression, compression),
-		Delimiter: c.Delimiter, NoHeader: c.NoHeader, EscapeFormulas: escapeFormulas, Settings: c.Settings,
+		Delimiter: c.Delimiter, NoHeader: c.NoHeader, EscapeFormulas: escapeFormulas, Settings: c.Settings, Threads: threads,
 	}
 	if len(c.PartitionBy) > 0 {
 		return newFolder(ctx, fsys, c, Layout{Options: options, Fields: fields, Keys: c.PartitionBy}, inputs)

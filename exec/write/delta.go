@@ -7,6 +7,7 @@ import (
 
 	"mrsql/catalog"
 	"mrsql/internal/delta"
+	"mrsql/internal/format"
 	"mrsql/internal/format/output"
 	"mrsql/internal/format/parquet"
 	"mrsql/internal/storage"
@@ -24,13 +25,13 @@ type DeltaFiles struct {
 }
 
 // NewDeltaFiles returns the writer of a transaction's rows. The compression is Parquet's usual one if it is "".
-func NewDeltaFiles(ctx context.Context, fsys storage.FS, t *delta.Transaction, compression string) (*DeltaFiles, error) {
+func NewDeltaFiles(ctx context.Context, env format.Env, t *delta.Transaction, compression string) (*DeltaFiles, error) {
 	table, err := t.Layout()
 	if err != nil {
 		return nil, err
 	}
-	options := output.Options{Format: "parquet", Compression: compression}
-	files, err := newDataFiles(ctx, fsys, table, Layout{Options: options, Fields: table.Fields, Keys: table.Keys})
+	options := output.Options{Format: "parquet", Compression: compression, Threads: env.Threads}
+	files, err := newDataFiles(ctx, env.FS, table, Layout{Options: options, Fields: table.Fields, Keys: table.Keys})
 	if err != nil {
 		return nil, err
 	}
@@ -148,6 +149,7 @@ func (d *dataFiles) startFile(partition string) error {
 	if err != nil {
 		return err
 	}
+	f.rows.Threads = d.runs.Options.Threads
 	if err := d.track(f.name); err != nil {
 		return err
 	}

@@ -22,8 +22,9 @@ type Options struct {
 	// NoHeader applies to CSV, TSV and workbooks, and EscapeFormulas to the first two.
 	NoHeader, EscapeFormulas bool
 	Settings                 Settings
-	// Widths applies to Parquet, and is as in its NewWriter.
-	Widths map[string]parquet.Width
+	// Widths and Threads apply to Parquet, and are as in its writer.
+	Widths  map[string]parquet.Width
+	Threads int
 }
 
 // NewJSON returns a writer of one array of objects.

@@ -5,7 +5,6 @@ import (
 	"encoding/binary"
 	"io"
 	"math"
-	"runtime"
 	"slices"
 	"sync/atomic"
 
@@ -57,6 +56,9 @@ func (fastSnappy) Encode(dst, src []byte) ([]byte, error) {
 // A dictionary spans many batches, so Encode only packs each column into a section, with its length before it.
 // Write gathers sections, and then has the columns encoded side by side.
 type Writer struct {
+	// Threads is how many columns may be encoded at once. 0 is as 1.
+	Threads int
+
 	out     io.Writer
 	codec   compress.Codec
 	columns []*columnWriter
@@ -186,7 +188,7 @@ func (w *Writer) encodeGathered(last []byte) error {
 
 // eachColumn shares some work among the encoders, the largest columns first.
 func (w *Writer) eachColumn(work func(*columnWriter, *encoder) error) error {
-	for len(w.encoders) < min(runtime.GOMAXPROCS(0), len(w.columns), mostEncoders) {
+	for len(w.encoders) < min(max(w.Threads, 1), len(w.columns), mostEncoders) {
 		w.encoders = append(w.encoders, &encoder{codec: w.codec})
 	}
 	columns := slices.Clone(w.columns)

@@ -17,14 +17,14 @@ func suitsDictionary(t types.Type) bool {
 type dictionaryBuilder struct {
 	entries *vector.Vector
 	hashes  []uint64
-	// slots is a table with linear probing, of codes plus one. Its length is a power of two, and at most half is used.
+	// slots is a table with linear probing, of codes plus one. Its length is a power of two, and at most a quarter is used.
 	slots []int32
 }
 
 const (
-	leastSlots = 64
-	// entryBytes is an entry's word, its hash and two slots.
-	entryBytes = 24
+	leastSlots = 512
+	// entryBytes is an entry's word, its hash and four slots.
+	entryBytes = 32
 )
 
 func newDictionaryBuilder(t types.Type) *dictionaryBuilder {
@@ -49,21 +49,47 @@ func (d *dictionaryBuilder) reset(usualBytes int) {
 // appendCodes appends the code of each value, none NULL, given its vector.Hash. That is exact for all but texts.
 func (d *dictionaryBuilder) appendCodes(codes []int32, values *vector.Vector, hashes []uint64) []int32 {
 	codes = slices.Grow(codes, len(hashes))
+	added := codes[len(codes):][:len(hashes)]
+	d.guess(added, hashes)
+
 	isExact := !values.Type.HasSpans()
-	for row, hash := range hashes {
-		mask := uint64(len(d.slots) - 1)
-		for slot := hash & mask; ; slot = (slot + 1) & mask {
-			code := d.slots[slot] - 1
-			if code < 0 {
-				code = d.insert(slot, hash, values.Datum(row))
-			} else if d.hashes[code] != hash || !isExact && !bytes.Equal(d.entries.Bytes(int(code)), values.Bytes(row)) {
-				continue
-			}
-			codes = append(codes, code)
-			break
+	for row, code := range added {
+		if code < 0 || !isExact && !d.hasText(code, values.Bytes(row)) {
+			added[row] = d.find(values, row, hashes[row])
 		}
 	}
-	return codes
+	return codes[:len(codes)+len(added)]
+}
+
+// guess gives each row the entry in its first slot if that has its hash, and otherwise -1.
+func (d *dictionaryBuilder) guess(codes []int32, hashes []uint64) {
+	slots, known := d.slots, d.hashes
+	mask := uint64(len(slots) - 1)
+	for row, hash := range hashes {
+		code := slots[hash&mask] - 1
+		if code >= 0 && known[code] != hash {
+			code = -1
+		}
+		codes[row] = code
+	}
+}
+
+func (d *dictionaryBuilder) hasText(code int32, text []byte) bool {
+	return bytes.Equal(d.entries.Bytes(int(code)), text)
+}
+
+// find returns the code of a row's value, which it adds if it is new.
+func (d *dictionaryBuilder) find(values *vector.Vector, row int, hash uint64) int32 {
+	mask := uint64(len(d.slots) - 1)
+	for slot := hash & mask; ; slot = (slot + 1) & mask {
+		code := d.slots[slot] - 1
+		if code < 0 {
+			return d.insert(slot, hash, values.Datum(row))
+		}
+		if d.hashes[code] == hash && (!values.Type.HasSpans() || d.hasText(code, values.Bytes(row))) {
+			return code
+		}
+	}
 }
 
 func (d *dictionaryBuilder) insert(slot, hash uint64, value types.Datum) (code int32) {
@@ -71,7 +97,7 @@ func (d *dictionaryBuilder) insert(slot, hash uint64, value types.Datum) (code i
 	d.entries.SetDatum(int(code), value)
 	d.hashes = append(d.hashes, hash)
 	d.slots[slot] = code + 1
-	if 2*len(d.hashes) > len(d.slots) {
+	if 4*len(d.hashes) > len(d.slots) {
 		d.grow()
 	}
 	return code
