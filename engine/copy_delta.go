@@ -109,7 +109,7 @@ func foldersAround(target string) []string {
 	if strings.HasSuffix(parent, "://") {
 		return []string{target}
 	}
-	if parent != "/" {
+	if parent != "/" && !strings.HasSuffix(parent, ":///") {
 		parent = strings.TrimRight(parent, "/")
 	}
 	if parent == "" {
