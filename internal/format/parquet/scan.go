@@ -73,7 +73,9 @@ type scan struct {
 	Request
 	env    format.Env
 	memory allowance
-	done   atomic.Int64
+	// done counts the bytes of the row groups that were claimed, and total those of all files.
+	done  atomic.Int64
+	total int64
 	// sampled, unless 0, is the most row groups that are read of a file.
 	sampled int
 	// reach is that of its files.
@@ -110,6 +112,9 @@ func NewScan(env format.Env, r Request) format.Scan { return newScan(env, r) }
 
 func newScan(env format.Env, r Request) *scan {
 	s := &scan{Request: r, env: env, memory: allowance{account: env.Memory}, open: map[*input]bool{}}
+	for i := range s.Files {
+		s.total += s.Files[i].Size
+	}
 	s.window = s.newWindow()
 	return s
 }
@@ -128,10 +133,7 @@ func (s *scan) Splits() int {
 }
 
 func (s *scan) Progress() (done, total int64) {
-	for i := range s.Files {
-		total += s.Files[i].Size
-	}
-	return min(s.done.Load(), total), total
+	return min(s.done.Load(), s.total), s.total
 }
 
 func (s *scan) NewReader() format.Reader {

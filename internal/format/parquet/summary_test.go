@@ -80,7 +80,9 @@ func TestDictionariesThatFillUpLoseNoValue(t *testing.T) {
 		t.Errorf("got %d rows, not all as written; %v", len(got), err)
 	}
 	footer, _ := footerOf(t, content)
-	isPlain := func(pages meta.PageEncodingStats) bool { return pages.PageType == meta.DataPage && pages.Encoding == meta.Plain }
+	isPlain := func(pages meta.PageEncodingStats) bool {
+		return pages.PageType == meta.DataPage && pages.Encoding == meta.Plain
+	}
 	chunk := footer.RowGroups[0].Columns[0].MetaData
 	if len(footer.RowGroups) != 2 || chunk.DictionaryPageOffset == 0 || !slices.ContainsFunc(chunk.EncodingStats, isPlain) {
 		t.Errorf("there are %d row groups, and the first chunk has the pages %v", len(footer.RowGroups), chunk.EncodingStats)
