@@ -1,9 +1,11 @@
 package main
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"os"
+	"runtime"
 	"runtime/pprof"
 	"strings"
 
@@ -48,6 +50,7 @@ func (f *scriptFlags) run(cmd *cobra.Command, args []string) error {
 		return err
 	}
 	f.request = request
+	f.result.options.Threads = cmp.Or(f.connection.options.Threads, runtime.GOMAXPROCS(0))
 	results, err := f.result.open()
 	if err != nil {
 		return err

@@ -17,14 +17,15 @@ func suitsDictionary(t types.Type) bool {
 type dictionaryBuilder struct {
 	entries *vector.Vector
 	hashes  []uint64
-	// slots is a table with linear probing, of codes plus one. Its length is a power of two, and at most a quarter is used.
+	// slots is a table with linear probing, of codes plus one. Its length is a power of two, and at most half is used.
 	slots []int32
 }
 
 const (
+	// So many slots keep the few values of a flag or a status from colliding.
 	leastSlots = 512
-	// entryBytes is an entry's word, its hash and four slots.
-	entryBytes = 32
+	// entryBytes is an entry's word, its hash and two slots.
+	entryBytes = 24
 )
 
 func newDictionaryBuilder(t types.Type) *dictionaryBuilder {
@@ -97,7 +98,7 @@ func (d *dictionaryBuilder) insert(slot, hash uint64, value types.Datum) (code i
 	d.entries.SetDatum(int(code), value)
 	d.hashes = append(d.hashes, hash)
 	d.slots[slot] = code + 1
-	if 4*len(d.hashes) > len(d.slots) {
+	if 2*len(d.hashes) > len(d.slots) {
 		d.grow()
 	}
 	return code
