@@ -1,6 +1,7 @@
 package hdfs
 
 import (
+	"bufio"
 	"context"
 	"errors"
 	"fmt"
@@ -60,7 +61,7 @@ func (c *cluster) connect(ctx context.Context) error {
 	options.Addresses = c.activeFirst()
 	options.User = c.user
 	options.NamenodeDialFunc = c.watchedDial("NameNode")
-	options.DatanodeDialFunc = c.watchedDial("DataNode")
+	options.DatanodeDialFunc = c.dialDataNode
 	client, err := hdfs.NewClient(options)
 	if err != nil {
 		return err
@@ -83,6 +84,25 @@ func (c *cluster) watchedDial(role string) func(context.Context, string, string)
 		return &watchedConn{Conn: conn, role: role, address: address, patience: c.patience}, nil
 	}
 }
+
+func (c *cluster) dialDataNode(ctx context.Context, network, address string) (net.Conn, error) {
+	conn, err := c.watchedDial("DataNode")(ctx, network, address)
+	if err != nil {
+		return nil, err
+	}
+	return bufferedConn{conn, bufio.NewReaderSize(conn, packetLead)}, nil
+}
+
+// packetLead holds what comes before the data of a packet: its lengths, its header and its checksums.
+const packetLead = 1 << 10
+
+// bufferedConn serves the library's small reads of a packet's lead with one system call. Large reads pass the buffer by.
+type bufferedConn struct {
+	net.Conn
+	buffered *bufio.Reader
+}
+
+func (b bufferedConn) Read(p []byte) (int, error) { return b.buffered.Read(p) }
 
 // serverError is a failure to reach a server, or to hear from it.
 type serverError struct {

@@ -35,10 +35,12 @@ type file struct {
 	status    fs.FileInfo
 	blockSize int64
 
-	mu    sync.Mutex
-	idle  []*cursor
-	edges []edge
-	reads []*read
+	mu sync.Mutex
+	// Idle cursors are in the middle of a block. Spare ones have no connection, but know where the blocks are, which
+	// takes three calls to the NameNode and a list of them all.
+	idle, spare []*cursor
+	edges       []edge
+	reads       []*read
 }
 
 // read is a call of ReadAt that is under way.
@@ -47,8 +49,8 @@ type read struct {
 	done     chan struct{}
 }
 
-// cursor is a reader that only moves forward. It must not seek once it has read: the library then confuses offsets in
-// the file with those in the block, and may return another block's bytes.
+// cursor is a reader that only moves forward. Once it has read it must be rewound before it seeks: the library confuses
+// offsets in the file with those in the open block, and may return another block's bytes.
 type cursor struct {
 	reader   *hdfs.FileReader
 	position int64
@@ -101,10 +103,10 @@ func (f *file) Info() (storage.Info, error) { return f.describe(f.status), nil }
 func (f *file) Close() error {
 	f.mu.Lock()
 	defer f.mu.Unlock()
-	for _, c := range f.idle {
+	for _, c := range slices.Concat(f.idle, f.spare) {
 		c.close()
 	}
-	f.idle = nil
+	f.idle, f.spare = nil, nil
 	f.edges = nil
 	return nil
 }
@@ -182,7 +184,16 @@ func (f *file) readSome(p []byte, offset int64) (int, error) {
 	if n > 0 {
 		return n, nil
 	}
+
+	// The split before may want the first bytes of the block.
+	start := offset
+	if offset%f.blockSize < edgeSize {
+		start -= offset % f.blockSize
+	}
 	c := f.takeCursor(offset)
+	if c == nil {
+		c = f.takeSpare(start)
+	}
 	if c != nil {
 		n, err := f.readWith(c, p, offset)
 		if err == nil {
@@ -191,11 +202,6 @@ func (f *file) readSome(p []byte, offset int64) (int, error) {
 		// A DataNode drops an idle reader, and blocks move, so a new cursor may fare better.
 	}
 
-	// The split before may want the first bytes of the block.
-	start := offset
-	if offset%f.blockSize < edgeSize {
-		start -= offset % f.blockSize
-	}
 	c, err := f.newCursor(start)
 	if err != nil {
 		return 0, err
@@ -264,8 +270,8 @@ func (f *file) newCursor(offset int64) (*cursor, error) {
 	if err != nil {
 		return nil, f.changed()
 	}
-	_, err = reader.Seek(offset, io.SeekStart)
-	return &cursor{reader, offset}, err
+	c := &cursor{reader: reader}
+	return c, c.seek(offset)
 }
 
 // checkUnchanged fails unless the name still leads to the bytes that were opened. An append leaves those alone.
@@ -296,14 +302,43 @@ func (f *file) takeCursor(offset int64) *cursor {
 	return nearest
 }
 
+// takeSpare returns a spare cursor, moved to an offset, or nil if there is none.
+func (f *file) takeSpare(offset int64) *cursor {
+	f.mu.Lock()
+	defer f.mu.Unlock()
+	if len(f.spare) == 0 {
+		return nil
+	}
+	c := f.spare[0]
+	f.spare = slices.Delete(f.spare, 0, 1)
+	if err := c.seek(offset); err != nil {
+		c.close()
+		return nil
+	}
+	return c
+}
+
 func (f *file) park(c *cursor) {
 	f.mu.Lock()
 	defer f.mu.Unlock()
+	if c.position%f.blockSize == 0 {
+		f.rewind(c)
+		return
+	}
 	f.idle = append(f.idle, c)
 	if len(f.idle) > mostIdle {
-		f.idle[0].close()
+		f.rewind(f.idle[0])
 		f.idle = slices.Delete(f.idle, 0, 1)
 	}
+}
+
+// rewind makes a spare of a cursor that has read. A seek to 0 goes backward by either offset, so the library closes the block.
+func (f *file) rewind(c *cursor) {
+	if err := c.seek(0); err != nil {
+		c.close()
+		return
+	}
+	f.spare = append(f.spare, c)
 }
 
 func (f *file) keep(e edge) {
@@ -337,6 +372,11 @@ func (e edge) copyTo(p []byte, offset int64) int {
 func (c *cursor) read(p []byte) error {
 	n, err := io.ReadFull(c.reader, p)
 	c.position += int64(n)
+	return err
+}
+
+func (c *cursor) seek(offset int64) (err error) {
+	c.position, err = c.reader.Seek(offset, io.SeekStart)
 	return err
 }
 

@@ -72,6 +72,16 @@ func TestServicesHDFSSplitsOpenEachBlockOnce(t *testing.T) {
 	}
 }
 
+func TestServicesHDFSOneCursorServesBlocksInAnyOrder(t *testing.T) {
+	opened, content := newFixture(t).openNoise(4 * testBlock)
+	for _, block := range []int{2, 0, 3, 1, 1, 0} {
+		expectRange(t, opened, content, block*testBlock, testBlock)
+	}
+	if f := opened.(*file); len(f.idle) != 0 || len(f.spare) != 1 {
+		t.Errorf("there are %d idle cursors and %d spare, want one spare", len(f.idle), len(f.spare))
+	}
+}
+
 func TestServicesHDFSFileReplacedWhileRead(t *testing.T) {
 	f := newFixture(t)
 	file, content := f.openNoise(2 * testBlock)
