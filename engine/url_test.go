@@ -232,6 +232,10 @@ func TestAConfinedConnectionFetchesOnlyDeclaredURLs(t *testing.T) {
 			t.Fatalf("%s gave %v, after %d requests", text, err, s.requests.Load())
 		}
 	}
+	_, _, refusal := printed(t.Context(), conn, Request{SQL: s.sql("from '@/s.csv'")})
+	if message := fmt.Sprint(refusal); !strings.Contains(message, "declare it in mrsql.sql") || strings.Contains(message, "s3cret") {
+		t.Errorf("an undeclared URL gave %s", message)
+	}
 
 	_, _, err := printed(t.Context(), conn, Request{SQL: "from moved"})
 	if fault.KindOf(err) != fault.Denied || s.requests.Load() != 1 {

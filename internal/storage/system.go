@@ -115,6 +115,10 @@ func (s *System) store(scheme, name string) (FS, error) {
 
 // Denied returns the error for a name that a confined FS may not use.
 func Denied(name string) error {
+	if IsWeb(name) {
+		return fault.New(fault.Denied, "%s is a URL that this connection may not fetch; "+
+			"declare it in mrsql.sql, as in CREATE TABLE t WITH (path = 'URL'), and query that table", name)
+	}
 	return fault.New(fault.Denied, "%s is outside the folder that this connection may use", name)
 }
 
