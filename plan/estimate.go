@@ -207,6 +207,9 @@ func (e *estimator) sample(scan *logical.Scan, x *expr.Expr) (*vector.Batch, []e
 		return nil, nil
 	}
 	ids := setOf(x.Columns(nil)...).list()
+	if len(ids) > 0 && len(scan.IDs) <= narrowScan && isRemote(scan.Table) {
+		e.sampleInBlock(scan, ids[0]) // the table keeps what this fetches
+	}
 	positions := make([]int, len(ids))
 	for i, id := range ids {
 		positions[i] = scan.Positions[slices.Index(scan.IDs, id)]
@@ -214,10 +217,15 @@ func (e *estimator) sample(scan *logical.Scan, x *expr.Expr) (*vector.Batch, []e
 	return e.catalog.Sample(scan.Table, positions), ids
 }
 
+// Each sample of remote Parquet is a round trip. So a scan of up to narrowScan columns fetches them all with the first.
+const narrowScan = 8
+
+func isRemote(t *catalog.Table) bool { return len(t.Files) > 0 && t.Files[0].Remote }
+
 // A sample of any columns parses all of its rows. So a scan of over wideScan columns is sampled sampledTogether at a time.
 const wideScan, sampledTogether = 32, 256
 
-// sampleInBlock returns some values of a column of a wide scan, or nil.
+// sampleInBlock returns some values of a column, or nil. It samples the column's neighbours in the scan with it.
 func (e *estimator) sampleInBlock(scan *logical.Scan, id expr.ColumnID) *vector.Vector {
 	if values, ok := e.blocks[scan][id]; ok {
 		return values

@@ -123,7 +123,7 @@ func (s *sampler) observe(columns []sniff.Column, piece []byte, firstLine int64)
 // head says is not: if it is right, a scan finds that out, and with it the first such value.
 func (s *sampler) observeSpread(columns []sniff.Column) error {
 	file := &s.layout.File
-	pieces, err := s.head.Spread(s.in.Budget/4, file.Footer == 0)
+	pieces, err := s.head.Spread(file.Footer == 0)
 	for _, piece := range pieces {
 		r, whole := s.records(piece), true
 		for whole && r.Scan() {

@@ -81,7 +81,7 @@ func (l *Layout) Division() source.Division {
 
 // Inspect implements source.Reader.
 func (r *Reader) Inspect(ctx context.Context, in *source.Inspection) (schema *source.Schema, err error) {
-	h, err := textfile.OpenHead(ctx, in, r.Text)
+	h, err := textfile.OpenSpreadHead(ctx, in, r.Text)
 	if err != nil {
 		return nil, err
 	}

@@ -87,7 +87,7 @@ func (s *sampler) observeHead() (peeked jsonl.Peeked, err error) {
 // observeSpread adds lines from further on, and returns the sample's bytes. A piece that is not whole
 // records is left for a scan to judge.
 func (s *sampler) observeSpread(bytes int) (int, error) {
-	pieces, err := s.head.Spread(s.in.Budget/4, true)
+	pieces, err := s.head.Spread(true)
 	s.seen.unplaced = true
 	for _, piece := range pieces {
 		if peeked, err := jsonl.Peek(&s.file, piece, true, s.seen); err == nil {

@@ -6,7 +6,6 @@ import (
 	"context"
 	"encoding/gob"
 	"io"
-	"sync"
 
 	"mrsql/catalog/source"
 	"mrsql/catalog/stored"
@@ -16,7 +15,6 @@ import (
 	"mrsql/internal/format/parquet"
 	"mrsql/internal/storage"
 	"mrsql/internal/types"
-	"mrsql/internal/vector"
 )
 
 const function = "read_parquet"
@@ -98,36 +96,6 @@ func IsWorthKeeping(footer *parquet.Footer, in *source.Inspection) bool {
 
 func (l *Layout) file(info storage.Info) parquet.File {
 	return parquet.File{Info: info, Rows: l.Rows, Footer: l.footer}
-}
-
-// LazySample reads a column only when it is asked for, and once. After an error there is no
-// sample; the scan will meet the error again. labels are as in a parquet.Request.
-func LazySample(ctx context.Context, env format.Env, file parquet.File, labels []parquet.Label) source.Sample {
-	type key struct {
-		place, limit int
-		t            types.Type
-	}
-	var mu sync.Mutex
-	columns := map[key]*vector.Vector{}
-	return func(places []int, columnTypes []types.Type, limit int) *vector.Batch {
-		mu.Lock()
-		defer mu.Unlock()
-		b := &vector.Batch{Len: int(min(file.Rows, int64(limit)))}
-		for i, place := range places {
-			k := key{place, limit, columnTypes[i]}
-			if columns[k] == nil {
-				file.Columns = []parquet.Column{{Field: place}}
-				read := parquet.Request{Files: []parquet.File{file}, Types: columnTypes[i : i+1], NewCast: stored.NewCast, Labels: labels}
-				sample, err := parquet.Sample(ctx, env, read, limit)
-				if err != nil {
-					return vector.NewBatch(columnTypes)
-				}
-				columns[k] = sample.Columns[0]
-			}
-			b.Len, b.Columns = columns[k].Len(), append(b.Columns, columns[k])
-		}
-		return b
-	}
 }
 
 // Scan implements source.Reader.

@@ -1,7 +1,6 @@
 package textfile
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"io"
@@ -10,11 +9,10 @@ import (
 	"mrsql/catalog/source"
 	"mrsql/internal/format/text"
 	"mrsql/internal/storage"
+	"mrsql/internal/storage/remote"
 )
 
 const (
-	// spreadPlaces is at how many places beyond its head a large file is sampled.
-	spreadPlaces = 8
 	// compression is what text is taken to shrink by, for estimates.
 	compression = 4
 	// LongHead is as far as a head grows to have enough rows; for the first row alone it grows further.
@@ -33,15 +31,31 @@ type Head struct {
 	reader  io.ReadCloser
 	// stream is set if the size of the file is not known.
 	stream bool
+	// budget is the inspection's. early, unless nil, waits for the pieces that were asked for along with the head.
+	budget int
+	early  func() spread
 }
 
 // OpenHead reads all of a text that fits in the inspection's budget; of a longer one, half as much.
 func OpenHead(ctx context.Context, in *source.Inspection, options Options) (*Head, error) {
+	return openHead(ctx, in, options, false)
+}
+
+// OpenSpreadHead is OpenHead for a caller that is likely to want the Spread too, which then costs no round trip of its own.
+func OpenSpreadHead(ctx context.Context, in *source.Inspection, options Options) (*Head, error) {
+	isPlain := text.TrimCompression(storage.WithoutQuery(in.File.Name)) == storage.WithoutQuery(in.File.Name)
+	return openHead(ctx, in, options, isPlain && remote.Serves(in.File))
+}
+
+func openHead(ctx context.Context, in *source.Inspection, options Options, spreadEarly bool) (*Head, error) {
 	file, err := in.Env.FS.Open(ctx, in.File.Name)
 	if err != nil {
 		return nil, err
 	}
-	h := &Head{options: options, file: file, stream: in.File.Stream}
+	h := &Head{options: options, file: file, stream: in.File.Stream, budget: in.Budget}
+	if spreadEarly {
+		h.startSpread(in.File.Size)
+	}
 	if err := h.start(in); err != nil {
 		return nil, errors.Join(err, h.Close())
 	}
@@ -102,41 +116,13 @@ func (h *Head) Grow(size int) error {
 
 // Close closes the file; Data stays.
 func (h *Head) Close() error {
+	if h.early != nil {
+		h.early() // no read may outlast the file
+	}
 	if h.reader == nil {
 		return h.file.Close()
 	}
 	return errors.Join(h.reader.Close(), h.file.Close())
-}
-
-// Spread returns whole lines from places all over the rest of the file, about budget bytes in all.
-// Whether a line starts a record is for the caller to judge. The last place is the file's end, if
-// that is wanted.
-func (h *Head) Spread(budget int, end bool) ([][]byte, error) {
-	const smallest = 2 << 10
-	size := budget / spreadPlaces
-	step := (h.Source.Size - int64(len(h.Data))) / spreadPlaces
-	if !h.seekable() || h.Final || size < smallest || step < int64(size) {
-		return nil, nil
-	}
-	places := spreadPlaces
-	if !end {
-		places--
-	}
-	pieces, failures := make([][]byte, places), make([]error, places)
-	workers := 1
-	if h.Source.Remote {
-		workers = places // Each read is a round trip.
-	}
-	source.InParallel(places, workers, func(i int) {
-		piece := make([]byte, size)
-		n, err := h.file.ReadAt(piece, int64(len(h.Data))+step*int64(i+1)-int64(size))
-		if !errors.Is(err, io.EOF) {
-			failures[i] = err
-		}
-		piece = text.WholeLines(piece[:n])
-		pieces[i] = piece[text.NextLine(piece, 0):]
-	})
-	return pieces, cmp.Or(failures...)
 }
 
 // EstimateRows scales the rows that some bytes of the text hold to the whole file.

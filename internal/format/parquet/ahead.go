@@ -11,7 +11,7 @@ import (
 )
 
 // sampledBytes is what is fetched ahead of each chunk for a sample: about its dictionary and first page.
-const sampledBytes = 128 << 10
+const sampledBytes = 256 << 10
 
 // newWindow returns the window that fetches the scan's column chunks of coming row groups.
 func (s *scan) newWindow() *remote.Window {
