@@ -25,6 +25,15 @@ const (
 // Span is the bytes of a file from one offset up to another.
 type Span struct{ From, To int64 }
 
+// firstBlock returns the length of a span's first block. A long span is cut at multiples of the size, so that
+// no block reaches a few bytes into the next block of HDFS, which would be opened for them.
+func (s Span) firstBlock(size int64) int64 {
+	if s.To-s.From <= size {
+		return s.To - s.From
+	}
+	return size - s.From%size
+}
+
 // Plan is what a scan will read.
 type Plan struct {
 	// Files are read in about this order. Those that the Window Serves must each be opened through it.
@@ -128,7 +137,7 @@ func (w *Window) advance() {
 				return
 			}
 			span := &f.pending[0]
-			buffer := w.buffers.take(min(span.To-span.From, blockSize), room)
+			buffer := w.buffers.take(span.firstBlock(blockSize), room)
 			if buffer == nil {
 				return
 			}
