@@ -23,12 +23,9 @@ type folderDraft struct {
 	hidden   string
 	root     *os.Root
 	// handle holds the lock that tells a sweep that the draft is alive.
-	handle *os.File
-	// leaves are the folders below the top that were given files.
-	leaves     map[string]bool
-	superseded []string
-	files      int
-	forget     func()
+	handle            *os.File
+	files, superseded []string
+	forget            func()
 
 	// mu keeps Abandon from removing the draft while a file is added to it, or it is committed.
 	mu sync.Mutex
@@ -43,7 +40,7 @@ func (l *local) CreateFolder(_ context.Context, name string, existing Existing) 
 		return nil, l.failure("write", name, err)
 	}
 	at.sweep()
-	d := &folderDraft{local: l, name: name, existing: existing, at: at, hidden: at.draftName(), leaves: map[string]bool{}}
+	d := &folderDraft{local: l, name: name, existing: existing, at: at, hidden: at.draftName()}
 	d.forget = OnAbandon(d.remove)
 	if err := d.open(); err != nil {
 		d.Discard()
@@ -74,7 +71,6 @@ func (d *folderDraft) Create(name string) (Draft, error) {
 	f := &plainFile{local: d.local, name: Join(d.name, name)}
 	var err error
 	if dir := path.Dir(name); dir != "." {
-		d.leaves[dir] = true
 		err = d.root.MkdirAll(dir, 0o777)
 	}
 	if err == nil {
@@ -83,7 +79,7 @@ func (d *folderDraft) Create(name string) (Draft, error) {
 	if err != nil {
 		return nil, f.failure(err)
 	}
-	d.files++
+	d.files = append(d.files, name)
 	return f, nil
 }
 
@@ -97,10 +93,7 @@ func (d *folderDraft) Adopt(added, name string) error {
 	if err := d.root.Rename(added, name); err != nil {
 		return d.local.failure("write", Join(d.name, name), err)
 	}
-	if dir := path.Dir(name); dir != "." {
-		d.leaves[dir] = true
-	}
-	d.files++
+	d.files = append(d.files, name)
 	return nil
 }
 
@@ -138,7 +131,7 @@ func (d *folderDraft) publish() error {
 	if err != nil {
 		return err
 	}
-	if old != nil && d.existing == ReplaceLeaves {
+	if old != nil && d.existing.Joins() {
 		return d.stage()
 	}
 	if old != nil && d.existing == Replace {
@@ -166,7 +159,7 @@ func (d *folderDraft) replace(old fs.FileInfo) error {
 
 // flush makes all of the draft durable.
 func (d *folderDraft) flush() error {
-	if d.files > fewFiles {
+	if len(d.files) > fewFiles {
 		if err := syncVolume(d.handle); !errors.Is(err, errors.ErrUnsupported) {
 			return err
 		}

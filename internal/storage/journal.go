@@ -6,8 +6,10 @@ import (
 	"io/fs"
 	"maps"
 	"path"
+	"regexp"
 	"slices"
 	"strings"
+	"time"
 
 	"mrsql/internal/fault"
 )
@@ -18,7 +20,7 @@ const (
 	Success = "_SUCCESS"
 	// JournalName is the file whose appearance commits what is staged.
 	JournalName = ownPrefix + "journal"
-	// Staged is the folder where new partitions wait, under their final names.
+	// Staged is the folder where new partitions and files wait, under their final names.
 	Staged = ownPrefix + "staged"
 
 	ownPrefix = ".mrsql-"
@@ -33,8 +35,17 @@ func IsPartition(name string) bool {
 	return strings.Index(base, "=") > 0 && base[0] != '.'
 }
 
-// Journal is a change to a folder that is committed, but not yet all in place. Its paths are partitions,
-// relative to the folder.
+// FreshPrefix returns a start for the names of one commit's added files. No other file has it, and it sorts
+// after those of earlier commits.
+func FreshPrefix() string {
+	return "part-" + time.Now().UTC().Format("20060102T150405.000000") + "-" + rand.Text()[:12] + "-"
+}
+
+var freshName = regexp.MustCompile(`^part-\d{8}T\d{6}\.\d{6}-`)
+
+func isAdded(name string) bool { return freshName.MatchString(path.Base(name)) }
+
+// Journal is a change to a folder that is committed, but not yet all in place. Its paths are relative to the folder.
 type Journal struct {
 	ID string `json:"id"`
 	// Whole is set if Staged takes the place of everything in the folder.
@@ -42,14 +53,29 @@ type Journal struct {
 	// Replace lists the partitions that move from Staged into the folder, and Remove those that go.
 	Replace []string `json:"replace,omitempty"`
 	Remove  []string `json:"remove,omitempty"`
+	// Add lists the files that move from Staged into the folder, or into its partitions.
+	Add []string `json:"add,omitempty"`
 }
 
-// NewJournal returns the journal of a draft that wrote to some partitions, and supersedes others.
-func NewJournal(leaves map[string]bool, superseded []string) Journal {
+// NewJournal returns the journal of a draft that has some files, and supersedes some partitions.
+func NewJournal(existing Existing, files, superseded []string) Journal {
+	if existing == AddFiles {
+		added := slices.DeleteFunc(slices.Clone(files), func(name string) bool { return name == Success })
+		slices.Sort(added)
+		return Journal{ID: rand.Text(), Add: added}
+	}
+
+	leaves := map[string]bool{}
+	for _, name := range files {
+		if dir := path.Dir(name); dir != "." {
+			leaves[dir] = true
+		}
+	}
 	return Journal{ID: rand.Text(), Replace: slices.Sorted(maps.Keys(leaves)), Remove: superseded}
 }
 
-// ParseJournal decodes a folder's journal. Anyone may have written it, so it can name nothing but partitions of that folder.
+// ParseJournal decodes a folder's journal. Anyone may have written it, so it can name nothing but
+// partitions of that folder, and fresh files in them.
 func ParseJournal(folder string, content []byte) (Journal, error) {
 	var j Journal
 	name := Join(folder, JournalName)
@@ -62,8 +88,17 @@ func ParseJournal(folder string, content []byte) (Journal, error) {
 			return j, fault.New(fault.Data, "%s names %q, which is no partition inside the folder; remove that file", name, partition)
 		}
 	}
+	for _, file := range j.Add {
+		dir := path.Dir(file)
+		if !fs.ValidPath(file) || !isAdded(file) || dir != "." && !isPartitionPath(dir) {
+			return j, fault.New(fault.Data, "%s names %q, which is no new file inside the folder; remove that file", name, file)
+		}
+	}
 	return j, nil
 }
+
+// Staging returns the partitions and the files that are to move out of Staged.
+func (j Journal) Staging() []string { return slices.Concat(j.Replace, j.Add) }
 
 func isPartitionPath(name string) bool {
 	for part := range strings.SplitSeq(name, "/") {

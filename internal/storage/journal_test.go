@@ -76,6 +76,7 @@ func TestAJournalThatIsCutOffAtAnyStep(t *testing.T) {
 func TestAJournalStaysInsideItsFolder(t *testing.T) {
 	for _, journal := range []string{
 		`{"id": "1", "remove": ["../k=1"]}`, `{"id": "1", "remove": ["/k=1"]}`, `{"id": "1", "replace": ["notes"]}`, `{"id": "1", "rem`,
+		`{"id": "1", "add": ["notes"]}`, `{"id": "1", "add": ["../` + FreshPrefix() + `0"]}`,
 	} {
 		before := tree{"k=1/x": "outside", "out/notes": "kept", "out/" + JournalName: journal}
 		dir := before.make(t)

@@ -44,10 +44,13 @@ func (l *local) State(_ context.Context, folder string) (FolderState, error) {
 	}
 	defer release(root)
 	journal.Replace, err = stillStaged(root, journal.Replace)
+	if err == nil {
+		journal.Add, err = stillToAdd(root, journal.Add)
+	}
 	if err != nil {
 		return FolderState{}, l.failure("read", folder, err)
 	}
-	return FolderState{Version: fmt.Sprint(journal.ID, "-", len(journal.Replace)), Pending: journal}, nil
+	return FolderState{Version: fmt.Sprint(journal.ID, "-", len(journal.Staging())), Pending: journal}, nil
 }
 
 // readJournal returns the zero Journal if the folder has none.
@@ -94,7 +97,10 @@ func (d *folderDraft) stage() error {
 	}
 	defer release(root)
 
-	journal := NewJournal(d.leaves, d.superseded)
+	journal := NewJournal(d.existing, d.files, d.superseded)
+	if err := checkAddable(root, journal.Add); err != nil {
+		return err
+	}
 	marked, err := markOutgoing(root, journal.Replace)
 	if err == nil {
 		err = d.flush()
@@ -119,10 +125,8 @@ func (d *folderDraft) stage() error {
 // be called off, what would stop their renames.
 func markOutgoing(root *os.Root, partitions []string) (marked []string, err error) {
 	for _, partition := range partitions {
-		for dir := path.Dir(partition); dir != "."; dir = path.Dir(dir) {
-			if info, err := root.Lstat(dir); err == nil && !info.IsDir() {
-				return marked, errors.New(dir + " is a link or a file, where a folder is to be written")
-			}
+		if _, err := nearestFolder(root, partition); err != nil {
+			return marked, err
 		}
 		if info, err := root.Lstat(partition); err != nil || !info.IsDir() {
 			continue
@@ -135,6 +139,21 @@ func markOutgoing(root *os.Root, partitions []string) (marked []string, err erro
 		marked = append(marked, partition)
 	}
 	return marked, nil
+}
+
+// nearestFolder returns the innermost folder above a name that exists. It fails if a link or a file is in the way.
+func nearestFolder(root *os.Root, name string) (string, error) {
+	nearest := "."
+	for dir := path.Dir(name); dir != "."; dir = path.Dir(dir) {
+		info, err := root.Lstat(dir)
+		if err == nil && !info.IsDir() {
+			return "", errors.New(dir + " is a link or a file, where a folder is to be written")
+		}
+		if err == nil && nearest == "." {
+			nearest = dir
+		}
+	}
+	return nearest, nil
 }
 
 // writeJournal makes the marks durable, and then the journal appear in one step.
@@ -198,12 +217,15 @@ func applyJournal(root *os.Root, journal Journal) error {
 			return err
 		}
 	}
+	if err := addFiles(root, journal.Add); err != nil {
+		return err
+	}
 	err = root.Rename(path.Join(Staged, Success), Success)
 	if err != nil && !errors.Is(err, fs.ErrNotExist) {
 		return err
 	}
 
-	if err := syncFolders(root, parentsOf(slices.Concat(journal.Replace, journal.Remove))); err != nil {
+	if err := syncFolders(root, parentsOf(slices.Concat(journal.Staging(), journal.Remove))); err != nil {
 		return err
 	}
 	if err := root.Remove(JournalName); err != nil {

@@ -7,10 +7,11 @@ import (
 	"maps"
 	"path"
 	"slices"
+	"strings"
 	"sync"
 )
 
-// Snapshot is an FS whose Stat and List show partitioned folders as if their journals were finished.
+// Snapshot is an FS whose Stat and List show folders as if their journals were finished.
 // A file that is still staged has its staged name, so that any process can open it.
 //
 // What it has shown is one state of each folder if Changed, called afterwards, finds nothing.
@@ -26,7 +27,9 @@ type folderView struct {
 	version         string
 	whole           bool
 	staged, removed map[string]bool
-	// children holds, for each folder above staged partitions, the names that lead to them.
+	// added holds those of staged that are files.
+	added map[string]bool
+	// children holds, for each folder above staged partitions or files, the names that lead to them.
 	children map[string][]string
 }
 
@@ -73,14 +76,17 @@ func (s *Snapshot) view(ctx context.Context, folder string) (*folderView, error)
 func newFolderView(state FolderState) *folderView {
 	v := &folderView{
 		version: state.Version, whole: state.Pending.Whole,
-		staged: map[string]bool{}, removed: map[string]bool{}, children: map[string][]string{},
+		staged: map[string]bool{}, removed: map[string]bool{}, added: map[string]bool{}, children: map[string][]string{},
 	}
 	for _, partition := range state.Pending.Remove {
 		v.removed[partition] = true
 	}
-	for _, partition := range state.Pending.Replace {
-		v.staged[partition] = true
-		for name := partition; name != "."; name = path.Dir(name) {
+	for _, name := range state.Pending.Add {
+		v.added[name] = true
+	}
+	for _, staged := range state.Pending.Staging() {
+		v.staged[staged] = true
+		for name := staged; name != "."; name = path.Dir(name) {
 			v.children[path.Dir(name)] = append(v.children[path.Dir(name)], path.Base(name))
 		}
 	}
@@ -158,9 +164,9 @@ func (s *Snapshot) List(ctx context.Context, folder string) ([]Info, error) {
 		return nil, err
 	}
 	if p == nil {
-		// Most folders hold no partitions, and are spared the look for a journal.
+		// Most folders were never committed to, and are spared the look for a journal.
 		entries, err := s.FS.List(ctx, folder)
-		if err != nil || !slices.ContainsFunc(entries, showsTable) {
+		if err != nil || !showsTable(folder, entries) {
 			return entries, err
 		}
 		p, err = s.find(ctx, folder, true)
@@ -179,8 +185,20 @@ func (s *Snapshot) List(ctx context.Context, folder string) ([]Info, error) {
 	return s.listMerged(ctx, folder, p)
 }
 
-func showsTable(entry Info) bool {
-	return entry.IsDir && IsPartition(entry.Name) || path.Base(entry.Name) == JournalName
+// showsTable reports whether a folder may have commits of its own. A listing is not made in one step, so it may
+// have some of a commit's files and miss its journal.
+func showsTable(folder string, entries []Info) bool {
+	isPartition := IsPartition(folder)
+	return slices.ContainsFunc(entries, func(entry Info) bool {
+		base := path.Base(entry.Name)
+		if base == JournalName || entry.IsDir && IsPartition(base) {
+			return true
+		}
+		if isPartition {
+			return base == Success
+		}
+		return isAdded(base)
+	})
 }
 
 func (s *Snapshot) listStaged(ctx context.Context, folder string, p *position) ([]Info, error) {
@@ -193,7 +211,7 @@ func (s *Snapshot) listStaged(ctx context.Context, folder string, p *position) (
 	return entries, err
 }
 
-// listMerged lists a folder that stays, with the partitions that come and without those that go.
+// listMerged lists a folder that stays, with what comes and without what goes.
 func (s *Snapshot) listMerged(ctx context.Context, folder string, p *position) ([]Info, error) {
 	coming := p.children[p.relative]
 	entries, err := s.FS.List(ctx, folder)
@@ -205,8 +223,15 @@ func (s *Snapshot) listMerged(ctx context.Context, folder string, p *position) (
 		return p.removed[relative] || p.staged[relative]
 	})
 	for _, name := range coming {
-		entries = append(entries, Info{Name: Join(folder, name), IsDir: true})
+		entry := Info{Name: Join(folder, name), IsDir: true}
+		if p.added[path.Join(p.relative, name)] {
+			entry, err = s.FS.Stat(ctx, Join(p.stagedName(), name))
+			if err != nil {
+				return nil, err
+			}
+		}
+		entries = append(entries, entry)
 	}
-	slices.SortStableFunc(entries, byName)
+	slices.SortStableFunc(entries, func(a, b Info) int { return strings.Compare(path.Base(a.Name), path.Base(b.Name)) })
 	return slices.CompactFunc(entries, func(a, b Info) bool { return a.Name == b.Name }), nil
 }

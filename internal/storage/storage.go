@@ -88,6 +88,8 @@ const (
 	Replace
 	// ReplaceLeaves replaces only the innermost folders that a FolderDraft wrote to.
 	ReplaceLeaves
+	// AddFiles puts a FolderDraft's files beside those that are there. Their names start with a FreshPrefix.
+	AddFiles
 	// Claim is Refuse for a file that writers race for. A store that cannot promise that only one of them wins
 	// fails with ErrNoClaim.
 	Claim
@@ -98,6 +100,9 @@ var ErrNoClaim = errors.New("this store cannot create a file only if it is absen
 
 // Refuses reports whether a target that exists is an error.
 func (e Existing) Refuses() bool { return e == Refuse || e == Claim }
+
+// Joins reports whether a folder that exists stays, and takes the draft in through a journal.
+func (e Existing) Joins() bool { return e == ReplaceLeaves || e == AddFiles }
 
 // Draft is a file being written.
 type Draft interface {

@@ -20,9 +20,8 @@ type folderDraft struct {
 	id         uint64
 	superseded []string
 
-	leavesMu sync.Mutex
-	// leaves are the folders below the top that were given files.
-	leaves map[string]bool
+	filesMu sync.Mutex
+	files   []string
 }
 
 func (s *store) CreateFolder(ctx context.Context, name string, existing storage.Existing) (storage.FolderDraft, error) {
@@ -34,7 +33,7 @@ func (s *store) CreateFolder(ctx context.Context, name string, existing storage.
 		return nil, e.failure("write", errors.New("it is a folder that cannot be replaced; give a name inside it"))
 	}
 
-	d := &folderDraft{entry: e, hidden: e.newHidden(), ctx: ctx, existing: existing, leaves: map[string]bool{}}
+	d := &folderDraft{entry: e, hidden: e.newHidden(), ctx: ctx, existing: existing}
 	var status fs.FileInfo
 	err = e.makeFolders(d.at)
 	if err == nil {
@@ -49,7 +48,7 @@ func (s *store) CreateFolder(ctx context.Context, name string, existing storage.
 }
 
 func (d *folderDraft) Create(name string) (storage.Draft, error) {
-	d.addLeaf(name)
+	d.noteFile(name)
 	var file *plainFile
 	create := func() (err error) {
 		file, err = d.child(name).createAt(d.ctx, path.Join(d.at, name))
@@ -64,16 +63,14 @@ func (d *folderDraft) Create(name string) (storage.Draft, error) {
 func (d *folderDraft) Location() string { return "hdfs://" + d.authority + d.at }
 
 func (d *folderDraft) Adopt(added, name string) error {
-	d.addLeaf(name)
+	d.noteFile(name)
 	return d.child(name).failure("write", d.client.Rename(path.Join(d.at, added), path.Join(d.at, name)))
 }
 
-func (d *folderDraft) addLeaf(file string) {
-	d.leavesMu.Lock()
-	defer d.leavesMu.Unlock()
-	if dir := path.Dir(file); dir != "." {
-		d.leaves[dir] = true
-	}
+func (d *folderDraft) noteFile(name string) {
+	d.filesMu.Lock()
+	defer d.filesMu.Unlock()
+	d.files = append(d.files, name)
 }
 
 func (d *folderDraft) Supersede(partition string) { d.superseded = append(d.superseded, partition) }
@@ -97,8 +94,8 @@ func (d *folderDraft) publish() error {
 		return d.claim(d.at, d.path)
 	case err != nil:
 		return err
-	case d.existing == storage.ReplaceLeaves:
-		return d.stage(d.ctx, d.at, storage.NewJournal(d.leaves, d.superseded))
+	case d.existing.Joins():
+		return d.stage(d.ctx, d.at, storage.NewJournal(d.existing, d.files, d.superseded))
 	case old.IsDir():
 		if err := d.inherit(d.at, old); err != nil {
 			return err

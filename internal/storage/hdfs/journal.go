@@ -32,7 +32,10 @@ func (e entry) state(ctx context.Context) (storage.FolderState, error) {
 	}
 	if journal.ID != "" {
 		journal.Replace, err = e.stillStaged(journal.Replace)
-		return storage.FolderState{Version: fmt.Sprint(journal.ID, "-", len(journal.Replace)), Pending: journal}, err
+		if err == nil {
+			journal.Add, err = e.stillStaged(journal.Add)
+		}
+		return storage.FolderState{Version: fmt.Sprint(journal.ID, "-", len(journal.Staging())), Pending: journal}, err
 	}
 
 	success, err := e.child(storage.Success).stat()
@@ -63,7 +66,7 @@ func (e entry) readJournal(ctx context.Context) (storage.Journal, error) {
 	return storage.ParseJournal(e.name, content)
 }
 
-// stillStaged returns the partitions that have not moved yet. They move in order, so those are the last ones.
+// stillStaged returns the partitions or files that have not moved yet. They move in order, so those are the last ones.
 func (e entry) stillStaged(partitions []string) ([]string, error) {
 	for i, partition := range partitions {
 		staged, err := e.exists(path.Join(e.path, storage.Staged, partition))
@@ -76,7 +79,7 @@ func (e entry) stillStaged(partitions []string) ([]string, error) {
 
 // stage moves a draft into the folder, and commits it with a journal.
 func (e entry) stage(ctx context.Context, draft string, journal storage.Journal) error {
-	if err := e.checkParents(slices.Concat(journal.Replace, journal.Remove)); err != nil {
+	if err := e.checkParents(slices.Concat(journal.Staging(), journal.Remove)); err != nil {
 		return err
 	}
 	file, err := e.createAt(ctx, path.Join(draft, storage.JournalName))
@@ -99,7 +102,7 @@ func (e entry) stage(ctx context.Context, draft string, journal storage.Journal)
 	return e.claim(path.Join(staged, storage.JournalName), path.Join(e.path, storage.JournalName))
 }
 
-// checkParents finds, while a commit can still be called off, what would stop the renames of some partitions.
+// checkParents finds, while a commit can still be called off, what would stop the renames of some partitions or files.
 func (e entry) checkParents(partitions []string) error {
 	checked := map[string]bool{}
 	for _, partition := range partitions {
@@ -173,12 +176,28 @@ func (l *lease) apply(folder entry, journal storage.Journal) error {
 			return err
 		}
 	}
+	if err := l.addFiles(folder, journal.Add); err != nil {
+		return err
+	}
 
 	err = folder.client.Rename(path.Join(folder.path, storage.Staged, storage.Success), path.Join(folder.path, storage.Success))
 	if err != nil && !isMissing(err) {
 		return err
 	}
 	return folder.client.Remove(path.Join(folder.path, storage.JournalName))
+}
+
+func (l *lease) addFiles(folder entry, files []string) error {
+	staged, err := folder.stillStaged(files)
+	if err != nil {
+		return err
+	}
+	for _, name := range staged {
+		if err := l.moveIn(folder, name); err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 func (l *lease) moveIn(folder entry, partition string) error {

@@ -110,16 +110,10 @@ func (f *folderDraft) Commit() error {
 }
 
 func (f *folderDraft) journal() storage.Journal {
-	if f.existing != storage.ReplaceLeaves {
+	if !f.existing.Joins() {
 		return storage.Journal{ID: rand.Text(), Whole: true}
 	}
-	leaves := map[string]bool{}
-	for name := range f.files {
-		if dir := path.Dir(name); dir != "." {
-			leaves[dir] = true
-		}
-	}
-	return storage.NewJournal(leaves, f.superseded)
+	return storage.NewJournal(f.existing, slices.Collect(maps.Keys(f.files)), f.superseded)
 }
 
 // stage makes the target's Staged hold the draft's files, and none that a killed writer left there.

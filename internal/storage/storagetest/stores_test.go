@@ -24,6 +24,7 @@ var promises = map[string]func(*testing.T, store){
 	"the second of two commits is refused":   secondCommit,
 	"one of several racing commits wins":     racingCommits,
 	"folders and partitions are replaced":    replacingFolders,
+	"files are added to a folder at once":    addingFiles,
 	"another process adds to a folder draft": adoption,
 	"a lock keeps other writers waiting":     locks,
 }

@@ -6,7 +6,9 @@ import (
 	"fmt"
 	"io"
 	"io/fs"
+	"path"
 	"slices"
+	"strings"
 	"sync"
 	"testing"
 	"time"
@@ -102,6 +104,46 @@ func replacingFolders(t *testing.T, s store) {
 
 	s.commitInTurn("out", s.folder("out", tree{"z": "new"}, storage.Replace))
 	s.expect(tree{"out/z": "new", "out/_SUCCESS": ""})
+}
+
+func addingFiles(t *testing.T, s store) {
+	fresh := storage.FreshPrefix() + "0"
+	want := tree{}
+	for folder, added := range map[string][]string{"flat": {fresh, fresh + "1"}, "keyed": {"k=1/" + fresh, "k=2/j=1/" + fresh}} {
+		old, files := storage.Join(folder, "k=1/old"), tree{}
+		if folder == "flat" {
+			old = "flat/old"
+		}
+		s.put(folder, tree{strings.TrimPrefix(old, folder+"/"): "old"})
+		want[old], want[storage.Join(folder, storage.Success)] = "old", ""
+		for _, name := range added {
+			files[name], want[storage.Join(folder, name)] = "new", "new"
+		}
+
+		// A commit outside a turn is left as a kill would leave it.
+		must(t, s.folder(folder, files, storage.AddFiles).Commit())
+		reader := storage.NewSnapshot(s)
+		found, err := storage.Glob(t.Context(), reader, folder+"/**")
+		must(t, err)
+		var contents []string
+		for _, file := range found {
+			contents = append(contents, s.read(file.Name))
+		}
+		slices.Sort(contents)
+		if !slices.Equal(contents, []string{"new", "new", "old"}) {
+			t.Errorf("through its journal, %s has %q", folder, contents)
+		}
+
+		turn, err := storage.TakeTurn(t.Context(), s, folder)
+		must(t, err)
+		turn.End()
+		if changed, err := reader.Changed(t.Context()); path.Clean(changed) != folder {
+			t.Errorf("an earlier reader of %s is told %q, %v", folder, changed, err)
+		}
+	}
+	s.commitInTurn("missing", s.folder("missing", tree{fresh: "new"}, storage.AddFiles))
+	want["missing/"+fresh], want["missing/_SUCCESS"] = "new", ""
+	s.expect(want)
 }
 
 func adoption(t *testing.T, s store) {
