@@ -125,8 +125,11 @@ func (l *locator) addDeltaScan(ctx context.Context, paths []string) error {
 	return err
 }
 
+// ErrNoFiles is in the error for a folder or an archive that is empty.
+var ErrNoFiles = errors.New("no files to read")
+
 func errNoFiles(kind, name string) error {
-	return fault.New(fault.Query, "%s '%s' has no files to read (names that start with . or _ are left out)", kind, name)
+	return fault.New(fault.Query, "%s '%s' has %w (names that start with . or _ are left out)", kind, name, ErrNoFiles)
 }
 
 func errNoStdin() error {

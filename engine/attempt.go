@@ -88,6 +88,9 @@ func (s *statement) copy(ctx context.Context, c *logical.Copy) error {
 	} else if toDelta {
 		return s.copyDelta(ctx, c)
 	}
+	if s.appendsToFolder(ctx, c) {
+		return s.copyIntoFolder(ctx, c)
+	}
 	if err := s.takeTurnToCopy(ctx, c); err != nil {
 		return err
 	}

@@ -24,6 +24,9 @@ func (s *statement) insert(ctx context.Context, i *logical.Insert) error {
 	if i.Table.Delta != nil {
 		return s.insertDelta(ctx, i)
 	}
+	if s.isFolder(ctx, i.Table.Sources...) {
+		return s.insertIntoFolder(ctx, i)
+	}
 
 	return fault.New(fault.Query, "INSERT cannot write to %s", i.Table.Name)
 }

@@ -31,7 +31,7 @@ type statement struct {
 	held storage.Lock
 	// overtaken counts the attempts that another's commit has spoiled.
 	overtaken int
-	// locked is the file that an UPDATE or a DELETE holds.
+	// locked is the file or the folder that a statement holds in order to change it.
 	locked string
 	// settled is set once no further attempt can help: rows were shown, or the output is at fault.
 	settled bool

@@ -68,6 +68,16 @@ func foundArguments(columns []source.Column, f *source.File) source.Arguments {
 	a.AddIf(layout.Skip > 0, "skip", strconv.Itoa(layout.Skip))
 	a.AddIf(true, "header", strconv.FormatBool(file.Header != ""))
 
+	shared := sharedSpellings(columns, f)
+	for _, name := range []string{"decimal_separator", "dateformat", "timestampformat"} {
+		a.AddText(name, shared[name])
+	}
+	return a
+}
+
+// sharedSpellings returns the options for numbers and dates on which a file's columns agree.
+func sharedSpellings(columns []source.Column, f *source.File) map[string]string {
+	layout := f.Layout.(*Layout)
 	spelled := map[string][]string{}
 	for position, column := range columns {
 		place, _ := f.Origin(position)
@@ -79,12 +89,14 @@ func foundArguments(columns []source.Column, f *source.File) source.Arguments {
 			spelled[name] = append(spelled[name], value)
 		}
 	}
-	for _, name := range []string{"decimal_separator", "dateformat", "timestampformat"} {
-		if values := spelled[name]; len(values) == 1 {
-			a.AddText(name, values[0])
+
+	shared := map[string]string{}
+	for name, values := range spelled {
+		if len(values) == 1 {
+			shared[name] = values[0]
 		}
 	}
-	return a
+	return shared
 }
 
 // spellingOption returns the option that says how a column of a type is spelled.

@@ -7,6 +7,7 @@ import (
 	"mrsql/internal/fault"
 	"mrsql/internal/format"
 	"mrsql/internal/format/delimited"
+	"mrsql/internal/format/output"
 	"mrsql/internal/types"
 )
 
@@ -32,6 +33,19 @@ type Describer interface {
 	// Describe returns the options that were given, and then those that were found out and hold for all
 	// of the request's files. Of two with one name the first counts.
 	Describe(request *Request) Arguments
+}
+
+// Imitator is a Reader whose files are written in many ways.
+type Imitator interface {
+	// Imitate returns the options, but for the Format, of a new file that is written as the request's one is,
+	// if it has one, and that the Reader reads rightly.
+	Imitate(ctx context.Context, env format.Env, request *Request) (output.Options, error)
+}
+
+// ErrInimitable is the error for adding a file to a table that has an option under which it would be misread.
+func ErrInimitable(option string) error {
+	return fault.New(fault.Query, "the table is read with the option %s, which a new file would not suit; "+
+		"COPY it to a new folder, and add to that", option)
 }
 
 // Rejecter is a Reader that can keep the rows that it drops in a file.

@@ -39,11 +39,7 @@ func Copy(
 	if err := checkNotInArchive(ctx, fsys, c.Path); err != nil {
 		return nil, err
 	}
-	_, compression := formats.FromPath(c.Path)
-	options := output.Options{
-		Format: OutputName(c), Compression: cmp.Or(c.Compression, compression),
-		Delimiter: c.Delimiter, NoHeader: c.NoHeader, EscapeFormulas: escapeFormulas, Settings: c.Settings, Threads: threads,
-	}
+	options := optionsOf(c, escapeFormulas, threads)
 	if len(c.PartitionBy) > 0 {
 		return newFolder(ctx, fsys, c, Layout{Options: options, Fields: fields, Keys: c.PartitionBy}, inputs)
 	}
@@ -66,6 +62,14 @@ func Copy(
 		return device{f}, nil
 	}
 	return f, nil
+}
+
+func optionsOf(c *logical.Copy, escapeFormulas bool, threads int) output.Options {
+	_, compression := formats.FromPath(c.Path)
+	return output.Options{
+		Format: OutputName(c), Compression: cmp.Or(c.Compression, compression),
+		Delimiter: c.Delimiter, NoHeader: c.NoHeader, EscapeFormulas: escapeFormulas, Settings: c.Settings, Threads: threads,
+	}
 }
 
 // checkNotInArchive refuses a target such as a.zip/x.csv, unless a.zip is a folder.

@@ -12,7 +12,7 @@ import (
 	"mrsql/plan/logical"
 )
 
-// Folder is the Draft of a COPY with PARTITION_BY. Its files come from the rows that it is given, or
+// Folder is the Draft of a COPY with PARTITION_BY, or of an append to a folder. Its files come from the rows that it is given, or
 // from other processes, through its Share.
 type Folder struct {
 	*partitioned
@@ -21,17 +21,27 @@ type Folder struct {
 	copy   *logical.Copy
 	target string
 	draft  storage.FolderDraft
+	// prefix starts the name of each file.
+	prefix string
 	// parts counts each folder's files. It has several if several tasks write to it, or if values that
 	// sort as equal are spelled differently, as 0 and -0 are.
 	parts map[string]int
 }
 
 func newFolder(ctx context.Context, fsys storage.FS, c *logical.Copy, l Layout, inputs []*catalog.Table) (Draft, error) {
-	p, err := newPartitioned(l)
+	existing, err := mayReplace(ctx, fsys, c, l, inputs)
 	if err != nil {
 		return nil, err
 	}
-	existing, err := mayReplace(ctx, fsys, c, l, inputs)
+	folder, err := startFolder(ctx, fsys, c, l, existing)
+	if err != nil {
+		return nil, err
+	}
+	return folder, nil
+}
+
+func startFolder(ctx context.Context, fsys storage.FS, c *logical.Copy, l Layout, existing storage.Existing) (*Folder, error) {
+	p, err := newPartitioned(l)
 	if err != nil {
 		return nil, err
 	}
@@ -39,7 +49,7 @@ func newFolder(ctx context.Context, fsys storage.FS, c *logical.Copy, l Layout, 
 	if err != nil {
 		return nil, refusal(c.Path, err)
 	}
-	f := &Folder{partitioned: p, ctx: ctx, fs: fsys, copy: c, target: c.Path, draft: draft, parts: map[string]int{}}
+	f := &Folder{partitioned: p, ctx: ctx, fs: fsys, copy: c, target: c.Path, draft: draft, prefix: "part-", parts: map[string]int{}}
 	p.create = func(folder string) (storage.Draft, error) { return draft.Create(f.nextPart(folder)) }
 	return f, nil
 }
@@ -47,7 +57,7 @@ func newFolder(ctx context.Context, fsys storage.FS, c *logical.Copy, l Layout, 
 func (f *Folder) nextPart(folder string) string {
 	f.noteEmptyValue(folder)
 	f.parts[folder]++
-	return fmt.Sprintf("%spart-%05d%s", folder, f.parts[folder]-1, formats.Extension(f.Options))
+	return fmt.Sprintf("%s%s%05d%s", folder, f.prefix, f.parts[folder]-1, formats.Extension(f.Options))
 }
 
 // Close implements format.Writer. It is called in the turn of its target.

@@ -58,7 +58,7 @@ func join(ctx context.Context, env format.Env, c *logical.Copy, folder *Folder) 
 func (p *partitioned) suits(n *neighbour, fileFormat string) bool {
 	differs := func(own types.Field) bool {
 		stored, found := n.field(own.Name)
-		return !found || stored.Width != 0 || stored.Type.Kind != types.Null && !storedAlike(stored.Marked, own.Type)
+		return !found || !takes(stored, own.Type)
 	}
 	return n.format == fileFormat && (n.Fields == nil || !slices.ContainsFunc(p.keptFields, differs))
 }
@@ -146,6 +146,11 @@ func (j *joiner) settle(ctx context.Context) (layout Layout, notices []string, e
 		notices = append(notices, fmt.Sprintf("the new files are %s, but %s is %s; few other programs read such a folder",
 			layout.Options.Format, n.name, n.format))
 	}
+	if j.statement.Append {
+		if err := j.settleKeys(ctx, &layout); err != nil {
+			return layout, nil, err
+		}
+	}
 	for _, i := range j.folder.kept {
 		field := &layout.Fields[i]
 		stored, found := n.field(field.Name)
@@ -162,7 +167,7 @@ func (j *joiner) settle(ctx context.Context) (layout Layout, notices []string, e
 			return layout, nil, err
 		}
 		field.Type, layout.Options.Widths[field.Name] = chosen.Type.MarkedLike(stored.Marked), chosen.Width
-		if chosen != stored {
+		if chosen != stored && !n.inferred {
 			notices = append(notices, fmt.Sprintf("column %q is written as %s, since not every value fits the %s of %s; "+
 				"programs that take a folder's types from one file may misread it", field.Name, field.Type, typeName(stored), n.name))
 		}
@@ -180,8 +185,11 @@ func typeName(f parquet.Field) string {
 	return fmt.Sprintf("%d-bit integer", f.Width)
 }
 
-// remainingNeighbour returns the first file of the partitions that get no rows, or nil.
+// remainingNeighbour returns the first file of the partitions that are not replaced, or nil.
 func (j *joiner) remainingNeighbour(ctx context.Context) (*neighbour, error) {
+	if j.statement.Append {
+		return &j.first, nil
+	}
 	search := neighbourSearch{env: j.env, skipped: map[string]bool{}, wanted: 1}
 	err := j.replay(ctx, func(b *vector.Batch) error {
 		for row := range b.Len {

@@ -23,6 +23,8 @@ import (
 type neighbour struct {
 	catalog.Shape
 	name, format, compression string
+	// inferred is set if its fields have types that it does not store.
+	inferred bool
 }
 
 // field returns the neighbour's column of a name.

@@ -16,6 +16,32 @@ func (q *Query) Fields() []types.Field {
 	return fields
 }
 
+// SortFirstBy sorts the query by some of its Output, and then by its own ORDER BY.
+func (q *Query) SortFirstBy(outputs []int) {
+	if len(outputs) == 0 {
+		return
+	}
+	sort := &Sort{Input: q.Root}
+	for _, i := range outputs {
+		sort.Keys = append(sort.Keys, SortKey{Column: q.Output[i]})
+	}
+	if own, ok := q.Root.(*Sort); ok {
+		sort.Input, sort.Keys = own.Input, append(sort.Keys, own.Keys...)
+	}
+	q.Root = sort
+}
+
+// Compute returns a new column that Output may list. It lies below the query's ORDER BY, which so stays its root.
+func (q *Query) Compute(name string, value *expr.Expr) expr.ColumnID {
+	below := &q.Root
+	if sort, ok := q.Root.(*Sort); ok {
+		below = &sort.Input
+	}
+	id := q.Columns.Add(name, value.Type)
+	*below = &Project{Input: *below, Columns: []Assignment{{id, value}}}
+	return id
+}
+
 // MarkedFields is like Fields, with the UTC mark on the timestamps that are passed through from files that have it.
 // It is for writers, so it has no readings.
 func (q *Query) MarkedFields() []types.Field {

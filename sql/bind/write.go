@@ -34,7 +34,6 @@ func (b *binder) copyTo(node *syntax.Copy) (*logical.Copy, error) {
 // partition sets the PartitionBy of a COPY, and sorts its query by those columns first.
 func partition(c *logical.Copy, source token.Source, names []syntax.Name) error {
 	q := c.Query
-	var keys []logical.SortKey
 	for _, name := range names {
 		i := slices.IndexFunc(q.Names, func(n string) bool { return strings.EqualFold(n, name.Text) })
 		switch {
@@ -46,15 +45,8 @@ func partition(c *logical.Copy, source token.Source, names []syntax.Name) error 
 		case len(c.PartitionBy)+1 == len(q.Names):
 			return source.Place(name.At, certainf("PARTITION_BY takes every column, which leaves none for the files"))
 		}
-		c.PartitionBy, keys = append(c.PartitionBy, i), append(keys, logical.SortKey{Column: q.Output[i]})
+		c.PartitionBy = append(c.PartitionBy, i)
 	}
-	if keys == nil {
-		return nil
-	}
-	sort := &logical.Sort{Input: q.Root, Keys: keys}
-	if own, ok := q.Root.(*logical.Sort); ok {
-		sort.Input, sort.Keys = own.Input, append(keys, own.Keys...)
-	}
-	q.Root = sort
+	q.SortFirstBy(c.PartitionBy)
 	return nil
 }

@@ -1,0 +1,117 @@
+package csv
+
+import (
+	"bytes"
+	"cmp"
+	"context"
+
+	"mrsql/catalog/source"
+	"mrsql/catalog/textfile"
+	"mrsql/internal/format"
+	"mrsql/internal/format/output"
+	"mrsql/internal/format/text"
+)
+
+// Imitate implements source.Imitator.
+func (r *Reader) Imitate(ctx context.Context, env format.Env, request *source.Request) (output.Options, error) {
+	if option := r.inimitable(); option != "" {
+		return output.Options{}, source.ErrInimitable(option)
+	}
+	o := output.Options{
+		Delimiter: r.Delimiter, Compression: r.Text.Compression, NoHeader: r.HeaderGiven && !r.Header, Settings: output.Settings{},
+	}
+	if len(request.Files) > 0 {
+		if err := r.imitateFile(ctx, env, request, &o); err != nil {
+			return o, err
+		}
+	}
+
+	// What was given holds for the new files too, whatever the old ones show.
+	set(o.Settings, "encoding", r.Text.Encoding)
+	set(o.Settings, "dateformat", r.DateFormat)
+	set(o.Settings, "timestampformat", r.TimestampFormat)
+	if r.Quote.Given {
+		set(o.Settings, "quote", string(r.Quote.Byte))
+	}
+	if r.DecimalSeparator.Byte == ',' || r.Thousands == "." {
+		set(o.Settings, "decimal_separator", ",")
+	}
+	if len(r.NullStrings) > 0 {
+		set(o.Settings, "nullstr", r.NullStrings[0])
+	}
+	if r.Comment.Byte != 0 {
+		set(o.Settings, "force_quote", "*") // so that no row starts as a comment does
+	}
+	return o, nil
+}
+
+// inimitable returns an option under which a file of the writer's would be misread, or "".
+func (r *Reader) inimitable() string {
+	switch {
+	case r.Aligned:
+		return "aligned"
+	case r.Widths != nil:
+		return "widths"
+	case r.Unescape:
+		return "unescape"
+	case r.Skip > 0:
+		return "skip"
+	case r.Text.SkipFooter > 0:
+		return "skip_footer"
+	case r.Quote.Given && r.Quote.Byte == 0:
+		return "quote"
+	case r.Escape.Byte != 0 && r.Escape.Byte != cmp.Or(r.Quote.Byte, '"'):
+		return "escape"
+	}
+	return ""
+}
+
+// imitateFile sets the options that were found out from the request's first file.
+func (r *Reader) imitateFile(ctx context.Context, env format.Env, request *source.Request, o *output.Options) error {
+	f := &request.Files[0]
+	layout := f.Layout.(*Layout)
+	file := &layout.File
+	o.Delimiter, o.NoHeader = file.Separator, file.Header == ""
+	set(o.Settings, "encoding", file.Encoding)
+	if file.Quote != 0 {
+		set(o.Settings, "quote", string(file.Quote))
+	}
+	if file.QuotesAll {
+		set(o.Settings, "force_quote", "*")
+	}
+	for name, value := range sharedSpellings(request.Columns, f) {
+		set(o.Settings, name, value)
+	}
+	if layout.hasDecimalComma() {
+		set(o.Settings, "decimal_separator", ",")
+	}
+
+	head, err := textfile.OpenHead(ctx, &source.Inspection{Env: env, File: f.Info, Budget: source.MinBudget}, r.Text)
+	if err != nil {
+		return err
+	}
+	set(o.Settings, "new_line", firstLineEnd(head.Data))
+	if bytes.HasPrefix(head.Data, []byte(text.Mark)) {
+		set(o.Settings, "bom", "true")
+	}
+	return head.Close()
+}
+
+// firstLineEnd returns "" for a text that has none.
+func firstLineEnd(content []byte) string {
+	at := bytes.IndexAny(content, "\r\n")
+	switch {
+	case at < 0:
+		return ""
+	case bytes.HasPrefix(content[at:], []byte("\r\n")):
+		return "\r\n"
+	}
+	return string(content[at])
+}
+
+// set leaves a setting as it is if the value is "".
+func set(settings output.Settings, name, value string) {
+	if value != "" {
+		settings[name] = output.Setting{Text: value}
+	}
+}
