@@ -5,6 +5,7 @@ import (
 	"errors"
 	"slices"
 	"strings"
+	"syscall"
 
 	"mrsql/catalog"
 	"mrsql/exec/write"
@@ -16,21 +17,27 @@ import (
 	"mrsql/plan/logical"
 )
 
-// isFolder reports whether some paths are just one folder. What cannot be looked at is left to the writer of a file to explain.
-func (s *statement) isFolder(ctx context.Context, paths ...string) bool {
+// isFolder reports whether some paths are just one folder.
+func (s *statement) isFolder(ctx context.Context, paths ...string) (bool, error) {
 	if len(paths) != 1 || storage.IsWeb(paths[0]) {
-		return false
+		return false, nil
 	}
 	info, err := s.conn.fs.Stat(ctx, paths[0])
-	return err == nil && info.IsDir
+	if isOutOfReach(err) || errors.Is(err, syscall.ENOTDIR) {
+		return false, nil
+	}
+	return info.IsDir, err
 }
 
 // appendsToFolder reports whether a COPY adds files to a folder, which may be missing.
-func (s *statement) appendsToFolder(ctx context.Context, c *logical.Copy) bool {
+func (s *statement) appendsToFolder(ctx context.Context, c *logical.Copy) (bool, error) {
 	if !c.Append || storage.IsWeb(c.Path) {
-		return false
+		return false, nil
 	}
-	return len(c.PartitionBy) > 0 || strings.HasSuffix(c.Path, "/") || s.isFolder(ctx, c.Path)
+	if len(c.PartitionBy) > 0 || strings.HasSuffix(c.Path, "/") {
+		return true, nil
+	}
+	return s.isFolder(ctx, c.Path)
 }
 
 // takeTurnOfFolder starts the statement again unless it has had the folder's turn from its start. So the format, the types

@@ -62,13 +62,20 @@ func TestAppendInTheFormOfTheFolder(t *testing.T) {
 		sql, file, rows string
 	}{
 		"dialect": {
-			files{"t/a.csv": "day;price;name\r\n25.12.2024;1,50;Gr\xfc\xdfe\r\n"},
+			files{"t/a.csv": "day;price;name\r\n25.12.2024;1,50;Grüße\r\n"},
 			"insert into t values (date '2024-02-01', 2.25, 'Füße; kalt')",
-			"t/.csv day;price;name\r\n01.02.2024;2,25;\"F\xfc\xdfe; kalt\"\r\n", "2024-02-01,2.25,Füße; kalt 2024-12-25,1.50,Grüße",
+			"t/.csv day;price;name\r\n2024-02-01;2,25;\"Füße; kalt\"\r\n", "2024-02-01,2.25,Füße; kalt 2024-12-25,1.50,Grüße",
 		},
-		"month first": {
-			files{"t/a.csv": "\ufeffday,n\n12/25/2024,1\n"}, "copy (select 2 as n, date '2024-02-01' as day) to 't' (append)",
-			"t/.csv \ufeffday,n\n02/01/2024,2\n", "2024-02-01,2 2024-12-25,1",
+		"byte order mark": {
+			files{"t/a.csv": "\ufeffday,n\n2024-12-25,1\n"}, "copy (select 2 as n, date '2024-02-01' as day) to 't' (append)",
+			"t/.csv \ufeffday,n\n2024-02-01,2\n", "2024-02-01,2 2024-12-25,1",
+		},
+		"declared style": {
+			files{
+				"t/a.csv":   "day,s\n25.12.2024,\xfc\n",
+				"mrsql.sql": "create table t (day date, s text) with (dateformat = '%d.%m.%Y', encoding = 'latin-1')",
+			},
+			"insert into t values ('2024-02-01', 'ß')", "t/.csv day,s\n01.02.2024,\xdf\n", "2024-02-01,ß 2024-12-25,ü",
 		},
 		"no header": {
 			files{"t/a.tsv": "1\t2\n3\t4\n"}, "insert into t values (5, 6.5)", "t/.tsv 5\t6.5\n", "1,2.0 3,4.0 5,6.5",

@@ -88,7 +88,9 @@ func (s *statement) copy(ctx context.Context, c *logical.Copy) error {
 	} else if toDelta {
 		return s.copyDelta(ctx, c)
 	}
-	if s.appendsToFolder(ctx, c) {
+	if toFolder, err := s.appendsToFolder(ctx, c); err != nil {
+		return err
+	} else if toFolder {
 		return s.copyIntoFolder(ctx, c)
 	}
 	if err := s.takeTurnToCopy(ctx, c); err != nil {

@@ -24,7 +24,9 @@ func (s *statement) insert(ctx context.Context, i *logical.Insert) error {
 	if i.Table.Delta != nil {
 		return s.insertDelta(ctx, i)
 	}
-	if s.isFolder(ctx, i.Table.Sources...) {
+	if isFolder, err := s.isFolder(ctx, i.Table.Sources...); err != nil {
+		return err
+	} else if isFolder {
 		return s.insertIntoFolder(ctx, i)
 	}
 

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"cmp"
 	"context"
+	"strings"
 
 	"mrsql/catalog/source"
 	"mrsql/catalog/textfile"
@@ -80,7 +81,9 @@ func (r *Reader) imitateFile(ctx context.Context, env format.Env, request *sourc
 		set(o.Settings, "force_quote", "*")
 	}
 	for name, value := range sharedSpellings(request.Columns, f) {
-		set(o.Settings, name, value)
+		if !mayHaveTwoReadings(value) {
+			set(o.Settings, name, value)
+		}
 	}
 	if layout.hasDecimalComma() {
 		set(o.Settings, "decimal_separator", ",")
@@ -95,6 +98,12 @@ func (r *Reader) imitateFile(ctx context.Context, env format.Env, request *sourc
 		set(o.Settings, "bom", "true")
 	}
 	return head.Close()
+}
+
+// mayHaveTwoReadings reports whether a few dates of a pattern may not show which of day and month comes first.
+// Each file must settle that by itself.
+func mayHaveTwoReadings(pattern string) bool {
+	return strings.Contains(pattern, "%m") && !strings.HasPrefix(pattern, "%Y")
 }
 
 // firstLineEnd returns "" for a text that has none.
