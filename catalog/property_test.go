@@ -10,6 +10,7 @@ import (
 	"testing"
 	"time"
 
+	"mrsql/internal/format/delimited"
 	"mrsql/internal/types"
 	"mrsql/internal/vector"
 )
@@ -159,7 +160,7 @@ func (f *randomFile) update(r *rand.Rand, fixture *fixture, table *Table) string
 	must(tb, err)
 	var out bytes.Buffer
 	column := r.IntN(len(f.types))
-	w, err := c.NewRewriter(tb.Context(), table, []int{column}, f.types[column:][:1], &out)
+	w, err := c.NewRewriter(tb.Context(), table, []int{column}, f.types[column:][:1], []delimited.Change{{Assigned: []int{0}}}, &out)
 	must(tb, err)
 	for row, cells := range f.cells {
 		value := f.value(r, f.types[column], true)
@@ -168,10 +169,11 @@ func (f *randomFile) update(r *rand.Rand, fixture *fixture, table *Table) string
 			continue
 		}
 		cells[column] = f.spell(value)
-		b := vector.NewBatch([]types.Type{bigint, value.Type})
+		b := vector.NewBatch([]types.Type{bigint, bigint, value.Type})
 		b.Len = 1
 		b.Columns[0].AppendValue(offsets[row][0])
-		b.Columns[1].AppendValue(value)
+		b.Columns[1].AppendValue(types.IntValue(0))
+		b.Columns[2].AppendValue(value)
 		chunk, err := w.Encode(nil, b)
 		must(tb, err)
 		must(tb, w.Write(chunk))

@@ -26,22 +26,36 @@ func (c *Catalog) WidenAll(ctx context.Context) (changed bool, err error) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	for _, e := range c.entries {
-		if !e.canWiden() {
-			continue
-		}
-		before := e.table
-		if holds, err := c.guessesHold(ctx, e); err != nil {
-			return false, err
-		} else if holds {
-			continue
-		}
-		widened, err := c.widen(ctx, e)
+		widened, err := c.confirm(ctx, e)
 		if err != nil {
 			return false, err
 		}
-		changed = changed || widened && !readAlike(before, e.table)
+		changed = changed || widened
 	}
 	return changed, nil
+}
+
+// Confirm is WidenAll for one table.
+func (c *Catalog) Confirm(ctx context.Context, t *Table) (changed bool, err error) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	e := c.find(t.ID)
+	if e == nil {
+		return false, nil
+	}
+	return c.confirm(ctx, e)
+}
+
+func (c *Catalog) confirm(ctx context.Context, e *entry) (changed bool, err error) {
+	if !e.canWiden() {
+		return false, nil
+	}
+	before := e.table
+	if holds, err := c.guessesHold(ctx, e); holds || err != nil {
+		return false, err
+	}
+	widened, err := c.widen(ctx, e)
+	return widened && err == nil && !readAlike(before, e.table), err
 }
 
 // guessesHold checks a table's guesses in every row, which is quicker than inferring anew. A scan

@@ -93,6 +93,11 @@ func (s *statement) copy(ctx context.Context, c *logical.Copy) error {
 	} else if toFolder {
 		return s.copyIntoFolder(ctx, c)
 	}
+	if toFile, err := s.appendsToFile(ctx, c); err != nil {
+		return err
+	} else if toFile {
+		return s.copyIntoFile(ctx, c)
+	}
 	if err := s.takeTurnToCopy(ctx, c); err != nil {
 		return err
 	}

@@ -63,8 +63,12 @@ func TestEveryFileOperationMayFail(t *testing.T) {
 		"compressed copy":      "copy (select * from t) to 'new.jsonl.gz'",
 		"overwrite":            "copy (select * from v order by id) to 'out' (partition_by (k), overwrite)",
 		"overwrite partitions": "copy (select * from v order by id) to 'out' (partition_by (k), overwrite_partitions)",
-		"update":               "update t set text = upper(text) where id % 2 = 0",
-		"delete":               "delete from t where id in (select id from v where k = 1)",
+		"insert":               "insert into t select id + 1000, text from t",
+		"append":               "copy (select 'new' as old) to 'old.csv' (append)",
+		"merge": "merge into t using (select 2 * id as id from t) s using (id) when matched and t.id < 9 then delete " +
+			"when matched then update set text = 'x' when not matched then insert (id) values (s.id)",
+		"update": "update t set text = upper(text) where id % 2 = 0",
+		"delete": "delete from t where id in (select id from v where k = 1)",
 	} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()

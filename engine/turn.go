@@ -172,7 +172,7 @@ func isSame(a, b storage.Info) bool {
 	return path.Clean(a.Name) == path.Clean(b.Name) || a.Identity != "" && a.Identity == b.Identity
 }
 
-// turnDraft is the draft of a COPY, which commits in its turn.
+// turnDraft is a draft that commits in its turn. Only that of a COPY may have yet to take it.
 type turnDraft struct {
 	write.Draft
 	ctx       context.Context

@@ -78,3 +78,8 @@ func (s *Statement) Bind(ctx context.Context, env Env) (logical.Statement, error
 func DeltaRows(ctx context.Context, q *logical.Query, sources []int, rules *delta.Rules) (*logical.Query, error) {
 	return bind.DeltaRows(ctx, q, sources, rules, bind.Parsers{Spark: tidb.ParseSparkExpression})
 }
+
+// AppendedRows returns the INSERT that a COPY of q to a table's file comes to, as bind.AppendedRows describes.
+func AppendedRows(ctx context.Context, q *logical.Query, table *catalog.Table) (*logical.Insert, error) {
+	return bind.AppendedRows(ctx, q, table)
+}

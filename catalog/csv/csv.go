@@ -48,6 +48,8 @@ type Layout struct {
 	Spellings []textfile.Spelling
 	// EmptyIsText is set if an empty cell is the empty string, and not NULL.
 	EmptyIsText bool
+	// unwritten is the header that an empty file gets with its first row.
+	unwritten []string
 }
 
 func init() { gob.Register(&Layout{}) }

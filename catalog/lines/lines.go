@@ -86,7 +86,7 @@ func (r *Reader) Replay(ctx context.Context, env format.Env, files []string, ent
 
 // Rewrite implements source.Rewriter.
 func (r *Reader) Rewrite(
-	ctx context.Context, env format.Env, request *source.Request, valueTypes []types.Type, w io.Writer,
+	ctx context.Context, env format.Env, request *source.Request, valueTypes []types.Type, changes []delimited.Change, w io.Writer,
 ) (format.Writer, error) {
-	return r.asCSV().Rewrite(ctx, env, request, valueTypes, w)
+	return r.asCSV().Rewrite(ctx, env, request, valueTypes, changes, w)
 }

@@ -60,10 +60,19 @@ type Replayer interface {
 	Replay(ctx context.Context, env format.Env, files []string, entries []delimited.Entry) error
 }
 
-// Rewriter is a Reader whose files UPDATE and DELETE can change.
+// Rewriter is a Reader whose files UPDATE, DELETE and MERGE can change.
 type Rewriter interface {
-	// Rewrite returns a writer that takes the file_offset and the new values of each row to change, in the
-	// order of the request's one file, and writes the whole new file to w. The request's Positions are the
-	// columns to set, none for a DELETE, and valueTypes those of their new values.
-	Rewrite(ctx context.Context, env format.Env, request *Request, valueTypes []types.Type, w io.Writer) (format.Writer, error)
+	// Rewrite returns a writer that takes the rows that delimited.NewRewriter does, for the request's one file, and
+	// writes the whole new file to w. The request's Positions are the columns that get values, of the valueTypes.
+	Rewrite(
+		ctx context.Context, env format.Env, request *Request, valueTypes []types.Type, changes []delimited.Change, w io.Writer,
+	) (format.Writer, error)
+}
+
+// Appender is a Reader whose files INSERT can add to.
+type Appender interface {
+	// Append is Rewrite for a writer that takes only the values of new rows.
+	Append(ctx context.Context, env format.Env, request *Request, valueTypes []types.Type, w io.Writer) (format.Writer, error)
+	// Start returns the layout in which an empty file takes rows of these fields.
+	Start(ctx context.Context, in *Inspection, fields []types.Field) (Layout, error)
 }

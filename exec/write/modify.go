@@ -2,13 +2,16 @@ package write
 
 import (
 	"context"
+	"errors"
+	"io"
+	"io/fs"
 	"slices"
 
 	"mrsql/catalog"
 	"mrsql/internal/fault"
 	"mrsql/internal/format"
+	"mrsql/internal/format/delimited"
 	"mrsql/internal/storage"
-	"mrsql/internal/vector"
 	"mrsql/plan/logical"
 )
 
@@ -22,17 +25,41 @@ type rewrite struct {
 	changed bool
 }
 
-// Modify returns the writer of an UPDATE or a DELETE, which takes the rows of m.Query. The caller
+// Modify returns the writer of an UPDATE, a DELETE or a MERGE, which takes the rows of m.Query. The caller
 // holds the file's turn, from before the table was resolved until the draft is closed.
 func Modify(ctx context.Context, fsys storage.FS, cat *catalog.Catalog, m *logical.Modify) (Draft, error) {
+	var changes []delimited.Change
+	for _, clause := range m.Clauses {
+		change := delimited.Change{Deletes: clause.Action == logical.DeleteRow, Inserts: clause.Action == logical.InsertRow}
+		for i, position := range m.Set {
+			if clause.Action == logical.UpdateRow && slices.Contains(clause.Assigned, position) {
+				change.Assigned = append(change.Assigned, i)
+			}
+		}
+		changes = append(changes, change)
+	}
+	valueTypes := m.Query.Columns.Types(m.Query.Output[m.FirstValue():])
+	return newRewrite(ctx, fsys, m.Table, func(w io.Writer) (format.Writer, error) {
+		return cat.NewRewriter(ctx, m.Table, m.Set, valueTypes, changes, w)
+	})
+}
+
+// Append is Modify for an INSERT into a table that is one file.
+func Append(ctx context.Context, fsys storage.FS, cat *catalog.Catalog, i *logical.Insert) (Draft, error) {
+	return newRewrite(ctx, fsys, i.Table, func(w io.Writer) (format.Writer, error) {
+		return cat.NewAppender(ctx, i.Table, i.Query.Columns.Types(i.Query.Output), w)
+	})
+}
+
+func newRewrite(ctx context.Context, fsys storage.FS, t *catalog.Table, open func(io.Writer) (format.Writer, error)) (Draft, error) {
 	r := &rewrite{ctx: ctx, fs: fsys}
 	var err error
 	// The catalog goes first: it knows why a table cannot be rewritten.
-	r.Writer, err = cat.NewRewriter(ctx, m.Table, m.Set, m.Query.Columns.Types(m.Query.Output[m.FirstValue():]), draftWriter{r})
+	r.Writer, err = open(draftWriter{r})
 	if err != nil {
 		return nil, err
 	}
-	r.old = m.Table.Files[0].Info
+	r.old = t.Files[0].Info
 	r.draft, err = fsys.Create(ctx, r.old.Name, storage.Replace)
 	if err != nil {
 		r.discardRewriter()
@@ -50,12 +77,6 @@ func (w draftWriter) Write(p []byte) (int, error) {
 	return w.draft.Write(p)
 }
 
-func (r *rewrite) Encode(dst []byte, b *vector.Batch) ([]byte, error) {
-	change := *b
-	change.Columns = slices.Concat(b.Columns[:1], b.Columns[3:])
-	return r.Writer.Encode(dst, &change)
-}
-
 func (r *rewrite) Write(chunk []byte) error {
 	r.changed = r.changed || len(chunk) > 0
 	return r.Writer.Write(chunk)
@@ -70,15 +91,12 @@ func (r *rewrite) Close() error {
 		return err
 	}
 	// Other programs do not take the lock.
-	now, err := r.fs.Stat(r.ctx, r.old.Name)
-	if err != nil {
-		return err
-	}
-	if now.Version != r.old.Version {
+	err := storage.CommitOver(r.ctx, r.fs, r.draft, r.old)
+	if errors.Is(err, fs.ErrExist) {
 		return fault.New(fault.Data, "another program changed %s meanwhile, "+
 			"so it was left as that program wrote it; run the statement again", r.old.Name)
 	}
-	return r.draft.Commit()
+	return err
 }
 
 func (r *rewrite) Discard() {

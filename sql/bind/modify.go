@@ -81,7 +81,7 @@ func (b *binder) modifiedTarget(node syntax.Table, verb string) *target {
 	}
 	b.refuseParquetFile(t, verb)
 	switch {
-	case len(t.table.Files) != 1:
+	case len(t.table.Files) > 1, len(t.table.Files) == 0 && !t.inserts:
 		b.failf(t.at, "%s changes a table that is one delimited file, and the files of %s cannot all change in one step; %s",
 			verb, t.table.Name, deltaAdvice)
 	case t.table.OffsetPosition() < 0:

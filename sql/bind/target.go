@@ -8,6 +8,7 @@ import (
 	"mrsql/catalog"
 	"mrsql/internal/expr"
 	"mrsql/internal/format/number"
+	"mrsql/internal/format/style"
 	"mrsql/internal/types"
 	"mrsql/plan/logical"
 	"mrsql/sql/syntax"
@@ -19,6 +20,8 @@ type target struct {
 	relation
 	table *catalog.Table
 	at    token.Pos
+	// inserts is set for a statement that may add rows.
+	inserts bool
 }
 
 // target binds the table to change, which no WITH query hides. It returns nil after an error.
@@ -34,7 +37,7 @@ func (b *binder) target(node syntax.Table, verb string) *target {
 	if b.err != nil {
 		return nil
 	}
-	return &target{relation: from, table: scan.Table, at: node.Pos()}
+	return &target{relation: from, table: scan.Table, at: node.Pos(), inserts: verb == "INSERT" || verb == "MERGE"}
 }
 
 // isPlain reports whether the table is just its files, whose types are not recorded anywhere.
@@ -122,7 +125,24 @@ func (b *binder) stored(at token.Pos, e *expr.Expr, t *target, position int) *ex
 		b.failf(at, "column %q is written in a style of its own, which a computed %s would not have; "+
 			"set it to a text in that style, as format and strftime make", column.Name, e.Type)
 	}
-	return b.fitted(at, e, column.Type.Plain(), t.isDeclared(position))
+	return b.fittedTo(at, e, t, position)
+}
+
+// fittedTo is fitted for a column of the target. A DATE that was only inferred is no reason to cut a new row's time of day.
+func (b *binder) fittedTo(at token.Pos, e *expr.Expr, t *target, position int) *expr.Expr {
+	columnType, declared := t.table.Columns[position].Type.Plain(), t.isDeclared(position)
+	if t.inserts && !declared && columnType.Kind == types.Date && (e.Type.Kind == types.Timestamp || e.Type.Kind == types.Text) {
+		moment := b.cast(at, e, types.Timestamp.Type())
+		if moment.Op != expr.Const || !moment.Value.Null && moment.Value.Word%types.MicrosPerDay != 0 {
+			return moment
+		}
+	}
+	// A formatted column with a decimal comma would take the point of 1.234 for a mark of thousands.
+	written, _ := style.FromString(t.table.Columns[position].Type.Reading().Style)
+	if t.inserts && e.Type.IsNumber() && columnType.Kind == types.Text && written.HasDecimalComma() {
+		return b.call(at, "replace", b.cast(at, e, columnType), text("."), text(","))
+	}
+	return b.fitted(at, e, columnType, declared)
 }
 
 // usesReading reports whether e computes with the value of a formatted text.

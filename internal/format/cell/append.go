@@ -3,6 +3,7 @@ package cell
 import (
 	"bytes"
 
+	"mrsql/internal/fault"
 	"mrsql/internal/types"
 	"mrsql/internal/vector"
 )
@@ -23,6 +24,11 @@ func (p *Parser) Holds(cell []byte, v *vector.Vector, i int) bool {
 // Append spells row i of v, which is of p's type and not NULL. Where the spelling leaves a choice,
 // it follows like, another cell of the column. A pattern may drop part of a value; Holds tells.
 func (p *Parser) Append(dst []byte, v *vector.Vector, i int, like []byte) []byte {
+	if p.formatted != nil {
+		if cell, spelled := p.formatted.spell(v.Value(i), like); spelled {
+			return append(dst, cell...)
+		}
+	}
 	if p.pattern != nil && v.Type.Kind == types.Date {
 		return p.pattern.Append(dst, v.Words[i]*types.MicrosPerDay)
 	}
@@ -49,6 +55,9 @@ func (p *Parser) Append(dst []byte, v *vector.Vector, i int, like []byte) []byte
 		followMarks(cell, like)
 	case types.Timestamp:
 		followMarks(cell, like)
+		if p.spelling.Days && v.Words[i]%types.MicrosPerDay == 0 {
+			return dst[:from+min(len(cell), dateSize)]
+		}
 		return p.followZone(dst, like)
 	case types.Null, types.Int, types.Time, types.Interval, types.Text, types.List,
 		types.Struct, types.Map, types.JSON, types.Blob:
@@ -91,4 +100,18 @@ func (p *Parser) followZone(dst, like []byte) []byte {
 		return append(dst, "+00:00"...)
 	}
 	return dst
+}
+
+// CheckConstant fails unless row i of v is NULL, or the value that a column has in all of a file without being stored in it.
+func CheckConstant(file, column string, constant types.Value, v *vector.Vector, i int) error {
+	if v.IsNull(i) {
+		return nil
+	}
+	own := vector.New(constant.Type)
+	own.AppendValue(constant)
+	given := v.AppendText(nil, i)
+	if !own.IsNull(0) && bytes.Equal(given, own.AppendText(nil, 0)) {
+		return nil
+	}
+	return fault.New(fault.Data, "column %q is not stored in %s, so a row there cannot have %s in it", column, file, Show(given))
 }

@@ -21,6 +21,8 @@ type Spelling struct {
 	SameScale bool
 	// Zones holds the kinds of timestamp that fit a guess; 0 admits both.
 	Zones Zones
+	// Days has a timestamp at midnight written as a date, for a column that holds only dates so far.
+	Days bool
 	// Nulls are the cells, besides the empty one, that mean NULL.
 	Nulls []string
 	// EmptyIsText makes a bare empty cell of a TEXT column the empty string.

@@ -31,6 +31,10 @@ func newEditor(f *File) (*editor, error) {
 	e := &editor{file: f}
 	for i := range f.Columns {
 		c := &f.Columns[i]
+		if c.Field < 0 {
+			e.set = append(e.set, assignment{Column: c, position: i})
+			continue
+		}
 		// A new value need not fit the guess: the next reading makes its own.
 		spelling := c.Spelling
 		spelling.Guessed = false
@@ -44,18 +48,21 @@ func newEditor(f *File) (*editor, error) {
 	return e, nil
 }
 
-// edit appends the record that r is at, without its line end, with one row of values in it.
-func (e *editor) edit(dst []byte, r *Records, values []*vector.Vector, row int) ([]byte, error) {
+// edit appends the record that r is at, without its line end, with those of one row's values in it that are assigned.
+func (e *editor) edit(dst []byte, r *Records, assigned []int, values []*vector.Vector, row int) (_ []byte, err error) {
 	copied, count := r.Start, len(r.Fields)
-	for _, s := range e.set {
+	for i := range e.set {
+		s := &e.set[i]
+		if !slices.Contains(assigned, s.position) {
+			continue
+		}
 		v := values[s.position]
 		field := Field{Start: r.End, End: r.End}
 		old := []byte(nil)
 		if s.Field < len(r.Fields) {
 			field, old = r.Fields[s.Field], r.Cell(s.Field)
 		}
-		isText := s.IsText()
-		wasNull := (!field.Quoted || e.file.QuotesAll || !isText) && s.parser.IsNull(old)
+		wasNull := e.isNull(s, field, old)
 		if wasNull == v.IsNull(row) && (wasNull || s.parser.Holds(old, v, row)) {
 			continue
 		}
@@ -67,18 +74,33 @@ func (e *editor) edit(dst []byte, r *Records, values []*vector.Vector, row int) 
 			dst = e.appendNull(dst, s)
 			continue
 		}
-		e.cell = s.parser.Append(e.cell[:0], v, row, old)
-		quoted := field.Quoted || e.file.QuotesAll || e.needsQuotes(s)
-		if err := e.check(s, v, row, quoted); err != nil {
-			return nil, fault.New(fault.Data, "%s, column %q: cannot write %s: %s",
-				e.file.Name, s.Name, cell.Show(v.AppendText(nil, row)), err.Error())
+		dst, err = e.appendValue(dst, s, v, row, old, field.Quoted)
+		if err != nil {
+			return nil, err
 		}
-		dst = e.appendCell(dst, quoted)
 	}
 	return append(dst, r.data[copied:r.End]...), nil
 }
 
-func (e *editor) appendNull(dst []byte, s assignment) []byte {
+func (e *editor) isNull(s *assignment, field Field, content []byte) bool {
+	return (!field.Quoted || e.file.QuotesAll || !s.IsText()) && s.parser.IsNull(content)
+}
+
+// appendValue appends the field for a value that is not NULL, spelled like another cell of its column.
+func (e *editor) appendValue(dst []byte, s *assignment, v *vector.Vector, row int, like []byte, quoted bool) ([]byte, error) {
+	e.cell = s.parser.Append(e.cell[:0], v, row, like)
+	quoted = quoted || e.file.QuotesAll || e.needsQuotes(s, e.cell)
+	if err := e.check(s, v, row, quoted); err != nil {
+		return nil, e.cannotWrite(s, v, row, err)
+	}
+	return e.appendCell(dst, quoted), nil
+}
+
+func (e *editor) cannotWrite(s *assignment, v *vector.Vector, row int, cause error) error {
+	return fault.New(fault.Data, "%s, column %q: cannot write %s: %s", e.file.Name, s.Name, cell.Show(v.AppendText(nil, row)), cause.Error())
+}
+
+func (e *editor) appendNull(dst []byte, s *assignment) []byte {
 	e.cell = e.cell[:0]
 	if s.EmptyIsText && len(s.Nulls) > 0 {
 		e.cell = append(e.cell, s.Nulls[0]...)
@@ -86,9 +108,9 @@ func (e *editor) appendNull(dst []byte, s assignment) []byte {
 	return e.appendCell(dst, e.file.QuotesAll)
 }
 
-// needsQuotes reports whether the cell would read as something else without them.
-func (e *editor) needsQuotes(s assignment) bool {
-	d, text := &e.file.Dialect, e.cell
+// needsQuotes reports whether a cell would read as something else without them.
+func (e *editor) needsQuotes(s *assignment, text []byte) bool {
+	d := &e.file.Dialect
 	if s.parser.IsNull(text) || bytes.ContainsAny(text, "\r\n") || bytes.ContainsAny(text, d.Separator) {
 		return true
 	}
@@ -98,7 +120,7 @@ func (e *editor) needsQuotes(s assignment) bool {
 }
 
 // check returns why the cell would not read back as the value.
-func (e *editor) check(s assignment, v *vector.Vector, row int, quoted bool) error {
+func (e *editor) check(s *assignment, v *vector.Vector, row int, quoted bool) error {
 	switch {
 	case quoted && e.file.Quote == 0:
 		return errors.New("it needs quotes, and the file is read with quote = ''")

@@ -86,6 +86,8 @@ type Column struct {
 	cell.Spelling
 	// Value is that of a Constant.
 	Value types.Value
+	// Read is, for a rewriter, the type that the column is read as, with the style of a formatted text.
+	Read types.Type
 }
 
 // The columns that are no field.

@@ -1,201 +1,194 @@
 package delimited
 
 import (
-	"bufio"
-	"cmp"
 	"context"
-	"errors"
 	"io"
-	"math"
 	"slices"
 
 	"mrsql/internal/fault"
 	"mrsql/internal/format"
 	"mrsql/internal/format/text"
-	"mrsql/internal/storage"
 	"mrsql/internal/types"
 	"mrsql/internal/vector"
 )
 
-const rewriteBuffer = 64 << 10
-
-// rewriter copies a file's text, but for the records that it is told to change.
-type rewriter struct {
-	format.Writer
-	ctx    context.Context
-	env    format.Env
-	file   File
-	editor *editor
-	target io.Writer
-
-	stored storage.File
-	text   io.ReadCloser
-	store  io.WriteCloser
-	out    *bufio.Writer
-
-	// held is the text from offset on that has been read into room; final says that it is all.
-	room, held []byte
-	offset     int64
-	final      bool
-	records    Records
-	// lineEnd is that of the file's first line, once it is known.
-	lineEnd string
+// Change is one way to change rows. Unless it deletes or inserts them, it updates them.
+type Change struct {
+	Deletes, Inserts bool
+	// Assigned holds the indexes in File.Columns of the cells that an update sets.
+	Assigned []int
 }
 
-// NewRewriter returns a writer that puts a changed copy of a file into w. Its rows are, in the
-// file's order, the offset of a row and a new value for each of file.Columns; without columns the
-// row is deleted. Every other byte of the text stays. A writer that is not closed holds the
-// file until its method Discard is called.
-func NewRewriter(ctx context.Context, env format.Env, file File, w io.Writer) (format.Writer, error) {
-	if len(file.Columns) > 0 && (file.IsPadded() || file.Unescape) {
-		return nil, fault.New(fault.Query, "UPDATE cannot write to %s, which is read with aligned, widths or unescape; "+
-			"COPY the table to a CSV file, and change that", file.Name)
-	}
-	r := &rewriter{ctx: ctx, env: env, file: file, target: w}
-	var err error
-	r.editor, err = newEditor(&r.file)
+// Rewriting is what a rewriter is to do.
+type Rewriting struct {
+	// File has the Columns that get values, in the types of those.
+	File    File
+	Changes []Change
+	// Null is written for NULL in a new row, unless the file's rows show another word.
+	Null string
+	// Header, if set, names the columns of a file that has no line yet.
+	Header []string
+}
+
+func (r *Rewriting) inserts() bool {
+	return slices.ContainsFunc(r.Changes, func(c Change) bool { return c.Inserts })
+}
+
+// rewriter copies a file's text, but for the records that it is told to change, and adds new ones.
+type rewriter struct {
+	format.Writer
+	Rewriting
+	editor   *editor
+	composer *composer
+	copier   *text.Copier
+	records  Records
+	record   []byte
+}
+
+// NewRewriter returns a writer that puts a changed copy of a file into w. Its rows are the offset of a row,
+// the index of its Change, and a value for each of the file's Columns. They come in the file's order, and
+// then those to insert, which need no offset. Every other byte of the text stays. A writer that is not closed
+// holds the file until its method Discard is called.
+func NewRewriter(ctx context.Context, env format.Env, rewriting Rewriting, w io.Writer) (format.Writer, error) {
+	r := &rewriter{Rewriting: rewriting}
+	err := r.checkWritable()
 	if err != nil {
 		return nil, err
 	}
-	changeTypes := []types.Type{types.Int.Type()}
-	for _, c := range file.Columns {
+	r.editor, err = newEditor(&r.File)
+	if err != nil {
+		return nil, err
+	}
+	r.copier, err = text.NewCopier(ctx, env, r.File.Source, w)
+	if err != nil {
+		return nil, err
+	}
+
+	changeTypes := []types.Type{types.Int.Type(), types.Int.Type()}
+	for _, c := range r.File.Columns {
 		changeTypes = append(changeTypes, c.Type)
 	}
 	r.Writer = format.Batches(changeTypes, r.change)
 	return r, nil
 }
 
-func (r *rewriter) open() error {
-	if r.out != nil {
-		return nil
+func (r *rewriter) checkWritable() error {
+	f := &r.File
+	if (len(f.Columns) > 0 || r.inserts()) && (f.IsPadded() || f.Unescape) {
+		return fault.New(fault.Query, "cannot write to %s, which is read with aligned, widths or unescape; "+
+			"COPY the table to a CSV file, and change that", f.Name)
 	}
-	stored, err := r.env.FS.Open(r.ctx, r.file.Name)
-	if err != nil {
-		return err
+	if r.inserts() {
+		return f.CheckAppend()
 	}
-	r.stored = stored
-	err = r.file.Check(stored)
-	if err != nil {
-		return err
-	}
-	r.text, err = r.file.Text(io.NewSectionReader(stored, 0, math.MaxInt64), r.env.Memory)
-	if err != nil {
-		return err
-	}
-	r.store, err = r.file.Store(r.target)
-	if err != nil {
-		return err
-	}
-	r.out = bufio.NewWriterSize(r.store, rewriteBuffer)
 	return nil
 }
 
 func (r *rewriter) change(b *vector.Batch) error {
-	if err := r.open(); err != nil {
-		return err
-	}
-	for row, offset := range b.Columns[0].Words {
-		if err := r.copyTo(offset); err != nil {
+	if r.composer == nil && r.inserts() {
+		if err := r.startComposing(); err != nil {
 			return err
 		}
-		if err := r.findRecord(offset); err != nil {
-			return err
-		}
-		end := r.records.Next
-		if len(b.Columns) > 1 {
-			record, err := r.editor.edit(r.out.AvailableBuffer(), &r.records, b.Columns[1:], row)
-			if err != nil {
-				return err
-			}
-			if len(record) == 0 && r.records.End == r.records.Next {
-				record = append(record, cmp.Or(r.lineEnd, "\n")...) // An empty line is a row only if it ends.
-			}
-			if _, err := r.out.Write(record); err != nil {
-				return err
-			}
-			end = r.records.End
-		}
-		r.held = r.held[end:]
-		r.offset += int64(end)
 	}
-	return nil
-}
-
-// copyTo copies the text up to an offset, or to its end.
-func (r *rewriter) copyTo(offset int64) error {
-	for r.offset < offset && (len(r.held) > 0 || !r.final) {
-		if len(r.held) == 0 {
-			if err := r.readMore(); err != nil {
-				return err
-			}
+	offsets, changes, values := b.Columns[0].Words, b.Columns[1].Words, b.Columns[2:]
+	for row := range b.Len {
+		var err error
+		if change := &r.Changes[changes[row]]; change.Inserts {
+			err = r.insert(values, row)
+		} else {
+			err = r.replace(offsets[row], change, values, row)
 		}
-		n, err := r.out.Write(r.held[:min(int64(len(r.held)), offset-r.offset)])
 		if err != nil {
 			return err
 		}
-		r.held = r.held[n:]
-		r.offset += int64(n)
 	}
 	return nil
 }
 
-// findRecord reads the record at the start of held.
-func (r *rewriter) findRecord(offset int64) error {
-	for r.offset == offset && (len(r.held) > 0 || !r.final) {
-		lines := r.held
-		if !r.final {
-			lines = text.WholeLines(lines)
-		}
-		r.records.reset(r.file.Dialect, lines, r.final)
-		if len(lines) > 0 && r.records.read() {
-			return nil
-		}
-		if err := r.readMore(); err != nil {
+// startComposing has the first rows show how new ones are written, before any of them is changed.
+func (r *rewriter) startComposing() (err error) {
+	c := r.copier
+	if err := c.CopyTo(r.File.Start); err != nil {
+		return err
+	}
+	for !c.Final && !NewRecords(r.File.Dialect, text.WholeLines(c.Held), false).Scan() {
+		if err := c.ReadMore(); err != nil {
 			return err
 		}
 	}
-	if err := r.file.Check(r.stored); err != nil {
-		return err
-	}
-	return fault.New(fault.Bug, "internal error: no row of %s is next at offset %d", r.file.Name, offset)
-}
 
-// readMore adds to held. The scan has seen to it that no record is too long to hold.
-func (r *rewriter) readMore() error {
-	if err := context.Cause(r.ctx); err != nil {
+	r.composer, err = newComposer(r.editor, r.Null)
+	if err != nil {
 		return err
 	}
-	r.room = slices.Grow(append(r.room[:0], r.held...), max(len(r.held), rewriteBuffer/2))
-	held, err := text.Fill(r.room, r.text)
-	if r.lineEnd == "" {
-		r.lineEnd = string(held[text.LineEnd(held, 0):text.NextLine(held, 0)])
+	if lineEnd := r.composer.study(r.heldLines(), c.Final); lineEnd != "" {
+		c.LineEnd = lineEnd
 	}
-	r.held = held
-	r.final = err == io.EOF //nolint:errorlint // only a bare EOF is the end: a wrapped one is a failure
-	if r.final {
+	if r.Header == nil {
 		return nil
 	}
-	return err
+	return c.AppendLine(r.composer.header(r.Header))
 }
 
-func (r *rewriter) Close() error {
-	defer r.Discard()
-	if err := r.open(); err != nil {
+func (r *rewriter) insert(values []*vector.Vector, row int) (err error) {
+	r.record, err = r.composer.compose(r.record[:0], values, row)
+	if err != nil {
 		return err
 	}
-	if err := r.copyTo(math.MaxInt64); err != nil {
-		return err
-	}
-	return errors.Join(r.out.Flush(), r.store.Close(), r.file.Check(r.stored))
+	return r.copier.AppendLine(r.record)
 }
 
-// Discard closes what is only read, and so cannot fail. It may be called again, and after Close.
-func (r *rewriter) Discard() {
-	if r.text != nil {
-		r.text.Close()
+// replace updates or deletes the record at an offset.
+func (r *rewriter) replace(offset int64, change *Change, values []*vector.Vector, row int) (err error) {
+	if err := r.findRecord(offset); err != nil {
+		return err
 	}
-	if r.stored != nil {
-		r.stored.Close()
+	if change.Deletes {
+		r.copier.Skip(r.records.Next)
+		return nil
 	}
-	r.text, r.stored = nil, nil
+
+	r.record, err = r.editor.edit(r.record[:0], &r.records, change.Assigned, values, row)
+	if err != nil {
+		return err
+	}
+	r.copier.Skip(r.records.End)
+	if len(r.record) == 0 && r.records.End == r.records.Next {
+		return r.copier.EndLine() // An empty line is a row only if it ends.
+	}
+	return r.copier.Put(r.record)
 }
+
+func (r *rewriter) heldLines() []byte {
+	if r.copier.Final {
+		return r.copier.Held
+	}
+	return text.WholeLines(r.copier.Held)
+}
+
+// findRecord copies up to a record, and reads it. The scan has seen to it that none is too long to hold.
+func (r *rewriter) findRecord(offset int64) error {
+	c := r.copier
+	if err := c.CopyTo(offset); err != nil {
+		return err
+	}
+	for c.Offset == offset && !c.AtEnd() {
+		lines := r.heldLines()
+		r.records.reset(r.File.Dialect, lines, c.Final)
+		if len(lines) > 0 && r.records.read() {
+			return nil
+		}
+		if err := c.ReadMore(); err != nil {
+			return err
+		}
+	}
+	if err := c.Check(); err != nil {
+		return err
+	}
+	return fault.New(fault.Bug, "internal error: no row of %s is next at offset %d", r.File.Name, offset)
+}
+
+func (r *rewriter) Close() error { return r.copier.Close() }
+
+// Discard may be called again, and after Close.
+func (r *rewriter) Discard() { r.copier.Discard() }

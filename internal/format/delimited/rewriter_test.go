@@ -28,13 +28,17 @@ func (d *folder) offsets(f File) (offsets []int64) {
 // rewrite gives the rows at offsets the same values for f.Columns, and returns the new file.
 func (d *folder) rewrite(f File, offsets []int64, values ...types.Value) (string, error) {
 	var out strings.Builder
-	w, err := NewRewriter(d.Context(), d.env, f, &out)
+	change := Change{Deletes: len(values) == 0}
+	for i := range values {
+		change.Assigned = append(change.Assigned, i)
+	}
+	w, err := NewRewriter(d.Context(), d.env, Rewriting{File: f, Changes: []Change{change}}, &out)
 	if err == nil {
 		defer w.(*rewriter).Discard()
 	}
 	for i := 0; i < len(offsets) && err == nil; i++ {
 		b := &vector.Batch{Len: 1}
-		for _, x := range slices.Concat([]types.Value{types.IntValue(offsets[i])}, values) {
+		for _, x := range slices.Concat([]types.Value{types.IntValue(offsets[i]), types.IntValue(0)}, values) {
 			b.Columns = append(b.Columns, vector.New(x.Type))
 			b.Columns[len(b.Columns)-1].AppendValue(x)
 		}

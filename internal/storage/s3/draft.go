@@ -28,7 +28,9 @@ type draft struct {
 	store    *store
 	object   object
 	existing storage.Existing
-	part     []byte
+	// etag, if set, is that of the only object that the draft may replace.
+	etag string
+	part []byte
 	// upload is the ID of the multipart upload, from the first full part until it is complete.
 	upload string
 	parts  []minio.CompletePart
@@ -106,11 +108,16 @@ func (d *draft) sendPart() (err error) {
 	return nil
 }
 
+// Require implements storage.Conditional.
+func (d *draft) Require(etag string) { d.etag = etag }
+
 func (d *draft) Commit() (err error) {
 	defer d.Discard()
 	var options minio.PutObjectOptions
 	if d.existing.Refuses() {
 		options.SetMatchETagExcept("*") // of two writers, one is refused
+	} else if d.etag != "" {
+		options.SetMatchETag(d.etag)
 	}
 	if d.upload == "" {
 		_, err = d.store.put(d.ctx, d.object, d.part, options)
