@@ -69,13 +69,16 @@ func (s *statement) modifyFile(ctx context.Context, m *logical.Modify) (err erro
 }
 
 // confirmGuesses starts the statement again unless all of a file bears out what its sample showed: a late row may
-// have a further column, or settle how one is spelled.
+// have a further column, or settle how one is spelled. It fails for a damaged file, whose open quote would swallow new rows.
 func (s *statement) confirmGuesses(ctx context.Context, t *catalog.Table) error {
 	changed, err := s.catalog.Confirm(ctx, t)
-	if changed && err == nil {
+	switch {
+	case err != nil:
+		return err
+	case changed:
 		return errTurnTaken
 	}
-	return err
+	return s.catalog.Verify(ctx, t, nil)
 }
 
 // rewriteFile runs a query into the next content of a table's file, whose turn the statement has.

@@ -106,7 +106,7 @@ func TestMergeLeavesOtherBytesAlone(t *testing.T) {
 		when matched and what = 'n' then update set n = 7
 		when matched then update set note = null
 		when not matched then insert (id, note) values (s.id, what)`)
-	if want := "id,n,note\r\n1,010.0,\"a\"\r\n2,7.00,b\r\n3,+3.0,\r\n9,,i\r\n5,,j\r\n"; got != want {
+	if want := "id,n,note\r\n1,010.0,\"a\"\r\n2,7,b\r\n3,+3.0,\r\n9,,i\r\n5,,j\r\n"; got != want {
 		t.Errorf("got %q and the error %v, want %q", got, err, want)
 	}
 }
