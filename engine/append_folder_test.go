@@ -66,6 +66,9 @@ func TestAppendInTheFormOfTheFolder(t *testing.T) {
 			"insert into t values (date '2024-02-01', 2.25, 'Füße; kalt')",
 			"t/.csv day;price;name\r\n2024-02-01;2,25;\"Füße; kalt\"\r\n", "2024-02-01,2.25,Füße; kalt 2024-12-25,1.50,Grüße",
 		},
+		"three decimals": {
+			files{"t/a.csv": "s;n\nx;1,5\n"}, "insert into t values ('y', 2.125)", "t/.csv s;n\ny;2,1250\n", "x,1.5000 y,2.1250",
+		},
 		"byte order mark": {
 			files{"t/a.csv": "\ufeffday,n\n2024-12-25,1\n"}, "copy (select 2 as n, date '2024-02-01' as day) to 't' (append)",
 			"t/.csv \ufeffday,n\n2024-02-01,2\n", "2024-02-01,2 2024-12-25,1",
