@@ -142,7 +142,8 @@ func (d *dataFiles) startFile(partition string) error {
 	if err := d.Close(); err != nil {
 		return err
 	}
-	f := &dataFile{partition: partition, name: partition + d.table.FileName(d.count)}
+	folder := delta.PartitionFolder(partition)
+	f := &dataFile{partition: partition, name: folder + d.table.FileName(d.count)}
 	d.count++
 	var err error
 	f.rows, err = parquet.NewWriterOf(f, d.runs.keptFields, d.table.Forms(), d.runs.Options.Compression)
@@ -154,7 +155,7 @@ func (d *dataFiles) startFile(partition string) error {
 		return err
 	}
 	if partition != "" {
-		if err := d.fs.MakeFolder(d.ctx, storage.Join(d.table.Folder, partition)); err != nil {
+		if err := d.fs.MakeFolder(d.ctx, storage.Join(d.table.Folder, folder)); err != nil {
 			return err
 		}
 	}

@@ -4,6 +4,7 @@ import (
 	"crypto/rand"
 	"fmt"
 	"net/url"
+	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -82,6 +83,15 @@ func (t Type) physical(mapping ColumnMapping) Type {
 func (l *Layout) FileName(n int) string {
 	const ownLetters = 8
 	return fmt.Sprintf("part-%05d-%s-%s.parquet", n, l.Transaction, rand.Text()[:ownLetters])
+}
+
+// unsafeInFolder matches the ASCII characters that a URI may spell in more than one way.
+var unsafeInFolder = regexp.MustCompile(`[^-\w.~%=/[:^ascii:]]`)
+
+// PartitionFolder returns the folder for a partition that is spelled as Hive does. It also escapes spaces and punctuation:
+// delta-rs leaves those bare in the action that removes a file, and then does not match it with the one that added it.
+func PartitionFolder(partition string) string {
+	return unsafeInFolder.ReplaceAllStringFunc(partition, func(c string) string { return fmt.Sprintf("%%%02X", c) })
 }
 
 // uriOf spells a path in the table's folder as the log does.
