@@ -30,6 +30,12 @@ func isUnused(field types.Field) bool {
 	return field.Name == "stats" || field.Name == "stats_parsed" || field.Name == "partitionValues_parsed"
 }
 
+// isUnusedInTombstone reports whether a field is left out of a remove. delta-rs writes its partitionValues
+// so that no program can read them if one is NULL, and extendedFileMetadata would promise that they are there.
+func isUnusedInTombstone(field types.Field) bool {
+	return field.Name == "partitionValues" || field.Name == "extendedFileMetadata"
+}
+
 func newCheckpointRows(info storage.Info, footer *parquet.Footer, fields []parquet.Field, columns []string) *checkpointRows {
 	r := &checkpointRows{}
 	r.request.Files = []parquet.File{{Info: info, Rows: footer.Rows(), Footer: footer}}
@@ -42,6 +48,9 @@ func newCheckpointRows(info storage.Info, footer *parquet.Footer, fields []parqu
 			continue
 		}
 		used := slices.DeleteFunc(slices.Clone(field.Type.Fields()), isUnused)
+		if field.Name == "remove" {
+			used = slices.DeleteFunc(used, isUnusedInTombstone)
+		}
 		r.addColumn(parquet.Column{Field: number}, types.StructOf(used))
 		r.actions = append(r.actions, field.Name)
 		if field.Name == "add" {
