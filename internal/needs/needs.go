@@ -3,6 +3,7 @@
 package needs
 
 import (
+	"cmp"
 	"os"
 	"os/exec"
 	"testing"
@@ -19,6 +20,12 @@ func Program(t testing.TB, name string, arguments ...string) string {
 		lack(t, "programs")("this needs %s %q: %v", name, arguments, err)
 	}
 	return path
+}
+
+// Python returns an interpreter that can import the modules: $MRSQL_TEST_PYTHON, or else python3.
+func Python(t testing.TB, modules string) string {
+	t.Helper()
+	return Program(t, cmp.Or(os.Getenv("MRSQL_TEST_PYTHON"), "python3"), "-c", "import "+modules)
 }
 
 // Service returns the address that .ci/with-services puts in a variable.
