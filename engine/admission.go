@@ -36,7 +36,7 @@ func (c *Conn) runStatement(ctx context.Context, next step, r Request) (Outcome,
 		var again bool
 		claim, again = account.NextClaim(err)
 		evicted := err != nil && errors.Is(context.Cause(turn), errEvicted)
-		if (again || evicted) && repeatable && !s.settled {
+		if (again || evicted) && repeatable && !s.settled && !s.announced {
 			restarts++
 			continue
 		}

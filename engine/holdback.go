@@ -61,6 +61,14 @@ func (h *holdback) overflow() error {
 
 	open, limited := openGuesses(h.statement.outcome.Plan)
 	checkable := slices.DeleteFunc(slices.Clone(open), func(scan stage.Scan) bool { return !scan.Table.CanVerify() })
+	if len(checkable) > 0 && h.statement.request.Retractable != nil {
+		retractable, err := h.askToRetract()
+		if err != nil {
+			return err
+		} else if retractable {
+			return h.drain()
+		}
+	}
 	if limited {
 		h.spoolsAll = len(open) > 0 && len(checkable) == len(open)
 		if h.spoolsAll {
@@ -76,17 +84,32 @@ func (h *holdback) overflow() error {
 	return h.flush()
 }
 
+// askToRetract may wait long for its answer, in which time the session may change.
+func (h *holdback) askToRetract() (bool, error) {
+	h.statement.env.Memory.Settle()
+	if err := context.Cause(h.ctx); err != nil {
+		return false, err
+	}
+	h.statement.announced = true
+	h.statement.letWritersIn()
+	return h.statement.request.Retractable()
+}
+
 func (h *holdback) flush() error {
 	h.statement.env.Memory.Settle()
 	if err := context.Cause(h.ctx); err != nil {
 		return err
 	}
 
-	h.flowing = true
 	h.statement.settled = true
 	h.statement.letWritersIn() // whoever takes the rows may be slow, or a writer
 	h.statement.notices.release()
+	return h.drain()
+}
 
+// drain writes what is held, and lets all later rows through.
+func (h *holdback) drain() error {
+	h.flowing = true
 	defer h.spool.Reset()
 	var buffer []byte
 	for i := range h.spool.Len() {

@@ -16,7 +16,7 @@ import (
 
 // Output gives the writer for a result with these columns. It is called again if the statement starts
 // again, so nothing may be shown before the writer's first Write or Close. No row reaches the writer
-// that a restart would have to take back, unless the writer is a write.Draft.
+// that a restart would have to take back, unless the writer is a write.Draft or the request is Retractable.
 type Output func(fields []types.Field) (format.Writer, error)
 
 // ErrReadOnly is the error of a ReadOnly request that would write.
@@ -39,6 +39,11 @@ type Request struct {
 	EscapeFormulas bool
 	// Output takes each result; without it, results are computed and dropped.
 	Output Output
+	// Retractable, if set, is asked before guesses are checked for the sake of a long result. If it reports true, they
+	// are not: Output's writer gets rows at once, and must take them back if Output is called again.
+	Retractable func() (bool, error)
+	// Writing, if set, is called before a script that changes files starts to run.
+	Writing func()
 	// Format, if not "", names the format that Output writes.
 	Format string
 	// Nested gives Output the nested, JSON and BLOB columns that are otherwise text, and the UTC mark of timestamps.
@@ -108,6 +113,10 @@ func (c *Conn) Run(ctx context.Context, r Request) (last Outcome, err error) {
 	}
 	if err := script.check(&r); err != nil {
 		return Outcome{}, err
+	}
+
+	if r.Writing != nil && script.writesFrom(0) {
+		r.Writing()
 	}
 
 	params := r.Params

@@ -35,7 +35,9 @@ type statement struct {
 	locked string
 	// settled is set once no further attempt can help: rows were shown, or the output is at fault.
 	settled bool
-	outcome Outcome
+	// announced is set once the caller may know of a result, which must then come from the definitions that it saw.
+	announced bool
+	outcome   Outcome
 }
 
 // runWithin parses and runs the statement in an account, which it closes.

@@ -56,7 +56,7 @@ func newRootCommand() *cobra.Command {
 	root.Flags().SortFlags = false
 	script.register(root)
 	connection.register(root)
-	root.AddCommand(newServeCommand(), newBenchCommand(), newCompletionCommand(), newTaskCommand())
+	root.AddCommand(newServeCommand(), newBenchCommand(), newCompletionCommand(), newTaskCommand(), newPipeCommand())
 	return root
 }
 

@@ -64,13 +64,31 @@ func (p *Pool) withdraw(w *waiter) {
 
 // admitWaiting lets in those at the head of the queue for whom there is room, and then a visitor.
 func (p *Pool) admitWaiting() {
-	for len(p.queue) > 0 && p.promised+p.queue[0].Guarantee <= p.capacity {
+	for len(p.queue) > 0 && p.hasRoom(p.queue[0].Guarantee) {
 		head := p.queue[0]
 		p.queue = slices.Delete(p.queue, 0, 1)
 		head.admitted <- p.open(head.Guarantee)
 	}
 	if len(p.queue) > 0 {
 		p.admitVisitor()
+	}
+}
+
+func (p *Pool) hasRoom(guarantee int64) bool {
+	return p.promised+guarantee <= p.capacity || p.paused >= p.accounts
+}
+
+// Pause says that one admitted query waits for a reader, who may well be waiting for the next query. So when all
+// are paused, that one is admitted with its guarantee, even past the pool's capacity.
+func (p *Pool) Pause() (resume func()) {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	p.paused++
+	p.admitWaiting()
+	return func() {
+		p.mu.Lock()
+		defer p.mu.Unlock()
+		p.paused--
 	}
 }
 

@@ -31,7 +31,9 @@ type Pool struct {
 	promised int64 // the sum over accounts of what each uses, or of its guarantee if that is more
 	used     int64
 	accounts int
-	free     [][]byte
+	// paused counts the accounts whose queries wait for their readers.
+	paused int
+	free   [][]byte
 	// slab is what is left of the last slab; slabs counts the bytes of all.
 	slab  []byte
 	slabs int64
