@@ -2,6 +2,7 @@ package cell
 
 import (
 	"bytes"
+	"unicode"
 
 	"mrsql/internal/fault"
 	"mrsql/internal/types"
@@ -30,7 +31,7 @@ func (p *Parser) Append(dst []byte, v *vector.Vector, i int, like []byte) []byte
 		}
 	}
 	if p.pattern != nil && v.Type.Kind == types.Date {
-		return p.pattern.Append(dst, v.Words[i]*types.MicrosPerDay)
+		return followCapitals(p.pattern.Append(dst, v.Words[i]*types.MicrosPerDay), len(dst), like)
 	}
 	if p.pattern != nil && (v.Type.Kind == types.Time || v.Type.Kind == types.Timestamp) {
 		return p.pattern.Append(dst, v.Words[i])
@@ -75,6 +76,14 @@ func followCase(cell, like []byte) {
 			cell[i] &^= 0x20
 		}
 	}
+}
+
+// followCapitals turns Feb into FEB in the date that starts at an offset.
+func followCapitals(dst []byte, from int, like []byte) []byte {
+	if bytes.ContainsFunc(like, unicode.IsUpper) && !bytes.ContainsFunc(like, unicode.IsLower) {
+		return append(dst[:from], bytes.ToUpper(dst[from:])...)
+	}
+	return dst
 }
 
 // followMarks turns 2024-01-31 into 2024/01/31, and puts T before the time.

@@ -97,7 +97,8 @@ func (e *editor) appendValue(dst []byte, s *assignment, v *vector.Vector, row in
 }
 
 func (e *editor) cannotWrite(s *assignment, v *vector.Vector, row int, cause error) error {
-	return fault.New(fault.Data, "%s, column %q: cannot write %s: %s", e.file.Name, s.Name, cell.Show(v.AppendText(nil, row)), cause.Error())
+	return fault.New(fault.Data, "%s, column %q: cannot write %s: %s",
+		e.file.Name, s.Name, cell.Show(v.AppendText(nil, row)), cause.Error())
 }
 
 func (e *editor) appendNull(dst []byte, s *assignment) []byte {
