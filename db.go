@@ -40,7 +40,7 @@ type Options struct {
 	CacheSize int64
 	// Header, if not nil, says whether undeclared files have a header.
 	Header *bool
-	// ReadOnly refuses COPY, INSERT, UPDATE, DELETE and MERGE.
+	// ReadOnly refuses COPY, INSERT, UPDATE, DELETE, MERGE, OPTIMIZE and VACUUM.
 	ReadOnly bool
 	// Confined refuses any file outside the folder, except those that its mrsql.sql declares.
 	Confined bool

@@ -16,11 +16,8 @@ import (
 	"mrsql/bench/internal/dataset"
 )
 
-// gigabyteScale is the scale at which lineitem.csv has 1 GB.
-const gigabyteScale = 1.4
-
 func remoteCommand(flags *flag.FlagSet) func(*session) error {
-	scale, runs := scaleFlag(flags, gigabyteScale), runsFlag(flags, 5)
+	scale, runs := scaleFlag(flags, 1), runsFlag(flags, 5)
 	delay := flags.Duration("delay", 50*time.Millisecond, "how long the server waits before each reply")
 	return func(s *session) error {
 		s.runs = *runs

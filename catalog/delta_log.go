@@ -97,7 +97,8 @@ func (t *Table) setDeltaColumns() (partitions []*deltalake.Partition, err error)
 
 	filename := types.Field{Name: freeName("filename", names), Type: types.Text.Type()}
 	rowNumber := types.Field{Name: freeName("file_row_number", names), Type: types.Int.Type()}
-	t.Columns = append(t.Columns, Column{Field: filename, Hidden: !t.Options.Filename, PerFile: true}, Column{Field: rowNumber, Hidden: true})
+	t.Columns = append(t.Columns, Column{Field: filename, Hidden: !t.Options.Filename, PerFile: true})
+	t.Columns = append(t.Columns, Column{Field: rowNumber, Hidden: true})
 	return partitions, nil
 }
 
@@ -110,7 +111,8 @@ func (t *Table) checkDeclared(o *Options) error {
 	if o.Types == nil && !o.AllText && (o.Columns == nil || slices.EqualFunc(o.Columns, own, same)) {
 		return nil
 	}
-	return fault.New(fault.Query, "%s is a Delta table, whose log gives its columns; declare none, and cast or rename them in a view", t.Name)
+	return fault.New(fault.Query,
+		"%s is a Delta table, whose log gives its columns; declare none, and cast or rename them in a view", t.Name)
 }
 
 // setDeltaFiles gives the table the snapshot's files, oldest first, and keeps as many of their statistics as there is room for.

@@ -99,7 +99,8 @@ func refusePartitionOfTable(ctx context.Context, fsys storage.FS, folder string)
 
 func errTableFormat(folder, kind string) error {
 	if kind == deltaTable {
-		return fault.New(fault.Query, "'%s' is %s, which is read only by itself: name it alone, and add others with UNION ALL", folder, kind)
+		return fault.New(fault.Query,
+			"'%s' is %s, which is read only by itself: name it alone, and add others with UNION ALL", folder, kind)
 	}
 	return fault.New(fault.Query, "'%s' is %s, whose log mrsql does not read; "+
 		"read_parquet('%s') reads all its files, also those with rows that were removed", folder, kind, folder)

@@ -20,7 +20,8 @@ import (
 type Output func(fields []types.Field) (format.Writer, error)
 
 // ErrReadOnly is the error of a ReadOnly request that would write.
-var ErrReadOnly = fault.New(fault.Denied, "this request is read-only: COPY, INSERT, UPDATE, DELETE and MERGE are not allowed")
+var ErrReadOnly = fault.New(fault.Denied,
+	"this request is read-only: COPY, INSERT, UPDATE, DELETE, MERGE, OPTIMIZE and VACUUM are not allowed")
 
 // Request is a script, and where what it produces goes. Only SQL is needed.
 type Request struct {

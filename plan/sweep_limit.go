@@ -21,7 +21,7 @@ func (d *domain) sweepLimit(limit *logical.Limit, order []logical.SortKey) (logi
 	input, conjuncts := d.lift(limit.Input)
 	limit.Input = filter(input, conjuncts...)
 	rows, late := d.withoutOuterValues(input)
-	c, ok := d.sweepable(rows, conjuncts)
+	_, ok := d.sweepable(rows, conjuncts)
 	p, columns := d.p, outputs(rows)
 	isEarly := func(key logical.SortKey) bool { return columns.has(key.Column) }
 	if !ok || !all(order, isEarly) || slices.ContainsFunc(conjuncts, setOf(idsOf(late)...).touches) {
@@ -35,7 +35,7 @@ func (d *domain) sweepLimit(limit *logical.Limit, order []logical.SortKey) (logi
 	for i, e := range conjuncts {
 		conjuncts[i] = fresh.expression(e)
 	}
-	c, _ = correlationOf(conjuncts, d.set)
+	c, _ := correlationOf(conjuncts, d.set)
 	sweepFirst := d.sweepFirstRows
 	if limit.Count == 1 && limit.Offset == 0 {
 		sweepFirst = d.sweepFirstRow

@@ -40,7 +40,8 @@ func (p *Partition) Value(add *delta.Add) (types.Value, error) {
 
 	value, err := p.parse(*text)
 	if err != nil {
-		return value, fault.New(fault.Data, "the Delta log gives column %q of %s the value %q, which is no %s", p.Name, add.Path, *text, p.Type)
+		return value, fault.New(fault.Data,
+			"the Delta log gives column %q of %s the value %q, which is no %s", p.Name, add.Path, *text, p.Type)
 	}
 	p.known[*text] = value
 	return value, nil

@@ -144,9 +144,9 @@ func distance(statistic json.RawMessage, bound types.Value) (gap, slack float64)
 	case types.Timestamp:
 		const millisecond = 1000
 		return microsOf(statistic) - float64(bound.Word), millisecond + math.Abs(float64(bound.Word))*doubleError
-	default:
-		return math.NaN(), 0
+	case types.Null, types.Bool, types.Time, types.Interval, types.Text, types.List, types.Struct, types.Map, types.JSON, types.Blob:
 	}
+	return math.NaN(), 0
 }
 
 func numberOf(statistic json.RawMessage) float64 {

@@ -35,7 +35,7 @@ func newServeCommand() *cobra.Command {
 	flags.SortFlags = false
 	flags.StringVar(&f.config.Address, "listen", "127.0.0.1:8080", "`HOST:PORT` to listen on; beyond loopback it needs a token")
 	flags.StringVar(&f.config.Token, "token", "", "bearer `TOKEN` that requests must show (default: $MRSQL_TOKEN, which ps does not show)")
-	flags.BoolVar(&f.config.AllowWrites, "allow-writes", false, "let POST run COPY, INSERT, UPDATE, DELETE and MERGE inside --dir")
+	flags.BoolVar(&f.config.AllowWrites, "allow-writes", false, "let POST run COPY, and change the tables inside --dir")
 	flags.DurationVar(&f.config.Timeout, "timeout", server.DefaultTimeout, "longest `TIME` for a query, with its wait in the queue")
 	flags.Func("max-queries",
 		"`N` queries run at once, and 16 times as many may wait (default: 8, or twice the threads)", positive(&f.config.MaxQueries))

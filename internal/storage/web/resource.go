@@ -88,7 +88,7 @@ func (r *resource) probe(caller context.Context) error {
 	}
 	_ = reply.Body.Close() // a server with one thread answers nothing while this is open
 
-	whole, err := r.getWhole(ctx)
+	whole, err := r.getWhole(ctx) //nolint:bodyclose // takeWhole does
 	if err != nil {
 		return err
 	}

@@ -72,7 +72,7 @@ func (r *resource) takeStart(reply *http.Response, body io.Reader) (err error) {
 }
 
 func (r *resource) wholeAgain(ctx context.Context) (*wholeBody, error) {
-	reply, err := r.getWhole(ctx)
+	reply, err := r.getWhole(ctx) //nolint:bodyclose // the wholeBody owns it
 	if err != nil {
 		return nil, err
 	}
