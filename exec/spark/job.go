@@ -87,7 +87,7 @@ func (l *launcher) route(id stage.ExchangeID) route {
 
 func (l *launcher) runTasks(j *job) (*dataset, error) {
 	givesResult := j.stage.Output == stage.Result && l.plan.Exchanges[stage.Result].Limit == nil
-	if givesResult && l.Folder != nil && !l.Folder.IsPartitioned() {
+	if givesResult && l.Folder != nil && !l.Folder.NeedsSort() {
 		j.Folder = l.Folder.Share()
 	}
 	switch source := j.stage.Source.(type) {

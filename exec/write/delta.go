@@ -45,8 +45,8 @@ func (d *DeltaFiles) Share() *Share {
 	return &Share{Layout: d.runs.Layout, Location: d.table.Folder, Delta: d.table}
 }
 
-// IsPartitioned implements Shared.
-func (d *DeltaFiles) IsPartitioned() bool { return len(d.table.Keys) > 0 }
+// NeedsSort implements Shared. Any task may add files to any partition, and the rows of a rewrite come a file at a time.
+func (d *DeltaFiles) NeedsSort() bool { return false }
 
 // Adopt implements Shared. A task tells of a file by its add action.
 func (d *DeltaFiles) Adopt(action string) error {

@@ -109,8 +109,8 @@ type Shared interface {
 	Share() *Share
 	// Adopt takes in a file that the writer of a Share has told of.
 	Adopt(file string) error
-	// IsPartitioned reports whether each writer's rows must come sorted.
-	IsPartitioned() bool
+	// NeedsSort reports whether tasks may write only rows that are sorted by partition.
+	NeedsSort() bool
 }
 
 // Share is what another process needs to add files to a Shared. It is plain data.
@@ -121,8 +121,8 @@ type Share struct {
 	Delta *delta.Layout
 }
 
-// IsPartitioned implements Shared.
-func (f *Folder) IsPartitioned() bool { return len(f.Keys) > 0 }
+// NeedsSort implements Shared.
+func (f *Folder) NeedsSort() bool { return len(f.Keys) > 0 }
 
 // Share returns the folder's.
 func (f *Folder) Share() *Share { return &Share{Layout: f.Layout, Location: f.draft.Location()} }
