@@ -27,6 +27,7 @@ var commands = []command{
 	{"asof", "time ASOF joins of trades to quotes against DuckDB", asOfCommand},
 	{"formatted", "time sums of formatted amounts against DuckDB with replace and a cast", formattedCommand},
 	{"workbook", "time reading a large sheet against pandas", workbookCommand},
+	{"python", "time the Python package against DuckDB's and pandas.read_csv", pythonCommand},
 	{"strategies", "time broadcast, shuffle and auto joins", strategiesCommand},
 	{"growth", "time joins and subqueries that could try every pair, on ten times the rows", growthCommand},
 	{"memory", "check answers and peak memory under a small budget", memoryCommand},

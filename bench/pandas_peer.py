@@ -3,10 +3,11 @@
 import sys
 
 import pandas as pd
-from openpyxl import Workbook
 
 
 def convert(csv: str, workbook: str) -> None:
+    from openpyxl import Workbook  # here, since python_peer.py imports this module without it
+
     sales = pd.read_csv(csv, parse_dates=["sold"])
     sales["sold"] = sales["sold"].dt.date
     book = Workbook(write_only=True)
@@ -17,7 +18,7 @@ def convert(csv: str, workbook: str) -> None:
     book.save(workbook)
 
 
-def query(workbook: str, output: str) -> None:
+def by_region(sales: pd.DataFrame) -> pd.DataFrame:
     measures = {
         "id": "max",
         "sold": "max",
@@ -29,7 +30,11 @@ def query(workbook: str, output: str) -> None:
         "paid": "sum",
         "note": "count",
     }
-    pd.read_excel(workbook).groupby("region").agg(measures).to_csv(output)
+    return sales.groupby("region").agg(measures)
+
+
+def query(workbook: str, output: str) -> None:
+    by_region(pd.read_excel(workbook)).to_csv(output)
 
 
 if __name__ == "__main__":

@@ -23,9 +23,20 @@ FROM range(%d) AS numbers(i)`
 // Sales returns the folder of a table with ten columns, as sales.csv and as the workbook that convert makes of that.
 func Sales(root string, rows int, convert func(csv, workbook string) error) (string, error) {
 	return ensure(root, fmt.Sprintf("sales-%d", rows), func(db *duckdb.DB, dir string) error {
-		if err := export(db, dir, file{"sales.csv", fmt.Sprintf(sales, rows), "FORMAT csv"}); err != nil {
+		if err := exportSales(db, dir, rows); err != nil {
 			return err
 		}
 		return convert(filepath.Join(dir, "sales.csv"), filepath.Join(dir, "workbook.xlsx"))
 	})
+}
+
+// SalesCSV is Sales without the workbook.
+func SalesCSV(root string, rows int) (string, error) {
+	return ensure(root, fmt.Sprintf("sales-%d-csv", rows), func(db *duckdb.DB, dir string) error {
+		return exportSales(db, dir, rows)
+	})
+}
+
+func exportSales(db *duckdb.DB, dir string, rows int) error {
+	return export(db, dir, file{"sales.csv", fmt.Sprintf(sales, rows), "FORMAT csv"})
 }
