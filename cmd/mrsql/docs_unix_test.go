@@ -49,6 +49,9 @@ func runExamples(t *testing.T, path string, addresses *strings.Replacer, withHDF
 		if strings.Contains(code, "hdfs dfs ") && !withHDFS {
 			return blocks
 		}
+		if strings.Contains(code, "import mrsql\n") {
+			return blocks // python/python_test.go runs it, on the installed wheel
+		}
 		t.Run(language, func(t *testing.T) {
 			cmd := interpreter(t, language, addresses.Replace(code))
 			cmd.Dir = dir

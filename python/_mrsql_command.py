@@ -1,0 +1,20 @@
+"""The mrsql command that pip puts on PATH. It stands outside the package, so that it starts without importing pyarrow."""
+
+import os
+import signal
+import sys
+
+
+def main() -> None:
+    binary = os.path.join(os.path.dirname(__file__), "mrsql", "bin", "mrsql")
+    arguments = [binary, *sys.argv[1:]]
+    if sys.platform == "win32":
+        import subprocess
+
+        # Windows cannot replace a process. Ctrl-C reaches both, and is the binary's to handle.
+        signal.signal(signal.SIGINT, signal.SIG_IGN)
+        sys.exit(subprocess.call(arguments, executable=binary + ".exe"))
+    else:
+        # Python ignores SIGPIPE, and the binary would inherit that.
+        signal.signal(signal.SIGPIPE, signal.SIG_DFL)
+        os.execv(binary, arguments)
