@@ -83,7 +83,7 @@ func (s *session) serveSmall(clients, requests int) (err error) {
 }
 
 func milliseconds(d time.Duration) string {
-	return fmt.Sprintf("%.1f", d.Seconds()*1000)
+	return fmt.Sprintf("%.2f", d.Seconds()*1000)
 }
 
 func (s *session) serveHeavy(scale float64, budget int64) (err error) {
