@@ -227,6 +227,11 @@ func (c *Catalog) resolveTemporary(t source.Table) *entry {
 	for _, field := range t.Fields() {
 		table.Columns = append(table.Columns, Column{Field: field})
 	}
+	if kept, is := t.(*temporary.Table); is {
+		for i, marked := range kept.Marked {
+			table.Columns[i].Marked = marked
+		}
+	}
 	table.Columns = append(table.Columns, Column{Field: types.Field{Name: "row number", Type: types.Int.Type()}, Hidden: true})
 	e := &entry{id: id, temporary: t, inference: &inference{table: table, rows: t.Sample()}}
 	c.entries = append(c.entries, e)

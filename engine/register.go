@@ -75,7 +75,9 @@ func copyStream(ctx context.Context, env format.Env, name string, content *io.Se
 		draft.Discard()
 		return nil, err
 	}
-	return draft.Table(), nil
+	table := draft.Table()
+	table.Marked = types.Of(stream.Fields)
+	return table, nil
 }
 
 // tableFields names a stream's columns as those of a file are named.

@@ -30,6 +30,7 @@ func (t *Table) Edit(ctx context.Context, valueTypes []types.Type, fs storage.FS
 	if err != nil {
 		return nil, err
 	}
+	draft.table.Marked = t.Marked
 	old := (&tableScan{table: t}).newReader()
 	return &Editor{Draft: draft, ctx: ctx, old: old, held: &vector.Batch{}, pending: vector.NewBatch(types.Of(fields))}, nil
 }

@@ -19,6 +19,8 @@ import (
 type Table struct {
 	name   string
 	fields []types.Field
+	// Marked, if not nil, has each column's type with the UTC mark on the timestamps that came as instants.
+	Marked []types.Type
 
 	// file is nil for an Empty table.
 	file *sharedFile

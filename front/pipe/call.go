@@ -11,7 +11,7 @@ import (
 	"mrsql/plan/stage"
 )
 
-// progressInterval is the least time before a call's first report of progress, and between two.
+// progressInterval is the time before a call's first report of progress, and between two.
 const progressInterval = 200 * time.Millisecond
 
 var kindNames = map[fault.Kind]string{
@@ -38,11 +38,11 @@ type call struct {
 	// whole is set once all the remaining rows have been asked for.
 	whole atomic.Bool
 	// lazy is the call's result, if that was announced before its guesses were checked.
-	lazy atomic.Pointer[result]
+	lazy     atomic.Pointer[result]
+	progress atomic.Pointer[stage.Progress]
 
-	mu       sync.Mutex
-	notices  []string
-	reported time.Time
+	mu      sync.Mutex
+	notices []string
 }
 
 // ending is what the last frame of a call that succeeds has.
@@ -52,7 +52,7 @@ type ending struct {
 }
 
 func newCall(ctx context.Context, id uint32, out *sender) *call {
-	c := &call{id: id, out: out, wake: make(chan struct{}, 1), reported: time.Now()}
+	c := &call{id: id, out: out, wake: make(chan struct{}, 1)}
 	c.ctx, c.cancel = context.WithCancel(ctx)
 	c.asked.Store(true)
 	return c
@@ -61,6 +61,9 @@ func newCall(ctx context.Context, id uint32, out *sender) *call {
 // run does the call's work, and sends its last frame.
 func (c *call) run(work func(*call) (ending, error)) {
 	defer c.cancel()
+	firstReport := time.AfterFunc(progressInterval, c.reportProgress)
+	defer firstReport.Stop()
+
 	end, err := c.attempt(work)
 	if cancelled := c.await(nil); cancelled != nil {
 		err = cancelled
@@ -133,13 +136,19 @@ func (c *call) notify(notice string) {
 	c.notices = append(c.notices, notice)
 }
 
-func (c *call) report(p stage.Progress) {
+func (c *call) noteProgress(p stage.Progress) { c.progress.Store(&p) }
+
+// reportProgress repeats itself until the call ends. It goes by the clock, as one task may take long.
+func (c *call) reportProgress() {
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	if !c.asked.Load() || time.Since(c.reported) < progressInterval {
+	if c.ctx.Err() != nil {
 		return
 	}
-	c.reported = time.Now()
-	progress := head{Stage: p.Stage, Stages: p.Stages, Label: p.Label, Done: p.Done, Total: p.Total}
-	_ = c.out.send(progressFrame, c.id, progress) // the answer will meet the same error
+	time.AfterFunc(progressInterval, c.reportProgress)
+
+	if p := c.progress.Load(); p != nil && c.asked.Load() {
+		progress := head{Stage: p.Stage, Stages: p.Stages, Label: p.Label, Done: p.Done, Total: p.Total}
+		_ = c.out.send(progressFrame, c.id, progress) // the answer will meet the same error
+	}
 }

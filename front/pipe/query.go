@@ -24,7 +24,7 @@ func (s *server) query(c *call, h head, parameters []byte) (ending, error) {
 		LastOnly: true,
 		Output:   rows.open,
 		Notify:   c.notify,
-		Progress: c.report,
+		Progress: c.noteProgress,
 		Writing:  func() { s.settleOthers(c) },
 	}
 	request.Retractable = func() (bool, error) { return rows.retractable(h.Lazy) }
