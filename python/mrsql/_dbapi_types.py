@@ -1,4 +1,4 @@
-"""The type objects and constructors of PEP 249. A column's type code is the name of its SQL type."""
+"""The type objects and constructors of PEP 249."""
 
 import datetime
 import time
@@ -32,7 +32,7 @@ class TypeGroup:
         self._names = names
 
     def __eq__(self, other: object) -> bool:
-        return other is self or other in self._names
+        return other is self or (isinstance(other, str) and other in self._names)
 
     def __hash__(self) -> int:
         return hash(self._names)
@@ -47,7 +47,8 @@ ROWID = TypeGroup()
 
 class ColumnDescription(NamedTuple):
     name: str
-    type_code: str
+    type_code: str | pa.DataType
+    """The name of the SQL type. A nested type is given as Arrow has it, since Polars would misread its name."""
     display_size: None
     internal_size: None
     precision: int | None
@@ -81,4 +82,5 @@ def type_name(arrow_type: pa.DataType) -> str:
 def describe(field: pa.Field) -> ColumnDescription:
     precision = getattr(field.type, "precision", None)
     scale = getattr(field.type, "scale", None)
-    return ColumnDescription(field.name, type_name(field.type), None, None, precision, scale, null_ok=True)
+    code = field.type if pa.types.is_nested(field.type) else type_name(field.type)
+    return ColumnDescription(field.name, code, None, None, precision, scale, null_ok=True)
