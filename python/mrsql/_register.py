@@ -94,8 +94,11 @@ def _from_pandas(frame: "pd.DataFrame") -> pa.Table:
 
 
 def _from_series(name: object, values: "pd.Series[Any] | pd.Index[Any]") -> pa.Array:
+    pandas = sys.modules["pandas"]
     try:
-        if values.dtype != object or sys.modules["pandas"].api.types.infer_dtype(values) in ("string", "bytes", "boolean", "decimal"):
+        if isinstance(values.dtype, pandas.PeriodDtype):  # Arrow would give the period's number.
+            return pa.array(pandas.PeriodIndex(values).to_timestamp(), from_pandas=True)
+        if values.dtype != object or pandas.api.types.infer_dtype(values) in ("string", "bytes", "boolean", "decimal"):
             return pa.array(values, from_pandas=True)
         return to_arrow([None if is_missing else value for value, is_missing in zip(values, values.isna(), strict=True)])
     except CONVERSION_ERRORS as error:

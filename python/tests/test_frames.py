@@ -65,6 +65,11 @@ def test_only_a_named_index_is_a_column(db: mrsql.Connection) -> None:
     assert db.sql("from t").fetchall() == [("a", 4.0), ("b", 0.0)]
 
 
+def test_a_period_is_its_start(db: mrsql.Connection) -> None:
+    db.register("t", pd.DataFrame({"month": pd.PeriodIndex(["2024-02", None], freq="M")}))
+    assert db.sql("select month::date::text from t").fetchall() == [("2024-02-01",), (None,)]
+
+
 def test_a_large_frame_fits_a_small_budget(tmp_path: Path) -> None:
     frame = pl.select(n=pl.int_range(2_000_000)).with_columns(text=pl.col("n").cast(pl.String).str.pad_start(40))
     with mrsql.connect(tmp_path, memory="64MB") as db:
