@@ -51,6 +51,11 @@ def _arguments(name: str, value: Flag) -> list[str]:
             return [f"--{flag}={value}"]
 
 
+def _require_text(role: str, value: object) -> None:
+    if not isinstance(value, str):
+        raise _errors.ProgrammingError(f"{role} is a str, not {type(value).__name__}")
+
+
 class Connection:
     """An engine, made by `connect`. Views, macros, temporary tables and the cache last as long as it does.
 
@@ -88,8 +93,7 @@ class Connection:
 
         A sequence gives the values of `?` or `$1`, and a dict those of `$name`.
         """
-        if not isinstance(query, str):
-            raise _errors.ProgrammingError(f"SQL is a str, not {type(query).__name__}")
+        _require_text("SQL", query)
         names, values = encode_parameters(parameters)
         call = self._call()
         result = Result(self, call, call.ask(_frames.QUERY, {"sql": query, "names": names, "lazy": True}, values))
@@ -98,6 +102,7 @@ class Connection:
 
     def register(self, name: str, frame: "ArrowStream | pd.DataFrame") -> None:
         """Makes a temporary table of a frame's rows as they are now, in place of any of that name."""
+        _require_text("a table's name", name)
         reader = open_frame(frame)
         call = self._call()
         try:
@@ -112,6 +117,7 @@ class Connection:
 
     def unregister(self, name: str) -> None:
         """Drops a temporary table, if there is one."""
+        _require_text("a table's name", name)
         self._call().ask(_frames.UNREGISTER, {"name": name})
 
     def interrupt(self) -> None:

@@ -12,6 +12,7 @@ from ._result import Result
 
 if TYPE_CHECKING:
     import pandas as pd
+    import polars as pl
 
 # The engine holds a batch at a time, within its memory budget.
 _BATCH_BYTES = 1 << 20
@@ -29,7 +30,7 @@ def open_frame(frame: object) -> pa.RecordBatchReader:
     if pandas is not None and isinstance(frame, pandas.DataFrame):
         return _from_pandas(frame).to_reader()
     if polars is not None and isinstance(frame, polars.DataFrame):
-        return frame.to_arrow().to_reader()  # Its own stream has views, also inside lists.
+        return _from_polars(frame).to_reader()
     if not hasattr(frame, "__arrow_c_stream__"):
         raise ProgrammingError(f"cannot register a {type(frame).__name__}: give a data frame, or anything with __arrow_c_stream__")
     try:
@@ -83,6 +84,19 @@ def _without_views(arrow_type: pa.DataType) -> pa.DataType:
     if pa.types.is_binary_view(arrow_type):
         return pa.large_binary()
     return arrow_type
+
+
+def _from_polars(frame: "pl.DataFrame") -> pa.Table:
+    """The frame's own stream would have views inside lists, addresses for objects, and integers that Arrow lacks."""
+    polars = sys.modules["polars"]
+    for name, dtype in frame.schema.items():
+        if dtype == polars.Object:
+            raise DataError(f"column {name!r} holds Python objects, which have no SQL type: convert it, or drop it")
+    wide = {name: polars.Decimal(38, 0) for name, dtype in frame.schema.items() if str(dtype) in ("Int128", "UInt128")}
+    try:
+        return frame.cast(wide).to_arrow()
+    except (pa.ArrowException, polars.exceptions.PolarsError) as error:
+        raise DataError(f"cannot read the frame: {error}") from error
 
 
 def _from_pandas(frame: "pd.DataFrame") -> pa.Table:

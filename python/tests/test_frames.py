@@ -70,6 +70,11 @@ def test_a_period_is_its_start(db: mrsql.Connection) -> None:
     assert db.sql("select month::date::text from t").fetchall() == [("2024-02-01",), (None,)]
 
 
+def test_a_wide_integer_of_polars_is_a_decimal(db: mrsql.Connection) -> None:
+    db.register("t", pl.DataFrame({"n": pl.Series([2**100], dtype=pl.Int128)}))
+    assert db.sql("from t").fetchall() == [(2**100,)]
+
+
 def test_a_large_frame_fits_a_small_budget(tmp_path: Path) -> None:
     frame = pl.select(n=pl.int_range(2_000_000)).with_columns(text=pl.col("n").cast(pl.String).str.pad_start(40))
     with mrsql.connect(tmp_path, memory="64MB") as db:
@@ -93,8 +98,11 @@ def test_a_failed_register_keeps_the_old_table(db: mrsql.Connection) -> None:
     for frame, cause in [
         (pa.RecordBatchReader.from_batches(old.schema, failing()), "the source broke"),
         (pd.DataFrame({"mixed": [1, "a"]}), "mixed"),
+        (pl.DataFrame({"things": [object()]}), "things"),
         ([1], "list"),
     ]:
         with pytest.raises(mrsql.Error, match=cause):
             db.register("t", frame)
+    with pytest.raises(mrsql.ProgrammingError, match="name"):
+        db.register(old, "t")  # type: ignore[arg-type, unused-ignore]
     assert db.sql("from t").fetchall() == [(1,)]
