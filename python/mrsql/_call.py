@@ -36,17 +36,15 @@ class Call:
         self.has_ended = False
 
     def __del__(self) -> None:
+        self._child.cancel(self._id)
         self._child.forget(self._id)
-        if self._is_sent and not self.has_ended:
-            self._child.cancel(self._id)
 
     def send(self, kind: bytes, head: Mapping[str, object], body: pa.Buffer | None = None) -> None:
-        self._is_sent = True
         try:
             self._child.send(Frame(kind, self._id, head, body))
         except UnicodeEncodeError as error:
-            self._is_sent = False
             raise ProgrammingError(f"the text is not valid Unicode: {error}") from None
+        self._is_sent = True
 
     def send_bytes(self, body: pa.Buffer) -> None:
         self._child.send_and_wait(Frame(_frames.BYTES, self._id, {}, body))
@@ -74,20 +72,17 @@ class Call:
 
     def cancel(self) -> None:
         """Ends the call, and waits until the engine has let go of all that it held for it."""
-        if not self._is_sent or self.has_ended:
-            return
-        # Ctrl-C may have struck just as the last frame was taken from the inbox, so the wait has a limit.
-        with contextlib.suppress(Error, Empty):
-            self._child.cancel(self._id)
-            while not self.has_ended and not self._child.is_known_ended:
-                self._take(timeout=5)
         self.has_ended = True
+        self._child.cancel(self._id)
+        while self._is_sent and self._child.is_running(self._id):
+            with contextlib.suppress(Empty):
+                self._inbox.get(timeout=_SECONDS_PER_WAIT)
 
     def _receive(self, progress: Progress) -> Answer:
         bodies: list[pa.Buffer] = []
         while True:
             try:
-                frame = self._take(_SECONDS_PER_WAIT)
+                frame = self._take()
             except Empty:
                 progress.draw()
                 continue
@@ -112,12 +107,11 @@ class Call:
                 case _:
                     raise OperationalError(f"the engine sent a frame of the unknown kind {frame.kind!r}: is it of another version?")
 
-    def _take(self, timeout: float) -> Frame:
-        frame = self._inbox.get(timeout=timeout)
+    def _take(self) -> Frame:
+        frame = self._inbox.get(timeout=_SECONDS_PER_WAIT)
         if frame is None:
             self.has_ended = True
             raise self._child.ending()
-        if frame.kind in (_frames.DONE, _frames.ERROR):
+        if frame.kind in _frames.LAST_KINDS:
             self.has_ended = True
-            self._child.forget(self._id)
         return frame

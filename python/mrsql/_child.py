@@ -60,7 +60,6 @@ class Child:
         except BaseException:
             self.close()
             raise
-        self.forget(0)
 
     def _start_process(self, flags: list[str]) -> None:
         command = [find_binary(), "pipe", *flags]
@@ -90,6 +89,10 @@ class Child:
         """Drops whatever else arrives for a call."""
         self._inboxes.pop(call, None)
 
+    def is_running(self, call: int) -> bool:
+        """Reports whether the call's last frame has yet to arrive."""
+        return self._ending is None and call in self._inboxes
+
     def check(self) -> None:
         """Raises the reason why the process cannot be used, if there is one."""
         if self._ending is not None:
@@ -115,9 +118,8 @@ class Child:
             self.check()
 
     def cancel(self, call: int) -> None:
-        with contextlib.suppress(Error):
-            if self._ending is None:
-                self.send(Frame(_frames.CANCEL, call, {}))
+        if self.is_running(call):
+            self._outbox.put(_Outgoing(_frames.encode(Frame(_frames.CANCEL, call, {})), None))
 
     def cancel_all(self) -> None:
         for call in self._inboxes.copy():
@@ -167,6 +169,8 @@ class Child:
 
     def _deliver(self, frame: Frame) -> None:
         inbox = self._inboxes.get(frame.call)
+        if frame.kind in _frames.LAST_KINDS:
+            self.forget(frame.call)
         if inbox is not None:
             inbox.put(frame)
 

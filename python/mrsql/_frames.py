@@ -23,6 +23,8 @@ PROGRESS = b"P"
 WHOLE = b"W"
 RETRACT = b"X"
 
+LAST_KINDS = (DONE, ERROR)
+
 _PREFIX = struct.Struct("<cIII")
 
 
