@@ -48,6 +48,7 @@ def test_an_error_has_its_place(db: mrsql.Connection) -> None:
 def test_text_that_is_not_unicode_is_refused(db: mrsql.Connection) -> None:
     with pytest.raises(mrsql.ProgrammingError, match="Unicode"):
         db.sql("select '\ud800'")
+    assert db.sql("select 1").fetchone() == (1,)
 
 
 def test_a_notice_is_a_warning_at_the_callers_line(db: mrsql.Connection, tmp_path: Path) -> None:
