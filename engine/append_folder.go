@@ -102,7 +102,7 @@ func (s *statement) copyIntoFolder(ctx context.Context, c *logical.Copy) error {
 	if err := s.addFiles(ctx, c, model); err != nil {
 		return err
 	}
-	s.env.Inform(count(s.outcome.Rows, "row") + " written to " + c.Path)
+	s.reportRows(" written to " + c.Path)
 	return nil
 }
 

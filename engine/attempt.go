@@ -111,7 +111,7 @@ func (s *statement) copy(ctx context.Context, c *logical.Copy) error {
 		return s.inTurn(ctx, c, w), err
 	})
 	if err == nil {
-		s.env.Inform(count(s.outcome.Rows, "row") + " written to " + c.Path)
+		s.reportRows(" written to " + c.Path)
 	}
 	return err
 }

@@ -49,13 +49,20 @@ func (s *statement) modify(ctx context.Context, m *logical.Modify) error {
 	return s.modifyFile(ctx, m)
 }
 
+// reportRows tells what was done with the rows that s.outcome.Rows counts.
+func (s *statement) reportRows(done string) {
+	if !s.request.NoCountNotice {
+		s.env.Inform(count(s.outcome.Rows, "row") + done)
+	}
+}
+
 // reportInsert tells of an INSERT that is done, whose rows s.outcome.Rows counts.
 func (s *statement) reportInsert(table string) {
-	s.env.Inform(count(s.outcome.Rows, "row") + " inserted into " + table)
+	s.reportRows(" inserted into " + table)
 }
 
 // reportModify tells of a Modify that is done, whose changes s.outcome.Rows counts.
 func (s *statement) reportModify(m *logical.Modify, table string) {
 	done := map[string]string{"UPDATE": " updated in ", "DELETE": " deleted from ", "MERGE": " merged into "}
-	s.env.Inform(count(s.outcome.Rows, "row") + done[m.Verb] + table)
+	s.reportRows(done[m.Verb] + table)
 }

@@ -163,7 +163,7 @@ func (s *statement) copyDelta(ctx context.Context, c *logical.Copy) error {
 	if err := s.commitDelta(ctx, t, s.writeOperation(t, mode)); err != nil {
 		return err
 	}
-	s.env.Inform(count(s.outcome.Rows, "row") + " written to " + c.Path)
+	s.reportRows(" written to " + c.Path)
 	return nil
 }
 

@@ -53,6 +53,8 @@ type Request struct {
 	NestedFlag string
 	// LastOnly drops the results of all statements but the last.
 	LastOnly bool
+	// NoCountNotice leaves the count of rows written or changed to the Outcome.
+	NoCountNotice bool
 	// Explain takes the text of an EXPLAIN; without it, that is a result with a row for each line.
 	Explain func(text string) error
 	// Notify takes each notice of a statement once. It is called by one goroutine at a time.

@@ -27,6 +27,7 @@ func (s *server) query(c *call, h head, parameters []byte) (ending, error) {
 		Progress: c.noteProgress,
 		Writing:  func() { s.settleOthers(c) },
 	}
+	request.NoCountNotice = true // Python raises notices as warnings
 	request.Retractable = func() (bool, error) { return rows.retractable(h.Lazy) }
 	if err := s.setParameters(c, &request, h.Names, parameters); err != nil {
 		return ending{}, err

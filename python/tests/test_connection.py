@@ -79,3 +79,9 @@ def test_the_default_connection_follows_the_working_directory(monkeypatch: pytes
     mrsql.default_connection().close()
     assert mrsql.sql("select 1").fetchall() == [(1,)]
     mrsql.default_connection().close()
+
+
+@pytest.mark.filterwarnings("error")
+def test_a_write_is_counted_without_a_warning(db: mrsql.Connection) -> None:
+    assert db.sql("copy (select 1 as n) to 't.csv'").rowcount == 1
+    assert db.sql("insert into t values (2), (3)").rowcount == 2
