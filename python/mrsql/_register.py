@@ -100,9 +100,12 @@ def _from_polars(frame: "pl.DataFrame") -> pa.Table:
 
 
 def _from_pandas(frame: "pd.DataFrame") -> pa.Table:
-    """An index with a name, as groupby makes, is a column. One without only numbers the rows."""
+    """An index with a name, as groupby makes, is a column. So is one of dates or text, as "index". One of integers is not."""
     levels = [name for name in frame.index.names if name is not None and name not in frame.columns]
     columns = [(name, frame.index.get_level_values(name)) for name in levels]
+    is_label = frame.index.names == [None] and frame.index.inferred_type not in ("integer", "empty")
+    if is_label and "index" not in frame.columns:
+        columns.append(("index", frame.index))
     columns.extend(frame.items())
     return pa.table([_from_series(name, values) for name, values in columns], names=[str(name) for name, _ in columns])
 

@@ -106,3 +106,10 @@ def test_a_failed_register_keeps_the_old_table(db: mrsql.Connection) -> None:
     with pytest.raises(mrsql.ProgrammingError, match="name"):
         db.register(old, "t")  # type: ignore[arg-type, unused-ignore]
     assert db.sql("from t").fetchall() == [(1,)]
+
+
+def test_an_unnamed_index_of_labels_is_a_column(db: mrsql.Connection) -> None:
+    db.register("labelled", pd.DataFrame({"n": [7]}, index=["mean"]))
+    db.register("numbered", pd.DataFrame({"n": [7]}, index=[3]))
+    assert db.sql("from labelled").arrow().to_pylist() == [{"index": "mean", "n": 7}]
+    assert db.sql("from numbered").arrow().to_pylist() == [{"n": 7}]
