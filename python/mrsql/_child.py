@@ -184,7 +184,8 @@ class Child:
 
         was_starting = 0 in self._inboxes
         if was_starting and complaint:
-            ending = (ProgrammingError if status == _USAGE_STATUS else OperationalError, complaint.removeprefix("mrsql: "))
+            reason = complaint.removeprefix("error: ").removesuffix("\nRun 'mrsql --help' for usage.")
+            ending = (ProgrammingError if status == _USAGE_STATUS else OperationalError, reason)
         else:
             how = f"was killed by signal {-status}" if status < 0 else f"exited with status {status}"
             ending = (OperationalError, f"the engine's process has died (it {how}): connect again\n{complaint}".rstrip())
