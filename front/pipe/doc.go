@@ -43,7 +43,7 @@
 //
 // A body of rows is a complete Arrow IPC stream: the schema, any number of record batches, and the end mark. Nested values
 // always nest. A result of up to a few megabytes comes in the D that answers Q. All writes and definitions are done by Q's answer.
-// A result that waits for F never keeps another call waiting.
+// No call waits for the F of another.
 //
 // # Whole results
 //
@@ -51,4 +51,5 @@
 // a second pass over them. A parent that collects the whole result can spare that. With "lazy", Q may be answered by an R with
 // an empty body, so that not even the schema is known yet. A fetch with "whole" gets all the remaining rows, in W frames and
 // the final D. Only if the call has had no rows before it may an X come among them, after which the result starts again.
+// A script that writes files first waits for the lazy results that have had no fetch to make that pass, so that none sees its change.
 package pipe

@@ -1,6 +1,8 @@
 package arrow
 
 import (
+	"sync"
+
 	"github.com/apache/arrow/go/v17/arrow"
 	"github.com/apache/arrow/go/v17/arrow/ipc"
 
@@ -17,6 +19,15 @@ type Encoder struct {
 	// Head is the message with the schema.
 	Head   []byte
 	schema *arrow.Schema
+	// workers holds a messageWriter for each.
+	workers sync.Pool
+}
+
+// messageWriter is one of the library's streams, whose record batches go to one slice after another.
+type messageWriter struct {
+	recorder
+	out     appender
+	records *ipc.Writer
 }
 
 // NewEncoder returns an encoder of batches with these columns.
@@ -34,9 +45,19 @@ func (e *Encoder) Encode(dst []byte, b *vector.Batch) ([]byte, error) {
 	if b.Len == 0 {
 		return dst, nil
 	}
-	message := appender{bytes: dst, skip: len(e.Head)} // the library starts each stream with its schema
-	err := ipc.NewWriter(&message, ipc.WithSchema(e.schema)).Write(Record(e.schema, b))
-	return message.bytes, err
+	w, pooled := e.workers.Get().(*messageWriter)
+	if !pooled {
+		w = &messageWriter{out: appender{skip: len(e.Head)}} // the library starts each stream with its schema
+		w.records = ipc.NewWriter(&w.out, ipc.WithSchema(e.schema))
+	}
+
+	w.out.bytes = dst
+	if err := w.records.Write(w.record(e.schema, b)); err != nil {
+		return nil, err
+	}
+	dst, w.out.bytes = w.out.bytes, nil
+	e.workers.Put(w)
+	return dst, nil
 }
 
 // appender keeps what is written to it, after the first skip bytes.

@@ -52,7 +52,8 @@ func newWriter(fields []types.Field, compression string, start func([]ipc.Option
 	if err != nil {
 		return nil, err
 	}
-	take := func(b *vector.Batch) error { return records.Write(Record(schema, b)) }
+	var r recorder
+	take := func(b *vector.Batch) error { return records.Write(r.record(schema, b)) }
 	return &writer{Writer: format.Batches(types.Of(fields), take), records: records}, nil
 }
 
