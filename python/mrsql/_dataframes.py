@@ -16,6 +16,9 @@ if TYPE_CHECKING:
 _LARGEST_EXACT_INTEGER = 1 << 53
 _LARGEST_EXACT_SCALE = 22
 
+# Enough to spread the cost of NumPy's calls, and few enough to stay in the processor's cache.
+_DECIMALS_PER_STEP = 1 << 15
+
 _MICROSECONDS_PER_DAY = 86_400_000_000
 _MOST_DAYS = (1 << 62) // _MICROSECONDS_PER_DAY
 
@@ -64,9 +67,8 @@ def _series(column: pa.ChunkedArray, exact: bool) -> "pd.Series[Any]":
 
     # NumPy's integers and booleans have no NULL, and floats would lose digits.
     nullable = {pa.int64(): pd.Int64Dtype(), pa.bool_(): pd.BooleanDtype()} if column.null_count else {}
-    series = column.to_pandas(date_as_object=False, types_mapper=nullable.get)
-    # A column in one piece is lent by Arrow, and could not be assigned to.
-    return series.copy() if column.num_chunks == 1 else series
+    # A column's own to_pandas would lend memory that cannot be assigned to, and pass text through Python objects.
+    return pa.table({"values": column}).to_pandas(date_as_object=False, types_mapper=nullable.get)["values"]
 
 
 def _floats(column: pa.ChunkedArray) -> "np.ndarray[Any, Any]":
@@ -74,10 +76,9 @@ def _floats(column: pa.ChunkedArray) -> "np.ndarray[Any, Any]":
     import numpy as np
 
     floats = np.empty(len(column))
-    start = 0
-    for chunk in column.chunks:
+    for start in range(0, len(column), _DECIMALS_PER_STEP):
+        chunk = column.slice(start, _DECIMALS_PER_STEP).combine_chunks()
         part = floats[start : start + len(chunk)]
-        start += len(chunk)
         integers = _unscaled(chunk)
         if integers is None:
             part[:] = chunk.cast(pa.string()).cast(pa.float64()).to_numpy(zero_copy_only=False)
@@ -92,7 +93,7 @@ def _unscaled(decimals: pa.Array) -> "np.ndarray[Any, Any] | None":
     """Returns the decimals' digits as integers, if doubles hold them and their scale exactly."""
     import numpy as np
 
-    if not pa.types.is_decimal128(decimals.type) or decimals.type.scale > _LARGEST_EXACT_SCALE or not len(decimals):
+    if not pa.types.is_decimal128(decimals.type) or decimals.type.scale > _LARGEST_EXACT_SCALE:
         return None
     words = np.frombuffer(decimals.buffers()[1], np.int64, count=2 * len(decimals), offset=16 * decimals.offset)
     low = words[0::2]

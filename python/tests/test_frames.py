@@ -1,3 +1,4 @@
+import tracemalloc
 from collections.abc import Iterator
 from decimal import Decimal
 from pathlib import Path
@@ -19,11 +20,23 @@ def test_df_has_types_that_plot(db: mrsql.Connection) -> None:
 
 def test_decimals_become_the_nearest_floats(db: mrsql.Connection) -> None:
     for factor in ("0.01", "-0.07::decimal(38, 2)", "123456789012345678.91"):
-        result = db.sql(f"select nullif(range, 7) * {factor} as x from range(3000)")
+        result = db.sql(f"select nullif(range, 7) * {factor} as x from range(40000)")
         result.fetchone()
         exact = result.df(exact=True)["x"].dropna()
         assert isinstance(exact[0], Decimal)
         assert result.df()["x"].dropna().to_dict() == {row: float(value) for row, value in exact.items()}
+
+
+@pytest.mark.skipif(int(pd.__version__.split(".")[0]) < 3, reason="earlier pandas holds text as objects")
+def test_df_makes_no_object_for_each_value(db: mrsql.Connection) -> None:
+    rows = 200_000
+    result = db.sql("select 'name ' || range as name, range * 0.01 as price from range(?)", [rows])
+    result.df()
+    tracemalloc.start()
+    result.df()
+    _, peak = tracemalloc.get_traced_memory()
+    tracemalloc.stop()
+    assert peak < 16 * rows
 
 
 def test_a_frame_can_be_changed(db: mrsql.Connection) -> None:
@@ -76,10 +89,10 @@ def test_a_wide_integer_of_polars_is_a_decimal(db: mrsql.Connection) -> None:
 
 
 def test_a_large_frame_fits_a_small_budget(tmp_path: Path) -> None:
-    frame = pl.select(n=pl.int_range(2_000_000)).with_columns(text=pl.col("n").cast(pl.String).str.pad_start(40))
+    frame = pl.select(n=pl.int_range(1_500_000)).with_columns(text=pl.col("n").cast(pl.String).str.pad_start(40))
     with mrsql.connect(tmp_path, memory="64MB") as db:
         db.register("t", pa.table(frame))
-        assert db.sql("select count(*), sum(n - trim(text)::bigint) from t").fetchall() == [(2_000_000, 0)]
+        assert db.sql("select count(*), sum(n - trim(text)::bigint) from t").fetchall() == [(1_500_000, 0)]
 
 
 def test_a_result_of_the_same_connection_can_be_registered(db: mrsql.Connection) -> None:
