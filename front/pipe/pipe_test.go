@@ -44,12 +44,17 @@ func folderWithLongFile(t *testing.T, line string) (dir string, rows int64) {
 }
 
 func TestAnswersCountRowsAndCarryNotices(t *testing.T) {
-	p := startChild(t, inFolder(t.TempDir()))
+	dir := t.TempDir()
+	must(t, os.WriteFile(filepath.Join(dir, "mixed.csv"), []byte("id,n\n"+strings.Repeat("1,2\n", 50)+"3,four\n"), 0o600))
+	p := startChild(t, inFolder(dir))
 	if r := p.run("create view v as from range(3)"); *r.head.Rows != noCount || r.bodies != nil {
 		t.Errorf("a definition gave %+v", r)
 	}
-	if r := p.run("select 1; copy v to 'v.csv'"); *r.head.Rows != 3 || r.bodies != nil || len(r.notices) != 1 {
+	if r := p.run("select 1; copy v to 'v.csv'"); *r.head.Rows != 3 || r.bodies != nil || r.notices != nil {
 		t.Errorf("COPY gave %+v", r)
+	}
+	if r := p.run("from mixed"); len(r.notices) != 1 {
+		t.Errorf("a column with a word among its numbers gave %q", r.notices)
 	}
 	if r := p.run("from 'v.csv' where false"); *r.head.Rows != 0 || len(r.bodies) != 1 || p.count(r) != 0 {
 		t.Errorf("an empty result gave %+v", r)
