@@ -126,3 +126,8 @@ def test_an_unnamed_index_of_labels_is_a_column(db: mrsql.Connection) -> None:
     db.register("numbered", pd.DataFrame({"n": [7]}, index=[3]))
     assert db.sql("from labelled").arrow().to_pylist() == [{"index": "mean", "n": 7}]
     assert db.sql("from numbered").arrow().to_pylist() == [{"n": 7}]
+
+
+def test_text_has_one_dtype_with_rows_and_without(db: mrsql.Connection) -> None:
+    for query in ("select 'a' as t", "select null::text as t", "select 'a' as t where false"):
+        assert db.sql(query).df()["t"].dtype == pd.Series(["a"]).dtype
