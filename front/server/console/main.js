@@ -1,9 +1,11 @@
 // Ties the console together: what each button does, one piece of work at a time.
 import * as api from "./api.js";
+import * as chart from "./chart.js";
 import { byId, counted, duration, element, size } from "./dom.js";
 import * as editor from "./editor.js";
 import * as grid from "./grid.js";
-import { drawComparison, drawPlan } from "./plan.js";
+import * as joins from "./joins.js";
+import { drawPlan } from "./plan.js";
 import * as sidebar from "./sidebar.js";
 
 /** The most rows that the page keeps. The download has them all. */
@@ -53,14 +55,21 @@ function showError(error, sql) {
   if (error.line && sql === editor.text()) editor.mark(error.line, error.column);
 }
 
+/** No tab goes on showing an earlier query. */
+function clearTabs() {
+  lastQuery = null;
+  grid.showInstead("No result.");
+  chart.showInstead("No chart.");
+  byId("plan").replaceChildren(element("p", "empty", "No plan."));
+  joins.showInstead("“Compare joins” runs the query under both strategies.");
+}
+
 function run() {
   const sql = editor.text();
   return perform(sql, async (options) => {
     sidebar.remember(sql);
-    lastQuery = null;
+    clearTabs();
     if (!byId("joins").hidden) selectTab("rows");
-    grid.showInstead("No result.");
-    byId("plan").replaceChildren(element("p", "empty", "No plan."));
     const result = await api.query(sql, { ...options, maxRows, mayWrite: true, onRows: grid.show });
     const { columns, stats } = result;
     byId("plan").replaceChildren(drawPlan(result.stages));
@@ -70,6 +79,7 @@ function run() {
       sidebar.showTables();
     } else {
       lastQuery = sql;
+      chart.show(result);
     }
     const shown = result.truncated ? `First ${maxRows.toLocaleString("en")} of ` : "";
     return `${shown}${counted(stats.rows, "row")} · ${duration(stats.elapsed_ms)} · ${size(stats.scanned_bytes)} scanned`;
@@ -80,13 +90,9 @@ function compare() {
   const sql = editor.text();
   return perform(sql, async (options) => {
     sidebar.remember(sql);
-    byId("joins").replaceChildren(element("p", "empty", "No comparison."));
+    clearTabs();
     selectTab("joins");
-    const results = {};
-    for (const join of ["broadcast", "shuffle"]) results[join] = await api.query(sql, { ...options, join, maxRows: 0 });
-    byId("joins").replaceChildren(drawComparison(results));
-    const joins = results.shuffle.stages?.some((stage) => stage.steps.some((step) => step.name.endsWith("Join")));
-    return joins ? "One run of each strategy" : "This query has no join, so both runs are the same";
+    return joins.compare(sql, options);
   });
 }
 

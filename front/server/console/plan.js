@@ -1,7 +1,7 @@
 // Draws a plan: each stage is a card, below the stages that it reads, with its exchange at its foot.
 import { counted, duration, element, meter, size } from "./dom.js";
-
-const svgSpace = "http://www.w3.org/2000/svg";
+import { shape } from "./picture.js";
+import { zoomable } from "./zoom.js";
 
 const phaseOf = (stage) => ({ Scan: "map", Values: "map", Loop: "loop" })[stage.steps[0].name] ?? "reduce";
 
@@ -24,48 +24,60 @@ function card(stage, slowest) {
     run && element("footer", "", [counted(run.tasks, "task"), ...moved.map(([how, bytes]) => `${size(bytes)} ${how}`), ...(run.notes ?? [])].join(" · ")));
 }
 
-/** Puts each stage in the tier just above its first reader. */
-function tiers(stages) {
+/** Puts each stage in the tier just above its first reader. Tiers count from the result upwards. */
+function heights(stages) {
   const height = new Map(stages.map((stage) => [stage.id, 0]));
   for (const stage of stages.toReversed()) {
-    for (const input of stage.inputs.filter((id) => id < stage.id)) height.set(input, Math.max(height.get(input), height.get(stage.id) + 1));
+    for (const input of earlierInputs(stage)) height.set(input, Math.max(height.get(input), height.get(stage.id) + 1));
   }
-  const all = [];
-  for (const stage of stages) (all[height.get(stage.id)] ??= []).push(stage);
-  return all.reverse();
+  return height;
 }
 
-function connect(svg, stages, cards) {
-  svg.replaceChildren(...stages.flatMap((stage) => stage.inputs.map((input) => {
-    const [from, to] = [cards.get(input), cards.get(stage.id)];
-    const [x1, y1] = [from.offsetLeft + from.offsetWidth / 2, from.offsetTop + from.offsetHeight];
-    const [x2, y2] = [to.offsetLeft + to.offsetWidth / 2, to.offsetTop];
-    const path = document.createElementNS(svgSpace, "path");
-    path.setAttribute("d", `M${x1} ${y1}C${x1} ${y1 + 22} ${x2} ${y2 - 28} ${x2} ${y2 - 1}m-5 -7l5 7l5 -7`);
-    return path;
-  })));
+const earlierInputs = (stage) => stage.inputs.filter((id) => id < stage.id);
+
+/**
+ * Returns the tiers, and each arrow as the nodes that it passes from the top down. An arrow has a lane
+ * of its own in each tier that it crosses. A node stands in the order of what it leads to, which keeps crossings few.
+ */
+function layOut(stages, cards) {
+  const height = heights(stages);
+  const arrows = stages.flatMap((stage) => earlierInputs(stage).map((input) => ({ input, nodes: [cards.get(stage.id)] })));
+  const tiers = [];
+  for (let level = 0; level <= Math.max(...height.values()); level++) {
+    const tier = new Set();
+    const rising = (tiers[0] ?? []).flatMap((node) => arrows.filter((arrow) => arrow.nodes[0] === node && height.get(arrow.input) >= level));
+    for (const { input, nodes } of rising) {
+      nodes.unshift(height.get(input) === level ? cards.get(input) : element("div", "lane"));
+      tier.add(nodes[0]);
+    }
+    for (const stage of stages.filter(({ id }) => height.get(id) === level)) tier.add(cards.get(stage.id));
+    tiers.unshift([...tier]);
+  }
+  return { tiers, arrows: arrows.map((arrow) => arrow.nodes) };
+}
+
+/** An arrow bends only in the gaps between tiers, where there is no card. */
+function drawArrow(nodes, arrows) {
+  const middle = (node) => node.offsetLeft + node.offsetWidth / 2;
+  const foot = (node) => node.offsetTop + node.offsetHeight;
+  const target = nodes.at(-1);
+  const arriving = arrows.filter((other) => other.at(-1) === target).sort((a, b) => middle(a.at(-2)) - middle(b.at(-2)));
+  const port = target.offsetLeft + (target.offsetWidth * (arriving.indexOf(nodes) + 1)) / (arriving.length + 1);
+  const legs = nodes.slice(1).map((node, i) => {
+    const [x, top] = [node === target ? port : middle(node), node.parentNode.offsetTop - 8];
+    const bend = (foot(nodes[i]) + top) / 2;
+    return `C${middle(nodes[i])} ${bend} ${x} ${bend} ${x} ${top}V${node === target ? node.offsetTop - 1 : foot(node)}`;
+  });
+  return shape("path", { d: `M${middle(nodes[0])} ${foot(nodes[0]) + 1}${legs.join("")}m-5 -7l5 7l5 -7` });
 }
 
 export function drawPlan(stages) {
   if (!stages) return element("p", "empty", "This statement has no plan.");
   const slowest = Math.max(...stages.map((stage) => stage.run?.elapsed_ns ?? 0));
   const cards = new Map(stages.map((stage) => [stage.id, card(stage, slowest)]));
-  const svg = document.createElementNS(svgSpace, "svg");
-  const drawing = element("div", "drawing", svg, ...tiers(stages).map((tier) => element("div", "tier", ...tier.map((stage) => cards.get(stage.id)))));
-  new ResizeObserver(() => connect(svg, stages, cards)).observe(drawing);
-  return drawing;
-}
-
-/** Draws the results of one query under several strategies side by side. */
-export function drawComparison(results) {
-  const times = Object.values(results).map((result) => result.stats.elapsed_ms);
-  const [best, worst] = [Math.min(...times), Math.max(...times)];
-  return element("div", "sides", ...Object.entries(results).map(([strategy, { stats, stages, notices }]) =>
-    element("section", "side",
-      element("h2", "", strategy, stats.elapsed_ms === best && element("span", "best", `${(worst / best).toFixed(2)}× as fast`),
-        element("span", "count", duration(stats.elapsed_ms))),
-      meter(stats.elapsed_ms / worst),
-      element("p", "", `${counted(stats.rows, "row")} · ${size(stats.shuffled_bytes)} shuffled · ${size(stats.spilled_bytes)} spilled · ${size(stats.peak_memory_bytes)} of memory`),
-      ...notices.map((notice) => element("p", "notice", notice)),
-      element("div", "scroller", drawPlan(stages)))));
+  const { tiers, arrows } = layOut(stages, cards);
+  const svg = shape("svg", {});
+  const drawing = element("div", "drawing", svg, ...tiers.map((tier) => element("div", "tier", ...tier)));
+  new ResizeObserver(() => svg.replaceChildren(...arrows.map((nodes) => drawArrow(nodes, arrows)))).observe(drawing);
+  return zoomable(drawing);
 }
