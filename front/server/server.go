@@ -129,6 +129,7 @@ func (s *Server) routes() http.Handler {
 		{"/openapi.json", read, false, serveFile},
 		{"/healthz", read, true, func(w *reply, _ *http.Request) error { return w.json(map[string]string{"status": "ok"}) }},
 		{"/{$}", read, true, serveFile},
+		{"/console/words.json", read, true, serveWords},
 		{"/console/{file}", read, true, serveFile},
 		{"/", nil, true, func(*reply, *http.Request) error { return errNoRoute }},
 	} {

@@ -16,6 +16,8 @@ const asHeader = (text) => String.fromCharCode(...new TextEncoder().encode(text)
 
 function askForToken(again) {
   const dialog = byId("login");
+  sessionStorage.removeItem(tokenKey);
+  if (!dialog.open) byId("token").value = "";
   byId("wrong-token").hidden = !again;
   dialog.returnValue = "";
   dialog.showModal();
@@ -43,6 +45,8 @@ async function call(path, options = {}) {
 
 export const tables = async () => (await (await call("tables")).json()).tables;
 
+export const words = async () => (await call("console/words.json")).json();
+
 /** Sends SQL. A GET never writes, so it serves wherever a query is run a second time. */
 function send(sql, parameters, { mayWrite, signal }) {
   if (mayWrite) return call(`query?${new URLSearchParams(parameters)}`, { method: "POST", body: sql, signal });
@@ -62,7 +66,7 @@ async function* lines(response) {
  * Runs SQL, and returns the envelope. Its rows stay text until parseRow is called, and onRows sees
  * them as they arrive.
  */
-export async function query(sql, { join, maxRows, onRows, ...options }) {
+export async function query(sql, { join = "auto", maxRows, onRows, ...options }) {
   const response = await send(sql, { join, nested: true, plan: true, max_rows: maxRows }, options);
   const result = { rows: [] };
   try {

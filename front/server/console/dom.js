@@ -9,6 +9,13 @@ export function element(tag, className, ...children) {
   return node;
 }
 
+export function button(className, title, action, ...children) {
+  const node = element("button", className, ...children);
+  node.title = title;
+  node.addEventListener("click", action);
+  return node;
+}
+
 export const counted = (n, noun) => `${n.toLocaleString("en")} ${noun}${n === 1 ? "" : "s"}`;
 
 export function size(bytes) {

@@ -1,6 +1,6 @@
 // The result grid. Only the cells in view exist, so its speed does not depend on the size of the result.
 import { parseRow } from "./api.js";
-import { byId, element } from "./dom.js";
+import { button, byId, element } from "./dom.js";
 
 // In pixels, as in console.css.
 const rowHeight = 28;
@@ -38,15 +38,17 @@ function place(cell, role, left, right) {
   return cell;
 }
 
-function line(className, top, number, cellOf) {
+function line(className, top, number, drawCell) {
   const { edges, result } = shown;
   const row = element("div", className, place(element("div", "index", number), "rowheader", 0, edges[0]));
   row.setAttribute("role", "row");
+  row.setAttribute("aria-rowindex", Number(number) + 1);
   row.style.top = `${top}px`;
   result.columns.forEach((column, c) => {
     if (edges[c + 1] < view.scrollLeft || edges[c] > view.scrollLeft + view.clientWidth) return;
-    const cell = cellOf(column, c);
+    const cell = drawCell(column, c);
     cell.classList.toggle("numeric", isNumeric(column));
+    cell.setAttribute("aria-colindex", c + 2);
     row.append(place(cell, number ? "cell" : "columnheader", edges[c], edges[c + 1]));
   });
   return row;
@@ -59,10 +61,30 @@ function cell(value) {
   return node;
 }
 
-function heading({ name, type }) {
-  const node = element("div", "", element("b", "", name), element("small", "", type));
-  node.title = name;
+function heading({ name, type }, c) {
+  const sort = () => {
+    view.focus();
+    view.dispatchEvent(new CustomEvent("sort", { detail: c }));
+  };
+  const node = element("div", "", button("", `Sort by ${name}`, sort, element("b", "", name), element("small", "", type)));
+  const { order } = shown.result;
+  if (order?.column === c) node.setAttribute("aria-sort", order.descending ? "descending" : "ascending");
   return node;
+}
+
+/** Returns the row and column, counted from 0, of the cell that a node is, or null. */
+export function cellOf(node) {
+  return node.role === "cell" ? { row: node.parentNode.ariaRowIndex - 2, column: node.ariaColIndex - 2 } : null;
+}
+
+function markSelection() {
+  if (!shown.selection) return;
+  const { top, bottom, left, right, cursor } = shown.selection;
+  for (const node of shown.sheet.querySelectorAll("[role=cell]")) {
+    const { row, column } = cellOf(node);
+    node.setAttribute("aria-selected", top <= row && row <= bottom && left <= column && column <= right);
+    node.classList.toggle("cursor", row === cursor.row && column === cursor.column);
+  }
 }
 
 function draw() {
@@ -76,6 +98,7 @@ function draw() {
   sheet.style.width = `${edges.at(-1)}px`;
   sheet.replaceChildren(line("line head", 0, "", heading),
     ...rows.map((values, i) => line("line", headHeight + (first + i) * rowHeight, String(first + i + 1), (_, c) => cell(values[c]))));
+  markSelection();
 }
 
 /** Shows a result, or more of the one that is shown. */
@@ -83,8 +106,10 @@ export function show(result) {
   if (shown?.result !== result) {
     shown = { result, sheet: element("div", "sheet"), widths: [], edges: [64] };
     shown.sheet.setAttribute("role", "table");
+    const left = result.order ? view.scrollLeft : 0;
     view.replaceChildren(shown.sheet);
-    view.scrollTo(0, 0);
+    draw();
+    view.scrollTo(left, 0);
   }
   draw();
 }
@@ -92,6 +117,27 @@ export function show(result) {
 export function showInstead(message) {
   shown = null;
   view.replaceChildren(element("p", "empty", message));
+}
+
+export const result = () => shown?.result;
+
+export const selection = () => shown?.selection;
+
+/** Selects the cells between two corners. The cursor is the corner that keys move. */
+export function select(anchor, cursor) {
+  const [top, bottom] = [anchor.row, cursor.row].sort((a, b) => a - b);
+  const [left, right] = [anchor.column, cursor.column].sort((a, b) => a - b);
+  shown.selection = { anchor, cursor, top, bottom, left, right };
+  shown.sheet.classList.add("selecting");
+  byId("copied").textContent = "";
+  markSelection();
+}
+
+/** Scrolls as little as brings a cell into view. */
+export function reveal({ row, column }) {
+  const top = row * rowHeight;
+  view.scrollTop = Math.min(top, Math.max(view.scrollTop, top + headHeight + rowHeight - view.clientHeight));
+  view.scrollLeft = Math.min(shown.edges[column], Math.max(view.scrollLeft, shown.edges[column + 1] - view.clientWidth));
 }
 
 view.addEventListener("scroll", draw);

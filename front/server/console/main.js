@@ -2,11 +2,15 @@
 import * as api from "./api.js";
 import * as chart from "./chart.js";
 import { byId, counted, duration, element, size } from "./dom.js";
+import * as drafts from "./drafts.js";
 import * as editor from "./editor.js";
 import * as grid from "./grid.js";
 import * as joins from "./joins.js";
 import { drawPlan } from "./plan.js";
 import * as sidebar from "./sidebar.js";
+import { sortBy } from "./sorting.js";
+import "./completion.js";
+import "./selection.js";
 
 /** The most rows that the page keeps. The download has them all. */
 const maxRows = 100000;
@@ -51,8 +55,8 @@ async function perform(sql, work) {
 
 function showError(error, sql) {
   const message = error instanceof api.Problem ? error.message : `The server did not answer: ${error.message}`;
-  byId("messages").append(element("p", "problem", error.line && element("b", "", `Line ${error.line}, column ${error.column}: `), message));
-  if (error.line && sql === editor.text()) editor.mark(error.line, error.column);
+  const place = error.line && (editor.mark(sql, error) ?? error);
+  byId("messages").append(element("p", "problem", place && element("b", "", `Line ${place.line}, column ${place.column}: `), message));
 }
 
 /** No tab goes on showing an earlier query. */
@@ -65,11 +69,11 @@ function clearTabs() {
 }
 
 function run() {
-  const sql = editor.text();
+  const sql = editor.runnable();
   return perform(sql, async (options) => {
-    sidebar.remember(sql);
+    drafts.remember(sql);
     clearTabs();
-    if (!byId("joins").hidden) selectTab("rows");
+    if (!byId("joins").hidden || !byId("profile").hidden) selectTab("rows");
     const result = await api.query(sql, { ...options, maxRows, mayWrite: true, onRows: grid.show });
     const { columns, stats } = result;
     byId("plan").replaceChildren(drawPlan(result.stages));
@@ -86,10 +90,23 @@ function run() {
   });
 }
 
+function sort({ detail: column }) {
+  if (!lastQuery) return;
+  const messages = [...byId("messages").children].filter((message) => !message.matches(".problem"));
+  return perform(lastQuery, async (options) => {
+    byId("messages").append(...messages);
+    const { result, sql } = await sortBy(column, grid.result(), lastQuery, { ...options, maxRows });
+    lastQuery = sql;
+    grid.show(result);
+    const shown = result.truncated ? `First ${maxRows.toLocaleString("en")} of ` : "";
+    return `${shown}${counted(result.stats.rows, "row")} · ${result.order ? `sorted by ${result.columns[column].name}` : "not sorted"}`;
+  });
+}
+
 function compare() {
-  const sql = editor.text();
+  const sql = editor.runnable();
   return perform(sql, async (options) => {
-    sidebar.remember(sql);
+    drafts.remember(sql);
     clearTabs();
     selectTab("joins");
     return joins.compare(sql, options);
@@ -109,6 +126,7 @@ function download() {
 byId("run").addEventListener("click", run);
 byId("compare").addEventListener("click", compare);
 byId("download").addEventListener("click", download);
+byId("rows").addEventListener("sort", sort);
 byId("cancel").addEventListener("click", () => running?.abort());
 for (const tab of document.querySelectorAll("[role=tab]")) tab.addEventListener("click", () => selectTab(tab.getAttribute("aria-controls")));
 document.addEventListener("keydown", (event) => {
@@ -120,5 +138,4 @@ document.addEventListener("keydown", (event) => {
   }
 });
 
-editor.setText(sidebar.history()[0] ?? "");
 sidebar.showTables();

@@ -1,28 +1,25 @@
-// The tables of the folder, and the queries that this browser has run.
+// The tables of the folder.
 import * as api from "./api.js";
-import { byId, element } from "./dom.js";
+import { button, byId, element } from "./dom.js";
+import * as drafts from "./drafts.js";
 import * as editor from "./editor.js";
+import { setTables } from "./names.js";
+import { showProfile } from "./profile.js";
+import { spellName } from "./sql.js";
 
-const mostRemembered = 100;
-/** Every program that was ever served at this address shares the store. */
-const historyKey = "mrsql.history";
-
-const asSQL = (name) => (/^[a-z_][a-z0-9_]*$/i.test(name) && !editor.isKeyword(name) ? name : `"${name.replaceAll('"', '""')}"`);
-
-function button(className, title, action, ...children) {
-  const node = element("button", className, ...children);
-  node.title = title;
-  node.addEventListener("click", action);
-  return node;
+function columnEntry({ name, type }) {
+  const insert = () => editor.insert(spellName(name));
+  return button("column", "Put this name in the query", insert, element("span", "", name), element("small", "", type));
 }
 
 function entry(table, open) {
-  const start = () => editor.setText(`select * from ${asSQL(table.name)} limit 100`);
+  const start = () => drafts.open(`select * from ${spellName(table.name)} limit 100`);
   const node = element("details", "table",
-    element("summary", "", element("span", "", table.name), button("quiet", "Start a query on this table", start, "Query")),
+    element("summary", "",
+      button("name", "Show what this table holds", () => showProfile(table.name), table.name),
+      button("quiet", "Start a query on this table", start, "Query")),
     table.error && element("p", "problem", table.error),
-    ...table.columns.map((column) =>
-      button("column", "Put this name in the query", () => editor.insert(asSQL(column.name)), element("span", "", column.name), element("small", "", column.type))));
+    ...table.columns.map(columnEntry));
   node.open = open;
   return node;
 }
@@ -30,6 +27,7 @@ function entry(table, open) {
 export async function showTables() {
   try {
     const tables = await api.tables();
+    setTables(tables);
     byId("tables").replaceChildren(...tables.map((table) => entry(table, tables.length <= 3)));
     if (tables.length === 0) byId("tables").append(element("p", "empty", "The folder has no tables."));
   } catch (error) {
@@ -37,25 +35,5 @@ export async function showTables() {
   }
 }
 
-export const history = () => JSON.parse(localStorage.getItem(historyKey) ?? "[]");
-
-function showHistory() {
-  byId("history").replaceChildren(...history().map((sql) => button("past", sql, () => editor.setText(sql), sql)));
-}
-
-export function remember(sql) {
-  try {
-    localStorage.setItem(historyKey, JSON.stringify([sql, ...history().filter((past) => past !== sql)].slice(0, mostRemembered)));
-  } catch {
-    return; // A full store must not keep the query from running.
-  }
-  showHistory();
-}
-
 byId("refresh").addEventListener("click", showTables);
-byId("forget").addEventListener("click", () => {
-  localStorage.removeItem(historyKey);
-  showHistory();
-});
 if (matchMedia("(max-width: 760px)").matches) byId("tables-section").open = byId("history-section").open = false;
-showHistory();
