@@ -28,7 +28,8 @@ func (s *statement) insert(ctx context.Context, i *logical.Insert) error {
 		return s.insertIntoFile(ctx, i)
 	}
 
-	return fault.New(fault.Query, "INSERT cannot write to %s; it adds to one file, a folder or a Delta table", i.Table.Name)
+	return fault.New(fault.Query, "INSERT cannot write to %s, as it takes the name of one file, a folder or a Delta table; "+
+		"for a glob or a list, name the file that is to get the rows, or the folder, which gets a new file", i.Table.Name)
 }
 
 // modify carries out an UPDATE, a DELETE or a MERGE, by the kind of its table.

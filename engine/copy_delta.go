@@ -85,22 +85,48 @@ func (s *statement) copiesToDelta(ctx context.Context, c *logical.Copy) (bool, e
 	if storage.IsWeb(c.Path) {
 		return false, nil
 	}
-	for _, folder := range foldersAround(c.Path) {
-		_, err := s.env.FS.Stat(ctx, storage.Join(folder, delta.LogFolder))
-		switch {
-		case isOutOfReach(err):
-		case err != nil:
-			return false, err
-		case folder != c.Path:
-			return false, fault.New(fault.Query, "%s lies in the Delta table '%s', whose files only its log may add; "+
-				"use INSERT, or write elsewhere", c.Path, folder)
-		case c.Format == "delta", c.Format == "" && c.Append:
-			return true, nil
-		default:
-			return false, fault.New(fault.Query, "%s is a Delta table; write it with FORMAT delta, and APPEND or OVERWRITE", c.Path)
+	folder, err := deltaTableAround(ctx, s.env.FS, c.Path)
+	switch {
+	case err != nil:
+		return false, err
+	case folder == "":
+		return c.Format == "delta", nil
+	case folder != c.Path:
+		return false, liesInDelta(c.Path, folder)
+	case c.Format == "delta", c.Format == "" && c.Append:
+		return true, nil
+	}
+	return false, fault.New(fault.Query, "%s is a Delta table; write it with FORMAT delta, and APPEND or OVERWRITE", c.Path)
+}
+
+// CheckOutsideDelta refuses a plain file that would lie in a Delta table's folder, where no reader would see it.
+func CheckOutsideDelta(ctx context.Context, fsys storage.FS, file string) error {
+	if storage.IsWeb(file) {
+		return nil
+	}
+	folder, err := deltaTableAround(ctx, fsys, file)
+	if err != nil || folder == "" {
+		return err
+	}
+	return liesInDelta(file, folder)
+}
+
+func liesInDelta(file, table string) error {
+	return fault.New(fault.Query, "%s lies in the Delta table '%s', whose files only its log may add; "+
+		"use INSERT, or write elsewhere", file, table)
+}
+
+// deltaTableAround returns the folder of the Delta table that a target is or lies in, or "".
+func deltaTableAround(ctx context.Context, fsys storage.FS, target string) (string, error) {
+	for _, folder := range foldersAround(target) {
+		_, err := fsys.Stat(ctx, storage.Join(folder, delta.LogFolder))
+		if err == nil {
+			return folder, nil
+		} else if !isOutOfReach(err) {
+			return "", err
 		}
 	}
-	return c.Format == "delta", nil
+	return "", nil
 }
 
 // foldersAround returns a target, and the folder of the table that it would become a part of.

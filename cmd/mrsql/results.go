@@ -171,6 +171,9 @@ func createFile(ctx context.Context, path string) (storage.Draft, error) {
 		return nil, err
 	}
 	defer files.Close()
+	if err := engine.CheckOutsideDelta(ctx, files, path); err != nil {
+		return nil, err
+	}
 	return files.Create(ctx, path, storage.Replace)
 }
 

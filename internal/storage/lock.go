@@ -26,7 +26,9 @@ func (l localLock) Finish(_ context.Context, folder string) error { return l.loc
 func (l *local) Lock(ctx context.Context, name string) (Lock, error) {
 	for pause := time.Millisecond; ; pause = min(2*pause, longestPause) {
 		file, err := l.tryLockName(name)
-		if err != nil {
+		if errors.Is(err, fs.ErrNotExist) {
+			return nil, l.failure("write", name, errNoFolder)
+		} else if err != nil {
 			return nil, l.failure("lock", name, err)
 		}
 		if file != nil {

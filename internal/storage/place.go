@@ -66,10 +66,12 @@ func (l *local) samePlace(a, b string) bool {
 	return os.SameFile(folders[0], folders[1]) && strings.EqualFold(bases[0], bases[1])
 }
 
+var errNoFolder = fmt.Errorf("its folder is missing: %w", fs.ErrNotExist)
+
 func (l *local) openPlace(dir, base string) (*place, error) {
 	parent, err := l.OpenRoot(dir)
 	if errors.Is(err, fs.ErrNotExist) {
-		return nil, fmt.Errorf("its folder is missing: %w", fs.ErrNotExist)
+		return nil, errNoFolder
 	} else if err != nil {
 		return nil, err
 	}
