@@ -69,6 +69,25 @@ func TestAppendInTheFormOfTheFolder(t *testing.T) {
 		"three decimals": {
 			files{"t/a.csv": "s;n\nx;1,5\n"}, "insert into t values ('y', 2.125)", "t/.csv s;n\ny;2,1250\n", "x,1.5000 y,2.1250",
 		},
+		"three decimals of a DOUBLE": {
+			files{"t/a.csv": "s;n\nx;1,5\n"}, "insert into t values ('y', 2.125::double)", "t/.csv s;n\ny;2,1250\n", "x,1.5000 y,2.1250",
+		},
+		"three decimals after a point": {
+			files{}, "copy (select 'y' as s, 2.125::double as n, 3.125 as d) to 't/' (append, delimiter ';')",
+			"t/.csv s;n;d\ny;2.1250;3.1250\n", "y,2.1250,3.1250",
+		},
+		"time of day among dates": {
+			files{"t/a.csv": "n,day\n1,25.12.2024\n"}, "insert into t values (2, timestamp '2024-02-01 10:30:00')",
+			"t/.csv n,day\n2,2024-02-01 10:30:00\n", "1,2024-12-25 00:00:00 2,2024-02-01 10:30:00",
+		},
+		"minutes": {
+			files{"t/a.csv": "n,at\n1,25 Jan 2024 10:30\n"}, "insert into t values (2, '2024-02-01 11:45'), (3, null)",
+			"t/.csv n,at\n2,01 Feb 2024 11:45\n3,\n", "1,2024-01-25 10:30:00 2,2024-02-01 11:45:00 3,",
+		},
+		"empty rows kept": {
+			files{"t/a.csv": "n,s\n1,x\n", "mrsql.sql": "create table t (n int, s text) with (keep_empty_rows = true)"},
+			"insert into t default values", "t/.csv n,s\n,\n", "1,x ,",
+		},
 		"byte order mark": {
 			files{"t/a.csv": "\ufeffday,n\n2024-12-25,1\n"}, "copy (select 2 as n, date '2024-02-01' as day) to 't' (append)",
 			"t/.csv \ufeffday,n\n2024-02-01,2\n", "2024-02-01,2 2024-12-25,1",
@@ -118,6 +137,26 @@ func TestAppendRefusesWhatWouldBeMisread(t *testing.T) {
 	l.refuses("copy (select 1 as n, 2 as k) to 'flat' (append, partition_by (k))", "is not partitioned")
 	l.refuses("copy (select 'many' as n) to 'flat' (append)", "many")
 	l.refuses("copy (select 1 as n, 2 as k) to 'flat/a.csv' (append, partition_by (k))", "is a file")
+}
+
+func TestAppendRefusesWhatWouldBeLost(t *testing.T) {
+	before := files{
+		"t/a.csv": "n,at\n1,25 Jan 2024 10:30\n", "parts/k=1/a.csv": "n,s\n1,x\n", "days/a.csv": "n,day\n1,25.12.24\n",
+		"mrsql.sql": "create table days (n int, day date) with (dateformat = '%d.%m.%y')",
+	}
+	inFolders(t, before, func(l lake) {
+		l.refuses("insert into t values (2, null), (null, null)", "all NULL")
+		l.refuses("insert into parts (k) values (2)", "all NULL")
+		l.refuses("copy (select null::int as n) to 't' (append, compression gzip)", "all NULL")
+		l.refuses("insert into t values (2, timestamp '2024-02-01 10:30:45')", `change it to "01 Feb 2024 10:30"`)
+		l.refuses("insert into days values (2, date '1850-02-01')", `change it to "01.02.50"`)
+		l.refuses("insert into 't/*.csv' values (2, null)", "or the folder, which gets a new file")
+		l.refuses("copy (select 1 as n) to 'no/a.csv' (append)", "cannot write no/a.csv: its folder is missing")
+		l.refuses("copy (select 1 as n) to 'no/t/' (append)", "its folder is missing")
+		if after := filesIn(l.T, l.dir); !maps.Equal(after, before) {
+			l.Errorf("left %q", after)
+		}
+	})
 }
 
 var foldersToAppendTo = map[string]files{

@@ -20,6 +20,7 @@ func (r *Reader) Imitate(ctx context.Context, env format.Env, request *source.Re
 	}
 	o := output.Options{
 		Delimiter: r.Delimiter, Compression: r.Text.Compression, NoHeader: r.HeaderGiven && !r.Header, Settings: output.Settings{},
+		KeepEmptyRows: r.KeepEmptyRows,
 	}
 	if len(request.Files) > 0 {
 		if err := r.imitateFile(ctx, env, request, &o); err != nil {

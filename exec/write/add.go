@@ -30,7 +30,6 @@ func Conform(c *logical.Copy, m *catalog.Model) error {
 	if err := conformColumns(c, m); err != nil {
 		return err
 	}
-	avoidThousands(c, m)
 	c.PartitionBy = m.Keys
 	if !sorted {
 		c.Query.SortFirstBy(m.Keys)
@@ -93,33 +92,13 @@ func conformColumns(c *logical.Copy, m *catalog.Model) error {
 	return nil
 }
 
-// avoidThousands gives numbers of three decimals a fourth, in a dialect where a file of only such as 2,250 may also
-// be read as thousands.
-func avoidThousands(c *logical.Copy, m *catalog.Model) {
-	const groupDigits = 3
-	if c.Delimiter != ";" && c.Settings["decimal_separator"].Text != "," {
-		return
-	}
-	given := c.Query.Columns.Types(c.Query.Output)
-	for i := range m.Fields {
-		field := &m.Fields[i]
-		written := field.Type
-		if given[i].IsNumber() {
-			written = catalog.CommonType(written, given[i].Plain())
-		}
-		if written.Kind == types.Decimal && written.Scale == groupDigits && !slices.Contains(m.Keys, i) {
-			field.Type = catalog.CommonType(written, types.DecimalOf(groupDigits+1, groupDigits+1))
-			field.Marked = field.Type
-		}
-	}
-}
-
 // Add returns the Draft of a COPY that appends to a folder, which it makes if that is missing. The COPY must conform to m,
 // which is nil for a folder without files. The caller holds the folder's turn from before it looked at the folder.
 func Add(
 	ctx context.Context, env format.Env, c *logical.Copy, fields []types.Field, m *catalog.Model, escapeFormulas bool,
 ) (Draft, error) {
 	layout := Layout{Options: optionsOf(c, escapeFormulas, env.Threads), Fields: fields, Keys: c.PartitionBy}
+	layout.Options.Appended, layout.Options.KeepEmptyRows = true, m != nil && m.Options.KeepEmptyRows
 	folder, err := startFolder(ctx, env.FS, c, layout, storage.AddFiles)
 	if err != nil {
 		return nil, err

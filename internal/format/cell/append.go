@@ -66,6 +66,16 @@ func (p *Parser) Append(dst []byte, v *vector.Vector, i int, like []byte) []byte
 	return dst
 }
 
+// AvoidThousands gives a number of three decimals a fourth, since a column of only such as 2,250 may also be read as thousands.
+func AvoidThousands(number []byte) []byte {
+	const groupDigits = 3
+	mark := bytes.IndexAny(number, ".,")
+	if mark < 0 || len(number[mark+1:]) != groupDigits || bytes.ContainsAny(number, "eE") {
+		return number
+	}
+	return append(number, '0')
+}
+
 // followCase turns true into True or TRUE.
 func followCase(cell, like []byte) {
 	if len(like) < len("true") {

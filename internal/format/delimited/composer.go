@@ -4,7 +4,6 @@ import (
 	"bytes"
 	"slices"
 
-	"mrsql/internal/fault"
 	"mrsql/internal/format/cell"
 	"mrsql/internal/types"
 	"mrsql/internal/vector"
@@ -20,7 +19,6 @@ type composer struct {
 	fields []habit
 	// trailer follows the last field: a trailing separator, or nothing.
 	trailer  []byte
-	records  Records
 	restyled *vector.Vector
 }
 
@@ -150,22 +148,9 @@ func (c *composer) compose(dst []byte, values []*vector.Vector, row int) ([]byte
 	}
 	record, err = c.appendFields(dst[:0], values, row, c.file.Quote != 0)
 	if err == nil && c.isSkipped(record) {
-		return nil, fault.New(fault.Data, "%s: a row that is all NULL would be read as a blank line, and left out; "+
-			"give it a value, or read the file with keep_empty_rows = true", c.file.Name)
+		return nil, c.blankRowError()
 	}
 	return record, err
-}
-
-// isSkipped reports whether a scan would leave a record out as blank.
-func (c *composer) isSkipped(record []byte) bool {
-	if c.file.KeepEmptyRows || c.file.Width == 1 && len(record) == 0 {
-		return false
-	}
-	if len(bytes.TrimLeft(record, " \t"+c.file.Separator)) > 0 {
-		return false
-	}
-	c.records.reset(c.file.Dialect, record, true)
-	return !c.records.Scan() || c.records.Blank
 }
 
 // appendFields appends a record. quoteAll puts quotes wherever they change no value.

@@ -8,6 +8,7 @@ import (
 
 	"mrsql/internal/fault"
 	"mrsql/internal/format/cell"
+	"mrsql/internal/types"
 	"mrsql/internal/vector"
 )
 
@@ -17,6 +18,8 @@ type editor struct {
 	// set is in the order of the fields.
 	set  []assignment
 	cell []byte
+	// records reads back what was written.
+	records Records
 }
 
 // assignment is a column that gets new values.
@@ -82,6 +85,23 @@ func (e *editor) edit(dst []byte, r *Records, assigned []int, values []*vector.V
 	return append(dst, r.data[copied:r.End]...), nil
 }
 
+// isSkipped reports whether a scan would leave a record out as blank.
+func (e *editor) isSkipped(record []byte) bool {
+	if e.file.KeepEmptyRows || e.file.Width == 1 && len(record) == 0 {
+		return false
+	}
+	if len(bytes.TrimLeft(record, " \t"+e.file.Separator)) > 0 {
+		return false
+	}
+	e.records.reset(e.file.Dialect, record, true)
+	return !e.records.Scan() || e.records.Blank
+}
+
+func (e *editor) blankRowError() error {
+	return fault.New(fault.Data, "%s: a row that is all NULL would be read as a blank line, and left out; "+
+		"give it a value, or read the file with keep_empty_rows = true", e.file.Name)
+}
+
 func (e *editor) isNull(s *assignment, field Field, content []byte) bool {
 	return (!field.Quoted || e.file.QuotesAll || !s.IsText()) && s.parser.IsNull(content)
 }
@@ -89,6 +109,9 @@ func (e *editor) isNull(s *assignment, field Field, content []byte) bool {
 // appendValue appends the field for a value that is not NULL, spelled like another cell of its column.
 func (e *editor) appendValue(dst []byte, s *assignment, v *vector.Vector, row int, like []byte, quoted bool) ([]byte, error) {
 	e.cell = s.parser.Append(e.cell[:0], v, row, like)
+	if s.Read.Kind == types.Int && e.file.Separator == ";" {
+		e.cell = cell.AvoidThousands(e.cell) // The column has no fraction yet to show which mark is the decimal one.
+	}
 	quoted = quoted || e.file.QuotesAll || e.needsQuotes(s, e.cell)
 	if err := e.check(s, v, row, quoted); err != nil {
 		return nil, e.cannotWrite(s, v, row, err)

@@ -152,6 +152,9 @@ func (r *rewriter) replace(offset int64, change *Change, values []*vector.Vector
 	if err != nil {
 		return err
 	}
+	if r.editor.isSkipped(r.record) {
+		return r.editor.blankRowError()
+	}
 	r.copier.Skip(r.records.End)
 	if len(r.record) == 0 && r.records.End == r.records.Next {
 		return r.copier.EndLine() // An empty line is a row only if it ends.

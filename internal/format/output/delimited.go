@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"mrsql/internal/format"
+	"mrsql/internal/format/cell"
 	"mrsql/internal/types"
 	"mrsql/internal/vector"
 )
@@ -35,6 +36,9 @@ func NewDelimited(w io.Writer, fields []types.Field, o Options) (format.Writer, 
 	}
 	q := &quoter{dialect: d, separator: d.delimiter[0], escapeFormulas: o.EscapeFormulas, alone: len(fields) == 1}
 	l := q.layout(fields)
+	if o.Appended {
+		l.check = func(b *vector.Batch) error { return q.checkReadsBack(fields, b, o.KeepEmptyRows) }
+	}
 	if !o.NoHeader {
 		l.head = q.header(fields)
 	}
@@ -110,7 +114,10 @@ func (q *quoter) spell(buffer []byte, v *vector.Vector, i int) []byte {
 		return q.dates.Append(buffer, word*types.MicrosPerDay)
 	}
 	text := v.AppendText(buffer, i)
-	if point := bytes.IndexByte(text, '.'); point >= 0 {
+	if q.avoidsThousands {
+		text = cell.AvoidThousands(text)
+	}
+	if point := bytes.IndexByte(text, '.'); point >= 0 && q.decimalComma {
 		text[point] = ','
 	}
 	return text

@@ -20,6 +20,8 @@ type dialect struct {
 	delimiter, newLine, null string
 	quote                    byte
 	decimalComma             bool
+	// avoidsThousands is set if readers may take a decimal mark for one of thousands, and must not.
+	avoidsThousands bool
 	// dates and timestamps are nil for ISO 8601.
 	dates, timestamps *datetime.Pattern
 	// forced tells for each column whether all its values are quoted.
@@ -40,6 +42,7 @@ func newDialect(fields []types.Field, o Options) (*dialect, error) {
 	if err != nil {
 		return nil, err
 	}
+	d.avoidsThousands = o.Appended && (d.decimalComma || d.delimiter == ";")
 
 	reserved := string(d.quote) + "\r\n"
 	if strings.ContainsAny(d.delimiter, reserved) {
@@ -151,6 +154,8 @@ func (d *dialect) setForced(s Settings, fields []types.Field) error {
 
 // restyles reports whether the values of a type are spelled otherwise than results show them.
 func (d *dialect) restyles(t types.Type) bool {
-	hasPoint := t.Kind == types.Decimal || t.Kind == types.Double
-	return hasPoint && d.decimalComma || t.Kind == types.Date && d.dates != nil || t.Kind == types.Timestamp && d.timestamps != nil
+	if t.Kind == types.Decimal || t.Kind == types.Double {
+		return d.decimalComma || d.avoidsThousands
+	}
+	return t.Kind == types.Date && d.dates != nil || t.Kind == types.Timestamp && d.timestamps != nil
 }

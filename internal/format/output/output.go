@@ -22,6 +22,9 @@ type Options struct {
 	// NoHeader applies to CSV, TSV and workbooks, and EscapeFormulas to the first two.
 	NoHeader, EscapeFormulas bool
 	Settings                 Settings
+	// Appended is set for CSV and TSV that add to a table, and so must read back as they were given.
+	// KeepEmptyRows is that table's option.
+	Appended, KeepEmptyRows bool
 	// Widths and Threads apply to Parquet, and are as in its writer.
 	Widths  map[string]parquet.Width
 	Threads int

@@ -29,6 +29,8 @@ type layout struct {
 	appendCell cellSpeller
 	// overrides spell every value of some columns, in place of all the above.
 	overrides map[int]cellSpeller
+	// check, if not nil, may refuse a batch.
+	check func(*vector.Batch) error
 	// charset is nil for UTF-8. head is already in it.
 	charset *charset
 }
@@ -68,6 +70,11 @@ const (
 )
 
 func (t *textWriter) Encode(dst []byte, b *vector.Batch) ([]byte, error) {
+	if t.layout.check != nil {
+		if err := t.layout.check(b); err != nil {
+			return nil, err
+		}
+	}
 	p := printers.Get().(*printer)
 	defer printers.Put(p)
 	p.begin(t.layout, b)
