@@ -1,7 +1,7 @@
 """The engine's process, and the two threads that own its pipes.
 
-Only those threads touch the pipes, and Python raises KeyboardInterrupt in neither, so Ctrl-C never leaves half a frame.
-Other threads reach them through SimpleQueues and take no lock, which makes it safe to cancel or close from a finalizer.
+Python raises KeyboardInterrupt in neither, so Ctrl-C never leaves half a frame. Another thread writes only a frame that is
+short enough to go in one piece. Cancelling and closing use a SimpleQueue and take no lock, so a finalizer may do them.
 """
 
 import contextlib
@@ -27,6 +27,7 @@ Inbox = SimpleQueue[Frame | None]
 _SECONDS_TO_EXIT = 10
 _LONGEST_COMPLAINT = 2000
 _USAGE_STATUS = 2
+_LONGEST_ATOMIC_WRITE = 512  # What POSIX promises of a pipe.
 _PIPE_SIZE = 1 << 20  # The most that Linux grants by default.
 
 
@@ -41,6 +42,7 @@ class Child:
     def __init__(self, flags: list[str]) -> None:
         self._ids = itertools.count(1)
         self._outbox: SimpleQueue[_Outgoing | None] = SimpleQueue()
+        self._writing = threading.Lock()
         self._inboxes: dict[int, Inbox] = {}
         self._ending: tuple[type[Error], str] | None = None
         self._is_inherited = False
@@ -106,8 +108,15 @@ class Child:
         return error_class(message)
 
     def send(self, frame: Frame) -> None:
+        """Sends a frame of a call whose earlier frames have all been written."""
         self.check()
-        self._outbox.put(_Outgoing(_frames.encode(frame), None))
+        pieces = _frames.encode(frame)
+        if sum(map(len, pieces)) > _LONGEST_ATOMIC_WRITE:
+            self._outbox.put(_Outgoing(pieces, None))
+            return
+        # Waking the writer would be much of a short query's time. The reader reports a broken or closed pipe.
+        with self._writing, contextlib.suppress(OSError, ValueError):
+            self._requests.write(b"".join(pieces))
 
     def send_and_wait(self, frame: Frame) -> None:
         """Returns once the frame is written, so that a long stream does not pile up in memory."""
@@ -150,12 +159,15 @@ class Child:
 
     def _write(self) -> None:
         # A broken pipe means that the process has died, which the reader reports.
-        with self._requests, contextlib.suppress(OSError):
+        with contextlib.suppress(OSError):
             while outgoing := self._outbox.get():
-                _frames.write(self._requests, outgoing.pieces)
+                with self._writing:
+                    _frames.write(self._requests, outgoing.pieces)
                 if outgoing.written is not None:
                     outgoing.written.set()
                 del outgoing
+        with self._writing:
+            self._requests.close()
 
     def _read(self) -> None:
         try:

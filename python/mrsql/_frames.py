@@ -26,6 +26,7 @@ RETRACT = b"X"
 LAST_KINDS = (DONE, ERROR)
 
 _PREFIX = struct.Struct("<cIII")
+_JSON = json.JSONEncoder(ensure_ascii=False)
 
 
 class Frame(NamedTuple):
@@ -37,7 +38,7 @@ class Frame(NamedTuple):
 
 def encode(frame: Frame) -> list[memoryview]:
     """Returns the pieces to write, in order. The body is not copied."""
-    head = json.dumps(frame.head, ensure_ascii=False).encode() if frame.head else b""
+    head = _JSON.encode(frame.head).encode() if frame.head else b""
     body = memoryview(b"" if frame.body is None else frame.body)
     prefix = _PREFIX.pack(frame.kind, frame.call, len(head), len(body))
     return [memoryview(prefix + head), body]
