@@ -63,6 +63,8 @@ type Request struct {
 	// Started is called before each statement, and Finished after each that succeeds.
 	Started  func()
 	Finished func(Outcome)
+	// Describing is told before each statement whether that is a DESCRIBE or a SUMMARIZE, which has a row for each column.
+	Describing func(describes bool)
 
 	// here keeps the request off the connection's cluster.
 	here bool
@@ -132,6 +134,9 @@ func (c *Conn) Run(ctx context.Context, r Request) (last Outcome, err error) {
 		}
 		if r.Started != nil {
 			r.Started()
+		}
+		if r.Describing != nil {
+			r.Describing(step.describes)
 		}
 
 		last, err = c.runStatement(ctx, step, one)

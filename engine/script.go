@@ -30,6 +30,8 @@ type step struct {
 	params int
 	named  []string
 	writes bool
+	// describes is set for DESCRIBE and SUMMARIZE.
+	describes bool
 	// parsed is nil if the statement must be parsed again.
 	parsed *sql.Statement
 }
@@ -49,6 +51,7 @@ func (c *Conn) readScript(ctx context.Context, source string) (script, error) {
 		}
 
 		s[i] = step{text: text, bytes: parsed.Bytes(), params: parsed.Params(), named: parsed.Named(), writes: parsed.Writes()}
+		s[i].describes = parsed.Describes()
 		total += parsed.Bytes()
 		if total <= keptBytes {
 			s[i].parsed = parsed

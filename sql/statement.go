@@ -49,6 +49,16 @@ func (s *Statement) Writes() bool {
 	}
 }
 
+// Describes reports whether the statement is a DESCRIBE or a SUMMARIZE of columns, and not just a query of one.
+func (s *Statement) Describes() bool {
+	switch s.tree.Root.(type) {
+	case *syntax.Describe, *syntax.Summarize:
+		return true
+	default:
+		return false
+	}
+}
+
 // executed returns the statement that running root carries out: for EXPLAIN ANALYZE, the one inside.
 func executed(root syntax.Statement) syntax.Statement {
 	if explain, ok := root.(*syntax.Explain); ok && explain.Analyze {

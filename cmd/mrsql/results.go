@@ -25,24 +25,35 @@ import (
 	"mrsql/internal/vector"
 )
 
-const tableFormat = "table"
+// The formats that are for people, and so are not among those of files.
+const (
+	tableFormat = "table"
+	lineFormat  = "line"
+)
 
 var errClosedPipe = errors.New("standard output was closed")
 
 // resultFlags say where results go, and in what form.
 type resultFlags struct {
-	path    string
-	nested  bool
-	options output.Options
+	path              string
+	nested            bool
+	options           output.Options
+	maxRows, maxWidth int
+	// stream, if not nil, takes the place of standard output. path is then its name, and only tells the format.
+	stream *os.File
 }
 
-func formatNames() []string { return append([]string{tableFormat}, formats.OutputNames()...) }
+func formatNames() []string {
+	return append([]string{tableFormat, lineFormat}, formats.OutputNames()...)
+}
 
 func (f *resultFlags) register(cmd *cobra.Command) {
 	flags := cmd.Flags()
 	flags.StringVar(&f.options.Format, "format", "", "result `FORMAT`: "+strings.Join(formatNames(), ", ")+
 		"\n(default: by the extension of -o; else table on a terminal and csv in a pipe)")
 	flags.StringVarP(&f.path, "output", "o", "", "write the result to `FILE`, whole or not at all, replacing it")
+	flags.IntVar(&f.maxRows, "max-rows", render.DefaultRows, "a table shows at most `N` rows; -1 for all")
+	flags.IntVar(&f.maxWidth, "max-width", 0, "a table is at most `N` characters wide; -1 for any width (default: the terminal's)")
 	flags.BoolVar(&f.options.NoHeader, "no-output-header", false, "CSV and TSV without the line of names")
 	flags.BoolVar(&f.options.EscapeFormulas, "escape-formulas", false, "CSV and TSV: put ' before text that a spreadsheet would run")
 	nested, _ := strconv.ParseBool(os.Getenv("MRSQL_NESTED"))
@@ -69,6 +80,9 @@ func (f *resultFlags) open() (*results, error) {
 	if asked != "" && !slices.Contains(formatNames(), asked) {
 		return nil, fault.New(fault.Usage, "%q is not a format; --format takes %s", asked, strings.Join(formatNames(), ", "))
 	}
+	if min(f.maxRows, f.maxWidth) < render.NoLimit {
+		return nil, fault.New(fault.Usage, "--max-rows and --max-width take a whole number, or -1 for no limit")
+	}
 	if r.path == "-" {
 		r.path = ""
 	}
@@ -83,6 +97,9 @@ func (f *resultFlags) open() (*results, error) {
 	} else {
 		r.screen, terminal = render.ScreenOf(os.Stdout)
 	}
+	r.screen.MaxRows = cmp.Or(f.maxRows, render.NoLimit)
+	r.screen.Width = cmp.Or(f.maxWidth, r.screen.Width)
+	r.filled = r.hasOutput()
 	if terminal {
 		fallback = tableFormat
 	}
@@ -91,10 +108,19 @@ func (f *resultFlags) open() (*results, error) {
 	switch {
 	case terminal && isBinary(r.options.Format):
 		return nil, fault.New(fault.Usage, "%s is not for a terminal; add -o FILE or a pipe", asked)
-	case asked == tableFormat && r.options.Compression != "":
-		return nil, fault.New(fault.Usage, "a table cannot be compressed; choose another --format")
+	case (asked == tableFormat || asked == lineFormat) && r.options.Compression != "":
+		return nil, fault.New(fault.Usage, "a %s cannot be compressed; choose another --format", asked)
 	}
 	return r, nil
+}
+
+// hasOutput reports whether the file that takes the results has been written to.
+func (r *results) hasOutput() bool {
+	if r.stream == nil {
+		return r.draft != nil
+	}
+	info, err := r.stream.Stat()
+	return err == nil && info.Size() > 0
 }
 
 func isBinary(name string) bool { return formats.OutputNamed(name).Binary }
@@ -108,7 +134,8 @@ func (r *results) attach(ctx context.Context, request *engine.Request) {
 	if formats.OutputNamed(r.options.Format).Nests {
 		request.NestedFlag = "--nested"
 	}
-	request.Finished = func(engine.Outcome) { r.filled = r.draft != nil }
+	request.Finished = func(engine.Outcome) { r.filled = r.hasOutput() }
+	request.Describing = func(describes bool) { r.screen.Whole = describes }
 	if r.plainPlans {
 		request.Explain = func(text string) error {
 			w, err := r.destination(ctx)
@@ -135,11 +162,18 @@ func (r *results) writer(ctx context.Context, fields []types.Field) (format.Writ
 	if r.options.Format == tableFormat {
 		return render.NewTable(to, fields, r.screen), nil
 	}
-	w, err := formats.NewWriter(to, fields, r.options)
+	w, err := r.encoder(to, fields)
 	if err != nil || r.draft == nil || r.filled || storage.IsDevice(r.draft) {
 		return w, err
 	}
 	return firstResult{w, r}, nil
+}
+
+func (r *results) encoder(to io.Writer, fields []types.Field) (format.Writer, error) {
+	if r.options.Format == lineFormat {
+		return render.NewRecords(to, fields), nil
+	}
+	return formats.NewWriter(to, fields, r.options)
 }
 
 // firstResult is alone in its file, so that starting the file again takes it back.
@@ -153,6 +187,9 @@ func (f firstResult) Discard() { f.results.discard() }
 func (f firstResult) BufferSize() int64 { return format.BufferSize(f.Writer) }
 
 func (r *results) destination(ctx context.Context) (io.Writer, error) {
+	if r.stream != nil {
+		return r.stream, nil
+	}
 	if r.path == "" {
 		return standardOutput{before: r.beforePrint}, nil
 	}
@@ -179,7 +216,7 @@ func createFile(ctx context.Context, path string) (storage.Draft, error) {
 
 // show puts out a result that no query gave, whole even as a table.
 func (r *results) show(ctx context.Context, fields []types.Field, rows *vector.Batch) error {
-	r.screen.AllRows = true
+	r.screen.MaxRows = render.NoLimit
 	w, err := r.writer(ctx, fields)
 	if err != nil {
 		return err

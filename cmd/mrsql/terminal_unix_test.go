@@ -7,6 +7,7 @@ import (
 	"os/exec"
 	"path/filepath"
 	"strings"
+	"syscall"
 	"testing"
 	"time"
 
@@ -116,6 +117,55 @@ func TestShell(t *testing.T) {
 	}
 	again.exchange("\x04")
 	must(t, again.cmd.Wait())
+}
+
+func TestShellOutput(t *testing.T) {
+	t.Parallel()
+	const prompt = "\nmrsql> "
+	dir := t.TempDir()
+	term := openTerminal(t, "")
+	term.exchange("", prompt)
+	term.exchange(".maxrows 2\r.maxwidth 30\rfrom emp;\r", "14 rows (2 shown), 8 columns", "Time", prompt)
+	term.exchange(".maxrows many\r", "error: ", prompt)
+	if seen := term.exchange(".timer off\r.format line\rselect 6 * 7 as n;\r", "n = 42", prompt); strings.Contains(seen, "Time") {
+		t.Errorf(".timer off printed %q", seen)
+	}
+
+	term.exchange(".output " + dir + "/all.txt\rselect 1 as a;\r.once " + dir + "/one.csv\rselect 2 as b;\rselect 3 as c;\r")
+	term.exchange(".output "+dir+"/one.json\rselect 4 as d;\rselect 5 as e;\r", "holds one result", prompt)
+	term.exchange(".output\rselect 6 as f;\r", "f = 6", prompt)
+	for name, want := range map[string]string{"all.txt": "a = 1\nc = 3\n", "one.csv": "b\n2\n", "one.json": "[\n{\"d\":4}\n]\n"} {
+		got, err := os.ReadFile(filepath.Join(dir, name))
+		must(t, err)
+		if string(got) != want {
+			t.Errorf("%s holds %q, want %q", name, got, want)
+		}
+	}
+}
+
+func TestShellInput(t *testing.T) {
+	t.Parallel()
+	const prompt = "\nmrsql> "
+	const editor = `revise() { echo ready; read -r line; [ -z "$line" ] || { old=$(cat "$1"); echo "$line $old" > "$1"; }; }; revise`
+	term := onTerminal(t, exec.CommandContext(t.Context(), "env", "VISUAL="+editor, "mrsql", "--format", "line"), "")
+	term.exchange("", "\x1b[?2004h", prompt)
+	term.exchange("\x1b[200~select\t1 as sele\t,\r\t2 as \"a\tb\";\x1b[201~\r", "sele = 1", `a\tb = 2`, prompt)
+	term.exchange("sele\t 5 as n;\r", "n = 5", prompt)
+
+	term.exchange(".edit\r", "ready")
+	term.exchange("\r", "none was run", prompt)
+	term.exchange(".edit\r", "ready")
+	term.exchange("select 4 as n union all\r", "n = 4", "n = 5", prompt)
+
+	pipe := filepath.Join(t.TempDir(), "pipe")
+	must(t, syscall.Mkfifo(pipe, 0o666))
+	term.exchange(".read " + pipe + "\r")
+	silent, err := os.OpenFile(pipe, os.O_WRONLY, 0) // returns once the shell has opened its end
+	must(t, err)
+	defer silent.Close()
+	term.exchange("\x03", "cancelled", prompt)
+	term.exchange(".quit\r", "\x1b[?2004l")
+	must(t, term.cmd.Wait())
 }
 
 func TestShellKeepsPromptsOutOfAPipe(t *testing.T) {

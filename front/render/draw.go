@@ -3,6 +3,7 @@ package render
 import (
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/jedib0t/go-pretty/v6/table"
 	"github.com/jedib0t/go-pretty/v6/text"
@@ -14,6 +15,8 @@ const (
 	frame = 3
 	// narrowest is the width below which a column is left out rather than cut. A timestamp fits.
 	narrowest = 19
+	// narrowestWhole is that width where a column moves to the next table instead. A double that is held as text fits.
+	narrowestWhole = 32
 	// headerLines are the names and the types.
 	headerLines = 2
 )
@@ -23,6 +26,8 @@ type column struct {
 	cells  []string
 	width  int
 	number bool
+	// narrowest is the width that its text may be cut to.
+	narrowest int
 }
 
 func (t *Table) draw() string {
@@ -31,14 +36,24 @@ func (t *Table) draw() string {
 	if t.rows == 1 {
 		footer = "1 row"
 	} else if t.rows > int64(len(rows)) {
-		rows = slices.Insert(rows, endRows, slices.Repeat([]string{"⋮"}, len(t.fields)))
-		footer += fmt.Sprintf(" (%d shown)", shownRows)
+		footer += fmt.Sprintf(" (%d shown)", len(rows))
+		rows = slices.Insert(rows, len(t.head), slices.Repeat([]string{"⋮"}, len(t.fields)))
+	}
+	if t.screen.Whole {
+		var boxes strings.Builder
+		for _, panel := range panels(t.columns(rows), t.screen.Width) {
+			boxes.WriteString(t.box(panel, len(rows)))
+		}
+		return boxes.String() + footer + "\n"
 	}
 	columns, shown := fit(t.columns(rows), t.screen.Width)
 	if shown < len(t.fields) {
 		footer += fmt.Sprintf(", %d columns (%d shown)", len(t.fields), shown)
 	}
+	return t.box(columns, len(rows)) + footer + "\n"
+}
 
+func (t *Table) box(columns []column, rows int) string {
 	w := table.NewWriter()
 	w.SetStyle(table.StyleLight)
 	w.Style().Format.Header = text.FormatDefault
@@ -58,13 +73,13 @@ func (t *Table) draw() string {
 	for i := range rows {
 		w.AppendRow(t.line(columns, headerLines+i))
 	}
-	return w.Render() + "\n" + footer + "\n"
+	return w.Render() + "\n"
 }
 
 func (t *Table) columns(rows [][]string) []column {
 	columns := make([]column, len(t.fields))
 	for i, field := range t.fields {
-		c := column{cells: []string{Visible(field.Name), field.Type.String()}, number: field.Type.IsNumber()}
+		c := column{cells: []string{Visible(field.Name), field.Type.String()}, number: field.Type.IsNumber(), narrowest: narrowest}
 		for _, row := range rows {
 			c.cells = append(c.cells, row[i])
 		}
@@ -91,13 +106,13 @@ func (t *Table) line(columns []column, n int) table.Row {
 
 // least is the width that a column can be cut to. A cut number would read as another.
 func (c column) least() int {
-	least := min(c.width, narrowest)
+	least := min(c.width, c.narrowest)
 	if c.number {
 		for _, cell := range c.cells[headerLines:] {
 			least = max(least, text.StringWidth(cell))
 		}
 	}
-	return least
+	return min(least, c.width)
 }
 
 // fit leaves out middle columns and cuts wide ones until the table is no wider than the screen. It
@@ -106,15 +121,49 @@ func fit(columns []column, screen int) ([]column, int) {
 	if screen <= 0 {
 		return columns, len(columns)
 	}
-	room := screen - 1
-	columns, shown := dropMiddle(columns, room)
+	columns, shown := dropMiddle(columns, screen-1)
+	if excess := leastWidth(columns) - screen; excess > 0 {
+		columns[0].width = max(1, columns[0].least()-excess)
+		columns[0].narrowest = columns[0].width
+	}
+	return cut(columns, screen), shown
+}
+
+// panels deals the columns out to tables that fit the screen. Each starts with the first column, uncut, which names the rows.
+func panels(columns []column, screen int) (all [][]column) {
+	if screen <= 0 {
+		return [][]column{columns}
+	}
+	names := columns[0]
+	names.narrowest = names.width
+	room := screen - leastWidth([]column{names}) - frame
+	panel := []column{names}
+	for _, c := range columns[1:] {
+		c.narrowest = max(1, min(narrowestWhole, room))
+		if len(panel) > 1 && leastWidth(panel)+c.least()+frame > screen {
+			all = append(all, cut(panel, screen))
+			panel = []column{names}
+		}
+		panel = append(panel, c)
+	}
+	return append(all, cut(panel, screen))
+}
+
+// leastWidth is that of a table whose columns are all cut as far as they can be.
+func leastWidth(columns []column) int {
+	width := 1
+	for _, c := range columns {
+		width += c.least() + frame
+	}
+	return width
+}
+
+// cut gives each column its least width, and shares out the rest of the screen evenly.
+func cut(columns []column, screen int) []column {
+	room := screen - leastWidth(columns)
 	widths := make([]int, len(columns))
 	for i, c := range columns {
 		widths[i] = c.least()
-		room -= widths[i] + frame
-	}
-	if room < 0 {
-		widths[0] = max(1, widths[0]+room)
 	}
 	for grew := true; grew; {
 		grew = false
@@ -129,19 +178,15 @@ func fit(columns []column, screen int) ([]column, int) {
 	for i := range columns {
 		columns[i].width = widths[i]
 	}
-	return columns, shown
+	return columns
 }
 
 // dropMiddle keeps columns from both ends in turn, and at least the first, while they fit at their least.
 func dropMiddle(columns []column, room int) ([]column, int) {
-	needed := 0
-	for _, c := range columns {
-		needed += c.least() + frame
-	}
-	if needed <= room || len(columns) == 1 {
+	if leastWidth(columns)-1 <= room || len(columns) == 1 {
 		return columns, len(columns)
 	}
-	gap := column{cells: slices.Repeat([]string{ellipsis}, len(columns[0].cells)), width: text.StringWidth(ellipsis)}
+	gap := column{cells: slices.Repeat([]string{ellipsis}, len(columns[0].cells)), width: text.StringWidth(ellipsis), narrowest: narrowest}
 	room -= gap.width + frame + columns[0].least() + frame
 	left, right := 1, len(columns)
 	for {

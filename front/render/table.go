@@ -1,17 +1,20 @@
 package render
 
 import (
+	"cmp"
 	"encoding/binary"
 	"io"
+	"math"
 
 	"mrsql/internal/types"
 	"mrsql/internal/vector"
 )
 
 const (
-	// shownRows is the longest result that is shown whole; of a longer one, half as many at each end.
-	shownRows = 40
-	endRows   = shownRows / 2
+	// DefaultRows is the MaxRows of a Screen that sets none.
+	DefaultRows = 40
+	// NoLimit lifts a Screen's Width or MaxRows.
+	NoLimit = -1
 	// longestCell is the most bytes of a value that are shown, however wide the table may be.
 	longestCell = 16 << 10
 	nullCell    = "NULL"
@@ -19,11 +22,13 @@ const (
 
 // Screen is what a table is drawn on.
 type Screen struct {
-	// Width is in character cells, or 0 for no limit.
+	// Width is in character cells, and only limits a table if it is positive.
 	Width int
 	Color bool
-	// AllRows shows a long result whole, so it must fit in memory.
-	AllRows bool
+	// MaxRows is the longest result that is shown whole; of a longer one, half as many at each end. They are held in memory.
+	MaxRows int
+	// Whole shows every row and column, in several tables if one would be too wide.
+	Whole bool
 }
 
 // Table is a format.Writer that draws its result when it is closed.
@@ -36,11 +41,17 @@ type Table struct {
 	fields     []types.Field
 	head, tail [][]string
 	rows       int64
+	// headRows and tailRows are the most that head and tail hold.
+	headRows, tailRows int
 }
 
 // NewTable returns a table of these columns.
 func NewTable(w io.Writer, fields []types.Field, screen Screen) *Table {
-	return &Table{w: w, screen: screen, fields: fields}
+	shown := cmp.Or(screen.MaxRows, DefaultRows)
+	if shown == NoLimit || screen.Whole {
+		shown = math.MaxInt
+	}
+	return &Table{w: w, screen: screen, fields: fields, headRows: shown - shown/2, tailRows: shown / 2}
 }
 
 // Encode implements format.Writer.
@@ -48,8 +59,8 @@ func (t *Table) Encode(dst []byte, b *vector.Batch) ([]byte, error) {
 	var scratch []byte
 	for i := 0; i < b.Len; i++ {
 		passed := 0
-		if i == shownRows && !t.screen.AllRows {
-			passed = max(0, b.Len-endRows-i)
+		if i == t.headRows+t.tailRows {
+			passed = max(0, b.Len-max(1, t.tailRows)-i) // the last row always has a record, which carries the count
 		}
 		i += passed
 		dst = binary.AppendUvarint(dst, uint64(passed))
@@ -66,14 +77,17 @@ func (t *Table) Encode(dst []byte, b *vector.Batch) ([]byte, error) {
 }
 
 func cellOf(value []byte) string {
-	switch {
-	case string(value) == nullCell:
-		return `"` + nullCell + `"`
-	case len(value) > longestCell:
+	if len(value) > longestCell {
 		return Visible(string(value[:longestCell])) + ellipsis
-	default:
-		return Visible(string(value))
 	}
+	return wholeCell(value)
+}
+
+func wholeCell(value []byte) string {
+	if string(value) == nullCell {
+		return `"` + nullCell + `"`
+	}
+	return Visible(string(value))
 }
 
 // Write implements format.Writer.
@@ -90,10 +104,11 @@ func (t *Table) Write(chunk []byte) error {
 			length := next()
 			row[i], chunk = string(chunk[:length]), chunk[length:]
 		}
-		if len(t.head) < endRows || t.screen.AllRows {
+		if len(t.head) < t.headRows {
 			t.head = append(t.head, row)
 		} else {
-			t.tail = append(t.tail[max(0, len(t.tail)+1-endRows):], row)
+			t.tail = append(t.tail, row)
+			t.tail = t.tail[max(0, len(t.tail)-t.tailRows):]
 		}
 	}
 	return nil

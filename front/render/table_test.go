@@ -12,13 +12,13 @@ import (
 	"mrsql/internal/vector"
 )
 
-func drawn(t *testing.T, width, batchRows int, names []string, rows [][]types.Value) string {
+func drawn(t *testing.T, screen Screen, batchRows int, names []string, rows [][]types.Value) string {
 	fields := make([]types.Field, len(names))
 	for i, name := range names {
 		fields[i] = types.Field{Name: name, Type: rows[0][i].Type}
 	}
 	var out strings.Builder
-	table := NewTable(&out, fields, Screen{Width: width})
+	table := NewTable(&out, fields, screen)
 	for some := range slices.Chunk(rows, batchRows) {
 		b := vector.NewBatch(types.Of(fields))
 		b.Len = len(some)
@@ -39,7 +39,7 @@ func drawn(t *testing.T, width, batchRows int, names []string, rows [][]types.Va
 }
 
 func TestCells(t *testing.T) {
-	got := drawn(t, 0, 10, []string{"n", "名\n"}, [][]types.Value{
+	got := drawn(t, Screen{}, 10, []string{"n", "名\n"}, [][]types.Value{
 		{types.IntValue(1), types.TextValue("台灯")},
 		{types.IntValue(-200), types.NullValue(types.Text.Type())},
 		{types.NullValue(types.Int.Type()), types.TextValue("NULL")},
@@ -67,14 +67,14 @@ func TestHeadAndTail(t *testing.T) {
 		var want []string
 		for i := range total {
 			rows = append(rows, []types.Value{types.IntValue(int64(i))})
-			if i < endRows || i >= total-endRows {
+			if i < DefaultRows/2 || i >= total-DefaultRows/2 {
 				want = append(want, fmt.Sprint(i))
-			} else if i == endRows {
+			} else if i == DefaultRows/2 {
 				want = append(want, "⋮")
 			}
 		}
 		for _, batchRows := range []int{1, 7, 41, 61, vector.BatchRows} {
-			_, body, _ := strings.Cut(drawn(t, 0, batchRows, []string{"n"}, rows), "┤")
+			_, body, _ := strings.Cut(drawn(t, Screen{}, batchRows, []string{"n"}, rows), "┤")
 			body, footer, _ := strings.Cut(body, "└")
 			got := strings.Fields(strings.ReplaceAll(body, "│", ""))
 			if !slices.Equal(got, want) || !strings.Contains(footer, fmt.Sprint("\n", total, " rows")) {
@@ -89,7 +89,7 @@ func TestFitsTheScreen(t *testing.T) {
 	long := types.TextValue(strings.Repeat("宽 text", 20))
 	rows := [][]types.Value{{long, types.IntValue(1 << 62), long, types.BoolValue(true), long, types.IntValue(-1 << 62)}}
 	for width := 12; width < 500; width++ {
-		got := drawn(t, width, 1, names, rows)
+		got := drawn(t, Screen{Width: width}, 1, names, rows)
 		frame, footer, _ := strings.Cut(got, "┘")
 		if text.LongestLineLen(frame) > width {
 			t.Fatalf("wider than %d:\n%s", width, got)
@@ -99,6 +99,37 @@ func TestFitsTheScreen(t *testing.T) {
 		}
 		if !strings.Contains(got, " c ") && !strings.Contains(footer, "6 columns") {
 			t.Fatalf("a column is left out in silence:\n%s", got)
+		}
+	}
+}
+
+func TestMaxRows(t *testing.T) {
+	var rows [][]types.Value
+	for i := range 9 {
+		rows = append(rows, []types.Value{types.IntValue(int64(i))})
+	}
+	for most, want := range map[int]string{1: "0⋮", 2: "0⋮8", 5: "012⋮78", 9: "012345678", NoLimit: "012345678"} {
+		for batchRows := 1; batchRows <= len(rows); batchRows++ {
+			_, body, _ := strings.Cut(drawn(t, Screen{MaxRows: most}, batchRows, []string{"n"}, rows), "┤")
+			body, footer, _ := strings.Cut(body, "└")
+			got := strings.NewReplacer("│", "", " ", "", "\n", "").Replace(body)
+			if got != want || !strings.Contains(footer, "\n9 rows") {
+				t.Errorf("at most %d rows, in batches of %d:\n%s%s", most, batchRows, body, footer)
+			}
+		}
+	}
+}
+
+func TestWholeHidesNothing(t *testing.T) {
+	const name = "a_name_that_is_longer_than_most"
+	names := strings.Fields("name one two three")
+	long := types.TextValue(strings.Repeat("text", 30))
+	rows := slices.Repeat([][]types.Value{{types.TextValue(name), long, types.IntValue(1 << 62), long}}, 50)
+	for width := 60; width < 200; width += 17 {
+		got := drawn(t, Screen{Width: width, Whole: true}, 7, names, rows)
+		hasColumns := strings.Contains(got, " one ") && strings.Contains(got, " two ") && strings.Contains(got, " three ")
+		if !hasColumns || text.LongestLineLen(got) > width || strings.Count(got, name) != len(rows)*strings.Count(got, "┌") {
+			t.Fatalf("at a width of %d:\n%s", width, got)
 		}
 	}
 }

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"os"
 	"slices"
+	"strconv"
 	"strings"
 
 	"mrsql/engine"
@@ -25,6 +26,12 @@ func commands() []command {
 		{".schema", "[TABLE]", "show the columns of a table, or of all", (*Shell).schema},
 		{".format", "[FORMAT]", "show or set the format of results", (*Shell).format},
 		{".join", "[STRATEGY]", "show or set the join strategy: auto, broadcast or shuffle", (*Shell).join},
+		{".maxrows", "[N]", "show or set the most rows of a table; -1 for all", (*Shell).maxRows},
+		{".maxwidth", "[N]", "show or set the width of a table; 0 for the terminal's, -1 for any", (*Shell).maxWidth},
+		{".output", "[FILE]", "send results to a file, or back to the screen", (*Shell).output},
+		{".once", "FILE", "send the next statement's result to a file", (*Shell).once},
+		{".timer", "on|off", "print the time of each statement, or do not", (*Shell).timer},
+		{".edit", "", "change the last statement in your editor, and run it", (*Shell).edit},
 		{".read", "FILE", "run the statements in a file", (*Shell).readFile},
 		{".quit", "", "leave, as Ctrl-D does", func(*Shell, context.Context, string) error { return errLeave }},
 	}
@@ -38,7 +45,9 @@ func commandNames() (names []string) {
 }
 
 func (s *Shell) command(ctx context.Context, line string) error {
-	name, argument, _ := strings.Cut(strings.TrimSuffix(line, ";"), " ")
+	line = strings.TrimSuffix(line, ";")
+	name := strings.Fields(line)[0]
+	argument := strings.Trim(line[len(name):], " \t'\"")
 	if name == ".exit" {
 		return errLeave
 	}
@@ -46,7 +55,7 @@ func (s *Shell) command(ctx context.Context, line string) error {
 	if i < 0 {
 		return fault.New(fault.Usage, "unknown command %s (.help lists them)%s", name, fault.Suggest(name, commandNames()))
 	}
-	return commands()[i].run(s, ctx, strings.Trim(argument, ` '"`))
+	return commands()[i].run(s, ctx, argument)
 }
 
 func (s *Shell) help(context.Context, string) error {
@@ -115,18 +124,35 @@ func (s *Shell) join(_ context.Context, name string) error {
 	return err
 }
 
-func (s *Shell) readFile(_ context.Context, name string) error {
-	if name == "" {
-		return fault.New(fault.Usage, ".read needs the name of a file")
+func (s *Shell) maxRows(_ context.Context, number string) error {
+	return showOrSet(&s.MaxRows, ".maxrows", number)
+}
+
+func (s *Shell) maxWidth(_ context.Context, number string) error {
+	return showOrSet(&s.MaxWidth, ".maxwidth", number)
+}
+
+func showOrSet(bound *int, name, number string) error {
+	if number == "" {
+		fmt.Println(*bound)
+		return nil
 	}
-	file, err := os.Open(name)
-	if err != nil {
-		return err
+	n, err := strconv.Atoi(number)
+	if err != nil || n < render.NoLimit {
+		return fault.New(fault.Usage, "%s takes a whole number, or -1 for no limit", name)
 	}
-	defer file.Close()
-	script, err := engine.ReadScript(file)
-	if err != nil {
-		return err
+	*bound = n
+	return nil
+}
+
+func (s *Shell) timer(_ context.Context, state string) error {
+	switch strings.ToLower(state) {
+	case "on":
+		s.showsTime = true
+	case "off":
+		s.showsTime = false
+	default:
+		return fault.New(fault.Usage, ".timer takes on or off")
 	}
-	return s.timed(script)
+	return nil
 }

@@ -27,6 +27,9 @@ const (
 func (s *Shell) complete(ctx context.Context, earlier, line string, cursor int) (head string, words []string, tail string) {
 	runes := []rune(line)
 	before, tail := string(runes[:cursor]), string(runes[cursor:])
+	if text, pasted := strings.CutSuffix(before, pasteMark); pasted {
+		return text, []string{"\t"}, tail
+	}
 	head = strings.TrimRightFunc(before, isWordPart)
 	name, _, hasArgument := strings.Cut(before, " ")
 	switch opened := openQuote(earlier + before); {
@@ -38,7 +41,7 @@ func (s *Shell) complete(ctx context.Context, earlier, line string, cursor int) 
 		head = strings.TrimSuffix(before, opened)
 		words = s.names(ctx, earlier+head, earlier+head+tail, engine.QuoteName)
 	case opened != "":
-		return before, []string{"\t"}, tail // a Tab in a pasted string is data
+		return before, []string{"\t"}, tail // a Tab in a string is data, even where the terminal does not tell of pastes
 	case head == before && !strings.HasSuffix(head, "."):
 		return head, []string{"  "}, tail // and between words it is only a space
 	default:
@@ -91,6 +94,8 @@ func (s *Shell) arguments(ctx context.Context, command string) []string {
 		return slices.Clone(s.Formats)
 	case ".join":
 		return []string{"auto", "broadcast", "shuffle"}
+	case ".timer":
+		return []string{"on", "off"}
 	case ".schema":
 		tables, _ := s.Conn.Tables(ctx) // what cannot be read is not offered
 		return tables

@@ -25,7 +25,7 @@ func historyPath() string {
 func (s *Shell) loadHistory() {
 	past, _ := os.ReadFile(historyPath())
 	for line := range strings.Lines(string(past)) {
-		s.editor.AppendHistory(strings.TrimSuffix(line, "\n"))
+		s.keyboard.AppendHistory(strings.TrimSuffix(line, "\n"))
 	}
 }
 
@@ -35,7 +35,7 @@ func (s *Shell) remember(text string) {
 		text = oneLine(text)
 	}
 	for line := range strings.SplitSeq(text, "\n") {
-		s.editor.AppendHistory(line)
+		s.keyboard.AppendHistory(line)
 	}
 	if file, err := os.OpenFile(historyPath(), os.O_WRONLY|os.O_CREATE|os.O_APPEND, 0o600); err == nil {
 		defer file.Close()

@@ -38,6 +38,12 @@ var (
 type Settings struct {
 	Format string
 	Join   stage.Strategy
+	// MaxRows and MaxWidth bound a table, as the flags of those names do.
+	MaxRows, MaxWidth int
+	// Output, if not nil, takes the place of standard output.
+	Output *os.File
+	// Once, if not "", names the file that the results of the next script replace.
+	Once string
 }
 
 // Shell is a session on the process's terminal.
@@ -51,23 +57,31 @@ type Shell struct {
 	// Quiet leaves out the greeting and the times.
 	Quiet bool
 
-	editor *liner.State
+	keyboard  *keyboard
+	showsTime bool
+	// last is the SQL that was typed last, which .edit opens.
+	last string
 }
 
 // Run serves the terminal until .quit or the end of input.
-func (s *Shell) Run(ctx context.Context) error {
+func (s *Shell) Run(ctx context.Context) (err error) {
 	// A Ctrl-C between a prompt and a query must not kill the process while the terminal is raw.
 	strays := make(chan os.Signal, 1)
 	signal.Notify(strays, os.Interrupt)
 	defer signal.Stop(strays)
 
-	s.editor = liner.NewLiner()
-	defer s.editor.Close()
-	s.editor.SetCtrlCAborts(true)
-	s.editor.SetMultiLineMode(true)
-	s.editor.SetTabCompletionStyle(liner.TabPrints)
+	s.keyboard, err = openKeyboard()
+	if err != nil {
+		return err
+	}
+	defer func() { err = errors.Join(err, s.redirect(nil), s.keyboard.Close()) }()
+	s.showsTime = !s.Quiet
 	s.loadHistory()
 	s.tell("End a statement with ';'. Tab completes names, and .help lists the commands.")
+	return s.serve(ctx)
+}
+
+func (s *Shell) serve(ctx context.Context) error {
 	for {
 		text, err := s.read(ctx)
 		if err == nil {
@@ -97,7 +111,7 @@ func (s *Shell) Run(ctx context.Context) error {
 // read returns a command, or lines that end a statement.
 func (s *Shell) read(ctx context.Context) (string, error) {
 	var text string
-	s.editor.SetWordCompleter(func(line string, cursor int) (string, []string, string) {
+	s.keyboard.SetWordCompleter(func(line string, cursor int) (string, []string, string) {
 		ctx, cancel := context.WithTimeout(ctx, lookUpTime)
 		defer cancel()
 		return s.complete(ctx, text, line, cursor)
@@ -125,7 +139,7 @@ func (s *Shell) ask(asked string) (string, error) {
 		fmt.Fprint(os.Stderr, asked)
 		asked = ""
 	}
-	return s.editor.Prompt(asked)
+	return s.keyboard.readLine(asked)
 }
 
 func isCommand(text string) bool { return strings.HasPrefix(strings.TrimSpace(text), ".") }
@@ -140,14 +154,16 @@ func (s *Shell) obey(ctx context.Context, text string) error {
 		}
 		return err
 	}
+	s.last = text
 	return s.timed(text)
 }
 
 func (s *Shell) timed(script string) error {
 	started := time.Now()
 	err := s.Execute(script, s.Settings)
-	if err == nil {
-		s.tell(fmt.Sprintf("Time: %.3f s", time.Since(started).Seconds()))
+	s.Once = ""
+	if err == nil && s.showsTime {
+		fmt.Fprintf(os.Stderr, "Time: %.3f s\n", time.Since(started).Seconds())
 	}
 	return err
 }
