@@ -42,7 +42,8 @@ export function timeAxis(values, mostTicks) {
   if (step) return axisOf(multiples(low, high, step), spell(step >= day ? 10 : step >= minute ? 16 : step >= 1000 ? 19 : 23));
 
   const monthOf = (value) => 12 * new Date(value).getUTCFullYear() + new Date(value).getUTCMonth();
-  const months = [1, 3, 6].find((count) => count * 31 * day >= wanted) ?? 12 * roundUp(Math.max(1, wanted / (366 * day)));
+  const leastMonths = wanted / (2 * 31 * day); // their texts need half the room
+  const months = [1, 3, 6].find((count) => count >= leastMonths) ?? 12 * roundUp(Math.max(1, leastMonths / 12));
   const starts = multiples(monthOf(low), monthOf(high - 1) + 1, months).map((month) => new Date(0).setUTCFullYear(0, month));
   return axisOf(starts, spell(months >= 12 ? 4 : 7));
 }
