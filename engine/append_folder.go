@@ -102,7 +102,7 @@ func (s *statement) copyIntoFolder(ctx context.Context, c *logical.Copy) error {
 	if err := s.addFiles(ctx, c, model); err != nil {
 		return err
 	}
-	s.reportRows(" written to " + c.Path)
+	s.reportRows("COPY", c.Path)
 	return nil
 }
 

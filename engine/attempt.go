@@ -111,7 +111,7 @@ func (s *statement) copy(ctx context.Context, c *logical.Copy) error {
 		return s.inTurn(ctx, c, w), err
 	})
 	if err == nil {
-		s.reportRows(" written to " + c.Path)
+		s.reportRows("COPY", c.Path)
 	}
 	return err
 }

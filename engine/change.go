@@ -50,20 +50,40 @@ func (s *statement) modify(ctx context.Context, m *logical.Modify) error {
 	return s.modifyFile(ctx, m)
 }
 
-// reportRows tells what was done with the rows that s.outcome.Rows counts.
-func (s *statement) reportRows(done string) {
+// reportInsert tells of an INSERT that is done, whose rows s.outcome.Rows counts.
+func (s *statement) reportInsert(path string) { s.reportRows("INSERT", path) }
+
+// reportModify tells of a Modify that is done, whose changes s.outcome.Rows counts.
+func (s *statement) reportModify(m *logical.Modify, path string) { s.reportRows(m.Verb, path) }
+
+// reportRows tells of rows that a statement has committed to files.
+func (s *statement) reportRows(verb, path string) {
+	s.noteRows(verb, path)
+	s.committed(path, s.describeRows(verb, path))
+}
+
+// noteRows gives the notice that counts a statement's rows, unless the caller shows that count itself.
+func (s *statement) noteRows(verb, table string) {
 	if !s.request.NoCountNotice {
-		s.env.Inform(count(s.outcome.Rows, "row") + done)
+		s.env.Inform(s.describeRows(verb, table))
 	}
 }
 
-// reportInsert tells of an INSERT that is done, whose rows s.outcome.Rows counts.
-func (s *statement) reportInsert(table string) {
-	s.reportRows(" inserted into " + table)
+func (s *statement) describeRows(verb, table string) string {
+	done := map[string]string{
+		"COPY": " written to ", "INSERT": " inserted into ", "UPDATE": " updated in ", "DELETE": " deleted from ", "MERGE": " merged into ",
+	}
+	return count(s.outcome.Rows, "row") + done[verb] + table
 }
 
-// reportModify tells of a Modify that is done, whose changes s.outcome.Rows counts.
-func (s *statement) reportModify(m *logical.Modify, table string) {
-	done := map[string]string{"UPDATE": " updated in ", "DELETE": " deleted from ", "MERGE": " merged into "}
-	s.reportRows(done[m.Verb] + table)
+// reportUpkeep tells of a change of files that leaves the rows as they were.
+func (s *statement) reportUpkeep(path, message string) {
+	s.env.Inform(message)
+	s.committed(path, message)
+}
+
+func (s *statement) committed(path, message string) {
+	if s.request.Committed != nil {
+		s.request.Committed(Write{Path: path, Rows: s.outcome.Rows, Message: message})
+	}
 }

@@ -138,6 +138,6 @@ func (s *statement) copyIntoFile(ctx context.Context, c *logical.Copy) error {
 	if err := s.appendRows(ctx, insert); err != nil {
 		return err
 	}
-	s.reportRows(" written to " + c.Path)
+	s.reportRows("COPY", c.Path)
 	return nil
 }

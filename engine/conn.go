@@ -125,6 +125,28 @@ func (c *Conn) Session() *Conn {
 	return &Conn{resources: c.resources, session: newSession(), borrowed: true}
 }
 
+// Fork returns a Session that starts with c's definitions. CREATE may replace them there, so that a script which made
+// them can run again.
+func (c *Conn) Fork() (*Conn, error) {
+	inherited, err := c.session.snapshot(nil)
+	if err != nil {
+		return nil, err
+	}
+	for i := range inherited {
+		inherited[i].inherited = true
+	}
+	fork := c.Session()
+	fork.session.defined = inherited
+	return fork, nil
+}
+
+// Definitions counts the tables, views, macros and variables that the connection's statements have defined.
+func (c *Conn) Definitions() int {
+	c.session.mu.Lock()
+	defer c.session.mu.Unlock()
+	return len(c.session.defined)
+}
+
 // Options returns the settings, with the memory budget and the threads that were chosen.
 func (c *Conn) Options() Options { return c.options }
 

@@ -189,7 +189,7 @@ func (s *statement) copyDelta(ctx context.Context, c *logical.Copy) error {
 	if err := s.commitDelta(ctx, t, s.writeOperation(t, mode)); err != nil {
 		return err
 	}
-	s.reportRows(" written to " + c.Path)
+	s.reportRows("COPY", c.Path)
 	return nil
 }
 

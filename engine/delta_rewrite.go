@@ -164,7 +164,7 @@ func (s *statement) optimize(ctx context.Context, o *logical.Optimize) error {
 		return err
 	}
 	s.outcome.Rows = 0
-	s.env.Inform(count(removed, "file") + " of " + t.Table.Folder + " compacted into " + count(added, "file"))
+	s.reportUpkeep(t.Table.Folder, count(removed, "file")+" of "+t.Table.Folder+" compacted into "+count(added, "file"))
 	return nil
 }
 

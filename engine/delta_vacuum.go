@@ -51,6 +51,6 @@ func (s *statement) vacuum(ctx context.Context, v *logical.Vacuum, out Output) e
 			return err
 		}
 	}
-	s.env.Inform(amount + " removed from " + snapshot.Folder)
+	s.reportUpkeep(snapshot.Folder, amount+" removed from "+snapshot.Folder)
 	return nil
 }

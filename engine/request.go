@@ -45,6 +45,8 @@ type Request struct {
 	Retractable func() (bool, error)
 	// Writing, if set, is called before a script that changes files starts to run.
 	Writing func()
+	// Committed, if set, is told of each change of files once it is in place, whatever fails afterwards.
+	Committed func(Write)
 	// Format, if not "", names the format that Output writes.
 	Format string
 	// Nested gives Output the nested, JSON and BLOB columns that are otherwise text, and the UTC mark of timestamps.
@@ -87,6 +89,13 @@ func (r *Request) SetNamed(name string, value types.Value) error {
 	}
 	r.Named[key] = value
 	return nil
+}
+
+// Write is what one statement has changed in a file, a folder or a Delta table.
+type Write struct {
+	Path    string `json:"path"`
+	Rows    int64  `json:"rows"`
+	Message string `json:"message"`
 }
 
 // Outcome is what a statement did.

@@ -36,6 +36,8 @@ type definition struct {
 	rows  *sharedRows
 	macro *logical.Macro
 	value *types.Value
+	// inherited is set on what a fork has from its origin.
+	inherited bool
 }
 
 func (d definition) hasNameOf(other definition) bool {
@@ -81,6 +83,8 @@ func (c creation) allows(d definition, taken definitions) (bool, error) {
 		return true, nil
 	case c.ifNotExists:
 		return false, nil
+	case taken[taken.index(d)].inherited:
+		return true, nil
 	default:
 		return false, fault.New(fault.Query, "%q already exists; write CREATE OR REPLACE to define it anew", d.name)
 	}

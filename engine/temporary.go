@@ -78,7 +78,7 @@ func (s *statement) insertIntoTemporary(ctx context.Context, i *logical.Insert) 
 	if err := s.conn.session.advance(old, draft.Table()); err != nil {
 		return err
 	}
-	s.reportInsert(i.Table.Name)
+	s.noteRows("INSERT", i.Table.Name)
 	return nil
 }
 
@@ -98,7 +98,7 @@ func (s *statement) modifyTemporary(ctx context.Context, m *logical.Modify) erro
 	if err := s.conn.session.advance(old, changes.editor.Table()); err != nil {
 		return err
 	}
-	s.reportModify(m, m.Table.Name)
+	s.noteRows(m.Verb, m.Table.Name)
 	return nil
 }
 

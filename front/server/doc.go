@@ -5,4 +5,7 @@
 // CREATE defines. Its result streams out as a reply (reply.go), by default inside an envelope
 // (envelope.go), and else with its notices as headers (notices.go). Whatever fails becomes a status
 // and a JSON error (failure.go) or, once the reply has begun, a broken connection.
+//
+// A client may ask for more: a session that outlasts the request (sessions.go), a key by which the request writes only
+// once (once.go) and can be watched and cancelled (runs.go), or a link that saves the result (download.go).
 package server

@@ -41,6 +41,11 @@ type ending struct {
 	// Truncated is set if max_rows left some out.
 	Truncated bool             `json:"truncated,omitempty"`
 	Stages    []plan.StageView `json:"stages,omitempty"`
+	Writes    []engine.Write   `json:"writes,omitempty"`
+	// Definitions counts what the request's named session keeps.
+	Definitions int `json:"definitions,omitempty"`
+	// Error is why the rows are incomplete.
+	Error *problem `json:"error,omitempty"`
 }
 
 type stats struct {
@@ -109,7 +114,7 @@ func (e *envelope) allowed(chunk []byte) []byte {
 	}
 }
 
-// Close leaves the envelope open: only finish knows that the statement succeeded.
+// Close leaves the envelope open: only finish knows how the statement ended.
 func (e *envelope) Close() error { return nil }
 
 func (e *envelope) start() error {

@@ -8,6 +8,7 @@ import (
 	"slices"
 	"syscall"
 
+	"mrsql/engine"
 	"mrsql/internal/fault"
 )
 
@@ -22,7 +23,10 @@ func (r refusal) Error() string { return r.message }
 // statusClientLeft is only logged and counted. The number is nginx's.
 const statusClientLeft = 499
 
-var errClientLeft = refusal{statusClientLeft, "the request was cancelled"}
+var (
+	errClientLeft = refusal{statusClientLeft, "the request was cancelled"}
+	errNotTaken   = refusal{statusClientLeft, "the client stopped taking the result"}
+)
 
 // badPaths are the system's errors that are the fault of a path in the SQL.
 var badPaths = []error{fs.ErrNotExist, fs.ErrExist, fs.ErrPermission, syscall.EISDIR, syscall.ENAMETOOLONG, syscall.ELOOP, syscall.EINVAL}
@@ -46,6 +50,12 @@ func statusOf(err error) int {
 		}
 	}
 	return http.StatusInternalServerError
+}
+
+// failure is the reply to a request that failed.
+type failure struct {
+	Error  problem        `json:"error"`
+	Writes []engine.Write `json:"writes,omitempty"`
 }
 
 // problem is an error as a reply shows it. Line and Column are null unless it has a place in the SQL.

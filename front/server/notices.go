@@ -16,6 +16,8 @@ const (
 // reply has begun, trailers.
 type noticeWriter struct {
 	w *reply
+	// mark goes before the first byte.
+	mark []byte
 	// mu guards the rest: one worker may give a notice while another writes.
 	mu      sync.Mutex
 	pending []string
@@ -39,6 +41,9 @@ func (n *noticeWriter) note(notice string) {
 func (n *noticeWriter) Write(p []byte) (int, error) {
 	if !n.w.started {
 		n.post()
+		if _, err := n.w.Write(n.mark); err != nil {
+			return 0, err
+		}
 	}
 	return n.w.Write(p)
 }

@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"net/http"
 	"strings"
+	"sync/atomic"
 
 	"mrsql/catalog/formats"
 	"mrsql/engine"
@@ -26,8 +27,28 @@ func (s *Server) query(w *reply, r *http.Request) error {
 	if err != nil {
 		return err
 	}
-	q.LastOnly = true
 	q.ReadOnly = !s.AllowWrites || r.Method != http.MethodPost
+	key := r.Header.Get(keyHeader)
+	if key != "" && r.Method == http.MethodPost {
+		return s.answerOnce(w, r, q, key)
+	}
+	return s.answer(w, r, q)
+}
+
+// alsoTo returns a function that calls first, unless it is nil, and then second.
+func alsoTo[T any](first, second func(T)) func(T) {
+	if first == nil {
+		return second
+	}
+	return func(value T) {
+		first(value)
+		second(value)
+	}
+}
+
+func (s *Server) answer(w *reply, r *http.Request, q *request) error {
+	q.LastOnly = true
+	q.Committed = alsoTo(q.Committed, func(write engine.Write) { w.writes = append(w.writes, write) })
 	contentType := mediaTypes[q.form.Format]
 	if strings.HasPrefix(contentType, "text/") {
 		contentType += "; charset=utf-8"
@@ -44,7 +65,12 @@ func (s *Server) answerInFormat(w *reply, r *http.Request, q *request) error {
 	defer out.post()
 	// A table is drawn before its statement gives the notices, so it waits for them.
 	var drawn bytes.Buffer
-	q.Notify = out.note
+	q.Notify = alsoTo(q.Notify, out.note)
+	var escaped atomic.Bool
+	q.form.Escaped = &escaped
+	if q.isDownload && q.form.Format == "csv" {
+		out.mark = []byte("\ufeff") // Excel needs it to read UTF-8
+	}
 	q.Output = func(fields []types.Field) (format.Writer, error) {
 		if q.form.Format == tableFormat {
 			return render.NewTable(&drawn, fields, render.Screen{}), nil
@@ -55,6 +81,9 @@ func (s *Server) answerInFormat(w *reply, r *http.Request, q *request) error {
 	if err == nil {
 		_, err = drawn.WriteTo(out)
 	}
+	if q.isDownload && escaped.Load() {
+		q.Notify("text that a spreadsheet would run as a formula has a ' before it in this file; Excel, Parquet and JSON keep it as it is")
+	}
 	return err
 }
 
@@ -63,10 +92,14 @@ func (s *Server) answerInEnvelope(w *reply, r *http.Request, q *request) error {
 	q.Notify = e.note
 	q.Output = e.open
 	outcome, err := s.run(w, r, q)
+	end := ending{Stats: statsOf(outcome), Writes: w.writes, Definitions: q.definitions}
 	if err != nil {
+		if q.lateErrors && w.started && !w.torn {
+			end.Error = new(problemOf(err))
+			w.toldFailure = e.finish(end) == nil
+		}
 		return err
 	}
-	end := ending{Stats: statsOf(outcome)}
 	if q.plan {
 		end.Stages = outcome.Stages()
 	}
@@ -74,7 +107,7 @@ func (s *Server) answerInEnvelope(w *reply, r *http.Request, q *request) error {
 }
 
 func (s *Server) run(w *reply, r *http.Request, q *request) (outcome engine.Outcome, err error) {
-	err = s.inTurn(w, r, func(ctx context.Context, session *engine.Conn) (err error) {
+	err = s.inTurn(w, r, q, func(ctx context.Context, session *engine.Conn) (err error) {
 		outcome, err = session.Run(ctx, q.Request)
 		return err
 	})
@@ -85,15 +118,15 @@ func (s *Server) run(w *reply, r *http.Request, q *request) (outcome engine.Outc
 	return outcome, err
 }
 
-// inTurn does the work of a request that has a place in the queue, in a new session and within the time-out.
-func (s *Server) inTurn(w *reply, r *http.Request, work func(context.Context, *engine.Conn) error) error {
+// inTurn does the work of a request that has a place in the queue, in its session and within the time-out.
+func (s *Server) inTurn(w *reply, r *http.Request, q *request, work func(context.Context, *engine.Conn) error) error {
 	late := refusal{http.StatusGatewayTimeout, fmt.Sprintf("the query took longer than the server's --timeout of %v", s.Timeout)}
 	ctx, cancel := context.WithTimeoutCause(r.Context(), s.Timeout, late)
 	defer cancel()
 	return s.queue.run(ctx, func() error {
-		session := s.conn.Session()
-		defer session.Close()
-		return w.within(ctx, func() error { return work(ctx, session) })
+		return s.sessions.within(w, r, q, func(session *engine.Conn) error {
+			return w.within(ctx, func() error { return work(ctx, session) })
+		})
 	})
 }
 
@@ -111,7 +144,8 @@ func (s *Server) tables(w *reply, r *http.Request) error {
 	}
 	defer place.leave()
 	tables := []table{}
-	err = s.inTurn(w, r, func(ctx context.Context, session *engine.Conn) error {
+	q := &request{session: r.URL.Query().Get("session")}
+	err = s.inTurn(w, r, q, func(ctx context.Context, session *engine.Conn) error {
 		names, err := session.Tables(ctx)
 		for _, name := range names {
 			columns, err := session.Columns(ctx, name)

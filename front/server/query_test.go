@@ -206,7 +206,8 @@ func TestOtherRoutes(t *testing.T) {
 	var api struct{ Paths map[string]json.RawMessage }
 	must(t, json.Unmarshal([]byte(s.ask("GET /openapi.json", "").body), &api))
 	paths := slices.Sorted(maps.Keys(api.Paths))
-	if !slices.Equal(paths, []string{"/", "/healthz", "/metrics", "/openapi.json", "/query", "/tables"}) {
+	want := []string{"/", "/downloads", "/downloads/{ticket}", "/healthz", "/metrics", "/openapi.json", "/query", "/runs/{key}", "/tables"}
+	if !slices.Equal(paths, want) {
 		t.Errorf("the API has %q", paths)
 	}
 }

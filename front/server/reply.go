@@ -6,6 +6,8 @@ import (
 	"net"
 	"net/http"
 	"time"
+
+	"mrsql/engine"
 )
 
 const (
@@ -27,6 +29,14 @@ type reply struct {
 	status  int
 	started bool
 	sent    int64
+	// torn is set once a Write has sent only a part, so that nothing can follow it.
+	torn bool
+	// toldFailure is set once the reply has ended with its error.
+	toldFailure bool
+	// writes are what the request has committed.
+	writes []engine.Write
+	// recording, if not nil, takes a copy of the body.
+	recording *recording
 }
 
 func newReply(w http.ResponseWriter, stall time.Duration) *reply {
@@ -44,9 +54,13 @@ func (w *reply) WriteHeader(status int) {
 }
 
 func (w *reply) Write(p []byte) (n int, err error) {
+	if w.recording != nil {
+		w.recording.add(p)
+	}
 	for n < len(p) {
 		w.renewDeadline()
 		if w.ctx.Err() != nil {
+			w.torn = w.torn || n > 0
 			return n, context.Cause(w.ctx)
 		}
 		w.started = true
@@ -54,7 +68,8 @@ func (w *reply) Write(p []byte) (n int, err error) {
 		n += written
 		w.sent += int64(written)
 		if err != nil {
-			return n, errClientLeft
+			w.torn = true
+			return n, errNotTaken
 		}
 	}
 	return n, nil
@@ -95,8 +110,9 @@ func (w *reply) fail(status int, err error) {
 		w.Header().Set("Retry-After", "1")
 	}
 	w.Header().Set("Content-Type", jsonType)
+	w.Header().Del("Content-Disposition")
 	w.WriteHeader(status)
-	_ = w.json(map[string]problem{"error": problemOf(err)})
+	_ = w.json(failure{Error: problemOf(err), Writes: w.writes})
 }
 
 // abort breaks the connection, so that the part of a result that was sent cannot pass for the whole.

@@ -45,6 +45,13 @@ type request struct {
 	// plan adds the stages to the envelope; maxRows, unless negative, cuts its rows short.
 	plan    bool
 	maxRows int64
+	// lateErrors ends the envelope with an error that would else break the connection.
+	lateErrors bool
+	isDownload bool
+	digest     digest
+	// session is the name of one, or "". definitions counts what it keeps after the request.
+	session     string
+	definitions int
 }
 
 func readRequest(w *reply, r *http.Request, at *place) (*request, error) {
@@ -69,11 +76,14 @@ func readRequest(w *reply, r *http.Request, at *place) (*request, error) {
 	if err != nil {
 		return nil, err
 	}
+	q.digest = digestOf(given.Encode(), body)
 	switch {
 	case strings.TrimSpace(q.SQL) == "":
 		return nil, fault.New(fault.Usage, "there is no SQL; send it as the body of a POST, or as ?sql=")
 	case q.form.Format != "" && (q.plan || q.maxRows >= 0):
 		return nil, fault.New(fault.Usage, "plan and max_rows go only with the default format")
+	case q.form.Format != "" && q.lateErrors:
+		return nil, fault.New(fault.Usage, "late_errors goes only with the default format")
 	}
 	return q, nil
 }
@@ -102,13 +112,19 @@ func (q *request) set(name, value string) (err error) {
 		q.Strict, err = parseSwitch(value)
 	case "plan":
 		q.plan, err = parseSwitch(value)
+	case "late_errors":
+		q.lateErrors, err = parseSwitch(value)
+	case "session":
+		q.session, err = value, checkKey(value)
 	case "max_rows":
 		q.maxRows, err = strconv.ParseInt(value, 10, 64)
 		if err != nil || q.maxRows < 0 {
 			err = errors.New("give a whole number, 0 or more")
 		}
 	default:
-		known := []string{"sql", "param", "format", "join", "escape_formulas", "nested", "strict", "plan", "max_rows"}
+		known := []string{
+			"sql", "param", "format", "join", "escape_formulas", "nested", "strict", "plan", "max_rows", "late_errors", "session",
+		}
 		err = errors.New("there is none of that name" + fault.Suggest(name, known))
 	}
 	return err

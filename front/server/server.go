@@ -54,6 +54,11 @@ type Server struct {
 	loopback bool
 	queue    *queue
 	metrics  *metrics
+	runs     runs
+	sessions sessions
+	tickets  tickets
+	// lifetime ends when the server cancels its requests.
+	lifetime context.Context
 }
 
 // Listen opens the server's socket.
@@ -76,6 +81,9 @@ func Listen(conn *engine.Conn, config Config) (*Server, error) {
 	s.MaxQueries = cmp.Or(s.MaxQueries, max(leastQueries, 2*conn.Options().Threads))
 	s.queue = newQueue(s.MaxQueries, conn.Options().Memory)
 	s.metrics = newMetrics(s.queue, conn.Pool())
+	s.runs.byKey = map[string]*run{}
+	s.sessions = sessions{conn: conn, lifetime: sessionLifetime, byName: map[string]*session{}}
+	s.tickets.bySecret = map[string]*ticket{}
 	s.listener, err = net.ListenTCP("tcp", address)
 	return s, err
 }
@@ -90,6 +98,8 @@ func (s *Server) Serve(stop, abort context.Context) error {
 	requests, cancel := context.WithCancelCause(context.WithoutCancel(abort))
 	defer cancel(nil)
 	defer context.AfterFunc(abort, func() { cancel(errAborted) })()
+	s.lifetime = requests
+	defer s.sessions.close()
 	web := &http.Server{
 		Handler:        s.routes(),
 		BaseContext:    func(net.Listener) context.Context { return requests },
@@ -114,7 +124,7 @@ func (s *Server) Serve(stop, abort context.Context) error {
 type route struct {
 	pattern string
 	methods []string
-	// public routes tell nothing of the data, so they need no token and other sites may link to them.
+	// public routes need no token, and other sites may link to them: they tell nothing of the data, or need a ticket.
 	public bool
 	answer func(*reply, *http.Request) error
 }
@@ -124,6 +134,9 @@ func (s *Server) routes() http.Handler {
 	mux := http.NewServeMux()
 	for _, r := range []route{
 		{"/query", []string{http.MethodGet, http.MethodPost}, false, s.query},
+		{"/runs/{key}", []string{http.MethodGet, http.MethodDelete}, false, s.showRun},
+		{"/downloads", []string{http.MethodPost}, false, s.offerDownload},
+		{"/downloads/{ticket}", []string{http.MethodGet}, true, s.download},
 		{"/tables", read, false, s.tables},
 		{"/metrics", read, false, s.metrics.serve},
 		{"/openapi.json", read, false, serveFile},
@@ -144,7 +157,7 @@ func (s *Server) handle(route route, to http.ResponseWriter, r *http.Request) {
 	started := time.Now()
 	w := newReply(to, s.Stall)
 	err := s.dispatch(route, w, r)
-	status, cut := w.status, err != nil && w.started
+	status, cut := w.status, err != nil && w.started && !w.toldFailure
 	if err != nil {
 		status = statusOf(err)
 	}
@@ -162,7 +175,7 @@ func (s *Server) handle(route route, to http.ResponseWriter, r *http.Request) {
 	s.Log.LogAttrs(r.Context(), level, "request", attributes...)
 	if cut {
 		w.abort(r)
-	} else if err != nil {
+	} else if err != nil && !w.toldFailure {
 		w.fail(status, err)
 	}
 	w.renewDeadline() // net/http has yet to send the reply's end, however long ago its last row was

@@ -1,11 +1,11 @@
 // The server's routes, as the console calls them.
 import { byId } from "./dom.js";
 
-/** An error of the server, with its place in the SQL if it has one. */
+/** An error of the server, with its place in the SQL if it has one, and the writes that were committed before it. */
 export class Problem extends Error {
-  constructor({ message, line, column }) {
+  constructor({ message, line, column, writes }) {
     super(message);
-    Object.assign(this, { line, column });
+    Object.assign(this, { line, column, writes });
   }
 }
 
@@ -26,16 +26,32 @@ function askForToken(again) {
   });
 }
 
+/** crypto.randomUUID is missing where the server is not on localhost. */
+const newKey = () => Array.from(crypto.getRandomValues(new Uint32Array(4)), (part) => part.toString(36)).join("-");
+
+/** The server keeps this tab's definitions under its name. */
+const session = sessionStorage.getItem("mrsql.session") ?? newKey();
+sessionStorage.setItem("mrsql.session", session);
+const definitionsKey = "mrsql.definitions";
+
+/** Parameters without a value are left to the server. */
+function address(path, parameters) {
+  const given = Object.entries({ ...parameters, session }).filter(([, value]) => value !== undefined && value !== "");
+  return `${path}?${new URLSearchParams(given)}`;
+}
+
 /** A proxy's errors are not in the server's form. */
 async function problemOf(response) {
   const body = await response.json().catch(() => null);
-  return new Problem(body?.error?.message ? body.error : { message: `The request failed with status ${response.status}.` });
+  return new Problem(body?.error?.message ? { ...body.error, writes: body.writes } : { message: `The request failed with status ${response.status}.` });
 }
 
-async function call(path, options = {}) {
+async function call(path, options = {}, onReply = null) {
   for (;;) {
     const token = sessionStorage.getItem(tokenKey);
-    const response = await fetch(path, { ...options, headers: token ? { Authorization: `Bearer ${asHeader(token)}` } : {} });
+    const headers = { ...options.headers, ...(token && { Authorization: `Bearer ${asHeader(token)}` }) };
+    const response = await fetch(path, { ...options, headers });
+    onReply?.(response);
     if (response.ok) return response;
     const given = response.status === 401 && (await askForToken(Boolean(token)));
     if (!given) throw await problemOf(response);
@@ -43,15 +59,9 @@ async function call(path, options = {}) {
   }
 }
 
-export const tables = async () => (await (await call("tables")).json()).tables;
+export const tables = async () => (await (await call(address("tables"))).json()).tables;
 
 export const words = async () => (await call("console/words.json")).json();
-
-/** Sends SQL. A GET never writes, so it serves wherever a query is run a second time. */
-function send(sql, parameters, { mayWrite, signal }) {
-  if (mayWrite) return call(`query?${new URLSearchParams(parameters)}`, { method: "POST", body: sql, signal });
-  return call(`query?${new URLSearchParams({ ...parameters, sql })}`, { signal });
-}
 
 async function* lines(response) {
   const reader = response.body.pipeThrough(new TextDecoderStream()).getReader();
@@ -62,27 +72,83 @@ async function* lines(response) {
   }
 }
 
-/**
- * Runs SQL, and returns the envelope. Its rows stay text until parseRow is called, and onRows sees
- * them as they arrive.
- */
-export async function query(sql, { join = "auto", maxRows, onRows, ...options }) {
-  const response = await send(sql, { join, nested: true, plan: true, max_rows: maxRows }, options);
+/** Reads an envelope. Its rows stay text until parseRow is called, and onRows sees them as they arrive. */
+async function readEnvelope(response, onRows) {
   const result = { rows: [] };
-  try {
-    for await (const arrived of lines(response)) {
-      for (const line of arrived) {
-        if (line[0] === "[") result.rows.push(line);
-        else if (line[0] === "{") result.columns = JSON.parse(`${line}]}`).columns;
-        else Object.assign(result, JSON.parse(`{${line.slice(2)}`));
-      }
-      if (result.columns) onRows?.(result);
+  for await (const arrived of lines(response)) {
+    for (const line of arrived) {
+      if (line[0] === "[") result.rows.push(line);
+      else if (line[0] === "{") result.columns = JSON.parse(`${line}]}`).columns;
+      else Object.assign(result, JSON.parse(`{${line.slice(2)}`));
     }
-  } catch (error) {
-    if (options.signal.aborted) throw error;
+    if (result.columns) onRows?.(result);
   }
-  if (!result.stats) throw new Problem({ message: "The query failed or timed out after its first rows, so this result is incomplete." });
+  if (result.error) {
+    const message = `${result.error.message}. It failed after its first rows, so this result is incomplete.`;
+    throw new Problem({ ...result.error, message, writes: result.writes });
+  }
+  if (!result.stats) throw new Error("its reply was cut short");
   return result;
+}
+
+const envelopeParameters = ({ join, maxRows }) => ({ join, nested: true, plan: true, late_errors: true, max_rows: maxRows });
+
+/** Returns the envelope of SQL. A GET changes no file and no definition, so this serves wherever a query is run a second time. */
+export async function query(sql, options) {
+  const response = await call(address("query", { ...envelopeParameters(options), sql }), { signal: options.signal });
+  return readEnvelope(response, options.onRows);
+}
+
+const pause = (ms) => new Promise((resolve) => setTimeout(resolve, ms));
+const askRun = async (key, method) => (await call(`runs/${key}`, { method })).json();
+
+function describeProgress({ stage, stages, label, done, total }) {
+  const share = total > 0 ? `, ${Math.floor((100 * done) / total)}%` : "";
+  return `stage ${stage} of ${stages}${share}: ${label}`;
+}
+
+/** Tells of a run's progress until the function that it returns is called. */
+function watch(key, onProgress) {
+  let watching = true;
+  (async () => {
+    for (await pause(500); watching; await pause(500)) {
+      const run = byId("login").open ? null : await askRun(key, "GET").catch(() => null); // the run's own request reports a failure
+      if (watching && run?.progress) onProgress(describeProgress(run.progress));
+    }
+  })();
+  return () => (watching = false);
+}
+
+/** Ends a run whose reply was lost or abandoned, and returns a Problem that says what it had written. */
+async function settle(key) {
+  const run = await askRun(key, "DELETE").catch(() => null);
+  if (!run) return new Problem({ message: "The server did not answer, so it is not known whether anything was written." });
+  const message = run.error ? `The result is incomplete: ${run.error.message}` : "The statements ran, but their result did not arrive.";
+  return Object.assign(new Problem({ ...run.error, message, writes: run.writes }), { settled: true });
+}
+
+/** Runs the user's statements, which may write and define. The key keeps the browser's own retries from writing again. */
+export async function run(sql, { signal, onRows, onProgress, onExpired, ...options }) {
+  const key = newKey();
+  const stopWatching = watch(key, onProgress);
+  try {
+    const request = { method: "POST", body: sql, headers: { "Idempotency-Key": key }, signal };
+    const response = await call(address("query", envelopeParameters(options)), request, (reply) => checkDefinitions(reply, onExpired));
+    const result = await readEnvelope(response, onRows);
+    sessionStorage.setItem(definitionsKey, result.definitions ?? 0);
+    return result;
+  } catch (error) {
+    throw error instanceof Problem ? error : await settle(key);
+  } finally {
+    stopWatching();
+  }
+}
+
+function checkDefinitions(response, onExpired) {
+  const held = response.headers.get("Mrsql-Definitions");
+  if (held === null) return;
+  if (held === "0" && sessionStorage.getItem(definitionsKey) > 0) onExpired();
+  sessionStorage.setItem(definitionsKey, held);
 }
 
 /**
@@ -105,8 +171,19 @@ export function parseRow(line) {
   return cells;
 }
 
-/** Returns the whole result as CSV. The byte order mark makes Excel read it as UTF-8. */
-export async function spreadsheet(sql, { join, signal }) {
-  const response = await send(sql, { join, format: "csv", escape_formulas: true }, { signal });
-  return new Blob(["\ufeff", await response.blob()], { type: "text/csv" });
+/** How long the server keeps a download's ticket. */
+const ticketLifetime = 60000;
+
+/** Has the browser save the whole result, by a link that serves once and holds no token. Returns the notices. */
+export async function download(sql, parameters, { signal, onProgress }) {
+  const { ticket } = await (await call(address("downloads", parameters), { method: "POST", body: sql })).json();
+  Object.assign(document.createElement("a"), { href: `downloads/${ticket}`, download: "" }).click();
+  for (const asked = Date.now(); ; ) {
+    await pause(300);
+    const run = await askRun(ticket, signal.aborted ? "DELETE" : "GET");
+    if (run.error) throw new Problem(run.error);
+    if (run.state === "done") return run.notices ?? [];
+    if (run.state === "unknown" && Date.now() - asked > ticketLifetime) throw new Error("the browser did not start the download");
+    if (run.progress) onProgress(describeProgress(run.progress));
+  }
 }

@@ -3,6 +3,7 @@ import * as api from "./api.js";
 import * as chart from "./chart.js";
 import { byId, counted, duration, element, size } from "./dom.js";
 import * as drafts from "./drafts.js";
+import { download } from "./download.js";
 import * as editor from "./editor.js";
 import * as grid from "./grid.js";
 import * as joins from "./joins.js";
@@ -38,20 +39,29 @@ async function perform(sql, work) {
   if (running || !sql.trim()) return;
   setRunning(new AbortController());
   const started = performance.now();
-  const clock = setInterval(() => (byId("status").textContent = `Running… ${((performance.now() - started) / 1000).toFixed(1)} s`), 100);
+  let progress = "";
+  const onProgress = (latest) => (progress = ` · ${latest}`);
+  const clock = setInterval(() => {
+    byId("status").textContent = `Running… ${((performance.now() - started) / 1000).toFixed(1)} s${progress}`;
+  }, 100);
   byId("messages").replaceChildren();
   editor.clearMark();
   let status;
   try {
-    status = await work({ join: byId("join").value, signal: running.signal });
+    status = await work({ join: byId("join").value, signal: running.signal, onProgress });
   } catch (error) {
     status = running.signal.aborted ? "Cancelled" : "Failed";
-    if (!running.signal.aborted) showError(error, sql);
+    const isQuiet = running.signal.aborted && (error.settled || !(error instanceof api.Problem));
+    if (!isQuiet) showError(error, sql);
+    for (const write of error.writes ?? []) showNotice(`Already written, and not undone: ${write.message}`);
   }
   clearInterval(clock);
   byId("status").textContent = status;
   setRunning(null);
 }
+
+const showNotice = (notice) => byId("messages").append(element("p", "notice", notice));
+const onExpired = () => showNotice("The views, macros and temporary tables of this tab have expired. Create them again.");
 
 function showError(error, sql) {
   const message = error instanceof api.Problem ? error.message : `The server did not answer: ${error.message}`;
@@ -74,10 +84,11 @@ function run() {
     drafts.remember(sql);
     clearTabs();
     if (!byId("joins").hidden || !byId("profile").hidden) selectTab("rows");
-    const result = await api.query(sql, { ...options, maxRows, mayWrite: true, onRows: grid.show });
+    const result = await api.run(sql, { ...options, maxRows, onExpired, onRows: grid.show });
     const { columns, stats } = result;
     byId("plan").replaceChildren(drawPlan(result.stages));
-    byId("messages").append(...result.notices.map((notice) => element("p", "notice", notice)));
+    for (const notice of result.notices) showNotice(notice);
+    for (const write of result.writes ?? []) if (!result.notices.includes(write.message)) showNotice(write.message);
     if (columns.length === 0) {
       grid.showInstead("Done. This statement has no result.");
       sidebar.showTables();
@@ -113,26 +124,17 @@ function compare() {
   });
 }
 
-function download() {
-  return perform(lastQuery, async (options) => {
-    const file = await api.spreadsheet(lastQuery, options);
-    const link = Object.assign(element("a"), { href: URL.createObjectURL(file), download: "result.csv" });
-    link.click();
-    URL.revokeObjectURL(link.href);
-    return `Saved ${size(file.size)}`;
-  });
-}
-
-byId("run").addEventListener("click", run);
+// A quick statement may end before the second click of a double-click, or the first repeat of a held key.
+byId("run").addEventListener("click", (event) => event.detail <= 1 && run());
 byId("compare").addEventListener("click", compare);
-byId("download").addEventListener("click", download);
+byId("download").addEventListener("click", (event) => event.detail <= 1 && download(lastQuery));
 byId("rows").addEventListener("sort", sort);
 byId("cancel").addEventListener("click", () => running?.abort());
 for (const tab of document.querySelectorAll("[role=tab]")) tab.addEventListener("click", () => selectTab(tab.getAttribute("aria-controls")));
 document.addEventListener("keydown", (event) => {
   if (event.key === "Enter" && (event.ctrlKey || event.metaKey)) {
     event.preventDefault();
-    run();
+    if (!event.repeat) run();
   } else if (event.key === "Escape") {
     running?.abort();
   }

@@ -5,6 +5,7 @@ import (
 	"io"
 	"math"
 	"strings"
+	"sync/atomic"
 
 	"mrsql/internal/format"
 	"mrsql/internal/format/cell"
@@ -21,6 +22,7 @@ type quoter struct {
 	// separator is the delimiter's first byte: a cell without it cannot hold or begin a delimiter.
 	separator      byte
 	escapeFormulas bool
+	escaped        *atomic.Bool
 	// alone is set for one column, where a bare cell of spaces would read as a blank line, and one with any
 	// separator as several columns.
 	alone bool
@@ -34,7 +36,7 @@ func NewDelimited(w io.Writer, fields []types.Field, o Options) (format.Writer, 
 	if err != nil {
 		return nil, err
 	}
-	q := &quoter{dialect: d, separator: d.delimiter[0], escapeFormulas: o.EscapeFormulas, alone: len(fields) == 1}
+	q := &quoter{dialect: d, separator: d.delimiter[0], escapeFormulas: o.EscapeFormulas, escaped: o.Escaped, alone: len(fields) == 1}
 	l := q.layout(fields)
 	if o.Appended {
 		l.check = func(b *vector.Batch) error { return q.checkReadsBack(fields, b, o.KeepEmptyRows) }
@@ -126,6 +128,9 @@ func (q *quoter) spell(buffer []byte, v *vector.Vector, i int) []byte {
 func (q *quoter) appendText(dst, text []byte) []byte {
 	if q.escapeFormulas && isFormula(text) {
 		text = append([]byte{'\''}, text...)
+		if q.escaped != nil {
+			q.escaped.Store(true)
+		}
 	}
 	return q.appendField(dst, text)
 }

@@ -3,6 +3,7 @@ package output
 import (
 	"io"
 	"strconv"
+	"sync/atomic"
 
 	"mrsql/internal/format"
 	"mrsql/internal/format/parquet"
@@ -25,6 +26,8 @@ type Options struct {
 	// Appended is set for CSV and TSV that add to a table, and so must read back as they were given.
 	// KeepEmptyRows is that table's option.
 	Appended, KeepEmptyRows bool
+	// Escaped, if not nil, is set once EscapeFormulas has changed a cell.
+	Escaped *atomic.Bool
 	// Widths and Threads apply to Parquet, and are as in its writer.
 	Widths  map[string]parquet.Width
 	Threads int
