@@ -109,7 +109,7 @@ func (f *resultFlags) open() (*results, error) {
 	case terminal && isBinary(r.options.Format):
 		return nil, fault.New(fault.Usage, "%s is not for a terminal; add -o FILE or a pipe", asked)
 	case (asked == tableFormat || asked == lineFormat) && r.options.Compression != "":
-		return nil, fault.New(fault.Usage, "a %s cannot be compressed; choose another --format", asked)
+		return nil, fault.New(fault.Usage, "the %s format cannot be compressed; choose another --format", asked)
 	}
 	return r, nil
 }
