@@ -83,6 +83,7 @@ func TestRowsThatCannotBeWrittenFaithfullyAreRefused(t *testing.T) {
 		{"t.csv", "a,b\n1,x\n", "copy (select 'many' as a) to 't.csv' (append)", "many"},
 		{"t.csv", "a,b\n1,x\n", "copy (select 1 as a, 2 as c) to 't.csv' (append)", `no column "c"`},
 		{"t.csv", "a,b\n1,31.01.2024\n", "insert into t values (2, timestamp '2024-02-01 08:15')", "would change it"},
+		{"t.csv", "a,b\n1,31.01.2024\n", "update t set b = timestamp '2024-02-01 08:15'", "would change it"},
 		{"t.csv", "a,b\n1,x\nend\n", "insert into read_csv('t.csv', skip_footer = 1) values (2, 'y')", "skip_footer"},
 		{"t.csv", "a  b\n1  x\n", "insert into read_csv('t.csv', aligned = true) values (2, 'y')", "aligned"},
 		{"t.csv", "a,b\n1,x\n", "insert into read_csv('t.csv', encoding = 'latin1') values (2, '→')", "encoding"},
@@ -98,6 +99,24 @@ func TestRowsThatCannotBeWrittenFaithfullyAreRefused(t *testing.T) {
 	} {
 		if got, err := changed(t, c.name, c.before, c.sql); err == nil || !strings.Contains(err.Error(), c.cause) {
 			t.Errorf("%s on %q: got %q and the error %v, want one about %s", c.sql, c.before, got, err, c.cause)
+		}
+	}
+}
+
+func TestUpdateWidensAnInferredDate(t *testing.T) {
+	const header, moment = "a,b\n1,", "update t set b = timestamp '2024-02-01 08:15'"
+	for _, c := range []struct{ before, sql, after string }{
+		{"2024-01-31", moment, "2024-02-01 08:15:00"},
+		{"2024-01-31", "update t set b = '2024-02-01 08:15:00'", "2024-02-01 08:15:00"},
+		{"2024-01-31", "update t set b = b + interval 1 hour", "2024-01-31 01:00:00"},
+		{"2024-01-31", "update t set b = b + interval 1 day", "2024-02-01"},
+		{"31.01.2024", "update t set b = b + interval 1 day", "01.02.2024"},
+		{"31-JAN-2024", "update t set b = date '2024-01-31' + interval 1 day", "01-FEB-2024"},
+		{"2024-01-31", "create table t (a int, b date); " + moment, "2024-02-01"},
+	} {
+		got, err := changed(t, "t.csv", header+c.before+"\n", c.sql)
+		if want := header + c.after + "\n"; got != want {
+			t.Errorf("%s on %s: got %q and the error %v, want %q", c.sql, c.before, got, err, want)
 		}
 	}
 }

@@ -128,10 +128,10 @@ func (b *binder) stored(at token.Pos, e *expr.Expr, t *target, position int) *ex
 	return b.fittedTo(at, e, t, position)
 }
 
-// fittedTo is fitted for a column of the target. A DATE that was only inferred is no reason to cut a new row's time of day.
+// fittedTo is fitted for a column of the target. A DATE that was only inferred is no reason to cut a new value's time of day.
 func (b *binder) fittedTo(at token.Pos, e *expr.Expr, t *target, position int) *expr.Expr {
 	columnType, declared := t.table.Columns[position].Type.Plain(), t.isDeclared(position)
-	if t.inserts && !declared && columnType.Kind == types.Date && (e.Type.Kind == types.Timestamp || e.Type.Kind == types.Text) {
+	if !declared && columnType.Kind == types.Date && (e.Type.Kind == types.Timestamp || e.Type.Kind == types.Text) {
 		moment := b.cast(at, e, types.Timestamp.Type())
 		if moment.Op != expr.Const || !moment.Value.Null && moment.Value.Word%types.MicrosPerDay != 0 {
 			return moment

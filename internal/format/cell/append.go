@@ -33,6 +33,9 @@ func (p *Parser) Append(dst []byte, v *vector.Vector, i int, like []byte) []byte
 	if p.pattern != nil && v.Type.Kind == types.Date {
 		return followCapitals(p.pattern.Append(dst, v.Words[i]*types.MicrosPerDay), len(dst), like)
 	}
+	if p.pattern != nil && p.spelling.Days && v.Type.Kind == types.Timestamp {
+		return followCapitals(p.pattern.Append(dst, v.Words[i]), len(dst), like)
+	}
 	if p.pattern != nil && (v.Type.Kind == types.Time || v.Type.Kind == types.Timestamp) {
 		return p.pattern.Append(dst, v.Words[i])
 	}
