@@ -84,6 +84,17 @@ func TestAppendInTheFormOfTheFolder(t *testing.T) {
 			files{"t/a.csv": "n,at\n1,25 Jan 2024 10:30\n"}, "insert into t values (2, '2024-02-01 11:45'), (3, null)",
 			"t/.csv n,at\n2,01 Feb 2024 11:45\n3,\n", "1,2024-01-25 10:30:00 2,2024-02-01 11:45:00 3,",
 		},
+		"formatted": {
+			files{"t/a.csv": "n,fee,rate,day\n1,$5.00,7%,28-Dec-23\n2,\"$1,200.00\",12%,25-Jan-24"},
+			"insert into t values (3, 3400, 0.125, date '2024-02-03'), (4, '$7.00', null, '2024-02-04')",
+			"t/.csv n,fee,rate,day\n3,\"$3,400.00\",12.5%,03-Feb-24\n4,$7.00,,04-Feb-24\n",
+			`1,$5.00,7%,28-Dec-23 2,"$1,200.00",12%,25-Jan-24 3,"$3,400.00",12.5%,03-Feb-24 4,$7.00,,04-Feb-24`,
+		},
+		"formatted, with a decimal comma": {
+			files{"t/k=1/a.csv": "n;fee;day\n1;1.200,50 €;25-Jan-24\n"},
+			"copy (select 2 as n, 1.234 as FEE, date '2024-02-03' as day, 2 as k) to 't' (append)",
+			"t/k=2/.csv n;fee;day\n2;1,234 €;03-Feb-24\n", `1,"1.200,50 €",25-Jan-24,1 2,"1,234 €",03-Feb-24,2`,
+		},
 		"empty rows kept": {
 			files{"t/a.csv": "n,s\n1,x\n", "mrsql.sql": "create table t (n int, s text) with (keep_empty_rows = true)"},
 			"insert into t default values", "t/.csv n,s\n,\n", "1,x ,",
@@ -122,6 +133,23 @@ func TestAppendInTheFormOfTheFolder(t *testing.T) {
 			})
 		})
 	}
+}
+
+func TestAppendKeepsAFormattedColumnReadable(t *testing.T) {
+	before := files{"t/a.csv": "n,fee\n1,$1.50\n", "late/a.csv": "n,fee\n1,\n", "late/b.csv": "n,fee\n2,$1.50\n"}
+	inFolders(t, before, func(l lake) {
+		l.refuses("insert into t values (2, 'many')", "give a text in that style")
+		l.refuses("copy (select true as fee) to 't' (append)", "give a text in that style")
+		l.run("insert into t values (2, 2); copy (select -0.25 as fee) to 't' (append); copy (select 4 as n) to 't' (append)")
+		l.expect("select sum(fee), count(*) from t", "3.25,4")
+
+		l.refuses("insert into late values (3, 2)", "give a text in that style")
+		l.run("insert into late values (3, '$2.00')")
+		l.expect("select sum(fee) from late", "3.50")
+
+		l.run("create table t (n int, fee decimal(9, 2)); insert into t values (5, 1)")
+		l.expect("select sum(fee) from t", "4.25")
+	})
 }
 
 func TestAppendRefusesWhatWouldBeMisread(t *testing.T) {

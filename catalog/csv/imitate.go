@@ -4,13 +4,17 @@ import (
 	"bytes"
 	"cmp"
 	"context"
+	"errors"
 	"strings"
 
 	"mrsql/catalog/source"
 	"mrsql/catalog/textfile"
 	"mrsql/internal/format"
+	"mrsql/internal/format/cell"
+	"mrsql/internal/format/delimited"
 	"mrsql/internal/format/output"
 	"mrsql/internal/format/text"
+	"mrsql/internal/types"
 )
 
 // Imitate implements source.Imitator.
@@ -98,7 +102,49 @@ func (r *Reader) imitateFile(ctx context.Context, env format.Env, request *sourc
 	if bytes.HasPrefix(head.Data, []byte(text.Mark)) {
 		set(o.Settings, "bom", "true")
 	}
-	return head.Close()
+	o.Formatted, err = formattedColumns(request, head)
+	return errors.Join(err, head.Close())
+}
+
+// formattedColumns returns the table's formatted columns, each with a cell from the head of the request's first file.
+func formattedColumns(request *source.Request, head *textfile.Head) (map[string]output.Formatted, error) {
+	f := &request.Files[0]
+	formatted := map[string]output.Formatted{}
+	for position, column := range request.Columns {
+		written := column.Type
+		if column.Style != "" {
+			written = types.TextWith(types.Reading{Style: column.Style, Value: column.Type})
+		}
+		restyler, err := cell.NewRestyler(written)
+		if err != nil {
+			return nil, err
+		}
+		if restyler == nil {
+			continue
+		}
+		field, _ := f.Origin(position)
+		like := richestCell(&f.Layout.(*Layout).File, head, field, restyler)
+		formatted[column.Name] = output.Formatted{Type: written, Like: like}
+	}
+	return formatted, nil
+}
+
+// richestCell returns the cell of a field that shows the most of its style, or nil if none is in that style.
+func richestCell(file *delimited.File, head *textfile.Head, field int, restyler *cell.Restyler) (richest []byte) {
+	if field < 0 {
+		return nil
+	}
+	rows := head.Data[min(int(file.Start), len(head.Data)):]
+	for r := delimited.NewRecords(file.Dialect, rows, head.Final); r.Scan(); {
+		if r.Flaw != delimited.Sound || field >= len(r.Fields) {
+			continue
+		}
+		content := r.Cell(field)
+		if cell.IsRicher(content, richest) && restyler.Fits(content) {
+			richest = bytes.Clone(content)
+		}
+	}
+	return richest
 }
 
 // mayHaveTwoReadings reports whether a few dates of a pattern may not show which of day and month comes first.

@@ -98,7 +98,10 @@ func Add(
 	ctx context.Context, env format.Env, c *logical.Copy, fields []types.Field, m *catalog.Model, escapeFormulas bool,
 ) (Draft, error) {
 	layout := Layout{Options: optionsOf(c, escapeFormulas, env.Threads), Fields: fields, Keys: c.PartitionBy}
-	layout.Options.Appended, layout.Options.KeepEmptyRows = true, m != nil && m.Options.KeepEmptyRows
+	layout.Options.Appended = true
+	if m != nil {
+		layout.Options.KeepEmptyRows, layout.Options.Formatted = m.Options.KeepEmptyRows, m.Options.Formatted
+	}
 	folder, err := startFolder(ctx, env.FS, c, layout, storage.AddFiles)
 	if err != nil {
 		return nil, err
@@ -110,12 +113,28 @@ func Add(
 
 	n := neighbour{name: m.Name, format: m.Options.Format, inferred: m.Inferred}
 	n.Fields, n.Separator = m.Fields, m.Options.Delimiter
+	if layout.Options.Format == m.Options.Format {
+		n.Fields = withFormattedUntyped(m)
+	}
 	keysSuit := !slices.ContainsFunc(layout.Keys, func(key int) bool { return !takes(m.Fields[key], fields[key].Type) })
 	if keysSuit && folder.suits(&n, layout.Options.Format) {
 		return folder, nil
 	}
 	rows := newSpool(env, c.Query.Columns.Types(c.Query.Output))
 	return &joiner{spool: rows, ctx: ctx, folder: folder, env: env, statement: c, first: n}, nil
+}
+
+// withFormattedUntyped returns a Model's fields with no type for the formatted ones. Their values reach the writer
+// uncast, since it must tell the number 1.234 from the text.
+func withFormattedUntyped(m *catalog.Model) []parquet.Field {
+	fields := slices.Clone(m.Fields)
+	for i, field := range fields {
+		_, isFormatted := m.Options.Formatted[field.Name]
+		if isFormatted {
+			fields[i] = parquet.Field{Field: types.Field{Name: field.Name}}
+		}
+	}
+	return fields
 }
 
 // takes reports whether a column stores values of a type as they are.

@@ -1,10 +1,12 @@
 package cell
 
 import (
+	"bytes"
 	"errors"
 
 	"mrsql/internal/format/style"
 	"mrsql/internal/types"
+	"mrsql/internal/vector"
 )
 
 // Restyler puts the new cells of a formatted column of text into that column's style.
@@ -30,6 +32,24 @@ func NewRestyler(t types.Type) (*Restyler, error) {
 	return r, err
 }
 
+// Fits reports whether a cell is a value in the column's style.
+func (r *Restyler) Fits(cell []byte) bool {
+	if !r.reading.HasValues() {
+		return false
+	}
+	_, fits := r.style.Value(string(cell))
+	return fits
+}
+
+// RestyleValue is Restyle for row i of v, which may be of any type and is not NULL.
+func (r *Restyler) RestyleValue(v *vector.Vector, i int, like []byte) ([]byte, error) {
+	text := v.AppendText(nil, i)
+	if v.Type.IsNumber() && r.style.HasDecimalComma() {
+		text = bytes.Replace(text, []byte("."), []byte(","), 1) // The point of 1.234 would be taken for a mark of thousands.
+	}
+	return r.Restyle(text, like)
+}
+
 // Restyle returns the cell for a text, which is either in the style already, or a value as SQL writes it. That
 // is spelled like another cell of the column.
 func (r *Restyler) Restyle(text, like []byte) ([]byte, error) {
@@ -40,7 +60,7 @@ func (r *Restyler) Restyle(text, like []byte) ([]byte, error) {
 	if !r.reading.HasValues() || len(trim(text)) == 0 || style.IsMarker(text) {
 		return text, nil
 	}
-	if _, fits := r.style.Value(string(text)); fits {
+	if r.Fits(text) {
 		return text, nil
 	}
 

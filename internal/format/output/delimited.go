@@ -39,7 +39,13 @@ func NewDelimited(w io.Writer, fields []types.Field, o Options) (format.Writer, 
 	q := &quoter{dialect: d, separator: d.delimiter[0], escapeFormulas: o.EscapeFormulas, escaped: o.Escaped, alone: len(fields) == 1}
 	l := q.layout(fields)
 	if o.Appended {
-		l.check = func(b *vector.Batch) error { return q.checkReadsBack(fields, b, o.KeepEmptyRows) }
+		l.prepare = func(b *vector.Batch) (*vector.Batch, error) {
+			styled, err := restyled(fields, b, o.Formatted)
+			if err != nil {
+				return nil, err
+			}
+			return styled, q.checkReadsBack(fields, styled, o.KeepEmptyRows)
+		}
 	}
 	if !o.NoHeader {
 		l.head = q.header(fields)

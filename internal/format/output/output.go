@@ -28,6 +28,8 @@ type Options struct {
 	Appended, KeepEmptyRows bool
 	// Escaped, if not nil, is set once EscapeFormulas has changed a cell.
 	Escaped *atomic.Bool
+	// Formatted holds that table's formatted columns, by name.
+	Formatted map[string]Formatted
 	// Widths and Threads apply to Parquet, and are as in its writer.
 	Widths  map[string]parquet.Width
 	Threads int

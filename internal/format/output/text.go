@@ -29,8 +29,8 @@ type layout struct {
 	appendCell cellSpeller
 	// overrides spell every value of some columns, in place of all the above.
 	overrides map[int]cellSpeller
-	// check, if not nil, may refuse a batch.
-	check func(*vector.Batch) error
+	// prepare, if not nil, returns the batch to write in place of one, or refuses it.
+	prepare func(*vector.Batch) (*vector.Batch, error)
 	// charset is nil for UTF-8. head is already in it.
 	charset *charset
 }
@@ -70,10 +70,12 @@ const (
 )
 
 func (t *textWriter) Encode(dst []byte, b *vector.Batch) ([]byte, error) {
-	if t.layout.check != nil {
-		if err := t.layout.check(b); err != nil {
+	if t.layout.prepare != nil {
+		prepared, err := t.layout.prepare(b)
+		if err != nil {
 			return nil, err
 		}
+		b = prepared
 	}
 	p := printers.Get().(*printer)
 	defer printers.Put(p)
