@@ -109,6 +109,7 @@ function sort({ detail: column }) {
     const { result, sql } = await sortBy(column, grid.result(), lastQuery, { ...options, maxRows });
     lastQuery = sql;
     grid.show(result);
+    chart.show(result);
     const shown = result.truncated ? `First ${maxRows.toLocaleString("en")} of ` : "";
     return `${shown}${counted(result.stats.rows, "row")} · ${result.order ? `sorted by ${result.columns[column].name}` : "not sorted"}`;
   });

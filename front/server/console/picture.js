@@ -50,6 +50,11 @@ export function savePNG(svg, name) {
   const pen = canvas.getContext("2d");
   pen.scale(density, density);
   Object.assign(pen, { font: `${font.size}px ${font.family}`, lineCap: "round", lineJoin: "round" });
-  for (const node of svg.children) paint(pen, node);
+  for (const node of svg.children) {
+    pen.save();
+    for (const { matrix: m } of node.transform.baseVal) pen.transform(m.a, m.b, m.c, m.d, m.e, m.f);
+    paint(pen, node);
+    pen.restore();
+  }
   canvas.toBlob((file) => save(file, name));
 }

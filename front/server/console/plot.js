@@ -56,9 +56,22 @@ function legend(series, top, width, ink) {
 }
 
 function xAxisOf({ scale, names }, points, room) {
-  if (scale === "name") return nameAxis(names, Math.floor(room / 44));
+  if (scale === "name") return nameAxis(names, Math.floor(room / (font.size + 2)));
   const values = points.map((point) => point.x);
   return (scale === "time" ? timeAxis : numberAxis)(values, Math.max(1, Math.floor(room / (scale === "time" ? 150 : 90))));
+}
+
+/** Returns how tall the names are when turned on end, or 0 if they fit side by side. */
+function uprightRoom({ names }, width, height) {
+  const longest = characterWidth * Math.max(0, ...names.map((name) => name.length));
+  const room = Math.min(longest, 20 * characterWidth);
+  return names.length * (room + 4) > width - 100 ? Math.min(room, height / 3) : 0;
+}
+
+function upright(text, x, y, ink) {
+  const node = label(text, 0, 0, "end", ink);
+  node.setAttribute("transform", `translate(${x + 4} ${y}) rotate(-90)`);
+  return node;
 }
 
 /** Returns null if there is no point to draw. */
@@ -69,7 +82,9 @@ export function plot(chart, { width, height, ink, paper }) {
 
   const key = legend(chart.hasLegend ? series : [], margin + 6, width, ink);
   const titleLine = key.bottom + (chart.hasLegend ? lineHeight + 4 : 0);
-  const [top, bottom] = [titleLine + lineHeight, height - lineHeight * (notes.length + 2) - 12];
+  const turned = uprightRoom(chart, width, height);
+  const foot = height - lineHeight * (notes.length + 1) - 12;
+  const [top, bottom] = [titleLine + lineHeight, foot - (turned || font.size) - 6];
   const heights = points.map((point) => point.y).concat(kind === "bars" ? [0] : []);
   const yAxis = numberAxis(heights, Math.max(2, Math.floor((bottom - top) / 45)));
   const left = margin + 8 + characterWidth * Math.max(...yAxis.ticks.map((tick) => tick.text.length));
@@ -77,8 +92,11 @@ export function plot(chart, { width, height, ink, paper }) {
   const xAxis = xAxisOf(chart, points, right - left);
   const [toX, toY] = [along(xAxis, left, right), along(yAxis, bottom, top)];
   const spell = (tick) => (chart.scale === "name" ? shorten(tick.text, (right - left) / xAxis.ticks.length - 4) : tick.text);
+  const xLabel = (tick) =>
+    turned ? upright(shorten(tick.text, turned), toX(tick.value), bottom + 6, ink) : label(spell(tick), toX(tick.value), foot, "middle", ink);
 
-  const canvas = { width, height, viewBox: `0 0 ${width} ${height}`, role: "img", "aria-label": `${kind} of ${titles.y} by ${titles.x}`.replace(/\p{Cc}/gu, " ") };
+  const description = `${kind} of ${titles.y} by ${titles.x}`.replace(/\p{Cc}/gu, " ");
+  const canvas = { width, height, viewBox: `0 0 ${width} ${height}`, role: "img", "aria-label": description };
   const style = { "font-family": font.family, "font-size": font.size, "stroke-linecap": "round", "stroke-linejoin": "round" };
   return shape("svg", { ...canvas, ...style },
     shape("path", { d: `M0 0H${width}V${height}H0z`, fill: paper }),
@@ -86,8 +104,8 @@ export function plot(chart, { width, height, ink, paper }) {
     label(shorten(titles.y, width - margin), margin, titleLine, "start", ink),
     shape("path", { d: yAxis.ticks.map((tick) => `M${left} ${toY(tick.value)}H${right}`).join(""), stroke: ink, opacity: 0.14 }),
     ...yAxis.ticks.map((tick) => label(tick.text, left - 8, toY(tick.value) + 4, "end", ink)),
-    ...xAxis.ticks.map((tick) => label(spell(tick), toX(tick.value), bottom + lineHeight, "middle", ink)),
-    label(shorten(titles.x, right - left), (left + right) / 2, bottom + 2 * lineHeight, "middle", ink),
+    ...xAxis.ticks.map(xLabel),
+    label(shorten(titles.x, right - left), (left + right) / 2, foot + lineHeight, "middle", ink),
     ...series.map((one, index) => marks(kind, one.points, { toX, toY, index, count: series.length })),
-    ...notes.map((note, i) => label(note, margin, bottom + (3 + i) * lineHeight, "start", ink)));
+    ...notes.map((note, i) => label(note, margin, foot + (2 + i) * lineHeight, "start", ink)));
 }
