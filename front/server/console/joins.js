@@ -1,4 +1,4 @@
-// Compares the join strategies on one query. No run may write.
+// Compares the join strategies on one query. api.query sends a GET, so no run can write.
 import * as api from "./api.js";
 import { Digest } from "./digest.js";
 import { byId, counted, duration, element, meter, size } from "./dom.js";
@@ -85,7 +85,7 @@ async function measure(sql, options) {
 /** Fills the Joins tab, and returns the status to show. */
 export async function compare(sql, options) {
   try {
-    return await measure(sql, { ...options, mayWrite: false });
+    return await measure(sql, options);
   } catch (error) {
     showInstead("No comparison.");
     throw error;
