@@ -43,7 +43,8 @@ function address(path, parameters) {
 /** A proxy's errors are not in the server's form. */
 async function problemOf(response) {
   const body = await response.json().catch(() => null);
-  return new Problem(body?.error?.message ? { ...body.error, writes: body.writes } : { message: `The request failed with status ${response.status}.` });
+  if (body?.error?.message) return new Problem({ ...body.error, writes: body.writes });
+  return Object.assign(new Problem({ message: `The request failed with status ${response.status}.` }), { proxyStatus: response.status });
 }
 
 async function call(path, options = {}, onReply = null) {
@@ -138,7 +139,8 @@ export async function run(sql, { signal, onRows, onProgress, onExpired, ...optio
     sessionStorage.setItem(definitionsKey, result.definitions ?? 0);
     return result;
   } catch (error) {
-    throw error instanceof Problem ? error : await settle(key);
+    const mayBeRunning = !(error instanceof Problem) || error.proxyStatus >= 500;
+    throw mayBeRunning ? await settle(key) : error;
   } finally {
     stopWatching();
   }
