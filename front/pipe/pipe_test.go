@@ -70,7 +70,8 @@ func TestErrorsHaveAKindAndAPlace(t *testing.T) {
 	if r.kind != errorFrame || r.head.Kind != "query" || r.head.Line != 2 || r.head.Column != 3 {
 		t.Errorf("got %c, %+v", r.kind, r.head)
 	}
-	if _, r = p.start(queryFrame, head{SQL: "select ?"}, []byte("not Arrow at all")); r.head.Kind != "data" {
+	_, r = p.start(queryFrame, head{SQL: "select ?"}, []byte("not Arrow at all"))
+	if r.head.Kind != "data" {
 		t.Errorf("damaged parameters gave %c, %+v", r.kind, r.head)
 	}
 }

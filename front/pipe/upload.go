@@ -53,7 +53,8 @@ func (u *upload) register(c *call, name string) (ending, error) {
 		return ending{}, c.ctx.Err()
 	}
 	if u.err != nil {
-		return ending{}, fault.New(fault.Resource, "cannot keep table %s on disk: %w; free some space, or name another --temp-dir", name, u.err)
+		return ending{}, fault.New(fault.Resource,
+			"cannot keep table %s on disk: %w; free some space, or name another --temp-dir", name, u.err)
 	}
 	rows, err := u.conn.Register(c.ctx, name, io.NewSectionReader(u.file, 0, u.size), c.notify)
 	return ending{rows: rows}, err

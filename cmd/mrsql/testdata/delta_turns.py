@@ -22,7 +22,7 @@ Value = int | float | str | bool | Decimal | date | None
 Row = dict[str, Value]
 Rows = dict[int, Row]  # by id
 
-TURNS = 10
+TURNS = 7
 SCHEMA = pa.schema(
     [
         ("id", pa.int64()),
