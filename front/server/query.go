@@ -67,7 +67,7 @@ func (s *Server) answerInFormat(w *reply, r *http.Request, q *request) error {
 	var drawn bytes.Buffer
 	q.Notify = alsoTo(q.Notify, out.note)
 	var escaped atomic.Bool
-	q.form.Escaped = &escaped
+	q.form.OnEscape = func() { escaped.Store(true) }
 	if q.isDownload && q.form.Format == "csv" {
 		out.mark = []byte("\ufeff") // Excel needs it to read UTF-8
 	}

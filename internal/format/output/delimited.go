@@ -5,7 +5,6 @@ import (
 	"io"
 	"math"
 	"strings"
-	"sync/atomic"
 
 	"mrsql/internal/format"
 	"mrsql/internal/format/cell"
@@ -22,7 +21,7 @@ type quoter struct {
 	// separator is the delimiter's first byte: a cell without it cannot hold or begin a delimiter.
 	separator      byte
 	escapeFormulas bool
-	escaped        *atomic.Bool
+	onEscape       func()
 	// alone is set for one column, where a bare cell of spaces would read as a blank line, and one with any
 	// separator as several columns.
 	alone bool
@@ -36,7 +35,7 @@ func NewDelimited(w io.Writer, fields []types.Field, o Options) (format.Writer, 
 	if err != nil {
 		return nil, err
 	}
-	q := &quoter{dialect: d, separator: d.delimiter[0], escapeFormulas: o.EscapeFormulas, escaped: o.Escaped, alone: len(fields) == 1}
+	q := &quoter{dialect: d, separator: d.delimiter[0], escapeFormulas: o.EscapeFormulas, onEscape: o.OnEscape, alone: len(fields) == 1}
 	l := q.layout(fields)
 	if o.Appended {
 		l.prepare = func(b *vector.Batch) (*vector.Batch, error) {
@@ -134,8 +133,8 @@ func (q *quoter) spell(buffer []byte, v *vector.Vector, i int) []byte {
 func (q *quoter) appendText(dst, text []byte) []byte {
 	if q.escapeFormulas && isFormula(text) {
 		text = append([]byte{'\''}, text...)
-		if q.escaped != nil {
-			q.escaped.Store(true)
+		if q.onEscape != nil {
+			q.onEscape()
 		}
 	}
 	return q.appendField(dst, text)

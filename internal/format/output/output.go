@@ -3,7 +3,6 @@ package output
 import (
 	"io"
 	"strconv"
-	"sync/atomic"
 
 	"mrsql/internal/format"
 	"mrsql/internal/format/parquet"
@@ -26,8 +25,8 @@ type Options struct {
 	// Appended is set for CSV and TSV that add to a table, and so must read back as they were given.
 	// KeepEmptyRows is that table's option.
 	Appended, KeepEmptyRows bool
-	// Escaped, if not nil, is set once EscapeFormulas has changed a cell.
-	Escaped *atomic.Bool
+	// OnEscape, if not nil, is called from any thread when EscapeFormulas changes a cell. Gob leaves it out of a task.
+	OnEscape func()
 	// Formatted holds that table's formatted columns, by name.
 	Formatted map[string]Formatted
 	// Widths and Threads apply to Parquet, and are as in its writer.
