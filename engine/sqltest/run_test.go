@@ -61,6 +61,8 @@ var settings = []setting{
 	}},
 }
 
+var bothClusters = flag.Bool("both-clusters", false, "run every case under both settings of a cluster")
+
 func TestMain(m *testing.M) { goleak.VerifyTestMain(m) }
 
 func TestSQL(t *testing.T) {
@@ -86,10 +88,13 @@ func runFile(t *testing.T, path string, samples map[string][]byte) {
 	must(t, err)
 	cases, err := parse(archive, samples)
 	must(t, err)
-	for _, c := range cases {
+	for i, c := range cases {
 		t.Run(c.name, func(t *testing.T) {
 			for _, s := range settings {
 				if testing.Short() && s.name != "spill" { // which takes the most paths on several threads
+					continue
+				}
+				if c.leavesOut(s, i) {
 					continue
 				}
 				// One report of a failure is enough.
@@ -102,6 +107,12 @@ func runFile(t *testing.T, path string, samples map[string][]byte) {
 	if *update {
 		must(t, os.WriteFile(path, txtar.Format(archive), 0o666))
 	}
+}
+
+// leavesOut has the cases of a file take turns at the two settings of a cluster, which are the slowest by far.
+func (c *testCase) leavesOut(s setting, number int) bool {
+	hasChosen := slices.ContainsFunc(c.sections, func(only section) bool { return only.kind == "only" })
+	return !hasChosen && !*bothClusters && s.name == []string{"cluster", "cluster-shuffle"}[number%2]
 }
 
 func (c *testCase) runsUnder(s setting) bool {
