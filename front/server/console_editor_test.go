@@ -31,7 +31,15 @@ func (b tab) yields(script, want string) {
 func (b tab) control(key string) {
 	const ctrl = 2
 	code := int64(strings.ToUpper(key)[0])
-	call(b, input.DispatchKeyEvent, input.DispatchKeyEventParams{Type: "rawKeyDown", Key: key, Modifiers: ctrl, WindowsVirtualKeyCode: code})
+	call(b, input.DispatchKeyEvent, input.DispatchKeyEventParams{
+		Type: "rawKeyDown", Key: key, Modifiers: ctrl, WindowsVirtualKeyCode: code,
+	})
+}
+
+// corner returns the x and y of the top left of what a selector finds.
+func (b tab) corner(selector string) []float64 {
+	box := `document.querySelector(` + strconv.Quote(selector) + `).getBoundingClientRect()`
+	return evaluate[[]float64](b, `["x", "y"].map(side => `+box+`[side])`)
 }
 
 // paste replaces the editor's text with the clipboard's.
@@ -63,7 +71,11 @@ func TestConsoleEditor(t *testing.T) {
 		{"link", checkLink},
 		{"access", checkAccess},
 	} {
-		t.Run(step.name, func(t *testing.T) { step.check(tab{t, b.ctx}) })
+		t.Run(step.name, func(t *testing.T) {
+			page := tab{t, b.ctx}
+			defer page.forbidPageErrors()()
+			step.check(page)
+		})
 	}
 }
 
@@ -84,6 +96,7 @@ func checkDraft(b tab) {
 	b.see("#status", "4 rows")
 	b.enter("sql", draft)
 	b.do(chromedp.Reload())
+	defer b.forbidPageErrors()()
 	b.yields(editorText, draft)
 	b.click(".past")
 	b.yields(editorText, "from dept")
@@ -124,8 +137,9 @@ func checkCompletion(b tab) {
 	b.enter("sql", "from dept where ")
 	b.control(" ")
 	b.see("#completions", "deptno", "dname")
-	b.photograph("completion")
-	b.do(chromedp.KeyEvent(kb.ArrowDown + kb.Enter))
+	b.do(chromedp.KeyEvent(kb.ArrowDown))
+	// KeyEvent would type a line break even though the page has taken the key.
+	call(b, input.DispatchKeyEvent, input.DispatchKeyEventParams{Type: "keyDown", Key: "Enter", Text: "\r"})
 	b.yields(editorText, "from dept where dname")
 }
 
@@ -137,6 +151,7 @@ func checkLink(b tab) {
 	b.yields(editorText+`.startsWith("http")`, "true")
 	link := evaluate[string](b, editorText)
 	b.do(chromedp.Navigate("about:blank"), chromedp.Navigate(link))
+	defer b.forbidPageErrors()()
 	b.yields(editorText, query)
 	b.see("#tables", "trips")
 	b.see("#status", "not run")
@@ -154,7 +169,7 @@ func checkAccess(b tab) {
 	b.see("#status", "14 rows")
 	b.yields(`[...document.querySelectorAll("main button, .table .quiet")].filter(n => n.checkVisibility() && !n.closest("#rows"))
 		.filter(n => n.getBoundingClientRect().right > 360 || getComputedStyle(n).opacity === "0").map(n => n.innerText)`, "")
-	box := evaluate[[]float64](b, `["x", "y"].map(side => document.querySelector(".table .quiet").getBoundingClientRect()[side])`)
+	box := b.corner(".table .quiet")
 	b.do(chromedp.TapXY(box[0]+10, box[1]+10))
 	b.yields(editorText, "select * from dept limit 100")
 }

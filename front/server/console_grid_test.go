@@ -5,6 +5,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/chromedp/cdproto/input"
 	"github.com/chromedp/chromedp"
 	"github.com/chromedp/chromedp/kb"
 )
@@ -17,7 +18,7 @@ func gridCell(row, column int) string {
 // clickCell clicks by place, as the grid may redraw a cell between finding and clicking it.
 func (b tab) clickCell(row, column int, options ...chromedp.MouseOption) {
 	b.see("#run:enabled", "Run")
-	box := evaluate[[]float64](b, `["x", "y"].map(side => document.querySelector('`+gridCell(row, column)+`').getBoundingClientRect()[side])`)
+	box := b.corner(gridCell(row, column))
 	b.do(chromedp.MouseClickXY(box[0]+20, box[1]+10, options...))
 }
 
@@ -36,7 +37,11 @@ func TestConsoleGrid(t *testing.T) {
 		{"sorting after a write", checkSortingAfterWrite},
 		{"profile", checkProfile},
 	} {
-		t.Run(step.name, func(t *testing.T) { step.check(tab{t, b.ctx}) })
+		t.Run(step.name, func(t *testing.T) {
+			page := tab{t, b.ctx}
+			defer page.forbidPageErrors()()
+			step.check(page)
+		})
 	}
 }
 
@@ -52,7 +57,8 @@ func checkViewer(b tab) {
 	b.yields(editorText, long)
 
 	b.clickCell(1, 1)
-	b.do(chromedp.KeyEvent(kb.ArrowRight + kb.Enter))
+	b.do(chromedp.KeyEvent(kb.ArrowRight))
+	call(b, input.DispatchKeyEvent, input.DispatchKeyEventParams{Type: "keyDown", Key: "Enter", Text: "\r"})
 	b.see("#viewer", "id: 9007199254740993", "2 items", "1: <img src=x>", "2: NULL")
 	b.photograph("viewer")
 	b.click("#viewer-close")
@@ -92,6 +98,10 @@ func checkSortingAfterWrite(b tab) {
 	b.see(gridCell(1, 1), "-21")
 	b.run("select sum(n) from counter")
 	b.see(gridCell(1, 1), "32")
+	b.run("explain from counter")
+	b.see("#rows .head", "TEXT")
+	b.clickCell(0, 1)
+	b.see("#messages", "cannot sort the result of EXPLAIN")
 }
 
 func checkProfile(b tab) {
@@ -101,4 +111,11 @@ func checkProfile(b tab) {
 	b.photograph("profile")
 	b.click(".table:nth-child(4) .name")
 	b.see("#profile", "4 rows · 3 columns", "delim = ';'", `a"; b`, "<i>c</i>", "<img src=x>", "25% NULL", "100% NULL")
+
+	b.run(`create view varied as select n % 2 = 0 as even, {'k': [n]} as nested, timestamp '2020-01-01' + n * interval 1 hour as seen,
+		case when n = 1 then 'inf'::double else n / 3 end as ratio, n * 1.25 as price from generate_series(1, 50) t(n)`)
+	b.see("#tables", "varied")
+	b.click(".table:nth-child(6) .name")
+	b.see("#profile", "50 rows · 5 columns", "false to true", "2020-01-01 01:00:00 to", "1.25 to 62.50")
+	b.yields(`document.querySelectorAll("#profile .bins").length`, "3")
 }

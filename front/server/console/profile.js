@@ -79,7 +79,6 @@ function nullShare(nulls, total) {
 function card(column, { filled, least, greatest }, total) {
   return element("section", "",
     element("h3", "", column.name, element("small", "", ` ${column.type}`)),
-    column.readAs && element("p", "", `Read as ${column.readAs}`),
     least !== null && element("p", "", `${least} to ${greatest}`),
     element("p", "", nullShare(total - filled, total)));
 }
@@ -87,7 +86,7 @@ function card(column, { filled, least, greatest }, total) {
 async function draw(name, progress, ask) {
   const table = quoteName(name);
   const description = await ask(`describe ${table}`);
-  const columns = description.rows.map(([name, type, readAs]) => ({ name, type, readAs }));
+  const columns = description.rows.map(([name, type]) => ({ name, type }));
   const { total, figures } = await measure(table, columns, ask);
   const cards = columns.map((column, c) => card(column, figures[c], total));
   panel.append(element("div", "cards", ...cards));

@@ -57,7 +57,8 @@ panel.addEventListener("mouseover", (event) => {
   const cell = grid.cellOf(event.target);
   if (cell && event.buttons === 1) moveTo(cell, true);
 });
-panel.addEventListener("dblclick", (event) => grid.cellOf(event.target) && viewCell());
+// Not dblclick, which is lost if the cell is redrawn while the button is down.
+panel.addEventListener("mouseup", (event) => event.detail === 2 && event.button === 0 && grid.cellOf(event.target) && viewCell());
 panel.addEventListener("keydown", (event) => {
   if (event.target !== panel || !grid.result()?.rows.length) return;
   const command = event.ctrlKey || event.metaKey;

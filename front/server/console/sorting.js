@@ -3,17 +3,14 @@ import * as api from "./api.js";
 import { statements } from "./sql.js";
 
 const queryVerbs = new Set(["select", "from", "with", "values", "table", "(", "pivot", "unpivot", "describe", "summarize", "show"]);
-const definingVerbs = new Set(["create", "drop", "set", "reset"]);
 
-/** Returns a script's last query in an order. Of the statements before it only the definitions stay, so nothing is written again. */
+/** Returns a script's last query in an order. The statements before it are not repeated: the session has what they defined. */
 function sortedQuery(script, { column, descending }) {
-  const all = statements(script);
-  const last = all.pop();
+  const last = statements(script).at(-1);
   if (!queryVerbs.has(last.verb)) {
     throw new api.Problem({ message: `Sorting runs a query again, so it cannot sort the result of ${last.verb.toUpperCase()}.` });
   }
-  const definitions = all.filter(({ verb }) => definingVerbs.has(verb)).map(({ text }) => text);
-  return [...definitions, `select * from (${last.text}) order by ${column + 1} ${descending ? "desc" : "asc"} nulls last`].join(";\n");
+  return `select * from (${last.text}) order by ${column + 1} ${descending ? "desc" : "asc"} nulls last`;
 }
 
 /** Returns the result that a click on a header leads to, with its SQL: ascending, then descending, then as it first was. */
