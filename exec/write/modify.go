@@ -20,6 +20,7 @@ type rewrite struct {
 	format.Writer
 	ctx     context.Context
 	fs      storage.FS
+	table   *catalog.Table
 	old     storage.Info
 	draft   storage.Draft
 	changed bool
@@ -52,26 +53,41 @@ func Append(ctx context.Context, fsys storage.FS, cat *catalog.Catalog, i *logic
 }
 
 func newRewrite(ctx context.Context, fsys storage.FS, t *catalog.Table, open func(io.Writer) (format.Writer, error)) (Draft, error) {
-	r := &rewrite{ctx: ctx, fs: fsys}
-	var err error
+	r := &rewrite{ctx: ctx, fs: fsys, table: t}
 	// The catalog goes first: it knows why a table cannot be rewritten.
-	r.Writer, err = open(draftWriter{r})
-	if err != nil {
-		return nil, err
+	w, err := open(draftWriter{r})
+	if err == nil {
+		r.Writer = w
+		err = r.startDraft()
 	}
-	r.old = t.Files[0].Info
-	r.draft, err = fsys.Create(ctx, r.old.Name, storage.Replace)
 	if err != nil {
-		r.discardRewriter()
+		r.Discard()
 		return nil, err
 	}
 	return r, nil
+}
+
+// startDraft does nothing the second time. A compressor may write its header as soon as it is opened.
+func (r *rewrite) startDraft() error {
+	if r.draft != nil {
+		return nil
+	}
+	r.old = r.table.Files[0].Info
+	draft, err := r.fs.Create(r.ctx, r.old.Name, storage.Replace)
+	if err != nil {
+		return err
+	}
+	r.draft = draft
+	return nil
 }
 
 type draftWriter struct{ *rewrite }
 
 func (w draftWriter) Write(p []byte) (int, error) {
 	if err := context.Cause(w.ctx); err != nil {
+		return 0, err
+	}
+	if err := w.startDraft(); err != nil {
 		return 0, err
 	}
 	return w.draft.Write(p)
@@ -100,12 +116,10 @@ func (r *rewrite) Close() error {
 }
 
 func (r *rewrite) Discard() {
-	r.discardRewriter()
-	r.draft.Discard()
-}
-
-func (r *rewrite) discardRewriter() {
 	if rewriter, holdsFiles := r.Writer.(Draft); holdsFiles {
 		rewriter.Discard()
+	}
+	if r.draft != nil {
+		r.draft.Discard()
 	}
 }
