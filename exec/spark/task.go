@@ -252,7 +252,7 @@ func (t *task) compute(ctx context.Context, export operator.Push) error {
 
 func (t *task) writeFiles(ctx context.Context) error {
 	share := *t.Folder
-	share.Layout.Options.Threads = t.env.Threads
+	share.Options.Threads = t.env.Threads
 	files, err := share.Open(ctx, t.files, t.Number, func(name string) { t.report.Files = append(t.report.Files, name) })
 	if err != nil {
 		return err
