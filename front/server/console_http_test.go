@@ -52,7 +52,7 @@ func TestConsoleWritesOnceAndSaves(t *testing.T) {
 		Behavior:     browser.SetDownloadBehaviorBehaviorAllow,
 		DownloadPath: downloads,
 	})
-	b.run("select '=' || n as f from generate_series(1, 100001) t(n)")
+	b.run(increment + "; create view formulas as select '=' || n as f from generate_series(1, 100001) t(n); from formulas -- all")
 	b.see("#status", "First 100,000")
 	for format, phrase := range map[string]string{"csv": "'=100001", "json": `"=100001"`, "parquet": "PAR1", "xlsx": "xl/workbook.xml"} {
 		b.do(chromedp.Evaluate[chromedp.Void](`void (document.getElementById("download-format").value = "` + format + `")`))
@@ -65,4 +65,5 @@ func TestConsoleWritesOnceAndSaves(t *testing.T) {
 	}
 	b.see("#messages", "would run as a formula")
 	b.see("#status", "First 100,000")
+	s.expectCounter("4")
 }

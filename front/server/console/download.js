@@ -1,6 +1,7 @@
 // Saves a query's whole result. The browser streams it to disk, and the page only watches.
 import * as api from "./api.js";
 import { byId, element } from "./dom.js";
+import { statements } from "./sql.js";
 
 const formats = {
   csv: { escape_formulas: true },
@@ -9,8 +10,12 @@ const formats = {
   json: { nested: true },
 };
 
-/** Tells of the download below the query's own notices, which stay. */
-export async function download(sql) {
+/**
+ * Saves a script's last query, and tells of that below its notices, which stay.
+ * The statements before it are not repeated: they have written, and the session has what they defined.
+ */
+export async function download(script) {
+  const sql = statements(script).at(-1).text;
   const format = byId("download-format").value;
   const name = `result.${format}`;
   const controller = new AbortController();
