@@ -14,19 +14,6 @@ import (
 	"github.com/chromedp/chromedp"
 )
 
-// forbidPageErrors returns a check that no script has thrown since, and that the page's policy has blocked nothing.
-func (b tab) forbidPageErrors() func() {
-	b.do(chromedp.Evaluate[chromedp.Void](`window.faults = [];
-		for (const kind of ["error", "unhandledrejection", "securitypolicyviolation"]) {
-			addEventListener(kind, e => faults.push(kind + ": " + (e.message ?? e.reason ?? e.blockedURI)));
-		}`))
-	return func() {
-		if faults := evaluate[string](b, `faults.join("; ")`); faults != "" {
-			b.t.Error(faults)
-		}
-	}
-}
-
 // chartChoice returns the kind of the chart, and its columns for y, x and the split.
 func (b tab) chartChoice() string {
 	return evaluate[string](b, `[...document.querySelectorAll("#chart select")].map(s => s.selectedOptions[0].text).join()`)
@@ -40,7 +27,6 @@ func (b tab) chooseOption(id, value string) {
 func TestConsoleChart(t *testing.T) {
 	s := start(t, Config{})
 	b := openConsole(t, s)
-	defer b.forbidPageErrors()()
 	b.click("#tab-chart")
 	for _, c := range []struct{ sql, phrase, choice string }{
 		{"select date '2024-01-01' + n as d, n * n as area from generate_series(0, 150) t(n)", "2024-04", "lines,area,d,(nothing)"},
@@ -119,7 +105,6 @@ func (b tab) awaitTrue(s *site, what, script string) {
 func TestConsolePlan(t *testing.T) {
 	s := start(t, Config{})
 	b := openConsole(t, s)
-	defer b.forbidPageErrors()()
 	b.chooseOption("join", "shuffle")
 	b.click("#tab-plan")
 	b.run(`with pay as (select deptno, avg(sal) as mean from emp group by deptno)
@@ -149,7 +134,6 @@ func TestConsolePlan(t *testing.T) {
 func TestConsoleComparesJoins(t *testing.T) {
 	s := start(t, Config{AllowWrites: true})
 	b := openConsole(t, s)
-	defer b.forbidPageErrors()()
 	compare := func(sql string) {
 		b.see("#compare:enabled", "Compare")
 		b.enter("sql", sql)

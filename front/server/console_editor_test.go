@@ -71,11 +71,7 @@ func TestConsoleEditor(t *testing.T) {
 		{"link", checkLink},
 		{"access", checkAccess},
 	} {
-		t.Run(step.name, func(t *testing.T) {
-			page := tab{t, b.ctx}
-			defer page.forbidPageErrors()()
-			step.check(page)
-		})
+		t.Run(step.name, func(t *testing.T) { step.check(tab{t, b.ctx}) })
 	}
 }
 
@@ -96,7 +92,6 @@ func checkDraft(b tab) {
 	b.see("#status", "4 rows")
 	b.enter("sql", draft)
 	b.do(chromedp.Reload())
-	defer b.forbidPageErrors()()
 	b.yields(editorText, draft)
 	b.click(".past")
 	b.yields(editorText, "from dept")
@@ -151,7 +146,6 @@ func checkLink(b tab) {
 	b.yields(editorText+`.startsWith("http")`, "true")
 	link := evaluate[string](b, editorText)
 	b.do(chromedp.Navigate("about:blank"), chromedp.Navigate(link))
-	defer b.forbidPageErrors()()
 	b.yields(editorText, query)
 	b.see("#tables", "trips")
 	b.see("#status", "not run")

@@ -37,11 +37,7 @@ func TestConsoleGrid(t *testing.T) {
 		{"sorting after a write", checkSortingAfterWrite},
 		{"profile", checkProfile},
 	} {
-		t.Run(step.name, func(t *testing.T) {
-			page := tab{t, b.ctx}
-			defer page.forbidPageErrors()()
-			step.check(page)
-		})
+		t.Run(step.name, func(t *testing.T) { step.check(tab{t, b.ctx}) })
 	}
 }
 

@@ -3,6 +3,7 @@ package server
 import (
 	"context"
 	"flag"
+	"fmt"
 	"os"
 	"path/filepath"
 	"strconv"
@@ -14,6 +15,8 @@ import (
 	"github.com/chromedp/cdproto/cdp"
 	"github.com/chromedp/cdproto/emulation"
 	"github.com/chromedp/cdproto/input"
+	"github.com/chromedp/cdproto/log"
+	"github.com/chromedp/cdproto/runtime"
 	"github.com/chromedp/chromedp"
 	"github.com/chromedp/chromedp/kb"
 
@@ -40,8 +43,49 @@ func openConsole(t *testing.T, s *site) tab {
 	ctx, cancel = chromedp.NewContext(ctx)
 	t.Cleanup(cancel)
 	b := tab{t, ctx}
+	b.forbidLoggedErrors()
 	b.do(chromedp.Navigate(s.URL()))
 	return b
+}
+
+// forbidLoggedErrors fails the test if Chromium's log gets an error: a failed request, a breach of the page's policy, or an exception.
+func (b tab) forbidLoggedErrors() {
+	var logged lockedBuffer
+	must(b.t, chromedp.Listen(b.ctx, func(event any) {
+		if message := loggedError(event); message != "" {
+			_, _ = fmt.Fprintln(&logged, message) // a buffer takes every write
+		}
+	}))
+	b.t.Cleanup(func() {
+		// The answer comes after the events that were sent before it.
+		if err := chromedp.Do(b.ctx, chromedp.Evaluate[chromedp.Void]("undefined")); err != nil {
+			b.t.Error(err)
+		}
+		if messages := logged.String(); messages != "" {
+			b.t.Errorf("Chromium logged:\n%s", messages)
+		}
+	})
+}
+
+// loggedError describes an event that is an error, and returns "" for any other.
+func loggedError(event any) string {
+	switch e := event.(type) {
+	case *log.EventEntryAdded:
+		if e.Entry.Level == "error" {
+			return e.Entry.Text + " " + e.Entry.URL
+		}
+	case *runtime.EventExceptionThrown:
+		details := e.ExceptionDetails
+		if details.Exception == nil {
+			return details.Text
+		}
+		return details.Text + " " + details.Exception.Description
+	case *runtime.EventConsoleAPICalled:
+		if e.Type == "error" || e.Type == "assert" {
+			return "a script called console." + string(e.Type)
+		}
+	}
+	return ""
 }
 
 func (b tab) do(actions ...chromedp.Action[chromedp.Void]) {

@@ -16,7 +16,7 @@ func (s *Server) guard(r *http.Request, public bool) error {
 		return refusal{http.StatusForbidden, "this server answers only to the Host localhost, or to a loopback address"}
 	case !sameOrigin(r), !public && (site == "cross-site" || site == "same-site"): // images and links have no Origin
 		return refusal{http.StatusForbidden, "requests from another site's Origin are refused"}
-	case !public && s.Token != "" && !s.showsToken(r):
+	case !public && !s.admits(r):
 		return refusal{http.StatusUnauthorized, "this server needs its token, in the header Authorization: Bearer TOKEN"}
 	}
 	return nil
@@ -35,6 +35,13 @@ func sameOrigin(r *http.Request) bool {
 	}
 	origin, err := url.Parse(given)
 	return err == nil && origin.Host != "" && strings.EqualFold(origin.Host, r.Host)
+}
+
+func (s *Server) admits(r *http.Request) bool { return s.Token == "" || s.showsToken(r) }
+
+// serveAccess lets the console ask for the token without a failed request. It tells no more than a 401 does.
+func (s *Server) serveAccess(w *reply, r *http.Request) error {
+	return w.json(map[string]bool{"admitted": s.admits(r)})
 }
 
 // showsToken compares digests, so that its time tells neither the token's content nor its length.

@@ -115,6 +115,12 @@ func TestLateErrorEndsTheEnvelope(t *testing.T) {
 	}
 }
 
+func TestQuietErrorsHaveStatus200(t *testing.T) {
+	s := start(t, Config{})
+	s.expect(s.ask("POST /query?quiet_errors=true", "select nothing"), 200, `{"error":{"message":`, `"column":8`)
+	s.expect(s.ask("POST /query?quiet_errors=true&format=csv", "select 1"), 400, "default format")
+}
+
 func TestSessionsKeepDefinitions(t *testing.T) {
 	s := start(t, Config{})
 	s.expect(s.ask("POST /query?session=a", "create view v as select 41 as n"), 200, `"definitions":1`)

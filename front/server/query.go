@@ -28,6 +28,7 @@ func (s *Server) query(w *reply, r *http.Request) error {
 		return err
 	}
 	q.ReadOnly = !s.AllowWrites || r.Method != http.MethodPost
+	w.quietErrors = q.quietErrors
 	key := r.Header.Get(keyHeader)
 	if key != "" && r.Method == http.MethodPost {
 		return s.answerOnce(w, r, q, key)
@@ -71,9 +72,11 @@ func (s *Server) answerInFormat(w *reply, r *http.Request, q *request) error {
 	if q.isDownload && q.form.Format == "csv" {
 		out.mark = []byte("\ufeff") // Excel needs it to read UTF-8
 	}
+	var screen render.Screen
+	q.Describing = func(describes bool) { screen.Whole = describes }
 	q.Output = func(fields []types.Field) (format.Writer, error) {
 		if q.form.Format == tableFormat {
-			return render.NewTable(&drawn, fields, render.Screen{}), nil
+			return render.NewTable(&drawn, fields, screen), nil
 		}
 		return formats.NewWriter(out, fields, q.form)
 	}

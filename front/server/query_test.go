@@ -218,3 +218,10 @@ func TestNestedColumnsAreTextUnlessAskedFor(t *testing.T) {
 	s.expect(s.ask("POST /query", "from events"), 200, `"type":"TEXT"}],"rows":[`+"\n"+`["{\"a\":[1]}"]`)
 	s.expect(s.ask("POST /query?nested=true", "from events"), 200, `"type":"STRUCT(a BIGINT[])"}],"rows":[`+"\n"+`[{"a":[1]}]`)
 }
+
+func TestTableShowsEveryRowOfDescribe(t *testing.T) {
+	s := start(t, Config{})
+	query := "select " + strings.Repeat("1, ", 50) + "2 as midmost" + strings.Repeat(", 3", 50)
+	s.expect(s.ask("POST /query?format=table", "describe "+query), 200, "midmost")
+	s.expect(s.ask("POST /query?format=table", "summarize "+query), 200, "midmost")
+}

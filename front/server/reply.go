@@ -33,6 +33,8 @@ type reply struct {
 	torn bool
 	// toldFailure is set once the reply has ended with its error.
 	toldFailure bool
+	// quietErrors gives a failure the status 200.
+	quietErrors bool
 	// writes are what the request has committed.
 	writes []engine.Write
 	// recording, if not nil, takes a copy of the body.
@@ -111,6 +113,9 @@ func (w *reply) fail(status int, err error) {
 	}
 	w.Header().Set("Content-Type", jsonType)
 	w.Header().Del("Content-Disposition")
+	if w.quietErrors {
+		status = http.StatusOK
+	}
 	w.WriteHeader(status)
 	_ = w.json(failure{Error: problemOf(err), Writes: w.writes})
 }

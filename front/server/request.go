@@ -47,8 +47,10 @@ type request struct {
 	maxRows int64
 	// lateErrors ends the envelope with an error that would else break the connection.
 	lateErrors bool
-	isDownload bool
-	digest     digest
+	// quietErrors sends an error under status 200, since a browser logs any other as a fault of the page.
+	quietErrors bool
+	isDownload  bool
+	digest      digest
 	// session is the name of one, or "". definitions counts what it keeps after the request.
 	session     string
 	definitions int
@@ -82,8 +84,8 @@ func readRequest(w *reply, r *http.Request, at *place) (*request, error) {
 		return nil, fault.New(fault.Usage, "there is no SQL; send it as the body of a POST, or as ?sql=")
 	case q.form.Format != "" && (q.plan || q.maxRows >= 0):
 		return nil, fault.New(fault.Usage, "plan and max_rows go only with the default format")
-	case q.form.Format != "" && q.lateErrors:
-		return nil, fault.New(fault.Usage, "late_errors goes only with the default format")
+	case q.form.Format != "" && (q.lateErrors || q.quietErrors):
+		return nil, fault.New(fault.Usage, "late_errors and quiet_errors go only with the default format")
 	}
 	return q, nil
 }
@@ -114,6 +116,8 @@ func (q *request) set(name, value string) (err error) {
 		q.plan, err = parseSwitch(value)
 	case "late_errors":
 		q.lateErrors, err = parseSwitch(value)
+	case "quiet_errors":
+		q.quietErrors, err = parseSwitch(value)
 	case "session":
 		q.session, err = value, checkKey(value)
 	case "max_rows":
@@ -123,7 +127,8 @@ func (q *request) set(name, value string) (err error) {
 		}
 	default:
 		known := []string{
-			"sql", "param", "format", "join", "escape_formulas", "nested", "strict", "plan", "max_rows", "late_errors", "session",
+			"sql", "param", "format", "join", "escape_formulas", "nested", "strict", "plan", "max_rows",
+			"late_errors", "quiet_errors", "session",
 		}
 		err = errors.New("there is none of that name" + fault.Suggest(name, known))
 	}

@@ -143,6 +143,7 @@ func (s *Server) routes() http.Handler {
 		{"/healthz", read, true, func(w *reply, _ *http.Request) error { return w.json(map[string]string{"status": "ok"}) }},
 		{"/{$}", read, true, serveFile},
 		{"/console/words.json", read, true, serveWords},
+		{"/console/access.json", read, true, s.serveAccess},
 		{"/console/{file}", read, true, serveFile},
 		{"/", nil, true, func(*reply, *http.Request) error { return errNoRoute }},
 	} {

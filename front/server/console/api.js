@@ -40,22 +40,38 @@ function address(path, parameters) {
   return `${path}?${new URLSearchParams(given)}`;
 }
 
+const problemIn = ({ error, writes }) => new Problem({ ...error, writes });
+
 /** A proxy's errors are not in the server's form. */
 async function problemOf(response) {
   const body = await response.json().catch(() => null);
-  if (body?.error?.message) return new Problem({ ...body.error, writes: body.writes });
+  if (body?.error?.message) return problemIn(body);
   return Object.assign(new Problem({ message: `The request failed with status ${response.status}.` }), { proxyStatus: response.status });
+}
+
+/** Whether the server takes this tab's requests. Asking first keeps a 401 out of the browser's log. */
+let admitted = false;
+
+async function isAdmitted(headers) {
+  const response = await fetch("console/access.json", { headers });
+  if (!response.ok) throw await problemOf(response);
+  return (await response.json()).admitted;
 }
 
 async function call(path, options = {}, onReply = null) {
   for (;;) {
     const token = sessionStorage.getItem(tokenKey);
-    const headers = { ...options.headers, ...(token && { Authorization: `Bearer ${asHeader(token)}` }) };
-    const response = await fetch(path, { ...options, headers });
-    onReply?.(response);
-    if (response.ok) return response;
-    const given = response.status === 401 && (await askForToken(Boolean(token)));
-    if (!given) throw await problemOf(response);
+    const credentials = token ? { Authorization: `Bearer ${asHeader(token)}` } : {};
+    admitted ||= await isAdmitted(credentials);
+    if (admitted) {
+      const response = await fetch(path, { ...options, headers: { ...options.headers, ...credentials } });
+      onReply?.(response);
+      if (response.ok) return response;
+      if (response.status !== 401) throw await problemOf(response);
+      admitted = false;
+    }
+    const given = await askForToken(Boolean(token));
+    if (!given) throw new Problem({ message: "This server needs its token." });
     sessionStorage.setItem(tokenKey, given);
   }
 }
@@ -78,6 +94,7 @@ async function readEnvelope(response, onRows) {
   const result = { rows: [] };
   for await (const arrived of lines(response)) {
     for (const line of arrived) {
+      if (line.startsWith('{"error":')) throw problemIn(JSON.parse(line));
       if (line[0] === "[") result.rows.push(line);
       else if (line[0] === "{") result.columns = JSON.parse(`${line}]}`).columns;
       else Object.assign(result, JSON.parse(`{${line.slice(2)}`));
@@ -92,7 +109,7 @@ async function readEnvelope(response, onRows) {
   return result;
 }
 
-const envelopeParameters = ({ join, maxRows }) => ({ join, nested: true, plan: true, late_errors: true, max_rows: maxRows });
+const envelopeParameters = ({ join, maxRows }) => ({ join, nested: true, plan: true, late_errors: true, quiet_errors: true, max_rows: maxRows });
 
 /** Returns the envelope of SQL. A GET changes no file and no definition, so this serves wherever a query is run a second time. */
 export async function query(sql, options) {
